@@ -1,0 +1,53 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+
+def skip_or_fail(reason):
+    """What a user's machine may lack is required in CI."""
+    (pytest.fail if os.environ.get("WORKBENCH_TEST_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("WORKBENCH_TEST_DATA"):
+        skip_or_fail("WORKBENCH_TEST_DATA does not name a folder with the real data")
+    return Path(os.environ["WORKBENCH_TEST_DATA"])
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty workspace, so that no test touches the user's."""
+    monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("COLUMNS", "80")
+    return tmp_path / "home"
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process: cli("extract", path, "-l", "en")."""
+
+    def invoke(*arguments, status=0):
+        from workbench.cli.main import run
+
+        with pytest.raises(SystemExit) as stopped:
+            run([str(argument) for argument in arguments])
+        outcome = Outcome(stopped.value.code or 0, *capsys.readouterr())
+        assert outcome.status == status, outcome.err
+        return outcome
+
+    return invoke

@@ -1,0 +1,48 @@
+"""Array types, and the few array idioms that several layers share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Hashes: TypeAlias = NDArray[np.uint64]
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Every range(start, start + length), end to end."""
+    ends = lengths.cumsum(dtype=np.int64)
+    total = int(ends[-1]) if len(ends) else 0
+    return np.arange(total) + (starts - ends + lengths).repeat(lengths)
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each piece starts when they are laid end to end, and where the last one ends."""
+    result = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=result[1:])
+    return result
+
+
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    changes = np.ones(len(values), np.bool_)
+    changes[1:] = values[1:] != values[:-1]
+    return changes.nonzero()[0]
+
+
+def find_sorted(table: Ints, values: Ints) -> Ints:
+    """Each value's place in a sorted table, or -1."""
+    if not len(table):
+        return np.full(len(values), -1)
+    places = np.minimum(table.searchsorted(values), len(table) - 1)
+    return np.where(table[places] == values, places, -1)
+
+
+def take_found(table: Ints, places: Ints) -> Ints:
+    """The entries at the places that `find_sorted` gave, and 0 where it found nothing."""
+    result = np.zeros(len(places), np.int64)
+    found = places >= 0
+    result[found] = table[places[found]]
+    return result

@@ -1,0 +1,1 @@
+"""Gold sets: reciprocal links, benchmark readers and the stored form."""

@@ -1,0 +1,1 @@
+"""The Xapian index of Wikipedia, and the arrays beside it."""

@@ -1,0 +1,1 @@
+"""Extraction methods, one a file."""

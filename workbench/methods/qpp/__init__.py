@@ -1,0 +1,1 @@
+"""The features of Ercan and Cicekli (2012), and their classifier."""

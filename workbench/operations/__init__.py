@@ -1,0 +1,1 @@
+"""What the commands and the Python API do with a workspace, one job a file."""

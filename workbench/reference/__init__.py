@@ -1,0 +1,1 @@
+"""N-gram counts of a reference corpus."""

@@ -1,0 +1,1 @@
+"""Results for the terminal and for files. No arithmetic."""

@@ -1,0 +1,11 @@
+"""Users' text stays text, wherever it is shown."""
+
+import re
+
+# Controls other than tab and newline, overrides of writing direction, and lone surrogates.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text for a terminal, with a visible stand-in for each control character."""
+    return _CONTROLS.sub("\ufffd", text)

@@ -1,0 +1,1 @@
+"""Tokenizers, candidates and the matching rule."""

@@ -1,0 +1,57 @@
+"""Classes of characters, for tokenizing and for matching."""
+
+import re
+import unicodedata
+from functools import cache
+
+APOSTROPHES = "'’ʼ´"
+HYPHENS = "-\u2010\u2011"
+# Soft hyphen, zero-width space, word joiner, byte order mark, and marks of writing direction.
+_SILENT = "\u00ad\u200b\u2060\ufeff\u200e\u200f"
+# Zero-width joiners shape Persian and Indic words: keys drop them, but users still see them.
+INVISIBLE_CHARACTERS = _SILENT + "\u200c\u200d"
+
+SILENT = re.compile(f"[{_SILENT}]")
+INVISIBLE = re.compile(f"[{INVISIBLE_CHARACTERS}]")
+NUMBER = re.compile(r"\d[\d.,-]*")
+
+_LATIN_MARKS = range(0x300, 0x370)
+_BEYOND_SIMPLE_SCRIPTS = re.compile("[^\0-\u0482\u1e00-\u20cf\u2100-\u2bff]")
+_PLANES_WITH_MARKS = (range(0x300, 0x1F000), range(0xE0100, 0xE01F0))
+
+
+def marks_for(text: str) -> str:
+    """The inside of a regular expression's class that holds all combining marks of the text.
+
+    `re` has no class for marks, and is twice as fast as the `regex` package, which has.
+    Listing them all takes a moment, which text in Latin, Greek or Cyrillic letters is spared.
+    """
+    if text.isascii() or not _BEYOND_SIMPLE_SCRIPTS.search(text):
+        return f"{chr(_LATIN_MARKS[0])}-{chr(_LATIN_MARKS[-1])}"
+    return _all_marks()
+
+
+@cache
+def _all_marks() -> str:
+    runs: list[list[int]] = []
+    for plane in _PLANES_WITH_MARKS:
+        for point in plane:
+            if unicodedata.category(chr(point))[0] == "M":
+                if runs and runs[-1][1] == point - 1:
+                    runs[-1][1] = point
+                else:
+                    runs.append([point, point])
+    return "".join(f"{chr(first)}-{chr(last)}" for first, last in runs)
+
+
+def fold(text: str) -> str:
+    """NFC and case-folded, without invisible characters."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFD", INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", decomposed.casefold())
+
+
+def strip_accents(text: str) -> str:
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare)

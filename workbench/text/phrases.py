@@ -1,0 +1,123 @@
+"""Candidate phrases: the occurrences of each, grouped."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from workbench.arrays import Bools, Hashes, Ints, offsets, ranges, run_starts
+from workbench.text.tokens import Tokens, extend_hashes, tidy
+
+
+@dataclass(frozen=True, eq=False)
+class Phrases:
+    """Phrase i has `lengths[i]` words, and starts at the tokens `occurrences(i)`."""
+
+    tokens: Tokens
+    hashes: Hashes
+    lengths: Ints
+    bounds: Ints
+    places: Ints  # phrase i's are places[bounds[i]:bounds[i + 1]], in the order of the text
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    @classmethod
+    def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
+        """Make one phrase of the occurrences with the same hash, given in the text's order."""
+        order = hashes.argsort()
+        heads = run_starts(hashes[order])
+        bounds = np.append(heads, len(order))
+        # A quick sort and this second one together beat one stable sort of 64-bit keys.
+        owners = np.arange(len(heads)).repeat(bounds[1:] - heads) << 32
+        order = np.sort(owners | order) & 0xFFFFFFFF
+        return cls(tokens, hashes[order[heads]], lengths[order[heads]], bounds, places[order])
+
+    @cached_property
+    def counts(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    @cached_property
+    def firsts(self) -> Ints:
+        return self.places[self.bounds[:-1]]
+
+    def select(self, which: Bools | Ints) -> "Phrases":
+        counts = self.counts[which]
+        places = self.places[ranges(self.bounds[:-1][which], counts)]
+        return Phrases(
+            self.tokens, self.hashes[which], self.lengths[which], offsets(counts), places
+        )
+
+    def any_word(self, flags: Bools) -> Bools:
+        """Whether each phrase holds a flagged token."""
+        before = offsets(flags.view(np.uint8))
+        return before[self.firsts + self.lengths] > before[self.firsts]
+
+    def any_edge(self, flags: Bools) -> Bools:
+        """Whether each phrase begins or ends with a flagged token."""
+        return flags[self.firsts] | flags[self.firsts + self.lengths - 1]
+
+    def occurrences(self, phrase: int) -> Ints:
+        return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
+
+    def spans(self, phrase: int) -> tuple[tuple[int, int], ...]:
+        places = self.occurrences(phrase)
+        starts = self.tokens.starts[places].tolist()
+        ends = self.tokens.ends[places + (self.lengths[phrase] - 1)].tolist()
+        return tuple(zip(starts, ends, strict=True))
+
+    def spelling(self, spans: tuple[tuple[int, int], ...]) -> str:
+        """The most frequent spelling at these spans; of equally frequent ones, the first."""
+        stretches = [self.tokens.text[start:end] for start, end in spans]
+        if stretches.count(stretches[0]) * 2 > len(stretches):
+            return tidy(stretches[0])
+        return Counter(map(tidy, stretches)).most_common(1)[0][0]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Every phrase's spelling."""
+        starts = self.tokens.starts[self.firsts].tolist()
+        ends = self.tokens.ends[self.firsts + self.lengths - 1].tolist()
+        text = self.tokens.text
+        texts = [tidy(text[start:end]) for start, end in zip(starts, ends, strict=True)]
+        for phrase in (self.counts > 1).nonzero()[0].tolist():
+            texts[phrase] = self.spelling(self.spans(phrase))
+        return texts
+
+
+def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> list[tuple[Ints, Hashes]]:
+    """For each length from 1, where its n-grams start and their hashes."""
+    places: Ints = np.arange(len(words))
+    levels = [(places, words)]
+    for extra in range(1, max_words):
+        places, hashes = levels[-1]
+        fits = room[places] > extra
+        places = places[fits]
+        levels.append((places, extend_hashes(hashes[fits], words[places + extra])))
+    return levels
+
+
+def ngrams(
+    tokens: Tokens,
+    words: Hashes,
+    max_words: int,
+    bad_edges: Bools | None = None,
+    min_count: int = 1,
+) -> Phrases:
+    """The n-grams of `words` (a hash for each token) that don't begin or end at a bad edge."""
+    levels = ngram_hashes(tokens.room, words, max_words)
+    places = np.concatenate([level[0] for level in levels])
+    hashes = np.concatenate([level[1] for level in levels])
+    lengths = np.arange(1, max_words + 1).repeat([len(level[0]) for level in levels])
+    if bad_edges is not None:
+        good = ~(bad_edges[places] | bad_edges[places + lengths - 1])
+        places, lengths, hashes = places[good], lengths[good], hashes[good]
+    if min_count > 1:
+        # Most n-grams occur once. Counting in buckets rules them out faster than sorting them.
+        buckets = (hashes >> np.uint64(62 - len(hashes).bit_length())).view(np.int64)
+        good = np.bincount(buckets)[buckets] >= min_count
+        places, lengths, hashes = places[good], lengths[good], hashes[good]
+    phrases = Phrases.group(tokens, places, lengths, hashes)
+    return phrases.select(phrases.counts >= min_count) if min_count > 1 else phrases

@@ -1,0 +1,110 @@
+"""A text cut into words, held as arrays."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from workbench.arrays import Bools, Hashes, Ints
+from workbench.text.characters import NUMBER, SILENT
+
+if TYPE_CHECKING:
+    from workbench.text.tokenizer import Tokenizer
+
+NUMBER_KEY = "<NUM>"
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+class Break(IntEnum):
+    """What stands before a token. A phrase crosses only NONE."""
+
+    NONE = 0
+    PUNCTUATION = 1
+    SENTENCE = 2
+    PARAGRAPH = 3
+
+
+def hash_strings(strings: Iterable[str]) -> Hashes:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
+
+
+def extend_hashes(phrases: Hashes, words: Hashes) -> Hashes:
+    """The hashes of phrases with one more word. Stored references depend on this formula."""
+    return (phrases ^ (phrases >> _HALF)) * _MIXER + words
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
+
+    `keys` has an entry for each distinct spelling, so two entries may be equal.
+    """
+
+    tokenizer: "Tokenizer"
+    text: str
+    starts: Ints
+    ends: Ints
+    breaks: Ints
+    types: Ints
+    keys: list[str]
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def per_token(self, flags: Iterable[bool]) -> Bools:
+        """Spread one flag for each of `keys` over the tokens."""
+        return np.fromiter(flags, np.bool_, len(self.keys))[self.types]
+
+    @cached_property
+    def is_number(self) -> Bools:
+        return self.per_token(map(bool, map(NUMBER.fullmatch, self.keys)))
+
+    @cached_property
+    def is_elided(self) -> Bools:
+        """Words like l' and dell', which never begin or end a keyphrase."""
+        if not self.tokenizer.elisions:
+            return np.zeros(len(self), np.bool_)
+        return self.per_token(key[-1] == "'" for key in self.keys)
+
+    @cached_property
+    def is_stop(self) -> Bools:
+        stop_keys = self.tokenizer.stop_keys
+        return self.per_token(map(stop_keys.__contains__, self.keys)) | self.is_elided
+
+    @cached_property
+    def key_hashes(self) -> Hashes:
+        """What a reference counts: the keys, with all numbers as one."""
+        hashes = hash_strings(self.keys)[self.types]
+        hashes[self.is_number] = xxh3_64_intdigest(NUMBER_KEY.encode())
+        return hashes
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """One for each of `keys`. See `Tokenizer.stems`."""
+        return self.tokenizer.stems(self.keys)
+
+    @cached_property
+    def stem_hashes(self) -> Hashes:
+        return hash_strings(self.stems)[self.types]
+
+    @cached_property
+    def room(self) -> Ints:
+        """The length of the longest phrase that can start at each token."""
+        edges = np.append(self.breaks.nonzero()[0], len(self))
+        return edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(self))
+
+    def span(self, first: int, length: int) -> tuple[int, int]:
+        return int(self.starts[first]), int(self.ends[first + length - 1])
+
+
+def tidy(stretch: str) -> str:
+    """A stretch of text as users see it: composed, on one line, without soft hyphens."""
+    if not stretch.isascii():
+        stretch = unicodedata.normalize("NFC", SILENT.sub("", stretch))
+    return " ".join(stretch.split())

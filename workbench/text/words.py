@@ -1,0 +1,81 @@
+"""Where words begin and end, and what the gaps between them mean."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from workbench.text.characters import APOSTROPHES, HYPHENS, INVISIBLE, INVISIBLE_CHARACTERS
+from workbench.text.tokens import Break
+
+_APOSTROPHE = f"[{APOSTROPHES}]"
+_NEWLINE = re.compile("\r\n|[\n\r\x85\u2028]")
+# The Greek question mark is absent: NFC makes it a semicolon, and both forms must cut alike.
+_SENTENCE_END = re.compile(r"[.!?…]\S{0,4}\s|[。！？।؟]")
+
+
+def _any_of(words: Iterable[str]) -> str:
+    forms = {unicodedata.normalize(form, word) for word in words for form in ("NFC", "NFD")}
+    return "|".join(map(re.escape, sorted(forms, key=lambda form: (-len(form), form))))
+
+
+@cache
+def word_pattern(
+    marks: str,
+    elisions: tuple[str, ...],
+    possessives: tuple[str, ...],
+    colon_endings: tuple[str, ...],
+) -> re.Pattern[str]:
+    """A pattern whose group is a word. Text must have no underscores, which `\\w` takes for letters.
+
+    A clitic may stand apart, as in tokenised corpora: `Commission ' s`, `dell ' Unione`, `EU : n`.
+    """
+    inner = rf"[\w{marks}{INVISIBLE_CHARACTERS}]"
+    done = rf"(?![\w{marks}])"
+    endings = []
+    if possessives:
+        endings.append(rf"(?:{_APOSTROPHE}| {_APOSTROPHE} ?)(?i:{_any_of(possessives)}){done}")
+    if colon_endings:
+        endings.append(rf"(?::| : )(?i:{_any_of(colon_endings)}){done}")
+    ending = "|".join(endings) or "(?!)"
+    apostrophe = rf"(?!{ending}){_APOSTROPHE}"
+    joint = rf"(?:[{HYPHENS}&.]|,(?<=\d,)(?=\d)|{apostrophe})"
+    # The look-ahead spares most words the slower alternatives after it.
+    rest = rf"(?=[{HYPHENS}&.,+#{APOSTROPHES}])(?:{joint}\w{inner}*+)*+(?:(?<!\d)(?:\+\+|#){done})?"
+    word = rf"\w{inner}*+(?:{rest})?"
+    if elisions:
+        elided = rf"(?=\w++{inner}*+ ?{_APOSTROPHE})(?i:{_any_of(elisions)})"
+        word = rf"{elided}(?:{_APOSTROPHE}(?= ?\w)| {_APOSTROPHE}(?= \w))|{word}"
+    return re.compile(rf"({word})({ending}|)" if endings else rf"({word})()")
+
+
+@cache
+def abbreviation_pattern(abbreviations: tuple[str, ...]) -> re.Pattern[str]:
+    """Matches an abbreviation as listed or capitalised, with or without its inner spaces."""
+    forms = {
+        unicodedata.normalize(form, written)
+        for listed in abbreviations
+        for written in (listed, listed[0].upper() + listed[1:])
+        for form in ("NFC", "NFD")
+    }
+    patterns = (
+        r"\s?".join(map(re.escape, re.findall(r"[^\s.]+|\.", form)))
+        for form in sorted(forms, key=lambda form: (-len(form), form))
+    )
+    return re.compile("|".join(patterns))
+
+
+def classify_gap(gap: str) -> int:
+    return _classify_short(gap) if len(gap) < 16 else _classify(gap)
+
+
+def _classify(gap: str) -> int:
+    gap = _NEWLINE.sub("\n", INVISIBLE.sub("", gap))
+    if "\u2029" in gap or "\f" in gap or re.search(r"\n[^\S\n]*+\n", gap):
+        return Break.PARAGRAPH.value
+    if not gap.strip():
+        return Break.NONE.value
+    return (Break.SENTENCE if _SENTENCE_END.search(gap) else Break.PUNCTUATION).value
+
+
+_classify_short = lru_cache(maxsize=4096)(_classify)

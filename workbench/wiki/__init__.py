@@ -1,0 +1,1 @@
+"""Articles, and their sources: wikitext, dumps, the live API and JSON Lines."""
