@@ -1,0 +1,64 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.errors import WorkbenchError
+from workbench.text.matching import Matcher
+
+ENGLISH = Matcher("porter")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "key"),
+    [
+        ("web-services", "web servic"),
+        ("  Cell\u00a0\nMembranes ", "cell membran"),
+        ("snake_case", "snake case"),
+        ("l'eau L’eau lʼeau", "l eau l eau l eau"),
+        ("hydro\u00adpower", "hydropow"),
+        ("salt -- pepper", "salt pepper"),
+        ("?!", ""),
+    ],
+)
+def test_keys(phrase, key):
+    assert ENGLISH.key(phrase) == key
+
+
+def test_exact_matching_only_leaves_out_the_stemming():
+    assert Matcher("porter", "exact").key("Web-Services") == "web services"
+
+
+def test_what_comes_stemmed_is_not_stemmed_again():
+    # Porter would go on from "databas" to "databa".
+    assert ENGLISH.key("databas", stemmed=True) == ENGLISH.key("databases") == "databas"
+
+
+def test_marks_stay_in_their_words():
+    assert Matcher(None).key("हिन्दी भाषा") == "हिन्दी भाषा"
+
+
+def test_presence_needs_whole_words_in_order():
+    keys = [ENGLISH.key(each) for each in ("cell walls", "wall cell", "plan", "plant", "")]
+
+    assert ENGLISH.present(keys, "Plants have a cell-wall.") == [True, False, False, True, False]
+
+
+def test_spaces_are_ignored_in_an_unspaced_script():
+    matcher = Matcher(None, spaced=False)
+
+    assert matcher.key("東京 大学") == matcher.key("東京大学")
+    assert matcher.present(["東京大学", "京都"], "私は東京大学に行く。") == [True, False]
+
+
+def test_unknown_mode_lists_the_choices():
+    with pytest.raises(WorkbenchError, match="stem, exact"):
+        Matcher("porter", "fuzzy")
+
+
+@given(st.text())
+def test_composed_and_decomposed_text_match(text):
+    composed, decomposed = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
+
+    assert ENGLISH.key(composed) == ENGLISH.key(decomposed)

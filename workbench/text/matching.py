@@ -1,0 +1,56 @@
+"""When two phrases count as the same. No tokenizer is involved, so that any can be judged."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from workbench.errors import unknown
+from workbench.text.characters import APOSTROPHES, fold, marks_for
+from workbench.text.stemming import stem_words
+
+MODES = ("stem", "exact")
+# `\w` takes these for letters: the underscore, and one of the apostrophes.
+_NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
+_CACHED_WORDS = 200_000
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Case-fold, cut into runs of letters, marks and digits, and stem each run."""
+
+    stemmer: str | None
+    mode: str = "stem"
+    spaced: bool = True
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise unknown("way of matching", self.mode, MODES)
+
+    def key(self, phrase: str, stemmed: bool = False) -> str:
+        """Equal for phrases that match. A phrase that comes `stemmed` is not stemmed again."""
+        space = " " if self.spaced else ""
+        word_key = _word_keys(None if stemmed or self.mode == "exact" else self.stemmer, space)
+        return space.join(filter(None, map(word_key, phrase.split())))
+
+    def present(self, keys: Iterable[str], text: str) -> list[bool]:
+        """Whether each key occurs in the text: as whole words, if the script has spaces."""
+        edge = " " if self.spaced else ""
+        whole = f"{edge}{self.key(text)}{edge}"
+        return [bool(key) and f"{edge}{key}{edge}" in whole for key in keys]
+
+
+@cache
+def _word_keys(stemmer: str | None, space: str) -> Callable[[str], str]:
+    @lru_cache(maxsize=_CACHED_WORDS)
+    def word_key(word: str) -> str:
+        folded = _NOT_LETTERS.sub(" ", fold(word))
+        runs = _run_pattern(marks_for(folded)).findall(folded)
+        return space.join(stem_words(stemmer, runs))
+
+    return word_key
+
+
+@cache
+def _run_pattern(marks: str) -> re.Pattern[str]:
+    return re.compile(rf"\w[\w{marks}]*")
