@@ -1,0 +1,107 @@
+"""Build gold sets from files, and list them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from workbench.errors import WorkbenchError, notice
+from workbench.files import STANDARD_INPUT, check_files, read_lines
+from workbench.goldset.from_files import FileGold
+from workbench.goldset.model import GoldSet
+from workbench.goldset.reciprocal import Selection, credit
+from workbench.goldset.store import (
+    GoldSummary,
+    open_gold,
+    publish_gold,
+    summarise_gold,
+    write_documents,
+)
+from workbench.language import Language
+from workbench.parallel import Workers
+from workbench.wiki.sources import skipped_message
+from workbench.workspace import Workspace
+
+_ALL_CORES = Workers()
+
+
+def build_gold(
+    workspace: Workspace,
+    lang: str,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    titles: Sequence[str] | None = None,
+    min_links: int = 5,
+    min_words: int = 0,
+    calendar: bool = False,
+    limit: int | None = None,
+    seed: int = 0,
+    notices: Sequence[str] = (),
+    force: bool = False,
+    workers: Workers = _ALL_CORES,
+) -> GoldSet:
+    """Store a gold set and load it. `notices` are what every report on it must say."""
+    selection = Selection(min_links, min_words, calendar, limit, seed)
+    language = workspace.language(lang)
+    store_gold(workspace, language, name, list(paths), selection, titles, notices, force, workers)
+    return open_gold(workspace.gold_slot(language.code, name))
+
+
+def store_gold(
+    workspace: Workspace,
+    language: Language,
+    name: str,
+    paths: list[Path],
+    selection: Selection,
+    titles: Sequence[str] | None = None,
+    notices: Sequence[str] = (),
+    force: bool = False,
+    workers: Workers = _ALL_CORES,
+) -> GoldSummary:
+    """Store a gold set of any size, holding no more than a few of its texts in memory."""
+    check_files(paths)
+    if not paths or any(path == STANDARD_INPUT or path.is_fifo() for path in paths):
+        raise WorkbenchError(
+            "A gold set is built from files, which are read twice, so a pipe will not do. "
+            "Name them: --from FILE…"
+        )
+    with workspace.gold_slot(language.code, name).build(force) as draft:
+        with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
+            source = FileGold(paths, language, selection, workers, Path(scratch))
+            documents = source.documents(source.choose(titles))
+            figures = write_documents(draft, documents, language.tokenizer.stemmer)
+        if source.skipped:
+            notice(skipped_message(source.skipped))
+        provenance = {
+            "wiki": ", ".join(sorted(source.graph.wikis)),
+            "files": [{"name": path.name, "bytes": path.stat().st_size} for path in paths],
+            "date": datetime.now(UTC).date().isoformat(),
+            "settings": asdict(selection) | {"titles": None if titles is None else len(titles)},
+            "skipped_pages": len(source.skipped),
+            "credit": credit(language.wikipedia.host),
+        }
+        return publish_gold(draft, figures, provenance, notices)
+
+
+def read_titles(path: Path, language: Language) -> list[str]:
+    """One title a line. No title starts with #, so such a line is a comment."""
+    lines = map(str.strip, read_lines(path, language.code_page))
+    titles = [line for line in lines if line and not line.startswith("#")]
+    if not titles:
+        raise WorkbenchError(f"{path} holds no titles. Write one a line.")
+    return titles
+
+
+def list_gold(workspace: Workspace, langs: Sequence[str] = ()) -> list[GoldSummary]:
+    """The stored sets, of all languages unless some are named. A damaged one gets a notice."""
+    codes = {workspace.language(lang).code for lang in langs}
+    summaries = []
+    for lang, name in workspace.stored("gold"):
+        if not codes or lang in codes:
+            try:
+                summaries.append(summarise_gold(workspace.gold_slot(lang, name)))
+            except WorkbenchError as error:
+                notice(str(error))
+    return summaries

@@ -1,0 +1,100 @@
+"""The parts of wikitext that enclose others: comments, tags and tables.
+
+Every pass here and in the modules beside it takes linear time, whatever the page holds.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+# Stand-ins that last until the prose is finished. XML cannot hold these characters.
+BOUNDARY = "\x01"  # something was left out, and no phrase may cross the place
+SEAM = "\x02"  # shows nothing, but keeps its neighbours from forming markup
+
+_LITERAL = "nowiki"
+_CODE = "pre|math|chem|ce|syntaxhighlight|source|score|hiero|timeline|graph|templatedata"
+_MAPS = "mapframe|maplink|inputbox|categorytree|includeonly|templatestyles"
+_UNPARSED = re.compile(rf"<(?:!--|({_LITERAL}|{_CODE}|{_MAPS})(?=[\s/>])[^<>]*+>)", re.IGNORECASE)
+_ASIDES = re.compile(
+    r"<(ref|references|gallery|imagemap|indicator)(?=[\s/>])[^<>]*+>", re.IGNORECASE
+)
+_ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>|'=*:!_"}
+_TABLE_EDGE = re.compile(
+    rf"\n[ \t:{BOUNDARY}]*+(?:(?P<open>\{{\|)|\|\}}|(?P<heading>==))"
+    r"|<(?:(?P<tag>table)|/table)\b[^<>]*+>",
+    re.IGNORECASE,
+)
+
+
+class BrokenPageError(Exception):
+    """A page's markup is unclosed, huge or nested too deeply to be read."""
+
+
+def without_unparsed(wikitext: str) -> str:
+    """The wikitext without comments, formulas and code, and with `nowiki` made harmless."""
+
+    def stand_in(name: str, content: str) -> str:
+        return SEAM + content.translate(_ESCAPES) + SEAM if name == _LITERAL else BOUNDARY
+
+    return _replace_elements(wikitext, _UNPARSED, stand_in)
+
+
+def without_asides(wikitext: str) -> str:
+    """A footnote does not interrupt its sentence, while a gallery does."""
+    return _replace_elements(wikitext, _ASIDES, lambda name, _: SEAM if name == "ref" else BOUNDARY)
+
+
+@cache
+def _end_tag(name: str) -> re.Pattern[str]:
+    return re.compile(rf"</{name}\s*+>", re.IGNORECASE)
+
+
+def _replace_elements(
+    text: str, start_tag: re.Pattern[str], stand_in: Callable[[str, str], str]
+) -> str:
+    pieces = []
+    never_closed = set()
+    done = 0
+    while start := start_tag.search(text, done):
+        pieces.append(text[done : start.start()])
+        done = start.end()
+        if start[1] is None:
+            comment_end = text.find("-->", done)
+            done = len(text) if comment_end < 0 else comment_end + len("-->")
+            # A comment on a line of its own takes the line with it.
+            done += pieces[-1].endswith("\n") and text.startswith("\n", done)
+            continue
+        name, content = start[1].lower(), ""
+        if not start[0].endswith("/>") and name not in never_closed:
+            if end := _end_tag(name).search(text, done):
+                content, done = text[done : end.start()], end.end()
+            else:
+                never_closed.add(name)
+        pieces.append(stand_in(name, content))
+    return "".join(pieces) + text[done:]
+
+
+def without_tables(wikitext: str) -> str:
+    """A table that is never closed, since a template would close it, ends at the next heading."""
+    text = "\n" + wikitext
+    spans: list[tuple[int, int]] = []
+    open_tables: list[int] = []
+    headings: list[int] = []
+    for edge in _TABLE_EDGE.finditer(text):
+        if edge["open"] or edge["tag"]:
+            open_tables.append(edge.start())
+        elif edge["heading"]:
+            headings.append(edge.start())
+        elif open_tables:
+            spans.append((open_tables.pop(), edge.end()))
+    headings.append(len(text))
+    for start in reversed(open_tables):
+        while len(headings) > 1 and headings[-2] > start:
+            headings.pop()
+        spans.append((start, headings[-1]))
+    pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        pieces.append(text[done:start])
+        done = max(done, end)
+    return "\n\n".join([*pieces, text[done:]])

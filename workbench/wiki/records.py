@@ -1,0 +1,65 @@
+"""Articles that come ready-made, as JSON Lines."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.wiki.article import Article
+from workbench.wiki.site import TOPIC_WIKI, Site, normal_title, tidy_title
+
+
+@dataclass(frozen=True)
+class Record:
+    """Answers the same questions as a Page."""
+
+    site: Site
+    title: str
+    content: Article
+    core: bool = False
+    redirect: None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.content.text)
+
+    def links(self) -> tuple[str, ...]:
+        return self.content.links
+
+    def article(self) -> Article:
+        return self.content
+
+
+def is_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def parse_article(record: dict[str, Any], place: str, site: Site) -> Record:
+    title, text = record.get("title"), record.get("text")
+    links, anchors = record.get("links") or [], record.get("anchors") or {}
+    checks = {
+        '"title" must be a string with a title in it': isinstance(title, str) and tidy_title(title),
+        '"text" must be a string': isinstance(text, str),
+        '"links" must be a list of titles': is_strings(links),
+        '"anchors" must give a list of link texts for each title': isinstance(anchors, dict)
+        and all(map(is_strings, anchors.values())),
+        '"core" must be true or false': record.get("core") in (True, False, None),
+        '"page_id" and "revision_id" must be whole numbers': all(
+            type(record.get(name)) in (int, type(None)) for name in ("page_id", "revision_id")
+        ),
+    }
+    for rule, holds in checks.items():
+        if not holds:
+            raise WorkbenchError(
+                f'{place}: {rule}. An article is {{"title": "…", "text": "…", "links": ["…"]}}.'
+            )
+    title = tidy_title(record["title"])
+    article = Article(
+        title,
+        record["text"],
+        tuple(dict.fromkeys(map(normal_title, links))),
+        {normal_title(target): tuple(texts) for target, texts in anchors.items()},
+        record.get("page_id"),
+        record.get("revision_id"),
+        title if site.lang == TOPIC_WIKI else "",
+    )
+    return Record(site, title, article, bool(record.get("core")))

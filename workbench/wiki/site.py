@@ -1,0 +1,134 @@
+"""What one wiki's names mean: titles, namespaces, prefixes, redirects and calendar pages."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from urllib.parse import unquote
+
+from workbench.language import Wikipedia
+
+# A topic is named by its title on this wiki, so that it has one name in every language.
+TOPIC_WIKI = "en"
+FILE_NAMESPACE = 6
+CATEGORY_NAMESPACE = 14
+
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple|minnan")
+# These names work on every wiki, beside its own.
+_CANONICAL = "media special talk user project mediawiki template help module wikipedia"
+_SISTER_WIKIS = (
+    "w wikt wiktionary n wikinews b wikibooks q wikiquote s wikisource species wikispecies v "
+    "wikiversity voy wikivoyage c commons m meta mw d wikidata wmf foundation doi rfc hdl arxiv"
+)
+
+
+class Place(Enum):
+    """Where a link leads."""
+
+    ARTICLE = auto()
+    FILE = auto()
+    CATEGORY = auto()
+    LANGUAGE = auto()
+    ELSEWHERE = auto()
+
+
+def decode_entities(text: str) -> str:
+    """Unlike a browser, MediaWiki wants the semicolon: `R&notes` stays as it is."""
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+
+
+def tidy_title(title: str) -> str:
+    if not title.isascii():
+        title = unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", title))
+    return " ".join(title.replace("_", " ").split())
+
+
+def normal_title(title: str) -> str:
+    """The form in which two spellings of one title are equal."""
+    title = tidy_title(title.partition("#")[0])
+    first = title[:1].upper()
+    # "ß" and "SS" are two pages.
+    return first + title[1:] if len(first) == 1 else title
+
+
+def name_key(name: str) -> str:
+    """For the names of namespaces, templates and sections, whose case does not matter."""
+    return tidy_title(name).casefold()
+
+
+@dataclass(frozen=True)
+class Site:
+    """A language's settings, joined by what the wiki says about itself."""
+
+    lang: str
+    settings: Wikipedia
+    name: str = ""
+    namespaces: tuple[tuple[int, str], ...] = ()  # a number may come again, for an alias
+    language_prefixes: tuple[str, ...] = ()
+    other_wiki_prefixes: tuple[str, ...] = ()
+    capitalises: bool = True
+
+    @cached_property
+    def _prefixes(self) -> dict[str, Place]:
+        special = {FILE_NAMESPACE: Place.FILE, CATEGORY_NAMESPACE: Place.CATEGORY}
+        groups = [
+            (Place.ELSEWHERE, f"{_CANONICAL} {_SISTER_WIKIS}".split()),
+            (Place.ELSEWHERE, [f"{name} talk" for name in f"{_CANONICAL} file category".split()]),
+            (Place.ELSEWHERE, [*self.settings.other_namespaces, *self.other_wiki_prefixes]),
+            (Place.LANGUAGE, [*self.language_prefixes]),
+            (Place.FILE, ["file", "image", *self.settings.file_namespaces]),
+            (Place.CATEGORY, ["category", *self.settings.category_namespaces]),
+            *((special.get(key, Place.ELSEWHERE), [name]) for key, name in self.namespaces if key),
+        ]
+        return {name_key(name): place for place, names in groups for name in names}
+
+    def place(self, target: str) -> Place:
+        """The place of a link's target, which has lost its leading colon."""
+        prefix, colon, _ = target.partition(":")
+        if not colon:
+            return Place.ARTICLE
+        if known := self._prefixes.get(name_key(prefix)):
+            return known
+        # A dump does not list the languages. Lower case tells `fi:Olut` from `CSI: Miami`.
+        guessed = not self.language_prefixes and _LANGUAGE_PREFIX.fullmatch(prefix.strip())
+        return Place.LANGUAGE if guessed else Place.ARTICLE
+
+    def article_title(self, target: str) -> str:
+        """The article that a link's target names, or "" if it leads anywhere else."""
+        target = decode_entities(unquote(target) if "%" in target else target)
+        if ":" in target:
+            target = target.lstrip(": ").removeprefix(f"{self.lang}:")
+            if self.place(target) is not Place.ARTICLE:
+                return ""
+        return normal_title(target) if self.capitalises else tidy_title(target.partition("#")[0])
+
+    @cached_property
+    def redirect(self) -> re.Pattern[str]:
+        """Matches the start of a redirect's wikitext. The group is its target."""
+        words = "|".join(map(re.escape, ("#REDIRECT", *self.settings.redirect_words)))
+        return re.compile(rf"\s*+(?:{words})\s*+:?\s*+\[\[([^\[\]|\n]++)", re.IGNORECASE)
+
+    @cached_property
+    def link_trail(self) -> re.Pattern[str]:
+        letters = self.settings.link_trail
+        return re.compile(f"[{letters}]*" if letters else "")
+
+    @cached_property
+    def closing_sections(self) -> frozenset[str]:
+        return frozenset(map(name_key, self.settings.closing_sections))
+
+    @cached_property
+    def templates(self) -> dict[str, str]:
+        return {name_key(name): words for name, words in self.settings.templates.items()}
+
+    @cached_property
+    def _calendar(self) -> re.Pattern[str]:
+        patterns = "|".join(f"(?:{pattern})" for pattern in self.settings.calendar_patterns)
+        return re.compile(patterns or "(?!)", re.IGNORECASE)
+
+    def is_calendar_page(self, title: str) -> bool:
+        return self._calendar.fullmatch(title) is not None
