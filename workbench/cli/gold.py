@@ -65,7 +65,7 @@ def build(
     )
     print(
         f"Stored the gold set '{name}' for {gold.lang}. Documents: {gold.documents:,}; "
-        f"keyphrases: {gold.keyphrases:,}, {gold.present / gold.keyphrases:.0%} of them in the text."
+        f"keyphrases: {gold.keyphrases:,}, {gold.present / gold.keyphrases:.0%} in the text."
         f"\nNext: workbench evaluate -l {gold.lang} --gold {name}"
     )
 

@@ -1,16 +1,17 @@
-"""The gold phrases of an article are the titles of the articles that it links to and that link back.
+"""An article's gold phrases are the titles of the articles that it links to and that link back.
 
 Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, a document is made
 here, so that its form is the same.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
+from workbench.language import Wikipedia
 from workbench.wiki.article import Article
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -58,6 +59,10 @@ def gold_document(article: Article, lang: str, reciprocal: Mapping[str, str]) ->
     )
 
 
-def credit(host: str) -> str:
+def credit(settings: Wikipedia, wikis: Collection[str] = ()) -> str:
+    """No credit is due if the source names itself, and not as Wikipedia in any spelling."""
+    if wikis and {"Wikipedia", *settings.other_namespaces}.isdisjoint(wikis):
+        return ""
+    host = settings.host
     history = f" Each article's history at https://{host}/wiki/<title> lists them." * bool(host)
     return f"Text from Wikipedia is licensed under CC BY-SA by its contributors.{history}"

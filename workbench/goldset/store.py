@@ -61,8 +61,7 @@ def write_documents(
     with (draft.folder / _DOCUMENTS).open("wb") as file:
         for document in documents:
             file.write(json_line(to_record(document)))
-            phrases = list(document.keyphrases)
-            keys = phrases if document.stemmed else [matcher.key(phrase) for phrase in phrases]
+            keys = [matcher.key(phrase, document.stemmed) for phrase in document.keyphrases]
             figures["documents"] += 1
             figures["words"] += len(document.text.split())
             figures["keyphrases"] += len(keys)

@@ -80,7 +80,7 @@ def store_gold(
             "date": datetime.now(UTC).date().isoformat(),
             "settings": asdict(selection) | {"titles": None if titles is None else len(titles)},
             "skipped_pages": len(source.skipped),
-            "credit": credit(language.wikipedia.host),
+            "credit": credit(language.wikipedia, source.graph.wikis),
         }
         return publish_gold(draft, figures, provenance, notices)
 
