@@ -80,3 +80,21 @@ def test_bad_input_names_its_cause_and_stores_nothing(tmp_path, home, cli, conte
     path.write_text(content)
     assert cause in cli("gold", "build", "-l", "en", "--name", "x", "--from", path, status=2).err
     assert not home.exists()
+
+
+def test_titles_words_and_limit_choose_the_documents(tmp_path, home, caplog):
+    pages = {t: "[[A]] [[B]] [[C]] [[D]]" + " word" * n for n, t in enumerate("ABCD")}
+    pages |= {"Alias": "#REDIRECT [[B]]", "Loop": "#REDIRECT [[Loop]]"}
+
+    def chosen(pages, **options):
+        paths = [dump(tmp_path / "a.xml", pages)]
+        gold = build_gold(Workspace(home), "en", "x", paths, min_links=3, force=True, **options)
+        return [document.id for document in gold.documents]
+
+    assert chosen(pages, titles=["alias", "D", "Loop"]) == ["B", "D"]
+    assert "lack: 1 ('Loop')" in caplog.text
+    assert chosen(pages, min_words=6) == ["C", "D"]
+    assert len(sample := chosen(pages, limit=2)) == 2
+    assert chosen(dict(reversed(pages.items())), limit=2) == sample
+    assert chosen(pages | {"A": pages["A"] + "{{open"}) == ["B", "C", "D"]
+    assert "markup: 1 ('A')" in caplog.text

@@ -106,7 +106,7 @@ def list_sets(langs: Langs = None, home: Home = None) -> None:
         *(Column(heading, justify="right", no_wrap=True) for heading in numbers),
         box=box.SIMPLE_HEAD,
     )
-    notes, credits = [], {}
+    notes: list[str] = []
     for gold in sets:
         table.add_row(
             gold.lang,
@@ -120,6 +120,6 @@ def list_sets(langs: Langs = None, home: Home = None) -> None:
         files = [file["name"] for file in about.get("files", [])]
         origin = ", ".join(filter(None, [about.get("wiki"), *files, about.get("date")]))
         notes += [f"{gold.lang} {gold.name}: {note}" for note in (origin, *gold.notices) if note]
-        credits[about.get("credit")] = None
+    credits = dict.fromkeys(gold.provenance.get("credit") for gold in sets)
     Console(markup=False, highlight=False, emoji=False).print(table)
     print(printable("\n".join(filter(None, [*notes, *credits]))))

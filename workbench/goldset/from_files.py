@@ -72,7 +72,7 @@ class FileGold:
             ),
         }
         for cause, marks in causes.items():
-            if named := [titles[place] for place in marks.nonzero()[0]]:
+            if named := list(compress(titles, marks)):
                 notice(f"{cause}: {len(named):,} ({some_of(named)}).")
         return pages
 

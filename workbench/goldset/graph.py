@@ -80,6 +80,10 @@ def _traits(entry: Entry, links: int, selection: Selection) -> int:
     return Trait.CALENDAR * calendar + Trait.LONG_ENOUGH * long_enough + Trait.CORE * core
 
 
+def _turn(edges: Ints) -> Ints:
+    return np.asarray((edges & _LOW) << _BITS | edges >> _BITS)
+
+
 class LinkGraph:
     """Which pages link to each other. Its files lie in `folder`."""
 
@@ -137,9 +141,9 @@ class LinkGraph:
 
     def _reciprocal(self, edges: Ints) -> Ints:
         """Those of the edges that also run the other way, in no particular order."""
-        turned = np.sort((edges & _LOW) << _BITS | edges >> _BITS)
+        turned = np.sort(_turn(edges))
         found = turned[find_sorted(self._edges, turned) >= 0]
-        return (found & _LOW) << _BITS | found >> _BITS
+        return _turn(found)
 
     def count_partners(self) -> Ints:
         """For each page, the number of articles that it links to and that link back."""
@@ -151,7 +155,7 @@ class LinkGraph:
 
     def partners(self, page: int) -> Ints:
         first, last = self._edges.searchsorted([page << _BITS, (page + 1) << _BITS])
-        return self._reciprocal(np.asarray(self._edges[first:last])) & _LOW
+        return np.asarray(self._reciprocal(self._edges[first:last]) & _LOW)
 
     def titles(self, wanted: Bools) -> Iterator[tuple[int, str]]:
         first = 0

@@ -97,7 +97,10 @@ def _summary(stored: Stored) -> GoldSummary:
     lang, name = stored.slot.folder.parent.name, stored.slot.folder.name
     try:
         details = stored.details
-        about = {"provenance": dict(details["provenance"]), "notices": list(details["notices"])}
+        about: dict[str, Any] = {
+            "provenance": dict(details["provenance"]),
+            "notices": list(details["notices"]),
+        }
         return GoldSummary(lang, name, stored.hash, **details["figures"], **about)
     except (KeyError, TypeError, ValueError) as error:
         raise stored.slot.damaged("its manifest lacks the figures") from error

@@ -36,6 +36,7 @@ _PUNCTUATION = ".,;:!?()[]–—" + OMISSION
 _EMPTY_BRACKETS = re.compile(r"\([ ,;:]*+\) ?")
 _OPENING_PUNCTUATION = re.compile(r"\([ ,;]++")
 _SPACED_PUNCTUATION = re.compile(r" (?=[,.)](?: |$))")
+_NEEDLESS_MARKS = re.compile(rf" {OMISSION} (?=[,.;:]|$)|[,;](?=\))")
 _WORD = re.compile(r"\w")
 
 
@@ -134,5 +135,5 @@ def _finish(paragraph: str) -> str:
             pieces.append(piece if marked else f"{OMISSION} {piece}")
         text = _SPACED_PUNCTUATION.sub("", " ".join(pieces))
         text = _EMPTY_BRACKETS.sub(f"{OMISSION} ", _OPENING_PUNCTUATION.sub("(", text))
-        text = re.sub(f" {OMISSION} (?=[,.;:]|$)", "", text)
+        text = _NEEDLESS_MARKS.sub("", text)
     return text.strip()
