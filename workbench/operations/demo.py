@@ -1,0 +1,55 @@
+"""The main job on the bundled wiki, with the same code as real data."""
+
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from workbench.errors import MissingError, notice
+from workbench.evaluation.results import Evaluation
+from workbench.methods.document import Need
+from workbench.operations.evaluate import evaluate
+from workbench.operations.gold import build_gold
+from workbench.operations.index import build_index
+from workbench.operations.selection import Methods, Names, choose_languages, choose_methods
+from workbench.parallel import Workers
+from workbench.progress import track
+from workbench.workspace import Workspace
+
+_GOLD = "demo"
+_MIN_LINKS = 2
+_NOTICE = """\
+The demo's articles are model-written, short and few. Its figures only show that the pipeline \
+works, not which method is better. For real ones, take a Wikipedia dump, or articles as JSON \
+Lines, and run:
+  workbench gold build -l {lang} --name wiki --from FILE
+  workbench index build FILE -l {lang}
+  workbench evaluate -l {lang} --gold wiki --limit 100"""
+
+
+def evaluate_demo(langs: Names = None, methods: Methods = None, **options: Any) -> Evaluation:
+    """Takes the options of `evaluate`. The user's workspace is neither read nor changed."""
+    wikis = Path(str(files("workbench.gold"))) / "demo"
+    chosen = choose_methods(methods)
+    with_index = not chosen or any(Need.INDEX in method.needs for method in chosen)
+    with TemporaryDirectory(prefix="workbench-demo-") as home:
+        workspace = Workspace(Path(home))
+        asked = [language.code for language in choose_languages(workspace, langs)]
+        codes = asked or sorted(path.stem for path in wikis.glob("*.xml"))
+        # Each wiki is too small for a pool of workers to pay.
+        alone = Workers(1)
+        for code in track(codes, "Building the demo's gold and indexes", len(codes)):
+            paths = [wikis / f"{code}.xml"]
+            build_gold(workspace, code, _GOLD, paths, min_links=_MIN_LINKS, workers=alone)
+            try:
+                if with_index:
+                    build_index(workspace, code, paths, workers=alone)
+            except MissingError as error:
+                if chosen:
+                    raise
+                notice(str(error))
+                with_index = False
+        evaluation = evaluate(workspace, _GOLD, codes, chosen, **options)
+    example = asked[0] if asked else "CODE"
+    return replace(evaluation, closing_notices=(_NOTICE.format(lang=example),))
