@@ -13,10 +13,11 @@ from workbench.evaluation.trial import Trial, run_trials
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.base import Method
+from workbench.methods.document import Need
 from workbench.methods.registry import PAPER_METHODS
 from workbench.operations.selection import Methods, Names, choose_gold, choose_methods, open_systems
 from workbench.parallel import Workers
-from workbench.workspace import Choice, Workspace
+from workbench.workspace import DEFAULT, Choice, Workspace
 
 
 def evaluate(
@@ -80,13 +81,15 @@ def _plan(
 def _servable(
     workspace: Workspace, language: Language, methods: Sequence[Method], choice: Choice
 ) -> Sequence[Method]:
+    # One that was asked for by name is more likely mistyped than not yet built.
+    names = {Need.REFERENCE: choice.reference, Need.INDEX: choice.index}
+    named = [need for need, name in names.items() if name != DEFAULT]
     for needs in dict.fromkeys(method.needs for method in methods):
         try:
             workspace.resources(language, needs, choice)
         except MissingError as error:
             others = [method for method in methods if method.needs != needs]
-            # One that was asked for by name is more likely mistyped than not yet built.
-            if not others or choice != Choice():
+            if not others or any(need in needs for need in named):
                 raise
             _say_left_out([method for method in methods if method not in others], error)
             methods = others

@@ -1,0 +1,98 @@
+from itertools import count
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.answers import Answers
+from workbench.evaluation.metrics import mean_metrics, parse_cutoffs
+from workbench.goldset.model import GoldDocument
+from workbench.text.matching import Matcher
+
+
+def answers(gold, text="", **more):
+    return Answers.of(GoldDocument("a", "en", "", text, tuple(gold), **more), Matcher("porter"))
+
+
+def score(gold, run, k, **more):
+    return mean_metrics([answers(gold, **more).judge(run, 100)], [k, "N"])
+
+
+def test_the_worked_example():
+    gold = ["cell membrane", "bacteria", "archaea", "mitosis"]
+    run = ["Cell membranes", "cell membrane", "water", "bacteria"]
+
+    found = score(gold, run, 5, text="Bacteria and archaea have cell membranes.")
+
+    names = ["P@5", "R@5", "F1@5", "Rpresent@5", "KeyPerDoc@5", "P@N", "R@N"]
+    assert [found[name] for name in names] == pytest.approx([0.4, 0.5, 4 / 9, 2 / 3, 2, 0.5, 0.5])
+
+
+def test_stemmed_gold_is_hit():
+    assert score(["databas"], ["databases"], 1, stemmed=True)["P@1"] == 1
+
+
+def test_a_short_list_earns_nothing_for_being_short():
+    found = score(["fern", "moss", "ivy"], ["fern", "moss"], 10)
+
+    assert (found["P@10"], found["R@10"]) == pytest.approx((0.2, 2 / 3))
+
+
+def test_a_repeat_is_one_hit_and_takes_no_place():
+    assert answers(["reef"]).judge(["reef", "Reef", "sand"], 10).hits == (1,)
+    assert answers(["sand"]).judge(["reef", "Reef", "sand"], 2).hits == (2,)
+
+
+def test_entries_that_share_a_variant_are_one_and_its_second_form_takes_a_place():
+    variants = (("auto",), ("van",), ("auto", "van"), ())
+    gold = answers(["car", "truck", "vehicle", "road"], keyphrase_variants=variants)
+
+    outcome = gold.judge(["car", "truck", "road"], 10)
+
+    assert (outcome.gold, outcome.hits) == (2, (1, 3))
+
+
+def test_a_hit_that_the_text_lacks_does_not_raise_the_recall_of_present_gold():
+    assert score(["oak", "elm"], ["oak", "elm"], 2, text="An oak.")["Rpresent@2"] == 1
+    assert score(["oak"], ["oak"], 2, text="An elm.")["Rpresent@2"] is None
+
+
+def test_f1_is_taken_per_document():
+    outcomes = [answers(gold).judge(["oak"], 1) for gold in (["oak"], ["oak", "elm", "ash"])]
+
+    # The mean of 1 and 1/2. The F1 of the means, 1 and 2/3, would be 0.8.
+    assert mean_metrics(outcomes, [1])["F1@1"] == pytest.approx(0.75)
+
+
+def test_a_list_is_read_no_deeper_than_needed():
+    numbers = count()
+
+    answers(["oak"]).judge(map(str, numbers), 3)
+
+    assert next(numbers) == 3
+
+
+LETTERS = st.sampled_from("bcdfghjk")
+
+
+@given(st.sets(LETTERS, min_size=1), st.lists(LETTERS), st.integers(1, 10))
+def test_metrics_agree_with_set_arithmetic(gold, run, k):
+    hits = len(gold & set(list(dict.fromkeys(run))[:k]))
+    p, r = hits / k, hits / len(gold)
+
+    found = score(sorted(gold), run, k)
+
+    expected = [p, r, 2 * p * r / (p + r) if hits else 0]
+    assert [found[f"{name}@{k}"] for name in ("P", "R", "F1")] == pytest.approx(expected)
+    assert found["P@N"] == found["R@N"] == found["F1@N"]
+
+
+def test_cutoffs_are_sorted_and_distinct():
+    assert parse_cutoffs("n, 60,5,60") == (5, 60, "N")
+
+
+@pytest.mark.parametrize("given", ["", "0", "-1", "2.5", "ten", "9" * 5000])
+def test_bad_cutoffs(given):
+    with pytest.raises(WorkbenchError, match="--k 10,60,N"):
+        parse_cutoffs(given)
