@@ -11,11 +11,18 @@ Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
 
 
+def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
+    """The quotient, and 0 where there is nothing to divide by."""
+    result = np.zeros(np.broadcast_shapes(above.shape, below.shape))
+    np.divide(above, below, out=result, where=below > 0)
+    return result
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Every range(start, start + length), end to end."""
     ends = lengths.cumsum(dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
-    return np.arange(total) + (starts - ends + lengths).repeat(lengths)
+    return np.asarray(np.arange(total) + (starts - ends + lengths).repeat(lengths))
 
 
 def offsets(lengths: Ints) -> Ints:
@@ -25,11 +32,21 @@ def offsets(lengths: Ints) -> Ints:
     return result
 
 
-def run_starts(values: Ints) -> Ints:
+def run_starts(values: Ints | Floats) -> Ints:
     """Where each run of equal values begins."""
     changes = np.ones(len(values), np.bool_)
     changes[1:] = values[1:] != values[:-1]
     return changes.nonzero()[0]
+
+
+def sort_in_groups(values: Ints) -> tuple[Ints, Ints]:
+    """A stable sorting order, and where in it each group of equal values begins."""
+    order = values.argsort()
+    heads = run_starts(values[order])
+    # Two quick sorts beat one stable sort of 64-bit keys.
+    groups = np.zeros(len(order), np.int64)
+    groups[heads[1:]] = 1 << 32
+    return np.sort(groups.cumsum() | order) & 0xFFFFFFFF, heads
 
 
 def find_sorted(table: Ints, values: Ints) -> Ints:

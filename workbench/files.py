@@ -18,9 +18,9 @@ STANDARD_INPUT = Path("-")
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
-} | {b"BZh%d" % level: bz2.open for level in range(1, 9)}
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+}
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
 
 
@@ -38,6 +38,24 @@ def check_files(paths: list[Path]) -> None:
             raise WorkbenchError(f"{path} does not exist. Check the path.")
 
 
+def expand_folders(paths: list[Path]) -> list[Path]:
+    """Put each folder's files in its place, in order of name and without the hidden ones."""
+    check_files(paths)
+    files = []
+    for path in paths:
+        inside = [path]
+        if path.is_dir():
+            inside = sorted(
+                file
+                for file in path.rglob("*")
+                if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
+            )
+        if not inside:
+            raise WorkbenchError(f"The folder {path} holds no files. Check the path.")
+        files += inside
+    return files
+
+
 @contextmanager
 def open_bytes(
     path: Path, advance: Callable[[float], None] | None = None
@@ -51,7 +69,7 @@ def open_bytes(
             )
         except OSError as error:
             raise WorkbenchError(f"Cannot read {path}: {error.strerror}.") from error
-        stream = io.BufferedReader(_Watched(source, path, advance))
+        stream: io.BufferedReader = io.BufferedReader(_Watched(source, path, advance))
         for magic, decompress in _DECOMPRESSORS.items():
             if stream.peek(len(magic)).startswith(magic):
                 stream = io.BufferedReader(_Watched(decompress(stream), path, None))

@@ -99,6 +99,14 @@ class Slot:
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise self.damaged(f"{MANIFEST} is not a manifest of the workbench") from error
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Wraps the loading of stored data, to name the thing if it is not what it should be."""
+        try:
+            yield
+        except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise self.damaged(f"it cannot be read ({error!r})") from error
+
     def damaged(self, cause: str) -> WorkbenchError:
         return WorkbenchError(
             f"The {self.label} in {self.folder} is damaged: {cause}.\n"

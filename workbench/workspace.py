@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, unknown
 from workbench.language import Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
-from workbench.reference.counts import Reference, open_reference, open_starter
+from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
 from workbench.storage import MANIFEST, Slot
+from workbench.text.tokenizer import Tokenizer
 
 DEFAULT = "default"
 WORD = "word"
-STARTER = "starter"
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 
 
@@ -48,6 +48,11 @@ class Workspace:
 
     def language(self, code: str) -> Language:
         return load_language(code, [self.home / "langs"])
+
+    def tokenizer(self, language: Language, name: str = WORD) -> Tokenizer:
+        if name != WORD:
+            raise unknown("tokenizer", name, [WORD])
+        return language.tokenizer
 
     def gold_slot(self, lang: str, name: str) -> Slot:
         command = f"workbench gold build -l {lang} --name {name} --from FILE"
@@ -87,6 +92,7 @@ class Workspace:
     ) -> Resources:
         """Open what is needed. Raises MissingError, with the command, for what is not built."""
         choice = choice or Choice()
+        tokenizer = self.tokenizer(language, choice.tokenizer)
         reference = index = None
         if Need.REFERENCE in needs:
             reference = self.reference(language, choice.tokenizer, choice.reference)
@@ -94,7 +100,7 @@ class Workspace:
             from workbench.index.search import open_index
 
             index = open_index(self.index_slot(language.code, choice.tokenizer, choice.index))
-        return Resources(language, language.tokenizer, choice.tokenizer, reference, index, seed)
+        return Resources(language, tokenizer, choice.tokenizer, reference, index, seed)
 
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str

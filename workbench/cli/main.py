@@ -51,7 +51,8 @@ def _common(
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"Note: {printable(record.getMessage())}", file=sys.stderr)
+        kind = "Error" if record.levelno >= logging.ERROR else "Note"
+        print(f"{kind}: {printable(record.getMessage())}", file=sys.stderr)
 
 
 def run(arguments: list[str] | None = None) -> None:
@@ -62,5 +63,5 @@ def run(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="workbench")
     except WorkbenchError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        LOG.error("%s", error)
         sys.exit(2)

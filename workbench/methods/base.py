@@ -46,7 +46,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A method's keyphrases, best first. They are made as they are read: take only what you need."""
+    """A method's keyphrases, best first. They are made as they are read: take few."""
 
     keyphrases: Iterator[Keyphrase]
     candidates: Callable[[], Sequence[str]] | None = None  # all that it chose from, if known

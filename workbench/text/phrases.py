@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, offsets, ranges, run_starts
+from workbench.arrays import Bools, Hashes, Ints, offsets, ranges, sort_in_groups
 from workbench.text.tokens import Tokens, extend_hashes, tidy
 
 
@@ -27,12 +27,8 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order = hashes.argsort()
-        heads = run_starts(hashes[order])
+        order, heads = sort_in_groups(hashes)
         bounds = np.append(heads, len(order))
-        # A quick sort and this second one together beat one stable sort of 64-bit keys.
-        owners = np.arange(len(heads)).repeat(bounds[1:] - heads) << 32
-        order = np.sort(owners | order) & 0xFFFFFFFF
         return cls(tokens, hashes[order[heads]], lengths[order[heads]], bounds, places[order])
 
     @cached_property
@@ -53,7 +49,7 @@ class Phrases:
     def any_word(self, flags: Bools) -> Bools:
         """Whether each phrase holds a flagged token."""
         before = offsets(flags.view(np.uint8))
-        return before[self.firsts + self.lengths] > before[self.firsts]
+        return np.asarray(before[self.firsts + self.lengths] > before[self.firsts])
 
     def any_edge(self, flags: Bools) -> Bools:
         """Whether each phrase begins or ends with a flagged token."""
@@ -87,8 +83,8 @@ class Phrases:
         return texts
 
 
-def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> list[tuple[Ints, Hashes]]:
-    """For each length from 1, where its n-grams start and their hashes."""
+def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> tuple[Ints, Ints, Hashes]:
+    """The start, length and hash of every n-gram, by length and then in the text's order."""
     places: Ints = np.arange(len(words))
     levels = [(places, words)]
     for extra in range(1, max_words):
@@ -96,7 +92,9 @@ def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> list[tuple[Ints, 
         fits = room[places] > extra
         places = places[fits]
         levels.append((places, extend_hashes(hashes[fits], words[places + extra])))
-    return levels
+    starts, hashed = zip(*levels, strict=True)
+    lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
+    return np.concatenate(starts), lengths, np.concatenate(hashed)
 
 
 def ngrams(
@@ -107,10 +105,7 @@ def ngrams(
     min_count: int = 1,
 ) -> Phrases:
     """The n-grams of `words` (a hash for each token) that don't begin or end at a bad edge."""
-    levels = ngram_hashes(tokens.room, words, max_words)
-    places = np.concatenate([level[0] for level in levels])
-    hashes = np.concatenate([level[1] for level in levels])
-    lengths = np.arange(1, max_words + 1).repeat([len(level[0]) for level in levels])
+    places, lengths, hashes = ngram_hashes(tokens.room, words, max_words)
     if bad_edges is not None:
         good = ~(bad_edges[places] | bad_edges[places + lengths - 1])
         places, lengths, hashes = places[good], lengths[good], hashes[good]

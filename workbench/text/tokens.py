@@ -39,6 +39,12 @@ def extend_hashes(phrases: Hashes, words: Hashes) -> Hashes:
     return (phrases ^ (phrases >> _HALF)) * _MIXER + words
 
 
+def room_before_breaks(breaks: Ints) -> Ints:
+    """The length of the longest phrase that can start at each token."""
+    edges = np.append(breaks.nonzero()[0], len(breaks))
+    return np.asarray(edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(breaks)))
+
+
 @dataclass(frozen=True, eq=False)
 class Tokens:
     """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
@@ -95,12 +101,7 @@ class Tokens:
 
     @cached_property
     def room(self) -> Ints:
-        """The length of the longest phrase that can start at each token."""
-        edges = np.append(self.breaks.nonzero()[0], len(self))
-        return edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(self))
-
-    def span(self, first: int, length: int) -> tuple[int, int]:
-        return int(self.starts[first]), int(self.ends[first + length - 1])
+        return room_before_breaks(self.breaks)
 
 
 def tidy(stretch: str) -> str:

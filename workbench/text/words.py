@@ -26,7 +26,7 @@ def word_pattern(
     possessives: tuple[str, ...],
     colon_endings: tuple[str, ...],
 ) -> re.Pattern[str]:
-    """A pattern whose group is a word. Text must have no underscores, which `\\w` takes for letters.
+    """A pattern whose group is a word. Text must have no underscores: `\\w` takes them.
 
     A clitic may stand apart, as in tokenised corpora: `Commission ' s`, `dell ' Unione`, `EU : n`.
     """

@@ -1,0 +1,83 @@
+"""workbench extract"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.options import Home, IndexName, Jobs, Lang, ReferenceName, Seed, TokenizerName
+from workbench.errors import LOG, WorkbenchError, unknown
+
+
+def extract(
+    lang: Lang,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...",
+            help="Text files, JSON Lines with id and text, or folders. Default: standard input.",
+        ),
+    ] = None,
+    method: Annotated[
+        str, typer.Option("--method", "-m", metavar="METHOD", help="With options after colons.")
+    ] = "likey",
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Phrases a document.")] = 10,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the figures behind each score.")
+    ] = False,
+    output: Annotated[
+        str, typer.Option("--format", metavar="FORMAT", help="table or jsonl.")
+    ] = "table",
+    model: Annotated[
+        str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
+    ] = "default",
+    tokenizer: TokenizerName = "word",
+    reference: ReferenceName = "default",
+    index: IndexName = "default",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    home: Home = None,
+) -> None:
+    """Find the keyphrases of your own texts.
+
+    A bad file or record is reported and skipped, and the exit status is then 2.
+
+    \b
+    Examples:
+      workbench extract article.txt -l fi
+      workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
+    """
+    from workbench.files import STANDARD_INPUT, expand_folders
+    from workbench.operations.documents import read_documents
+    from workbench.operations.extract import open_extractor
+    from workbench.parallel import Workers
+    from workbench.report.keyphrases import FORMATS
+    from workbench.workspace import Choice, Workspace
+
+    if output not in FORMATS:
+        raise unknown("format", output, FORMATS)
+    if not paths and sys.stdin.isatty():
+        raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
+    files = expand_folders(paths or [STANDARD_INPUT])
+    extractor = open_extractor(
+        Workspace.locate(home),
+        lang,
+        method,
+        top=top,
+        explain=explain,
+        model=model,
+        choice=Choice(tokenizer, reference, index),
+        seed=seed,
+    )
+    status = 0
+
+    def report(error: WorkbenchError) -> None:
+        nonlocal status
+        status = 2
+        LOG.error("%s", error)
+
+    texts = read_documents(files, extractor.resources.language, report)
+    for found in extractor.extract_all(texts, Workers(jobs)):
+        print(FORMATS[output](found.id, found.keyphrases))
+    raise typer.Exit(status)

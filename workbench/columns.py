@@ -1,0 +1,26 @@
+"""Arrays on disk: raw little-endian files, appended to in pieces and mapped into memory."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def append_columns(folder: Path, layout: Mapping[str, str], **arrays: ArrayLike) -> None:
+    """`layout` gives each column's NumPy type."""
+    for name, values in arrays.items():
+        with (folder / f"{name}.bin").open("ab") as file:
+            file.write(np.ascontiguousarray(values, layout[name]).data)
+
+
+def map_columns(folder: Path, layout: Mapping[str, str]) -> dict[str, NDArray[Any]]:
+    """Read-only, and shared by all processes that map them."""
+    columns = {}
+    for name, kind in layout.items():
+        path = folder / f"{name}.bin"
+        # A plain view, since slicing the memmap subclass is slow. An empty file can't be mapped.
+        filled = path.stat().st_size > 0
+        columns[name] = np.asarray(np.memmap(path, kind, "r")) if filled else np.zeros(0, kind)
+    return columns

@@ -1,0 +1,141 @@
+"""Build an index in shards, on all cores and in bounded memory, and merge them into one."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Hashes, Ints, run_starts
+from workbench.columns import append_columns, map_columns
+from workbench.errors import WorkbenchError
+from workbench.index.layout import (
+    ARTICLE_LAYOUT,
+    BOUNDARY,
+    DATABASE,
+    FORMAT,
+    LAYOUT,
+    MIN_CHARACTERS,
+    SHARD_LAYOUT,
+    VOCABULARY_LAYOUT,
+    import_xapian,
+)
+from workbench.index.shard import Entry, build_shard
+from workbench.parallel import Workers, batches
+from workbench.progress import track
+from workbench.storage import Draft
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import hash_strings
+from workbench.wiki.article import Article
+
+SHARD_CHARACTERS = 6_000_000
+# Each open shard takes several file descriptors, of which macOS allows 256.
+FAN_IN = 32
+_SHELF = "shards"
+
+
+def write_index(
+    articles: Iterable[Article],
+    tokenizer: Tokenizer,
+    draft: Draft,
+    source: object,
+    workers: Workers,
+) -> None:
+    """Fill the draft and publish it. Shards that an interrupted build left in it are reused."""
+    import_xapian()
+    shelf = draft.folder / _SHELF
+    shelf.mkdir(exist_ok=True)
+    entries = (
+        Entry(article.title, article.page_id, article.text)
+        for article in articles
+        if len(article.text) > MIN_CHARACTERS
+    )
+    groups = enumerate(batches(entries, lambda entry: len(entry.text), SHARD_CHARACTERS))
+    shards = list(workers.map(partial(build_shard, shelf, tokenizer), groups))
+    if not shards:
+        raise WorkbenchError(
+            f"No article has more than {MIN_CHARACTERS} characters, so there is nothing to index. "
+            "Give a Wikipedia dump, or JSON Lines with a title and a text on each line."
+        )
+    for leftover in draft.folder.glob("*.bin"):
+        leftover.unlink()
+    details = _merge_arrays(shards, draft.folder)
+    _merge_databases([shard / DATABASE for shard in shards], draft.folder, workers)
+    shutil.rmtree(shelf)
+    details |= {"source": source, "tokenizer": tokenizer.to_json()}
+    # Xapian's files hold a random id, so the hash is taken from what went in.
+    draft.publish(FORMAT, details, content=[shard.name for shard in shards])
+
+
+def _merge_arrays(shards: list[Path], folder: Path) -> dict[str, Any]:
+    vocabulary = _all_terms(shards)
+    (boundary,) = vocabulary.searchsorted(hash_strings([BOUNDARY]))
+    holders, occurrences = np.zeros((2, len(vocabulary)))
+    articles = words = 0
+    for columns, ids in track(_renumbered(shards, vocabulary), "Merging vectors", len(shards)):
+        holders[ids] += np.bincount(columns["vector_terms"], minlength=len(ids))
+        occurrences[ids] += np.bincount(columns["vector_terms"], columns["vector_counts"], len(ids))
+        columns |= {name: ids[columns[name]] for name in ("vector_terms", "stream")}
+        append_columns(folder, LAYOUT, **{name: columns[name] for name in ARTICLE_LAYOUT})
+        articles += len(columns["titles"])
+        words += int(np.count_nonzero(columns["stream"] != boundary))
+
+    idfs = np.log(articles / np.where(holders > 0, holders, articles))
+    probabilities = occurrences / max(occurrences.sum(), 1)
+    append_columns(folder, LAYOUT, vocabulary=vocabulary, idfs=idfs, probabilities=probabilities)
+    for columns, ids in _renumbered(shards, vocabulary):
+        weights = columns["vector_counts"] * idfs[ids][columns["vector_terms"]]
+        sizes = columns["vector_sizes"]
+        squares = np.bincount(np.arange(len(sizes)).repeat(sizes), weights**2, len(sizes))
+        append_columns(folder, LAYOUT, norms=np.sqrt(squares))
+    return {"articles": articles, "words": words}
+
+
+def _renumbered(shards: list[Path], vocabulary: Hashes) -> Iterator[tuple[dict[str, Any], Ints]]:
+    """Each shard's columns and its terms' new ids, which keep their order."""
+    for shard in shards:
+        columns = map_columns(shard, SHARD_LAYOUT)
+        yield columns, vocabulary.searchsorted(columns["vocabulary"])
+
+
+def _all_terms(shards: list[Path]) -> Hashes:
+    vocabulary = np.zeros(0, np.uint64)
+    for group in batches(shards, lambda _: 1, FAN_IN):
+        parts = [map_columns(shard, VOCABULARY_LAYOUT)["vocabulary"] for shard in group]
+        terms = np.sort(np.concatenate([vocabulary, *parts]))
+        vocabulary = terms[run_starts(terms)]
+    return vocabulary
+
+
+def _merge_databases(databases: list[Path], folder: Path, workers: Workers) -> None:
+    rounds = 0
+    while len(databases) > FAN_IN:
+        tasks = [
+            (group, folder / _SHELF / f"merged-{rounds}-{number}")
+            for number, group in enumerate(batches(databases, lambda _: 1, FAN_IN))
+        ]
+        merged = list(track(workers.map(_compact, tasks), "Merging shards", len(tasks)))
+        # The shards themselves stay until the end, for a rerun after a kill.
+        for used in databases if rounds else ():
+            shutil.rmtree(used)
+        databases, rounds = merged, rounds + 1
+    for task in track([(databases, folder / DATABASE)], "Merging shards"):
+        _compact(task)
+
+
+def _compact(task: tuple[list[Path], Path]) -> Path:
+    """Xapian numbers the documents shard after shard, as the arrays have them."""
+    sources, target = task
+    xapian = import_xapian()
+    shutil.rmtree(target, ignore_errors=True)
+    try:
+        combined = xapian.Database()
+        for source in sources:
+            combined.add_database(xapian.Database(str(source)))
+        combined.compact(str(target))
+        combined.close()
+    except xapian.DatabaseError as error:
+        raise OSError(str(error)) from error
+    return target

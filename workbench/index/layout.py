@@ -1,0 +1,64 @@
+"""What an index holds: a Xapian database, and arrays for what Xapian is slow at from Python.
+
+Article i is Xapian's document i + 1. A term's id is its place in `vocabulary`.
+"""
+
+from types import ModuleType
+
+from xxhash import xxh3_64_hexdigest
+
+from workbench.errors import MissingError
+from workbench.text.characters import fold
+from workbench.text.tokenizer import STOP_MARK
+
+FORMAT = 1
+MIN_CHARACTERS = 200
+DATABASE = "xapian"
+# Takes a position of its own wherever a phrase must end. Like a stop word, it has no weight.
+BOUNDARY = STOP_MARK
+_LONGEST_PLAIN_TERM = 40
+
+VOCABULARY_LAYOUT = {"vocabulary": "<u8"}  # the stems' hashes, sorted
+ARTICLE_LAYOUT = {
+    "titles": "<u8",  # hashes
+    "page_ids": "<i8",  # or -1
+    "lengths": "<u4",  # words other than stop words
+    "vector_sizes": "<u4",
+    "stream_sizes": "<u4",
+    # These run on from one article to the next.
+    "vector_terms": "<i4",
+    "vector_counts": "<f4",
+    "stream": "<i4",  # the text as term ids
+    "by_term": "<u4",  # the article's positions in the stream, sorted by their term
+}
+SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
+LAYOUT = SHARD_LAYOUT | {
+    "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
+    "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
+    "norms": "<f4",  # of each article's equation 2 vector
+}
+
+
+def import_xapian() -> ModuleType:
+    try:
+        import xapian
+    except ImportError as error:
+        raise MissingError(
+            "An index needs Xapian's Python bindings, which pip has only for Linux. "
+            "All that needs no index works without them.",
+            "conda install -c conda-forge python-xapian  (macOS also: brew install xapian)",
+        ) from error
+    module: ModuleType = xapian
+    return module
+
+
+def xapian_term(stem: str) -> str:
+    """A form of the stem that Xapian's term generator takes as one word and leaves as it is."""
+    bare = stem.removesuffix(STOP_MARK)
+    if not bare or (bare.isascii() and bare.isalnum() and len(bare) <= _LONGEST_PLAIN_TERM):
+        return stem
+    return STOP_MARK + xxh3_64_hexdigest(stem.encode())
+
+
+def title_key(title: str) -> str:
+    return " ".join(fold(title.encode(errors="replace").decode()).replace("_", " ").split())

@@ -1,0 +1,129 @@
+"""An open index: its statistics, its term vectors, and Xapian's answers."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Floats, Ints, find_sorted, offsets
+from workbench.columns import map_columns
+from workbench.index.layout import DATABASE, FORMAT, LAYOUT, import_xapian
+from workbench.storage import Slot, Stored
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens, hash_strings
+
+K1 = 2.0
+B = 0.75
+
+
+def open_index(slot: Slot) -> "Index":
+    import_xapian()
+    return _open_stored(slot.open(FORMAT))
+
+
+@lru_cache(maxsize=16)
+def _open_stored(stored: Stored) -> "Index":
+    with stored.slot.reading():
+        return Index(stored)
+
+
+class Index:
+    def __init__(self, stored: Stored) -> None:
+        self.stored = stored
+        self.name = stored.slot.folder.name
+        self.hash = stored.hash
+        self.articles: int = stored.details["articles"]
+        self.words: int = stored.details["words"]
+        self.tokenizer = Tokenizer.from_json(stored.details["tokenizer"])
+        self.columns = map_columns(stored.data, LAYOUT)
+        self.lengths: Ints = self.columns["lengths"]
+        self.idfs: Floats = self.columns["idfs"]
+        self.probabilities: Floats = self.columns["probabilities"]
+        self._searchers: dict[tuple[int, int], Searcher] = {}
+
+    def __reduce__(self) -> tuple[Callable[[Stored], "Index"], tuple[Stored]]:
+        return _open_stored, (self.stored,)
+
+    @property
+    def searcher(self) -> "Searcher":
+        """A Xapian database serves one thread, and must be opened anew after a fork."""
+        owner = (os.getpid(), threading.get_ident())
+        if owner not in self._searchers:
+            self._searchers[owner] = Searcher(self.stored)
+        return self._searchers[owner]
+
+    def term_ids(self, tokens: Tokens) -> Ints:
+        """For each token; -1 where the index lacks its stem."""
+        return find_sorted(self.columns["vocabulary"], hash_strings(tokens.stems))[tokens.types]
+
+    @cached_property
+    def total_length(self) -> int:
+        return max(int(self.lengths.sum(dtype=np.int64)), 1)
+
+    @cached_property
+    def stream_bounds(self) -> Ints:
+        return offsets(self.columns["stream_sizes"])
+
+    @cached_property
+    def vector_bounds(self) -> Ints:
+        return offsets(self.columns["vector_sizes"])
+
+    @cached_property
+    def vectors(self) -> Any:
+        """The counts as a SciPy matrix of articles by terms, over the mapped arrays."""
+        from scipy import sparse
+
+        # With bounds of a wider type than the terms, SciPy would copy the terms.
+        bounds = self.vector_bounds
+        bounds = bounds.astype(np.int32) if bounds[-1] < 2**31 else bounds
+        arrays = (self.columns["vector_counts"], self.columns["vector_terms"], bounds)
+        return sparse.csr_array(arrays, (self.articles, len(self.idfs)))
+
+    def bm25(self, counts: Ints, articles: Ints) -> Floats:
+        """Equation 1, on the counts of a phrase."""
+        relative = self.lengths[articles] / (self.total_length / self.articles)
+        return counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative))
+
+
+class Searcher:
+    """Asks Xapian which articles hold a phrase. Terms are in the form of `xapian_term`."""
+
+    def __init__(self, stored: Stored) -> None:
+        self._xapian = xapian = import_xapian()
+        try:
+            self._database = xapian.Database(str(stored.data / DATABASE))
+        except xapian.Error as error:
+            raise stored.slot.damaged(str(error)) from error
+        self._unranked = xapian.Enquire(self._database)
+        self._unranked.set_weighting_scheme(xapian.BoolWeight())
+        self._ranked = xapian.Enquire(self._database)
+        self._ranked.set_weighting_scheme(xapian.BM25Weight(K1, 0, 0, B, 0))
+
+    def matches(self, phrase: Sequence[str], most: int) -> list[int]:
+        """The first articles that hold the phrase."""
+        self._unranked.set_query(self._phrase(phrase))
+        return _articles(self._unranked.get_mset(0, most))
+
+    def best_matches(self, phrase: Sequence[str], most: int) -> tuple[list[int], int]:
+        """The best articles by the BM25 of the words, and an estimate of how many there are.
+
+        For a single word, the order is that of equation 1 and the number is exact.
+        """
+        self._ranked.set_query(self._phrase(phrase))
+        found = self._ranked.get_mset(0, most)
+        return _articles(found), found.get_matches_estimated()
+
+    def most_like(self, terms: Sequence[str], most: int) -> list[int]:
+        self._ranked.set_query(self._xapian.Query(self._xapian.Query.OP_OR, terms))
+        return _articles(self._ranked.get_mset(0, most))
+
+    def _phrase(self, phrase: Sequence[str]) -> Any:
+        query = self._xapian.Query
+        return query(query.OP_PHRASE, phrase) if len(phrase) > 1 else query(phrase[0])
+
+
+def _articles(found: Any) -> list[int]:
+    return [document - 1 for document in map(found.get_docid, range(found.size()))]

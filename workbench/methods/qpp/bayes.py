@@ -1,0 +1,117 @@
+"""Naive Bayes over features discretised by Fayyad and Irani's (1993) MDL rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log2
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats, Ints, offsets, run_starts
+from workbench.errors import WorkbenchError
+from workbench.methods.base import Example
+
+
+@dataclass(frozen=True)
+class Bins:
+    """One feature's cut points, and ln P(bin|keyphrase) / P(bin|other). The last bin is missing."""
+
+    cuts: tuple[float, ...]
+    log_odds: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.log_odds) != len(self.cuts) + 2:
+            raise ValueError("the bins and their cut points do not fit together")
+
+    @classmethod
+    def learn(cls, values: Floats, labels: Bools, cuts: Sequence[float]) -> Self:
+        bins, size = _bins_of(values, cuts), len(cuts) + 2
+        keyphrases = np.bincount(bins[labels], minlength=size) + 1
+        others = np.bincount(bins[~labels], minlength=size) + 1
+        odds = (keyphrases / keyphrases.sum()) / (others / others.sum())
+        return cls(tuple(cuts), tuple(np.log(odds).tolist()))
+
+    def score(self, values: Floats) -> Floats:
+        return np.array(self.log_odds)[_bins_of(values, self.cuts)]
+
+
+@dataclass(frozen=True)
+class NaiveBayes:
+    features: tuple[Bins, ...]
+
+    @classmethod
+    def learn(cls, examples: Sequence[Example]) -> Self:
+        if not any(example.labels.any() for example in examples):
+            raise WorkbenchError(
+                "No candidate in the training documents is a gold phrase, so there is nothing to "
+                "learn from. Train on more documents, or on gold that occurs in its texts."
+            )
+        values = np.concatenate([example.table.values for example in examples])
+        labels = np.concatenate([example.labels for example in examples])
+        return cls(tuple(Bins.learn(each, labels, mdl_cuts(each, labels)) for each in values.T))
+
+    def scores(self, values: Floats) -> Floats:
+        """The log-odds of each row, less the prior, which is the same for all."""
+        terms = [bins.score(column) for bins, column in zip(self.features, values.T, strict=True)]
+        return np.asarray(np.sum(terms, axis=0))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"bins": [{"cuts": each.cuts, "log_odds": each.log_odds} for each in self.features]}
+
+    @classmethod
+    def from_json(cls, model: dict[str, Any]) -> Self:
+        return cls(
+            tuple(
+                Bins(tuple(map(float, each["cuts"])), tuple(map(float, each["log_odds"])))
+                for each in model["bins"]
+            )
+        )
+
+
+def _bins_of(values: Floats, cuts: Sequence[float]) -> Ints:
+    return np.where(np.isnan(values), len(cuts) + 1, np.searchsorted(cuts, values))
+
+
+def mdl_cuts(values: Floats, labels: Bools) -> list[float]:
+    """Split at the lowest entropy, again and again, while the gain pays for describing the cut."""
+    present = ~np.isnan(values)
+    order = values[present].argsort()
+    ordered = values[present][order]
+    # How many rows, and how many keyphrases, lie before each distinct value.
+    rows = np.append(run_starts(ordered), len(ordered))
+    hits = offsets(labels[present][order].view(np.uint8))[rows]
+    cuts = []
+    pending = [(0, len(rows) - 1)]
+    while pending:
+        low, high = pending.pop()
+        step = _best_split(rows[low : high + 1] - rows[low], hits[low : high + 1] - hits[low])
+        if step:
+            place = rows[low + step]
+            cuts.append(float((ordered[place - 1] + ordered[place]) / 2))
+            pending += [(low, low + step), (low + step, high)]
+    return sorted(cuts)
+
+
+def _best_split(rows: Ints, hits: Ints) -> int | None:
+    if len(rows) < 3:
+        return None
+    size = int(rows[-1])
+    bits = _information(rows, hits) + _information(size - rows, hits[-1] - hits)
+    best = int(bits[1:-1].argmin()) + 1
+    # The whole, the left part and the right part.
+    sizes = np.array([size, rows[best], size - rows[best]])
+    keyphrases = np.array([hits[-1], hits[best], hits[-1] - hits[best]])
+    entropies = _information(sizes, keyphrases) / sizes
+    classes = (keyphrases > 0).astype(int) + (keyphrases < sizes)
+    delta = log2(3 ** classes[0] - 2) - (classes * entropies) @ (1, -1, -1)
+    gain = entropies[0] - bits[best] / size
+    return best if gain > (log2(size - 1) + delta) / size + 1e-12 else None
+
+
+def _information(sizes: Ints, hits: Ints) -> Floats:
+    """Entropy in bits, times the size."""
+
+    def n_log_n(counts: Ints) -> Floats:
+        return np.asarray(counts * np.log2(np.maximum(counts, 1)))
+
+    return n_log_n(sizes) - n_log_n(hits) - n_log_n(sizes - hits)

@@ -1,0 +1,59 @@
+"""The features that compare a retrieved set D with the document d0, for all sets at once."""
+
+from collections.abc import Sequence
+from itertools import chain
+from math import log2
+
+import numpy as np
+from scipy import sparse
+
+from workbench.arrays import Floats, Ints, offsets, ratio
+from workbench.index.search import Index
+from workbench.methods.qpp.cohesion import LAMBDA, Cohesion
+
+_ARTICLES_AT_ONCE = 2_000
+_SETS_AT_ONCE = 1_000
+
+
+def measure_closeness(
+    index: Index, terms: Ints, counts: Ints, sets: Sequence[tuple[int, ...]], cohesion: Cohesion
+) -> tuple[Floats, Floats, Floats]:
+    """cos_centroid, avg_cos and kl_from_document. d0 has these terms; -1 is one the index lacks."""
+    known = terms >= 0
+    weights = counts * np.where(known, index.idfs[terms], np.log(index.articles))
+    own_norm = np.linalg.norm(weights)
+    own_model = counts[known] / counts.sum()
+    terms, weights = terms[known], weights[known]
+
+    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
+    articles, places = np.unique(np.fromiter(chain.from_iterable(sets), np.int64), False, True)
+    members = sparse.csr_array(
+        (np.ones(len(places), np.float32), places, offsets(sizes)), (len(sets), len(articles))
+    )
+    shared = _shared_counts(index, articles, terms)
+    dots = shared @ (weights * index.idfs[terms])
+    cos_centroid = ratio(members @ dots, cohesion.sum_norm * own_norm)  # equation 6
+    cosines = ratio(dots, index.columns["norms"][articles] * own_norm)
+    avg_cos = ratio(members @ cosines, sizes)  # equation 4
+
+    # Equation 12. Smoothed, d0's model is (1 − λ) P(t|Wiki) times a lift that is 1 outside d0's
+    # words. So the divergence is the clarity, a constant, and a sum over d0's words alone.
+    background = (1 - LAMBDA) * index.probabilities[terms].astype(np.float64)
+    lifts = np.log2(1 + ratio(LAMBDA * own_model, background))
+    from_articles = LAMBDA * ratio(members @ ratio(shared @ lifts, index.lengths[articles]), sizes)
+    from_background = np.zeros(len(sets))
+    for start in range(0, len(sets), _SETS_AT_ONCE):
+        in_set = members[start : start + _SETS_AT_ONCE] @ shared
+        in_set.data[:] = 1
+        from_background[start : start + _SETS_AT_ONCE] = in_set @ (background * lifts)
+    divergence = (
+        cohesion.clarity - log2(1 - LAMBDA) * cohesion.mass - from_articles - from_background
+    )
+    cos_centroid[sizes == 0] = avg_cos[sizes == 0] = np.nan
+    return cos_centroid, avg_cos, divergence
+
+
+def _shared_counts(index: Index, articles: Ints, terms: Ints) -> sparse.csr_array:
+    """The articles' counts of d0's terms."""
+    parts = np.array_split(articles, len(articles) // _ARTICLES_AT_ONCE + 1)
+    return sparse.vstack([index.vectors[part][:, terms] for part in parts], "csr")

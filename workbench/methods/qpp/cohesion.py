@@ -1,0 +1,156 @@
+"""The features of a retrieved set D that do not depend on the document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats, Ints, offsets, ranges, ratio
+from workbench.index.search import Index
+
+LAMBDA = 0.6
+NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])
+NOISE_DRAWS = 10
+_CENTRED_LOGS = np.log10(NOISE_LEVELS) - np.log10(NOISE_LEVELS).mean()
+_SLOPE_WEIGHTS = _CENTRED_LOGS / (_CENTRED_LOGS**2).sum()
+# Keeps the cosines of identical articles positive definite, through single-precision rounding.
+_JITTER = 1e-4
+_SETS_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class Cohesion:
+    """A value for each set, or NaN where it has too few articles."""
+
+    inter_sim: Floats
+    cox_lewis: Floats
+    doc_perturb: Floats
+    clarity: Floats
+    # What the features that do depend on the document need:
+    sum_norm: Floats  # the length of the sum of D's vectors
+    mass: Floats  # the sum of P(t|w, D) over the words of D
+
+
+def measure_cohesion(
+    index: Index, sets: Sequence[tuple[int, ...]], phrases: Sequence[int], seed: int
+) -> Floats:
+    """A row for each set, with the columns of `Cohesion`. The phrases' hashes seed the draws."""
+    result = np.full((len(sets), len(fields(Cohesion))), np.nan)
+    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
+    vectors = _Vectors(index)
+    for size in np.unique(sizes[sizes > 0]).tolist():
+        rows = (sizes == size).nonzero()[0]
+        for batch in np.array_split(rows, len(rows) // _SETS_AT_ONCE + 1):
+            draws = [(sets[row], np.random.default_rng([seed, phrases[row]])) for row in batch]
+            result[batch] = _measure_equal_sets(vectors, size, draws)
+    return result
+
+
+class _Vectors:
+    """Lays a few articles' term vectors out as a dense matrix over just their words."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._slots = np.empty(len(index.columns["vocabulary"]), np.intp)
+
+    def dense(self, articles: Ints) -> tuple[Floats, Ints, Ints, Ints]:
+        """The counts, the term of each column, each entry's column, and the articles' entries."""
+        begins, ends = self.index.vector_bounds[articles], self.index.vector_bounds[articles + 1]
+        pieces = list(map(slice, begins.tolist(), ends.tolist()))
+        terms = np.concatenate(
+            list(map(self.index.columns["vector_terms"].__getitem__, pieces)), dtype=np.intp
+        )
+        counts = np.concatenate(list(map(self.index.columns["vector_counts"].__getitem__, pieces)))
+        # One entry of each term wins its slot: the distinct terms without a sort.
+        entries = np.arange(len(terms))
+        self._slots[terms] = entries
+        distinct = terms.compress(self._slots.take(terms) == entries)
+        self._slots[distinct] = entries[: len(distinct)]
+        columns = self._slots.take(terms)
+        matrix = np.zeros(len(articles) * len(distinct), np.float32)
+        rows = np.arange(len(articles)) * len(distinct)
+        matrix[rows.repeat(ends - begins) + columns] = counts
+        return (
+            matrix.reshape(len(articles), len(distinct)),
+            distinct,
+            columns,
+            offsets(ends - begins),
+        )
+
+
+def _measure_equal_sets(
+    vectors: _Vectors, size: int, draws: list[tuple[tuple[int, ...], np.random.Generator]]
+) -> Floats:
+    index = vectors.index
+    tests = (size + 1) // 2
+    grams = np.empty((len(draws), size, size))
+    random_dots = np.empty((len(draws), tests, size))
+    noise = np.empty((len(draws), size, size * NOISE_DRAWS), np.float32)
+    result = np.full((len(draws), len(fields(Cohesion))), np.nan)
+    inter_sim, cox_lewis, doc_perturb, clarity, sum_norm, mass = result.T
+
+    for row, (members, random) in enumerate(draws):
+        articles = np.array(members)
+        matrix, terms, columns, bounds = vectors.dense(articles)
+        shares = (LAMBDA / size / np.maximum(index.lengths[articles], 1)).astype(np.float32)
+        background = index.probabilities.take(terms)
+        model = shares @ matrix + (1 - LAMBDA) * background  # equations 9 and 10
+        clarity[row] = model @ np.log2(model / background)  # equation 11
+        mass[row] = model.sum()
+        idf = index.idfs.take(terms)
+        matrix *= idf
+        grams[row] = matrix @ matrix.T
+        if size > 1:
+            random_dots[row] = _random_vectors(random, tests, idf > 0, columns, bounds) @ matrix.T
+            random.standard_normal(dtype=np.float32, out=noise[row])
+
+    sum_norm[:] = np.sqrt(grams.sum(axis=(1, 2)))
+    if size > 1:
+        norms = np.sqrt(grams.diagonal(axis1=1, axis2=2))
+        cosines = ratio(grams, norms[:, :, None] * norms[:, None, :])
+        others = cosines * (1 - np.eye(size))
+        inter_sim[:] = others.sum(axis=(1, 2)) / (size * (size - 1))  # equation 5
+        cox_lewis[:] = _cox_lewis(others, ratio(random_dots, norms[:, None, :]))
+        doc_perturb[:] = _doc_perturb(cosines, norms, noise)
+    return result
+
+
+def _random_vectors(
+    random: np.random.Generator, count: int, weighty: Bools, columns: Ints, bounds: Ints
+) -> Floats:
+    """Unit vectors with uniform weights on the words of randomly chosen articles.
+
+    The paper draws up to D's largest weight, a scale that no cosine depends on.
+    """
+    chosen = (random.random(count) * (len(bounds) - 1)).astype(np.intp)
+    sizes = bounds[chosen + 1] - bounds[chosen]
+    used = columns.take(ranges(bounds[chosen], sizes))
+    weights = random.random(len(used), np.float32) * weighty.take(used)
+    vectors = np.zeros((count, len(weighty)), np.float32)
+    vectors.ravel()[(np.arange(count) * len(weighty)).repeat(sizes) + used] = weights
+    norms = np.sqrt(np.vecdot(vectors, vectors))
+    return np.asarray(vectors / np.maximum(norms, 1e-30)[:, None])
+
+
+def _cox_lewis(others: Floats, random_cosines: Floats) -> Floats:
+    """Equation 7, as a mean."""
+    nearest = random_cosines.argmax(axis=2)
+    to_neighbour = np.take_along_axis(others.max(axis=2), nearest, axis=1)
+    return np.asarray(ratio(to_neighbour, random_cosines.max(axis=2)).mean(axis=1))
+
+
+def _doc_perturb(cosines: Floats, norms: Floats, noise: Floats) -> Floats:
+    """Equation 8 as the mean rank change, and its slope against log10 α.
+
+    With u the unit vectors, article j overtakes i once α (n·u_j − n·u_i) > |d_i| (1 − cos_ij).
+    The n·u are Gaussian, with the cosines as their covariance, so the noise n is never drawn.
+    """
+    sets, size = norms.shape
+    factors = np.linalg.cholesky(cosines + _JITTER * np.eye(size)).astype(np.float32)
+    dots = (factors @ noise).reshape(sets, size, size, NOISE_DRAWS)  # set, j, i, draw
+    gains = dots - np.moveaxis(dots.diagonal(axis1=1, axis2=2), 2, 1)[:, None]
+    leads = np.maximum(norms[:, None, :] * (1 - cosines), 1e-20).astype(np.float32)
+    gains /= leads[..., None]
+    gains = gains.reshape(sets, -1)
+    overtakers = [np.count_nonzero(gains > 1 / level, axis=1) for level in NOISE_LEVELS.tolist()]
+    return np.asarray(_SLOPE_WEIGHTS @ overtakers / (size * NOISE_DRAWS))

@@ -1,0 +1,73 @@
+"""The nine features of Ercan and Cicekli's Table 1, for all of a document's candidates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.index.itself import find_itself
+from workbench.index.retrieval import Retrieved, Sampling, retrieve
+from workbench.methods.document import Document
+from workbench.methods.qpp.closeness import measure_closeness
+from workbench.methods.qpp.cohesion import Cohesion, measure_cohesion
+from workbench.text.phrases import Phrases
+
+IN_DOCUMENT = ("first_position", "tfidf")
+QPP = (
+    "cos_centroid",
+    "avg_cos",
+    "inter_sim",
+    "cox_lewis",
+    "doc_perturb",
+    "clarity",
+    "kl_from_document",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class IndexFeatures:
+    """Each group of features is computed when it is first asked for."""
+
+    document: Document
+    phrases: Phrases
+    sampling: Sampling = "ranked"
+
+    def columns(self, names: tuple[str, ...]) -> Floats:
+        groups = (self._in_document if name in IN_DOCUMENT else self._qpp for name in names)
+        return np.column_stack([group[name] for group, name in zip(groups, names, strict=True)])
+
+    @cached_property
+    def retrieved(self) -> Retrieved:
+        document, resources = self.document, self.document.resources
+        itself = find_itself(resources.index, self.phrases.tokens, document.title, document.page_id)
+        return retrieve(resources.index, self.phrases, itself, self.sampling, resources.seed)
+
+    @cached_property
+    def _in_document(self) -> dict[str, Floats]:
+        words = max(len(self.phrases.tokens), 1)
+        articles = self.document.resources.index.articles
+        idf = np.log((articles + 1) / (self.retrieved.frequencies + 1))
+        return {
+            "first_position": self.phrases.firsts / words,
+            "tfidf": self.phrases.counts / words * idf,
+        }
+
+    @cached_property
+    def _qpp(self) -> dict[str, Floats]:
+        index, seed = self.document.resources.index, self.document.resources.seed
+        tokens, sets = self.phrases.tokens, self.retrieved.sets
+        cohesion = Cohesion(*measure_cohesion(index, sets, self.phrases.hashes.tolist(), seed).T)
+        content = ~tokens.is_stop
+        _, firsts, counts = np.unique(tokens.stem_hashes[content], True, return_counts=True)
+        terms = index.term_ids(tokens)[content][firsts]
+        cos_centroid, avg_cos, divergence = measure_closeness(index, terms, counts, sets, cohesion)
+        return {
+            "cos_centroid": cos_centroid,
+            "avg_cos": avg_cos,
+            "inter_sim": cohesion.inter_sim,
+            "cox_lewis": cohesion.cox_lewis,
+            "doc_perturb": cohesion.doc_perturb,
+            "clarity": cohesion.clarity,
+            "kl_from_document": divergence,
+        }

@@ -1,0 +1,96 @@
+"""Naive Bayes over three feature sets of Ercan and Cicekli (2012), Table 1.
+
+The score is the log-odds Σ ln P(bin | keyphrase) / P(bin | other). The paper's equation 13 has
+no denominator, and would favour common bins.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self
+
+from workbench.errors import WorkbenchError, unknown
+from workbench.index.retrieval import Sampling
+from workbench.methods.base import Example, FeatureTable, Ranking, Supervised, ranking
+from workbench.methods.document import Document, Need
+from workbench.methods.qpp.bayes import NaiveBayes
+from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
+from workbench.text.candidates import all_ngrams, content_ngrams
+from workbench.text.phrases import Phrases
+from workbench.text.tokens import Tokens
+
+_CANDIDATES: dict[str, Callable[[Tokens], Phrases]] = {"ngrams": content_ngrams, "all": all_ngrams}
+
+
+@dataclass(frozen=True)
+class BayesMethod(Supervised):
+    """A method that ranks the rows of its own `describe` by naive Bayes."""
+
+    _model: NaiveBayes | None = field(default=None, repr=False, kw_only=True)
+
+    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
+        return replace(self, _model=NaiveBayes.learn(examples))
+
+    def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
+        return ranking(table, self._fitted.scores(table.values), explain)
+
+    def dump_model(self) -> dict[str, Any]:
+        return self._fitted.to_json()
+
+    def with_model(self, model: dict[str, Any]) -> Self:
+        return replace(self, _model=NaiveBayes.from_json(model))
+
+    @property
+    def _fitted(self) -> NaiveBayes:
+        if self._model is None:
+            raise WorkbenchError(f"{self.name} has not been trained. Run: workbench train")
+        return self._model
+
+
+@dataclass(frozen=True)
+class InDocQpp(BayesMethod):
+    name = "indoc+qpp"
+    summary = "Naive Bayes over all nine features (Ercan and Cicekli 2012)"
+    needs = Need.INDEX
+    feature_set: ClassVar[tuple[str, ...]] = IN_DOCUMENT + QPP
+
+    candidates: Literal["ngrams", "all"] = "ngrams"
+    sampling: Sampling = "ranked"
+    only: str = ""
+    without: str = ""
+
+    def __post_init__(self) -> None:
+        for feature in (self.only, self.without):
+            if feature and feature not in self.feature_set:
+                raise unknown(f"feature of {self.name}", feature, self.feature_set)
+        if not self._names:
+            raise WorkbenchError(f"{self.label} leaves no feature. Drop one of its options.")
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        names = (self.only,) if self.only else self.feature_set
+        return tuple(name for name in names if name != self.without)
+
+    def describe(self, document: Document) -> FeatureTable:
+        phrases = document.once(
+            ("candidates", self.candidates),
+            lambda: _CANDIDATES[self.candidates](document.tokens(self.needs)),
+        )
+        features = document.once(
+            ("index features", phrases, self.sampling),
+            lambda: IndexFeatures(document, phrases, self.sampling),
+        )
+        return FeatureTable(phrases, self._names, features.columns(self._names))
+
+
+@dataclass(frozen=True)
+class InDoc(InDocQpp):
+    name = "indoc"
+    summary = "Naive Bayes over first position and tf·idf"
+    feature_set = IN_DOCUMENT
+
+
+@dataclass(frozen=True)
+class Qpp(InDocQpp):
+    name = "qpp"
+    summary = "Naive Bayes over seven predictors of query performance"
+    feature_set = QPP

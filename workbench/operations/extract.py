@@ -1,0 +1,75 @@
+"""Run one method on a stream of texts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from workbench.errors import WorkbenchError
+from workbench.methods.base import Keyphrase, Method, Supervised
+from workbench.methods.document import Document, Resources
+from workbench.methods.registry import parse_method
+from workbench.operations.documents import Text
+from workbench.operations.models import load_model
+from workbench.parallel import Workers, batches
+from workbench.workspace import DEFAULT, Choice, Workspace
+
+_CHARACTERS_A_TASK = 100_000
+_CHARACTERS_OF_OVERHEAD = 500
+
+
+@dataclass(frozen=True)
+class Extraction:
+    id: str
+    keyphrases: list[Keyphrase]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A method that is ready to run, with its model if it needs one."""
+
+    method: Method
+    resources: Resources
+    top: int
+    explain: bool
+
+    def extract(self, text: Text) -> Extraction:
+        document = Document(text.text, self.resources, text.title, text.page_id)
+        ranking = self.method.rank(document, self.explain)
+        return Extraction(text.id, list(islice(ranking.keyphrases, self.top)))
+
+    def extract_all(self, texts: Iterable[Text], workers: Workers) -> Iterator[Extraction]:
+        """Lazy and in order, with only a few batches in memory."""
+        return chain.from_iterable(
+            workers.map(self._extract_batch, batches(texts, _cost, _CHARACTERS_A_TASK))
+        )
+
+    def _extract_batch(self, texts: list[Text]) -> list[Extraction]:
+        return list(map(self.extract, texts))
+
+
+def _cost(text: Text) -> int:
+    return len(text.text) + _CHARACTERS_OF_OVERHEAD
+
+
+def open_extractor(
+    workspace: Workspace,
+    lang: str,
+    method: str | Method,
+    *,
+    top: int = 10,
+    explain: bool = False,
+    model: str = DEFAULT,
+    choice: Choice = Choice(),
+    seed: int = 0,
+) -> Extractor:
+    if top < 1:
+        raise WorkbenchError(f"The number of phrases must be 1 or more, not {top}.")
+    language = workspace.language(lang)
+    if isinstance(method, str):
+        if "," in method:
+            raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
+        method = parse_method(method)
+    resources = workspace.resources(language, method.needs, choice, seed)
+    if isinstance(method, Supervised):
+        method = load_model(workspace, method, resources, model)
+    return Extractor(method, resources, top, explain)

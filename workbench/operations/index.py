@@ -1,0 +1,55 @@
+"""Build an index from articles."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.files import check_files
+from workbench.index.build import write_index
+from workbench.index.search import Index, open_index
+from workbench.language import Language
+from workbench.parallel import Workers
+from workbench.wiki.article import Article
+from workbench.wiki.sources import read_articles
+from workbench.workspace import DEFAULT, WORD, Workspace
+
+
+def build_index(
+    workspace: Workspace,
+    lang: str,
+    paths: list[Path],
+    *,
+    name: str = DEFAULT,
+    tokenizer: str = WORD,
+    force: bool = False,
+    workers: Workers = Workers(),
+) -> Index:
+    language = workspace.language(lang)
+    check_files(paths)
+    return store_index(
+        workspace,
+        language,
+        read_articles(paths, language, workers),
+        [path.name for path in paths],
+        name=name,
+        tokenizer=tokenizer,
+        force=force,
+        workers=workers,
+    )
+
+
+def store_index(
+    workspace: Workspace,
+    language: Language,
+    articles: Iterable[Article],
+    source: object,
+    *,
+    name: str = DEFAULT,
+    tokenizer: str = WORD,
+    force: bool = False,
+    workers: Workers = Workers(),
+) -> Index:
+    settings = workspace.tokenizer(language, tokenizer)
+    slot = workspace.index_slot(language.code, tokenizer, name)
+    with slot.build(force, resumable=True) as draft:
+        write_index(articles, settings, draft, source, workers)
+    return open_index(slot)

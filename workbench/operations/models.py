@@ -1,0 +1,73 @@
+"""Store a fitted method, and load it with the resources that it was trained with."""
+
+import json
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.methods.base import Supervised
+from workbench.methods.document import Need, Resources
+from workbench.storage import Slot, Stored
+from workbench.workspace import DEFAULT, Workspace
+
+FORMAT = 1
+_FILE = "model.json"
+
+
+def model_slot_for(
+    workspace: Workspace, method: Supervised, resources: Resources, name: str = DEFAULT
+) -> Slot:
+    return workspace.model_slot(
+        resources.language.code, method.name, resources.tokenizer_name, name
+    )
+
+
+def save_model(
+    workspace: Workspace,
+    method: Supervised,
+    resources: Resources,
+    *,
+    trained_on: dict[str, Any],
+    name: str = DEFAULT,
+    force: bool = False,
+) -> Stored:
+    details = {
+        "method": method.label,
+        "options": method.options,
+        "tokenizer": resources.tokenizer_for(method.needs).to_json(),
+        "built_with": _built_with(method, resources),
+        "trained_on": trained_on,
+    }
+    with model_slot_for(workspace, method, resources, name).build(force) as draft:
+        (draft.folder / _FILE).write_text(json.dumps(method.dump_model()), encoding="utf-8")
+        return draft.publish(FORMAT, details)
+
+
+def load_model(
+    workspace: Workspace, method: Supervised, resources: Resources, name: str = DEFAULT
+) -> Supervised:
+    """The stored model, with the options that it was trained with."""
+    slot = model_slot_for(workspace, method, resources, name)
+    stored = slot.open(FORMAT)
+    with slot.reading():
+        trained = type(method)(**stored.details["options"])
+        retrain = f"Train it again: {slot.command.replace(method.name, method.label, 1)} --force"
+        if method.label not in (method.name, trained.label):
+            raise WorkbenchError(
+                f"The {slot.label} was trained as {trained.label}, not {method.label}.\n{retrain}"
+            )
+        for kind, digest in _built_with(method, resources).items():
+            if stored.details["built_with"][kind] != digest:
+                raise WorkbenchError(
+                    f"The {slot.label} was trained with another {kind}, and its scores would not "
+                    f"fit this one. Choose that one with --{kind}.\n{retrain}"
+                )
+        return trained.with_model(json.loads((stored.data / _FILE).read_bytes()))
+
+
+def _built_with(method: Supervised, resources: Resources) -> dict[str, str]:
+    hashes = {}
+    if Need.REFERENCE in method.needs:
+        hashes["reference"] = resources.reference.hash
+    if Need.INDEX in method.needs:
+        hashes["index"] = resources.index.hash
+    return hashes

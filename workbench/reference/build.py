@@ -1,0 +1,147 @@
+"""Count a corpus in bounded memory: sorted runs are spilled to disk, then merged by hash range."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Hashes, Ints, run_starts, sort_in_groups
+from workbench.columns import append_columns, map_columns
+from workbench.errors import WorkbenchError
+from workbench.parallel import Workers, batches
+from workbench.progress import track
+from workbench.reference.counts import LAYOUT, MAX_WORDS, entry_keys, entry_lengths
+from workbench.reference.ranks import count_levels
+from workbench.text.phrases import ngram_hashes
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Break, room_before_breaks
+
+SENTENCES_PER_BLOCK = 100
+BATCH_CHARACTERS = 1_000_000
+RUN_WORDS = 500_000
+MERGE_ENTRIES = 2_000_000
+_RUN_LAYOUT = {name: LAYOUT[name] for name in ("entries", "counts", "blocks")}
+
+
+@dataclass(frozen=True)
+class Words:
+    hashes: Hashes
+    breaks: Ints
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    words: int
+    sentences: int
+    entries: int
+
+
+def build_counts(
+    passages: Iterable[str], tokenizer: Tokenizer, folder: Path, min_count: int, workers: Workers
+) -> dict[str, Any]:
+    """Write a reference's columns into the folder, and return the details for its manifest."""
+    texts = map("\n\n".join, batches(passages, len, BATCH_CHARACTERS))
+    details = count_words(
+        workers.map(partial(_words, tokenizer), texts), folder, min_count, workers
+    )
+    return {"tokenizer": tokenizer.to_json(), **details}
+
+
+def count_words(
+    pieces: Iterable[Words], folder: Path, min_count: int, workers: Workers
+) -> dict[str, Any]:
+    """Longer n-grams seen under `min_count` times are pruned, after the ranks have been taken."""
+    spills = folder / "runs"
+    runs = list(workers.map(partial(_spill, spills), enumerate(_whole_blocks(pieces))))
+    if not runs:
+        raise WorkbenchError("The corpus has no words. Give files that hold running text.")
+    parts = sum(run.entries for run in runs) // MERGE_ENTRIES + 1
+    merged = workers.map(partial(_merge, runs, parts, min_count), range(parts))
+    levels = []
+    for columns, part_levels in track(merged, "Merging counts", parts):
+        append_columns(folder, LAYOUT, **columns)
+        levels.append(part_levels)
+    append_columns(folder, LAYOUT, levels=np.unique(np.concatenate(levels)))
+    shutil.rmtree(spills)
+    return {
+        "words": sum(run.words for run in runs),
+        "blocks": -(-sum(run.sentences for run in runs) // SENTENCES_PER_BLOCK),
+        "min_count": min_count,
+    }
+
+
+def _words(tokenizer: Tokenizer, text: str) -> Words:
+    tokens = tokenizer.tokenize(text)
+    return Words(tokens.key_hashes, tokens.breaks)
+
+
+def _whole_blocks(pieces: Iterable[Words]) -> Iterator[Words]:
+    """Cut anew at the ends of blocks, so that the runs' block counts simply add up."""
+    rest = Words(np.zeros(0, np.uint64), np.zeros(0, np.uint8))
+    for batch in batches(pieces, lambda piece: len(piece.hashes), RUN_WORDS):
+        hashes = np.concatenate([piece.hashes for piece in (rest, *batch)])
+        breaks = np.concatenate([piece.breaks for piece in (rest, *batch)])
+        block_starts = (breaks >= Break.SENTENCE).nonzero()[0][::SENTENCES_PER_BLOCK]
+        cut = block_starts[-1] if len(hashes) >= RUN_WORDS else len(hashes)
+        if cut:
+            yield Words(hashes[:cut], breaks[:cut])
+        rest = Words(hashes[cut:], breaks[cut:])
+    if len(rest.hashes):
+        yield rest
+
+
+def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
+    number, words = numbered
+    sentences = (words.breaks >= Break.SENTENCE).cumsum()
+    block_of = (sentences - 1) // SENTENCES_PER_BLOCK
+    places, lengths, hashes = ngram_hashes(
+        room_before_breaks(words.breaks), words.hashes, MAX_WORDS
+    )
+    entries = entry_keys(hashes, lengths)
+    order, heads = sort_in_groups(entries)
+    blocks = block_of[places[order]]
+    new_block = np.ones(len(blocks), np.uint32)
+    new_block[1:] = blocks[1:] != blocks[:-1]
+    new_block[heads] = 1
+    folder = spills / str(number)
+    # A task may run twice if its first worker was lost.
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    append_columns(
+        folder,
+        LAYOUT,
+        entries=entries[order[heads]],
+        counts=np.diff(heads, append=len(order)),
+        blocks=np.add.reduceat(new_block, heads),
+    )
+    return Run(folder, len(words.hashes), int(sentences[-1]), len(heads))
+
+
+def _merge(runs: list[Run], parts: int, min_count: int, part: int) -> tuple[dict[str, Ints], Ints]:
+    slices = [_slice(run, part, parts) for run in runs]
+    entries = np.concatenate([each["entries"] for each in slices])
+    order = entries.argsort()
+    heads = run_starts(entries[order])
+    entries = entries[order[heads]]
+    counts, blocks = (
+        np.add.reduceat(np.concatenate([each[name] for each in slices])[order], heads)
+        for name in ("counts", "blocks")
+    )
+    lengths = entry_lengths(entries)
+    kept = (lengths == 1) | (counts >= min_count)
+    columns = {"entries": entries[kept], "counts": counts[kept], "blocks": blocks[kept]}
+    return columns, count_levels(lengths, counts.astype(np.int64))
+
+
+def _slice(run: Run, part: int, parts: int) -> dict[str, Ints]:
+    """A copy of the run's share of one hash range, so that no file stays open."""
+    columns = map_columns(run.folder, _RUN_LAYOUT)
+    width = -(-(2**64) // parts)
+    first = columns["entries"].searchsorted(np.uint64(part * width))
+    last = columns["entries"].searchsorted(np.uint64(min((part + 1) * width, 2**64) - 1), "right")
+    return {name: column[first:last].copy() for name, column in columns.items()}

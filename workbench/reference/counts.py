@@ -1,0 +1,101 @@
+"""A reference: how often each 1- to 4-gram occurs in a corpus, and in how many of its blocks."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.arrays import Hashes, Ints, find_sorted, take_found
+from workbench.columns import map_columns
+from workbench.language import Language, shipped_folder
+from workbench.reference.ranks import dense_ranks
+from workbench.storage import Slot, Stored, hash_file
+from workbench.text.tokenizer import Tokenizer
+
+FORMAT = 1
+MAX_WORDS = 4
+LAYOUT = {"entries": "<u8", "counts": "<u4", "blocks": "<u4", "levels": "<i8"}
+STARTER = "starter"
+_LENGTH_BITS = np.uint64(MAX_WORDS - 1)
+
+
+def entry_keys(hashes: Hashes, lengths: Ints) -> Hashes:
+    """An n-gram's hash, with its length in the two lowest bits."""
+    return np.asarray(hashes & ~_LENGTH_BITS | (lengths - 1).astype(np.uint64))
+
+
+def entry_lengths(entries: Ints) -> Ints:
+    return (entries & _LENGTH_BITS).astype(np.int64) + 1
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    """For each phrase asked about. One that the reference lacks has 0, 0 and max_rank + 1."""
+
+    counts: Ints
+    blocks: Ints
+    ranks: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    name: str
+    hash: str
+    tokenizer: Tokenizer
+    words: int
+    blocks: int
+    columns: Mapping[str, NDArray[Any]]
+    reopen: tuple[Callable[..., "Reference"], tuple[object, ...]]
+
+    def __reduce__(self) -> tuple[Callable[..., "Reference"], tuple[object, ...]]:
+        return self.reopen
+
+    def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
+        """Fastest when the hashes are sorted, as those of `Phrases` are."""
+        places = find_sorted(self.columns["entries"], entry_keys(hashes, lengths))
+        counts = take_found(self.columns["counts"], places)
+        ranks = dense_ranks(self.columns["levels"], lengths, counts)
+        return Frequencies(counts, take_found(self.columns["blocks"], places), ranks)
+
+
+def open_reference(slot: Slot) -> Reference:
+    return _open_stored(slot.open(FORMAT))
+
+
+@lru_cache(maxsize=32)
+def _open_stored(stored: Stored) -> Reference:
+    with stored.slot.reading():
+        columns = map_columns(stored.data, LAYOUT)
+        reopen = (_open_stored, (stored,))
+        return _reference(stored.slot.folder.name, stored.hash, stored.details, columns, reopen)
+
+
+def open_starter(language: Language) -> Reference | None:
+    """The small reference that ships with a language, if it has one."""
+    folders = (language.folder, shipped_folder() / language.code)
+    paths = [folder / f"{STARTER}.npz" for folder in folders]
+    return next((_open_packed(path) for path in paths if path.is_file()), None)
+
+
+@lru_cache(maxsize=32)
+def _open_packed(path: Path) -> Reference:
+    with np.load(path, allow_pickle=False) as packed:
+        columns = {name: packed[name] for name in LAYOUT}
+    details = json.loads(path.with_suffix(".json").read_bytes())
+    return _reference(STARTER, hash_file(path), details, columns, (_open_packed, (path,)))
+
+
+def _reference(
+    name: str,
+    digest: str,
+    details: dict[str, Any],
+    columns: Mapping[str, NDArray[Any]],
+    reopen: tuple[Callable[..., Reference], tuple[object, ...]],
+) -> Reference:
+    tokenizer = Tokenizer.from_json(details["tokenizer"])
+    return Reference(name, digest, tokenizer, details["words"], details["blocks"], columns, reopen)
