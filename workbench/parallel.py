@@ -21,6 +21,7 @@ class Workers:
     """Where tasks run: `jobs` processes, or one a core if it is None."""
 
     jobs: int | None = None
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:

@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from workbench.cli.gold_options import Gold, Limit, Split
-from workbench.cli.options import Home, IndexName, Jobs, Langs, ReferenceName, Seed, TokenizerName
+from workbench.cli.options import (
+    Home,
+    IndexName,
+    Jobs,
+    Langs,
+    ReferenceName,
+    Scheduler,
+    Seed,
+    TokenizerName,
+)
 from workbench.errors import WorkbenchError
 
 
@@ -43,6 +52,7 @@ def evaluate(
     reference: ReferenceName = "default",
     index: IndexName = "default",
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
     """Compare extractors against a gold set, language by language.
@@ -73,7 +83,7 @@ def evaluate(
         from workbench.operations.demo import evaluate_demo
 
         run = partial(evaluate_demo)
-    workers = Workers(jobs)
+    workers = Workers(jobs, scheduler)
     write(
         run(langs, methods, k=k, match=match, split=split, limit=limit, seed=seed, workers=workers)
     )

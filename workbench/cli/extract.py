@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import Home, IndexName, Jobs, Lang, ReferenceName, Seed, TokenizerName
+from workbench.cli.options import (
+    Home,
+    IndexName,
+    Jobs,
+    Lang,
+    ReferenceName,
+    Scheduler,
+    Seed,
+    TokenizerName,
+)
 from workbench.errors import LOG, WorkbenchError, unknown
 
 
@@ -20,8 +29,11 @@ def extract(
         ),
     ] = None,
     method: Annotated[
-        str, typer.Option("--method", "-m", metavar="METHOD", help="With options after colons.")
-    ] = "likey",
+        str | None,
+        typer.Option(
+            "--method", "-m", metavar="METHOD", help="With options after colons. Default: ranker."
+        ),
+    ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Phrases a document.")] = 10,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the figures behind each score.")
@@ -37,6 +49,7 @@ def extract(
     index: IndexName = "default",
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
     """Find the keyphrases of your own texts.
@@ -78,6 +91,6 @@ def extract(
         LOG.error("%s", error)
 
     texts = read_documents(files, extractor.resources.language, report)
-    for found in extractor.extract_all(texts, Workers(jobs)):
+    for found in extractor.extract_all(texts, Workers(jobs, scheduler)):
         print(FORMATS[output](found.id, found.keyphrases))
     raise typer.Exit(status)

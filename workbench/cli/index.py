@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import Force, Home, Jobs, Lang, Name, TokenizerName
+from workbench.cli.options import Force, Home, Jobs, Lang, Name, Scheduler, TokenizerName
 
 app = typer.Typer(
     help="Build the index of Wikipedia that the QPP methods search.",
@@ -25,6 +25,7 @@ def build(
     tokenizer: TokenizerName = "word",
     force: Force = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
     """Index articles. After an interruption, the same command goes on where it stopped."""
@@ -39,6 +40,6 @@ def build(
         name=name,
         tokenizer=tokenizer,
         force=force,
-        workers=Workers(jobs),
+        workers=Workers(jobs, scheduler),
     )
     print(f"Stored the index '{name}': {index.articles:,} articles, {index.words:,} words.")

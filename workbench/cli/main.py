@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import evaluate, extract, gold, index, languages, methods, reference, train
+from workbench.cli import (
+    evaluate,
+    extract,
+    gold,
+    index,
+    inspect,
+    languages,
+    methods,
+    reference,
+    score,
+    setup,
+    tokenizer,
+    train,
+)
 from workbench.cli.options import Home
 from workbench.errors import LOG, WorkbenchError
 from workbench.progress import SHOW_PROGRESS
@@ -24,10 +37,14 @@ app = typer.Typer(
 )
 app.command()(evaluate.evaluate)
 app.command()(extract.extract)
+app.command()(score.score)
+app.command()(inspect.inspect)
 app.command()(train.train)
+app.command()(setup.setup)
 app.add_typer(gold.app, name="gold")
 app.add_typer(reference.app, name="reference")
 app.add_typer(index.app, name="index")
+app.add_typer(tokenizer.app, name="tokenizer")
 app.add_typer(languages.app, name="languages")
 app.command()(methods.methods)
 

@@ -24,6 +24,10 @@ Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: all cores."),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
+]
 Seed = Annotated[
     int, typer.Option("--seed", min=0, metavar="S", help="Seeds samples, folds and random draws.")
 ]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import Force, Home, Jobs, Lang, Name, TokenizerName
+from workbench.cli.options import Force, Home, Jobs, Lang, Name, Scheduler, TokenizerName
 
 app = typer.Typer(
     help="Build the reference that tells how common a phrase is in the language.",
@@ -34,6 +34,7 @@ def build(
     ] = False,
     force: Force = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
     """Count a corpus. It then takes the place of the language's small starter reference."""
@@ -50,6 +51,6 @@ def build(
         min_count=min_count,
         wrapped=wrapped,
         force=force,
-        workers=Workers(jobs),
+        workers=Workers(jobs, scheduler),
     )
     print(f"Stored the reference '{name}': {reference.words:,} words, {reference.blocks:,} blocks.")

@@ -13,6 +13,7 @@ from workbench.cli.options import (
     Langs,
     Name,
     ReferenceName,
+    Scheduler,
     Seed,
     TokenizerName,
 )
@@ -37,6 +38,7 @@ def train(
     reference: ReferenceName = "default",
     index: IndexName = "default",
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
     """Train a method on a gold set, and store the model that extract then uses.
@@ -62,7 +64,7 @@ def train(
         limit=limit,
         seed=seed,
         choice=Choice(tokenizer, reference, index),
-        workers=Workers(jobs),
+        workers=Workers(jobs, scheduler),
     )
     for model in models:
         print(

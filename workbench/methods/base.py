@@ -85,6 +85,20 @@ class Method(ABC):
     def rank(self, document: Document, explain: bool = False) -> Ranking: ...
 
     @property
+    def learns(self) -> bool:
+        """Whether an evaluation must fit it. One with a given model just ranks."""
+        return False
+
+    @property
+    def version(self) -> str:
+        """What else could change its results, for the signature: a model's hash, a library."""
+        return ""
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        """Whether its given model was trained on this document, which must then not be scored."""
+        return False
+
+    @property
     def options(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
 
@@ -103,6 +117,10 @@ class Method(ABC):
 @dataclass(frozen=True)
 class Supervised(Method):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
+
+    @property
+    def learns(self) -> bool:
+        return True
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...

@@ -16,6 +16,7 @@ _BUILT_IN = {
     "qpp": "qpp.method:Qpp",
     "indoc+qpp": "qpp.method:InDocQpp",
 }
+DEFAULT_METHOD = "likey"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from workbench.errors import WorkbenchError
 from workbench.methods.base import Keyphrase, Method, Supervised
 from workbench.methods.document import Document, Resources
-from workbench.methods.registry import parse_method
+from workbench.methods.registry import DEFAULT_METHOD, parse_method
 from workbench.operations.documents import Text
 from workbench.operations.models import load_model
 from workbench.parallel import Workers, batches
@@ -54,7 +54,7 @@ def _cost(text: Text) -> int:
 def open_extractor(
     workspace: Workspace,
     lang: str,
-    method: str | Method,
+    method: str | Method | None,
     *,
     top: int = 10,
     explain: bool = False,
@@ -65,6 +65,7 @@ def open_extractor(
     if top < 1:
         raise WorkbenchError(f"The number of phrases must be 1 or more, not {top}.")
     language = workspace.language(lang)
+    method = method or DEFAULT_METHOD
     if isinstance(method, str):
         if "," in method:
             raise WorkbenchError("Extract runs one method. Compare several with evaluate.")

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.methods.base import Supervised
+from workbench.methods.base import Method, Supervised
 from workbench.methods.document import Need, Resources
 from workbench.storage import Slot, Stored
 from workbench.workspace import DEFAULT, Workspace
@@ -62,6 +62,11 @@ def load_model(
                     f"fit this one. Choose that one with --{kind}.\n{retrain}"
                 )
         return trained.with_model(json.loads((stored.data / _FILE).read_bytes()))
+
+
+def with_given_model(workspace: Workspace, method: Method, resources: Resources) -> Method:
+    """The method, with the model that its options name loaded, if they name one."""
+    return method
 
 
 def _built_with(method: Supervised, resources: Resources) -> dict[str, str]:

@@ -12,6 +12,7 @@ from workbench.goldset.store import open_gold
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.registry import parse_method
+from workbench.operations.models import with_given_model
 from workbench.workspace import Choice, Workspace
 
 Names: TypeAlias = str | Iterable[str] | None
@@ -75,7 +76,10 @@ def open_systems(
     """All share one `Resources`, so that a document is tokenized once."""
     needs = reduce(or_, (method.needs for method in methods))
     resources = workspace.resources(language, needs, choice, seed)
-    return tuple(System(method.label, method, resources) for method in methods)
+    return tuple(
+        System(method.label, with_given_model(workspace, method, resources), resources)
+        for method in methods
+    )
 
 
 def _split(names: str) -> list[str]:

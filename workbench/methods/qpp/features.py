@@ -71,3 +71,12 @@ class IndexFeatures:
             "clarity": cohesion.clarity,
             "kl_from_document": divergence,
         }
+
+
+def index_features(
+    document: Document, phrases: Phrases, sampling: Sampling = "ranked"
+) -> IndexFeatures:
+    """Shared by all methods that have these candidates."""
+    return document.once(
+        ("index features", phrases, sampling), lambda: IndexFeatures(document, phrases, sampling)
+    )

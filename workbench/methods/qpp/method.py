@@ -4,21 +4,17 @@ The score is the log-odds Σ ln P(bin | keyphrase) / P(bin | other). The paper's
 no denominator, and would favour common bins.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
 from workbench.methods.base import Example, FeatureTable, Ranking, Supervised, ranking
+from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import NaiveBayes
-from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
-from workbench.text.candidates import all_ngrams, content_ngrams
-from workbench.text.phrases import Phrases
-from workbench.text.tokens import Tokens
-
-_CANDIDATES: dict[str, Callable[[Tokens], Phrases]] = {"ngrams": content_ngrams, "all": all_ngrams}
+from workbench.methods.qpp.features import IN_DOCUMENT, QPP, index_features
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ class InDocQpp(BayesMethod):
     needs = Need.INDEX
     feature_set: ClassVar[tuple[str, ...]] = IN_DOCUMENT + QPP
 
-    candidates: Literal["ngrams", "all"] = "ngrams"
+    candidates: Candidates = "ngrams"
     sampling: Sampling = "ranked"
     only: str = ""
     without: str = ""
@@ -71,14 +67,8 @@ class InDocQpp(BayesMethod):
         return tuple(name for name in names if name != self.without)
 
     def describe(self, document: Document) -> FeatureTable:
-        phrases = document.once(
-            ("candidates", self.candidates),
-            lambda: _CANDIDATES[self.candidates](document.tokens(self.needs)),
-        )
-        features = document.once(
-            ("index features", phrases, self.sampling),
-            lambda: IndexFeatures(document, phrases, self.sampling),
-        )
+        phrases = candidates_of(document, self.candidates, self.needs)
+        features = index_features(document, phrases, self.sampling)
         return FeatureTable(phrases, self._names, features.columns(self._names))
 
 

@@ -1,0 +1,2 @@
+def import_set() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""A gradient-boosted ranker over language-neutral features."""
