@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_origin, get_type_hints
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.files import read_text
+from workbench.text.matching import Matcher
 from workbench.text.stemming import algorithms
 from workbench.text.tokenizer import Tokenizer
 
@@ -23,6 +24,12 @@ STOP_LIST = "stopwords.txt"
 @dataclass(frozen=True)
 class Europarl:
     url: str = ""
+
+
+@dataclass(frozen=True)
+class Pos:
+    model: str = ""
+    pattern: str = "(ADJ|NOUN)* NOUN"
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,12 @@ class Language:
     code_page: str | None = None
     europarl: Europarl = Europarl()
     wikipedia: Wikipedia = field(default_factory=Wikipedia)
+    pos: Pos = Pos()
+    lemmatizer: str = ""
+
+    def matcher(self, mode: str = "stem") -> Matcher:
+        """The same whichever tokenizer extracted the phrases."""
+        return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
 
 
 def shipped_folder() -> Path:
@@ -89,9 +102,17 @@ def _read(code: str, folder: Path) -> Language:
             Tokenizer, table.pop("tokenizer", {}), path, stemmer=stemmer, stopwords=stopwords
         ),
         "europarl": _section(Europarl, table.pop("europarl", {}), path),
+        "pos": _section(Pos, table.pop("pos", {}), path),
         "wikipedia": _section(Wikipedia, table.pop("wikipedia", {}), path),
     }
-    language = _section(Language, {"name": code} | table, path, code=code, folder=folder, **parts)
+    language = _section(
+        Language,
+        {"name": code, "lemmatizer": code.split("-")[0]} | table,
+        path,
+        code=code,
+        folder=folder,
+        **parts,
+    )
     for pattern in (*language.wikipedia.calendar_patterns, f"[{language.wikipedia.link_trail}_]"):
         try:
             re.compile(pattern)

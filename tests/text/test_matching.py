@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
+from workbench.language import load_language
 from workbench.text.matching import Matcher
 
 ENGLISH = Matcher("porter")
@@ -62,3 +63,34 @@ def test_composed_and_decomposed_text_match(text):
     composed, decomposed = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
 
     assert ENGLISH.key(composed) == ENGLISH.key(decomposed)
+
+
+@pytest.mark.parametrize(
+    ("code", "inflected", "base"),
+    [
+        ("en", "Field mice", "field mouse"),
+        ("de", "alte HÄUSER", "altes Haus"),
+        ("de", "Spiele", "Spiel"),
+        ("de", "STRASSEN", "Straße"),
+        ("fi", "sodat", "sota"),
+        ("el", "σεισμούς", "σεισμός"),
+    ],
+)
+def test_lemmas_match_inflected_forms(code, inflected, base):
+    language = load_language(code)
+    by_lemma, exactly = language.matcher("lemma"), language.matcher("exact")
+
+    assert by_lemma.key(inflected) == by_lemma.key(base)
+    assert exactly.key(inflected) != exactly.key(base)
+
+
+def test_lemmas_keep_apart_what_a_stemmer_confuses():
+    by_lemma = load_language("en").matcher("lemma")
+
+    assert ENGLISH.key("university") == ENGLISH.key("universe")
+    assert by_lemma.key("universities") == "university" != by_lemma.key("universe")
+
+
+def test_a_language_without_lemmas_is_refused():
+    with pytest.raises(WorkbenchError, match="no lemmas for 'th'"):
+        Matcher(None, "lemma", lemmatizer="th")

@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 
 from workbench.errors import unknown
 from workbench.text.characters import APOSTROPHES, fold, marks_for
-from workbench.text.stemming import stem_words
+from workbench.text.lemmas import lemma, lemmatizer_version
+from workbench.text.stemming import STEMMER_VERSION, stem_words
 
-MODES = ("stem", "exact")
+MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
 _NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
 _CACHED_WORDS = 200_000
@@ -17,20 +18,32 @@ _CACHED_WORDS = 200_000
 
 @dataclass(frozen=True)
 class Matcher:
-    """Case-fold, cut into runs of letters, marks and digits, and stem each run."""
+    """Case-fold, cut into runs of letters, marks and digits, and stem or lemmatise each run."""
 
     stemmer: str | None
     mode: str = "stem"
     spaced: bool = True
+    lemmatizer: str = ""
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
             raise unknown("way of matching", self.mode, MODES)
+        if self.mode == "lemma":
+            lemmatizer_version(self.lemmatizer)
+
+    @property
+    def version(self) -> str:
+        """What conflates the words, for a signature."""
+        if self.mode == "lemma":
+            return f"simplemma-{self.lemmatizer}@{lemmatizer_version(self.lemmatizer)}"
+        return f"{self.stemmer}@{STEMMER_VERSION}" if self.stemmer else "none"
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
         """Equal for phrases that match. A phrase that comes `stemmed` is not stemmed again."""
         space = " " if self.spaced else ""
-        word_key = _word_keys(None if stemmed or self.mode == "exact" else self.stemmer, space)
+        word_key = _word_keys(
+            "exact" if stemmed else self.mode, self.stemmer, self.lemmatizer, space
+        )
         return space.join(filter(None, map(word_key, phrase.split())))
 
     def present(self, keys: Iterable[str], text: str) -> list[bool]:
@@ -41,12 +54,14 @@ class Matcher:
 
 
 @cache
-def _word_keys(stemmer: str | None, space: str) -> Callable[[str], str]:
+def _word_keys(mode: str, stemmer: str | None, lemmatizer: str, space: str) -> Callable[[str], str]:
     @lru_cache(maxsize=_CACHED_WORDS)
     def word_key(word: str) -> str:
         folded = _NOT_LETTERS.sub(" ", fold(word))
         runs = _run_pattern(marks_for(folded)).findall(folded)
-        return space.join(stem_words(stemmer, runs))
+        if mode == "lemma":
+            return space.join(lemma(lemmatizer, run) for run in runs)
+        return space.join(stem_words(stemmer if mode == "stem" else None, runs))
 
     return word_key
 

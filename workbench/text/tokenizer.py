@@ -1,7 +1,7 @@
 """A tokenizer configuration: all that decides which words and keys a text has."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from itertools import count
 from typing import Any, Self
@@ -9,17 +9,23 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Ints
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.storage import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
-from workbench.text.stemming import stem_words
+from workbench.text.lemmas import lemma, lemmatizer_version
+from workbench.text.pieces import load_pieces
+from workbench.text.stemming import STEMMER_VERSION, stem_words
 from workbench.text.tokens import Break, Tokens
+from workbench.text.unspaced import split_unspaced
 from workbench.text.words import abbreviation_pattern, classify_gap, word_pattern
 
 # Stored references and indexes record this. A change to how words are cut needs a new number,
 # and the old rules must stay available for what was stored with them.
 RULES = 1
 STOP_MARK = "_"
+WORD, STEM, LEMMA, SENTENCEPIECE = KINDS = ("word", "stem", "lemma", "sentencepiece")
+# Left out of the stored form, and so of the fingerprint, while they have their defaults.
+_OPTIONAL = ("joiners", "spaced", "kind", "lemmatizer", "library", "pieces")
 
 _PLAIN_MARKS = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
 
@@ -34,63 +40,109 @@ class Tokenizer:
     abbreviations: tuple[str, ...] = ()
     strip_accents: bool = False
     rules: int = RULES
+    joiners: str = ""
+    spaced: bool = True
+    kind: str = WORD
+    lemmatizer: str = ""
+    library: str = ""  # the version of the stemmer or lemmatizer that makes the keys
+    # The whole sentencepiece model, packed, so that whatever is stored with it needs nothing else.
+    pieces: str = field(default="", repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        defaults = {each.name: each.default for each in fields(self) if each.name in _OPTIONAL}
+        return {
+            name: value
+            for name, value in asdict(self).items()
+            if name not in defaults or value != defaults[name]
+        }
 
     @classmethod
     def from_json(cls, settings: dict[str, Any]) -> Self:
-        if settings["rules"] > RULES:
+        if settings["rules"] > RULES or settings.get("kind", WORD) not in KINDS:
             raise WorkbenchError(
                 "This was stored with the tokenizer of a newer workbench. Upgrade the workbench."
             )
-        fields: dict[str, Any] = {
+        values: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in settings.items()
         }
-        return cls(**fields)
+        tokenizer = cls(**values)
+        if tokenizer.pieces:
+            load_pieces(tokenizer.pieces)
+        if tokenizer.library != (installed := tokenizer.installed_library()):
+            notice(
+                f"Something in use was built with the {tokenizer.kind}s of {tokenizer.library}, "
+                f"and {installed} is installed, so scores may differ. Rebuild it with --force."
+            )
+        return tokenizer
+
+    def installed_library(self) -> str:
+        if self.kind == LEMMA:
+            return f"simplemma {lemmatizer_version(self.lemmatizer)}"
+        return f"PyStemmer {STEMMER_VERSION}" if self.kind == STEM else ""
 
     @cached_property
     def fingerprint(self) -> str:
         return hash_json(self.to_json())
 
     def gives_same_keys(self, other: "Tokenizer") -> bool:
-        unrelated = {"stopwords": None, "stemmer": None}
+        unrelated = dict.fromkeys(["stopwords"] if self.kind == STEM else ["stopwords", "stemmer"])
         return self.to_json() | unrelated == other.to_json() | unrelated
 
     @cached_property
     def stop_keys(self) -> frozenset[str]:
-        return frozenset(self.keys(list(self.stopwords)))
+        return frozenset(self.forms(list(self.stopwords)))
+
+    def forms(self, words: list[str]) -> list[str]:
+        return _fold_words(words, self.strip_accents)
 
     def keys(self, words: list[str]) -> list[str]:
-        if not words:
-            return []
-        # One long string is much faster to fold than many short ones.
-        joined = "\n".join(words).replace(" ", "")
-        for mark, plain in _PLAIN_MARKS:
-            joined = joined.replace(mark, plain)
-        joined = fold(joined)
-        return (strip_accents(joined) if self.strip_accents else joined).split("\n")
+        return self._conflate(words, self.forms(words))
 
-    def stems(self, keys: list[str]) -> list[str]:
+    def _conflate(self, words: list[str], forms: list[str]) -> list[str]:
+        if self.kind == WORD or not self.spaced:
+            return forms
+        if self.kind == STEM:
+            keys = stem_words(self.stemmer, forms)
+        elif self.kind == LEMMA:
+            # The dictionaries have the accents.
+            keys = self.forms([lemma(self.lemmatizer, word) for word in _fold_words(words, False)])
+        else:
+            keys = load_pieces(self.pieces).roots(forms)
+        return [
+            form if form[-1] == "'" or form[-1].isdigit() else key or form
+            for form, key in zip(forms, keys, strict=True)
+        ]
+
+    def stems(self, keys: list[str], forms: list[str]) -> list[str]:
         """A stop word is marked, not stemmed, so that "use" (Porter: "us") is not taken for one."""
         stop_keys = self.stop_keys
+        stems = stem_words(self.stemmer, keys) if self.kind == WORD else keys
         return [
-            key + STOP_MARK if key in stop_keys or key[-1] == "'" else stem
-            for key, stem in zip(keys, stem_words(self.stemmer, keys), strict=True)
+            form + STOP_MARK if form in stop_keys or form[-1] == "'" else stem
+            for form, stem in zip(forms, stems, strict=True)
         ]
 
     def tokenize(self, text: str) -> Tokens:
-        pattern = word_pattern(marks_for(text), self.elisions, self.possessives, self.colon_endings)
+        pattern = word_pattern(
+            marks_for(text), self.elisions, self.possessives, self.colon_endings, self.joiners
+        )
+        plain = text.replace("_", "|").replace("ʼ", "'")
         # Gap, word, dropped ending, gap, …, gap.
-        parts = pattern.split(text.replace("_", "|").replace("ʼ", "'"))
+        parts = (
+            pattern.split(plain)
+            if self.spaced
+            else split_unspaced(plain, pattern, load_pieces(self.pieces), self.forms)
+        )
         edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
         starts, ends = edges[0:-1:3], edges[1::3]
         spellings, types = _intern(parts[1::3])
         gaps, gap_types = _intern(parts[0:-1:3])
         breaks = np.fromiter(map(classify_gap, gaps), np.uint8, len(gaps))[gap_types]
         breaks[:1] = Break.PARAGRAPH
-        tokens = Tokens(self, text, starts, ends, breaks, types, self.keys(spellings))
+        forms = self.forms(spellings)
+        keys = self._conflate(spellings, forms)
+        tokens = Tokens(self, text, starts, ends, breaks, types, keys, forms)
         if self.abbreviations:
             self._bridge_abbreviations(tokens)
         return tokens
@@ -99,7 +151,7 @@ class Tokenizer:
     def _abbreviation_openings(self) -> frozenset[str]:
         """The key of an abbreviation's first token, with its inner spaces or without."""
         return frozenset(
-            self.keys(
+            self.forms(
                 [
                     opening
                     for listed in self.abbreviations
@@ -110,7 +162,7 @@ class Tokenizer:
 
     def _bridge_abbreviations(self, tokens: Tokens) -> None:
         """The dots of an abbreviation are no boundary."""
-        openings = tokens.per_token(map(self._abbreviation_openings.__contains__, tokens.keys))
+        openings = tokens.per_token(map(self._abbreviation_openings.__contains__, tokens.forms))
         for first in openings.nonzero()[0].tolist():
             match = abbreviation_pattern(self.abbreviations).match(
                 tokens.text, int(tokens.starts[first])
@@ -121,6 +173,17 @@ class Tokenizer:
                 if after < len(tokens):
                     gap = tokens.text[match.end() : tokens.starts[after]]
                     tokens.breaks[after] = classify_gap(gap)
+
+
+def _fold_words(words: list[str], without_accents: bool) -> list[str]:
+    if not words:
+        return []
+    # One long string is much faster to fold than many short ones.
+    joined = "\n".join(words).replace(" ", "")
+    for mark, plain in _PLAIN_MARKS:
+        joined = joined.replace(mark, plain)
+    joined = fold(joined)
+    return (strip_accents(joined) if without_accents else joined).split("\n")
 
 
 def _intern(strings: list[str]) -> tuple[list[str], Ints]:

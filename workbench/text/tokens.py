@@ -49,7 +49,8 @@ def room_before_breaks(breaks: Ints) -> Ints:
 class Tokens:
     """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
 
-    `keys` has an entry for each distinct spelling, so two entries may be equal.
+    `keys` has an entry for each distinct spelling, so two entries may be equal. `forms` are the
+    keys before a tokenizer conflates inflected words: they tell numbers and stop words.
     """
 
     tokenizer: "Tokenizer"
@@ -59,6 +60,7 @@ class Tokens:
     breaks: Ints
     types: Ints
     keys: list[str]
+    forms: list[str]
 
     def __len__(self) -> int:
         return len(self.types)
@@ -69,19 +71,19 @@ class Tokens:
 
     @cached_property
     def is_number(self) -> Bools:
-        return self.per_token(map(bool, map(NUMBER.fullmatch, self.keys)))
+        return self.per_token(map(bool, map(NUMBER.fullmatch, self.forms)))
 
     @cached_property
     def is_elided(self) -> Bools:
         """Words like l' and dell', which never begin or end a keyphrase."""
         if not self.tokenizer.elisions:
             return np.zeros(len(self), np.bool_)
-        return self.per_token(key[-1] == "'" for key in self.keys)
+        return self.per_token(form[-1] == "'" for form in self.forms)
 
     @cached_property
     def is_stop(self) -> Bools:
         stop_keys = self.tokenizer.stop_keys
-        return self.per_token(map(stop_keys.__contains__, self.keys)) | self.is_elided
+        return self.per_token(map(stop_keys.__contains__, self.forms)) | self.is_elided
 
     @cached_property
     def key_hashes(self) -> Hashes:
@@ -93,7 +95,7 @@ class Tokens:
     @cached_property
     def stems(self) -> list[str]:
         """One for each of `keys`. See `Tokenizer.stems`."""
-        return self.tokenizer.stems(self.keys)
+        return self.tokenizer.stems(self.keys, self.forms)
 
     @cached_property
     def stem_hashes(self) -> Hashes:

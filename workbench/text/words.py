@@ -25,6 +25,7 @@ def word_pattern(
     elisions: tuple[str, ...],
     possessives: tuple[str, ...],
     colon_endings: tuple[str, ...],
+    joiners: str = "",
 ) -> re.Pattern[str]:
     """A pattern whose group is a word. Text must have no underscores: `\\w` takes them.
 
@@ -39,9 +40,10 @@ def word_pattern(
         endings.append(rf"(?::| : )(?i:{_any_of(colon_endings)}){done}")
     ending = "|".join(endings) or "(?!)"
     apostrophe = rf"(?!{ending}){_APOSTROPHE}"
-    joint = rf"(?:[{HYPHENS}&.]|,(?<=\d,)(?=\d)|{apostrophe})"
+    joining = f"{HYPHENS}&.{re.escape(joiners)}"
+    joint = rf"(?:[{joining}]|,(?<=\d,)(?=\d)|{apostrophe})"
     # The look-ahead spares most words the slower alternatives after it.
-    rest = rf"(?=[{HYPHENS}&.,+#{APOSTROPHES}])(?:{joint}\w{inner}*+)*+(?:(?<!\d)(?:\+\+|#){done})?"
+    rest = rf"(?=[{joining},+#{APOSTROPHES}])(?:{joint}\w{inner}*+)*+(?:(?<!\d)(?:\+\+|#){done})?"
     word = rf"\w{inner}*+(?:{rest})?"
     if elisions:
         elided = rf"(?=\w++{inner}*+ ?{_APOSTROPHE})(?i:{_any_of(elisions)})"

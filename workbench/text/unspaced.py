@@ -1,0 +1,82 @@
+"""Words in text without spaces: sentencepiece cuts it, but never inside a written syllable."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from workbench.text.characters import INVISIBLE_CHARACTERS, marks_for
+from workbench.text.pieces import Pieces
+
+_HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_HIRAGANA = "\u3041-\u309f"
+# Thai, Lao, Myanmar, Khmer and the Tai scripts. A space in them ends a clause or a sentence.
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf"
+# Katakana is absent: a run of it is one word, mostly a borrowed one.
+_SCRIPTS = (_HAN, _HIRAGANA, _SOUTHEAST_ASIAN)
+_LETTER = r"[^\W\d_]"
+# Signs that need the next letter: vowels written before their consonant, and stacking signs.
+_LEADING = "\u0e40-\u0e44\u0ec0-\u0ec4\u1039\u17d2"
+# Letters that need the one before: Thai and Lao vowels, small kana, and decomposed Hangul.
+_TRAILING = "ะาำๅๆະາຳໆぁぃぅぇぉっゃゅょゎゝゞ々\u1160-\u11ff"
+
+_UNSPACED_LETTER = re.compile(f"(?={_LETTER})[{''.join(_SCRIPTS)}]")
+_CLAUSE_SPACE = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}])(?<![ๆໆ]) (?=[{_SOUTHEAST_ASIAN}])(?![ๆໆ])")
+
+
+def in_unspaced_script(text: str) -> bool:
+    """Whether the text is written in a script that has no spaces, foreign words aside."""
+    return 4 * len(_UNSPACED_LETTER.findall(text)) > sum(map(str.isalpha, text))
+
+
+def stretch_pattern(text: str, any_script: bool) -> re.Pattern[str]:
+    """Matches what is to be cut into pieces. Numbers and other scripts stay whole words."""
+    return _stretch_pattern(marks_for(text), any_script)
+
+
+@cache
+def _stretch_pattern(marks: str, any_script: bool) -> re.Pattern[str]:
+    letters = [_LETTER] if any_script else [f"(?={_LETTER})[{script}]" for script in _SCRIPTS]
+    attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
+    return re.compile("|".join(f"(?:{letter}{attached})++" for letter in letters))
+
+
+@cache
+def _syllable_pattern(marks: str) -> re.Pattern[str]:
+    attached = f"[{marks}{INVISIBLE_CHARACTERS}{_TRAILING}]"
+    return re.compile(f".(?:{attached}|(?<=[{_LEADING}]).)*+")
+
+
+@lru_cache(maxsize=16)
+def _cuts_any_script(pieces: Pieces) -> bool:
+    return not in_unspaced_script("".join(pieces.vocabulary))
+
+
+def split_unspaced(
+    text: str, words: re.Pattern[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
+) -> list[str]:
+    """As `words.split(text)`: gap, word, dropped ending, gap, …, gap."""
+    text = _CLAUSE_SPACE.sub("|", text)
+    syllables = _syllable_pattern(marks_for(text))
+    parts: list[str] = []
+    done = 0
+    for stretch in stretch_pattern(text, _cuts_any_script(pieces)).finditer(text):
+        parts += words.split(text[done : stretch.start()])
+        for piece in _cut(syllables.findall(stretch[0]), pieces, forms):
+            parts += (piece, "", "")
+        parts.pop()
+        done = stretch.end()
+    return parts + words.split(text[done:])
+
+
+def _cut(
+    syllables: list[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
+) -> Iterator[str]:
+    """The model sees the folded text, whose lengths differ: syllables lead back to the original."""
+    folded = forms(syllables)
+    cuts = set(pieces.cuts("".join(folded)))
+    first = 0
+    for last, end in enumerate(accumulate(map(len, folded)), 1):
+        if end in cuts or last == len(syllables):
+            yield "".join(syllables[first:last])
+            first = last
