@@ -1,0 +1,116 @@
+"""Parts of speech from spaCy, laid over our own tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from workbench.errors import MissingError, WorkbenchError, unknown
+from workbench.text.characters import SILENT
+from workbench.text.tokens import Break, Tokens
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON SCONJ SYM VERB X"
+# One letter a tag, so that a pattern of tags is a regular expression.
+_LETTERS = {tag: chr(ord("a") + place) for place, tag in enumerate(_UNIVERSAL_TAGS.split())}
+_READINGS = _LETTERS | {"PROPN": _LETTERS["NOUN"]}
+_OTHER = _LETTERS["X"]
+_UNUSED_COMPONENTS = ["parser", "senter", "ner", "lemmatizer", "trainable_lemmatizer"]
+_WORDS_A_PASSAGE = 2000
+_LONGEST_STRETCH = 100
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """`(ADJ|NOUN)* NOUN` as an expression over the letters that `tag` gives."""
+    parts = re.findall(r"\w+|\S", pattern)
+    for part in parts:
+        if part not in _LETTERS and part not in tuple("()|?*+"):
+            raise unknown("part of a pattern of tags", part, [*_LETTERS, "( ) | ? * +"])
+    try:
+        compiled = re.compile("".join(_LETTERS.get(part, part) for part in parts))
+    except (re.error, RecursionError) as error:
+        raise WorkbenchError(f"'{pattern}' is a broken pattern of tags: {error}.") from error
+    if not _LETTERS.keys() & parts:
+        raise WorkbenchError("The pattern of tags is empty. Write one like (ADJ|NOUN)* NOUN.")
+    return compiled
+
+
+@cache
+def tagger_version(model: str) -> str:
+    """Raises, with the command, unless spaCy and the model are installed."""
+    download = f"python -m spacy download {model}"
+    if not find_spec("spacy"):
+        raise MissingError(
+            "candidates=pos needs spaCy, which is not installed.",
+            f"pip install 'spacy>=3.8,<3.9' && {download}",
+        )
+    try:
+        return version(model)
+    except PackageNotFoundError as error:
+        raise MissingError(
+            f"candidates=pos needs the spaCy model {model}, which is not installed.", download
+        ) from error
+
+
+@cache
+def _load(model: str) -> "Language":
+    tagger_version(model)
+    import spacy
+
+    try:
+        return spacy.load(model, exclude=_UNUSED_COMPONENTS)
+    except (OSError, ImportError, ValueError, AttributeError) as error:
+        raise WorkbenchError(
+            f"The spaCy model {model} does not load: {error}\n"
+            f"Install it again: python -m spacy download {model}"
+        ) from error
+
+
+def tag(tokens: Tokens, model: str) -> str:
+    """A letter for each token. Of a word that spaCy cuts up (`real-time`), the last part's."""
+    tagger = _load(model)
+    letters: list[str] = []
+    for first, last in _passages(tokens):
+        text, ends = _clean_text(tokens, first, last)
+        tagged = tagger(text)
+        owners = np.searchsorted([word.idx for word in tagged], ends) - 1
+        letters += (_READINGS.get(tagged[owner].pos_, _OTHER) for owner in owners.tolist())
+    return "".join(letters)
+
+
+def _passages(tokens: Tokens) -> Iterator[tuple[int, int]]:
+    """Paragraphs, and long ones in parts: the tagger's memory grows with its text."""
+    paragraphs = (tokens.breaks == Break.PARAGRAPH).nonzero()[0].tolist()
+    for first, last in pairwise([*paragraphs, len(tokens)]):
+        while last - first > _WORDS_A_PASSAGE:
+            window = tokens.breaks[first + _WORDS_A_PASSAGE : first : -1]
+            cut = first + _WORDS_A_PASSAGE - int(window.argmax())
+            yield first, cut
+            first = cut
+        yield first, last
+
+
+def _clean_text(tokens: Tokens, first: int, last: int) -> tuple[str, list[int]]:
+    """The text as taggers know it, composed and unwrapped, and where each word ends in it."""
+    starts, ends = tokens.starts[first : last + 1].tolist(), tokens.ends[first:last].tolist()
+    text = ""
+    word_ends = []
+    for start, end, following in zip(starts, ends, [*starts[1:], len(tokens.text)], strict=False):
+        word = _clean(tokens.text[start:end])
+        # C# has the tag of its letter.
+        word_ends.append(len(text) + len(word.rstrip("+#")))
+        text += word + _clean(tokens.text[end:following])
+    return text.rstrip(), word_ends
+
+
+def _clean(stretch: str) -> str:
+    plain = re.sub(r"[\s\ud800-\udfff]+", " ", SILENT.sub("", stretch))
+    return unicodedata.normalize("NFC", plain)[:_LONGEST_STRETCH]
