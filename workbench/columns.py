@@ -24,3 +24,8 @@ def map_columns(folder: Path, layout: Mapping[str, str]) -> dict[str, NDArray[An
         filled = path.stat().st_size > 0
         columns[name] = np.asarray(np.memmap(path, kind, "r")) if filled else np.zeros(0, kind)
     return columns
+
+
+def read_columns(folder: Path, layout: Mapping[str, str], part: slice) -> dict[str, NDArray[Any]]:
+    """A copy of one part, so that no file stays open and no more than that stays in memory."""
+    return {name: column[part].copy() for name, column in map_columns(folder, layout).items()}

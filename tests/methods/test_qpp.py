@@ -5,7 +5,7 @@ import pytest
 
 from tests import generated
 from tests.plain_qpp import PlainCollection, runs
-from workbench.index import build, retrieval
+from workbench.index import build, cache, pairs, retrieval
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import Bins, mdl_cuts
 from workbench.methods.qpp.features import QPP
@@ -53,6 +53,7 @@ def describe(home):
 def test_seven_features_agree_with_the_plain_code(describe, monkeypatch, text, excluded, method):
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 9_000)
     monkeypatch.setattr(build, "FAN_IN", 3)
+    monkeypatch.setattr(pairs, "WORDS_AT_ONCE", 3_000)
     features = describe(TEXTS)
     plain = PlainCollection(features.tokenizer, TEXTS)
     document = runs(features.tokenizer, text)
@@ -144,8 +145,22 @@ def test_random_sampling_follows_the_seed(describe):
 def test_a_very_common_phrase_is_ranked_among_xapians_best_matches(describe, monkeypatch):
     features, text = describe(TEXTS), generated.text(1000)
     exact = features(text, "qpp")
+    monkeypatch.setattr(retrieval, "PAIR_PLACES", 0)
+    assert describe(TEXTS)(text, "qpp") == exact
     monkeypatch.setattr(retrieval, "EXACT_UP_TO", 3)
     assert describe(TEXTS)(text, "qpp") == exact
+
+
+def test_the_cache_changes_no_value(describe, home):
+    cold = describe(TEXTS)(TEXTS[7])
+    features = describe(TEXTS)
+    # These fill it with sets that hold the document, and with another seed's draws.
+    features(TEXTS[12])
+    features(TEXTS[7], seed=1)
+    assert features(TEXTS[7]) == cold == features(TEXTS[7])
+    (stored,) = home.rglob(cache.FILE)
+    stored.write_bytes(b"damaged" * 1000)
+    assert features(TEXTS[7]) == cold
 
 
 def test_the_worked_example_of_naive_bayes():

@@ -22,6 +22,7 @@ from workbench.index.layout import (
     VOCABULARY_LAYOUT,
     import_xapian,
 )
+from workbench.index.pairs import write_pairs
 from workbench.index.shard import Entry, build_shard
 from workbench.parallel import Workers, batches
 from workbench.progress import track
@@ -61,7 +62,10 @@ def write_index(
         )
     for leftover in draft.folder.glob("*.bin"):
         leftover.unlink()
-    details = _merge_arrays(shards, draft.folder)
+    vocabulary = _all_terms(shards)
+    boundary = int(vocabulary.searchsorted(hash_strings([BOUNDARY]))[0])
+    details = _merge_arrays(shards, vocabulary, boundary, draft.folder)
+    write_pairs(draft.folder, shelf / "pairs", boundary, workers)
     _merge_databases([shard / DATABASE for shard in shards], draft.folder, workers)
     shutil.rmtree(shelf)
     details |= {"source": source, "tokenizer": tokenizer.to_json()}
@@ -69,9 +73,9 @@ def write_index(
     draft.publish(FORMAT, details, content=[shard.name for shard in shards])
 
 
-def _merge_arrays(shards: list[Path], folder: Path) -> dict[str, Any]:
-    vocabulary = _all_terms(shards)
-    (boundary,) = vocabulary.searchsorted(hash_strings([BOUNDARY]))
+def _merge_arrays(
+    shards: list[Path], vocabulary: Hashes, boundary: int, folder: Path
+) -> dict[str, Any]:
     holders, occurrences = np.zeros((2, len(vocabulary)))
     articles = words = 0
     for columns, ids in track(_renumbered(shards, vocabulary), "Merging vectors", len(shards)):

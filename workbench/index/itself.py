@@ -36,8 +36,7 @@ def _near_copies(index: Index, tokens: Tokens) -> list[int]:
     (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
 
     def is_copy(article: int) -> bool:
-        begin, end = index.stream_bounds[article : article + 2]
-        stream = index.columns["stream"][begin:end]
+        stream = index.stream(article)
         other = _shingles(stream[stream != boundary])
         shared = int(np.count_nonzero(find_sorted(own, other) >= 0))
         return shared >= max(MIN_SHARED, MIN_SHARE * min(len(own), len(other)))

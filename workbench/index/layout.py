@@ -29,14 +29,22 @@ ARTICLE_LAYOUT = {
     "vector_terms": "<i4",
     "vector_counts": "<f4",
     "stream": "<i4",  # the text as term ids
-    "by_term": "<u4",  # the article's positions in the stream, sorted by their term
 }
 SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
-LAYOUT = SHARD_LAYOUT | {
-    "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
-    "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
-    "norms": "<f4",  # of each article's equation 2 vector
+PAIR_LAYOUT = {
+    "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
+    "pair_starts": "<i8",  # where each one's places begin, and where the last end
+    "pair_places": "<i8",  # in the stream
 }
+LAYOUT = (
+    SHARD_LAYOUT
+    | PAIR_LAYOUT
+    | {
+        "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
+        "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
+        "norms": "<f4",  # of each article's equation 2 vector
+    }
+)
 
 
 def import_xapian() -> ModuleType:

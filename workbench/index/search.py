@@ -67,6 +67,21 @@ class Index:
     def stream_bounds(self) -> Ints:
         return offsets(self.columns["stream_sizes"])
 
+    def stream(self, article: int) -> Ints:
+        """The article's text as term ids."""
+        begin, end = self.stream_bounds[article : article + 2]
+        return self.columns["stream"][begin:end]
+
+    def count_phrase(self, terms: Ints, articles: Ints) -> Ints:
+        """Xapian's phrase search only filters, so the articles that it found are read."""
+        counts = np.zeros(len(articles), np.int64)
+        for place, stream in enumerate(map(self.stream, articles.tolist())):
+            starts = (stream[: len(stream) - len(terms) + 1] == terms[0]).nonzero()[0]
+            for step in range(1, len(terms)):
+                starts = starts[stream[starts + step] == terms[step]]
+            counts[place] = len(starts)
+        return counts
+
     @cached_property
     def vector_bounds(self) -> Ints:
         return offsets(self.columns["vector_sizes"])

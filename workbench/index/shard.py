@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, offsets, run_starts
+from workbench.arrays import Bools, Hashes, Ints, offsets
 from workbench.columns import append_columns
 from workbench.index.layout import (
     BOUNDARY,
@@ -76,13 +76,9 @@ def _read(tokenizer: Tokenizer, entries: list[Entry]) -> _Stream:
 def _write_arrays(folder: Path, entries: list[Entry], stream: _Stream) -> None:
     sizes = np.diff(stream.bounds)
     owners = np.arange(len(entries)).repeat(sizes)
-    pairs = owners << 32 | stream.terms
-    order = pairs.argsort(kind="stable")
-    heads = run_starts(pairs[order])
-    counts = np.diff(heads, append=len(order))
-    weighty = ~stream.is_stop[stream.terms[order[heads]]]
-    heads, counts = heads[weighty], counts[weighty]
-    terms, articles = stream.terms[order[heads]], owners[heads]
+    weighty = (owners << 32 | stream.terms)[~stream.is_stop[stream.terms]]
+    cells, counts = np.unique(weighty, return_counts=True)
+    terms, articles = cells & 0xFFFFFFFF, cells >> 32
     append_columns(
         folder,
         LAYOUT,
@@ -95,7 +91,6 @@ def _write_arrays(folder: Path, entries: list[Entry], stream: _Stream) -> None:
         vector_terms=terms,
         vector_counts=counts,
         stream=stream.terms,
-        by_term=order - stream.bounds[owners],
     )
 
 

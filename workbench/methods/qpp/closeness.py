@@ -1,7 +1,5 @@
 """The features that compare a retrieved set D with the document d0, for all sets at once."""
 
-from collections.abc import Sequence
-from itertools import chain
 from math import log2
 
 import numpy as np
@@ -16,7 +14,7 @@ _SETS_AT_ONCE = 1_000
 
 
 def measure_closeness(
-    index: Index, terms: Ints, counts: Ints, sets: Sequence[tuple[int, ...]], cohesion: Cohesion
+    index: Index, terms: Ints, counts: Ints, sets: Ints, cohesion: Cohesion
 ) -> tuple[Floats, Floats, Floats]:
     """cos_centroid, avg_cos and kl_from_document. d0 has these terms; -1 is one the index lacks."""
     known = terms >= 0
@@ -25,8 +23,8 @@ def measure_closeness(
     own_model = counts[known] / counts.sum()
     terms, weights = terms[known], weights[known]
 
-    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
-    articles, places = np.unique(np.fromiter(chain.from_iterable(sets), np.int64), False, True)
+    sizes = np.count_nonzero(sets >= 0, axis=1)
+    articles, places = np.unique(sets[sets >= 0], return_inverse=True)
     members = sparse.csr_array(
         (np.ones(len(places), np.float32), places, offsets(sizes)), (len(sets), len(articles))
     )

@@ -1,12 +1,14 @@
 """The features of a retrieved set D that do not depend on the document."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from workbench.arrays import Bools, Floats, Ints, offsets, ranges, ratio
+from workbench.arrays import Bools, Floats, Hashes, Ints, offsets, ranges, ratio
+from workbench.index.cache import cached
 from workbench.index.search import Index
+from workbench.text.tokens import extend_hashes, hash_strings
 
 LAMBDA = 0.6
 NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])
@@ -31,17 +33,39 @@ class Cohesion:
     mass: Floats  # the sum of P(t|w, D) over the words of D
 
 
-def measure_cohesion(
-    index: Index, sets: Sequence[tuple[int, ...]], phrases: Sequence[int], seed: int
-) -> Floats:
-    """A row for each set, with the columns of `Cohesion`. The phrases' hashes seed the draws."""
-    result = np.full((len(sets), len(fields(Cohesion))), np.nan)
-    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
+_COLUMNS = len(fields(Cohesion))
+
+
+def measure_cohesion(index: Index, sets: Ints, phrases: Hashes, seed: int) -> Cohesion:
+    """Of the sets that `retrieve` gave. The phrases' hashes seed the draws."""
+    filled = (sets[:, -1] >= 0).nonzero()[0]
+    keys = extend_hashes(phrases[filled], hash_strings([str(seed)]))
+    for articles in sets[filled].T.astype(np.uint64):
+        keys = extend_hashes(keys, articles)
+    result = np.full((len(sets), _COLUMNS), np.nan)
+    # Single precision also drops the last digits, which depend on what else was in the batch.
+    result[filled] = cached(
+        index.stored.data,
+        "cohesion",
+        keys,
+        np.dtype(("<f4", _COLUMNS)),
+        lambda rows: _measure(index, sets[filled[rows]], phrases[filled[rows]].tolist(), seed),
+    )
+    return Cohesion(*result.T)
+
+
+# Threads cost more than they gain on matrices this small, and may change the last digits.
+@threadpool_limits.wrap(1)
+def _measure(index: Index, sets: Ints, phrases: list[int], seed: int) -> Floats:
+    result = np.empty((len(sets), _COLUMNS))
+    sizes = np.count_nonzero(sets >= 0, axis=1)
     vectors = _Vectors(index)
-    for size in np.unique(sizes[sizes > 0]).tolist():
+    for size in np.unique(sizes).tolist():
         rows = (sizes == size).nonzero()[0]
         for batch in np.array_split(rows, len(rows) // _SETS_AT_ONCE + 1):
-            draws = [(sets[row], np.random.default_rng([seed, phrases[row]])) for row in batch]
+            draws = [
+                (sets[row, -size:], np.random.default_rng([seed, phrases[row]])) for row in batch
+            ]
             result[batch] = _measure_equal_sets(vectors, size, draws)
     return result
 
@@ -79,18 +103,17 @@ class _Vectors:
 
 
 def _measure_equal_sets(
-    vectors: _Vectors, size: int, draws: list[tuple[tuple[int, ...], np.random.Generator]]
+    vectors: _Vectors, size: int, draws: list[tuple[Ints, np.random.Generator]]
 ) -> Floats:
     index = vectors.index
     tests = (size + 1) // 2
     grams = np.empty((len(draws), size, size))
     random_dots = np.empty((len(draws), tests, size))
     noise = np.empty((len(draws), size, size * NOISE_DRAWS), np.float32)
-    result = np.full((len(draws), len(fields(Cohesion))), np.nan)
+    result = np.full((len(draws), _COLUMNS), np.nan)
     inter_sim, cox_lewis, doc_perturb, clarity, sum_norm, mass = result.T
 
-    for row, (members, random) in enumerate(draws):
-        articles = np.array(members)
+    for row, (articles, random) in enumerate(draws):
         matrix, terms, columns, bounds = vectors.dense(articles)
         shares = (LAMBDA / size / np.maximum(index.lengths[articles], 1)).astype(np.float32)
         background = index.probabilities.take(terms)

@@ -10,7 +10,7 @@ from workbench.index.itself import find_itself
 from workbench.index.retrieval import Retrieved, Sampling, retrieve
 from workbench.methods.document import Document
 from workbench.methods.qpp.closeness import measure_closeness
-from workbench.methods.qpp.cohesion import Cohesion, measure_cohesion
+from workbench.methods.qpp.cohesion import measure_cohesion
 from workbench.text.phrases import Phrases
 
 IN_DOCUMENT = ("first_position", "tfidf")
@@ -57,7 +57,7 @@ class IndexFeatures:
     def _qpp(self) -> dict[str, Floats]:
         index, seed = self.document.resources.index, self.document.resources.seed
         tokens, sets = self.phrases.tokens, self.retrieved.sets
-        cohesion = Cohesion(*measure_cohesion(index, sets, self.phrases.hashes.tolist(), seed).T)
+        cohesion = measure_cohesion(index, sets, self.phrases.hashes, seed)
         content = ~tokens.is_stop
         _, firsts, counts = np.unique(tokens.stem_hashes[content], True, return_counts=True)
         terms = index.term_ids(tokens)[content][firsts]
