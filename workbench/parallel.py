@@ -2,14 +2,16 @@
 
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TypeVar
 
+from workbench.cluster import Submit, cluster_threads, on_cluster
 from workbench.errors import WorkbenchError
 
 T = TypeVar("T")
@@ -18,7 +20,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Workers:
-    """Where tasks run: `jobs` processes, or one a core if it is None."""
+    """Where tasks run: on a Dask `scheduler`, else in `jobs` processes, by default one a core."""
 
     jobs: int | None = None
     scheduler: str | None = None
@@ -29,6 +31,8 @@ class Workers:
 
     @property
     def count(self) -> int:
+        if self.scheduler:
+            return cluster_threads(self.scheduler)
         if self.jobs:
             return self.jobs
         if hasattr(os, "sched_getaffinity"):
@@ -38,40 +42,56 @@ class Workers:
     def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Like `map`, reading only a few items ahead. Task, items and results must pickle."""
         items = iter(items)
-        head = list(islice(items, 2)) if self.count > 1 else []
-        if len(head) < 2:
+        head = list(islice(items, 2))
+        # A single task is not worth starting workers for.
+        if not self.scheduler and (self.count == 1 or len(head) < 2):
             yield from map(task, chain(head, items))
             return
-        with self._executor() as executor:
+        ahead = 2 * self.count
+        with on_cluster(self.scheduler) if self.scheduler else _on_processes(self.count) as submit:
             pending: deque[Future[R]] = deque()
             for item in chain(head, items):
-                pending.append(executor.submit(task, item))
-                if len(pending) > 2 * self.count:
+                pending.append(submit(task, item))
+                if len(pending) > ahead:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
 
-    @contextmanager
-    def _executor(self) -> Iterator[Executor]:
-        from concurrent.futures import ProcessPoolExecutor
 
-        executor = ProcessPoolExecutor(self.count, initializer=_start_worker)
-        try:
-            yield executor
-        except BrokenExecutor as error:
-            raise WorkbenchError(
-                "A worker process died, perhaps for lack of memory. Try again with fewer --jobs."
-            ) from error
-        finally:
-            executor.shutdown(cancel_futures=True)
+@contextmanager
+def _on_processes(count: int) -> Iterator[Submit]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    executor = ProcessPoolExecutor(count, initializer=_start_worker)
+    try:
+        yield executor.submit
+    except BrokenExecutor as error:
+        raise WorkbenchError(
+            "A worker process died, perhaps for lack of memory. Try again with fewer --jobs. "
+            'In a Python script, put the call under `if __name__ == "__main__":`.'
+        ) from error
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 def _start_worker() -> None:
     from threadpoolctl import threadpool_limits
 
+    # The first is for the libraries that are loaded already, the second for those to come.
     threadpool_limits(1)
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     # Ctrl-C then ends a worker at once, and without a traceback of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """The workers of a killed command would wait for ever, and keep its locks."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def batches(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:

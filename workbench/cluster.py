@@ -1,0 +1,63 @@
+"""A Dask cluster as an executor. Its workers need the same workbench, and the same paths."""
+
+import atexit
+import pickle
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from workbench.errors import MissingError, WorkbenchError
+from workbench.version import VERSION
+
+Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
+
+_SECONDS_TO_WAIT = 10
+
+
+@cache
+def _client(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError as error:
+        raise MissingError("--scheduler needs Dask.", "pip install distributed") from error
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)
+        atexit.register(client.close)
+        client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
+    except (OSError, ValueError) as error:
+        raise WorkbenchError(
+            f"No Dask scheduler with a worker answers at {address} ({error}). "
+            "Start them with `dask scheduler` and `dask worker`, or leave out --scheduler."
+        ) from error
+    return client
+
+
+def cluster_threads(address: str) -> int:
+    return max(int(sum(_client(address).nthreads().values())), 1)
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[Submit]:
+    client = _client(address)
+    from distributed import KilledWorker
+
+    executor = client.get_executor(pure=False)
+    try:
+        # As bytes, since Dask would search every list and tuple in them for tasks of its own.
+        yield lambda task, item: executor.submit(_run, VERSION, pickle.dumps((task, item)))
+    except (KilledWorker, CancelledError) as error:
+        raise WorkbenchError(
+            f"The cluster at {address} lost a task ({error}). Check its logs, then run again."
+        ) from error
+    finally:
+        # Tasks that write into a build must end before its folder is removed.
+        executor.shutdown()
+
+
+def _run(version: str, pickled: bytes) -> Any:
+    if version != VERSION:
+        raise WorkbenchError(f"A worker has workbench {VERSION}. Install {version} on all of them.")
+    task, item = pickle.loads(pickled)
+    return task(item)
