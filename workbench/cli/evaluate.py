@@ -5,17 +5,9 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.gold_options import Gold, Limit, Split
-from workbench.cli.options import (
-    Home,
-    IndexName,
-    Jobs,
-    Langs,
-    ReferenceName,
-    Scheduler,
-    Seed,
-    TokenizerName,
-)
+from workbench.cli import gold_options as scoring
+from workbench.cli import options
+from workbench.cli.delivery import Delivery
 from workbench.errors import WorkbenchError
 
 
@@ -23,10 +15,10 @@ def evaluate(
     demo: Annotated[
         bool, typer.Option("--demo", help="Run on the small bundled wiki. Needs no setup.")
     ] = False,
-    gold: Gold = None,
-    langs: Langs = None,
+    gold: scoring.Golds = None,
+    langs: options.Langs = None,
     methods: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             "--method",
             "-m",
@@ -35,27 +27,37 @@ def evaluate(
             "Default: those of the two papers that the workspace can serve.",
         ),
     ] = None,
-    k: Annotated[
+    runs: scoring.Runs = None,
+    baseline: scoring.Baseline = None,
+    k: scoring.Cutoffs = None,
+    metrics: scoring.Metrics = None,
+    match: scoring.Match = "stem",
+    precision: scoring.Precision = "k",
+    link_texts: scoring.LinkTexts = False,
+    field: scoring.Field = "text",
+    split: scoring.Split = None,
+    limit: scoring.Limit = None,
+    train_on: scoring.TrainOn = None,
+    train_limit: scoring.TrainLimit = None,
+    seed: options.Seed = 0,
+    output: scoring.Format = "table",
+    details: scoring.Details = False,
+    plot: scoring.Plot = None,
+    save: scoring.Save = None,
+    force: options.Force = False,
+    tokenizer: Annotated[
         str,
-        typer.Option("--k", metavar="LIST", help="Cut-offs. N is the size of a document's gold."),
-    ] = "10,60,N",
-    match: Annotated[
-        str, typer.Option("--match", metavar="RULE", help="How phrases match: stem or exact.")
-    ] = "stem",
-    split: Split = None,
-    limit: Limit = None,
-    seed: Seed = 0,
-    output: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="table or json.")
-    ] = "table",
-    tokenizer: TokenizerName = "word",
-    reference: ReferenceName = "default",
-    index: IndexName = "default",
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    home: Home = None,
+        typer.Option(
+            "--tokenizer", metavar="NAMES", help="Tokenizer configurations, with commas to compare."
+        ),
+    ] = "word",
+    reference: options.ReferenceName = "default",
+    index: options.IndexName = "default",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    home: options.Home = None,
 ) -> None:
-    """Compare extractors against a gold set, language by language.
+    """Compare extractors against gold sets, language by language.
 
     With no -l, in every language that has the set. Methods that learn are trained on its train
     split and scored on its test split, or else cross-validated in five folds.
@@ -64,13 +66,13 @@ def evaluate(
     Examples:
       workbench evaluate --demo
       workbench evaluate -l en,pt --gold wiki -m likey,indoc+qpp --limit 100
+      workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
     from workbench.operations.evaluate import evaluate as evaluate_stored
     from workbench.parallel import Workers
-    from workbench.report.formats import writer
     from workbench.workspace import Choice, Workspace
 
-    write = writer(output)
+    delivery = Delivery(output, details, plot, save, force)
     choice = Choice(tokenizer, reference, index)
     if not demo:
         run = partial(evaluate_stored, Workspace.locate(home), gold, choice=choice)
@@ -83,7 +85,22 @@ def evaluate(
         from workbench.operations.demo import evaluate_demo
 
         run = partial(evaluate_demo)
-    workers = Workers(jobs, scheduler)
-    write(
-        run(langs, methods, k=k, match=match, split=split, limit=limit, seed=seed, workers=workers)
+    evaluation = run(
+        langs,
+        methods,
+        runs=runs,
+        baseline=baseline,
+        k=k,
+        metrics=metrics,
+        match=match,
+        precision=precision,
+        link_texts=link_texts,
+        field=field,
+        split=split,
+        limit=limit,
+        train_on=train_on,
+        train_limit=train_limit,
+        seed=seed,
+        workers=Workers(jobs, scheduler),
     )
+    delivery.deliver(evaluation)

@@ -1,11 +1,27 @@
 """One document's gold in matching form, and how a list of phrases meets it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
+from workbench.arrays import Ints
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """The candidates that a method chose from."""
+
+    size: int
+    gold: tuple[int, ...]  # the gold entries among them
+
+    @classmethod
+    def of(cls, entries: Ints) -> Self:
+        """From `Answers.look_up`."""
+        return cls(len(entries), tuple(sorted(set(entries[entries >= 0].tolist()))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +33,12 @@ class Outcome:
     returned: int  # distinct phrases, as far as the list was read
     hits: tuple[int, ...]  # their ranks, from 1
     present_hits: tuple[int, ...]  # the same, without entries that the text lacks
+    lines: str  # the phrases: one string takes a fifth of the memory of many
+    pool: Pool | None
+
+    @property
+    def phrases(self) -> list[str]:
+        return self.lines.split("\n") if self.returned else []
 
 
 @dataclass(frozen=True)
@@ -38,21 +60,26 @@ class Answers:
     def __len__(self) -> int:
         return len(self.present)
 
-    def accepts(self, phrase: str) -> bool:
-        return self.matcher.key(phrase) in self.entries
+    def look_up(self, phrases: Sequence[str]) -> Ints:
+        """Each phrase's gold entry, or -1."""
+        found = (self.entries.get(key, -1) for key in map(self.matcher.key, phrases))
+        return np.fromiter(found, np.int64, len(phrases))
 
-    def judge(self, phrases: Iterable[str], depth: int) -> Outcome:
+    def judge(self, phrases: Iterable[str], depth: int, pool: Pool | None = None) -> Outcome:
         """Read `phrases`, best first, until `depth` distinct ones have been seen."""
-        seen: set[str] = set()
+        seen: dict[str, str] = {}
         ranks: dict[int, int] = {}
-        for key in map(self.matcher.key, phrases):
-            seen.add(key)
+        for phrase in phrases:
+            key = self.matcher.key(phrase)
+            seen.setdefault(key, " ".join(phrase.split()))
             if key in self.entries:
                 ranks.setdefault(self.entries[key], len(seen))
             if len(seen) == depth:
                 break
+        hits = tuple(ranks.values())
         in_text = tuple(rank for entry, rank in ranks.items() if self.present[entry])
-        return Outcome(len(self), sum(self.present), len(seen), tuple(ranks.values()), in_text)
+        lines = "\n".join(seen.values())
+        return Outcome(len(self), sum(self.present), len(seen), hits, in_text, lines, pool)
 
 
 def gold_entries(document: GoldDocument, matcher: Matcher) -> list[set[str]]:

@@ -1,105 +1,104 @@
-"""Which documents are scored, and which ones a supervised method may learn from."""
+"""Which documents a supervised method may learn from, for each one that it is scored on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
+from typing import Self
 
-from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.answers import gold_entries
+from workbench.errors import WorkbenchError
+from workbench.evaluation.samples import (
+    ALL,
+    TRAIN,
+    Documents,
+    Sample,
+    draw,
+    splits,
+    training_sample,
+)
 from workbench.evaluation.settings import Settings
+from workbench.evaluation.twins import HeldOut
 from workbench.goldset.model import GoldDocument, GoldSet
-from workbench.storage import hash_json
 from workbench.text.matching import Matcher
 
 FOLDS = 5
-TRAIN, TEST, ALL = "train", "test", "all"
-
-Documents = tuple[GoldDocument, ...]
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The documents to use from one split of a gold set."""
+class Lessons:
+    """Documents of one gold set that may be learned from."""
 
-    split: str
-    documents: Documents
-    available: int  # those with gold, before the limit
-    without_gold: int
+    gold: GoldSet
+    matcher: Matcher
+    sample: Sample
+    is_scored_set: bool = False
+
+    @classmethod
+    def own(cls, gold: GoldSet, matcher: Matcher, settings: Settings, scored: Sample) -> Self:
+        """The train split, if there is one apart from the scored documents; else those."""
+        if TRAIN in splits(gold) and scored.split not in (TRAIN, ALL):
+            scored = training_sample(gold, matcher, settings)
+        return cls(gold, matcher, scored, is_scored_set=True)
+
+    def without(self, held_out: HeldOut) -> Iterator[GoldDocument]:
+        gives_away = held_out.has_copy if self.is_scored_set else held_out.has_twin
+        return filterfalse(gives_away, self.sample.documents)
 
 
 @dataclass(frozen=True)
 class Fold:
-    train: Documents
+    train: tuple[Documents, ...]  # from each of the lessons
     test: Documents
-
-
-def splits(gold: GoldSet) -> list[str]:
-    return sorted({document.split for document in gold.documents} - {""})
-
-
-def scored_sample(gold: GoldSet, matcher: Matcher, settings: Settings) -> Sample:
-    default = TEST if {TRAIN, TEST} <= set(splits(gold)) else ALL
-    return _sample(gold, matcher, settings.split or default, settings.limit, settings.seed)
-
-
-def training_sample(gold: GoldSet, matcher: Matcher, settings: Settings) -> Sample:
-    default = TRAIN if TRAIN in splits(gold) else ALL
-    return _sample(gold, matcher, settings.split or default, settings.limit, settings.seed)
-
-
-def has_training_split(gold: GoldSet, scored: Sample) -> bool:
-    """Whether there is one apart from the scored documents."""
-    return TRAIN in splits(gold) and scored.split not in (TRAIN, ALL)
+    twins: int  # documents of other sets that were kept out of `train`
 
 
 def fold_number(document: GoldDocument, seed: int) -> int:
-    """It depends on no other document, so a topic has the same fold in every language."""
-    return _draw("fold", document, seed) % FOLDS
+    return draw("fold", document, seed) % FOLDS
 
 
-def make_folds(gold: GoldSet, scored: Sample, matcher: Matcher, seed: int) -> tuple[Fold, ...]:
+def crosses(lessons: Sequence[Lessons], scored: Sample) -> bool:
+    """Whether the scored documents, or their topics, are also those to learn from."""
+    topics = {document.topic for document in scored.documents} - {""}
+    return any(
+        each.sample is scored
+        if each.is_scored_set
+        else not topics.isdisjoint(document.topic for document in each.sample.documents)
+        for each in lessons
+    )
+
+
+def make_folds(
+    gold: GoldSet, scored: Sample, lessons: Sequence[Lessons], settings: Settings
+) -> tuple[Fold, ...]:
     """Each scored document is in the test part of exactly one."""
-    documents = scored.documents
-    if has_training_split(gold, scored):
-        folds = [_fold(_sample(gold, matcher, TRAIN, None, seed).documents, documents)]
-    elif len(documents) < FOLDS:
+    own = all(each.is_scored_set for each in lessons)
+    if own and crosses(lessons, scored) and len(scored.documents) < FOLDS:
         raise WorkbenchError(
             f"Cross-validation in {FOLDS} folds needs at least {FOLDS} documents, but the gold "
-            f"set '{gold.name}' for {gold.lang} gives {len(documents)}. "
+            f"set '{gold.name}' for {gold.lang} gives {len(scored.documents)}. "
             + ("Raise --limit" if scored.available >= FOLDS else "Build a larger gold set")
             + ", or choose methods that need no training, such as -m likey,tfidf+p."
         )
-    else:
-        tests: dict[int, list[GoldDocument]] = {}
-        for document in documents:
-            tests.setdefault(fold_number(document, seed), []).append(document)
-        folds = [_fold(documents, test) for _, test in sorted(tests.items())]
-    if not all(fold.train for fold in folds):
+    tests: dict[int, list[GoldDocument]] = {}
+    count = FOLDS if crosses(lessons, scored) else 1
+    for document in scored.documents:
+        tests.setdefault(fold_number(document, settings.seed) % count, []).append(document)
+    folds = tuple(_fold(lessons, test, settings) for _, test in sorted(tests.items()))
+    if not all(any(fold.train) for fold in folds):
+        cause = "too few of its documents differ in topic and text. Use more or another --seed."
+        if not own:
+            cause = "the training documents are the scored ones. Name another set in --train-on."
         raise WorkbenchError(
-            f"The gold set '{gold.name}' for {gold.lang} leaves a fold nothing to train on: too "
-            "few of its documents differ in topic and text. Use more documents or another --seed."
+            f"The gold set '{gold.name}' for {gold.lang} leaves a fold nothing to train on: {cause}"
         )
-    return tuple(folds)
+    return folds
 
 
-def _fold(pool: Iterable[GoldDocument], test: Sequence[GoldDocument]) -> Fold:
-    # By text, since a copy under another id gives the answers away just as well.
-    held_out = {document.text for document in test}
-    return Fold(tuple(each for each in pool if each.text not in held_out), tuple(test))
-
-
-def _sample(gold: GoldSet, matcher: Matcher, split: str, limit: int | None, seed: int) -> Sample:
-    if split not in (choices := [*splits(gold), ALL]):
-        raise unknown(f"split of '{gold.name}' for {gold.lang}:", split, choices)
-    in_split = [document for document in gold.documents if split in (ALL, document.split)]
-    usable = [document for document in in_split if gold_entries(document, matcher)]
-    if not usable:
-        raise WorkbenchError(
-            f"No document of the gold set '{gold.name}' for {gold.lang} (split: {split}) has "
-            "keyphrases. Use another set or --split."
-        )
-    drawn = sorted(usable, key=lambda document: (_draw("sample", document, seed), document.id))
-    return Sample(split, tuple(drawn[:limit]), len(usable), len(in_split) - len(usable))
-
-
-def _draw(purpose: str, document: GoldDocument, seed: int) -> int:
-    return int(hash_json([purpose, seed, document.topic or document.id]), 16)
+def _fold(lessons: Sequence[Lessons], test: list[GoldDocument], settings: Settings) -> Fold:
+    held_out = HeldOut(test)
+    allowed = [list(each.without(held_out)) for each in lessons]
+    twins = sum(
+        len(each.sample.documents) - len(kept)
+        for each, kept in zip(lessons, allowed, strict=True)
+        if not each.is_scored_set
+    )
+    return Fold(tuple(tuple(kept[: settings.train_limit]) for kept in allowed), tuple(test), twins)

@@ -1,15 +1,17 @@
-"""What an evaluation found: plain values, from which every report is rendered."""
+"""What was found on one gold set in one language: plain values, from which reports are rendered."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
 from workbench.evaluation.answers import Outcome
-from workbench.evaluation.metrics import mean, mean_metrics, mean_returned
+from workbench.evaluation.metrics import mean, mean_metrics, places
+from workbench.evaluation.samples import Documents
 from workbench.evaluation.settings import Settings
-from workbench.evaluation.signature import table_signature
+from workbench.evaluation.signature import signature
+from workbench.evaluation.significance import ALPHA
+from workbench.text.matching import Matcher
 
 
 @dataclass(frozen=True)
@@ -26,31 +28,60 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a result's phrases came from. `fields` begin its signature."""
+
+    fields: dict[str, str]
+    tokenizer: str | None = None
+    reference: Source | None = None
+    index: Source | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One metric against the baseline's."""
+
+    difference: float
+    p: float  # Holm-corrected
+    p_uncorrected: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p < ALPHA
+
+
+@dataclass(frozen=True)
 class Result:
-    """One method on one gold set in one language."""
+    """One method on one gold set in one language. Metrics go by names like "P@60"."""
 
     lang: str
     gold: str
     method: str
-    signature: str
+    origin: Origin = field(repr=False)
     settings: Settings = field(repr=False)
-    outcomes: tuple[Outcome, ...] = field(repr=False)  # in the order of its section's `ids`
-    reference: Source | None = None
-    index: Source | None = None
+    outcomes: tuple[Outcome, ...] = field(repr=False)  # in the order of its section's documents
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    baseline: str | None = None
+    comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
 
     @property
     def documents(self) -> int:
         return len(self.outcomes)
 
+    @property
+    def signature(self) -> str:
+        return signature(self.origin.fields, self.settings)
+
     @cached_property
     def metrics(self) -> dict[str, float | None]:
-        """Means over documents, by names like "P@60"."""
-        return mean_metrics(self.outcomes, self.settings.cutoffs)
+        """Means over documents."""
+        return mean_metrics(self.outcomes, self.settings.cutoffs, self.settings.precision)
 
     @property
     def returned(self) -> float:
         """Phrases a document, of the places at the largest cut-off."""
-        return mean_returned(self.outcomes, self.settings.longest)
+        cutoff = self.settings.longest
+        return fmean(min(each.returned, places(cutoff, each.gold)) for each in self.outcomes)
 
     @property
     def gold_size(self) -> float:
@@ -61,18 +92,35 @@ class Result:
         """The share of gold that is in the text: the highest recall that extraction can reach."""
         return fmean(outcome.present / outcome.gold for outcome in self.outcomes)
 
+    @property
+    def candidates(self) -> float | None:
+        """A document's mean. None for a tool that doesn't tell its candidates."""
+        return mean(each.pool.size for each in self.outcomes if each.pool)
+
+    @property
+    def gold_in_candidates(self) -> float | None:
+        """The highest recall that any order of the method's candidates could reach."""
+        return mean(len(each.pool.gold) / each.gold for each in self.outcomes if each.pool)
+
     def to_json(self) -> dict[str, Any]:
+        origin = self.origin
         return {
             "lang": self.lang,
             "gold": self.gold,
             "method": self.method,
+            "tokenizer": origin.tokenizer,
             "documents": self.documents,
             "metrics": self.metrics,
+            "intervals": {name: list(bounds) for name, bounds in self.intervals.items()},
+            "baseline": self.baseline,
+            "comparisons": {name: asdict(each) for name, each in self.comparisons.items()},
             "returned": self.returned,
+            "candidates": self.candidates,
             "gold_size": self.gold_size,
             "gold_present": self.gold_present,
-            "reference": self.reference and self.reference.to_json(),
-            "index": self.index and self.index.to_json(),
+            "gold_in_candidates": self.gold_in_candidates,
+            "reference": origin.reference and origin.reference.to_json(),
+            "index": origin.index and origin.index.to_json(),
             "signature": self.signature,
         }
 
@@ -84,78 +132,13 @@ class Section:
     lang: str
     language_name: str
     gold: str
-    ids: tuple[str, ...] = field(repr=False)
-    available: int  # the documents that `ids` were sampled from
+    matcher: Matcher
+    documents: Documents = field(repr=False)  # as the methods saw them
+    available: int  # the documents that they were sampled from
     results: tuple[Result, ...]
     notices: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Overall:
-    """One method's means over all sections, each of which counts the same."""
-
-    method: str
-    metrics: dict[str, float | None]
-    returned: float
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    settings: Settings
-    sections: tuple[Section, ...]
-    closing_notices: tuple[str, ...] = ()
+    provenance: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
-    def results(self) -> list[Result]:
-        return [result for section in self.sections for result in section.results]
-
-    @property
-    def overall(self) -> list[Overall]:
-        """Only of methods that ran everywhere: means over different languages don't compare."""
-        return [
-            _overall(results)
-            for results in self._by_method.values()
-            if len(results) == len(self.sections)
-        ]
-
-    @property
-    def notices(self) -> list[str]:
-        """What a reader must know. A notice that several languages share is given once."""
-        langs: dict[str, list[str]] = {}
-        for section in self.sections:
-            for text in section.notices:
-                langs.setdefault(text, []).append(section.lang)
-        notices = [
-            text if len(codes) == len(self.sections) else f"{', '.join(codes)}: {text}"
-            for text, codes in langs.items()
-        ]
-        return [*notices, *self.closing_notices]
-
-    @property
-    def signature(self) -> str:
-        names = {
-            "lang": [section.lang for section in self.sections],
-            "gold": [section.gold for section in self.sections],
-        }
-        return table_signature(names, (result.signature for result in self.results), self.settings)
-
-    def to_json(self) -> dict[str, Any]:
-        """As JSON values, in the form of `evaluate --format json`."""
-        return {
-            "signature": self.signature,
-            "results": [result.to_json() for result in self.results],
-            "overall": [asdict(row) for row in self.overall],
-            "notices": self.notices,
-        }
-
-    @property
-    def _by_method(self) -> dict[str, list[Result]]:
-        grouped: dict[str, list[Result]] = {}
-        for result in self.results:
-            grouped.setdefault(result.method, []).append(result)
-        return grouped
-
-
-def _overall(results: Sequence[Result]) -> Overall:
-    metrics = {name: mean(each.metrics[name] for each in results) for name in results[0].metrics}
-    return Overall(results[0].method, metrics, fmean(each.returned for each in results))
+    def ids(self) -> tuple[str, ...]:
+        return tuple(document.id for document in self.documents)

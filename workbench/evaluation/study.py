@@ -2,13 +2,13 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
-import numpy as np
-
-from workbench.arrays import Bools
+from workbench.arrays import Ints
 from workbench.errors import WorkbenchError
-from workbench.evaluation.answers import Answers, Outcome
-from workbench.evaluation.metrics import Cutoff, depth
+from workbench.evaluation.answers import Answers, Outcome, Pool
+from workbench.evaluation.metrics import depth
+from workbench.evaluation.settings import Settings
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Example, Method, Ranking, Supervised
 from workbench.methods.document import Document, Resources
@@ -17,7 +17,9 @@ from workbench.progress import progress_bar
 from workbench.text.matching import Matcher
 from workbench.text.phrases import Phrases
 
-_CHARACTERS_A_TASK = 20_000
+# Every task carries the systems, models and all, so long jobs get larger tasks.
+_CHARACTERS_A_TASK = (20_000, 200_000)
+_TASKS_A_WORKER = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Assignment:
     documents: Sequence[GoldDocument]
     systems: Sequence[System]
     matcher: Matcher
-    cutoffs: tuple[Cutoff, ...]
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -47,27 +49,30 @@ class Study:
     answers: Answers
     outcomes: dict[str, Outcome]
     examples: dict[str, Example]
+    pools: dict[str, Pool]
+
+    def judge(self, label: str, ranking: Ranking, settings: Settings) -> None:
+        texts = (keyphrase.text for keyphrase in ranking.keyphrases)
+        needed = depth(settings.cutoffs, len(self.answers))
+        self.outcomes[label] = self.answers.judge(texts, needed, self.pools.get(label))
 
 
 def study_all(
     assignments: Sequence[Assignment], workers: Workers, description: str
 ) -> Generator[Study, None, None]:
     """A study of each document, in order, from one pool of workers and under one progress bar."""
+    total = sum(_size(document) for each in assignments for document in each.documents)
+    least, most = _CHARACTERS_A_TASK
+    limit = min(max(total // (_TASKS_A_WORKER * workers.count), least), most)
     tasks = [
         replace(assignment, documents=batch)
         for assignment in assignments
-        for batch in batches(assignment.documents, _size, _CHARACTERS_A_TASK)
+        for batch in batches(assignment.documents, _size, limit)
     ]
-    sizes = [sum(map(_size, task.documents)) for task in tasks]
-    with progress_bar(description, sum(sizes)) as advance:
-        for studies, size in zip(workers.map(_study_batch, tasks), sizes, strict=True):
-            advance(size)
+    with progress_bar(description, total) as advance:
+        for studies, task in zip(workers.map(_study_batch, tasks), tasks, strict=True):
+            advance(sum(map(_size, task.documents)))
             yield from studies
-
-
-def judge(ranking: Ranking, answers: Answers, cutoffs: Iterable[Cutoff]) -> Outcome:
-    texts = (keyphrase.text for keyphrase in ranking.keyphrases)
-    return answers.judge(texts, depth(cutoffs, len(answers)))
 
 
 def fit(system: System, studies: Iterable[Study]) -> Supervised:
@@ -87,29 +92,31 @@ def _size(document: GoldDocument) -> int:
 
 
 def _study_batch(task: Assignment) -> list[Study]:
-    return [_study(document, task) for document in task.documents]
+    return [_study(task.settings.view(document), task) for document in task.documents]
 
 
 def _study(gold: GoldDocument, task: Assignment) -> Study:
-    study = Study(gold.id, Answers.of(gold, task.matcher), {}, {})
+    study = Study(gold.id, Answers.of(gold, task.matcher), {}, {}, {})
     documents = {
         system.resources: Document(gold.text, system.resources, gold.title, gold.page_id)
         for system in task.systems
     }
-    labels: dict[Phrases, Bools] = {}
+
+    @cache
+    def entries_of(phrases: Phrases) -> Ints:
+        # On a copy, or thousands of cached spellings would stay with a table until the last fold.
+        return study.answers.look_up(replace(phrases).texts)
+
     for system in task.systems:
         method, document = system.method, documents[system.resources]
-        if isinstance(method, Supervised):
+        if method.learns:
+            assert isinstance(method, Supervised)
             table = method.describe(document)
-            if table.phrases not in labels:
-                labels[table.phrases] = _labels(table.phrases, study.answers)
-            study.examples[system.label] = Example(table, labels[table.phrases])
+            study.examples[system.label] = Example(table, entries_of(table.phrases) >= 0)
+            study.pools[system.label] = Pool.of(entries_of(table.phrases))
         else:
-            study.outcomes[system.label] = judge(method.rank(document), study.answers, task.cutoffs)
+            ranking = method.rank(document)
+            if ranking.candidates:
+                study.pools[system.label] = Pool.of(study.answers.look_up(ranking.candidates()))
+            study.judge(system.label, ranking, task.settings)
     return study
-
-
-def _labels(phrases: Phrases, answers: Answers) -> Bools:
-    # On a copy, or thousands of cached spellings would stay with every table until the last fold.
-    texts = replace(phrases).texts
-    return np.fromiter(map(answers.accepts, texts), np.bool_, len(texts))

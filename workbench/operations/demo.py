@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from workbench.errors import MissingError, notice
-from workbench.evaluation.results import Evaluation
+from workbench.evaluation.overview import Evaluation
 from workbench.methods.document import Need
 from workbench.operations.evaluate import evaluate
 from workbench.operations.gold import build_gold
@@ -50,6 +50,6 @@ def evaluate_demo(langs: Names = None, methods: Methods = None, **options: Any) 
                     raise
                 notice(str(error))
                 with_index = False
-        evaluation = evaluate(workspace, _GOLD, codes, chosen, **options)
+        evaluation = evaluate(workspace, _GOLD, codes, chosen or None, **options)
     example = asked[0] if asked else "CODE"
     return replace(evaluation, closing_notices=(_NOTICE.format(lang=example),))

@@ -1,106 +1,95 @@
-"""Score methods against stored gold sets."""
+"""Score methods, and other tools' runs, against stored gold sets."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
 
-from workbench.errors import MissingError, WorkbenchError, notice
-from workbench.evaluation.folds import make_folds, scored_sample
-from workbench.evaluation.metrics import DEFAULT_CUTOFFS, parse_cutoffs
-from workbench.evaluation.results import Evaluation
-from workbench.evaluation.settings import Settings
+from workbench.errors import WorkbenchError
+from workbench.evaluation.compare import baselines, with_statistics
+from workbench.evaluation.metrics import Cutoffs
+from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.settings import TEXT, Settings
 from workbench.evaluation.summary import summarise
 from workbench.evaluation.trial import Trial, run_trials
-from workbench.goldset.model import GoldSet
-from workbench.language import Language
 from workbench.methods.base import Method
-from workbench.methods.document import Need
 from workbench.methods.registry import PAPER_METHODS
-from workbench.operations.selection import Methods, Names, choose_gold, choose_methods, open_systems
+from workbench.operations.plan import Planner
+from workbench.operations.runs import Runs, name_runs, open_runs
+from workbench.operations.selection import Methods, Names, choose_gold, choose_methods, split_names
 from workbench.parallel import Workers
-from workbench.workspace import DEFAULT, Choice, Workspace
+from workbench.workspace import Choice, Workspace
 
 
 def evaluate(
     workspace: Workspace,
-    gold: str | None = None,
+    gold: Names = None,
     langs: Names = None,
     methods: Methods = None,
     *,
-    k: str | int | Iterable[str | int] = DEFAULT_CUTOFFS,
+    runs: Runs = None,
+    baseline: str | None = None,
+    k: Cutoffs | None = None,
+    metrics: Names = None,
     match: str = "stem",
+    precision: str = "k",
+    link_texts: bool = False,
+    field: str = TEXT,
     split: str | None = None,
     limit: int | None = None,
+    train_on: Names = None,
+    train_limit: int | None = None,
     seed: int = 0,
-    choice: Choice | None = None,
-    workers: Workers | None = None,
+    choice: Choice = Choice(),
+    workers: Workers = Workers(),
 ) -> Evaluation:
-    """Without `methods`, those of the two papers that the workspace can serve."""
-    settings = Settings(parse_cutoffs(k), match, split, limit, seed)
+    """`methods=None` takes those of the two papers that the workspace can serve.
+
+    `choice.tokenizer` may name several, with commas.
+    """
+    settings = Settings(
+        match=match,
+        precision=precision,
+        link_texts=link_texts,
+        field=field,
+        split=split,
+        limit=limit,
+        train_limit=train_limit,
+        seed=seed,
+    ).showing(k, split_names(metrics))
+    patterns = name_runs(runs)
     asked = choose_methods(methods)
-    wanted = asked or choose_methods(PAPER_METHODS)
+    required = bool(asked) or (methods is not None and bool(patterns))
+    wanted = asked if required else choose_methods(PAPER_METHODS)
+    if baseline and wanted and baseline not in (*patterns, *split_names(choice.tokenizer)):
+        baseline, wanted = _with_baseline(baseline, wanted)
+    planner = Planner(workspace, wanted, settings, choice, split_names(train_on), required)
+    sets = choose_gold(workspace, gold, langs)
     # All languages are checked before the first is run, which may take hours.
     trials = [
-        _plan(workspace, language, gold_set, wanted, settings, choice, required=bool(asked))
-        for language, gold_set in choose_gold(workspace, gold, langs)
+        planner.plan(language, gold_set, found)
+        for (language, gold_set), found in zip(sets, open_runs(patterns, sets), strict=True)
     ]
-    outcomes = run_trials(trials, workers or Workers())
-    sections = [
-        summarise(trial, found, _left_out(trial, wanted))
-        for trial, found in zip(trials, outcomes, strict=True)
-    ]
-    return Evaluation(settings, tuple(sections))
+    for trial in trials:
+        baselines(_labels(trial), baseline)
+    sections = (
+        with_statistics(summarise(trial, outcomes, planner.left_out(trial)), baseline)
+        for trial, outcomes in zip(trials, run_trials(trials, workers), strict=True)
+    )
+    return Evaluation(settings, tuple(sections), baseline)
 
 
-def _plan(
-    workspace: Workspace,
-    language: Language,
-    gold: GoldSet,
-    methods: Sequence[Method],
-    settings: Settings,
-    choice: Choice | None,
-    required: bool,
-) -> Trial:
-    matcher = settings.matcher(language, gold)
-    sample = scored_sample(gold, matcher, settings)
-    if not required:
-        methods = _servable(workspace, language, methods, choice or Choice())
-    systems = open_systems(workspace, language, methods, choice, settings.seed)
-    trial = Trial(language, gold, settings, matcher, sample, systems)
-    if not trial.learners:
-        return trial
-    try:
-        return replace(trial, folds=make_folds(gold, sample, matcher, settings.seed))
-    except WorkbenchError as error:
-        others = tuple(system for system in systems if system not in trial.learners)
-        if required or not others:
-            raise
-        _say_left_out([system.method for system in trial.learners], error)
-        return replace(trial, systems=others)
+def _with_baseline(baseline: str, methods: Sequence[Method]) -> tuple[str, list[Method]]:
+    """A method joins the table if it isn't there. Any other name is checked against the rows."""
+    with suppress(WorkbenchError, ValueError):
+        (method,) = choose_methods(baseline)
+        return method.label, list(methods) if method in methods else [method, *methods]
+    return baseline, list(methods)
 
 
-def _servable(
-    workspace: Workspace, language: Language, methods: Sequence[Method], choice: Choice
-) -> Sequence[Method]:
-    # One that was asked for by name is more likely mistyped than not yet built.
-    names = {Need.REFERENCE: choice.reference, Need.INDEX: choice.index}
-    named = [need for need, name in names.items() if name != DEFAULT]
-    for needs in dict.fromkeys(method.needs for method in methods):
-        try:
-            workspace.resources(language, needs, choice)
-        except MissingError as error:
-            others = [method for method in methods if method.needs != needs]
-            if not others or any(need in needs for need in named):
-                raise
-            _say_left_out([method for method in methods if method not in others], error)
-            methods = others
-    return methods
-
-
-def _say_left_out(methods: Iterable[Method], error: WorkbenchError) -> None:
-    notice(f"Leaving out {', '.join(method.label for method in methods)}. {error}")
-
-
-def _left_out(trial: Trial, wanted: Iterable[Method]) -> list[str]:
-    ran = [system.method for system in trial.systems]
-    labels = ", ".join(method.label for method in wanted if method not in ran)
-    return [f"Could not be run: {labels}. Ask for them with -m to see why."] if labels else []
+def _labels(trial: Trial) -> list[str]:
+    labels = [system.label for system in trial.systems]
+    for run in trial.runs:
+        if run.name in labels:
+            raise WorkbenchError(
+                f"A run and a method are both called '{run.name}'. Name the run: --run NAME=FILE"
+            )
+    return labels + [run.name for run in trial.runs]

@@ -1,16 +1,23 @@
 """Fit supervised methods on a gold set, and store the models that `extract` then uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.folds import Sample, training_sample
+from workbench.evaluation.samples import Sample, training_sample
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Assignment, System, fit, study_all
 from workbench.goldset.model import GoldSet
 from workbench.methods.base import Supervised
 from workbench.operations.models import model_slot_for, save_model
-from workbench.operations.selection import Methods, Names, choose_gold, choose_methods, open_systems
+from workbench.operations.selection import (
+    Methods,
+    Names,
+    choose_gold,
+    choose_methods,
+    open_systems,
+    split_names,
+)
 from workbench.parallel import Workers
 from workbench.workspace import DEFAULT, Choice, Workspace
 
@@ -41,12 +48,15 @@ def train(
     workers: Workers | None = None,
 ) -> list[Trained]:
     """On the set's train split if it has one, else on all of it."""
-    settings = Settings(split=split, limit=limit, seed=seed)
+    settings = Settings(limit=limit, seed=seed)
     learners = _learners(methods)
+    if len(split_names(gold)) > 1:
+        raise WorkbenchError("A model is trained on one gold set. Name one with --gold.")
     plans: list[tuple[GoldSet, Sample, Assignment]] = []
     for language, gold_set in choose_gold(workspace, gold, langs):
         matcher = settings.matcher(language, gold_set)
-        sample = training_sample(gold_set, matcher, settings)
+        sample = training_sample(gold_set, matcher, settings, split)
+        sample = replace(sample, documents=sample.documents[:limit])
         systems = open_systems(workspace, language, learners, choice, seed)
         slots = [model_slot_for(workspace, each, systems[0].resources, name) for each in learners]
         if len({slot.folder for slot in slots}) < len(slots):
@@ -56,7 +66,7 @@ def train(
             )
         for slot in slots:
             slot.check_free(force)
-        plans.append((gold_set, sample, Assignment(sample.documents, systems, matcher, ())))
+        plans.append((gold_set, sample, Assignment(sample.documents, systems, matcher, settings)))
 
     # Nothing is stored until all are fitted, so that an error leaves the workspace as it was.
     fitted: list[tuple[GoldSet, Sample, System, Supervised, int, int]] = []
@@ -90,7 +100,7 @@ def train(
 def _learners(methods: Methods) -> list[Supervised]:
     learners = []
     for method in choose_methods(methods):
-        if not isinstance(method, Supervised):
+        if not (method.learns and isinstance(method, Supervised)):
             raise WorkbenchError(
                 f"{method.label} needs no training. Use it as it is: "
                 f"workbench extract FILE -l CODE -m {method.label}"

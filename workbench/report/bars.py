@@ -1,14 +1,14 @@
 """Precision and recall by language and method, like Figure 1 of the Likey paper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-from rich.table import Table
 from rich.text import Text
 
-from workbench.evaluation.metrics import Cutoff
-from workbench.evaluation.results import Overall, Result
-from workbench.report.cells import percent, plain
+from workbench.evaluation.overview import Overall
+from workbench.evaluation.results import Result
+from workbench.report.cells import figure
+from workbench.report.layout import labelled
 
 Rows = Sequence[Result] | Sequence[Overall]
 
@@ -17,39 +17,29 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 _FIGURE_WIDTH = 7
 
 
-def bar_chart(
-    blocks: Sequence[tuple[str, Rows]],
-    cutoff: Cutoff,
-    label_width: int,
-    width: int,
-    ascii_only: bool,
-) -> Table:
-    """A metric's bars start at 0 and have one scale in all languages."""
+def bar_lines(
+    blocks: Sequence[tuple[str, Rows]], names: Sequence[str], room: int, width: int, plain: bool
+) -> Iterator[Text]:
+    """A metric's bars start at 0 and have one scale in all blocks. `plain` ones are ASCII."""
     every = [row for _, rows in blocks for row in rows]
-    names = (f"P@{cutoff}", f"R@{cutoff}")
     tops = {name: max(row.metrics[name] or 0 for row in every) or 1 for name in names}
     colours = dict(zip(dict.fromkeys(row.method for row in every), cycle(_COLOURS)))
-    room = max((width - label_width) // len(names) - _FIGURE_WIDTH - 1, 1)
-    table = Table.grid()
-    table.add_column(width=label_width, overflow="fold")
-    for _ in names:
-        table.add_column(width=_FIGURE_WIDTH, justify="right")
-        table.add_column(width=room + 1, no_wrap=True)
+    longest = (width - room) // len(names) - _FIGURE_WIDTH - 1
+    header = "".join(name.rjust(_FIGURE_WIDTH) + " " * (longest + 1) for name in names)
     for title, rows in blocks:
-        if table.row_count:
-            table.add_row()
-        table.add_row(plain(title), names[0], "", names[1], style="bold")
+        yield from labelled(title, room, Text(header), "bold")
         for row in rows:
-            cells = [plain(row.method)]
+            line = Text()
             for name in names:
-                bar = _bar((row.metrics[name] or 0) / tops[name] * room, ascii_only)
-                cells += [Text(percent(row.metrics[name])), Text(f" {bar}", colours[row.method])]
-            table.add_row(*cells)
-    return table
+                bar = _bar((row.metrics[name] or 0) / tops[name] * longest, plain)
+                line.append(f"{figure(name, row.metrics[name]):>{_FIGURE_WIDTH}} ")
+                line.append(bar.ljust(longest), colours[row.method])
+            yield from labelled(row.method, room, line)
+        yield Text()
 
 
-def _bar(length: float, ascii_only: bool) -> str:
-    if ascii_only:
+def _bar(length: float, plain: bool) -> str:
+    if plain:
         return "#" * round(length)
     whole, eighths = divmod(round(length * 8), 8)
     return ("█" * whole + _EIGHTHS[eighths]).rstrip()

@@ -1,23 +1,26 @@
-"""How names and figures are written in a terminal's tables."""
+"""How figures are written in a table."""
 
-from rich.text import Text
-
-from workbench.evaluation.results import Section
-from workbench.report.safety import printable
+NONE = "."
 
 
-def plain(text: str, style: str = "") -> Text:
-    """Never read as markup."""
-    return Text(printable(text), style)
+def is_count(metric: str) -> bool:
+    """All other metrics are shares, shown in percent."""
+    return metric.startswith("KeyPerDoc")
 
 
-def section_title(section: Section) -> str:
-    return f"{section.language_name} ({section.lang})"
+def figure(metric: str, value: float | None) -> str:
+    if value is None:
+        return NONE
+    return f"{value:.2f}" if is_count(metric) else f"{100 * value:.1f}"
 
 
-def percent(fraction: float | None) -> str:
-    assert fraction is not None, "precision, recall and F1 are defined wherever there is gold"
-    return f"{100 * fraction:.1f}"
+def difference(metric: str, value: float) -> str:
+    text = figure(metric, abs(value))
+    return text if float(text) == 0 else "+-"[value < 0] + text
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def short_number(count: int) -> str:

@@ -1,30 +1,43 @@
 """The forms in which an evaluation is written to standard output."""
 
-import json
+import sys
 from collections.abc import Callable
 
 from rich.console import Console
 
 from workbench.errors import notice, unknown
-from workbench.evaluation.results import Evaluation
+from workbench.evaluation.overview import Evaluation
+from workbench.report.latex import latex
+from workbench.report.markdown import markdown
+from workbench.report.records import as_csv, as_json
 from workbench.report.terminal import print_evaluation
 
+TABLE = "table"
+EXPORTS: dict[str, Callable[[Evaluation], str]] = {
+    "json": as_json,
+    "csv": as_csv,
+    "markdown": markdown,
+    "latex": latex,
+}
 
-def _table(evaluation: Evaluation) -> None:
-    print_evaluation(evaluation, Console(highlight=False))
+
+def check_format(name: str) -> None:
+    if name not in (choices := (TABLE, *EXPORTS)):
+        raise unknown("format", name, choices)
 
 
-def _json(evaluation: Evaluation) -> None:
-    print(json.dumps(evaluation.to_json(), indent=2, allow_nan=False))
+def export(evaluation: Evaluation, name: str) -> str:
+    if name not in EXPORTS:
+        raise unknown("format", name, EXPORTS)
+    return EXPORTS[name](evaluation)
+
+
+def write(evaluation: Evaluation, name: str, details: bool = False) -> None:
+    if name == TABLE:
+        print_evaluation(evaluation, Console(highlight=False), details)
+        return
+    sys.stdout.flush()
+    sys.stdout.buffer.write(export(evaluation, name).encode())
     # Nobody reads the notices inside a file that goes to a program.
     for text in evaluation.notices:
         notice(text)
-
-
-FORMATS: dict[str, Callable[[Evaluation], None]] = {"table": _table, "json": _json}
-
-
-def writer(name: str) -> Callable[[Evaluation], None]:
-    if name not in FORMATS:
-        raise unknown("format", name, FORMATS)
-    return FORMATS[name]

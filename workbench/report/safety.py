@@ -9,3 +9,8 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 def printable(text: str) -> str:
     """Text for a terminal, with a visible stand-in for each control character."""
     return _CONTROLS.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """For a cell of a table."""
+    return printable(" ".join(text.split()))
