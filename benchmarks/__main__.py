@@ -1,0 +1,161 @@
+"""Print the table of docs/performance.md: DATA=… python -m benchmarks [GROUP...]"""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from benchmarks import builds, commands, extraction, qpp
+from benchmarks.corpus import WORK, english_file, real_articles, up_to
+from benchmarks.harness import SCRATCH, Cost, measure
+
+Row = tuple[str, ...]
+HEADER = ("Work", "Peer", "Size", "Ours", "Peer's", "Ratio", "MB", "Peer's MB", "Time at 10 ×")
+
+
+def _rate(cost: Cost, unit: str) -> str:
+    return f"{cost.rate:,.{0 if cost.rate > 100 else 1}f} {unit}/s"
+
+
+def _rows(work: str, peer: str, unit: str, ours: list[Cost], peers: list[Cost]) -> Iterator[Row]:
+    """At the usual size and ten times that. The growth is scaled to exactly ten."""
+    for number, (own, other) in enumerate(zip(ours, peers, strict=True)):
+        yield (
+            *(("", "") if number else (work, peer)),
+            f"{own.units:,}",
+            _rate(own, unit),
+            _rate(other, unit),
+            f"{own.rate / other.rate:.2f}",
+            f"{own.megabytes:,.0f}",
+            f"{other.megabytes:,.0f}",
+            f"{10 * ours[0].rate / own.rate:.1f} ×" * number,
+        )
+
+
+def _alone(work: str, unit: str, cost: Cost, growth: str = "") -> Row:
+    return (
+        work,
+        "",
+        f"{cost.units:,}",
+        _rate(cost, unit),
+        "",
+        "",
+        f"{cost.megabytes:,.0f}",
+        "",
+        growth,
+    )
+
+
+def extract() -> Iterator[Row]:
+    sizes = (50_000, 500_000)
+    yake = [measure(extraction.yake, words) for words in sizes]
+    rake = [measure(extraction.rake, words) for words in sizes]
+    for method in ("likey", "tfidf+p", "ranker"):
+        ours = [measure(extraction.ours, method, words) for words in sizes]
+        yield from _rows(f"`{method}`", "YAKE", "words", ours, yake)
+        if method != "ranker":
+            yield from _rows(f"`{method}`", "rake-nltk", "words", ours, rake)
+
+
+def features() -> Iterator[Row]:
+    qpp.build_indexes(large=False)
+    ours, plain = ([measure(setup, count) for count in (1, 10)] for setup in (qpp.ours, qpp.plain))
+    yield from _rows("QPP features, cold", "plain Xapian", "candidates", ours, plain)
+
+
+def large_index() -> Iterator[Row]:
+    qpp.build_indexes(large=True)
+    costs: dict[tuple[str, bool], list[Cost]] = {}
+    for count in (1, 10):
+        for index in ("default", "large"):
+            for warm in (False, True):
+                costs.setdefault((index, warm), []).append(measure(qpp.ours, count, index, warm))
+    for warm, peer_warm in ((False, False), (True, False), (True, True)):
+        work = f"QPP, 30 × the index, {'warm' if warm else 'cold'}"
+        peer = f"1 × the index, {'warm' if peer_warm else 'cold'}"
+        yield from _rows(
+            work, peer, "candidates", costs["large", warm], costs["default", peer_warm]
+        )
+
+
+def reference() -> Iterator[Row]:
+    sizes = (400_000, 4_000_000)
+    ours, plain = ([measure(s, n) for n in sizes] for s in (builds.count_ours, builds.count_plain))
+    yield from _rows("counting n-grams", "`Counter`", "words", ours, plain)
+    small, large = (
+        commands.workbench(
+            "reference", "build", builds.write_corpus(n), "-l", "en", "-j", 1, units=n
+        )[0]
+        for n in (4_000_000, 40_000_000)
+    )
+    yield _alone("`reference build`, whole", "words", small)
+    yield _alone("", "words", large, f"{large.cpu / small.cpu:.1f} ×")
+
+
+def index() -> Iterator[Row]:
+    sizes = (1_300_000, 13_000_000)
+    ours, plain = ([measure(s, n) for n in sizes] for s in (builds.index_ours, builds.index_plain))
+    yield from _rows("`index build`", "`TermGenerator`", "words", ours, plain)
+
+
+def dump() -> Iterator[Row]:
+    ours, plain = ([measure(s, n) for n in (10, 1)] for s in (builds.dump_ours, builds.dump_plain))
+    yield from _rows("dump to articles", "`strip_code`", "characters", ours, plain)
+
+
+def start() -> Iterator[Row]:
+    for pages in (1, 10):
+        own, peer = commands.one_page(pages)
+        figures = (f"{own.cpu:.2f} s", f"{peer.cpu:.2f} s", f"{peer.cpu / own.cpu:.2f}")
+        memory = (f"{own.megabytes:,.0f}", f"{peer.megabytes:,.0f}")
+        yield ("`extract`, whole process", "`yake`", f"{pages} × 500 words", *figures, *memory, "")
+
+
+def stream() -> Iterator[Row]:
+    small, large = (
+        commands.workbench(
+            *("extract", commands.write_records(islice(commands.short_texts(), n))),
+            *("-l", "en", "-m", "likey", "--format", "jsonl"),
+            units=n,
+        )[0]
+        for n in (50_000, 500_000)
+    )
+    yield _alone("`extract -m likey`, 30 words a record", "records", small)
+    yield _alone("", "records", large, f"{large.cpu / small.cpu:.1f} ×")
+
+
+def jobs() -> Iterator[Row]:
+    """The only rows in wall time."""
+    records = commands.write_records(each.text for each in up_to(3_000_000, real_articles()))
+    extracting = ("extract", records, "-l", "en", "--format", "jsonl")
+    indexing = ("index", "build", english_file(), "-l", "en")
+    for work, size, command in (("extract", "3", extracting), ("index build", "14", indexing)):
+        one, expected = commands.workbench(*command, "--jobs", 1)
+        runs = {"two jobs": commands.workbench(*command, "--jobs", 2)}
+        with commands.local_cluster(2) as address:
+            runs["two Dask workers"] = commands.workbench(*command, "--scheduler", address)
+        for name, (two, output) in runs.items():
+            if output != expected:
+                raise SystemExit(f"{work} gave another output with {name}.")
+            figures = (f"{two.wall:.1f} s", f"{one.wall:.1f} s", f"{one.wall / two.wall:.2f}")
+            memory = (f"{two.megabytes:,.0f}", f"{one.megabytes:,.0f}")
+            yield (f"`{work}`, {name}", "one job", f"{size} million words", *figures, *memory, "")
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    group.__name__: group
+    for group in (extract, features, large_index, reference, index, dump, start, stream, jobs)
+}
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or list(GROUPS)
+    if not os.environ.get("DATA") or not set(names) <= set(GROUPS):
+        raise SystemExit(f"Set DATA to the data's folder. The groups are: {', '.join(GROUPS)}")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    WORK.mkdir(parents=True, exist_ok=True)
+    print("|", " | ".join(HEADER), "|\n" + "|---" * len(HEADER) + "|")
+    for name in names:
+        for row in GROUPS[name]():
+            print("|", " | ".join(row), "|", flush=True)
+        shutil.rmtree(SCRATCH, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""Whole commands: start-up, streaming and scaling over workers."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import file_digest
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.corpus import generated_articles, real_articles
+from benchmarks.harness import Cost, measure_command, scratch
+
+_STARTS = 9
+_PAGE_WORDS = 500
+_RECORD_WORDS = 30
+BIN = Path(sys.executable).parent
+
+
+def workbench(*arguments: object, units: int = 1) -> tuple[Cost, bytes]:
+    """In an empty workspace, unless a later --home names another. Also gives the output."""
+    output = scratch() / "output"
+    cost = measure_command([BIN / "workbench", "--home", scratch(), *arguments], output, units)
+    with output.open("rb") as file:
+        return cost, file_digest(file, "sha256").digest()
+
+
+def one_page(pages: int) -> tuple[Cost, Cost]:
+    """The median of ours and of YAKE's, taking turns."""
+    words = " ".join(each.text for each in islice(real_articles(), 100, 120)).split(" ")
+    page = scratch() / "page.txt"
+    page.write_text(" ".join(words[: pages * _PAGE_WORDS]), encoding="utf-8")
+    ours, peer = [], []
+    for _ in range(_STARTS):
+        ours.append(workbench("extract", page, "-l", "en")[0])
+        peer.append(measure_command([BIN / "yake", "-i", page, "-l", "en"], scratch() / "output"))
+    ours, peer = (sorted(costs, key=lambda cost: cost.cpu) for costs in (ours, peer))
+    return ours[_STARTS // 2], peer[_STARTS // 2]
+
+
+def write_records(texts: Iterable[str]) -> Path:
+    path = scratch() / "records.jsonl"
+    with path.open("w") as file:
+        for number, text in enumerate(texts):
+            print(json.dumps({"id": number, "title": f"Record {number}", "text": text}), file=file)
+    return path
+
+
+def short_texts() -> Iterator[str]:
+    for words in (article.text.split() for article in generated_articles()):
+        for start in range(0, len(words), _RECORD_WORDS):
+            yield " ".join(words[start : start + _RECORD_WORDS])
+
+
+@contextmanager
+def local_cluster(workers: int) -> Iterator[str]:
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        host="127.0.0.1",
+        n_workers=workers,
+        threads_per_worker=1,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        yield cluster.scheduler_address
