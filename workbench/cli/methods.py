@@ -8,7 +8,12 @@ def methods() -> None:
     Example, with an option:
       workbench extract article.txt -l fi -m likey:xi=50
     """
-    from workbench.methods.registry import method_class, method_names
-    from workbench.report.catalogue import describe_method
+    from workbench.errors import WorkbenchError
+    from workbench.methods.registry import method_names, parse_method
+    from workbench.report.catalogue import describe_method, entry
 
-    print("\n".join(describe_method(method_class(name)) for name in method_names()))
+    for name in method_names():
+        try:
+            print(describe_method(parse_method(name)))
+        except WorkbenchError as error:
+            print(entry(name, [str(error)]))

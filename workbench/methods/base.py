@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from workbench.arrays import Bools, Floats
+from workbench.language import Language
 from workbench.methods.document import Document, Need
 from workbench.text.phrases import Phrases
 
@@ -78,11 +79,20 @@ class Method(ABC):
     """A small immutable object. Its fields are its options, unless they start with `_`."""
 
     name: ClassVar[str]
-    summary: ClassVar[str]
+    summary: ClassVar[str] = ""
     needs: ClassVar[Need] = Need.NOTHING
 
     @abstractmethod
     def rank(self, document: Document, explain: bool = False) -> Ranking: ...
+
+    def check(self, language: Language) -> None:  # noqa: B027
+        """Raises, before any work is done, if it cannot serve this language."""
+
+    @property
+    def portable(self) -> bool:
+        """Whether a worker process could import it. If not, it runs in the caller's."""
+        kind = type(self)
+        return kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__
 
     @property
     def learns(self) -> bool:

@@ -1,49 +1,83 @@
 """Methods by name, and the text that users write for one: `likey:xi=50:postprocess=false`."""
 
-from dataclasses import fields
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
-from typing import Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Method
 
+MethodLike: TypeAlias = str | Method | Callable[..., Any]
+
 # Imported on first use, so that one method doesn't pay for another's libraries.
-_BUILT_IN = {
+BUILT_IN = {
     "likey": "likey:Likey",
     "tfidf": "tfidf:TfIdf",
     "tfidf+p": "tfidf:PostprocessedTfIdf",
     "indoc": "qpp.method:InDoc",
     "qpp": "qpp.method:Qpp",
     "indoc+qpp": "qpp.method:InDocQpp",
+    "firstphrases": "firstphrases:FirstPhrases",
+    "kpminer": "kpminer:KpMiner",
+    "singlerank": "singlerank:SingleRank",
+    "yake": "peers:Yake",
+    "rake": "peers:Rake",
 }
 DEFAULT_METHOD = "likey"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")
+# The colon of a path such as C:\models parts no options.
+_SEPARATOR = re.compile(r":(?![\\/])")
 
 
 def method_names() -> list[str]:
-    return list(_BUILT_IN)
+    """A plug-in cannot take the name of a built-in method."""
+    from workbench.methods.plugins import installed
+
+    return list({**BUILT_IN, **installed()})
 
 
-def method_class(name: str) -> type[Method]:
-    if name not in _BUILT_IN:
-        raise unknown("method", name, method_names())
-    module, attribute = _BUILT_IN[name].split(":")
-    found: type[Method] = getattr(import_module(f"workbench.methods.{module}"), attribute)
-    return found
+def as_method(given: MethodLike, name: str = "") -> Method:
+    """From a name with options, a method or its class, or a function, which `name` can name."""
+    if isinstance(given, str):
+        return parse_method(given)
+    if isinstance(given, Method):
+        return given
+    if isinstance(given, type) and issubclass(given, Method):
+        return given()
+    if not callable(given):
+        raise WorkbenchError(
+            f"A method is a name, a Method or a function, not a {type(given).__name__}."
+        )
+    from workbench.methods.function import FunctionMethod
+
+    return FunctionMethod.of(given, name)
 
 
 def parse_method(spec: str) -> Method:
-    name, *settings = (part.strip() for part in spec.split(":"))
-    kind = method_class(name.lower())
-    hints = get_type_hints(kind)
-    known = [each.name for each in fields(kind) if not each.name.startswith("_")]
-    options = {}
+    name, *settings = (part.strip() for part in _SEPARATOR.split(spec))
+    method = _with_defaults(name.lower())
+    options: dict[str, Any] = {}
     for setting in settings:
         option, _, value = (part.strip() for part in setting.partition("="))
-        if option not in known:
-            raise unknown(f"option of {kind.name}", option, known or ["(it has none)"])
-        options[option] = _parse_value(f"{kind.name}:{option}", value, hints[option])
-    return kind(**options)
+        if option not in method.options:
+            raise unknown(f"option of {method.name}", option, method.options or ["(it has none)"])
+        kind = get_type_hints(type(method))[option]
+        options[option] = _parse_value(f"{method.name}:{option}", value, kind)
+    return replace(method, **options) if options else method
+
+
+def _with_defaults(name: str) -> Method:
+    if name in BUILT_IN:
+        module, attribute = BUILT_IN[name].split(":")
+        method: Method = getattr(import_module(f"workbench.methods.{module}"), attribute)()
+        return method
+    from workbench.methods.plugins import installed, load_plugin
+
+    if entry := installed().get(name):
+        return load_plugin(entry)
+    raise unknown("method", name, method_names())
 
 
 def _parse_value(option: str, value: str, kind: object) -> object:

@@ -1,0 +1,25 @@
+"""FirstPhrases: the candidates in the order in which they first occur.
+
+The baseline of Gallina, Boudin and Daille (2020), "Large-Scale Evaluation of Keyphrase Extraction
+Models". The score is minus the number of words before the phrase.
+"""
+
+from dataclasses import dataclass
+
+from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.document import Document
+from workbench.methods.runs import Runs, eligible_words, longest_runs
+
+
+@dataclass(frozen=True)
+class FirstPhrases(Method):
+    name = "firstphrases"
+    summary = "The first runs of content words in the text"
+
+    candidates: Runs = "runs"
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        eligible = eligible_words(document, self.candidates)
+        phrases = longest_runs(document.tokens(self.needs), eligible)
+        table = FeatureTable(phrases, ("first_word",), phrases.firsts[:, None] * 1.0)
+        return ranking(table, -phrases.firsts * 1.0, explain)

@@ -1,0 +1,36 @@
+"""Find where the phrases that another tool returns stand in the text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Hashes
+from workbench.text.tokens import Break, Tokens, hash_strings
+
+
+@dataclass(frozen=True, eq=False)
+class Locator:
+    tokens: Tokens
+
+    def spans(self, phrase: str) -> tuple[tuple[int, int], ...]:
+        """Whatever the case and the spacing. Empty for a phrase that the text lacks."""
+        wanted, tokens = self.tokens.tokenizer.tokenize(phrase), self.tokens
+        if not 0 < len(wanted) <= len(tokens):
+            return ()
+        words = _form_hashes(wanted)
+        places = np.flatnonzero(self._words[: len(tokens) - len(words) + 1] == words[0])
+        for step in range(1, len(words)):
+            joined = tokens.breaks[places + step] == Break.NONE
+            alike = joined == (wanted.breaks[step] == Break.NONE)
+            places = places[alike & (self._words[places + step] == words[step])]
+        starts, ends = tokens.starts[places], tokens.ends[places + len(words) - 1]
+        return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    @cached_property
+    def _words(self) -> Hashes:
+        return _form_hashes(self.tokens)
+
+
+def _form_hashes(tokens: Tokens) -> Hashes:
+    return hash_strings(tokens.forms)[tokens.types]

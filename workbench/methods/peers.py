@@ -1,0 +1,121 @@
+"""Adapters that call YAKE and rake-nltk. Neither downloads anything."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+from importlib.resources import files
+from types import ModuleType
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from workbench.errors import MissingError, WorkbenchError
+from workbench.language import Language
+from workbench.methods.base import Keyphrase, Method, Ranking
+from workbench.methods.document import Document
+from workbench.methods.locating import Locator
+from workbench.text.phrases import Phrases, ngrams
+from workbench.text.tokens import hash_strings
+
+_FIRST_REQUEST = 64
+
+
+@dataclass(frozen=True)
+class Peer(Method):
+    package: ClassVar[str]
+
+    max_words: int = 3
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.max_words <= 10:
+            raise WorkbenchError(f"{self.name}:max_words must be from 1 to 10.")
+
+    def check(self, language: Language) -> None:
+        self._library()
+
+    @property
+    def version(self) -> str:
+        return f"{self.package}@{version(self.package)}"
+
+    def _library(self) -> ModuleType:
+        try:
+            return import_module(self.package.replace("-", "_"))
+        except ImportError as error:
+            raise MissingError(
+                f"The method {self.name} needs the package {self.package} ({error}).",
+                "pip install '.[peers]'   (in the workbench's folder)",
+            ) from error
+
+
+@dataclass(frozen=True)
+class Yake(Peer):
+    """YAKE's lowest score is its best, so it is negated."""
+
+    name = "yake"
+    summary = "YAKE (Campos et al. 2020), from the peers extra"
+    package = "yake"
+
+    stopwords: Literal["yake", "workbench"] = "yake"
+
+    def check(self, language: Language) -> None:
+        super().check(language)
+        # YAKE would quietly take a generic list, or another language's with the same two letters.
+        lists = files("yake") / "core" / "StopwordsList"
+        own = lists / f"stopwords_{language.code.split('-')[0]}.txt"
+        if self.stopwords == "yake" and not own.is_file():
+            raise WorkbenchError(
+                f"YAKE has no stop list for {language.code}. "
+                "To give it the workbench's, use -m yake:stopwords=workbench."
+            )
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        return Ranking(self._keyphrases(document))
+
+    def _keyphrases(self, document: Document) -> Iterator[Keyphrase]:
+        """YAKE's removal of duplicates takes quadratic time, so more is asked for only if read."""
+        tokens = document.tokens(self.needs)
+        locator, given, top = Locator(tokens), 0, _FIRST_REQUEST
+        stopwords = None if self.stopwords == "yake" else set(tokens.tokenizer.stopwords)
+        while True:
+            extractor = self._library().KeywordExtractor(
+                lan=document.resources.language.code, n=self.max_words, top=top, stopwords=stopwords
+            )
+            found = extractor.extract_keywords(document.text)
+            for phrase, score in found[given:]:
+                yield Keyphrase(phrase, -float(score), locator.spans(phrase))
+            if len(found) < top:
+                return
+            given, top = top, top * 4
+
+
+@dataclass(frozen=True)
+class Rake(Peer):
+    """It is given our words, punctuation and stop words, in place of NLTK's data."""
+
+    name = "rake"
+    summary = "RAKE (Rose et al. 2010) by rake-nltk, from the peers extra"
+    package = "rake-nltk"
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        tokens = document.tokens(self.needs)
+        forms = np.array(tokens.forms, object)[tokens.types]
+        clauses = [" ".join(each) for each in np.split(forms, tokens.breaks.nonzero()[0][1:])]
+        # Given an empty set, it would load NLTK's.
+        rake = self._library().Rake(
+            stopwords={"", *forms[tokens.is_stop]},
+            punctuations={""},
+            max_length=self.max_words,
+            word_tokenizer=str.split,
+        )
+        rake.extract_keywords_from_sentences(clauses)
+        scores = {phrase: score for score, phrase in rake.get_ranked_phrases_with_scores()}
+        phrases = ngrams(tokens, hash_strings(tokens.forms)[tokens.types], self.max_words)
+        places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
+        rows = {" ".join(forms[first : first + n]): row for row, (first, n) in enumerate(places)}
+        return Ranking(_as_written(phrases, rows[each], score) for each, score in scores.items())
+
+
+def _as_written(phrases: Phrases, row: int, score: float) -> Keyphrase:
+    spans = phrases.spans(row)
+    return Keyphrase(phrases.spelling(spans), float(score), spans)

@@ -1,0 +1,80 @@
+"""How the reference uses a word: how often, and next to which kind of stop word.
+
+This stands in for a tagger. Articles are the stop words that other stop words seldom follow, so
+a word that often comes after them is like a noun, and one that often comes before them like a verb.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+
+from workbench.arrays import Floats, Hashes, Ints
+from workbench.reference.counts import Reference
+from workbench.text.tokens import extend_hashes, hash_strings
+
+# What is rarer counts as absent. The starter references end here, so all sizes give like figures.
+FLOOR = 5.5e-6
+UNKNOWN = -1.0
+HABITS = ("after_stop", "before_stop", "after_article", "before_article")
+_STOP_WORDS = 32
+_ONE_BLOCK = 0.005  # of a starter reference
+
+
+@dataclass(frozen=True)
+class Commonness:
+    frequency: Floats  # ln(share of the words / FLOOR) + 1, and 0 if absent
+    idf: Floats
+    burstiness: Floats  # ln(blocks expected by chance / blocks that hold it)
+    counts: Ints
+
+
+def commonness(reference: Reference, hashes: Hashes, lengths: Ints) -> Commonness:
+    found = reference.look_up(hashes, lengths)
+    known = found.counts >= _least(reference)
+    counts, blocks = found.counts * known, max(reference.blocks, 1)
+    frequency = np.log(np.maximum(counts / (max(reference.words, 1) * FLOOR), 1)) + known
+    share = found.blocks * known / blocks
+    by_chance = -np.expm1(-counts / blocks)
+    burstiness = np.log((by_chance + _ONE_BLOCK) / (share + _ONE_BLOCK))
+    idf = np.log((1 + _ONE_BLOCK) / (share + _ONE_BLOCK))
+    return Commonness(frequency, idf, np.where(known, burstiness, UNKNOWN), counts)
+
+
+def habits(reference: Reference, words: Hashes, counts: Ints) -> Floats:
+    """A row for each word, with a column for each of HABITS: shares of its occurrences."""
+    stops, article_weights = _stop_words(reference)
+    result = np.full((len(words), len(HABITS)), UNKNOWN)
+    # A pair can pass the floor only if the word is well above it.
+    rows = (counts >= 3 * _least(reference)).nonzero()[0]
+    known = words[rows, None]
+    pairs = np.stack((extend_hashes(stops, known), extend_hashes(known, stops)))
+    shares = _pair_counts(reference, pairs) / counts[rows, None]
+    result[rows, :2] = shares.sum(2).T
+    result[rows, 2:] = (shares * article_weights).sum(2).T
+    return result
+
+
+def _least(reference: Reference) -> int:
+    return max(ceil(FLOOR * reference.words), 1)
+
+
+def _pair_counts(reference: Reference, pairs: Hashes) -> Ints:
+    order = pairs.argsort(None)
+    counts = np.empty(pairs.size, np.int64)
+    counts[order] = reference.look_up(pairs.ravel()[order], np.full(pairs.size, 2)).counts
+    return (counts * (counts >= _least(reference))).reshape(pairs.shape)
+
+
+@lru_cache(maxsize=32)
+def _stop_words(reference: Reference) -> tuple[Hashes, Floats]:
+    """The commonest stop words, and from 0 to 1 how much each is like an article."""
+    tokenizer = reference.tokenizer
+    elided = tokenizer.keys([f"{word}'" for word in tokenizer.elisions])
+    stops = hash_strings(sorted(tokenizer.stop_keys.union(elided)))
+    counts = reference.look_up(stops, np.ones(len(stops), np.int64)).counts
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    common = order[:_STOP_WORDS]
+    followed = _pair_counts(reference, extend_hashes(stops[common, None], stops[order])).sum(1)
+    return stops[common], np.clip(1 - 4 * followed / counts[common], 0, 1)

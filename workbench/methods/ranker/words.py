@@ -1,0 +1,126 @@
+"""What the text and the reference say of each token."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats, Ints
+from workbench.methods.centrality import centrality
+from workbench.methods.ranker.usage import HABITS, commonness, habits
+from workbench.reference.counts import Reference
+from workbench.text.tokens import Break, Tokens, hash_strings
+
+_FAMILY_LETTERS = 5
+_ENDING_LETTERS = 2
+_WINDOW, _ROUNDS = 6, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Each array has an entry for each token."""
+
+    content: Bools
+    capital: Bools
+    opens: Bools  # no content word is joined to it on the left
+    closes: Bools  # nor on the right
+    figures: dict[str, Floats | Ints | Bools]
+
+    @classmethod
+    def of(cls, tokens: Tokens, reference: Reference) -> Self:
+        content = ~(tokens.is_stop | tokens.is_number)
+        opens = tokens.breaks > Break.NONE
+        closes = np.append(opens[1:], True)
+        opens[1:] |= ~content[:-1]
+        closes[:-1] |= ~content[1:]
+        samples = np.zeros(len(tokens.keys), np.int64)
+        samples[tokens.types] = np.arange(len(tokens))
+        spans = zip(tokens.starts[samples].tolist(), tokens.ends[samples].tolist(), strict=True)
+        spellings = [tokens.text[start:end] for start, end in spans]
+        capital = tokens.per_token(spelling[:1].isupper() for spelling in spellings)
+        words = cls(content, capital, opens, closes, _spelling(tokens, spellings))
+        words.figures.update(_in_reference(tokens, reference, samples))
+        words.figures.update(words._in_text(tokens))
+        words.figures.update(words._by_ending(tokens))
+        return words
+
+    def _in_text(self, tokens: Tokens) -> dict[str, Floats]:
+        stems = _numbered(tokens.stems)[tokens.types]
+        families = _numbered([key[:_FAMILY_LETTERS] for key in tokens.keys])[tokens.types]
+        counts = np.bincount(stems)[stems]
+        family = np.bincount(families, self.content)[families]
+        idf = _means(stems, self.figures["idf"])
+        weight = counts * idf * self.content
+        central = centrality(stems, self.content, _WINDOW, _ROUNDS) * self.content
+        inside = tokens.breaks < Break.SENTENCE
+        firsts = np.full(len(tokens.stems), len(tokens))
+        np.minimum.at(firsts, stems, np.arange(len(tokens)))
+        rarity = np.sort(self.figures["frequency"][self.content])
+        return {
+            "count": counts * self.content / _top(counts * self.content),
+            "raw_count": counts,
+            "family": family / _top(family),
+            "family_gain": family / counts,
+            "tfidf": weight / _top(weight),
+            "centrality": central / _top(central),
+            "first": firsts[stems],
+            "opens": _means(stems, self.opens, 1, 0.5),
+            "closes": _means(stems, self.closes, 1, 0.5),
+            "capital": (np.bincount(stems, self.capital & inside) + 0.1)[stems]
+            / (np.bincount(stems, inside | ~self.capital) + 0.2)[stems],
+            "commoner": rarity.searchsorted(self.figures["frequency"]) / max(len(rarity), 1),
+        }
+
+    def _by_ending(self, tokens: Tokens) -> dict[str, Floats]:
+        """Words with the same ending tend to be of one class, so their habits are pooled."""
+        endings = _numbered([key[-_ENDING_LETTERS:] for key in tokens.keys])[tokens.types]
+        endings = endings * 2 + self.content
+        article = np.zeros(len(tokens))
+        article[1:] = (tokens.is_stop * np.clip(1 - 4 * self.figures["before_stop"], 0, 1))[:-1]
+        article *= tokens.breaks == Break.NONE
+        flags = {"opens": self.opens, "closes": self.closes, "after_article": article}
+        typical = {n: v[self.content].sum() / max(self.content.sum(), 1) for n, v in flags.items()}
+        return {f"ending_{n}": _means(endings, v - typical[n], 2) for n, v in flags.items()}
+
+
+def _spelling(tokens: Tokens, spellings: list[str]) -> dict[str, Floats | Ints | Bools]:
+    keys = tokens.keys
+    letters = np.fromiter(map(len, keys), np.int64, len(keys))[tokens.types]
+    stems = np.fromiter(map(len, tokens.stems), np.int64, len(keys))[tokens.types]
+    return {
+        "letters": letters / letters.mean(),
+        "inflection": letters - stems,
+        "acronym": tokens.per_token(each[1:] != each[1:].lower() for each in spellings),
+        "hyphen": tokens.per_token("-" in key for key in keys),
+        "symbols": tokens.per_token(not key.replace("-", "").isalpha() for key in keys),
+    }
+
+
+def _in_reference(tokens: Tokens, reference: Reference, samples: Ints) -> dict[str, Floats]:
+    hashes, ones = tokens.key_hashes[samples], np.ones(len(samples), np.int64)
+    common = commonness(reference, hashes, ones)
+    figures = {
+        "frequency": common.frequency,
+        "idf": common.idf,
+        "burstiness": common.burstiness,
+        "stem_frequency": commonness(reference, hash_strings(tokens.stems), ones).frequency,
+        **dict(zip(HABITS, habits(reference, hashes, common.counts).T, strict=True)),
+    }
+    return {name: values[tokens.types] for name, values in figures.items()}
+
+
+def _numbered(strings: list[str]) -> Ints:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(each, len(numbers)) for each in strings])
+
+
+def _means(
+    groups: Ints, values: Floats | Ints | Bools, strength: float = 1e-9, prior: float = 0
+) -> Floats:
+    """Each token's group mean, drawn towards the prior as by `strength` more members."""
+    sums = np.bincount(groups, values) + strength * prior
+    return np.asarray((sums / (np.bincount(groups) + strength))[groups])
+
+
+def _top(values: Floats | Ints) -> float:
+    return float(values.max()) or 1.0

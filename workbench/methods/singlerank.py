@@ -1,0 +1,42 @@
+"""SingleRank: PageRank over the words, and a phrase scores the sum of its words.
+
+Wan and Xiao (2008), "Single Document Keyphrase Extraction Using Neighborhood Knowledge". An edge
+weighs as often as its words occur within a window of 10, and the damping is 0.85. The paper keeps
+nouns and adjectives, as `candidates=pos` does. Without a tagger, all content words are kept.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.centrality import centrality
+from workbench.methods.document import Document
+from workbench.methods.runs import Runs, eligible_words, longest_runs
+
+_ROUNDS = 100  # leave an error of at most 0.85 ** 100
+_DIGITS = 6  # so that rounding errors break no ties
+
+
+@dataclass(frozen=True)
+class SingleRank(Method):
+    name = "singlerank"
+    summary = "Summed PageRank of the words in a co-occurrence graph (Wan and Xiao 2008)"
+
+    candidates: Runs = "runs"
+    window: int = 10
+
+    def __post_init__(self) -> None:
+        if self.window < 2:
+            raise WorkbenchError("singlerank:window must be 2 or more, or no words are linked.")
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
+        phrases = longest_runs(tokens, eligible)
+        words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
+        before = np.append(0, centrality(words, eligible, self.window, _ROUNDS).cumsum())
+        sums = before[phrases.firsts + phrases.lengths] - before[phrases.firsts]
+        values = np.column_stack((phrases.lengths, sums / phrases.lengths))
+        table = FeatureTable(phrases, ("words", "mean_pagerank"), values)
+        return ranking(table, sums.round(_DIGITS), explain)
