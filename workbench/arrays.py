@@ -1,6 +1,6 @@
 """Array types, and the few array idioms that several layers share."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
+S = TypeVar("S", bound=np.integer[Any])
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
@@ -39,14 +40,26 @@ def run_starts(values: Ints | Floats) -> Ints:
     return changes.nonzero()[0]
 
 
+def distinct(values: NDArray[S]) -> NDArray[S]:
+    """Sorted. Several times as fast as `np.unique`, which hashes."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
 def sort_in_groups(values: Ints) -> tuple[Ints, Ints]:
-    """A stable sorting order, and where in it each group of equal values begins."""
-    order = values.argsort()
-    heads = run_starts(values[order])
-    # Two quick sorts beat one stable sort of 64-bit keys.
-    groups = np.zeros(len(order), np.int64)
-    groups[heads[1:]] = 1 << 32
-    return np.sort(groups.cumsum() | order) & 0xFFFFFFFF, heads
+    """A stable sorting order, and where in it each group of equal values begins. Best on hashes."""
+    # Sorting is much faster than finding an order, so each value's place rides in its lowest bits.
+    mask = np.uint64((1 << len(values).bit_length()) - 1)
+    packed = values.astype(np.uint64, copy=False) & ~mask
+    packed |= np.arange(len(values), dtype=np.uint64)
+    packed.sort()
+    packed &= mask
+    order = packed.view(np.int64)
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # some differ only in those bits
+        mended = ordered.argsort(kind="stable")
+        order, ordered = order[mended], ordered[mended]
+    return order, run_starts(ordered)
 
 
 def find_sorted(table: Ints, values: Ints) -> Ints:

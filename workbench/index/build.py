@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, run_starts
+from workbench.arrays import Hashes, Ints, distinct
 from workbench.columns import append_columns, map_columns
 from workbench.errors import WorkbenchError
 from workbench.index.layout import (
@@ -108,8 +108,7 @@ def _all_terms(shards: list[Path]) -> Hashes:
     vocabulary = np.zeros(0, np.uint64)
     for group in batches(shards, lambda _: 1, FAN_IN):
         parts = [map_columns(shard, VOCABULARY_LAYOUT)["vocabulary"] for shard in group]
-        terms = np.sort(np.concatenate([vocabulary, *parts]))
-        vocabulary = terms[run_starts(terms)]
+        vocabulary = distinct(np.concatenate([vocabulary, *parts]))
     return vocabulary
 
 

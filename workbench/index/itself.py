@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, find_sorted
+from workbench.arrays import Hashes, Ints, distinct, find_sorted
 from workbench.index.layout import BOUNDARY, title_key, xapian_term
 from workbench.index.search import Index
 from workbench.text.tokens import Tokens, extend_hashes, hash_strings
@@ -54,4 +54,4 @@ def _shingles(words: Ints) -> Hashes:
     hashes = terms[:count]
     for step in range(1, SHINGLE_WORDS):
         hashes = extend_hashes(hashes, terms[step : step + count])
-    return np.unique(hashes)
+    return distinct(hashes)

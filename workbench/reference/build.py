@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, run_starts, sort_in_groups
-from workbench.columns import append_columns, map_columns
+from workbench.arrays import Bools, Hashes, Ints, sort_in_groups
+from workbench.columns import append_columns, map_columns, read_columns
 from workbench.errors import WorkbenchError
 from workbench.parallel import Workers, batches
 from workbench.progress import track
 from workbench.reference.counts import LAYOUT, MAX_WORDS, entry_keys, entry_lengths
 from workbench.reference.ranks import count_levels
-from workbench.text.phrases import ngram_hashes
+from workbench.text.phrases import ngram_levels
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Break, room_before_breaks
 
@@ -97,17 +97,15 @@ def _whole_blocks(pieces: Iterable[Words]) -> Iterator[Words]:
 
 def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
     number, words = numbered
-    sentences = (words.breaks >= Break.SENTENCE).cumsum()
+    sentences = (words.breaks >= Break.SENTENCE).cumsum(dtype=np.int32)
     block_of = (sentences - 1) // SENTENCES_PER_BLOCK
-    places, lengths, hashes = ngram_hashes(
-        room_before_breaks(words.breaks), words.hashes, MAX_WORDS
-    )
-    entries = entry_keys(hashes, lengths)
+    levels = list(ngram_levels(room_before_breaks(words.breaks), words.hashes, MAX_WORDS))
+    entries = np.concatenate([entry_keys(hashes, n) for n, (_, hashes) in enumerate(levels, 1)])
     order, heads = sort_in_groups(entries)
-    blocks = block_of[places[order]]
-    new_block = np.ones(len(blocks), np.uint32)
+    blocks = np.concatenate([block_of.take(places) for places, _ in levels]).take(order)
+    new_block = np.ones(len(blocks), np.bool_)
     new_block[1:] = blocks[1:] != blocks[:-1]
-    new_block[heads] = 1
+    new_block[heads] = True
     folder = spills / str(number)
     # A task may run twice if its first worker was lost.
     shutil.rmtree(folder, ignore_errors=True)
@@ -117,7 +115,7 @@ def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
         LAYOUT,
         entries=entries[order[heads]],
         counts=np.diff(heads, append=len(order)),
-        blocks=np.add.reduceat(new_block, heads),
+        blocks=_sums(new_block, heads),
     )
     return Run(folder, len(words.hashes), int(sentences[-1]), len(heads))
 
@@ -125,23 +123,29 @@ def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
 def _merge(runs: list[Run], parts: int, min_count: int, part: int) -> tuple[dict[str, Ints], Ints]:
     slices = [_slice(run, part, parts) for run in runs]
     entries = np.concatenate([each["entries"] for each in slices])
-    order = entries.argsort()
-    heads = run_starts(entries[order])
+    order, heads = sort_in_groups(entries)
     entries = entries[order[heads]]
     counts, blocks = (
-        np.add.reduceat(np.concatenate([each[name] for each in slices])[order], heads)
+        _sums(np.concatenate([each[name] for each in slices]).take(order), heads)
         for name in ("counts", "blocks")
     )
     lengths = entry_lengths(entries)
-    kept = (lengths == 1) | (counts >= min_count)
+    kept = (lengths == 1) | (counts >= min_count) if min_count > 1 else slice(None)
     columns = {"entries": entries[kept], "counts": counts[kept], "blocks": blocks[kept]}
     return columns, count_levels(lengths, counts.astype(np.int64))
 
 
+def _sums(values: Ints | Bools, heads: Ints) -> Ints:
+    """Of the groups that begin at the heads. The running total may wrap round without harm."""
+    totals = np.zeros(len(values) + 1, np.uint32)
+    values.cumsum(dtype=np.uint32, out=totals[1:])
+    return np.diff(totals.take(heads), append=totals[-1:])
+
+
 def _slice(run: Run, part: int, parts: int) -> dict[str, Ints]:
-    """A copy of the run's share of one hash range, so that no file stays open."""
-    columns = map_columns(run.folder, _RUN_LAYOUT)
+    """The run's share of one hash range."""
+    columns = map_columns(run.folder, {"entries": LAYOUT["entries"]})
     width = -(-(2**64) // parts)
     first = columns["entries"].searchsorted(np.uint64(part * width))
     last = columns["entries"].searchsorted(np.uint64(min((part + 1) * width, 2**64) - 1), "right")
-    return {name: column[first:last].copy() for name, column in columns.items()}
+    return read_columns(run.folder, _RUN_LAYOUT, slice(first, last))

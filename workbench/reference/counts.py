@@ -24,13 +24,13 @@ STARTER = "starter"
 _LENGTH_BITS = np.uint64(MAX_WORDS - 1)
 
 
-def entry_keys(hashes: Hashes, lengths: Ints) -> Hashes:
+def entry_keys(hashes: Hashes, lengths: Ints | int) -> Hashes:
     """An n-gram's hash, with its length in the two lowest bits."""
-    return np.asarray(hashes & ~_LENGTH_BITS | (lengths - 1).astype(np.uint64))
+    return np.asarray(hashes & ~_LENGTH_BITS | np.asarray(lengths - 1, np.uint64))
 
 
 def entry_lengths(entries: Ints) -> Ints:
-    return (entries & _LENGTH_BITS).astype(np.int64) + 1
+    return (entries & _LENGTH_BITS).view(np.int64) + 1
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from workbench.arrays import Ints
+from workbench.arrays import Ints, distinct
 
 _COUNT_BITS = 40
 
 
 def count_levels(lengths: Ints, counts: Ints) -> Ints:
     """The distinct pairs of length and count, packed and sorted: all that ranks depend on."""
-    return np.unique(lengths.astype(np.int64) << _COUNT_BITS | counts)
+    return distinct(lengths.astype(np.int64) << _COUNT_BITS | counts)
 
 
 def dense_ranks(levels: Ints, lengths: Ints, counts: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """Candidate phrases: the occurrences of each, grouped."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -83,16 +84,20 @@ class Phrases:
         return texts
 
 
+def ngram_levels(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[Ints, Hashes]]:
+    """For each length, the start and hash of every n-gram, in the text's order."""
+    hashes = words
+    yield np.arange(len(words)), hashes
+    for extra in range(1, max_words):
+        # Hashing across boundaries too is cheaper than picking the others out first.
+        hashes = extend_hashes(hashes[:-1], words[extra:])
+        places = (room > extra).nonzero()[0]
+        yield places, hashes.take(places)
+
+
 def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> tuple[Ints, Ints, Hashes]:
     """The start, length and hash of every n-gram, by length and then in the text's order."""
-    places: Ints = np.arange(len(words))
-    levels = [(places, words)]
-    for extra in range(1, max_words):
-        places, hashes = levels[-1]
-        fits = room[places] > extra
-        places = places[fits]
-        levels.append((places, extend_hashes(hashes[fits], words[places + extra])))
-    starts, hashed = zip(*levels, strict=True)
+    starts, hashed = zip(*ngram_levels(room, words, max_words), strict=True)
     lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
     return np.concatenate(starts), lengths, np.concatenate(hashed)
 
