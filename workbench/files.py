@@ -1,41 +1,35 @@
 """The one place where a user's file, plain or compressed, becomes lines or JSON records."""
 
-import bz2
-import gzip
 import io
-import json
-import lzma
-import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, cast
 
-from workbench.errors import WorkbenchError
+from workbench import limits
+from workbench.binary import refuse_binary
+from workbench.errors import WorkbenchError, notice
+from workbench.jsonlines import Placed, json_records
+from workbench.jsonlines import parse_record as parse_record
+from workbench.streams import STANDARD_INPUT as STANDARD_INPUT
+from workbench.streams import Advance, Replayed, name_of
+from workbench.streams import check_files as check_files
+from workbench.streams import open_bytes as open_bytes
 
-STANDARD_INPUT = Path("-")
-
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"\xfd7zXZ\x00": lzma.open,
-    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
-}
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
+_SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
+_SAMPLE_BYTES = 4 * 2**20
+_UNICODE = ["utf_32", "utf_16", "utf_8"]
+
+
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
 
 
 def inner_suffix(path: Path) -> str:
     """The suffix that tells the format: `.jsonl` for `a.JSONL.xz`."""
-    if path.suffix.lower() in _COMPRESSED_SUFFIXES:
-        path = path.with_suffix("")
-    return path.suffix.lower()
-
-
-def check_files(paths: list[Path]) -> None:
-    """Fail now, not an hour into a build, if one of the files is missing."""
-    for path in paths:
-        if path != STANDARD_INPUT and not path.exists():
-            raise WorkbenchError(f"{path} does not exist. Check the path.")
+    return uncompressed(path).suffix.lower()
 
 
 def expand_folders(paths: list[Path]) -> list[Path]:
@@ -43,61 +37,21 @@ def expand_folders(paths: list[Path]) -> list[Path]:
     check_files(paths)
     files = []
     for path in paths:
-        inside = [path]
-        if path.is_dir():
-            inside = sorted(
-                file
-                for file in path.rglob("*")
-                if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
-            )
+        inside = sorted(_files_in(path)) if path != STANDARD_INPUT and path.is_dir() else [path]
         if not inside:
             raise WorkbenchError(f"The folder {path} holds no files. Check the path.")
         files += inside
     return files
 
 
-@contextmanager
-def open_bytes(
-    path: Path, advance: Callable[[float], None] | None = None
-) -> Iterator[io.BufferedReader]:
-    """The file's content, decompressed. `advance` hears how many bytes were read from disk."""
-    check_files([path])
-    with ExitStack() as stack:
-        try:
-            source = (
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-            )
-        except OSError as error:
-            raise WorkbenchError(f"Cannot read {path}: {error.strerror}.") from error
-        stream: io.BufferedReader = io.BufferedReader(_Watched(source, path, advance))
-        for magic, decompress in _DECOMPRESSORS.items():
-            if stream.peek(len(magic)).startswith(magic):
-                stream = io.BufferedReader(_Watched(decompress(stream), path, None))
-                break
-        yield stream
+def _files_in(top: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise WorkbenchError(f"Cannot read {error.filename}: {error.strerror}. Check the folder.")
 
-
-class _Watched(io.RawIOBase):
-    """Counts the bytes that pass, and names the file when reading it fails."""
-
-    def __init__(
-        self, source: IO[bytes], path: Path, advance: Callable[[float], None] | None
-    ) -> None:
-        self._source, self._path, self._advance = cast(io.BufferedReader, source), path, advance
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            size = self._source.readinto(buffer)
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise WorkbenchError(
-                f"{self._path} is damaged or cut short ({error}). Get a whole copy of it."
-            ) from error
-        if self._advance:
-            self._advance(size)
-        return size
+    for parent, folders, names in os.walk(top, onerror=refuse):
+        folders[:] = [name for name in folders if not _SYSTEM_FILES.fullmatch(name)]
+        paths = (Path(parent, name) for name in names if not _SYSTEM_FILES.fullmatch(name))
+        yield from filter(Path.is_file, paths)
 
 
 def total_bytes(paths: list[Path]) -> int:
@@ -105,39 +59,70 @@ def total_bytes(paths: list[Path]) -> int:
     return sum(path.stat().st_size for path in paths if path != STANDARD_INPUT)
 
 
-def read_lines(
-    path: Path, code_page: str | None = None, advance: Callable[[float], None] | None = None
-) -> Iterator[str]:
+def read_lines(path: Path, code_page: str | None = None, advance: Advance = None) -> Iterator[str]:
     """The file's lines, with their ends. `code_page` is the language's Windows encoding."""
+    name = name_of(path)
     with open_bytes(path, advance) as stream:
+        head = stream.read(_SAMPLE_BYTES)
+        refuse_binary(head, name)
+        encoding = _encoding(head, code_page, name)
+        text = io.TextIOWrapper(io.BufferedReader(Replayed(head, stream)), encoding, newline="")
+        number = 1
         try:
-            yield from io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+            while line := text.readline(limits.LINE_CHARACTERS + 1):
+                if len(line) > limits.LINE_CHARACTERS:
+                    limits.check_line(len(line), f"{name}, line {number}")
+                yield line.removeprefix("\ufeff")  # files joined end to end keep their marks
+                number += 1
         except UnicodeDecodeError as error:
-            raise WorkbenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+            number += error.object.count(b"\n", 0, error.start)
+            raise WorkbenchError(
+                f"{name}, near line {number}, is not {error.encoding.upper()} as its start is. "
+                "Save the whole file as UTF-8."
+            ) from error
+
+
+def _encoding(head: bytes, code_page: str | None, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(head) == _SAMPLE_BYTES:  # end the sample between two characters
+        head = head[: 4 * max(map(head[::4].rfind, b" \n\0"))]
+    allowed = _UNICODE + [code_page] * bool(code_page)
+    # Formulas and markup look like noise to the library, so it only says what can be decoded.
+    matches = from_bytes(
+        head,
+        steps=1,
+        chunk_size=32,
+        threshold=math.inf,
+        cp_isolation=allowed,
+        preemptive_behaviour=False,
+    )
+    fitting = [encoding for match in matches for encoding in match.could_be_from_charset]
+    if not fitting:
+        raise WorkbenchError(
+            f"{name} is not text in UTF-8, UTF-16 or {code_page or 'ASCII'}. Save it as UTF-8."
+        )
+    encoding = next((each for each in _UNICODE if each in fitting), fitting[0])
+    if encoding not in _UNICODE:
+        notice(f"{name} is not UTF-8, and is read as {encoding}.")
+    return encoding
 
 
 def read_text(path: Path, code_page: str | None = None) -> str:
-    return "".join(read_lines(path, code_page))
+    return join_document(read_lines(path, code_page), name_of(path))
+
+
+def join_document(lines: Iterable[str], place: str) -> str:
+    text = io.StringIO(newline="")
+    size = 0
+    for line in lines:
+        limits.check_document(size := size + len(line), place)
+        text.write(line)
+    return text.getvalue()
 
 
 def read_json_lines(
-    path: Path, code_page: str | None = None, advance: Callable[[float], None] | None = None
-) -> Iterator[tuple[str, dict[str, Any]]]:
+    path: Path, code_page: str | None = None, advance: Advance = None
+) -> Iterator[Placed]:
     """Each record, after its place ("a.jsonl, line 3") for use in messages."""
-    for number, line in enumerate(read_lines(path, code_page, advance), 1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            yield place, parse_record(line, place)
-
-
-def parse_record(line: str, place: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise WorkbenchError(
-            f"{place} is not valid JSON ({getattr(error, 'msg', 'too deep or too long')}). "
-            "Write one JSON object a line."
-        ) from error
-    if not isinstance(record, dict):
-        raise WorkbenchError(f"{place} is not a JSON object. Write one {{…}} a line.")
-    return record
+    return json_records(read_lines(path, code_page, advance), name_of(path))

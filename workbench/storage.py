@@ -1,12 +1,13 @@
 """Stored things: a manifest that names a folder of data, replaced in one atomic step.
 
-    <folder>/manifest.json      kind, format version, content hash, files' sizes, details
+    <folder>/manifest.json      kind, format version, content hash, files' sizes and sums, details
     <folder>/<content hash>.0/  the data
 
 A build fills a scratch folder, renames it, and replaces the manifest last. A kill at any moment
 leaves either the old thing or the new one, whole.
 """
 
+import errno
 import hashlib
 import json
 import os
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import MissingError, WorkbenchError
+from workbench.integrity import Hold, checksum, hold, remove_unless_held
 from workbench.version import VERSION
 
 MANIFEST = "manifest.json"
@@ -63,6 +65,7 @@ class Stored:
     format: int
     details: dict[str, Any] = field(compare=False)
     slot: "Slot" = field(compare=False)
+    held: Hold = field(default_factory=Hold, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -80,30 +83,53 @@ class Slot:
     def open(self, newest_format: int) -> Stored:
         if not self.exists():
             raise MissingError(f"There is no {self.label}.", self.command)
+        with self.reading():
+            while True:
+                text = (self.folder / MANIFEST).read_bytes()
+                try:
+                    return self._opened(text, newest_format)
+                except (WorkbenchError, FileNotFoundError):
+                    if (self.folder / MANIFEST).read_bytes() == text:  # not rebuilt meanwhile
+                        raise
+
+    def _opened(self, text: bytes, newest_format: int) -> Stored:
         try:
-            manifest = json.loads((self.folder / MANIFEST).read_bytes())
-            if manifest["kind"] != self.kind:
-                raise self.damaged(f"it holds a thing of the kind '{manifest['kind']}'")
-            if manifest["format"] > newest_format:
-                raise WorkbenchError(
-                    f"The {self.label} was stored by a newer workbench ({manifest['version']}).\n"
-                    f"Upgrade the workbench, or rebuild it: {self.command} --force"
-                )
-            if not _DATA_FOLDER.fullmatch(manifest["data"]):
-                raise ValueError(manifest["data"])
+            manifest = json.loads(text)
+            self._check_manifest(manifest, newest_format)
             data = self.folder / manifest["data"]
+            held = hold(data)
+            sums = manifest.get("checksums", {})
             for name, size in manifest["files"].items():
                 if not (data / name).is_file() or (data / name).stat().st_size != size:
                     raise self.damaged(f"{name} is missing or has the wrong size")
-            return Stored(data, manifest["hash"], manifest["format"], manifest["details"], self)
+                if name in sums and checksum(data / name) != sums[name]:
+                    raise self.damaged(f"{name} has been changed")
+            details = manifest["details"]
+            return Stored(data, manifest["hash"], manifest["format"], details, self, held)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise self.damaged(f"{MANIFEST} is not a manifest of the workbench") from error
+
+    def _check_manifest(self, manifest: dict[str, Any], newest_format: int) -> None:
+        if manifest["kind"] != self.kind:
+            raise self.damaged(f"it holds a thing of the kind '{manifest['kind']}'")
+        if manifest["format"] > newest_format:
+            raise WorkbenchError(
+                f"The {self.label} was stored by a newer workbench ({manifest['version']}).\n"
+                f"Upgrade the workbench, or rebuild it: {self.command} --force"
+            )
+        if not _DATA_FOLDER.fullmatch(manifest["data"]):
+            raise ValueError(manifest["data"])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Wraps the loading of stored data, to name the thing if it is not what it should be."""
         try:
             yield
+        except PermissionError as error:
+            raise WorkbenchError(
+                f"Cannot read the {self.label}: {error.filename}: {error.strerror}. "
+                "Ask its owner for access."
+            ) from error
         except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise self.damaged(f"it cannot be read ({error!r})") from error
 
@@ -143,9 +169,11 @@ class Slot:
                     if not keep:
                         shutil.rmtree(scratch, ignore_errors=True)
         except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            cure = "Free some space" if is_full else "Make the folder writable"
             raise WorkbenchError(
                 f"Cannot store the {self.label} in {self.folder}: {error.strerror or error}.\n"
-                "Nothing stored was changed. Free some space or use another --home, then run again."
+                f"Nothing stored was changed. {cure} or use another --home, then run again."
             ) from error
         finally:
             for folder in created:
@@ -202,12 +230,16 @@ class Draft:
             "hash": digest,
             "data": data.name,
             "files": sizes,
+            "checksums": {name: checksum(path) for name, path in files.items()},
             "details": details,
         }
-        self.folder.rename(data)
+        # Written first, so that a full disk strikes while the draft can still be thrown away.
         with replacing(home / MANIFEST) as aside:
             aside.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+            self.folder.rename(data)
         for other in home.iterdir():
             if other != data and _DATA_FOLDER.fullmatch(other.name):
-                shutil.rmtree(other, ignore_errors=True)
+                remove_unless_held(other)
+            elif other.name.startswith(f".{MANIFEST}."):  # left by a kill
+                other.unlink()
         return self.slot.open(format_version)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from workbench.cli.column_options import IdColumn, TextColumns
 from workbench.cli.options import (
     Home,
     IndexName,
@@ -15,6 +16,7 @@ from workbench.cli.options import (
     Scheduler,
     Seed,
     TokenizerName,
+    split_list,
 )
 from workbench.errors import LOG, WorkbenchError, unknown
 
@@ -25,7 +27,7 @@ def extract(
         list[Path] | None,
         typer.Argument(
             metavar="[FILE]...",
-            help="Text files, JSON Lines with id and text, or folders. Default: standard input.",
+            help="Text files, JSON Lines, tables or folders. Default: standard input.",
         ),
     ] = None,
     method: Annotated[
@@ -44,6 +46,8 @@ def extract(
     model: Annotated[
         str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
     ] = "default",
+    id_column: IdColumn = None,
+    text_columns: TextColumns = None,
     tokenizer: TokenizerName = "word",
     reference: ReferenceName = "default",
     index: IndexName = "default",
@@ -60,10 +64,13 @@ def extract(
     Examples:
       workbench extract article.txt -l fi
       workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
+      workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
+    from workbench.fields import Fields
     from workbench.files import STANDARD_INPUT, expand_folders
     from workbench.operations.documents import read_documents
     from workbench.operations.extract import open_extractor
+    from workbench.operations.wrong_language import LanguageCheck
     from workbench.parallel import Workers
     from workbench.report.keyphrases import FORMATS
     from workbench.workspace import Choice, Workspace
@@ -73,8 +80,9 @@ def extract(
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
     files = expand_folders(paths or [STANDARD_INPUT])
+    workspace = Workspace.locate(home)
     extractor = open_extractor(
-        Workspace.locate(home),
+        workspace,
         lang,
         method,
         top=top,
@@ -90,7 +98,11 @@ def extract(
         status = 2
         LOG.error("%s", error)
 
-    texts = read_documents(files, extractor.resources.language, report)
+    language = extractor.resources.language
+    fields = Fields(id_column, tuple(split_list(text_columns)))
+    texts = map(
+        LanguageCheck(workspace, language).passed, read_documents(files, language, report, fields)
+    )
     for found in extractor.extract_all(texts, Workers(jobs, scheduler)):
         print(FORMATS[output](found.id, found.keyphrases))
     raise typer.Exit(status)

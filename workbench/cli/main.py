@@ -1,9 +1,11 @@
 """The `workbench` command. Commands import the library when they run, so that --help is quick."""
 
+import io
 import logging
 import os
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -27,9 +29,11 @@ from workbench.progress import SHOW_PROGRESS
 from workbench.report.safety import printable
 from workbench.version import VERSION
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     help="Find out which keyphrase extractor works in your language.",
-    epilog="Start with: workbench evaluate --demo",
+    epilog="Example, and the place to start: workbench evaluate --demo",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -77,8 +81,42 @@ def run(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     LOG.handlers = [_Notices()]
     SHOW_PROGRESS.set(True)
+    _accept_any_text()
     try:
-        app(arguments, prog_name="workbench")
+        try:
+            app(arguments, prog_name="workbench")
+        finally:
+            sys.stdout.flush()  # here, where a failure can still be told plainly
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(1)
     except WorkbenchError as error:
-        LOG.error("%s", error)
-        sys.exit(2)
+        _fail(str(error))
+    except MemoryError:
+        _fail("The memory ran out. Try smaller documents, fewer --jobs, or a --limit.")
+    except OSError as error:
+        if not error.filename:
+            _drop_output()
+        where = error.filename or "Cannot write"
+        _fail(f"{where}: {error.strerror or error}. Check the path, its rights and the free space.")
+
+
+def _accept_any_text() -> None:
+    """Files and pipes get UTF-8 in any locale. A terminal gets escapes for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _drop_output() -> None:
+    """Else Python tries once more to write it as it exits, and complains."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> NoReturn:
+    LOG.error("%s", message)
+    sys.exit(2)

@@ -1,16 +1,22 @@
 """The documents that a user gives to `extract`."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.files import inner_suffix, parse_record, read_lines, read_text, total_bytes
+from workbench.fields import Fields, keyed
+from workbench.files import inner_suffix, join_document, read_lines, total_bytes
+from workbench.jsonlines import RECORD_SUFFIXES, Placed, Report, json_records
 from workbench.language import Language
 from workbench.progress import progress_bar
+from workbench.streams import Advance, name_of
+from workbench.tables import is_table, read_table
 
-_RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
+_LINES_TO_TELL = 10
 
 
 @dataclass(frozen=True)
@@ -24,40 +30,44 @@ class Text:
 
 
 def read_documents(
-    paths: list[Path], language: Language, report: Callable[[WorkbenchError], None]
+    paths: list[Path], language: Language, report: Report, fields: Fields | None = None
 ) -> Iterator[Text]:
-    """A record of JSON Lines is a document, and so is a text file. Bad ones go to `report`."""
+    """A record is a document, and so is a table's row or a text file. Bad ones go to `report`."""
     with progress_bar("Extracting", total_bytes(paths)) as advance:
         for path in paths:
             try:
-                if inner_suffix(path) in _RECORD_SUFFIXES:
-                    yield from _records(path, language, advance, report)
-                else:
-                    yield Text(str(path), read_text(path, language.code_page))
-                    advance(total_bytes([path]))
+                yield from _file(path, language.code_page, fields or Fields(), advance, report)
             except WorkbenchError as error:
                 report(error)
 
 
-def _records(
-    path: Path,
-    language: Language,
-    advance: Callable[[float], None],
-    report: Callable[[WorkbenchError], None],
+def _file(
+    path: Path, code_page: str | None, fields: Fields, advance: Advance, report: Report
 ) -> Iterator[Text]:
-    for number, line in enumerate(read_lines(path, language.code_page, advance), 1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            try:
-                yield _text(parse_record(line, place), place, f"{path}:{number}")
-            except WorkbenchError as error:
-                report(error)
+    if is_table(path):
+        cure = "Name the columns with --text-columns and --id-column."
+        rows = read_table(path, fields.wanted(), code_page, advance, report, cure)
+        return _texts(rows, path, fields, report)
+    lines = read_lines(path, code_page, advance)
+    head = list(islice(lines, _LINES_TO_TELL))
+    # A pipe has no suffix, so its content must tell.
+    if inner_suffix(path) in RECORD_SUFFIXES or _RECORD_START.match("".join(head)):
+        return _texts(json_records(chain(head, lines), name_of(path), report), path, fields, report)
+    if fields != Fields():
+        rows = read_table(path, fields.wanted(), code_page, report=report, lines=chain(head, lines))
+        return _texts(rows, path, fields, report)
+    return iter([Text(str(path), join_document(chain(head, lines), name_of(path)))])
 
 
-def _text(record: dict[str, Any], place: str, default_id: str) -> Text:
-    text, title, page_id = record.get("text"), record.get("title"), record.get("page_id")
-    if not isinstance(text, str):
-        raise WorkbenchError(f'{place} has no text. Write {{"id": "…", "text": "…"}}.')
-    title = title if isinstance(title, str) else ""
-    identifier = str(record.get("id", title or default_id))
-    return Text(identifier, text, title, page_id if isinstance(page_id, int) else None)
+def _texts(records: Iterable[Placed], path: Path, fields: Fields, report: Report) -> Iterator[Text]:
+    for place, record, default_id in keyed(records, path):
+        title, page_id = record.get("title"), record.get("page_id")
+        try:
+            yield Text(
+                fields.id_of(record, place, default_id),
+                fields.text_of(record, place),
+                title if isinstance(title, str) else "",
+                page_id if type(page_id) is int else None,
+            )
+        except WorkbenchError as error:
+            report(error)

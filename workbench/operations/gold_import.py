@@ -1,24 +1,72 @@
 """Store a benchmark as a gold set."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from workbench.files import expand_folders, read_json_lines
-from workbench.goldset.records import gold_document
+from workbench.errors import WorkbenchError, notice
+from workbench.fields import Fields
+from workbench.files import expand_folders, total_bytes
+from workbench.goldset.audit import Audit
+from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.cells import named_separator
+from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import GoldSummary, publish_gold, write_documents
+from workbench.operations.wrong_language import LanguageCheck
 from workbench.workspace import Workspace
 
 
+@dataclass(frozen=True)
+class Imported:
+    gold: GoldSummary
+    splits: dict[str, int]
+
+
 def import_gold(
-    workspace: Workspace, lang: str, name: str, paths: list[Path], *, force: bool = False
-) -> GoldSummary:
+    workspace: Workspace,
+    lang: str,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    fields: Fields | None = None,
+    separator: str | None = None,
+    stemmed: bool = False,
+    force: bool = False,
+) -> Imported:
+    if not paths:
+        raise WorkbenchError("Name the files or folders that hold the documents.")
     language = workspace.language(lang)
-    files = expand_folders(paths)
-    documents = (
-        gold_document({"split": path.name.split(".")[0]} | record, place, language.code)
-        for path in files
-        for place, record in read_json_lines(path, language.code_page)
-    )
+    others = set(workspace.language_codes()) - {language.code, language.code.split("-")[0]}
+    separator = None if separator is None else named_separator(separator)
+    source = Benchmark(list(paths), language, others, fields or Fields(), separator, stemmed)
+    audit = Audit(language.matcher())
+    check = LanguageCheck(workspace, language)
+
+    def documents() -> Iterator[GoldDocument]:
+        for document in source.documents():
+            check.see(document.text, document.id)
+            yield audit.see(document)
+
     with workspace.gold_slot(language.code, name).build(force) as draft:
-        figures = write_documents(draft, documents, language.tokenizer.stemmer)
-        sizes = [{"name": path.name, "bytes": path.stat().st_size} for path in files]
-        return publish_gold(draft, figures, {"files": sizes})
+        figures = write_documents(draft, documents(), language.tokenizer.stemmer)
+        if not figures["keyphrases"]:
+            raise WorkbenchError(f"No document in {paths[0]} has keyphrases. Check their column.")
+        # An export brings its notices along, and must arrive unchanged.
+        notices = source.notices + ([] if source.provenances else audit.notices())
+        gold = publish_gold(draft, figures, _provenance(source), notices)
+    for each in notices:
+        notice(each)
+    return Imported(gold, dict(audit.splits))
+
+
+def _provenance(source: Benchmark) -> dict[str, Any]:
+    if len(source.provenances) == 1:
+        return source.provenances[0]
+    files = [
+        {"name": path.absolute().name, "bytes": total_bytes(expand_folders([path]))}
+        for path in source.paths
+    ]
+    credits = dict.fromkeys(str(each["credit"]) for each in source.provenances if "credit" in each)
+    joined = {"parts": source.provenances, "credit": " ".join(credits)}
+    return {"files": files} | {name: value for name, value in joined.items() if value}

@@ -1,0 +1,80 @@
+"""What would make scores on an imported set mislead, noticed while its documents pass."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from workbench.goldset.model import GoldDocument
+from workbench.text.matching import Matcher
+
+# The headings of journals, whose language need not be the text's.
+_HEADING = re.compile(
+    r"(?:^|(?<=[.!?] ))(?:additional )?(?:key[ -]?(?:words?|phrases?)(?: and phrases)?|index terms"
+    r"|mots[ -]cl[ée]f?s|schl(?:agw|üsselw)[öo]rte?r?|stichw[öo]rte?r?|palavras[ -]chaves?"
+    r"|palabras claves?|parole chiave|trefwoorden|nyckelord|nøgleord|avainsanat|asiasanat"
+    r"|λέξεις[ -]κλειδιά) ?[:.—–\r\n-]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LIST_CHARACTERS = 200
+_LIST_MARKS = re.compile(r"[,;:.·•—|\n]")
+_SHORTEST_BARE_LIST = 3
+_DOCUMENTS_TO_TELL_STEMS = 100
+
+
+@dataclass
+class Audit:
+    matcher: Matcher
+    splits: Counter[str] = field(default_factory=Counter)
+    _with_lists: list[str] = field(default_factory=list)
+    _found_as_words: int = 0
+    _found_as_stems: int = 0
+
+    def see(self, document: GoldDocument) -> GoldDocument:
+        self.splits[document.split] += 1
+        if self._has_headed_list(document) or _has_bare_list(document):
+            self._with_lists.append(document.id)
+        if not document.stemmed and self.splits.total() <= _DOCUMENTS_TO_TELL_STEMS:
+            phrases = document.keyphrases
+            keys = [
+                self.matcher.key(each, stemmed) for stemmed in (False, True) for each in phrases
+            ]
+            found = self.matcher.present(keys, document.text)
+            self._found_as_words += sum(found[: len(phrases)])
+            self._found_as_stems += sum(found[len(phrases) :])
+        return document
+
+    def notices(self) -> list[str]:
+        found = []
+        if ids := self._with_lists:
+            some = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
+            found.append(
+                f"{len(ids):,} of {self.splits.total():,} documents print their own keyword list "
+                f"({some}), which makes extraction look easier than it is."
+            )
+        if self._found_as_stems > self._found_as_words:
+            found.append(
+                "The keyphrases look stemmed, and stemming them again loses matches. "
+                "If they are, import the set with --stemmed."
+            )
+        return found
+
+    def _has_headed_list(self, document: GoldDocument) -> bool:
+        text = document.text
+        lists = [text[at.end() : at.end() + _LIST_CHARACTERS] for at in _HEADING.finditer(text)]
+        keys = (self.matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
+        return bool(lists) and any(self.matcher.present(keys, " ".join(lists[:10])))
+
+
+def _has_bare_list(document: GoldDocument) -> bool:
+    """Nearly all the gold in a row, with nothing but punctuation between."""
+    gold = {phrase.casefold() for phrase in document.keyphrases}
+    needed = max(_SHORTEST_BARE_LIST, 0.75 * len(gold))
+    row: set[str] = set()
+    for part in filter(None, map(str.strip, _LIST_MARKS.split(document.text.casefold()))):
+        if part not in gold:
+            row.clear()
+            continue
+        row.add(part)
+        if len(row) >= needed:
+            return True
+    return False

@@ -1,0 +1,102 @@
+"""A user's file as bytes: opened, decompressed within the limit, and named when that fails."""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, TypeAlias, cast
+
+from workbench.errors import WorkbenchError
+from workbench.limits import check_expansion
+
+Advance: TypeAlias = Callable[[float], None] | None
+
+STANDARD_INPUT = Path("-")
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+}
+
+
+def name_of(path: Path) -> str:
+    return "Standard input" if path == STANDARD_INPUT else str(path)
+
+
+def check_files(paths: list[Path]) -> None:
+    """Fail now, not an hour into a build, if one of the files is missing."""
+    for path in paths:
+        if path != STANDARD_INPUT and not path.exists():
+            raise WorkbenchError(f"{path} does not exist. Check the path.")
+
+
+@contextmanager
+def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReader]:
+    """The file's content, decompressed. `advance` hears how many bytes were read from disk."""
+    with ExitStack() as stack:
+        try:
+            check_files([path])
+            source = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            )
+        except OSError as error:
+            cure = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
+            raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {cure}.") from error
+        packed = _Watched(source, path, advance)
+        stream: io.BufferedReader = io.BufferedReader(packed)
+        for magic, decompress in _DECOMPRESSORS.items():
+            if stream.peek(len(magic)).startswith(magic):
+                stream = io.BufferedReader(_Watched(decompress(stream), path, packed=packed))
+                break
+        yield stream
+
+
+class _Watched(io.RawIOBase):
+    """Counts the bytes that pass, and names the file when reading it fails."""
+
+    def __init__(
+        self,
+        source: IO[bytes],
+        path: Path,
+        advance: Advance = None,
+        packed: "_Watched | None" = None,
+    ) -> None:
+        self._source, self._name = cast(io.BufferedReader, source), name_of(path)
+        self._advance, self._packed = advance, packed
+        self.passed = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._source.readinto(buffer)
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise WorkbenchError(
+                f"{self._name} is damaged or cut short ({error}). Get a whole copy of it."
+            ) from error
+        self.passed += size
+        if self._packed:
+            check_expansion(self._packed.passed, self.passed, self._name)
+        if self._advance:
+            self._advance(size)
+        return size
+
+
+class Replayed(io.RawIOBase):
+    """A stream with the bytes already taken from it put back, since a pipe cannot seek."""
+
+    def __init__(self, head: bytes, rest: io.BufferedReader) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._rest.readinto(buffer)
