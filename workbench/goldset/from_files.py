@@ -8,37 +8,29 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.arrays import Ints
+from workbench.arrays import Bools, Ints
 from workbench.errors import WorkbenchError, notice
-from workbench.goldset.graph import LinkGraph, Trait, hash_titles, scan
+from workbench.goldset.graph import LinkGraph, Trait, scan
 from workbench.goldset.model import GoldDocument
-from workbench.goldset.reciprocal import Selection, gold_document
+from workbench.goldset.reciprocal import Selection, gold_document, report_unfit
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.language import Language
-from workbench.parallel import Workers
 from workbench.progress import track
 from workbench.wiki.site import normal_title, tidy_title
-from workbench.wiki.sources import map_entries, read_entries, some_of, to_articles
+from workbench.wiki.sources import Source, report_titles
+
+PARTIAL = "Its documents lack keyphrases, so scores are not comparable with a whole wiki's."
 
 _MANY_DOCUMENTS = 20_000
+_MOST_DEAD_LINKS = 0.5
 
 
 class FileGold:
     """Reads the links when it is made. `scratch` is a folder for what does not fit in memory."""
 
-    def __init__(
-        self,
-        paths: list[Path],
-        language: Language,
-        selection: Selection,
-        workers: Workers,
-        scratch: Path,
-    ) -> None:
-        self._paths, self._language, self._selection = paths, language, selection
-        self._workers, self._scratch = workers, scratch
-        entries = read_entries(paths, language, "Reading links")
-        scans = map_entries(partial(scan, selection), entries, paths, workers)
-        self.graph = LinkGraph(scans, scratch)
+    def __init__(self, source: Source, selection: Selection, scratch: Path) -> None:
+        self._source, self._selection, self._scratch = source, selection, scratch
+        task = partial(scan, selection, source.language)
+        self.graph = LinkGraph(source.map(task, source.batches("Reading links")), scratch)
         self.skipped: list[str] = []
         if self.graph.repeated:
             notice(f"Pages left out for repeating an earlier title: {self.graph.repeated:,}.")
@@ -50,31 +42,38 @@ class FileGold:
         if graph.has(Trait.CORE).any():
             fit &= graph.has(Trait.CORE)
         if titles is not None:
-            fit &= np.isin(np.arange(len(fit)), self._named(titles, fit.nonzero()[0]))
+            fit &= self._named(titles, fit)
         if not fit.any():
             raise self._none_fits(int(counts.max(initial=0)))
         pages = fit.nonzero()[0]
         if selection.limit:
-            # By title, so that the sample does not depend on the order of the files.
-            draws = hash_titles((title for _, title in graph.titles(fit)), selection.seed)
+            draws = selection.draws(map(graph.title, pages))
             return np.sort(pages[draws.argsort()[: selection.limit]])
         if len(pages) > _MANY_DOCUMENTS:
             notice(f"{len(pages):,} articles qualify. --limit 1000 would keep a sample of them.")
         return pages
 
-    def _named(self, titles: Sequence[str], fit: Ints) -> Ints:
+    def _resolve(self, titles: Sequence[str]) -> Ints:
+        """As written first, for a wiki on which `iron` and `Iron` are two pages."""
         exact = self.graph.resolve(map(tidy_title, titles))
-        pages = np.where(exact < 0, self.graph.resolve(map(normal_title, titles)), exact)
-        causes = {
-            "Titles that the files lack": pages < 0,
-            "Titles left out (too few reciprocal links or words, calendar pages, or not core)": (
-                (pages >= 0) & ~np.isin(pages, fit)
-            ),
-        }
-        for cause, marks in causes.items():
-            if named := list(compress(titles, marks)):
-                notice(f"{cause}: {len(named):,} ({some_of(named)}).")
-        return pages
+        return np.where(exact < 0, self.graph.resolve(map(normal_title, titles)), exact)
+
+    def _named(self, titles: Sequence[str], fit: Bools) -> Bools:
+        pages = self._resolve(titles)
+        report_titles("Titles that the files lack", list(compress(titles, pages < 0)))
+        report_unfit(list(compress(titles, (pages >= 0) & ~np.append(fit, False)[pages])))
+        named = np.zeros_like(fit)
+        named[pages[pages >= 0]] = True
+        return named
+
+    def warnings(self) -> list[str]:
+        """What every report must say. In a whole Wikipedia, most links lead to an article."""
+        if self.graph.dead_share <= _MOST_DEAD_LINKS or not self._source.has_wikitext:
+            return []
+        return [
+            f"This gold set is partial: {self.graph.dead_share:.0%} of the links lead to pages "
+            f"that its files lack. {PARTIAL}"
+        ]
 
     def _none_fits(self, most: int) -> WorkbenchError:
         if not most:
@@ -105,19 +104,16 @@ class FileGold:
                 yield from_record(json.loads(file.readline()))
 
     def _in_file_order(self, pages: Ints) -> Iterator[GoldDocument]:
-        graph = self.graph
+        graph, source = self.graph, self._source
         chosen = np.zeros_like(graph.has(Trait.CORE))
         chosen[pages] = True
-        needed = chosen.copy()
-        for page in pages.tolist():
-            needed[graph.partners(page)] = True
-        titles = dict(graph.titles(needed))
-        numbers = {titles[page]: page for page in pages.tolist()}
-        entries = read_entries(self._paths, self._language, "Reading texts")
-        wanted = compress(entries, chosen)
-        for article in to_articles(wanted, self._paths, self._workers, self.skipped):
-            if article.text.strip():
-                partners = set(graph.partners(numbers[article.title]).tolist())
-                targets = zip(article.links, graph.resolve(article.links).tolist(), strict=True)
-                reciprocal = {link: titles[page] for link, page in targets if page in partners}
-                yield gold_document(article, self._language.code, reciprocal)
+        # Reading stops after the last chosen page, and a batch without any is never parsed.
+        ends = np.cumsum(graph.batch_sizes)
+        shares = np.split(chosen, ends)[: ends.searchsorted(pages[-1], "right") + 1]
+        pairs = zip(shares, source.batches("Reading texts"), strict=False)
+        wanted = ((batch, marks.tolist()) for marks, batch in pairs if marks.any())
+        for article in source.articles(wanted, self.skipped):
+            partners = set(graph.partners(int(self._resolve([article.title])[0])).tolist())
+            targets = zip(article.links, graph.resolve(article.links).tolist(), strict=True)
+            reciprocal = {link: graph.title(page) for link, page in targets if page in partners}
+            yield gold_document(article, source.language.code, reciprocal)

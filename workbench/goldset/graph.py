@@ -1,29 +1,29 @@
-"""The link graph of a whole wiki: about 50 bytes of memory a page, and the links on disk.
+"""The link graph of a whole wiki: numbers for each page in memory, and links and titles on disk.
 
 A page is its number in file order, and a title is its 64-bit hash. Among the 20 million titles of
 the largest wiki, the chance that any two share a hash is 1 in 100,000.
 """
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from workbench.arrays import Bools, Hashes, Ints, find_sorted
-from workbench.goldset.reciprocal import Selection
+from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
+from workbench.goldset.reciprocal import Selection, hash_titles
+from workbench.language import Language
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.records import Record
-from workbench.wiki.site import normal_title
-from workbench.wiki.sources import Entry
+from workbench.wiki.site import REDIRECT_HOPS, normal_title
+from workbench.wiki.sources import Batch, Entry
 
-_PAGE = np.dtype([("title", "u8"), ("redirect", "u8"), ("links", "u4"), ("traits", "u1")])
+_PAGE = np.dtype(
+    [("title", "u8"), ("redirect", "u8"), ("links", "u4"), ("spelling", "u4"), ("traits", "u1")]
+)
 _PAGES_AT_ONCE = 20_000
 _LINKS_AT_ONCE = 2_000_000
-_REDIRECT_HOPS = 3
 _BITS = 32
 _LOW = 2**_BITS - 1
 
@@ -35,22 +35,19 @@ class Trait(IntFlag):
     CORE = 8
 
 
-def hash_titles(titles: Iterable[str], seed: int = 0) -> Hashes:
-    encoded = (title.encode(errors="surrogatepass") for title in titles)
-    return np.fromiter((xxh3_64_intdigest(title, seed) for title in encoded), np.uint64)
-
-
 @dataclass(frozen=True)
 class Scan:
     """All that the graph needs of a batch of pages."""
 
-    titles: list[str]
+    titles: bytes
     pages: bytes
     links: bytes
     wikis: set[str]
 
 
-def scan(selection: Selection, entries: list[Entry]) -> Scan:
+def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
+    entries = batch.entries()
+    titles = [entry.title.encode(errors="surrogatepass") for entry in entries]
     pages = np.zeros(len(entries), _PAGE)
     redirects = [entry.redirect for entry in entries]
     links = [e.links() if to is None else () for e, to in zip(entries, redirects, strict=True)]
@@ -58,51 +55,77 @@ def scan(selection: Selection, entries: list[Entry]) -> Scan:
         normal_title(entry.title) if entry.site.capitalises else entry.title for entry in entries
     )
     pages["redirect"] = hash_titles(target or "" for target in redirects)
+    pages["spelling"] = list(map(len, titles))
     pages["links"] = list(map(len, links))
     pages["traits"] = [
-        _traits(entry, len(own), selection) if target is None else Trait.REDIRECT
+        _traits(entry, len(own), selection, language) if target is None else Trait.REDIRECT
         for entry, own, target in zip(entries, links, redirects, strict=True)
     ]
     hashes = hash_titles(title for own in links for title in own)
     wikis = {entry.site.name for entry in entries}
-    return Scan([entry.title for entry in entries], pages.tobytes(), hashes.tobytes(), wikis)
+    return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), wikis)
 
 
-def _traits(entry: Entry, links: int, selection: Selection) -> int:
-    calendar = not selection.calendar and entry.site.is_calendar_page(entry.title)
+def _traits(entry: Entry, links: int, selection: Selection, language: Language) -> int:
+    calendar = not selection.admits(entry.title, entry.site)
     long_enough = entry.size > 0
     if selection.min_words and links >= selection.min_links:
         try:
-            long_enough = len(entry.article().text.split()) >= selection.min_words
+            long_enough = selection.is_long_enough(entry.article(), language)
         except BrokenPageError:
             long_enough = True  # so that it is counted as skipped, if it is chosen
     core = isinstance(entry, Record) and entry.core
     return Trait.CALENDAR * calendar + Trait.LONG_ENOUGH * long_enough + Trait.CORE * core
 
 
+def _mapped(path: Path, kind: type[np.integer]) -> Ints:
+    return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
+
+
 def _turn(edges: Ints) -> Ints:
     return np.asarray((edges & _LOW) << _BITS | edges >> _BITS)
+
+
+def _keep_reciprocal(source: Path, target: Path) -> Ints:
+    """Those of the sorted edges that also run the other way, still sorted."""
+    edges = _mapped(source, np.int64)
+    with target.open("wb") as file:
+        for first in range(0, len(edges), _LINKS_AT_ONCE):
+            turned = np.sort(_turn(edges[first : first + _LINKS_AT_ONCE]))
+            file.write(np.sort(_turn(turned[find_sorted(edges, turned) >= 0])).tobytes())
+    return _mapped(target, np.int64)
 
 
 class LinkGraph:
     """Which pages link to each other. Its files lie in `folder`."""
 
     def __init__(self, scans: Iterable[Scan], folder: Path) -> None:
-        self._titles, links = folder / "titles", folder / "links"
+        titles, links = folder / "titles", folder / "links"
         self.wikis: set[str] = set()
+        self.batch_sizes: list[int] = []
         rows = bytearray()
-        with self._titles.open("w") as title_file, links.open("wb") as link_file:
+        with titles.open("wb") as title_file, links.open("wb") as link_file:
             for batch in scans:
-                print(json.dumps(batch.titles), file=title_file)
+                title_file.write(batch.titles)
                 link_file.write(batch.links)
                 rows += batch.pages
+                self.batch_sizes.append(len(batch.pages) // _PAGE.itemsize)
                 self.wikis |= batch.wikis - {""}
         self._pages = np.frombuffer(rows, _PAGE)
         # Of pages with one title, the first counts.
         self._hashes, self._numbers = np.unique(self._pages["title"], return_index=True)
         self.repeated = len(self._pages) - len(self._hashes)
         self._destinations = self._follow_redirects()
-        self._edges = self._write_edges(links, folder / "edges")
+        self.dead_links = 0
+        self._write_edges(links, folder / "edges")
+        self._edges = _keep_reciprocal(folder / "edges", folder / "reciprocal")
+        self._titles = _mapped(titles, np.uint8)
+        self._title_ends = np.append(0, self._pages["spelling"].cumsum(dtype=np.int64))
+
+    @property
+    def dead_share(self) -> float:
+        """The share of all links that lead to no article in the files."""
+        return self.dead_links / max(int(self._pages["links"].sum()), 1)
 
     def has(self, trait: Trait) -> Bools:
         return np.asarray(self._pages["traits"] & trait.value != 0)
@@ -116,8 +139,9 @@ class LinkGraph:
         redirects = np.append(self.has(Trait.REDIRECT), False)
         destinations = np.append(np.arange(len(self._pages)), -1)
         destinations[redirects] = self._find(self._pages["redirect"][redirects[:-1]])
-        for _ in range(_REDIRECT_HOPS):
-            destinations = destinations[destinations]
+        hop = destinations.copy()
+        for _ in range(REDIRECT_HOPS - 1):
+            destinations = hop[destinations]
         destinations[redirects[destinations]] = -1
         return destinations
 
@@ -125,7 +149,7 @@ class LinkGraph:
         """The article behind each title, through redirects, or -1."""
         return self._destinations[self._find(hash_titles(titles))]
 
-    def _write_edges(self, links: Path, path: Path) -> Ints:
+    def _write_edges(self, links: Path, path: Path) -> None:
         """Every link as source << 32 | target. Sources come in order, so the file is sorted."""
         dropped = np.append(self.has(Trait.CALENDAR), True)
         with links.open("rb") as link_file, path.open("wb") as edge_file:
@@ -134,33 +158,20 @@ class LinkGraph:
                 sources = np.arange(first, first + len(counts)).repeat(counts)
                 hashes = np.fromfile(link_file, np.uint64, len(sources))
                 targets = self._destinations[self._find(hashes)]
+                self.dead_links += int(np.count_nonzero(targets < 0))
                 kept = (sources != targets) & ~dropped[sources] & ~dropped[targets]
-                edge_file.write(np.unique(sources[kept] << _BITS | targets[kept]).tobytes())
+                edges = np.sort(sources[kept] << _BITS | targets[kept])
+                edge_file.write(edges[run_starts(edges)].tobytes())
         links.unlink()
-        return np.memmap(path, np.int64, "r") if path.stat().st_size else np.zeros(0, np.int64)
-
-    def _reciprocal(self, edges: Ints) -> Ints:
-        """Those of the edges that also run the other way, in no particular order."""
-        turned = np.sort(_turn(edges))
-        found = turned[find_sorted(self._edges, turned) >= 0]
-        return _turn(found)
 
     def count_partners(self) -> Ints:
         """For each page, the number of articles that it links to and that link back."""
-        counts = np.zeros(len(self._pages), np.int64)
-        for first in range(0, len(self._edges), _LINKS_AT_ONCE):
-            edges = self._reciprocal(self._edges[first : first + _LINKS_AT_ONCE])
-            np.add.at(counts, edges >> _BITS, 1)
-        return counts
+        return np.diff(self._edges.searchsorted(np.arange(len(self._pages) + 1) << _BITS))
 
     def partners(self, page: int) -> Ints:
         first, last = self._edges.searchsorted([page << _BITS, (page + 1) << _BITS])
-        return np.asarray(self._reciprocal(self._edges[first:last]) & _LOW)
+        return np.asarray(self._edges[first:last] & _LOW)
 
-    def titles(self, wanted: Bools) -> Iterator[tuple[int, str]]:
-        first = 0
-        with self._titles.open() as file:
-            for batch in map(json.loads, file):
-                for place in wanted[first : first + len(batch)].nonzero()[0].tolist():
-                    yield first + place, batch[place]
-                first += len(batch)
+    def title(self, page: int) -> str:
+        start, end = self._title_ends[page : page + 2]
+        return bytes(self._titles[start:end]).decode(errors="surrogatepass")

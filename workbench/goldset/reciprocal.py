@@ -1,18 +1,24 @@
 """An article's gold phrases are the titles of the articles that it links to and that link back.
 
-Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, a document is made
-here, so that its form is the same.
+Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, articles are chosen
+and documents are made here, so that the result is the same.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from workbench.arrays import Hashes
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
-from workbench.language import Wikipedia
+from workbench.language import Language, Wikipedia
 from workbench.wiki.article import Article
+from workbench.wiki.site import Site
+from workbench.wiki.sources import report_titles
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 
@@ -33,6 +39,33 @@ class Selection:
             if value is not None and value < least:
                 flag = name.replace("_", "-")
                 raise WorkbenchError(f"--{flag} must be {least} or more, not {value}.")
+        if self.seed >= 2**64:
+            raise WorkbenchError("--seed must have fewer than 20 digits.")
+
+    def admits(self, title: str, site: Site) -> bool:
+        """Whether the article may be a document or a phrase at all."""
+        return self.calendar or not site.is_calendar_page(title)
+
+    def is_long_enough(self, article: Article, language: Language) -> bool:
+        return not self.min_words or count_words(article.text, language) >= self.min_words
+
+    def draws(self, titles: Iterable[str]) -> Hashes:
+        """A sample takes the lowest. They go by title, so any source gives the same sample."""
+        return hash_titles(titles, self.seed)
+
+
+def hash_titles(titles: Iterable[str], seed: int = 0) -> Hashes:
+    encoded = (title.encode(errors="surrogatepass") for title in titles)
+    return np.fromiter((xxh3_64_intdigest(title, seed) for title in encoded), np.uint64)
+
+
+def count_words(text: str, language: Language) -> int:
+    tokenizer = language.tokenizer
+    return len(text.split()) if tokenizer.spaced else len(tokenizer.tokenize(text))
+
+
+def report_unfit(titles: list[str]) -> None:
+    report_titles("Titles left out (too few reciprocal links or words, or calendar pages)", titles)
 
 
 def title_phrase(title: str) -> str:

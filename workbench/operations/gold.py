@@ -20,7 +20,7 @@ from workbench.goldset.store import (
 )
 from workbench.language import Language
 from workbench.parallel import Workers
-from workbench.wiki.sources import skipped_message
+from workbench.wiki.sources import Source, report_skipped
 from workbench.workspace import Workspace
 
 _ALL_CORES = Workers()
@@ -69,11 +69,10 @@ def store_gold(
         )
     with workspace.gold_slot(language.code, name).build(force) as draft:
         with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
-            source = FileGold(paths, language, selection, workers, Path(scratch))
+            source = FileGold(Source(paths, language, workers), selection, Path(scratch))
             documents = source.documents(source.choose(titles))
             figures = write_documents(draft, documents, language.tokenizer.stemmer)
-        if source.skipped:
-            notice(skipped_message(source.skipped))
+        report_skipped(source.skipped)
         provenance = {
             "wiki": ", ".join(sorted(source.graph.wikis)),
             "files": [{"name": path.name, "bytes": path.stat().st_size} for path in paths],
@@ -82,7 +81,7 @@ def store_gold(
             "skipped_pages": len(source.skipped),
             "credit": credit(language.wikipedia, source.graph.wikis),
         }
-        return publish_gold(draft, figures, provenance, notices)
+        return publish_gold(draft, figures, provenance, notices or source.warnings())
 
 
 def read_titles(path: Path, language: Language) -> list[str]:

@@ -1,16 +1,16 @@
 """MediaWiki's XML exports, of any schema version, as a stream of pages."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
 from xml.parsers import expat
 
 from workbench.errors import WorkbenchError
+from workbench.limits import LINE_CHARACTERS, NESTING, too_deep
 from workbench.wiki.page import MAX_LENGTH, Page
 from workbench.wiki.site import Place, Site, tidy_title
 
-_CHUNK = 2**18
+PAGE_END = b"</page>"
+
 _FIELDS = {
     "siteinfo": {"sitename", "case"},
     "namespaces": {"namespace"},
@@ -19,33 +19,12 @@ _FIELDS = {
 }
 
 
-def read_dump(stream: IO[bytes], path: Path, site: Site) -> Iterator[Page]:
-    """The articles and their redirects, each in its newest revision."""
-    reader = _Reader(path, site)
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.buffer_size = _CHUNK
-    parser.StartDoctypeDeclHandler = reader.refuse_doctype
-    parser.StartElementHandler = reader.start
-    parser.EndElementHandler = reader.end
-    parser.CharacterDataHandler = reader.characters
-    try:
-        chunk = stream.read(_CHUNK).lstrip()
-        while chunk:
-            parser.Parse(chunk)
-            yield from reader.take_pages()
-            chunk = stream.read(_CHUNK)
-        parser.Parse(b"", True)
-        yield from reader.take_pages()
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise WorkbenchError(
-            f"{path} is damaged or cut short ({error}). Get a whole copy of the export."
-        ) from error
+class DumpReader:
+    """Takes an export in pieces. Gives articles and redirects, each in its newest revision."""
 
-
-class _Reader:
     def __init__(self, path: Path, site: Site) -> None:
-        self._path, self._site = path, site
+        self.site = site
+        self._path = path
         self._pages: list[Page] = []
         self._open: list[str] = []
         self._fields: dict[str, dict[str, str]] = {parent: {} for parent in _FIELDS}
@@ -53,13 +32,47 @@ class _Reader:
         self._namespaces: list[tuple[int, str]] = []
         self._attributes: dict[str, str] = {}
         self._text: list[str] | None = None
-        self._length = 0
+        self._length = self._fed = 0
+        self._is_utf8 = True
+        self._page_end = -1
+        self._parser = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.buffer_size = 2**18
+        parser.XmlDeclHandler = self._declare
+        parser.StartDoctypeDeclHandler = self._refuse_doctype
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters
 
-    def take_pages(self) -> list[Page]:
+    def feed(self, data: bytes, last: bool = False) -> list[Page]:
+        data = data if self._fed else data.lstrip()
+        self._fed += len(data)
+        try:
+            self._parser.Parse(data, last)
+        except (expat.ExpatError, ValueError, LookupError) as error:
+            cause = str(error).partition(": line")[0]
+            raise WorkbenchError(
+                f"{self._path} is damaged or cut short ({cause}). Get a whole copy of the export."
+            ) from error
+        if self._since(self._parser.CurrentByteIndex) > LINE_CHARACTERS:
+            raise self._not_an_export("a tag or a comment in it has no end")
         pages, self._pages = self._pages, []
         return pages
 
-    def refuse_doctype(self, *declaration: object) -> None:
+    @property
+    def is_between_pages(self) -> bool:
+        """If so, the whole pages that come next can be left to another reader."""
+        just_ended = self._since(self._page_end) == len(PAGE_END)
+        return just_ended and self._is_utf8 and len(self._open) == 1
+
+    def _since(self, place: int) -> int:
+        # Expat's places have only 32 bits on Windows.
+        return (self._fed - place) % 2**32
+
+    def _declare(self, version: str, encoding: str | None, standalone: int) -> None:
+        self._is_utf8 = (encoding or "utf-8").lower() == "utf-8"
+
+    def _refuse_doctype(self, *declaration: object) -> None:
         """Only a DOCTYPE can define entities, which could fill the memory or read other files."""
         raise self._not_an_export("it has a DOCTYPE")
 
@@ -69,7 +82,7 @@ class _Reader:
             "Give a pages-articles dump, or a file from Special:Export."
         )
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
         if not self._open:
             if name != "mediawiki":
@@ -79,13 +92,15 @@ class _Reader:
         elif name == "redirect":
             self._fields["page"]["redirect"] = attributes.get("title", "")
         self._open.append(name)
+        if len(self._open) > NESTING:
+            raise too_deep(str(self._path))
 
-    def characters(self, text: str) -> None:
+    def _characters(self, text: str) -> None:
         if self._text is not None and self._length <= MAX_LENGTH:
             self._text.append(text)
             self._length += len(text)
 
-    def end(self, tag: str) -> None:
+    def _end(self, tag: str) -> None:
         name = self._open.pop()
         if self._text is not None:
             text, self._text = "".join(self._text), None
@@ -101,9 +116,10 @@ class _Reader:
         elif name == "page":
             self._add_page(self._fields[name], self._newest)
             self._fields[name], self._newest = {}, {}
+            self._page_end = self._parser.CurrentByteIndex
         elif name == "siteinfo":
-            self._site = replace(
-                self._site,
+            self.site = replace(
+                self.site,
                 name=self._fields[name].get("sitename", ""),
                 namespaces=tuple(self._namespaces),
                 capitalises=self._fields[name].get("case") != "case-sensitive",
@@ -115,9 +131,9 @@ class _Reader:
         if "ns" in page:
             is_article = int(page["ns"]) == 0
         else:
-            is_article = self._site.place(title) is Place.ARTICLE
+            is_article = self.site.place(title) is Place.ARTICLE
         if title and is_article and revision and revision.get("model", "wikitext") == "wikitext":
             ids = [int(each["id"]) if each.get("id") else None for each in (page, revision)]
             self._pages.append(
-                Page(self._site, title, revision["text"], ids[0], ids[1], page.get("redirect"))
+                Page(self.site, title, revision["text"], ids[0], ids[1], page.get("redirect"))
             )

@@ -14,6 +14,7 @@ from workbench.language import Wikipedia
 TOPIC_WIKI = "en"
 FILE_NAMESPACE = 6
 CATEGORY_NAMESPACE = 14
+REDIRECT_HOPS = 8
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
@@ -70,6 +71,7 @@ class Site:
     namespaces: tuple[tuple[int, str], ...] = ()  # a number may come again, for an alias
     language_prefixes: tuple[str, ...] = ()
     other_wiki_prefixes: tuple[str, ...] = ()
+    redirect_words: tuple[str, ...] = ()
     capitalises: bool = True
 
     @cached_property
@@ -94,8 +96,7 @@ class Site:
         if known := self._prefixes.get(name_key(prefix)):
             return known
         # A dump does not list the languages. Lower case tells `fi:Olut` from `CSI: Miami`.
-        guessed = not self.language_prefixes and _LANGUAGE_PREFIX.fullmatch(prefix.strip())
-        return Place.LANGUAGE if guessed else Place.ARTICLE
+        return Place.LANGUAGE if _LANGUAGE_PREFIX.fullmatch(prefix.strip()) else Place.ARTICLE
 
     def article_title(self, target: str) -> str:
         """The article that a link's target names, or "" if it leads anywhere else."""
@@ -109,7 +110,8 @@ class Site:
     @cached_property
     def redirect(self) -> re.Pattern[str]:
         """Matches the start of a redirect's wikitext. The group is its target."""
-        words = "|".join(map(re.escape, ("#REDIRECT", *self.settings.redirect_words)))
+        known = ("#REDIRECT", *self.settings.redirect_words, *self.redirect_words)
+        words = "|".join(map(re.escape, known))
         return re.compile(rf"\s*+(?:{words})\s*+:?\s*+\[\[([^\[\]|\n]++)", re.IGNORECASE)
 
     @cached_property

@@ -1,61 +1,100 @@
 """Articles from users' files: JSON Lines or XML exports, told apart by their content."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from workbench.errors import WorkbenchError, notice
-from workbench.files import STANDARD_INPUT, inner_suffix, open_bytes, read_json_lines, total_bytes
+from workbench.files import inner_suffix, read_json_lines, total_bytes
 from workbench.language import Language
 from workbench.parallel import Workers, batches
 from workbench.progress import progress_bar
+from workbench.streams import STANDARD_INPUT, open_bytes
 from workbench.wiki.article import Article
-from workbench.wiki.dump import read_dump
+from workbench.wiki.dump import PAGE_END, DumpReader
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.records import Record, parse_article
 from workbench.wiki.site import Site
+from workbench.wiki.unpack import CHUNK, unpack
 
 Entry: TypeAlias = Page | Record
+T = TypeVar("T")
 R = TypeVar("R")
 
-_TASK_SIZE = 2**20
 _ENTRY_OVERHEAD = 200
 _BYTE_ORDER_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 
+@dataclass(frozen=True)
+class Batch:
+    """A task's share of a file: entries, and whole pages of XML that it parses itself."""
+
+    path: Path
+    site: Site
+    ready: tuple[Entry, ...]
+    xml: bytes = b""
+
+    def entries(self) -> list[Entry]:
+        document = b"<mediawiki>%b</mediawiki>" % self.xml
+        return [*self.ready, *DumpReader(self.path, self.site).feed(document, last=True)]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files that can be read again and again, always in the same batches."""
+
+    paths: list[Path]
+    language: Language
+    workers: Workers
+
+    def batches(self, activity: str) -> Iterator[Batch]:
+        """All articles and redirects, with their wikitext still unread."""
+        site = Site(self.language.code, self.language.wikipedia)
+        with progress_bar(activity, total_bytes(self.paths)) as advance:
+            for path in self.paths:
+                if _is_xml(path):
+                    yield from _dump_batches(unpack(path, self.workers, advance), path, site)
+                else:
+                    records = read_json_lines(path, self.language.code_page, advance)
+                    entries = (parse_article(record, place, site) for place, record in records)
+                    yield from _record_batches(entries, path, site)
+
+    @property
+    def has_wikitext(self) -> bool:
+        return any(map(_is_xml, self.paths))
+
+    def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Only wikitext is worth sending to other processes."""
+        return self.workers.map(task, items) if self.has_wikitext else map(task, items)
+
+    def articles(
+        self, choices: Iterable[tuple[Batch, list[bool] | None]], skipped: list[str]
+    ) -> Iterator[Article]:
+        """The marked entries' articles, or all. Broken pages' titles are added to `skipped`."""
+        for articles, broken in self.map(_convert, choices):
+            skipped += broken
+            yield from articles
+
+
 def read_articles(paths: list[Path], language: Language, workers: Workers) -> Iterator[Article]:
     """The articles that have text, in file order."""
-    entries = read_entries(paths, language, "Reading articles")
+    source = Source(paths, language, workers)
     skipped: list[str] = []
     found = False
-    for article in to_articles((e for e in entries if e.redirect is None), paths, workers, skipped):
-        if article.text.strip():
-            found = True
-            yield article
-    if skipped:
-        notice(skipped_message(skipped))
+    for article in source.articles(
+        ((b, None) for b in source.batches("Reading articles")), skipped
+    ):
+        found = True
+        yield article
+    report_skipped(skipped)
     if not found:
         raise WorkbenchError(
             f"No article in {', '.join(map(str, paths))} has any text. "
             "Give a pages-articles dump, or JSON Lines with a title and a text in each record."
         )
-
-
-def read_entries(paths: list[Path], language: Language, activity: str) -> Iterator[Entry]:
-    """All articles and redirects, with their wikitext still unread."""
-    site = Site(language.code, language.wikipedia)
-    with progress_bar(activity, total_bytes(paths)) as advance:
-        for path in paths:
-            if _is_xml(path):
-                with open_bytes(path, advance) as stream:
-                    yield from read_dump(stream, path, site)
-                continue
-            place = ""
-            for place, record in read_json_lines(path, language.code_page, advance):
-                yield parse_article(record, place, site)
-            if not place:
-                raise WorkbenchError(f"{path} is empty. Give a file that holds articles.")
 
 
 def _is_xml(path: Path) -> bool:
@@ -65,36 +104,54 @@ def _is_xml(path: Path) -> bool:
         return stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE).startswith(b"<")
 
 
-def map_entries(
-    task: Callable[[list[Entry]], R], entries: Iterable[Entry], paths: list[Path], workers: Workers
-) -> Iterator[R]:
-    """Run a task on batches of entries. Only wikitext is worth sending to other processes."""
-    groups = batches(entries, lambda entry: entry.size + _ENTRY_OVERHEAD, _TASK_SIZE)
-    return workers.map(task, groups) if any(map(_is_xml, paths)) else map(task, groups)
+def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[Batch]:
+    """Parse only the pages that cross from one chunk to the next, however long they are."""
+    reader = DumpReader(path, site)
+    pages: list[Page] = []
+    for chunk in chunks:
+        head, page_end, rest = chunk.partition(PAGE_END)
+        pages += reader.feed(head + page_end)
+        middle, page_end, tail = rest.rpartition(PAGE_END)
+        whole = b""
+        # In a comment or in CDATA, `</page>` ends nothing.
+        if reader.is_between_pages and b"<!" not in middle:
+            whole, rest = middle + page_end, tail
+        yield Batch(path, reader.site, tuple(pages), whole)
+        pages = reader.feed(rest)
+    if pages := pages + reader.feed(b"", last=True):
+        yield Batch(path, reader.site, tuple(pages))
 
 
-def to_articles(
-    entries: Iterable[Entry], paths: list[Path], workers: Workers, skipped: list[str]
-) -> Iterator[Article]:
-    """Each entry's article. The titles of broken pages are added to `skipped`."""
-    for articles, broken in map_entries(_convert, entries, paths, workers):
-        skipped += broken
-        yield from articles
+def _record_batches(records: Iterable[Record], path: Path, site: Site) -> Iterator[Batch]:
+    group: list[Record] = []
+    for group in batches(records, lambda record: record.size + _ENTRY_OVERHEAD, CHUNK):
+        yield Batch(path, site, tuple(group))
+    if not group:
+        raise WorkbenchError(f"{path} is empty. Give a file that holds articles.")
 
 
-def _convert(entries: list[Entry]) -> tuple[list[Article], list[str]]:
-    articles, broken = [], []
+def _convert(choice: tuple[Batch, list[bool] | None]) -> tuple[list[Article], list[str]]:
+    batch, marks = choice
+    entries = batch.entries()
+    skipped: list[str] = []
+    return list(readable(compress(entries, marks) if marks else entries, skipped)), skipped
+
+
+def readable(entries: Iterable[Entry], skipped: list[str]) -> Iterator[Article]:
+    """The articles that have text. The titles of broken pages are added to `skipped`."""
     for entry in entries:
         try:
-            articles.append(entry.article())
+            if entry.redirect is None and (article := entry.article()).text.strip():
+                yield article
         except BrokenPageError:
-            broken.append(entry.title)
-    return articles, broken
+            skipped.append(entry.title)
 
 
-def some_of(titles: list[str]) -> str:
-    return ", ".join(f"'{title}'" for title in titles[:5]) + ", …" * (len(titles) > 5)
+def report_titles(cause: str, titles: list[str]) -> None:
+    if titles:
+        some = ", ".join(f"'{title[:80]}'" for title in titles[:10]) + ", …" * (len(titles) > 10)
+        notice(f"{cause}: {len(titles):,} ({some}).")
 
 
-def skipped_message(titles: list[str]) -> str:
-    return f"Pages skipped for broken or oversized markup: {len(titles):,} ({some_of(titles)})."
+def report_skipped(titles: list[str]) -> None:
+    report_titles("Pages skipped for broken or oversized markup", titles)
