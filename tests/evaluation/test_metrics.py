@@ -1,12 +1,14 @@
 from itertools import count
+from random import Random
 
+import ir_measures
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.answers import Answers
-from workbench.evaluation.metrics import mean_metrics, parse_cutoffs
+from workbench.evaluation.metrics import curve, mean_metrics, parse_cutoffs
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
@@ -96,3 +98,35 @@ def test_cutoffs_are_sorted_and_distinct():
 def test_bad_cutoffs(given):
     with pytest.raises(WorkbenchError, match="--k 10,60,N"):
         parse_cutoffs(given)
+
+
+def test_precision_of_the_returned_phrases():
+    outcomes = [answers(["fern", "moss", "ivy"]).judge(run, 10) for run in (["fern", "oak"], [])]
+
+    found = mean_metrics(outcomes, [10], "returned")
+
+    # The means of 1/2 and 0, and of 2 / (2 + 3) and 0.
+    assert (found["P@10"], found["F1@10"]) == pytest.approx((0.25, 0.2))
+
+
+def test_a_curve_has_recall_and_precision_at_each_k():
+    outcome = answers(["oak", "elm"]).judge(["oak", "ash", "elm"], 3)
+
+    assert curve([outcome], 3, "k") == [(0.5, 1), (0.5, 0.5), (1, pytest.approx(2 / 3))]
+
+
+@pytest.mark.parametrize("k", [1, 5, 10, 30])
+def test_map_and_ndcg_agree_with_ir_measures(k):
+    random, words = Random(k), [f"w{n}" for n in range(40)]
+    gold = {str(n): random.sample(words, random.randint(1, 15)) for n in range(50)}
+    runs = {name: random.sample(words, random.randint(1, 25)) for name in gold}
+    measures = [ir_measures.AP @ k, ir_measures.nDCG @ k]
+
+    found = mean_metrics([answers(gold[name]).judge(runs[name], k) for name in gold], [k])
+
+    expected = ir_measures.calc_aggregate(
+        measures,
+        {name: dict.fromkeys(phrases, 1) for name, phrases in gold.items()},
+        {name: {p: -float(rank) for rank, p in enumerate(run)} for name, run in runs.items()},
+    )
+    assert [found[f"MAP@{k}"], found[f"nDCG@{k}"]] == pytest.approx([expected[m] for m in measures])

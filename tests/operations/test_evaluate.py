@@ -1,56 +1,22 @@
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 
-import numpy as np
 import pytest
 
+from tests.conftest import skip_or_fail
+from tests.scoring import Parrot, document, store
 from workbench.errors import MissingError, WorkbenchError
 from workbench.evaluation.folds import fold_number
 from workbench.goldset.model import GoldDocument
-from workbench.goldset.store import save_gold
-from workbench.methods.base import FeatureTable, Supervised, ranking
 from workbench.operations.evaluate import evaluate
 from workbench.parallel import Workers
-from workbench.text.phrases import ngrams
-from workbench.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Parrot(Supervised):
-    """Puts the keyphrases that it was taught first, and else keeps the text's order."""
-
-    name = "parrot"
-    summary = ""
-    _taught: tuple = ()
-
-    def describe(self, document):
-        tokens = document.tokens(self.needs)
-        phrases = ngrams(tokens, tokens.key_hashes, 1)
-        return FeatureTable(phrases, (), np.zeros((len(phrases), 0)))
-
-    def fit(self, examples, seed=0):
-        taught = (e.table.phrases.texts[row] for e in examples for row in e.labels.nonzero()[0])
-        return replace(self, _taught=tuple(taught))
-
-    def rank_table(self, table, explain=False):
-        return ranking(table, np.isin(table.phrases.texts, self._taught) * 1.0, explain)
-
-    def dump_model(self):
-        return {"taught": self._taught}
-
-    def with_model(self, model):
-        return replace(self, _taught=model["taught"])
-
-
-def document(number, word=None, **more):
-    word = word or f"word{number}"
-    return GoldDocument(f"d{number}", "en", "", f"filler{number} {word}", (word,), **more)
+from workbench.workspace import Choice
 
 
 @pytest.fixture
 def run(home):
     def invoke(documents, methods=(Parrot(),), **options):
-        workspace = Workspace(home)
-        save_gold(workspace.gold_slot("en", "set"), documents, "porter", force=True)
+        workspace = store(home, documents)
         return evaluate(
             workspace, "set", "en", methods, **{"k": 1, "workers": Workers(1)} | options
         )
@@ -113,8 +79,10 @@ def test_the_sample_follows_the_seed_and_not_the_order(run):
 
 
 def test_whatever_can_change_a_figure_changes_the_signature(run):
-    documents = [document(n) for n in range(6)]
+    documents = [document(n, abstract="word") for n in range(6)]
     changes = [{}, {}, {"k": 2}, {"match": "exact"}, {"limit": 3}, {"seed": 1}]
+    changes += [{"precision": "returned"}, {"link_texts": True}, {"field": "abstract"}]
+    changes += [{"baseline": "likey"}, {"metrics": "R@1"}]
 
     found = [run(documents, "likey", **change) for change in changes]
     found += [run(documents, "likey:xi=50"), run(documents[1:], "likey")]
@@ -141,8 +109,103 @@ def test_without_an_index_the_default_methods_are_those_that_can_run(run, caplog
         ([replace(document(0), keyphrases=("?",))], {}, "No document"),
         ([document(0, stemmed=True)], {"match": "exact"}, "comes stemmed"),
         ([document(0)], {"split": "test"}, "Choose from: all"),
+        ([document(0)], {"field": "abstract"}, "has a separate abstract"),
+        ([document(0)], {"metrics": "F2@10"}, "Unknown metric"),
+        ([document(0)], {"methods": "likey", "baseline": "nobody"}, "Unknown baseline"),
+        ([document(0)], {"methods": "likey", "train_on": "set"}, "none of these methods learns"),
+        ([document(0)], {"train_on": "nowhere"}, "Choose from: en:set"),
     ],
 )
 def test_bad_input(run, documents, options, message):
     with pytest.raises(WorkbenchError, match=message):
         run(documents, **options)
+
+
+@dataclass(frozen=True)
+class Shipped(Parrot):
+    """As if its model had come with it, trained on the documents of "filler1…"."""
+
+    name = "shipped"
+    learns = False
+    _model: str = "1"
+
+    @property
+    def version(self):
+        return self._model
+
+    def has_seen(self, lang, title, text):
+        return text.startswith("filler1")
+
+
+def test_what_a_given_model_has_seen_is_left_out_for_all_before_the_limit(run):
+    documents = [document(n) for n in range(20)]
+
+    found = run(documents, [Shipped(), "likey"], limit=9)
+
+    assert sorted(found.sections[0].ids) == [f"d{n}" for n in (0, 2, 3, 4, 5, 6, 7, 8, 9)]
+    assert found.notices == ["11 documents were in the training data of shipped and are left out."]
+    assert found.results[1].signature != run(documents, "likey", limit=9).results[0].signature
+    assert found.signature != run(documents, [Shipped(_model="2"), "likey"], limit=9).signature
+    with pytest.raises(WorkbenchError, match="its model was trained on them"):
+        run(documents[10:], [Shipped()])
+
+
+def test_with_abstracts_the_rest_of_the_text_is_unseen(run):
+    paper = GoldDocument("a", "en", "", "Oak, oak. Elm, elm.", ("oak", "elm"), abstract="Oak, oak.")
+
+    whole, short = (run([paper, document(1)], "likey", k=2, field=f) for f in ("text", "abstract"))
+
+    assert (whole.results[0].documents, whole.results[0].gold_present) == (2, 1)
+    assert (short.results[0].metrics["R@2"], short.results[0].gold_present) == (0.5, 0.5)
+    assert "1 document has no abstract and is left out." in short.notices
+
+
+def test_link_texts_count_only_when_asked_for(run):
+    page = GoldDocument("a", "en", "", "Auto, auto.", ("Car",), link_texts=(("auto",),))
+
+    assert [precision(run([page], "likey", link_texts=on)) for on in (False, True)] == [0, 1]
+
+
+def test_the_ceilings_are_the_gold_in_the_text_and_among_the_candidates(run):
+    # Likey takes only what occurs twice: oak and ash.
+    page = GoldDocument("a", "en", "", "Oak, oak, ash, ash, elm.", ("oak", "elm", "fir", "yew"))
+
+    (result,) = run([page], "likey").results
+
+    assert (result.gold_present, result.candidates, result.gold_in_candidates) == (0.5, 2, 0.25)
+
+
+def test_absent_gold_and_inflected_gold_get_their_advice(run):
+    if not find_spec("simplemma"):
+        skip_or_fail("the lemma extra is not installed")
+
+    def advice(gold):
+        page = GoldDocument("a", "en", "", "Mice and geese eat oats.", gold)
+        return " ".join(run([page], "likey").notices)
+
+    assert advice(("mice", "oats")) == ""
+    assert "wrong tool" in advice(("zoology", "farming", "oats"))
+    assert "lemma" not in advice(("zoology", "farming", "oats"))
+    assert "--match lemma would find far more" in advice(("mouse", "oats"))
+
+
+def test_a_baseline_joins_the_table_under_its_usual_label(run):
+    found = run([document(n) for n in range(3)], "tfidf", baseline="Likey:xi=100")
+
+    assert [(r.method, r.baseline) for r in found.results] == [("likey", None), ("tfidf", "likey")]
+
+
+def test_tokenizers_are_rows_with_one_matching(run, cli, tmp_path):
+    # Only by stems does "glacier" occur twice.
+    page = GoldDocument("a", "en", "", "A glacier, two glaciers.", ("glacier",))
+    options = {"choice": Choice("word,stem"), "baseline": "word"}
+    corpus = tmp_path / "corpus.txt"
+    corpus.write_text("The house is open. The sitting is closed.\n")
+
+    with pytest.raises(MissingError, match="reference build FILE -l en --tokenizer stem"):
+        run([page], "likey", **options)
+    cli("reference", "build", corpus, "-l", "en", "--tokenizer", "stem")
+    word, stem = run([page], "likey", **options).results
+
+    assert (word.method, stem.method, stem.baseline) == ("likey@word", "likey@stem", "likey@word")
+    assert (word.metrics["P@1"], stem.metrics["P@1"]) == (0, 1)

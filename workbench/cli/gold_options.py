@@ -31,6 +31,10 @@ Runs = Annotated[
         help="Another tool's output. The path may hold {lang} and {gold}. Can be repeated.",
     ),
 ]
+Separator = Annotated[
+    str | None,
+    typer.Option("--separator", metavar="MARK", help="What parts a run's phrases within one cell."),
+]
 Cutoffs = Annotated[
     str | None,
     typer.Option(

@@ -82,12 +82,16 @@ class Answers:
         return Outcome(len(self), sum(self.present), len(seen), hits, in_text, lines, pool)
 
 
+def accepted_forms(document: GoldDocument) -> list[tuple[str, ...]]:
+    variants = document.keyphrase_variants or [()] * len(document.keyphrases)
+    return [(phrase, *forms) for phrase, forms in zip(document.keyphrases, variants, strict=True)]
+
+
 def gold_entries(document: GoldDocument, matcher: Matcher) -> list[set[str]]:
     """The accepted keys of each gold entry. Entries that share a key are one."""
-    variants = document.keyphrase_variants or [()] * len(document.keyphrases)
     entries: list[set[str]] = []
-    for phrase, forms in zip(document.keyphrases, variants, strict=True):
-        keys = {matcher.key(form, document.stemmed) for form in (phrase, *forms)} - {""}
+    for forms in accepted_forms(document):
+        keys = {matcher.key(form, document.stemmed) for form in forms} - {""}
         if keys:
             keys = keys.union(*(entry for entry in entries if not keys.isdisjoint(entry)))
             entries = [entry for entry in entries if keys.isdisjoint(entry)] + [keys]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
-from typing import Self
+from typing import Any, Self
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.samples import (
@@ -53,6 +53,12 @@ class Fold:
 
 def fold_number(document: GoldDocument, seed: int) -> int:
     return draw("fold", document, seed) % FOLDS
+
+
+def with_fold(record: dict[str, Any], seed: int) -> dict[str, Any]:
+    """An exported gold record, with the number of its fold."""
+    document = GoldDocument(record["id"], "", "", "", (), topic=record.get("topic", ""))
+    return record | {"fold": fold_number(document, seed)}
 
 
 def crosses(lessons: Sequence[Lessons], scored: Sample) -> bool:

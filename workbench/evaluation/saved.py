@@ -26,6 +26,7 @@ from workbench.storage import MANIFEST, Slot, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 1
+_KIND = "evaluation"
 _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
 _LIBRARIES = ("numpy", "scipy", "PyStemmer")
@@ -42,6 +43,8 @@ def holds_evaluation(folder: Path) -> bool:
 def check_folder(folder: Path, force: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise WorkbenchError(f"{folder} is a file. Give --save a folder.")
+    if holds_evaluation(folder) and _is_foreign(folder / MANIFEST):
+        raise WorkbenchError(f"{folder} has a {MANIFEST} of something else. Save elsewhere.")
     if holds_evaluation(folder) and not force:
         raise WorkbenchError(f"{folder} is in use. Replace it with --force, or save elsewhere.")
 
@@ -89,7 +92,15 @@ def load_evaluation(
 
 def _slot(folder: Path) -> Slot:
     command = f"workbench evaluate … --save {folder}"
-    return Slot(folder.absolute(), "evaluation", "saved evaluation", command)
+    return Slot(folder.absolute(), _KIND, "saved evaluation", command)
+
+
+def _is_foreign(manifest: Path) -> bool:
+    try:
+        content = json.loads(manifest.read_bytes())
+    except (OSError, ValueError, RecursionError):  # damaged, and so for --force to replace
+        return False
+    return not isinstance(content, dict) or content.get("kind") != _KIND
 
 
 def _name(number: int, *names: str) -> str:

@@ -24,7 +24,7 @@ def summarise(trial: Trial, outcomes: Outcomes, notices: Sequence[str] = ()) -> 
     )
     said = (
         *_on_documents(trial),
-        *_on_training(trial),
+        *training_notices(trial),
         *(text for run in trial.runs for text in _on_run(trial, run)),
         *advice(trial, results),
         *gold.notices,
@@ -57,7 +57,7 @@ def _on_documents(trial: Trial) -> Iterator[str]:
         yield "The language names no stemmer, so phrases are matched unstemmed."
 
 
-def _on_training(trial: Trial) -> Iterator[str]:
+def training_notices(trial: Trial) -> Iterator[str]:
     learners = ", ".join(system.label for system in trial.learners)
     if not learners:
         return

@@ -26,6 +26,7 @@ def evaluate(
     methods: Methods = None,
     *,
     runs: Runs = None,
+    separator: str | None = None,
     baseline: str | None = None,
     k: Cutoffs | None = None,
     metrics: Names = None,
@@ -66,7 +67,9 @@ def evaluate(
     # All languages are checked before the first is run, which may take hours.
     trials = [
         planner.plan(language, gold_set, found)
-        for (language, gold_set), found in zip(sets, open_runs(patterns, sets), strict=True)
+        for (language, gold_set), found in zip(
+            sets, open_runs(patterns, sets, separator), strict=True
+        )
     ]
     for trial in trials:
         baselines(_labels(trial), baseline)

@@ -34,7 +34,9 @@ def name_runs(given: Runs) -> dict[str, str]:
 
 
 def open_runs(
-    patterns: Mapping[str, str], sets: Sequence[tuple[Language, GoldSet]]
+    patterns: Mapping[str, str],
+    sets: Sequence[tuple[Language, GoldSet]],
+    separator: str | None = None,
 ) -> list[tuple[Run, ...]]:
     for pattern in patterns.values():
         # Sets share ids, such as "1" or "Berlin": one file for two would be scored by accident.
@@ -45,16 +47,16 @@ def open_runs(
                 "or put {lang} or {gold} in the path, as in runs/{lang}.jsonl."
             )
     return [
-        tuple(_open(name, pattern, language, gold) for name, pattern in patterns.items())
+        tuple(_open(name, pattern, language, gold, separator) for name, pattern in patterns.items())
         for language, gold in sets
     ]
 
 
-def _open(name: str, pattern: str, language: Language, gold: GoldSet) -> Run:
+def _open(name: str, pattern: str, language: Language, gold: GoldSet, separator: str | None) -> Run:
     path = _path(pattern, gold)
     if path.is_dir():
         raise WorkbenchError(f"{path} is a folder. Name the run files in it: {path / '*'}")
-    run = Run(name, read_run(path, language.code_page))
+    run = Run(name, read_run(path, language.code_page, separator))
     if not any(clean_id(document.id) in run.lists for document in gold.documents):
         raise WorkbenchError(
             f"No id of {path} is in the gold set '{gold.name}' for {gold.lang}: the run has ids "

@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import Cutoffs
 from workbench.evaluation.overview import Evaluation
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
+from workbench.files import check_files
 from workbench.operations.evaluate import evaluate
 from workbench.operations.runs import Runs, name_runs
 from workbench.operations.selection import Names, split_names
@@ -28,6 +29,7 @@ def score(
     patterns = name_runs(runs)
     if not patterns:
         raise WorkbenchError("Name a run file, or a folder from evaluate --save.")
+    check_files([Path(path).expanduser() for path in patterns.values() if "{" not in path])
     saved = [path for path in map(Path, patterns.values()) if holds_evaluation(path)]
     if not saved:
         options |= {"baseline": baseline, "k": k, "metrics": metrics}

@@ -9,6 +9,7 @@ from workbench.errors import notice, unknown
 from workbench.evaluation.overview import Evaluation
 from workbench.report.latex import latex
 from workbench.report.markdown import markdown
+from workbench.report.page import page
 from workbench.report.records import as_csv, as_json
 from workbench.report.terminal import print_evaluation
 
@@ -18,6 +19,7 @@ EXPORTS: dict[str, Callable[[Evaluation], str]] = {
     "csv": as_csv,
     "markdown": markdown,
     "latex": latex,
+    "html": page,
 }
 
 

@@ -93,6 +93,7 @@ def metric_grid(evaluation: Evaluation, name: str) -> Grid:
 def overall_grid(evaluation: Evaluation) -> Grid:
     rows = evaluation.overall
     columns = {name: _scores(rows, name) for name in evaluation.settings.columns}
+    columns["Returned"] = [Cell(f"{row.returned:.1f}") for row in rows]
     columns["Wins"] = [Cell(str(row.wins)) for row in rows]
     return Grid("Overall", [row.method for row in rows], columns)
 

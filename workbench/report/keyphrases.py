@@ -1,11 +1,19 @@
 """The forms in which one document's keyphrases are written."""
 
 import json
-from collections.abc import Callable, Sequence
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Keyphrase
+from workbench.report.highlight import Found, marked_page, marked_text
 from workbench.report.safety import printable
+from workbench.report.spreadsheet import csv_lines
+
+_HTML = "html"
+_COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 
 
 def _jsonl(document: str, keyphrases: Sequence[Keyphrase]) -> str:
@@ -33,4 +41,42 @@ def _table(document: str, keyphrases: Sequence[Keyphrase]) -> str:
     return printable("\n".join(lines)) + "\n"
 
 
-FORMATS: dict[str, Callable[[str, Sequence[Keyphrase]], str]] = {"table": _table, "jsonl": _jsonl}
+def _csv(document: str, keyphrases: Sequence[Keyphrase]) -> str:
+    """A row for each phrase. A document without any gets one too, to show that it was read."""
+    rows: list[list[object]] = [
+        [document, rank, each.text, each.score, len(each.spans), _features(each)]
+        for rank, each in enumerate(keyphrases, 1)
+    ]
+    return csv_lines(rows or [[document, *[None] * (len(_COLUMNS) - 1)]]).removesuffix("\n")
+
+
+def _features(keyphrase: Keyphrase) -> str | None:
+    return None if keyphrase.features is None else json.dumps(dict(keyphrase.features))
+
+
+FORMATS: dict[str, Callable[[str, Sequence[Keyphrase]], str]] = {
+    "table": _table,
+    "jsonl": _jsonl,
+    "csv": _csv,
+}
+
+
+def check_format(name: str, highlight: bool) -> None:
+    if name not in (choices := (*FORMATS, _HTML)):
+        raise unknown("format", name, choices)
+    if highlight and name not in ("table", _HTML):
+        raise WorkbenchError("--highlight needs --format table or html. jsonl has the spans.")
+
+
+def render(documents: Iterable[Found], name: str, highlight: bool, lang: str) -> Iterator[str]:
+    """Blocks to print, as the documents come. HTML is always highlighted."""
+    if name == _HTML:
+        yield from marked_page(documents, lang)
+        return
+    if name == "csv":
+        yield ",".join(_COLUMNS)
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for document, text, keyphrases in documents:
+        yield FORMATS[name](document, keyphrases)
+        if highlight:
+            yield marked_text(text, keyphrases, colour) + "\n"

@@ -4,16 +4,21 @@ from workbench.evaluation.overview import Evaluation
 from workbench.evaluation.significance import ALPHA
 from workbench.report.grids import BETTER, WORSE
 
-DATA = (
-    "In text: the share of the gold that occurs in its document. "
-    "The reference is counted in words, and the index in articles."
-)
 _TERMS = {
     "P": "precision",
     "R": "recall",
     "Rpresent": "recall of gold that is in the text",
     "KeyPerDoc": "the number of hits",
 }
+
+
+def data(evaluation: Evaluation) -> str:
+    origins = [result.origin for result in evaluation.results]
+    return (
+        "In text: the share of the gold that occurs in its document."
+        + " Reference: words." * any(each.reference for each in origins)
+        + " Index: articles." * any(each.index for each in origins)
+    )
 
 
 def scores(evaluation: Evaluation, highest: str) -> str:
@@ -42,17 +47,21 @@ def details(evaluation: Evaluation) -> str:
     sentences = [
         "Intervals are by bootstrap over documents.",
         "Diff. and p are against the baseline." * bool(evaluation.baseline),
-        f"Returned: how many of the top {evaluation.settings.longest} places were filled.",
+        _returned(evaluation),
         "Ceiling: the share of the gold that is among a method's candidates."
         * any(result.candidates is not None for result in results),
     ]
     return " ".join(filter(None, sentences))
 
 
+def _returned(evaluation: Evaluation) -> str:
+    return f"Returned: how many of the top {evaluation.settings.longest} places were filled."
+
+
 def overall(evaluation: Evaluation) -> str:
     kind = "sets" if evaluation.has_several_sets else "languages"
     agreement = evaluation.agreement
-    text = f"Wins: the {kind} in which no method has a higher {agreement.metric}."
+    text = f"{_returned(evaluation)} Wins: the {kind} in which no method has a higher {agreement.metric}."
     if agreement.tau is None:
         return text
     return (

@@ -30,7 +30,7 @@ def table(grid: Grid) -> str:
 
 def _blocks(evaluation: Evaluation) -> Iterator[str]:
     yield table(grids.data_grid(evaluation))
-    yield escape(legends.DATA)
+    yield escape(legends.data(evaluation))
     for section in evaluation.sections:
         yield table(grids.joined_grid(evaluation, section))
     scores = legends.scores(evaluation, "The highest is bold.")

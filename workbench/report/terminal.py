@@ -43,7 +43,7 @@ class _Page:
         evaluation, data = self.evaluation, grids.data_grid(self.evaluation)
         names = ", ".join(dict.fromkeys(section.gold for section in evaluation.sections))
         title = "Gold sets" if evaluation.has_several_sets else f"Gold set: {names}"
-        yield from self._opening(title, legends.DATA)
+        yield from self._opening(title, legends.data(evaluation))
         yield from grid_lines(data, label_width([data.title, *data.labels]), self.width)
         star = "" if evaluation.baseline else f"{grids.HIGHEST} marks the highest."
         yield from self._in_full(star) if self.in_full else self._side_by_side(star)

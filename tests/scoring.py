@@ -1,0 +1,63 @@
+"""Small gold sets and runs, and a learner whose training shows in its answers."""
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.goldset.model import GoldDocument
+from workbench.goldset.store import save_gold
+from workbench.methods.base import FeatureTable, Supervised, ranking
+from workbench.text.phrases import ngrams
+from workbench.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Parrot(Supervised):
+    """Puts the keyphrases that it was taught first, and else keeps the text's order."""
+
+    name = "parrot"
+    summary = ""
+    _taught: tuple = ()
+
+    def describe(self, document):
+        tokens = document.tokens(self.needs)
+        phrases = ngrams(tokens, tokens.key_hashes, 1)
+        return FeatureTable(phrases, (), np.zeros((len(phrases), 0)))
+
+    def fit(self, examples, seed=0):
+        taught = (e.table.phrases.texts[row] for e in examples for row in e.labels.nonzero()[0])
+        return replace(self, _taught=tuple(taught))
+
+    def rank_table(self, table, explain=False):
+        return ranking(table, np.isin(table.phrases.texts, self._taught) * 1.0, explain)
+
+    def dump_model(self):
+        return {"taught": self._taught}
+
+    def with_model(self, model):
+        return replace(self, _taught=model["taught"])
+
+
+def document(number, word=None, **more):
+    word = word or f"word{number}"
+    return GoldDocument(f"d{number}", "en", "", f"filler{number} {word}", (word,), **more)
+
+
+def store(home, documents, name="set", lang="en"):
+    workspace = Workspace(home)
+    save_gold(workspace.gold_slot(lang, name), documents, "porter", force=True)
+    return workspace
+
+
+def store_gold(home, gold, lang="en", name="set"):
+    """From each id's phrases, which make up its text too."""
+    documents = [GoldDocument(id, lang, "", ". ".join(p), tuple(p)) for id, p in gold.items()]
+    return store(home, documents, name, lang)
+
+
+def write_run(path, lists):
+    path.parent.mkdir(exist_ok=True)
+    records = ({"id": id, "keyphrases": phrases} for id, phrases in lists.items())
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
