@@ -19,7 +19,7 @@ _KINDS = [
     (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", f"{_EXPORT}, or a table as .xlsx"),
     (rb"\{\\rtf", "a rich text (RTF) file", _EXPORT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "Give a text file"),
-    (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]", "an archive", "Unpack it first"),
+    (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar *\0", "an archive", "Unpack it first"),
     (rb"PAR1\x15", "a Parquet file", "Save it as JSON Lines or CSV"),
 ]
 _HEAD = 2**16

@@ -11,11 +11,11 @@ from workbench.jsonlines import Placed
 from workbench.limits import check_document
 from workbench.tables import column_key
 
-_IDS = ("id", "doc_id", "docid", "document_id", "identifier")
+IDS = ("id", "doc_id", "docid", "document_id", "identifier")
 _TEXT = "text"
 # Joined in this order where there is no "text".
 _TEXT_PARTS = ("title", "abstract", "description", "body", "content", "fulltext", "full_text")
-_KEYPHRASES = ("keyphrases", "key_phrases", "keyphrase", "keywords", "key_words", "keyword")
+KEYPHRASES = ("keyphrases", "key_phrases", "keyphrase", "keywords", "key_words", "keyword")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Fields:
 
     def id_of(self, record: Mapping[str, Any], place: str, default: str) -> str:
         """A record with no id field goes by its title, as an article does, or by `default`."""
-        name = _first_of((column_key(self.id),) if self.id else _IDS, record)
+        name = _first_of((column_key(self.id),) if self.id else IDS, record)
         if name is None and self.id:
             raise _lacks(record, place, f"field '{self.id}'", "--id-column")
         if name is None:
@@ -63,13 +63,13 @@ class Fields:
         return record[name]
 
     def _keyphrase_names(self) -> tuple[str, ...]:
-        return (column_key(self.keyphrases),) if self.keyphrases else _KEYPHRASES
+        return (column_key(self.keyphrases),) if self.keyphrases else KEYPHRASES
 
 
 def as_id(value: object) -> str:
     """7, 7.0 and " 7" are one id. What can be no id gives the empty string."""
     if isinstance(value, float):
-        value = int(value) if value.is_integer() else None if value != value else str(value)
+        value = int(value) if value.is_integer() else str(value)
     return unicodedata.normalize("NFC", str(value)).strip() if type(value) in (str, int) else ""
 
 

@@ -14,7 +14,8 @@ Placed: TypeAlias = tuple[str, dict[str, Any]]  # a record, after its place: "a.
 Report: TypeAlias = Callable[[WorkbenchError], None]
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_DECODER = json.JSONDecoder(strict=False)  # allows a typed tab inside a string
+# Allows a typed tab inside a string, and the NaN that Python writes for an empty cell.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 _LIST_OR_INDENTED = re.compile(r"\s*+(\[\s*+(\{|$)|\{\s*+$)")
 _NOT_SPACE = re.compile(r"\S")
 

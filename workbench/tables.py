@@ -13,7 +13,7 @@ from workbench import limits
 from workbench.errors import WorkbenchError, notice
 from workbench.files import inner_suffix, read_lines
 from workbench.jsonlines import Report, stop
-from workbench.streams import Advance
+from workbench.streams import Advance, name_of
 
 Row: TypeAlias = tuple[int, list[str]]  # the line or row where it begins, and its cells
 Wanted: TypeAlias = Sequence[Collection[str]]  # for each column needed, the names it may have
@@ -59,9 +59,9 @@ def read_table(
     header = list(map(column_key, head[start][1]))
     for name in set(chain(*wanted, ["id"])):
         if header.count(name) > 1:
-            raise WorkbenchError(f"{path} has two columns named '{name}'. Rename one.")
+            raise WorkbenchError(f"{name_of(path)} has two columns named '{name}'. Rename one.")
     for number, cells in chain(head[start + 1 :], filled):
-        place = f"{path}, {unit} {number}"
+        place = f"{name_of(path)}, {unit} {number}"
         if unit == "line" and any(map(str.strip, cells[len(header) :])):
             cause = f"has {len(cells)} cells, but the header has {len(header)}"
             report(WorkbenchError(f'{place} {cause}. Put "quotes" around a cell with a delimiter.'))
@@ -81,11 +81,14 @@ def _find_header(rows: Sequence[Row], wanted: Wanted) -> int | None:
 
 def _no_header(path: Path, wanted: Wanted, head: Sequence[Row], cure: str) -> WorkbenchError:
     if not head:
-        return WorkbenchError(f"{path} is empty. Give a table with a header and some rows.")
+        return WorkbenchError(
+            f"{name_of(path)} is empty. Give a table with a header and some rows."
+        )
     number, cells = max(head[:10], key=lambda row: sum(map(bool, row[1])))
     needed = " and ".join(f"'{next(iter(choices))}'" for choices in wanted)
     seen = ", ".join(f"'{cell[:30]}'" for cell in cells[:20])
-    return WorkbenchError(f"{path} has no header with {needed}. Row {number} has: {seen}.\n{cure}")
+    cause = f"has no header with {needed}. Row {number} has: {seen}"
+    return WorkbenchError(f"{name_of(path)} {cause}.\n{cure}")
 
 
 def _workbook_rows(path: Path, wanted: Wanted, advance: Advance) -> Iterator[Row]:
@@ -133,8 +136,8 @@ def _split(lines: Iterable[str], delimiter: str, width: int, path: Path) -> Iter
             # Many programs write tab-separated text with no quoting at all.
             if delimiter != "\t" or feed.taken[0].count("\t") != width - 1:
                 raise WorkbenchError(
-                    f"{path}, line {feed.number} has a cell whose quotes do not match ({error}). "
-                    'Close the cell, and write a quote inside it as "".'
+                    f"{name_of(path)}, line {feed.number} has a cell whose quotes do not match "
+                    f'({error}). Close the cell, and write a quote inside it as "".'
                 ) from error
             cells = feed.keep_first().rstrip("\r\n").split("\t")
         if cells is None:
@@ -146,7 +149,7 @@ class _Feed:
     """Lines for the CSV reader, remembering those of the current row."""
 
     def __init__(self, lines: Iterator[str], path: Path) -> None:
-        self._lines, self._path = lines, path
+        self._lines, self._name = lines, name_of(path)
         self._returned: deque[str] = deque()
         self._size = 0
         self.taken: list[str] = []
@@ -168,5 +171,5 @@ class _Feed:
         line = self._returned.popleft() if self._returned else next(self._lines)
         self.taken.append(line)
         self._size += len(line)
-        limits.check_line(self._size, f"{self._path}, the row from line {self.number},")
+        limits.check_line(self._size, f"{self._name}, the row from line {self.number},")
         return line

@@ -1,6 +1,7 @@
 """workbench extract"""
 
 import sys
+from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from workbench.cli.options import (
     TokenizerName,
     split_list,
 )
-from workbench.errors import LOG, WorkbenchError, unknown
+from workbench.errors import LOG, WorkbenchError
 
 
 def extract(
@@ -41,8 +42,11 @@ def extract(
         bool, typer.Option("--explain", help="Show the figures behind each score.")
     ] = False,
     output: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="table or jsonl.")
+        str, typer.Option("--format", metavar="FORMAT", help="table, jsonl, csv or html.")
     ] = "table",
+    highlight: Annotated[
+        bool, typer.Option("--highlight", help="Mark the phrases in the text.")
+    ] = False,
     model: Annotated[
         str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
     ] = "default",
@@ -72,11 +76,10 @@ def extract(
     from workbench.operations.extract import open_extractor
     from workbench.operations.wrong_language import LanguageCheck
     from workbench.parallel import Workers
-    from workbench.report.keyphrases import FORMATS
+    from workbench.report.keyphrases import check_format, render
     from workbench.workspace import Choice, Workspace
 
-    if output not in FORMATS:
-        raise unknown("format", output, FORMATS)
+    check_format(output, highlight)
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
     files = expand_folders(paths or [STANDARD_INPUT])
@@ -100,9 +103,10 @@ def extract(
 
     language = extractor.resources.language
     fields = Fields(id_column, tuple(split_list(text_columns)))
-    texts = map(
-        LanguageCheck(workspace, language).passed, read_documents(files, language, report, fields)
-    )
-    for found in extractor.extract_all(texts, Workers(jobs, scheduler)):
-        print(FORMATS[output](found.id, found.keyphrases))
+    documents = read_documents(files, language, report, fields)
+    texts, again = tee(map(LanguageCheck(workspace, language).passed, documents))
+    extractions = zip(extractor.extract_all(texts, Workers(jobs, scheduler)), again, strict=True)
+    found = ((each.id, text.text, each.keyphrases) for each, text in extractions)
+    for block in render(found, output, highlight, language.code):
+        print(block)
     raise typer.Exit(status)

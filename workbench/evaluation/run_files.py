@@ -9,14 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.fields import _IDS as IDS
-from workbench.fields import _KEYPHRASES as KEYPHRASES
-from workbench.fields import as_id, keyed
-from workbench.files import inner_suffix, read_json_lines
-from workbench.goldset.benchmark import _is_json as is_json
+from workbench.fields import IDS, KEYPHRASES, as_id, keyed
 from workbench.goldset.cells import choose_separator, named_separator, split_cell
+from workbench.records import read_records
 from workbench.streams import name_of
-from workbench.tables import is_table, read_table
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
 _COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")
@@ -56,12 +52,7 @@ def read_run(
 
 
 def _rows(path: Path, code_page: str | None) -> Iterator[_Row]:
-    # Excel saves its "Unicode text" as a .txt table.
-    if is_table(path) or (inner_suffix(path) == ".txt" and not is_json(path, code_page)):
-        records = keyed(read_table(path, [IDS, _COLUMNS], code_page, cure=_FORM), path)
-    else:
-        records = keyed(read_json_lines(path, code_page), path)
-    for place, record, _ in records:
+    for place, record, _ in keyed(read_records(path, [IDS, _COLUMNS], _FORM, code_page), path):
         identifier = as_id(next((record[name] for name in IDS if name in record), None))
         column = next((name for name in _COLUMNS if name in record), None)
         if not identifier or not column:

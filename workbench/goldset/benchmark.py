@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError, notice
 from workbench.fields import Fields, keyed
-from workbench.files import expand_folders, inner_suffix, read_json_lines, read_lines, total_bytes
+from workbench.files import expand_folders, inner_suffix, total_bytes
 from workbench.goldset.cells import choose_separator
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.native import native_records, sort_files
@@ -18,8 +18,9 @@ from workbench.goldset.splits import split_of_file
 from workbench.jsonlines import RECORD_SUFFIXES, Placed
 from workbench.language import Language
 from workbench.progress import progress_bar
-from workbench.streams import Advance, name_of
-from workbench.tables import is_table, read_table
+from workbench.records import read_records
+from workbench.streams import name_of
+from workbench.tables import is_table
 
 _RECORDS_TO_TELL_SEPARATOR = 1000
 _CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
@@ -70,18 +71,12 @@ class Benchmark:
         ]
         if strays := sorted(set(layout.others).difference(sources)):
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
+        wanted, code_page = self.fields.wanted(with_keyphrases=True), self.language.code_page
         with progress_bar("Importing", total_bytes(sources) or None) as advance:
-            yield from self._convert(native_records(layout, self.language.code_page), Path(), "")
+            yield from self._convert(native_records(layout, code_page), Path(), "")
             for path in sources:
-                yield from self._convert(self._records(path, advance), path, split_of_file(path))
-
-    def _records(self, path: Path, advance: Advance) -> Iterator[Placed]:
-        code_page = self.language.code_page
-        # Excel saves its "Unicode text" as a .txt table.
-        if is_table(path) or (inner_suffix(path) == ".txt" and not _is_json(path, code_page)):
-            wanted = self.fields.wanted(with_keyphrases=True)
-            return read_table(path, wanted, code_page, advance, cure=_CURE)
-        return read_json_lines(path, code_page, advance)
+                records = read_records(path, wanted, _CURE, code_page, advance)
+                yield from self._convert(records, path, split_of_file(path))
 
     def _convert(
         self, records: Iterable[Placed], path: Path, split: str
@@ -118,7 +113,3 @@ class Benchmark:
         if isinstance(provenance, dict) and provenance not in self.provenances[-100:]:
             self.provenances.append(provenance)
         return isinstance(provenance, dict)
-
-
-def _is_json(path: Path, code_page: str | None) -> bool:
-    return next(filter(None, map(str.strip, read_lines(path, code_page))), "")[:1] in ("{", "[")

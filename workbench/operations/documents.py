@@ -12,11 +12,13 @@ from workbench.files import inner_suffix, join_document, read_lines, total_bytes
 from workbench.jsonlines import RECORD_SUFFIXES, Placed, Report, json_records
 from workbench.language import Language
 from workbench.progress import progress_bar
+from workbench.records import read_records
 from workbench.streams import Advance, name_of
-from workbench.tables import is_table, read_table
+from workbench.tables import is_table
 
 _RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
 _LINES_TO_TELL = 10
+_CURE = "Name the columns with --text-columns and --id-column."
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,14 @@ def read_documents(
 def _file(
     path: Path, code_page: str | None, fields: Fields, advance: Advance, report: Report
 ) -> Iterator[Text]:
-    if is_table(path):
-        cure = "Name the columns with --text-columns and --id-column."
-        rows = read_table(path, fields.wanted(), code_page, advance, report, cure)
-        return _texts(rows, path, fields, report)
+    if is_table(path) or inner_suffix(path) in RECORD_SUFFIXES or fields != Fields():
+        records = read_records(path, fields.wanted(), _CURE, code_page, advance, report)
+        return _texts(records, path, fields, report)
     lines = read_lines(path, code_page, advance)
     head = list(islice(lines, _LINES_TO_TELL))
-    # A pipe has no suffix, so its content must tell.
-    if inner_suffix(path) in RECORD_SUFFIXES or _RECORD_START.match("".join(head)):
+    # A pipe has no suffix, so its content must tell. A text may well begin with a bracket.
+    if _RECORD_START.match("".join(head)):
         return _texts(json_records(chain(head, lines), name_of(path), report), path, fields, report)
-    if fields != Fields():
-        rows = read_table(path, fields.wanted(), code_page, report=report, lines=chain(head, lines))
-        return _texts(rows, path, fields, report)
     return iter([Text(str(path), join_document(chain(head, lines), name_of(path)))])
 
 
