@@ -1,0 +1,218 @@
+"""Each parser as a function of bytes, with valid samples to start from.
+
+A target may raise WorkbenchError. Any other exception is a crash.
+"""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import shutil
+import zipfile
+from contextlib import suppress
+from functools import cache
+
+from openpyxl import Workbook
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.run_files import read_run
+from workbench.files import read_text
+from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.store import from_record, json_line, to_record
+from workbench.language import load_language, shipped_folder
+from workbench.methods.registry import parse_method
+from workbench.operations.documents import read_documents
+from workbench.parallel import Workers
+from workbench.reference.corpus import passages
+from workbench.storage import MANIFEST, Slot
+from workbench.wiki.markup import BrokenPageError
+from workbench.wiki.page import Page
+from workbench.wiki.site import Site
+from workbench.wiki.sources import read_articles
+from workbench.wiki.unpack import unpack
+
+TARGETS = {}
+
+PROSE = "L’acqua, z. B. 2,5 Liter.\n\n<P>\n(DE) R&D's C++ EU:n ΣΕΙΣΜΟΣ Ja\u0308rvi Wasser\xadkraft"
+RECORD = (
+    '{"id": 7, "lang": "de", "title": "Eis", "text": "Eis taut.", "split": "dev", "page_id": 3, '
+    '"stemmed": false, "keyphrases": ["Eis", ["a", "b"]], "link_texts": [["x"], []]}\n'
+)
+TABLE = 'Title\n\nid;text;keywords\n1;"Eis; ""kalt""\ntaut";a|b\n2;See;"[\'c\', \'d\']"\n'
+WIKITEXT = (
+    "{{Box|a=[[B]]|{{lang|en|c}}}} '''Burg'''<ref name=a>x</ref> [[turm#a|Türme]]n {{formatnum:8}} "
+    "[[Datei:x.png|mini|Ein [[Turm]]]] <!-- c --> <nowiki>[[n]]</nowiki> &amp; [http://a.test b]\n"
+    "{|\n! a\n|}\n== Bau ==\n* <b>eins</b><br/> __TOC__\n== Weblinks ==\n[[Kategorie:B]] [[en:C]]"
+)
+DUMP = (
+    '<?xml version="1.0"?><mediawiki><siteinfo><case>first-letter</case><namespaces>'
+    '<namespace key="6">Bild</namespace></namespaces></siteinfo><page><title>Kahn</title><ns>0</ns>'
+    '<redirect title="Boot"/><revision><text>#REDIRECT [[Boot]]</text></revision></page><page>'
+    "<title>Boot</title><id>1</id><revision><id>2</id><timestamp>2020</timestamp>"
+    "<text>Ein [[Kahn]] &amp; mehr.</text></revision></page></mediawiki>"
+)
+SETTINGS = """name = "X"\nstemmer = "german"\ncode_page = "cp1252"
+[tokenizer]\nelisions = ["l"]\nabbreviations = ["z. B."]\njoiners = "·"\nstrip_accents = true
+[wikipedia]\nlink_trail = "a-z"\ncalendar_patterns = ['\\d+']\nredirect_words = ["#W"]
+[wikipedia.templates]\nlang = "{last}"\n"""
+
+language = cache(load_language)
+
+
+def target(*samples):
+    def register(function):
+        encoded = [each.encode() if isinstance(each, str) else each for each in samples]
+        TARGETS[function.__name__] = function, encoded
+
+    return register
+
+
+def try_input(name, data, folder):
+    with suppress(WorkbenchError):
+        TARGETS[name][0](data, folder)
+
+
+def _file(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+def _text(data):
+    return data.decode(errors="replace")
+
+
+def _import(path):
+    for document in Benchmark([path], language("de"), ["en"]).documents():
+        assert from_record(json.loads(json_line(to_record(document)))).id
+
+
+def _extract(path):
+    for document in read_documents([path], language("de"), lambda error: None):
+        assert isinstance(document.text, str) and document.id
+
+
+@cache
+def _workbook_parts():
+    book, saved = Workbook(), io.BytesIO()
+    for row in ["id", "text", "keywords"], [1, "Eis taut.", "Eis; See"], [2.5, "=A1", True]:
+        book.active.append(row)
+    book.save(saved)
+    archive = zipfile.ZipFile(saved)
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+@target(
+    PROSE,
+    PROSE.encode("utf-16"),
+    "Käse".encode("cp1252"),
+    *(module.compress(PROSE.encode()) for module in (gzip, bz2, lzma)),
+)
+def text(data, folder):
+    list(passages(read_text(_file(folder / "a.txt", data), "cp1252").splitlines(), wrapped=True))
+
+
+@target(PROSE)
+def tokenizer(data, folder):
+    each = language(("de", "el", "en", "fi", "it")[len(data) % 5])
+    tokens = each.tokenizer.tokenize(_text(data))
+    assert (tokens.starts < tokens.ends).all() and (tokens.ends[:-1] <= tokens.starts[1:]).all()
+    assert len(tokens.stem_hashes) == len(tokens.is_stop) == len(tokens.key_hashes)
+    each.matcher().key(tokens.text)
+
+
+@target(RECORD, f"[\n{RECORD}]", '{"text": "a", "keywords": "b; c", "provenance": {"credit": 1}}')
+def records(data, folder):
+    _extract(_file(folder / "a.jsonl", data))
+    _import(folder / "a.jsonl")
+
+
+@target(TABLE, 'title\tabstract\tkeywords\nA\t"B" c\td, e\n')
+def table(data, folder):
+    _extract(_file(folder / "a.csv", data))
+    _import(folder / "a.csv")
+
+
+_SHEET = "xl/worksheets/sheet1.xml"
+
+
+@target(_workbook_parts()[_SHEET])
+def workbook(data, folder):
+    with zipfile.ZipFile(folder / "a.xlsx", "w") as archive:
+        for name, content in (_workbook_parts() | {_SHEET: data}).items():
+            archive.writestr(name, content)
+    _import(folder / "a.xlsx")
+
+
+@target("a : b,c+d\n", "a : <http://a.test/1>\tb;\r\n\tc : d\t2\n")
+def layouts(data, folder):
+    for name in "a.txt.final", "stem.final", "b.abstr", "b.uncontr", "c.txt", "c.key":
+        _file(folder / "set" / name, data)
+    _import(folder / "set")
+
+
+@target(
+    '{"id": 1, "keyphrases": [{"text": "a", "score": 1}, "b", ["c", 0.5]]}',
+    "id,rank,keyphrase\n1,2,a\n1,1,b\n",
+    "id\tkeyphrases\n1\t[('a', 0.5)]\n2\ta;b\n",
+)
+def run(data, folder):
+    for phrases in read_run(_file(folder / "a.txt", data)).values():
+        assert all(isinstance(phrase, str) and phrase for phrase in phrases)
+
+
+def _read_page(wikitext, each):
+    page = Page(Site(each.code, each.wikipedia), "Burg", wikitext)
+    with suppress(BrokenPageError):
+        assert page.redirect is not None or page.article().links == page.links()
+    page.site.is_calendar_page(page.title)
+
+
+@target(WIKITEXT, "#WEITERLEITUNG [[Boot#a]]")
+def wikitext(data, folder):
+    _read_page(_text(data), language("de"))
+
+
+@target(DUMP, '{"title": "A", "text": "b", "links": ["c"], "anchors": {"c": ["d"]}, "core": true}')
+def articles(data, folder):
+    list(read_articles([_file(folder / "a.xml", data)], language("de"), Workers(1)))
+
+
+class _TwoWorkersInOne(Workers):
+    count = 2
+
+    def map(self, task, items):
+        return map(task, items)
+
+
+@target(bz2.compress(b"oak " * 50) + bz2.compress(b"elm"))
+def blocks(data, folder):
+    path = _file(folder / "a.bz2", data)
+    content = b"".join(unpack(path, _TwoWorkersInOne(), lambda amount: None))
+    assert content == b"".join(unpack(path, Workers(1), lambda amount: None))
+
+
+@target(SETTINGS)
+def settings(data, folder):
+    _file(folder / "xx" / "language.toml", data)
+    shutil.copy(shipped_folder() / "de" / "stopwords.txt", folder / "xx")
+    added = load_language("xx", [folder])
+    added.tokenizer.tokenize(PROSE)
+    _read_page(WIKITEXT, added)
+    read_text(_file(folder / "a.txt", b"K\xe4se"), added.code_page)
+
+
+@target(
+    '{"kind": "gold", "format": 1, "version": "1", "hash": "a", "data": "0123456789abcdef.0", '
+    '"files": {"a": 1}, "checksums": {}, "details": {}}'
+)
+def manifest(data, folder):
+    _file(folder / "0123456789abcdef.0" / "a", b"a")
+    _file(folder / MANIFEST, data)
+    Slot(folder, "gold", "gold set", "workbench").open(1)
+
+
+@target("likey:xi=50:postprocess=false", "indoc+qpp", "singlerank:candidates=pos")
+def method(data, folder):
+    parse_method(_text(data))
