@@ -10,6 +10,7 @@ from workbench.evaluation.settings import Settings
 from workbench.goldset.model import GoldDocument
 from workbench.operations.plan import Planner
 from workbench.operations.selection import choose_gold
+from workbench.text.matching import Matcher
 from workbench.workspace import Choice
 
 SAVED_IN_FORMAT_1 = Path(__file__).parents[1] / "evaluation" / "saved-format-1"
@@ -104,7 +105,7 @@ def test_the_output_of_extract_scores_as_the_method_does(cli, home, tmp_path, fo
     report = json.loads(cli("evaluate", "-m", "likey", *options).out)
 
     likey, mine = report["results"]
-    assert (mine["method"], mine["metrics"]["R@2"], report["notices"]) == ("mine", 0.25, [])
+    assert (mine["method"], mine["metrics"]["R@2"], mine["documents"]) == ("mine", 0.25, 4)
     assert mine["metrics"] == likey["metrics"]
 
 
@@ -153,19 +154,25 @@ def test_the_first_saved_format_stays_readable_and_edits_are_noticed(cli, tmp_pa
 
     before = json.loads(cli("score", saved, "--format", "json").out)
     run.write_text(run.read_text().replace("sand", "moss"))
-    after = json.loads(cli("score", saved, "--format", "json").out)
-    run.write_text("")
 
     # Gold fern and moss, and the run fern, sand.
     assert (metrics(before)["R@10"], before["notices"]) == (0.5, [])
-    assert (metrics(after)["R@10"], "edited" in after["notices"][0]) == (1, True)
+    assert "1-mine.jsonl has been changed" in cli("score", saved, status=2).err
+
+
+def test_a_library_that_matches_otherwise_is_noticed(cli, monkeypatch):
+    before = json.loads(cli("score", SAVED_IN_FORMAT_1, "--format", "json").out)
+    monkeypatch.setattr(Matcher, "key", lambda self, phrase, stemmed=False: "same")
+
+    after = json.loads(cli("score", SAVED_IN_FORMAT_1, "--format", "json").out)
+
+    assert "other versions" in after["notices"][0]
     assert before["signature"] != after["signature"]
-    assert "damaged" in cli("score", saved, status=2).err
 
 
 def test_exported_folds_are_those_of_cross_validation(cli, home):
     workspace = store(home, [document(n, topic=f"Q{n // 2}") for n in range(30)])
-    planner = Planner(workspace, [Parrot()], Settings(seed=3), Choice())
+    planner = Planner(workspace, {"parrot": Parrot()}, Settings(seed=3), Choice())
     trial = planner.plan(*choose_gold(workspace, "set", "en")[0])
 
     lines = cli("gold", "export", "set", "-l", "en", "--folds", "--seed", 3).out.splitlines()

@@ -15,7 +15,7 @@ from workbench.workspace import Choice
 
 @pytest.fixture
 def run(home):
-    def invoke(documents, methods=(Parrot(),), **options):
+    def invoke(documents, methods=Parrot, **options):
         workspace = store(home, documents)
         return evaluate(
             workspace, "set", "en", methods, **{"k": 1, "workers": Workers(1)} | options

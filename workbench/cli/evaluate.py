@@ -1,7 +1,7 @@
 """workbench evaluate"""
 
-from functools import partial
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +12,19 @@ from workbench.errors import WorkbenchError
 
 
 def evaluate(
+    context: typer.Context,
     demo: Annotated[
         bool, typer.Option("--demo", help="Run on the small bundled wiki. Needs no setup.")
     ] = False,
+    experiment: Annotated[
+        str | None,
+        typer.Option(
+            "--experiment",
+            metavar="FILE",
+            help="Take the options from a TOML file, or from a paper's experiment such as "
+            "likey-table1 or qpp-table3. Options given here win.",
+        ),
+    ] = None,
     gold: scoring.Golds = None,
     langs: options.Langs = None,
     methods: Annotated[
@@ -67,16 +77,25 @@ def evaluate(
     Examples:
       workbench evaluate --demo
       workbench evaluate -l en,pt --gold wiki -m likey,indoc+qpp --limit 100
+      workbench evaluate --experiment likey-table1 --gold wiki
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
     from workbench.operations.evaluate import evaluate as evaluate_stored
+    from workbench.operations.experiment import Experiment, read_experiment
     from workbench.parallel import Workers
     from workbench.workspace import Choice, Workspace
 
     delivery = Delivery(output, details, plot, save, force)
-    choice = Choice(tokenizer, reference, index)
+    filed = read_experiment(experiment) if experiment else Experiment({})
+    chosen = filed.overridden(_typed(context))
+    names = chosen.keys() & {"tokenizer", "reference", "index"}
+    choice = Choice(**{name: chosen.pop(name) for name in names})
+    chosen["workers"] = Workers(jobs, scheduler)
     if not demo:
-        run = partial(evaluate_stored, Workspace.locate(home), gold, choice=choice)
+        workspace = Workspace.locate(home)
+        if not gold:
+            filed.check_gold(workspace)
+        evaluation = evaluate_stored(workspace, choice=choice, **chosen)
     elif gold or choice != Choice():
         raise WorkbenchError(
             "The demo brings its own gold set, tokenizer, reference and index. "
@@ -85,24 +104,16 @@ def evaluate(
     else:
         from workbench.operations.demo import evaluate_demo
 
-        run = partial(evaluate_demo)
-    evaluation = run(
-        langs,
-        methods,
-        runs=runs,
-        separator=separator,
-        baseline=baseline,
-        k=k,
-        metrics=metrics,
-        match=match,
-        precision=precision,
-        link_texts=link_texts,
-        field=field,
-        split=split,
-        limit=limit,
-        train_on=train_on,
-        train_limit=train_limit,
-        seed=seed,
-        workers=Workers(jobs, scheduler),
-    )
-    delivery.deliver(evaluation)
+        chosen.pop("gold", None)
+        evaluation = evaluate_demo(**chosen)
+    delivery.deliver(replace(evaluation, published=filed.published))
+
+
+def _typed(context: typer.Context) -> dict[str, Any]:
+    """The options on the command line, also those whose value is the default."""
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return {
+        name: context.params[name]
+        for name, source in sources.items()
+        if source and source.name == "COMMANDLINE"
+    }

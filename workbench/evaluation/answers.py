@@ -87,6 +87,17 @@ def accepted_forms(document: GoldDocument) -> list[tuple[str, ...]]:
     return [(phrase, *forms) for phrase, forms in zip(document.keyphrases, variants, strict=True)]
 
 
+def gold_names(document: GoldDocument, answers: Answers) -> dict[int, str]:
+    """Each gold entry's first spelling."""
+    names: dict[int, str] = {}
+    for forms in accepted_forms(document):
+        for form in forms:
+            entry = answers.entries.get(answers.matcher.key(form, document.stemmed))
+            if entry is not None:
+                names.setdefault(entry, form)
+    return names
+
+
 def gold_entries(document: GoldDocument, matcher: Matcher) -> list[set[str]]:
     """The accepted keys of each gold entry. Entries that share a key are one."""
     entries: list[set[str]] = []

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.evaluation.metrics import mean
+from workbench.evaluation.published import Figures, Published
 from workbench.evaluation.results import Result, Section
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.signature import table_signature
@@ -42,6 +43,7 @@ class Evaluation:
     sections: tuple[Section, ...]
     baseline: str | None = None
     closing_notices: tuple[str, ...] = field(default=(), repr=False)
+    published: Published | None = field(default=None, repr=False)
 
     @property
     def results(self) -> list[Result]:
@@ -79,6 +81,12 @@ class Evaluation:
             [{"between": between, "tau": tau} for *between, tau in pairs],
         )
 
+    def beside(self, figures: Figures) -> dict[str, float | None]:
+        """Our metrics for a paper's row: the mean over the sections that it speaks of."""
+        sections = [each for each in self.sections if figures.lang in (None, each.lang)]
+        results = [r for each in sections for r in each.results if r.method == figures.method]
+        return _overall(results, 0).metrics if results and len(results) == len(sections) else {}
+
     @property
     def notices(self) -> list[str]:
         """What a reader must know. A notice that several sections share is given once."""
@@ -100,7 +108,9 @@ class Evaluation:
             "baseline": [self.baseline or ""],
             "metric": self.settings.metrics[:1],
         }
-        return table_signature(names, (result.signature for result in self.results), self.settings)
+        # With the rows' names, since the baseline goes by one.
+        rows = (f"{result.method}={result.signature}" for result in self.results)
+        return table_signature(names, rows, self.settings)
 
     def to_json(self) -> dict[str, Any]:
         """As JSON values, in the form of `evaluate --format json`."""
@@ -110,6 +120,7 @@ class Evaluation:
             "overall": [asdict(each) for each in self.overall],
             "agreement": asdict(self.agreement),
             "notices": self.notices,
+            "published": self.published and asdict(self.published),
         }
 
     @cached_property

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from workbench.evaluation.answers import Answers, Outcome, accepted_forms
+from workbench.evaluation.answers import Answers, Outcome, gold_names
 from workbench.goldset.model import GoldDocument
 
 Kind = Literal["hit", "repeat", "wrong"]  # a repeat is another form of gold that was hit already
@@ -50,7 +50,7 @@ def review(
             _cause(entry, ranks.get(entry), answers, outcome, depth),
             name,
         )
-        for entry, name in _names(document, answers).items()
+        for entry, name in gold_names(document, answers).items()
         if ranks.get(entry, k + 1) > k
     ]
     misses = [Miss(name, cause) for _, cause, name in sorted(missed)]
@@ -60,17 +60,6 @@ def review(
 def ordinal(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number:,}{endings.get(number % 10, 'th')}"
-
-
-def _names(document: GoldDocument, answers: Answers) -> dict[int, str]:
-    """Each gold entry's first spelling."""
-    names: dict[int, str] = {}
-    for forms in accepted_forms(document):
-        for form in forms:
-            entry = answers.entries.get(answers.matcher.key(form, document.stemmed))
-            if entry is not None:
-                names.setdefault(entry, form)
-    return names
 
 
 def _cause(entry: int, rank: int | None, answers: Answers, outcome: Outcome, depth: int) -> str:

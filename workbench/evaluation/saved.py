@@ -19,6 +19,7 @@ from workbench.evaluation.answers import Answers, Outcome, Pool
 from workbench.evaluation.compare import with_statistics
 from workbench.evaluation.metrics import Cutoffs, depth
 from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.published import Published
 from workbench.evaluation.results import Origin, Result, Section, Source
 from workbench.evaluation.settings import Settings
 from workbench.goldset.store import from_record, json_line, to_record
@@ -31,8 +32,8 @@ _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
 _LIBRARIES = ("numpy", "scipy", "PyStemmer")
 _CHANGED = (
-    "The hits differ from those that were saved: a file was edited, or the words are matched by "
-    "another version of a library than {}."
+    "The hits differ from those that were saved: the words are now matched by other versions of "
+    "the libraries than {}."
 )
 
 
@@ -58,6 +59,7 @@ def save_evaluation(evaluation: Evaluation, folder: Path, force: bool = False) -
             "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
             "baseline": evaluation.baseline,
             "notices": evaluation.closing_notices,
+            "published": evaluation.published and asdict(evaluation.published),
             "sections": [
                 _save_section(section, draft.folder / _name(number, section.lang, section.gold))
                 for number, section in enumerate(evaluation.sections, 1)
@@ -85,9 +87,10 @@ def load_evaluation(
         if any("changed" in each.origin.fields for one in sections for each in one.results):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
         baseline = baseline or contents["baseline"]
+        published = Published.from_json(given) if (given := contents.get("published")) else None
     settings = saved.showing(k, metrics)
     sections = [with_statistics(_cut(each, settings), baseline) for each in sections]
-    return Evaluation(settings, tuple(sections), baseline, closing)
+    return Evaluation(settings, tuple(sections), baseline, closing, published)
 
 
 def _slot(folder: Path) -> Slot:

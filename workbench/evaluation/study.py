@@ -6,12 +6,13 @@ from functools import cache
 
 from workbench.arrays import Ints
 from workbench.errors import WorkbenchError
-from workbench.evaluation.answers import Answers, Outcome, Pool
+from workbench.evaluation.answers import Answers, Outcome, Pool, gold_names
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.settings import Settings
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Example, Method, Ranking, Supervised
 from workbench.methods.document import Document, Resources
+from workbench.methods.qpp.generation import DocumentWithGold
 from workbench.parallel import Workers, batches
 from workbench.progress import progress_bar
 from workbench.text.matching import Matcher
@@ -29,6 +30,11 @@ class System:
     label: str
     method: Method
     resources: Resources
+
+    @property
+    def sees_gold(self) -> bool:
+        """Whether the gold that a text lacks joins its candidates."""
+        return bool(self.method.options.get("absent_gold"))
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,8 @@ def study_all(
         for assignment in assignments
         for batch in batches(assignment.documents, _size, limit)
     ]
+    if not all(system.method.portable for each in assignments for system in each.systems):
+        workers = Workers(1)
     with progress_bar(description, total) as advance:
         for studies, task in zip(workers.map(_study_batch, tasks), tasks, strict=True):
             advance(sum(map(_size, task.documents)))
@@ -95,6 +103,17 @@ def _study_batch(task: Assignment) -> list[Study]:
     return [_study(task.settings.view(document), task) for document in task.documents]
 
 
+def _with_gold(document: Document, gold: GoldDocument, answers: Answers) -> Document:
+    if gold.stemmed:
+        raise WorkbenchError(
+            "absent_gold=true needs gold as it was written, and this comes stemmed. "
+            "Use another set."
+        )
+    names = gold_names(gold, answers).items()
+    absent = tuple(name for entry, name in names if not answers.present[entry])
+    return DocumentWithGold(**vars(document), absent=absent)
+
+
 def _study(gold: GoldDocument, task: Assignment) -> Study:
     study = Study(gold.id, Answers.of(gold, task.matcher), {}, {}, {})
     documents = {
@@ -109,6 +128,8 @@ def _study(gold: GoldDocument, task: Assignment) -> Study:
 
     for system in task.systems:
         method, document = system.method, documents[system.resources]
+        if system.sees_gold:
+            document = _with_gold(document, gold, study.answers)
         if method.learns:
             assert isinstance(method, Supervised)
             table = method.describe(document)

@@ -25,6 +25,7 @@ def summarise(trial: Trial, outcomes: Outcomes, notices: Sequence[str] = ()) -> 
     said = (
         *_on_documents(trial),
         *training_notices(trial),
+        *upper_bounds(trial),
         *(text for run in trial.runs for text in _on_run(trial, run)),
         *advice(trial, results),
         *gold.notices,
@@ -58,9 +59,11 @@ def _on_documents(trial: Trial) -> Iterator[str]:
 
 
 def training_notices(trial: Trial) -> Iterator[str]:
-    learners = ", ".join(system.label for system in trial.learners)
-    if not learners:
+    if not trial.learners:
         return
+    learners = ", ".join(system.label for system in trial.learners)
+    if len(trial.learners) == len(trial.systems) > _EXAMPLES and not trial.runs:
+        learners = "all methods"
     lessons = [teaching.lessons for teaching in trial.teachings]
     if crosses(lessons, trial.sample):
         yield f"Cross-validated in {FOLDS} folds: {learners}."
@@ -77,6 +80,14 @@ def training_notices(trial: Trial) -> Iterator[str]:
         yield (
             f"Training documents kept from the model that is scored on the same text, title or "
             f"topic: {twins:,}."
+        )
+
+
+def upper_bounds(trial: Trial) -> Iterator[str]:
+    if labels := ", ".join(f"'{each.label}'" for each in trial.systems if each.sees_gold):
+        yield (
+            f"For {labels}, the gold phrases that a text lacks were added to the candidates, and "
+            "no wrong ones were. That is an upper bound, which no real system can expect."
         )
 
 

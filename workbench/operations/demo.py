@@ -32,7 +32,7 @@ def evaluate_demo(langs: Names = None, methods: Methods = None, **options: Any) 
     """Takes the options of `evaluate`. The user's workspace is neither read nor changed."""
     wikis = Path(str(files("workbench.gold"))) / "demo"
     chosen = choose_methods(methods)
-    with_index = not chosen or any(Need.INDEX in method.needs for method in chosen)
+    with_index = not chosen or any(Need.INDEX in method.needs for method in chosen.values())
     with TemporaryDirectory(prefix="workbench-demo-") as home:
         workspace = Workspace(Path(home))
         asked = [language.code for language in choose_languages(workspace, langs)]

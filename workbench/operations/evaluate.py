@@ -1,6 +1,6 @@
 """Score methods, and other tools' runs, against stored gold sets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 
 from workbench.errors import WorkbenchError
@@ -60,7 +60,7 @@ def evaluate(
     asked = choose_methods(methods)
     required = bool(asked) or (methods is not None and bool(patterns))
     wanted = asked if required else choose_methods(PAPER_METHODS)
-    if baseline and wanted and baseline not in (*patterns, *split_names(choice.tokenizer)):
+    if baseline and wanted and baseline not in (*wanted, *patterns, *split_names(choice.tokenizer)):
         baseline, wanted = _with_baseline(baseline, wanted)
     planner = Planner(workspace, wanted, settings, choice, split_names(train_on), required)
     sets = choose_gold(workspace, gold, langs)
@@ -80,12 +80,13 @@ def evaluate(
     return Evaluation(settings, tuple(sections), baseline)
 
 
-def _with_baseline(baseline: str, methods: Sequence[Method]) -> tuple[str, list[Method]]:
+def _with_baseline(baseline: str, methods: Mapping[str, Method]) -> tuple[str, dict[str, Method]]:
     """A method joins the table if it isn't there. Any other name is checked against the rows."""
     with suppress(WorkbenchError, ValueError):
-        (method,) = choose_methods(baseline)
-        return method.label, list(methods) if method in methods else [method, *methods]
-    return baseline, list(methods)
+        (method,) = choose_methods(baseline).values()
+        name = next((name for name, each in methods.items() if each == method), method.label)
+        return name, dict(methods) if name in methods else {name: method, **methods}
+    return baseline, dict(methods)
 
 
 def _labels(trial: Trial) -> list[str]:

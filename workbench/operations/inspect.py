@@ -10,7 +10,7 @@ from workbench.evaluation.review import Inspection, review
 from workbench.evaluation.runs import clean_id
 from workbench.evaluation.samples import ALL, scored_sample, scored_split
 from workbench.evaluation.settings import ABSTRACT, Settings
-from workbench.evaluation.summary import training_notices
+from workbench.evaluation.summary import training_notices, upper_bounds
 from workbench.evaluation.trial import Trial, run_trials
 from workbench.goldset.model import GoldDocument, GoldSet
 from workbench.operations.plan import Planner
@@ -71,7 +71,7 @@ def _inspection(
         label: review(seen, answers, outcome, k, _WHOLE_LIST)
         for label, (outcome,) in outcomes.items()
     }
-    notices = [*training_notices(whole), *_warnings(whole, document)]
+    notices = [*training_notices(whole), *upper_bounds(whole), *_warnings(whole, document)]
     return Inspection(seen, len(answers), k, reviews, notices)
 
 

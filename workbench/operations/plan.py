@@ -1,6 +1,6 @@
 """Check and prepare all that one gold set in one language needs, before anything is run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from workbench.errors import MissingError, WorkbenchError, notice
@@ -21,7 +21,7 @@ from workbench.workspace import DEFAULT, WORD, Choice, Workspace
 @dataclass(frozen=True)
 class Planner:
     workspace: Workspace
-    methods: Sequence[Method]
+    methods: Mapping[str, Method]  # by the names of their rows
     settings: Settings
     choice: Choice  # its tokenizer may be a list with commas
     train_on: Names = None
@@ -42,7 +42,7 @@ class Planner:
             _say_left_out((system.method for system in trial.learners), error)
             return replace(trial, systems=others)
 
-    def systems(self, language: Language, methods: Sequence[Method]) -> tuple[System, ...]:
+    def systems(self, language: Language, methods: Mapping[str, Method]) -> tuple[System, ...]:
         """With several tokenizers, a method's rows stand together: likey@word, likey@stem."""
         choices = self._choices
         rows = [
@@ -78,7 +78,7 @@ class Planner:
     def left_out(self, trial: Trial) -> list[str]:
         """A notice for the report, if the trial lacks some of the methods."""
         ran = {system.method.label for system in trial.systems}
-        labels = ", ".join(method.label for method in self.methods if method.label not in ran)
+        labels = ", ".join(name for name, each in self.methods.items() if each.label not in ran)
         text = f"Could not be run: {labels}. Ask for them with -m to see why."
         return [text] if labels and not self.required else []
 
@@ -93,25 +93,26 @@ class Planner:
             return Teaching(lessons, trial.learners)
         matcher = self.settings.matcher(language, gold)
         lessons = Lessons(gold, matcher, training_sample(gold, matcher, self.settings))
-        methods = {system.method.label: system.method for system in trial.learners}
-        return Teaching(lessons, self.systems(language, list(methods.values())))
+        labels = {system.method.label for system in trial.learners}
+        methods = {name: each for name, each in self.methods.items() if each.label in labels}
+        return Teaching(lessons, self.systems(language, methods))
 
-    def _servable(self, language: Language) -> Sequence[Method]:
+    def _servable(self, language: Language) -> Mapping[str, Method]:
         methods = self.methods
         if self.required:
             return methods
         # One that was asked for by name is more likely mistyped than not yet built.
         names = {Need.REFERENCE: self.choice.reference, Need.INDEX: self.choice.index}
         named = [need for need, name in names.items() if name != DEFAULT]
-        for needs in dict.fromkeys(method.needs for method in methods):
+        for needs in dict.fromkeys(method.needs for method in methods.values()):
             try:
                 for choice in self._choices:
                     self.workspace.resources(language, needs, choice)
             except MissingError as error:
-                others = [method for method in methods if method.needs != needs]
+                others = {name: each for name, each in methods.items() if each.needs != needs}
                 if not others or any(need in needs for need in named):
                     raise
-                _say_left_out([method for method in methods if method not in others], error)
+                _say_left_out((each for each in methods.values() if each.needs == needs), error)
                 methods = others
         return methods
 

@@ -1,6 +1,6 @@
 """From the names that a user gives to gold sets, languages and methods that are ready to run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import TypeAlias
@@ -12,12 +12,12 @@ from workbench.goldset.store import open_gold
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.candidates import check_candidates
-from workbench.methods.registry import parse_method
+from workbench.methods.registry import MethodLike, as_method
 from workbench.operations.models import with_given_model
 from workbench.workspace import Choice, Workspace
 
 Names: TypeAlias = str | Iterable[str] | None
-Methods: TypeAlias = str | Method | Iterable[str | Method] | None
+Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
 
 
 def split_names(given: Names) -> list[str]:
@@ -78,22 +78,24 @@ def choose_teachers(
     return list(chosen.values())
 
 
-def choose_methods(given: Methods) -> list[Method]:
-    """Each once, in the order given."""
+def choose_methods(given: Methods) -> dict[str, Method]:
+    """Each once, in order, by the name of its row: its label, unless a mapping names it."""
+    if isinstance(given, Mapping):
+        return {name: as_method(each, name) for name, each in given.items()}
     methods: dict[str, Method] = {}
-    for each in [given] if isinstance(given, str | Method) else given or ():
-        for method in map(parse_method, split_names(each)) if isinstance(each, str) else [each]:
+    for each in [given] if isinstance(given, str | Method) or callable(given) else given or ():
+        for method in map(as_method, split_names(each) if isinstance(each, str) else [each]):
             if methods.setdefault(method.label, method) != method:
                 raise WorkbenchError(
                     f"Two different methods are both called '{method.label}'. Rename one of them."
                 )
-    return list(methods.values())
+    return methods
 
 
 def open_systems(
     workspace: Workspace,
     language: Language,
-    methods: Sequence[Method],
+    methods: Mapping[str, Method],
     choice: Choice | None,
     seed: int,
     suffix: str = "",
@@ -101,13 +103,14 @@ def open_systems(
     """All share one `Resources`, so that a document is tokenized once."""
     if not methods:
         return ()
-    for method in methods:
+    for method in methods.values():
+        method.check(language)
         check_candidates(method.options.get("candidates"), language)
-    needs = reduce(or_, (method.needs for method in methods))
+    needs = reduce(or_, (method.needs for method in methods.values()))
     resources = workspace.resources(language, needs, choice, seed)
     return tuple(
-        System(method.label + suffix, with_given_model(workspace, method, resources), resources)
-        for method in methods
+        System(name + suffix, with_given_model(workspace, method, resources), resources)
+        for name, method in methods.items()
     )
 
 

@@ -58,7 +58,8 @@ def train(
         sample = training_sample(gold_set, matcher, settings, split)
         sample = replace(sample, documents=sample.documents[:limit])
         systems = open_systems(workspace, language, learners, choice, seed)
-        slots = [model_slot_for(workspace, each, systems[0].resources, name) for each in learners]
+        resources = systems[0].resources
+        slots = [model_slot_for(workspace, each, resources, name) for each in learners.values()]
         if len({slot.folder for slot in slots}) < len(slots):
             raise WorkbenchError(
                 "Two of these methods differ only in their options, and would be stored in the "
@@ -97,15 +98,17 @@ def train(
     return trained
 
 
-def _learners(methods: Methods) -> list[Supervised]:
-    learners = []
-    for method in choose_methods(methods):
+def _learners(methods: Methods) -> dict[str, Supervised]:
+    learners = {}
+    for method in choose_methods(methods).values():
         if not (method.learns and isinstance(method, Supervised)):
             raise WorkbenchError(
                 f"{method.label} needs no training. Use it as it is: "
                 f"workbench extract FILE -l CODE -m {method.label}"
             )
-        learners.append(method)
+        if method.options.get("absent_gold"):
+            raise WorkbenchError(f"{method.label} reads the answers, so extract could not use it.")
+        learners[method.label] = method
     if not learners:
         raise WorkbenchError("Name a method to train, as in -m indoc+qpp.")
     return learners

@@ -1,9 +1,10 @@
 """An evaluation's tables, as text that is not yet laid out. All formats show these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.evaluation.overview import Evaluation, Overall
+from workbench.evaluation.published import Published
 from workbench.evaluation.results import Result, Section
 from workbench.report.cells import NONE, difference, figure, p_value, short_number
 
@@ -96,6 +97,17 @@ def overall_grid(evaluation: Evaluation) -> Grid:
     columns["Returned"] = [Cell(f"{row.returned:.1f}") for row in rows]
     columns["Wins"] = [Cell(str(row.wins)) for row in rows]
     return Grid("Overall", [row.method for row in rows], columns)
+
+
+def published_grid(evaluation: Evaluation, published: Published) -> Grid:
+    """Each of a paper's rows, under ours."""
+    rows: dict[str, Mapping[str, float | None]] = {}
+    for each in published.figures:
+        label = f"{each.method} ({each.lang})" if each.lang else each.method
+        rows |= {f"{label}: here": evaluation.beside(each), f"{label}: paper": each.metrics}
+    names = dict.fromkeys(name for each in published.figures for name in each.metrics)
+    columns = {name: [Cell(figure(name, row.get(name))) for row in rows.values()] for name in names}
+    return Grid("Method", list(rows), columns)
 
 
 def _data(section: Section) -> dict[str, str]:

@@ -35,6 +35,8 @@ def latex(evaluation: Evaluation) -> str:
         lines += _table([grids.overall_grid(evaluation)], caption)
     for part in _pages(sections):
         lines += _table(part, legend)
+    if paper := evaluation.published:
+        lines += _table([grids.published_grid(evaluation, paper)], legends.published(paper))
     return "\n".join(lines) + "\n"
 
 

@@ -1,14 +1,16 @@
 """The sentences that explain an evaluation's tables."""
 
 from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.published import Published
 from workbench.evaluation.significance import ALPHA
 from workbench.report.grids import BETTER, WORSE
 
+BESIDE_THE_PAPER = "Beside the paper"
 _TERMS = {
     "P": "precision",
     "R": "recall",
     "Rpresent": "recall of gold that is in the text",
-    "KeyPerDoc": "the number of hits",
+    "KeyPerDoc": "the number of hits, not in percent",
 }
 
 
@@ -54,6 +56,10 @@ def details(evaluation: Evaluation) -> str:
     return " ".join(filter(None, sentences))
 
 
+def published(paper: Published) -> str:
+    return f"Paper: {paper.source.rstrip('.')}. {paper.note}".strip()
+
+
 def _returned(evaluation: Evaluation) -> str:
     return f"Returned: how many of the top {evaluation.settings.longest} places were filled."
 
@@ -61,7 +67,8 @@ def _returned(evaluation: Evaluation) -> str:
 def overall(evaluation: Evaluation) -> str:
     kind = "sets" if evaluation.has_several_sets else "languages"
     agreement = evaluation.agreement
-    text = f"{_returned(evaluation)} Wins: the {kind} in which no method has a higher {agreement.metric}."
+    wins = f"Wins: the {kind} in which no method has a higher {agreement.metric}."
+    text = f"{_returned(evaluation)} {wins}"
     if agreement.tau is None:
         return text
     return (

@@ -39,6 +39,9 @@ def _blocks(evaluation: Evaluation) -> Iterator[str]:
         yield table(grids.metric_grid(evaluation, evaluation.settings.headline))
         yield table(grids.overall_grid(evaluation))
         yield escape(f"{grids.overall_title(evaluation)}. {legends.overall(evaluation)}")
+    if paper := evaluation.published:
+        yield table(grids.published_grid(evaluation, paper))
+        yield escape(legends.published(paper))
     if evaluation.notices:
         yield "\n".join(f"- {escape(text)}" for text in evaluation.notices)
     yield f"Signature: `{one_line(evaluation.signature).replace('`', chr(39))}`"

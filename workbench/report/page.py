@@ -26,6 +26,9 @@ def _summary(evaluation: Evaluation) -> Iterator[str]:
         yield element("h2", grids.overall_title(evaluation))
         yield _table(grids.overall_grid(evaluation)) + _legend(legends.overall(evaluation))
         yield _table(grids.metric_grid(evaluation, evaluation.settings.headline))
+    if paper := evaluation.published:
+        yield element("h2", legends.BESIDE_THE_PAPER)
+        yield _table(grids.published_grid(evaluation, paper)) + _legend(legends.published(paper))
     yield element("h2", "Precision and recall")
     yield _legend("In percent. The thin lines are 95% bootstrap intervals.")
     yield charts.bar_charts(evaluation)

@@ -51,6 +51,10 @@ class _Page:
             yield from self._opening(grids.overall_title(evaluation), legends.overall(evaluation))
             yield from self._tables([grids.overall_grid(evaluation)])
             yield from self._bars([("Overall", evaluation.overall)])
+        if paper := evaluation.published:
+            beside = grids.published_grid(evaluation, paper)
+            yield from self._opening(legends.BESIDE_THE_PAPER, legends.published(paper))
+            yield from grid_lines(beside, label_width([beside.title, *beside.labels]), self.width)
         if evaluation.notices:
             yield heading("Notes")
             for text in evaluation.notices:
@@ -74,9 +78,9 @@ class _Page:
 
     def _side_by_side(self, star: str) -> Iterator[Text]:
         evaluation, settings = self.evaluation, self.evaluation.settings
-        more = "--details adds all cut-offs, intervals and bars for each column."
+        more = "--details shows every column in full, with intervals."
         yield from self._opening("Scores", f"{legends.scores(evaluation, star)} {more}")
-        names = settings.metrics or (*settings.charted, settings.headline)
+        names = settings.metrics or (settings.headline,)
         yield from self._tables(grids.metric_grid(evaluation, name) for name in names)
 
     @cached_property

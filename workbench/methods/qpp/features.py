@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.index.itself import find_itself
 from workbench.index.retrieval import Retrieved, Sampling, retrieve
-from workbench.methods.document import Document
+from workbench.methods.document import Document, Need
 from workbench.methods.qpp.closeness import measure_closeness
 from workbench.methods.qpp.cohesion import measure_cohesion
 from workbench.text.phrases import Phrases
@@ -40,7 +40,8 @@ class IndexFeatures:
     @cached_property
     def retrieved(self) -> Retrieved:
         document, resources = self.document, self.document.resources
-        itself = find_itself(resources.index, self.phrases.tokens, document.title, document.page_id)
+        tokens = document.tokens(Need.INDEX)
+        itself = find_itself(resources.index, tokens, document.title, document.page_id)
         return retrieve(resources.index, self.phrases, itself, self.sampling, resources.seed)
 
     @cached_property
@@ -56,7 +57,7 @@ class IndexFeatures:
     @cached_property
     def _qpp(self) -> dict[str, Floats]:
         index, seed = self.document.resources.index, self.document.resources.seed
-        tokens, sets = self.phrases.tokens, self.retrieved.sets
+        tokens, sets = self.document.tokens(Need.INDEX), self.retrieved.sets
         cohesion = measure_cohesion(index, sets, self.phrases.hashes, seed)
         content = ~tokens.is_stop
         _, firsts, counts = np.unique(tokens.stem_hashes[content], True, return_counts=True)

@@ -15,6 +15,8 @@ from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import NaiveBayes
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, index_features
+from workbench.methods.qpp.generation import DocumentWithGold, with_absent
+from workbench.text.phrases import Phrases
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,11 @@ class InDocQpp(BayesMethod):
         names = (self.only,) if self.only else self.feature_set
         return tuple(name for name in names if name != self.without)
 
+    def _candidates(self, document: Document) -> Phrases:
+        return candidates_of(document, self.candidates, self.needs)
+
     def describe(self, document: Document) -> FeatureTable:
-        phrases = candidates_of(document, self.candidates, self.needs)
+        phrases = self._candidates(document)
         features = index_features(document, phrases, self.sampling)
         return FeatureTable(phrases, self._names, features.columns(self._names))
 
@@ -84,3 +89,16 @@ class Qpp(InDocQpp):
     name = "qpp"
     summary = "Naive Bayes over seven predictors of query performance"
     feature_set = QPP
+
+    # Not for the other two: position and count would give the added phrases away.
+    absent_gold: bool = False
+
+    def _candidates(self, document: Document) -> Phrases:
+        phrases = super()._candidates(document)
+        if not self.absent_gold:
+            return phrases
+        if not isinstance(document, DocumentWithGold):
+            raise WorkbenchError(
+                f"{self.label} reads the answers, and so runs only in evaluate. Use -m qpp."
+            )
+        return with_absent(phrases, document.absent)

@@ -1,0 +1,1 @@
+"""The two papers' experiments, as files for `evaluate --experiment`."""
