@@ -1,24 +1,36 @@
 """A language: one folder of `langs/`, loaded and checked."""
 
+import codecs
 import re
 import tomllib
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar, get_origin, get_type_hints
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.files import read_text
+from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
+from workbench.text.pieces import load_pieces, pack_pieces
 from workbench.text.stemming import algorithms
-from workbench.text.tokenizer import Tokenizer
+from workbench.text.tagging import compile_pattern
+from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
 
 T = TypeVar("T")
 
 SETTINGS = "language.toml"
 STOP_LIST = "stopwords.txt"
+PIECES = "pieces.model"
+_NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
+_EXPECTED = {
+    bool: "true or false, without quotes",
+    tuple: 'a list of words in quotes, like ["a", "b"]',
+    dict: "a table of texts in quotes",
+}
 
 
 @dataclass(frozen=True)
@@ -62,17 +74,36 @@ class Language:
         """The same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
 
+    def conflating(self, kind: str) -> Tokenizer:
+        """The tokenizer whose keys are stems or lemmas."""
+        if not self.tokenizer.spaced:
+            raise WorkbenchError(
+                f"{self.name} is written without spaces, and its words have no {kind}s. "
+                "Use the tokenizer word."
+            )
+        if kind == STEM and not self.tokenizer.stemmer:
+            raise WorkbenchError(
+                f"{self.folder / SETTINGS} names no stemmer. Name one there, or learn the "
+                f"language's endings: workbench tokenizer train FILE -l {self.code}"
+            )
+        tokenizer = replace(self.tokenizer, kind=kind, lemmatizer=self.lemmatizer * (kind == LEMMA))
+        return replace(tokenizer, library=tokenizer.installed_library())
+
 
 def shipped_folder() -> Path:
     return Path(str(files("workbench.langs")))
 
 
+def language_tag(code: str) -> str:
+    return code.strip().lower().replace("_", "-")
+
+
 def language_folders(roots: Sequence[Path] = ()) -> dict[str, Path]:
     """The folder of each language, by code. One in `roots` overrides a shipped one."""
     found = {
-        settings.parent.name: settings.parent
+        language_tag(settings.parent.name): settings.parent
         for root in (shipped_folder(), *roots)
-        for settings in root.glob(f"*/{SETTINGS}")
+        for settings in sorted(root.glob(f"[!.]*/{SETTINGS}"))
     }
     return dict(sorted(found.items()))
 
@@ -80,73 +111,142 @@ def language_folders(roots: Sequence[Path] = ()) -> dict[str, Path]:
 def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
     """Case and region don't matter: `DE` is de, and `pt-BR` is pt unless pt-br exists."""
     folders = language_folders(roots)
-    tag = code.strip().lower().replace("_", "-")
+    tag = language_tag(code)
     for known in (tag, tag.split("-")[0]):
+        _refuse_idle_files(known, roots)
         if known in folders:
-            return _read(known, folders[known])
-    raise unknown("language", code, folders)
+            return read_language(known, folders[known])
+    raise WorkbenchError(
+        f"{unknown('language', code, folders)}\n"
+        "To add one, run: workbench languages add CODE --reference FILE"
+    )
 
 
-def _read(code: str, folder: Path) -> Language:
+def _refuse_idle_files(code: str, roots: Sequence[Path]) -> None:
+    """A stop list on its own, or a language.toml.txt, would be passed over in silence."""
+    for folder in (root / code for root in roots if code.replace("-", "").isalnum()):
+        names = sorted(path.name for path in folder.glob("[!.]*"))
+        if names and not (folder / SETTINGS).exists():
+            raise WorkbenchError(
+                f"{folder} holds {', '.join(names[:5])}, but no {SETTINGS}. "
+                f"Put one there (those in {shipped_folder()} can be copied), or remove the folder."
+            )
+
+
+def read_language(code: str, folder: Path) -> Language:
     path = folder / SETTINGS
+    text = unicodedata.normalize("NFC", read_text(path))
     try:
-        table = tomllib.loads(unicodedata.normalize("NFC", read_text(path)))
+        language = _parse(code, folder, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WorkbenchError(f"{path} is not valid TOML: {error}.") from error
-    stemmer = table.pop("stemmer", None)
-    if stemmer is not None and stemmer not in algorithms():
-        raise WorkbenchError(f"{path}: {unknown('stemmer', stemmer, algorithms())}")
-    stopwords = _read_stop_list(folder / STOP_LIST, table.get("code_page"))
+        hint = ' Type straight quotes (") around a value.' * bool(re.search("= *\\[?[“”„‘’]", text))
+        raise WorkbenchError(f"{path} is not valid TOML: {error}.{hint}") from error
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{path}: {error}") from error
+    tokenizer = replace(
+        language.tokenizer,
+        stopwords=_read_stop_list(folder / STOP_LIST, language.code_page),
+        pieces="" if language.tokenizer.spaced else _read_pieces(folder / PIECES, code),
+    )
+    return replace(language, tokenizer=tokenizer)
+
+
+def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
+    stemmer = table.pop("stemmer", "")
+    if stemmer != "" and stemmer not in algorithms():
+        raise unknown("stemmer", stemmer, algorithms())
     parts = {
         "tokenizer": _section(
-            Tokenizer, table.pop("tokenizer", {}), path, stemmer=stemmer, stopwords=stopwords
+            Tokenizer, table.pop("tokenizer", {}), stemmer=stemmer or None, lemmatizer=""
         ),
-        "europarl": _section(Europarl, table.pop("europarl", {}), path),
-        "pos": _section(Pos, table.pop("pos", {}), path),
-        "wikipedia": _section(Wikipedia, table.pop("wikipedia", {}), path),
+        "europarl": _section(Europarl, table.pop("europarl", {})),
+        "pos": _section(Pos, table.pop("pos", {})),
+        "wikipedia": _section(Wikipedia, table.pop("wikipedia", {})),
     }
-    language = _section(
-        Language,
-        {"name": code, "lemmatizer": code.split("-")[0]} | table,
-        path,
-        code=code,
-        folder=folder,
-        **parts,
-    )
+    defaults = {"name": code, "lemmatizer": code.split("-")[0]}
+    language = _section(Language, defaults | table, code=code, folder=folder, **parts)
+    _check(language)
+    return language
+
+
+def _check(language: Language) -> None:
     for pattern in (*language.wikipedia.calendar_patterns, f"[{language.wikipedia.link_trail}_]"):
         try:
             re.compile(pattern)
         except re.error as error:
-            raise WorkbenchError(f"{path}: '{pattern}' is a broken pattern: {error}.") from error
-    return language
+            raise WorkbenchError(f"'{pattern}' is a broken pattern: {error}.") from error
+    compile_pattern(language.pos.pattern)
+    try:
+        codecs.lookup(language.code_page or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise WorkbenchError(
+            f"'{language.code_page}' is no code page. Write one like cp1250."
+        ) from error
+    tokenizer = language.tokenizer
+    if re.search(r"[\w\s|]", tokenizer.joiners):
+        raise WorkbenchError("'joiners' must be signs alone, without letters, spaces, _ or |.")
+    for word in (*tokenizer.elisions, *tokenizer.possessives, *tokenizer.colon_endings):
+        if not (word[0].isalnum() and word == word.strip(f" {APOSTROPHES}:")):
+            raise WorkbenchError(f"Write {word!r} as letters alone, without apostrophe or colon.")
 
 
 def _read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:
     if not path.is_file():
         raise WorkbenchError(f"{path} is missing. Write the language's function words into it.")
     text = unicodedata.normalize("NFC", read_text(path, code_page))
-    return tuple(sorted(set(re.sub("#.*", "", text).split())))
+    return tuple(sorted(set(re.findall(r"[^\s,;]+", re.sub(r"#[^\r\n]*", "", text)))))
 
 
-def _section(kind: type[T], table: object, path: Path, **given: Any) -> T:
+def _read_pieces(path: Path, code: str) -> str:
+    try:
+        packed = pack_pieces(path.read_bytes())
+        load_pieces(packed)
+    except (FileNotFoundError, ValueError) as error:
+        raise WorkbenchError(
+            f"{path} is missing or damaged, and a language without spaces needs it. Make it anew: "
+            f"workbench languages add {code} --reference FILE --tokenizer sentencepiece --force"
+        ) from error
+    return packed
+
+
+def _section(kind: type[T], table: object, **given: Any) -> T:
     """Fill a dataclass from a TOML table, refusing unknown keys and values of the wrong type."""
     if not isinstance(table, dict):
-        raise WorkbenchError(f"{path}: '{kind.__name__.lower()}' must be a [table].")
+        raise WorkbenchError(f"'{kind.__name__.lower()}' must be a [table].")
     hints = get_type_hints(kind)
-    allowed = [each.name for each in fields(kind) if each.name not in given]  # type: ignore[arg-type]
     for key, value in table.items():
-        if key not in allowed:
-            raise WorkbenchError(f"{path}: {unknown('setting', key, allowed)}")
-        if get_origin(hints[key]) is tuple:
+        if key not in _settings(kind):
+            raise _unknown_setting(key, kind)
+        shape = get_origin(hints[key])
+        if shape is tuple:
             fits = isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value)
             value = tuple(value) if fits else value
-        elif get_origin(hints[key]) is dict:
+        elif shape is dict:
             fits = isinstance(value, dict) and all(isinstance(v, str) for v in value.values())
         else:
             fits = isinstance(value, hints[key])
         if not fits:
-            raise WorkbenchError(
-                f"{path}: '{key}' cannot be {value!r}. Write it as the shipped languages do."
-            )
+            expected = _EXPECTED.get(shape or hints[key], "a text in quotes")
+            raise WorkbenchError(f"'{key}' cannot be {value!r}. It must be {expected}.")
         given[key] = value
     return kind(**given)
+
+
+def _settings(kind: type[Any]) -> list[str]:
+    names = [each.name for each in fields(kind) if each.name not in _NOT_SETTINGS]
+    if kind is Tokenizer:
+        return [name for name in names if name not in ("stemmer", "lemmatizer")]
+    return names + ["stemmer"] * (kind is Language)
+
+
+def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
+    def place(kind: type[Any]) -> str:
+        return "above the first table" if kind is Language else f"under [{kind.__name__.lower()}]"
+
+    for other in (Language, Tokenizer, Pos, Europarl, Wikipedia):
+        if key in _settings(other):
+            return WorkbenchError(f"'{key}' belongs {place(other)}, not {place(kind)}.")
+    allowed = _settings(kind)
+    close = get_close_matches(key.lower(), allowed, 1)
+    cure = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(allowed)}."
+    return WorkbenchError(f"Unknown setting '{key}' {place(kind)}. {cure}")

@@ -2,19 +2,23 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
-from workbench.errors import WorkbenchError, unknown
-from workbench.language import Language, language_folders, load_language
+from workbench.errors import WorkbenchError, notice, unknown
+from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
 from workbench.storage import MANIFEST, Slot
-from workbench.text.tokenizer import Tokenizer
+from workbench.text.lemmas import has_lemmas
+from workbench.text.pieces import load_pieces, pack_pieces
+from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer
+from workbench.text.tokenizer import WORD as WORD
 
 DEFAULT = "default"
-WORD = "word"
+TOKENIZER_FORMAT = 1
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 
 
@@ -49,15 +53,52 @@ class Workspace:
     def language(self, code: str) -> Language:
         return load_language(code, [self.home / "langs"])
 
+    def tokenizer_names(self, language: Language) -> list[str]:
+        """The configurations that can be used as things stand."""
+        spaced = language.tokenizer.spaced
+        built_in = {
+            WORD: True,
+            STEM: spaced and language.tokenizer.stemmer,
+            LEMMA: spaced and has_lemmas(language.lemmatizer),
+        }
+        trained = [name for lang, name in self.stored("tokenizers") if lang == language.code]
+        return [name for name, usable in built_in.items() if usable] + trained
+
+    def tokenizer_name(self, language: Language, name: str) -> str:
+        """Without spaces, `word` is a sentencepiece model, and answers to both names."""
+        is_alias = name == SENTENCEPIECE and not language.tokenizer.spaced
+        return WORD if is_alias and not self.tokenizer_slot(language.code, name).exists() else name
+
     def tokenizer(self, language: Language, name: str = WORD) -> Tokenizer:
-        if name != WORD:
-            raise unknown("tokenizer", name, [WORD])
-        return language.tokenizer
+        if name == WORD:
+            return language.tokenizer
+        if name in (STEM, LEMMA):
+            return language.conflating(name)
+        slot = self.tokenizer_slot(language.code, name)
+        if name != SENTENCEPIECE and not slot.exists():
+            names = dict.fromkeys([*self.tokenizer_names(language), SENTENCEPIECE])
+            raise WorkbenchError(
+                f"{unknown(f'tokenizer for {language.code}', name, names)}\n"
+                f"To train one of that name, run: {slot.command}"
+            )
+        stored = slot.open(TOKENIZER_FORMAT)
+        with slot.reading():
+            pieces = pack_pieces((stored.data / PIECES).read_bytes())
+            load_pieces(pieces)
+            trained_with = {key: stored.details[key] for key in ("spaced", "strip_accents")}
+        return replace(language.tokenizer, kind=SENTENCEPIECE, pieces=pieces, **trained_with)
+
+    def tokenizer_slot(self, lang: str, name: str = SENTENCEPIECE) -> Slot:
+        command = f"workbench tokenizer train FILE -l {lang}"
+        command += f" --name {name}" * (name != SENTENCEPIECE)
+        label = f"tokenizer '{name}' for {lang}"
+        return Slot(self._folder("tokenizers", lang, name), "tokenizer", label, command)
 
     def gold_slot(self, lang: str, name: str) -> Slot:
         command = f"workbench gold build -l {lang} --name {name} --from FILE"
         label = f"gold set '{name}' for {lang}"
-        return Slot(self._folder("gold", lang, name), "gold", label, command)
+        imported = f"workbench gold import PATH -l {lang} --name {name}"
+        return Slot(self._folder("gold", lang, name), "gold", label, command, imported)
 
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         return self._built_from_files("reference", "references", lang, tokenizer, name)
@@ -75,7 +116,7 @@ class Workspace:
 
     def stored(self, shelf: str) -> list[tuple[str, ...]]:
         """The keys of all that lies on a shelf: ("fi", "likey-topics") in "gold"."""
-        depth = {"gold": 2, "references": 3, "indexes": 3, "models": 4}[shelf]
+        depth = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}[shelf]
         manifests = (self.home / shelf).glob("*/" * depth + MANIFEST)
         return sorted(path.parent.relative_to(self.home / shelf).parts for path in manifests)
 
@@ -92,14 +133,20 @@ class Workspace:
     ) -> Resources:
         """Open what is needed. Raises MissingError, with the command, for what is not built."""
         choice = choice or Choice()
+        choice = replace(choice, tokenizer=self.tokenizer_name(language, choice.tokenizer))
         tokenizer = self.tokenizer(language, choice.tokenizer)
         reference = index = None
         if Need.REFERENCE in needs:
             reference = self.reference(language, choice.tokenizer, choice.reference)
+            name = DEFAULT if choice.reference == STARTER else choice.reference
+            slot = self.reference_slot(language.code, choice.tokenizer, name)
+            _notice_changes(slot, reference.tokenizer, tokenizer)
         if Need.INDEX in needs:
             from workbench.index.search import open_index
 
-            index = open_index(self.index_slot(language.code, choice.tokenizer, choice.index))
+            slot = self.index_slot(language.code, choice.tokenizer, choice.index)
+            index = open_index(slot)
+            _notice_changes(slot, index.tokenizer, tokenizer)
         return Resources(language, tokenizer, choice.tokenizer, reference, index, seed)
 
     def _built_from_files(
@@ -111,6 +158,20 @@ class Workspace:
 
     def _folder(self, *names: str) -> Path:
         return self.home.joinpath(*map(check_name, names))
+
+
+@lru_cache(maxsize=256)  # to say it once
+def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None:
+    changed = [
+        name
+        for name, value in vars(replace(current, library=recorded.library)).items()
+        if value != getattr(recorded, name)
+    ]
+    if changed:
+        notice(
+            f"The {slot.label} keeps the {', '.join(changed)} that it was built with. "
+            f"To use today's, run: {slot.command}" + " --force" * slot.exists()
+        )
 
 
 def check_name(name: str) -> str:

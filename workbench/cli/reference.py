@@ -7,6 +7,20 @@ import typer
 
 from workbench.cli.options import Force, Home, Jobs, Lang, Name, Scheduler, TokenizerName
 
+Corpus = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="Text, raw or tokenised; Wikipedia dumps; or folders. Plain or compressed.",
+    ),
+]
+MinCount = Annotated[
+    int, typer.Option(min=1, metavar="N", help="Save space: drop rarer phrases of 2-4 words.")
+]
+Wrapped = Annotated[
+    bool, typer.Option("--wrapped", help="Sentences run on over the ends of lines.")
+]
+
 app = typer.Typer(
     help="Build the reference that tells how common a phrase is in the language.",
     epilog="Example: workbench reference build europarl-fi.txt.gz -l fi",
@@ -16,22 +30,12 @@ app = typer.Typer(
 
 @app.command(epilog="Example: workbench reference build europarl-fi.txt.gz -l fi")
 def build(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE...",
-            help="Text, raw or tokenised; Wikipedia dumps; or folders. Plain or compressed.",
-        ),
-    ],
+    paths: Corpus,
     lang: Lang,
     name: Name = "default",
     tokenizer: TokenizerName = "word",
-    min_count: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Save space: drop rarer phrases of 2-4 words.")
-    ] = 1,
-    wrapped: Annotated[
-        bool, typer.Option("--wrapped", help="Sentences run on over the ends of lines.")
-    ] = False,
+    min_count: MinCount = 1,
+    wrapped: Wrapped = False,
     force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

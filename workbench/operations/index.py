@@ -48,6 +48,7 @@ def store_index(
     force: bool = False,
     workers: Workers = Workers(),
 ) -> Index:
+    tokenizer = workspace.tokenizer_name(language, tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.index_slot(language.code, tokenizer, name)
     with slot.build(force, resumable=True) as draft:

@@ -53,6 +53,7 @@ def store_reference(
     force: bool = False,
     workers: Workers = Workers(),
 ) -> Reference:
+    tokenizer = workspace.tokenizer_name(language, tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.reference_slot(language.code, tokenizer, name)
     with slot.build(force) as draft:

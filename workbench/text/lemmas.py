@@ -18,9 +18,16 @@ def _simplemma() -> ModuleType:
         import simplemma
     except ImportError as error:
         raise MissingError(
-            "Lemmas need simplemma, which is not installed.", "pip install 'simplemma>=2'"
+            "Lemmas need simplemma, which is not installed.", 'pip install ".[lemma]"'
         ) from error
     return simplemma
+
+
+def has_lemmas(dictionary: str) -> bool:
+    try:
+        return bool(lemmatizer_version(dictionary))
+    except WorkbenchError:
+        return False
 
 
 def lemmatizer_version(dictionary: str) -> str:

@@ -1,14 +1,19 @@
 """A sentencepiece model: where it cuts a string, and the root that it leaves of a word."""
 
 import base64
+import math
 import zlib
+from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-WORD_START = "▁"
-# An ending is a short last piece that many words of the vocabulary share.
-_LONGEST_ENDING = 4
+# Models are trained with this mark after each word, so that endings are pieces of their own.
+WORD_END = "▁"
+_LONGEST_ENDING = 5
 _SHORTEST_ROOT = 4
+_LONGEST_WORD = 100
+_MOST_ENDINGS = 40
+_SHARE_OF_ENDINGS = 0.6
 
 
 class Pieces:
@@ -16,18 +21,49 @@ class Pieces:
         from sentencepiece import SentencePieceProcessor
 
         self._processor = SentencePieceProcessor(model_proto=model)
+        if len(self._processor) < 2:
+            raise RuntimeError("the model is empty")
 
     @cached_property
     def vocabulary(self) -> list[str]:
-        """Without the first entry, which stands for unknown characters."""
+        """The likeliest first. Without entry 0, which stands for unknown characters."""
         return list(self._processor.id_to_piece(list(range(1, len(self._processor)))))
 
     def cuts(self, string: str) -> list[int]:
         """Where each piece ends. The model normalises nothing, so its pieces add up."""
         return list(accumulate(map(len, self._processor.encode(string, out_type=str))))
 
+    @cached_property
+    def endings(self) -> tuple[str, ...]:
+        """The likeliest short pieces that end a word. Where a few end most words, those few."""
+        chances = {
+            piece[:-1]: math.exp(self._processor.get_score(number))
+            for number, piece in enumerate(self.vocabulary, 1)
+            if piece.endswith(WORD_END) and 1 <= len(piece) - 1 <= _LONGEST_ENDING
+        }
+        sums = [0.0, *accumulate(chances.values())]
+        enough = bisect_left(sums, _SHARE_OF_ENDINGS * sums[-1])
+        return tuple(chances)[: min(enough, _MOST_ENDINGS)]
+
     def roots(self, forms: list[str]) -> list[str]:
-        return forms
+        """Endings pile up, so they are taken off one after the other, the longest first."""
+        return list(map(self._root, forms))
+
+    def _root(self, form: str) -> str:
+        if len(form) > _LONGEST_WORD:
+            return form
+        while len(form) > _SHORTEST_ROOT and form.endswith(self.endings):
+            for cut in range(max(_SHORTEST_ROOT, len(form) - _LONGEST_ENDING), len(form)):
+                if form[cut:] in self._ending_set:
+                    form = form[:cut]
+                    break
+            else:
+                break
+        return form
+
+    @cached_property
+    def _ending_set(self) -> frozenset[str]:
+        return frozenset(self.endings)
 
 
 def pack_pieces(model: bytes) -> str:

@@ -5,6 +5,14 @@ import threading
 import Stemmer
 
 STEMMER_VERSION: str = Stemmer.version()
+_CODES_AND_NAMES = """
+    ar arabic ca catalan cs czech da danish de german el greek en english eo esperanto es spanish
+    et estonian eu basque fa persian fi finnish fr french ga irish hi hindi hu hungarian hy armenian
+    id indonesian it italian lt lithuanian nb norwegian ne nepali nl dutch nn norwegian no norwegian
+    pl polish pt portuguese ro romanian ru russian sr serbian st sesotho sv swedish ta tamil
+    tr turkish yi yiddish
+""".split()  # noqa: SIM905
+SNOWBALL_NAMES = dict(zip(_CODES_AND_NAMES[::2], _CODES_AND_NAMES[1::2], strict=True))
 _local = threading.local()
 
 

@@ -50,7 +50,7 @@ def tagger_version(model: str) -> str:
     if not find_spec("spacy"):
         raise MissingError(
             "candidates=pos needs spaCy, which is not installed.",
-            f"pip install 'spacy>=3.8,<3.9' && {download}",
+            f'pip install ".[pos]" && {download}',
         )
     try:
         return version(model)

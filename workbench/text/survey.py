@@ -1,0 +1,75 @@
+"""What a corpus shows of its language: its spacing, its letters and its function words."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from workbench.arrays import Ints, distinct
+from workbench.text.tokens import Break, Tokens
+
+_FEWEST_SPACED_GAPS = 0.3
+_LETTER = r"[^\W\d_]"
+_HEBREW_LETTER = re.compile("[\u05d0-\u05ea]")
+# Geresh, gershayim and maqaf, and the quotation mark that is typed for gershayim.
+_HEBREW_JOINERS = '"\u05f3\u05f4\u05be'
+_RAREST_LETTER = 1e-4
+
+_STOP_CANDIDATES = 200
+_WORDS_A_CANDIDATE = 15
+_BLOCK_WORDS = 500
+_LEAST_EVENNESS = 0.8
+_MOST_CAPITALS = 0.3
+_LONGEST_STOP_WORD = 6
+_LONGEST_TO_MEAN = 1.3
+
+
+def has_spaces(tokens: Tokens) -> bool:
+    """Whether words mostly follow each other after a mere space."""
+    return bool((tokens.breaks == Break.NONE).mean() >= _FEWEST_SPACED_GAPS)
+
+
+def joiners(text: str) -> str:
+    """The signs that this text has inside its words, beyond those of every language."""
+    hebrew = 4 * len(_HEBREW_LETTER.findall(text)) > len(text)
+    inner_dots = len(re.findall(f"{_LETTER}·{_LETTER}", text))
+    return _HEBREW_JOINERS * hebrew + "·" * (2 * inner_dots > text.count("·"))
+
+
+def small_letters(text: str) -> str:
+    """Those beyond a to z, without the stray ones of foreign names."""
+    return "".join(
+        letter
+        for letter, count in sorted(Counter(text).items())
+        if letter.islower() and not letter.isascii() and count >= _RAREST_LETTER * len(text)
+    )
+
+
+def function_words(tokens: Tokens) -> list[str]:
+    """Frequent words that are short, spread evenly and no names. The most frequent first.
+
+    A topic's word comes in bursts, so it is in fewer blocks than chance would put it in.
+    """
+    numbers: dict[str, int] = {}
+    words = np.array([numbers.setdefault(form, len(numbers)) for form in tokens.forms])
+    words, forms = words[tokens.types], list(numbers)
+    counts = np.bincount(words)
+    blocks = np.arange(len(words)) // _BLOCK_WORDS
+    total = int(blocks[-1]) + 1
+    spread = np.bincount(distinct(blocks * len(forms) + words) % len(forms))
+    evenness = spread / (total * -np.expm1(-counts / total))
+    lengths = np.array([len(form) for form in forms])
+    longest = min(_LONGEST_STOP_WORD, round(_LONGEST_TO_MEAN * float(lengths[words].mean())))
+    fit = (evenness >= _LEAST_EVENNESS) & (lengths <= longest)
+    fit &= _capitals(tokens, words) < _MOST_CAPITALS * counts
+    fit[words[tokens.is_number]] = False
+    frequent = (-counts).argsort(kind="stable")
+    frequent = frequent[: min(_STOP_CANDIDATES, len(forms) // _WORDS_A_CANDIDATE)]
+    return [forms[word] for word in frequent[fit[frequent]].tolist() if "#" not in forms[word]]
+
+
+def _capitals(tokens: Tokens, words: Ints) -> Ints:
+    """How often each word has a capital in mid-sentence."""
+    firsts = map(tokens.text.__getitem__, tokens.starts.tolist())
+    capital = np.fromiter(map(str.isupper, firsts), np.bool_, len(tokens))
+    return np.bincount(words[capital & (tokens.breaks == Break.NONE)], minlength=words.max() + 1)
