@@ -22,6 +22,10 @@ class MissingError(WorkbenchError):
         return f"{self.cause}\nTo add it, run: {self.command}"
 
 
+class UnreachableError(WorkbenchError):
+    """The network or the server is down, so there is no use in asking for anything else."""
+
+
 def unknown(kind: str, value: str, choices: Iterable[str]) -> WorkbenchError:
     return WorkbenchError(f"Unknown {kind} '{value}'. Choose from: {', '.join(choices)}.")
 

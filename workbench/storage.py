@@ -76,6 +76,7 @@ class Slot:
     kind: str
     label: str  # for messages: "index 'default' for fi"
     command: str  # what builds it
+    other_command: str = ""  # what may have built it instead
 
     def exists(self) -> bool:
         return (self.folder / MANIFEST).is_file()
@@ -115,7 +116,7 @@ class Slot:
         if manifest["format"] > newest_format:
             raise WorkbenchError(
                 f"The {self.label} was stored by a newer workbench ({manifest['version']}).\n"
-                f"Upgrade the workbench, or rebuild it: {self.command} --force"
+                f"Upgrade the workbench, or rebuild it: {self._rebuilding}"
             )
         if not _DATA_FOLDER.fullmatch(manifest["data"]):
             raise ValueError(manifest["data"])
@@ -136,8 +137,13 @@ class Slot:
     def damaged(self, cause: str) -> WorkbenchError:
         return WorkbenchError(
             f"The {self.label} in {self.folder} is damaged: {cause}.\n"
-            f"Rebuild it: {self.command} --force"
+            f"Rebuild it: {self._rebuilding}"
         )
+
+    @property
+    def _rebuilding(self) -> str:
+        commands = filter(None, (self.command, self.other_command))
+        return "\nor: ".join(f"{command} --force" for command in commands)
 
     def check_free(self, force: bool) -> None:
         if self.exists() and not force:

@@ -23,6 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HEADER_ROWS = 50
+_QUOTE = 'Put "quotes" around a cell with a delimiter or a line break, and keep empty cells.'
 
 
 def is_table(path: Path) -> bool:
@@ -57,14 +58,16 @@ def read_table(
     if start is None:
         raise _no_header(path, wanted, head, cure)
     header = list(map(column_key, head[start][1]))
-    for name in set(chain(*wanted, ["id"])):
+    names = set(chain(*wanted, ["id"])).intersection(header)
+    for name in sorted(names):
         if header.count(name) > 1:
             raise WorkbenchError(f"{name_of(path)} has two columns named '{name}'. Rename one.")
+    fewest = max(map(header.index, names), default=0) + 1
     for number, cells in chain(head[start + 1 :], filled):
         place = f"{name_of(path)}, {unit} {number}"
-        if unit == "line" and any(map(str.strip, cells[len(header) :])):
-            cause = f"has {len(cells)} cells, but the header has {len(header)}"
-            report(WorkbenchError(f'{place} {cause}. Put "quotes" around a cell with a delimiter.'))
+        if unit == "line" and (len(cells) < fewest or any(map(str.strip, cells[len(header) :]))):
+            cause = f"does not have the header's {len(header)} cells, but {len(cells)}"
+            report(WorkbenchError(f"{place} {cause}. {_QUOTE}"))
         elif cells != head[start][1]:  # tables joined end to end repeat their header
             yield place, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
 

@@ -186,11 +186,12 @@ class _TwoWorkersInOne(Workers):
         return map(task, items)
 
 
-@target(bz2.compress(b"oak " * 50) + bz2.compress(b"elm"))
+@target(bz2.compress(b"oak " * 50)[4:] + bz2.compress(b"elm"))
 def blocks(data, folder):
-    path = _file(folder / "a.bz2", data)
+    path = _file(folder / "a.bz2", b"BZh9" + data)
     content = b"".join(unpack(path, _TwoWorkersInOne(), lambda amount: None))
-    assert content == b"".join(unpack(path, Workers(1), lambda amount: None))
+    # Python's own reader stops at a later stream whose header is damaged.
+    assert content.startswith(b"".join(unpack(path, Workers(1), lambda amount: None)))
 
 
 @target(SETTINGS)

@@ -9,16 +9,18 @@ from workbench.text.matching import Matcher
 
 # The headings of journals, whose language need not be the text's.
 _HEADING = re.compile(
-    r"(?:^|(?<=[.!?] ))(?:additional )?(?:key[ -]?(?:words?|phrases?)(?: and phrases)?|index terms"
-    r"|mots[ -]cl[ée]f?s|schl(?:agw|üsselw)[öo]rte?r?|stichw[öo]rte?r?|palavras[ -]chaves?"
-    r"|palabras claves?|parole chiave|trefwoorden|nyckelord|nøgleord|avainsanat|asiasanat"
-    r"|λέξεις[ -]κλειδιά) ?[:.—–\r\n-]",
+    r"(?:^|(?<=[.!?] ))(?:additional )?(?:(?!keyword-)key[ -]?(?:words?|phrases?)(?: and phrases)?"
+    r"|index terms|mots[ -]cl[ée]f?s|schl(?:agw|üsselw)[öo]rte?r?|stichw[öo]rte?r?"
+    r"|palavras[ -]chaves?|palabras claves?|parole chiave|trefwoorden|nyckelord|nøgleord"
+    r"|avainsanat|asiasanat|λέξεις[ -]κλειδιά) ?[:.—–\r\n-]",
     re.IGNORECASE | re.MULTILINE,
 )
 _LIST_CHARACTERS = 200
 _LIST_MARKS = re.compile(r"[,;:.·•—|\n]")
 _SHORTEST_BARE_LIST = 3
 _DOCUMENTS_TO_TELL_STEMS = 100
+_PRINT_LISTS = "print their own keyword list ({}), which makes extraction look easier than it is."
+_LACK_TEXT = "have no text, or only a title ({})."
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Audit:
     matcher: Matcher
     splits: Counter[str] = field(default_factory=Counter)
     _with_lists: list[str] = field(default_factory=list)
+    _without_text: list[str] = field(default_factory=list)
     _found_as_words: int = 0
     _found_as_stems: int = 0
 
@@ -33,6 +36,8 @@ class Audit:
         self.splits[document.split] += 1
         if self._has_headed_list(document) or _has_bare_list(document):
             self._with_lists.append(document.id)
+        if document.text.strip() in ("", document.title.strip()):
+            self._without_text.append(document.id)
         if not document.stemmed and self.splits.total() <= _DOCUMENTS_TO_TELL_STEMS:
             phrases = document.keyphrases
             keys = [
@@ -44,13 +49,13 @@ class Audit:
         return document
 
     def notices(self) -> list[str]:
-        found = []
-        if ids := self._with_lists:
-            some = ", ".join(ids[:3]) + ", …" * (len(ids) > 3)
-            found.append(
-                f"{len(ids):,} of {self.splits.total():,} documents print their own keyword list "
-                f"({some}), which makes extraction look easier than it is."
-            )
+        flaws = {_PRINT_LISTS: self._with_lists, _LACK_TEXT: self._without_text}
+        found = [
+            f"{len(ids):,} of {self.splits.total():,} documents "
+            + flaw.format(", ".join(ids[:3]) + ", …" * (len(ids) > 3))
+            for flaw, ids in flaws.items()
+            if ids
+        ]
         if self._found_as_stems > self._found_as_words:
             found.append(
                 "The keyphrases look stemmed, and stemming them again loses matches. "
@@ -60,7 +65,12 @@ class Audit:
 
     def _has_headed_list(self, document: GoldDocument) -> bool:
         text = document.text
-        lists = [text[at.end() : at.end() + _LIST_CHARACTERS] for at in _HEADING.finditer(text)]
+        lists = [
+            text[heading.end() : heading.end() + _LIST_CHARACTERS]
+            for heading in _HEADING.finditer(text)
+            # A wrapped line of prose may begin with "keywords." too.
+            if heading[0][0].isupper() or heading[0].endswith(":")
+        ]
         keys = (self.matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         return bool(lists) and any(self.matcher.present(keys, " ".join(lists[:10])))
 

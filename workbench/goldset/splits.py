@@ -10,6 +10,7 @@ _NAMES = {
     "dev": ("dev", "devel", "development", "val", "valid", "validate", "validation", "trial"),
     "test": ("test", "testing"),
 }
+SPLITS = (*_NAMES, "")
 _SPLITS = {name: split for split, names in _NAMES.items() for name in names}
 
 

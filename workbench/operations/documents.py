@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.fields import Fields, keyed
 from workbench.files import inner_suffix, join_document, read_lines, total_bytes
 from workbench.jsonlines import RECORD_SUFFIXES, Placed, Report, json_records
@@ -17,6 +17,7 @@ from workbench.streams import Advance, name_of
 from workbench.tables import is_table
 
 _RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
+_MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
 _LINES_TO_TELL = 10
 _CURE = "Name the columns with --text-columns and --id-column."
 
@@ -54,10 +55,15 @@ def _file(
     # A pipe has no suffix, so its content must tell. A text may well begin with a bracket.
     if _RECORD_START.match("".join(head)):
         return _texts(json_records(chain(head, lines), name_of(path), report), path, fields, report)
+    if _MARKUP_START.match("".join(head)):
+        raise WorkbenchError(
+            f"{name_of(path)} is an HTML or XML file, not plain text. Save its text as a .txt file."
+        )
     return iter([Text(str(path), join_document(chain(head, lines), name_of(path)))])
 
 
 def _texts(records: Iterable[Placed], path: Path, fields: Fields, report: Report) -> Iterator[Text]:
+    place = None
     for place, record, default_id in keyed(records, path):
         title, page_id = record.get("title"), record.get("page_id")
         try:
@@ -69,3 +75,5 @@ def _texts(records: Iterable[Placed], path: Path, fields: Fields, report: Report
             )
         except WorkbenchError as error:
             report(error)
+    if place is None:
+        notice(f"{name_of(path)} holds no documents.")

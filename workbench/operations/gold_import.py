@@ -12,6 +12,7 @@ from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.cells import named_separator
 from workbench.goldset.model import GoldDocument
+from workbench.goldset.splits import SPLITS
 from workbench.goldset.store import GoldSummary, publish_gold, write_documents
 from workbench.operations.wrong_language import LanguageCheck
 from workbench.workspace import Workspace
@@ -57,7 +58,7 @@ def import_gold(
         gold = publish_gold(draft, figures, _provenance(source), notices)
     for each in notices:
         notice(each)
-    return Imported(gold, dict(audit.splits))
+    return Imported(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
 
 
 def _provenance(source: Benchmark) -> dict[str, Any]:

@@ -1,0 +1,103 @@
+import io
+import json
+import sys
+import unicodedata
+from importlib.resources import files
+
+import pytest
+from openpyxl import Workbook
+
+from workbench.language import language_folders
+from workbench.operations.wrong_language import LanguageCheck
+from workbench.parallel import Workers
+from workbench.wiki.sources import read_articles
+from workbench.workspace import Workspace
+
+TEXT = "Die Moräne wächst.\nDie Moräne hält große\nSeen.\n\nGroße Seen, große Seen."
+
+
+@pytest.fixture
+def extract(cli):
+    """Each document's phrases by its id, and the messages."""
+
+    def run(*arguments, status=0):
+        options = ("-l", "de", "-m", "tfidf", "--format", "jsonl", "--jobs", 1)
+        outcome = cli("extract", *arguments, *options, status=status)
+        records = map(json.loads, outcome.out.splitlines())
+        found = {r["id"]: [(p["text"], p["score"]) for p in r["keyphrases"]] for r in records}
+        return found, outcome.err
+
+    return run
+
+
+def test_a_folder_of_one_text_saved_in_many_ways(extract, tmp_path):
+    ways = [
+        *map(TEXT.encode, ["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+        *(TEXT.replace("\n", end).encode() for end in ("\r\n", "\r", " \n")),
+        TEXT.replace(" ", "\xa0").encode(),
+        unicodedata.normalize("NFD", TEXT).encode(),
+    ]
+    for number, content in enumerate(ways):
+        (tmp_path / f"{number}.txt").write_bytes(content)
+    clean, *others = extract(tmp_path)[0].values()
+    assert "Moräne" in dict(clean)
+    assert others == [clean] * 8
+
+
+def test_other_files_in_a_folder_are_named_and_the_rest_is_done(extract, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(b"%PDF-1.4 stream stream")
+    (tmp_path / "b.html").write_text("<!DOCTYPE html><div>Eis</div>")
+    (tmp_path / "c.csv").write_text("id,text\n1,Eis, Schnee\n2,Eis\n")
+    (tmp_path / "d.jsonl").write_text("")
+    found, messages = extract(tmp_path, status=2)
+    assert list(found) == ["2"]
+    for cause in "a.pdf is a PDF", "b.html is an HTML", "c.csv, line 2", "d.jsonl holds no doc":
+        assert cause in messages
+
+
+def test_a_workbook_with_named_columns(extract, tmp_path):
+    book = Workbook()
+    for row in ["Nr", "Titel", "Inhalt"], [7, "Schnee", "Schnee"]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    found, _ = extract(tmp_path / "a.xlsx", "--id-column", "nr", "--text-columns", "titel,inhalt")
+    assert list(dict(found["7"])) == ["Schnee"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "name"),
+    [
+        (b"[1] Eis, Eis", [], "-"),
+        (b'{"id": 7, "text": "Eis, Eis"}', [], "7"),
+        (b"id;inhalt\n7;Eis, Eis", ["--text-columns", "inhalt"], "7"),
+    ],
+)
+def test_a_pipe_is_told_by_its_content(extract, monkeypatch, content, options, name):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(content))))
+    assert "Eis" in dict(extract(*options)[0][name])
+
+
+@pytest.mark.parametrize("options", [["--highlight"], ["--format", "csv"], ["--format", "jsonl"]])
+def test_control_characters_never_reach_the_terminal(cli, tmp_path, options):
+    hostile = "\x1b]0;oak\x07 elm\x9b2J elm\u202e"
+    records = [{"id": hostile, "text": hostile}, {hostile: 1}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    outcome = cli("extract", tmp_path / "a.jsonl", "-l", "en", "-m", "tfidf", *options, status=2)
+    assert "elm" in outcome.out
+    assert not set("\x1b\x07\x9b\u202e") & set(outcome.out + outcome.err)
+
+
+def test_a_text_in_another_language_gets_one_warning(extract, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text("The ice of the fjord is thin, and it melts with the sun.")
+    assert extract(tmp_path)[1].count("looks like English, not German. If it is, use -l en") == 1
+
+
+@pytest.mark.parametrize("code", language_folders())
+def test_only_the_wrong_language_is_doubted(home, code):
+    workspace = Workspace(home)
+    own, other = workspace.language(code), workspace.language("fi" if code == "en" else "en")
+    demo = files("workbench.gold") / "demo" / f"{code}.xml"
+    for article in read_articles([demo], own, Workers(1)):
+        assert LanguageCheck(workspace, own).doubt(article.text) is None
+    assert own.name in LanguageCheck(workspace, other).doubt(article.text)
