@@ -3,21 +3,24 @@
 import re
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from itertools import count
 from typing import Any, Self
 
-import numpy as np
-
-from workbench.arrays import Ints
 from workbench.errors import WorkbenchError, notice
 from workbench.storage import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
 from workbench.text.lemmas import lemma, lemmatizer_version
 from workbench.text.pieces import load_pieces
+from workbench.text.scan import scan
 from workbench.text.stemming import STEMMER_VERSION, stem_words
-from workbench.text.tokens import Break, Tokens
+from workbench.text.tokens import Break, Tokens, as_bools
 from workbench.text.unspaced import split_unspaced
-from workbench.text.words import abbreviation_pattern, classify_gap, word_pattern
+from workbench.text.words import (
+    Cut,
+    abbreviation_pattern,
+    classify_gap,
+    cut_from_parts,
+    word_pattern,
+)
 
 # Stored references and indexes record this. A change to how words are cut needs a new number,
 # and the old rules must stay available for what was stored with them.
@@ -27,6 +30,7 @@ WORD, STEM, LEMMA, SENTENCEPIECE = KINDS = ("word", "stem", "lemma", "sentencepi
 # Left out of the stored form, and so of the fingerprint, while they have their defaults.
 _OPTIONAL = ("joiners", "spaced", "kind", "lemmatizer", "library", "pieces")
 
+_SHORTEST_TO_SCAN = 600  # characters
 _PLAIN_MARKS = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
 
 
@@ -124,28 +128,27 @@ class Tokenizer:
         ]
 
     def tokenize(self, text: str) -> Tokens:
-        pattern = word_pattern(
-            marks_for(text), self.elisions, self.possessives, self.colon_endings, self.joiners
-        )
-        plain = text.replace("_", "|").replace("ʼ", "'")
-        # Gap, word, dropped ending, gap, …, gap.
-        parts = (
-            pattern.split(plain)
-            if self.spaced
-            else split_unspaced(plain, pattern, load_pieces(self.pieces), self.forms)
-        )
-        edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-        starts, ends = edges[0:-1:3], edges[1::3]
-        spellings, types = _intern(parts[1::3])
-        gaps, gap_types = _intern(parts[0:-1:3])
-        breaks = np.fromiter(map(classify_gap, gaps), np.uint8, len(gaps))[gap_types]
+        starts, ends, breaks, types, spellings = self._cut(text.replace("_", "|").replace("ʼ", "'"))
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
         keys = self._conflate(spellings, forms)
         tokens = Tokens(self, text, starts, ends, breaks, types, keys, forms)
-        if self.abbreviations:
+        if not self._abbreviation_openings.isdisjoint(forms):
             self._bridge_abbreviations(tokens)
         return tokens
+
+    def _cut(self, text: str) -> Cut:
+        if not self.spaced:
+            pieces = load_pieces(self.pieces)
+            return cut_from_parts(split_unspaced(text, self.pattern_for(text), pieces, self.forms))
+        if len(text) < _SHORTEST_TO_SCAN:
+            return cut_from_parts(self.pattern_for(text).split(text))
+        return scan(text, self.joiners, self.pattern_for)
+
+    def pattern_for(self, text: str) -> re.Pattern[str]:
+        return word_pattern(
+            marks_for(text), self.elisions, self.possessives, self.colon_endings, self.joiners
+        )
 
     @cached_property
     def _abbreviation_openings(self) -> frozenset[str]:
@@ -163,11 +166,10 @@ class Tokenizer:
     def _bridge_abbreviations(self, tokens: Tokens) -> None:
         """The dots of an abbreviation are no boundary."""
         openings = tokens.per_token(map(self._abbreviation_openings.__contains__, tokens.forms))
-        for first in openings.nonzero()[0].tolist():
-            match = abbreviation_pattern(self.abbreviations).match(
-                tokens.text, int(tokens.starts[first])
-            )
-            if match:
+        firsts = openings.nonzero()[0]
+        pattern = abbreviation_pattern(self.abbreviations)
+        for first, start in zip(firsts.tolist(), tokens.starts[firsts].tolist(), strict=True):
+            if match := pattern.match(tokens.text, start):
                 after = int(tokens.starts.searchsorted(match.end()))
                 tokens.breaks[first + 1 : after] = Break.NONE
                 if after < len(tokens):
@@ -178,17 +180,16 @@ class Tokenizer:
 def _fold_words(words: list[str], without_accents: bool) -> list[str]:
     if not words:
         return []
-    # One long string is much faster to fold than many short ones.
-    joined = "\n".join(words).replace(" ", "")
+    # One long string is much faster to fold than many short ones, and ASCII than all else.
+    joined = "\n".join(words)
+    if joined.isascii():
+        return joined.replace(" ", "").lower().split("\n")
+    others = (~as_bools(map(str.isascii, words))).nonzero()[0].tolist()
+    forms = joined.encode().replace(b" ", b"").lower().decode().split("\n")
+    joined = "\n".join([forms[place] for place in others])
     for mark, plain in _PLAIN_MARKS:
         joined = joined.replace(mark, plain)
-    joined = fold(joined)
-    return (strip_accents(joined) if without_accents else joined).split("\n")
-
-
-def _intern(strings: list[str]) -> tuple[list[str], Ints]:
-    """The distinct strings in order of appearance, and each string's place among them."""
-    first_places: dict[str, int] = {}
-    firsts = np.fromiter(map(first_places.setdefault, strings, count()), np.int64, len(strings))
-    numbers = (firsts == np.arange(len(strings))).cumsum() - 1
-    return list(first_places), numbers[firsts]
+    joined = strip_accents(fold(joined)) if without_accents else fold(joined)
+    for place, form in zip(others, joined.split("\n"), strict=True):
+        forms[place] = form
+    return forms

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from workbench.text.tokenizer import Tokenizer
 
 NUMBER_KEY = "<NUM>"
+_NUMBER_HASH = np.uint64(xxh3_64_intdigest(NUMBER_KEY.encode()))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
@@ -30,6 +31,10 @@ class Break(IntEnum):
     PARAGRAPH = 3
 
 
+def as_bools(flags: Iterable[bool]) -> Bools:
+    return np.frombuffer(bytearray(flags), np.bool_)  # faster than `fromiter`
+
+
 def hash_strings(strings: Iterable[str]) -> Hashes:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
 
@@ -41,8 +46,9 @@ def extend_hashes(phrases: Hashes, words: Hashes) -> Hashes:
 
 def room_before_breaks(breaks: Ints) -> Ints:
     """The length of the longest phrase that can start at each token."""
-    edges = np.append(breaks.nonzero()[0], len(breaks))
-    return np.asarray(edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(breaks)))
+    edges = np.concatenate((breaks.nonzero()[0], (len(breaks),)))
+    room: Ints = edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(breaks))
+    return room
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +73,21 @@ class Tokens:
 
     def per_token(self, flags: Iterable[bool]) -> Bools:
         """Spread one flag for each of `keys` over the tokens."""
-        return np.fromiter(flags, np.bool_, len(self.keys))[self.types]
+        return as_bools(flags).take(self.types)
 
     @cached_property
     def is_number(self) -> Bools:
-        return self.per_token(map(bool, map(NUMBER.fullmatch, self.forms)))
+        flags = ~as_bools(map(str.isalpha, self.forms))
+        others = flags.nonzero()[0]
+        flags[others] = [bool(NUMBER.fullmatch(self.forms[each])) for each in others.tolist()]
+        return flags.take(self.types)
 
     @cached_property
     def is_elided(self) -> Bools:
         """Words like l' and dell', which never begin or end a keyphrase."""
         if not self.tokenizer.elisions:
             return np.zeros(len(self), np.bool_)
-        return self.per_token(form[-1] == "'" for form in self.forms)
+        return self.per_token([form[-1] == "'" for form in self.forms])
 
     @cached_property
     def is_stop(self) -> Bools:
@@ -88,8 +97,8 @@ class Tokens:
     @cached_property
     def key_hashes(self) -> Hashes:
         """What a reference counts: the keys, with all numbers as one."""
-        hashes = hash_strings(self.keys)[self.types]
-        hashes[self.is_number] = xxh3_64_intdigest(NUMBER_KEY.encode())
+        hashes = hash_strings(self.keys).take(self.types)
+        hashes[self.is_number] = _NUMBER_HASH
         return hashes
 
     @cached_property

@@ -2,9 +2,15 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
+from itertools import count
+from typing import NamedTuple
 
+import numpy as np
+
+from workbench.arrays import Ints
 from workbench.text.characters import APOSTROPHES, HYPHENS, INVISIBLE, INVISIBLE_CHARACTERS
 from workbench.text.tokens import Break
 
@@ -12,6 +18,30 @@ _APOSTROPHE = f"[{APOSTROPHES}]"
 _NEWLINE = re.compile("\r\n|[\n\r\x85\u2028]")
 # The Greek question mark is absent: NFC makes it a semicolon, and both forms must cut alike.
 _SENTENCE_END = re.compile(r"[.!?…]\S{0,4}\s|[。！？।؟]")
+
+
+class Cut(NamedTuple):
+    """A text's words, as in `Tokens`, but still as they are spelt."""
+
+    starts: Ints
+    ends: Ints
+    breaks: Ints
+    types: Ints
+    spellings: list[str]
+
+
+def cut_from_parts(parts: list[str]) -> Cut:
+    """From what a word pattern's `split` gives: gap, word, dropped ending, gap, …, gap."""
+    edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    spellings, types = intern(parts[1::3])
+    return Cut(edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings)
+
+
+def intern(strings: list[str]) -> tuple[list[str], Ints]:
+    """The distinct strings in order of appearance, and each string's place among them."""
+    places: dict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, strings), np.int64, len(strings))
+    return list(places), numbers
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -68,10 +98,6 @@ def abbreviation_pattern(abbreviations: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def classify_gap(gap: str) -> int:
-    return _classify_short(gap) if len(gap) < 16 else _classify(gap)
-
-
-def _classify(gap: str) -> int:
     gap = _NEWLINE.sub("\n", INVISIBLE.sub("", gap))
     if "\u2029" in gap or "\f" in gap or re.search(r"\n[^\S\n]*+\n", gap):
         return Break.PARAGRAPH.value
@@ -80,4 +106,16 @@ def _classify(gap: str) -> int:
     return (Break.SENTENCE if _SENTENCE_END.search(gap) else Break.PUNCTUATION).value
 
 
-_classify_short = lru_cache(maxsize=4096)(_classify)
+class _KnownGaps(dict[str, int]):
+    def __missing__(self, gap: str) -> int:
+        kind = classify_gap(gap)
+        if len(gap) < 16 and len(self) < 20_000:
+            self[gap] = kind
+        return kind
+
+
+_KNOWN_GAPS = _KnownGaps()
+
+
+def classify_gaps(gaps: list[str]) -> Ints:
+    return np.frombuffer(bytearray(map(_KNOWN_GAPS.__getitem__, gaps)), np.uint8)
