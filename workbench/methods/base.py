@@ -130,7 +130,16 @@ class Supervised(Method):
 
     @property
     def learns(self) -> bool:
-        return True
+        return not self.given_model
+
+    @property
+    def given_model(self) -> str:
+        """The trained model that its options name: "shipped", a stored one's name, or a path."""
+        return ""
+
+    def with_shipped_model(self) -> Self | None:
+        """A new object that holds the model that comes with the method, if one does."""
+        return None
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...

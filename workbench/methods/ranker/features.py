@@ -43,14 +43,6 @@ _WORD_FIGURES = {
 }
 
 
-def worth_ranking(phrases: Phrases, words: Words) -> Bools:
-    """Past the opening, a phrase that occurs once must stand by itself or look like a name."""
-    firsts, lasts = phrases.firsts, Layout(phrases).lasts
-    whole_run = words.opens[firsts] & words.closes[lasts] & ~phrases.any_word(~words.content)
-    named = words.capital[firsts] & words.capital[lasts]
-    return np.asarray((phrases.counts > 1) | (firsts < OPENING) | whole_run | named)
-
-
 def columns(phrases: Phrases, words: Words, reference: Reference) -> Columns:
     layout = Layout(phrases)
     yield from _counts(phrases, words)
@@ -72,6 +64,7 @@ def _counts(phrases: Phrases, words: Words) -> Columns:
     counts = phrases.counts
     yield "count.document_words", np.full(len(phrases), len(phrases.tokens))
     yield "count.times", counts
+    yield "count.share", counts / (len(phrases.tokens) + OPENING)
     yield "count.of_highest", counts / counts.max()
     yield "count.rank", standing(counts)
     yield "count.rank_by_words", standing((counts - 0.9) * phrases.lengths)
@@ -89,6 +82,8 @@ def _positions(layout: Layout) -> Columns:
     yield "position.in_opening", np.add.reduceat(places < OPENING, phrases.bounds[:-1])
     yield "spread.range", (lasts - firsts) / len(tokens)
     yield "spread.parts", np.bitwise_count(parts)
+    yield "position.second_word", places[phrases.bounds[:-1] + (phrases.counts > 1)]
+    yield "position.early", standing(np.add.reduceat(1 / (places + 10), phrases.bounds[:-1]))
     yield "title.sentence", sentences[firsts]
     yield "title.inside", firsts < _title_length(tokens)
 
@@ -106,6 +101,10 @@ def _spelling(layout: Layout, words: Words) -> Columns:
     # In German, or in a list of names, a capital says less.
     usual = figures["capital"][words.content].sum() / max(words.content.sum(), 1)
     yield "length.words", phrases.lengths
+    yield (
+        "length.characters",
+        phrases.tokens.ends[layout.lasts] - phrases.tokens.starts[phrases.firsts],
+    )
     yield "length.letters", letters
     yield "length.hyphens", hyphens
     yield "shape.symbols", symbols

@@ -1,0 +1,122 @@
+"""The methods `ranker` and `ranker+qpp`. docs/ranker.md describes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.errors import WorkbenchError
+from workbench.methods.base import Example, FeatureTable, Keyphrase, Ranking, Supervised
+from workbench.methods.document import Document, Need
+from workbench.methods.ranker.model import LINKS, Model, shipped_model
+from workbench.methods.ranker.table import Table, describe
+from workbench.methods.ranker.variety import varied
+
+_RIVALS_IN_ALL = 60_000
+_RIVALS_A_DOCUMENT = (20, 300)
+_DECIMALS = 5
+
+
+@dataclass(frozen=True)
+class Ranker(Supervised):
+    name = "ranker"
+    summary = "Boosted trees over language-neutral features, with a shipped model"
+    needs = Need.REFERENCE
+
+    model: str = ""
+    lexicon: bool = True
+    _model: Model | None = field(default=None, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.model and not self.lexicon:
+            raise WorkbenchError(
+                "lexicon=false is an option of training. Leave it out with model=."
+            )
+
+    @property
+    def given_model(self) -> str:
+        return self.model
+
+    @property
+    def version(self) -> str:
+        return self._fitted.hash[:12] if self.model else ""
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        return bool(self.model) and self._fitted.has_seen(lang, title, text)
+
+    def describe(self, document: Document) -> Table:
+        return describe(document, self.needs)
+
+    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
+        from workbench.methods.ranker.training import Course, Lesson, learn
+
+        random = np.random.default_rng(seed)
+        rivals = int(np.clip(_RIVALS_IN_ALL / max(len(examples), 1), *_RIVALS_A_DOCUMENT))
+        lessons = [
+            Lesson.of(_own(each.table), each.labels, rivals, random)
+            for each in examples
+            if each.labels.any()
+        ]
+        return replace(self, _model=learn([Course(lessons)], seed, self.lexicon))
+
+    def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
+        return Ranking(self._keyphrases(_own(table), explain), lambda: table.phrases.texts)
+
+    def dump_model(self) -> dict[str, Any]:
+        return self._fitted.to_json()
+
+    def with_model(self, model: dict[str, Any]) -> Self:
+        return replace(self, _model=Model.from_json(model))
+
+    def with_shipped_model(self) -> Self | None:
+        return replace(self, _model=shipped_model())
+
+    def _keyphrases(self, table: Table, explain: bool) -> Iterator[Keyphrase]:
+        phrases, model = table.phrases, self._fitted
+        if not len(phrases):
+            return
+        values = model.inputs(table)
+        scores = model.forest.scores(values)
+        for row, loss in varied(phrases, scores):
+            spans = phrases.spans(row)
+            parts = self._explained(values[:, row], loss) if explain else None
+            score = round(float(scores[row]) - loss, _DECIMALS)
+            yield Keyphrase(phrases.spelling(spans), score, spans, parts)
+
+    def _explained(self, values: Floats, loss: float) -> dict[str, float | None]:
+        """What each family of features adds to the score."""
+        model = self._fitted
+        sums: dict[str, float] = {}
+        for name, part in zip(model.names, model.forest.contributions(values), strict=True):
+            family = "base" if name == LINKS else name.partition(".")[0]
+            sums[family] = sums.get(family, 0) + float(part)
+        sums["overlap"] = 0 - loss
+        return {family: round(part, _DECIMALS) for family, part in sums.items()}
+
+    @property
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise WorkbenchError(f"{self.name} has not been trained. Run: workbench train")
+        return self._model
+
+
+@dataclass(frozen=True)
+class RankerQpp(Ranker):
+    name = "ranker+qpp"
+    summary = "ranker with the index's nine features too"
+    needs = Need.REFERENCE | Need.INDEX
+
+    def describe(self, document: Document) -> Table:
+        from workbench.methods.ranker.searching import with_index_features
+
+        return with_index_features(document, super().describe(document))
+
+    def with_shipped_model(self) -> None:
+        return None
+
+
+def _own(table: FeatureTable) -> Table:
+    assert isinstance(table, Table), "a ranker takes the tables of its own `describe`"
+    return table

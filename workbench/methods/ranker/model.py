@@ -1,0 +1,94 @@
+"""A trained ranker, and its stored form."""
+
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from workbench.arrays import Floats
+from workbench.errors import WorkbenchError
+from workbench.methods.ranker import lexicon
+from workbench.methods.ranker.forest import Forest
+from workbench.methods.ranker.lexicon import Lexicon
+from workbench.methods.ranker.table import Table
+from workbench.storage import hash_json
+from workbench.text.characters import fold
+
+# Stored models depend on what each feature's name means. A changed feature needs a new name.
+FORMAT = 1
+SHIPPED_FILE = Path(__file__).with_name("shipped.json")
+# 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
+LINKS = "source.links"
+_MARK_DIGITS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    names: tuple[str, ...]
+    forest: Forest
+    lexicon: Lexicon
+    seen: str  # the marks of its training documents, with spaces between
+
+    def inputs(self, table: Table) -> Floats:
+        """A row for each of `names`."""
+        rows = {name: row for row, name in enumerate(input_names(table))}
+        if lacking := [name for name in self.names if name not in rows]:
+            raise WorkbenchError(
+                f"The model needs the feature {lacking[0]}, which this method lacks. "
+                "It was trained as another method, or by a newer workbench."
+            )
+        return inputs(table, self.lexicon).take([rows[name] for name in self.names], 0)
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        return not self._marks.isdisjoint(marks(lang, title, text))
+
+    @cached_property
+    def _marks(self) -> frozenset[str]:
+        return frozenset(self.seen.split())
+
+    @cached_property
+    def hash(self) -> str:
+        return hash_json(self.to_json())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "features": list(self.names),
+            "trees": self.forest.to_json(),
+            "lexicon": self.lexicon.to_json(),
+            "seen": self.seen,
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        if stored["format"] > FORMAT:
+            raise WorkbenchError("This model is from a newer workbench. Upgrade the workbench.")
+        names = tuple(map(str, stored["features"]))
+        forest = Forest.from_json(stored["trees"], len(names))
+        return cls(names, forest, Lexicon.from_json(stored["lexicon"]), str(stored["seen"]))
+
+
+@cache
+def shipped_model() -> Model:
+    return Model.from_json(json.loads(SHIPPED_FILE.read_bytes()))
+
+
+def input_names(table: Table) -> tuple[str, ...]:
+    return (*table.names, *lexicon.NAMES, LINKS)
+
+
+def inputs(table: Table, known: Lexicon, links: bool = False) -> Floats:
+    """A row for each of `input_names`."""
+    source = np.full((1, len(table.phrases)), links, np.float32)
+    return np.concatenate((table.values.T, known.columns(table.phrases, table.lang), source))
+
+
+def marks(lang: str, title: str, text: str) -> list[str]:
+    """Hashes of the text, and of the language and title, whatever their case and spacing."""
+    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
+    plain = (" ".join(fold(each).split()).encode(errors="replace") for each in known_by)
+    return [xxh3_64_hexdigest(each)[:_MARK_DIGITS] for each in plain]

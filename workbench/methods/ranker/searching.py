@@ -1,0 +1,27 @@
+"""The features that `ranker+qpp` adds: what the index finds for each candidate."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.methods.document import Document
+from workbench.methods.qpp.features import QPP, index_features
+from workbench.methods.ranker.features import standing
+from workbench.methods.ranker.table import Table
+
+_MISSING = -1e6  # below any value, so that a tree can set it apart
+
+
+def with_index_features(document: Document, table: Table) -> Table:
+    """Each also as a rank in the document, since their levels depend on the text's subject."""
+    if not len(table.phrases):
+        return table
+    features = index_features(document, table.phrases)
+    articles = features.retrieved.frequencies
+    added = {"index.articles": np.log1p(articles)}
+    names = ("tfidf", *QPP)
+    for name, values in zip(names, features.columns(names).T, strict=True):
+        added[f"index.{name}"] = np.nan_to_num(values, nan=_MISSING)
+        added[f"index.{name}_rank"] = standing(added[f"index.{name}"])
+    values = np.column_stack((table.values, *added.values())).astype(np.float32)
+    return replace(table, names=(*table.names, *added), values=values)

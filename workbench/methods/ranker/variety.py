@@ -1,0 +1,43 @@
+"""Keep near-duplicates from taking places."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.text.phrases import Phrases
+
+OVERLAP_PENALTY = 1.0
+
+
+def varied(phrases: Phrases, scores: Floats) -> Iterator[tuple[int, float]]:
+    """Rows and what each has lost, best first. Of equal ones, the earlier and then the longer.
+
+    A phrase loses by the share of its occurrences that overlap a better one. It is dropped if a
+    better one differs only in spaces, hyphens, stop words or the order of its words.
+    """
+    order = np.lexsort((-phrases.lengths, phrases.firsts, -scores))
+    waiting = [(-score, place, 0.0) for place, score in enumerate(scores[order].tolist())]
+    taken = bytearray(len(phrases.tokens))
+    forms: set[str] = set()
+    while waiting:
+        _, place, assumed = heapq.heappop(waiting)
+        row = int(order[place])
+        starts, length = phrases.occurrences(row).tolist(), int(phrases.lengths[row])
+        overlapping = sum(1 in taken[start : start + length] for start in starts)
+        loss = OVERLAP_PENALTY * overlapping / len(starts)
+        if loss > assumed:
+            heapq.heappush(waiting, (loss - float(scores[row]), place, loss))
+        elif forms.isdisjoint(own := _loose_forms(phrases, starts[0], length)):
+            forms.update(own)
+            for start in starts:
+                taken[start : start + length] = b"\1" * length
+            yield row, loss
+
+
+def _loose_forms(phrases: Phrases, start: int, length: int) -> tuple[str, str]:
+    tokens, words = phrases.tokens, slice(start, start + length)
+    types = tokens.types[words][~tokens.is_stop[words]].tolist()
+    joined = "".join([*(tokens.keys[each] for each in types[:-1]), tokens.stems[types[-1]]])
+    return joined.replace("-", ""), " ".join(sorted(tokens.stems[each] for each in types))
