@@ -1,5 +1,7 @@
 """workbench gold list"""
 
+from typing import Any
+
 from workbench.cli.options import Home, Langs, split_list
 from workbench.errors import notice
 from workbench.report.safety import printable
@@ -40,10 +42,21 @@ def list_sets(langs: Langs = None, home: Home = None) -> None:
             f"{gold.keyphrases / max(gold.documents, 1):.1f}",
             f"{gold.present / max(gold.keyphrases, 1):.1%}",
         )
-        about = gold.provenance
-        files = [file["name"] for file in about.get("files", [])]
-        origin = ", ".join(filter(None, [about.get("wiki"), *files, about.get("date")]))
+        origin = _origin(gold.provenance)
         notes += [f"{gold.lang} {gold.name}: {note}" for note in (origin, *gold.notices) if note]
-    credits = dict.fromkeys(gold.provenance.get("credit") for gold in sets)
+    credits = dict.fromkeys(str(gold.provenance.get("credit") or "") for gold in sets)
     Console(markup=False, highlight=False, emoji=False).print(table)
     print(printable("\n".join(filter(None, [*notes, *credits]))))
+
+
+def _origin(provenance: dict[str, Any]) -> str:
+    """An imported set brings its provenance along, which may hold anything."""
+    match provenance:
+        case {"files": list(files)}:
+            sources = [file.get("name") for file in files if isinstance(file, dict)]
+        case {"api": api, "settings": {"as_of": str(day)}}:
+            sources = [f"{api} as of {day}"]
+        case _:
+            sources = [provenance.get("api")]
+    facts = [provenance.get("wiki"), *sources, provenance.get("date")]
+    return ", ".join(str(fact) for fact in facts if fact)

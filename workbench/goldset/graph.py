@@ -16,7 +16,7 @@ from workbench.goldset.reciprocal import Selection, hash_titles
 from workbench.language import Language
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.records import Record
-from workbench.wiki.site import REDIRECT_HOPS, normal_title
+from workbench.wiki.site import REDIRECT_HOPS, Site
 from workbench.wiki.sources import Batch, Entry
 
 _PAGE = np.dtype(
@@ -42,7 +42,7 @@ class Scan:
     titles: bytes
     pages: bytes
     links: bytes
-    wikis: set[str]
+    site: Site
 
 
 def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
@@ -51,9 +51,7 @@ def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
     pages = np.zeros(len(entries), _PAGE)
     redirects = [entry.redirect for entry in entries]
     links = [e.links() if to is None else () for e, to in zip(entries, redirects, strict=True)]
-    pages["title"] = hash_titles(
-        normal_title(entry.title) if entry.site.capitalises else entry.title for entry in entries
-    )
+    pages["title"] = hash_titles(entry.site.normal(entry.title) for entry in entries)
     pages["redirect"] = hash_titles(target or "" for target in redirects)
     pages["spelling"] = list(map(len, titles))
     pages["links"] = list(map(len, links))
@@ -62,8 +60,7 @@ def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
         for entry, own, target in zip(entries, links, redirects, strict=True)
     ]
     hashes = hash_titles(title for own in links for title in own)
-    wikis = {entry.site.name for entry in entries}
-    return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), wikis)
+    return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), batch.site)
 
 
 def _traits(entry: Entry, links: int, selection: Selection, language: Language) -> int:
@@ -101,7 +98,7 @@ class LinkGraph:
 
     def __init__(self, scans: Iterable[Scan], folder: Path) -> None:
         titles, links = folder / "titles", folder / "links"
-        self.wikis: set[str] = set()
+        self.sites: set[Site] = set()
         self.batch_sizes: list[int] = []
         rows = bytearray()
         with titles.open("wb") as title_file, links.open("wb") as link_file:
@@ -110,7 +107,7 @@ class LinkGraph:
                 link_file.write(batch.links)
                 rows += batch.pages
                 self.batch_sizes.append(len(batch.pages) // _PAGE.itemsize)
-                self.wikis |= batch.wikis - {""}
+                self.sites.add(batch.site)
         self._pages = np.frombuffer(rows, _PAGE)
         # Of pages with one title, the first counts.
         self._hashes, self._numbers = np.unique(self._pages["title"], return_index=True)

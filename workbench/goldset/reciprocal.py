@@ -5,7 +5,7 @@ and documents are made here, so that the result is the same.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from workbench.arrays import Hashes
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
-from workbench.language import Language, Wikipedia
+from workbench.language import Language
 from workbench.wiki.article import Article
 from workbench.wiki.site import Site
 from workbench.wiki.sources import report_titles
@@ -92,10 +92,12 @@ def gold_document(article: Article, lang: str, reciprocal: Mapping[str, str]) ->
     )
 
 
-def credit(settings: Wikipedia, wikis: Collection[str] = ()) -> str:
-    """No credit is due if the source names itself, and not as Wikipedia in any spelling."""
-    if wikis and {"Wikipedia", *settings.other_namespaces}.isdisjoint(wikis):
-        return ""
-    host = settings.host
-    history = f" Each article's history at https://{host}/wiki/<title> lists them." * bool(host)
-    return f"Text from Wikipedia is licensed under CC BY-SA by its contributors.{history}"
+def credit(sites: Iterable[Site]) -> str:
+    """What Wikipedia's licence asks for. Nothing for other wikis."""
+    for site in sites:
+        if site.is_wikipedia:
+            host = site.settings.host
+            history = f" Each article's history at https://{host}/wiki/<title> lists them."
+            licence = "Text from Wikipedia is licensed under CC BY-SA by its contributors."
+            return licence + history * bool(host)
+    return ""

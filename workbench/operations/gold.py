@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.errors import WorkbenchError, notice
-from workbench.files import STANDARD_INPUT, check_files, read_lines
+from workbench.files import STANDARD_INPUT, check_files
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import GoldSet
 from workbench.goldset.reciprocal import Selection, credit
@@ -74,23 +74,14 @@ def store_gold(
             figures = write_documents(draft, documents, language.tokenizer.stemmer)
         report_skipped(source.skipped)
         provenance = {
-            "wiki": ", ".join(sorted(source.graph.wikis)),
+            "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),
             "files": [{"name": path.name, "bytes": path.stat().st_size} for path in paths],
             "date": datetime.now(UTC).date().isoformat(),
             "settings": asdict(selection) | {"titles": None if titles is None else len(titles)},
             "skipped_pages": len(source.skipped),
-            "credit": credit(language.wikipedia, source.graph.wikis),
+            "credit": credit(source.graph.sites),
         }
         return publish_gold(draft, figures, provenance, notices or source.warnings())
-
-
-def read_titles(path: Path, language: Language) -> list[str]:
-    """One title a line. No title starts with #, so such a line is a comment."""
-    lines = map(str.strip, read_lines(path, language.code_page))
-    titles = [line for line in lines if line and not line.startswith("#")]
-    if not titles:
-        raise WorkbenchError(f"{path} holds no titles. Write one a line.")
-    return titles
 
 
 def list_gold(workspace: Workspace, langs: Sequence[str] = ()) -> list[GoldSummary]:

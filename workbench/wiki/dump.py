@@ -12,7 +12,7 @@ from workbench.wiki.site import Place, Site, tidy_title
 PAGE_END = b"</page>"
 
 _FIELDS = {
-    "siteinfo": {"sitename", "case"},
+    "siteinfo": {"sitename", "base", "case"},
     "namespaces": {"namespace"},
     "page": {"title", "ns", "id"},
     "revision": {"id", "timestamp", "model", "text"},
@@ -121,6 +121,7 @@ class DumpReader:
             self.site = replace(
                 self.site,
                 name=self._fields[name].get("sitename", ""),
+                main_page=self._fields[name].get("base", ""),
                 namespaces=tuple(self._namespaces),
                 capitalises=self._fields[name].get("case") != "case-sensitive",
             )

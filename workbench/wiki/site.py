@@ -68,6 +68,7 @@ class Site:
     lang: str
     settings: Wikipedia
     name: str = ""
+    main_page: str = ""  # its address
     namespaces: tuple[tuple[int, str], ...] = ()  # a number may come again, for an alias
     language_prefixes: tuple[str, ...] = ()
     other_wiki_prefixes: tuple[str, ...] = ()
@@ -105,7 +106,16 @@ class Site:
             target = target.lstrip(": ").removeprefix(f"{self.lang}:")
             if self.place(target) is not Place.ARTICLE:
                 return ""
-        return normal_title(target) if self.capitalises else tidy_title(target.partition("#")[0])
+        return self.normal(target)
+
+    def normal(self, title: str) -> str:
+        return normal_title(title) if self.capitalises else tidy_title(title.partition("#")[0])
+
+    @property
+    def is_wikipedia(self) -> bool:
+        """By its address, or by its name in any spelling. Files that name no wiki are taken to be."""
+        spellings = ("", "Wikipedia", *self.settings.other_namespaces)
+        return ".wikipedia.org/" in self.main_page or self.name in spellings
 
     @cached_property
     def redirect(self) -> re.Pattern[str]:

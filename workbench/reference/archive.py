@@ -1,0 +1,51 @@
+"""Europarl as its makers distribute it: a tar archive of all languages.
+
+It is read as a stream. Nothing is unpacked, so a member's name never becomes a path.
+"""
+
+import re
+import tarfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from workbench import limits
+from workbench.errors import WorkbenchError
+from workbench.streams import Advance, open_bytes
+
+_MARK = slice(257, 262)
+
+
+def is_archive(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_bytes(path) as stream:
+        return stream.read(_MARK.stop)[_MARK] == b"ustar"
+
+
+def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[str]:
+    """The lines of the sitting days `txt/fi/ep-*.txt`, or of the parallel `europarl-v7.fi-en.fi`."""
+    code = re.escape(lang)
+    is_wanted = re.compile(rf"(^|/)({code}/ep-[^/]*\.txt|europarl-[^/]*\.{code})$").search
+    found = False
+    try:
+        with (
+            open_bytes(path, advance) as stream,
+            tarfile.open(fileobj=stream, mode="r|") as archive,
+        ):
+            for member in archive:
+                file = member.isfile() and is_wanted(member.name) and archive.extractfile(member)
+                if file:
+                    found = True
+                    for line in iter(partial(file.readline, limits.LINE_CHARACTERS + 1), b""):
+                        limits.check_line(len(line), f"A line of {path}")
+                        yield line.decode("utf-8-sig", errors="replace")
+    except tarfile.TarError as error:
+        raise WorkbenchError(
+            f"{path} is damaged or cut short ({error}). Get a whole copy of it."
+        ) from error
+    if not found:
+        raise WorkbenchError(
+            f"{path} has no files {lang}/ep-*.txt, as Europarl would. If it is another corpus, "
+            "unpack it and name its folder."
+        )

@@ -1,0 +1,144 @@
+"""Manners towards servers: say who asks, wait when told to, and give up in good time."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import quote, urlsplit
+
+import requests
+import urllib3
+
+from workbench.errors import UnreachableError, WorkbenchError, notice
+from workbench.version import VERSION
+
+T = TypeVar("T")
+
+ATTEMPTS = 7
+FIRST_WAIT = 1.0  # seconds, doubled for each further attempt
+LONGEST_WAIT = 600
+# To connect and to read. With the patience, a server that is not there is known within 30 s.
+FIRST_TIMEOUTS = (5.0, 15.0)
+PATIENCE = 5.0
+_TIMEOUTS = (5.0, 60.0)
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class BusyError(Exception):
+    """A failure that the same request may not meet again."""
+
+    def __init__(self, cause: str, seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
+
+
+PASSING_ERRORS = (BusyError, requests.RequestException, urllib3.exceptions.HTTPError)
+
+
+def check_url(url: str, example: str) -> None:
+    try:
+        is_web = (
+            urlsplit(url).scheme in ("http", "https") and requests.Request("GET", url).prepare()
+        )
+    except (ValueError, requests.RequestException):
+        is_web = False
+    if not is_web:
+        raise WorkbenchError(f"'{public(url)}' is not a web address. Write it like {example}")
+
+
+def public(url: str) -> str:
+    """Without a password, for messages and provenance."""
+    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
+
+
+def user_agent(contact: str | None) -> str:
+    product = f"keyphrase-workbench/{VERSION}"
+    if not contact:
+        return product
+    if not (re.search(r"\S@\S|https?://\S|User:\S", contact) and contact.isprintable()):
+        raise WorkbenchError(
+            f"--contact must be your e-mail address or your web page, not {contact[:80]!r}."
+        )
+    in_ascii = quote(contact.strip(), safe=" !#$%&'*+,/:;<=>?@")
+    return f"{product} ({in_ascii})"
+
+
+class Server:
+    """The connection to one address. Its requests raise one of PASSING_ERRORS to be sent again."""
+
+    def __init__(self, url: str, agent: str) -> None:
+        self._url = public(url)
+        self._has_answered = False
+        self.session = requests.Session()
+        self.session.headers["User-Agent"] = agent
+        self.session.hooks["response"].append(self._inspect)
+        self.forget_failures()
+
+    @property
+    def timeouts(self) -> tuple[float, float]:
+        return _TIMEOUTS if self._has_answered else FIRST_TIMEOUTS
+
+    def request(
+        self, method: str, url: str, headers: dict[str, str] | None = None
+    ) -> requests.Response:
+        """The body is left for the caller to read."""
+        return self.session.request(
+            method, url, headers=headers, stream=True, timeout=self.timeouts
+        )
+
+    def retried(self, ask: Callable[[], T]) -> T:
+        self.forget_failures()
+        while True:
+            try:
+                return ask()
+            except PASSING_ERRORS as error:
+                self.wait_after(error)
+
+    def forget_failures(self) -> None:
+        self._failures, self._started = 0, time.monotonic()
+
+    def wait_after(self, error: Exception) -> None:
+        """Return when it is time for another attempt, or give up."""
+        asked = error.seconds if isinstance(error, BusyError) else 0
+        seconds = max(asked, FIRST_WAIT * 2**self._failures)
+        self._failures += 1
+        is_late = time.monotonic() + seconds > self._started + PATIENCE
+        if not self._has_answered and (is_late or self._failures == ATTEMPTS):
+            raise UnreachableError(
+                f"Cannot reach {self._url} ({_cause(error)}). Check the network and the address."
+            ) from error
+        if self._failures == ATTEMPTS or asked > LONGEST_WAIT:
+            why = f"asks to wait {asked:.0f} s" if asked > LONGEST_WAIT else "keeps failing"
+            raise UnreachableError(
+                f"{self._url} {why} ({_cause(error)}). "
+                "Run the same command later: it goes on from where it stopped."
+            ) from error
+        if self._has_answered and seconds >= 5:
+            notice(f"{self._url}: {_cause(error)}. Trying again in {seconds:.0f} s.")
+        time.sleep(seconds)
+
+    def _inspect(self, response: requests.Response, **options: object) -> None:
+        self._has_answered = True
+        lags = "X-Database-Lag" in response.headers
+        if lags or response.status_code in _PASSING_STATUSES:
+            response.close()
+            cause = "its database lags" if lags else f"HTTP {response.status_code}"
+            raise BusyError(cause, _retry_after(response))
+
+
+def _retry_after(response: requests.Response) -> float:
+    try:
+        return urllib3.Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def _cause(error: BaseException) -> str:
+    """In the system's words, which the libraries wrap in several layers of their own."""
+    if isinstance(error, BusyError):
+        return str(error)
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    if isinstance(error, OSError):
+        return str(error.strerror or error)
+    return "the reply was cut short"

@@ -1,0 +1,167 @@
+"""Queries to MediaWiki's API: one at a time, paced, retried, continued and cached."""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import urlencode, urlsplit
+
+import mwclient
+import requests
+
+from workbench.errors import WorkbenchError
+from workbench.language import Language
+from workbench.web import BusyError, Server, check_url, public, user_agent
+from workbench.wiki.cache import ReplyCache
+
+Reply: TypeAlias = dict[str, Any]
+
+_EXAMPLE = "https://{lang}.wikipedia.org/w/api.php"
+_ALWAYS = {"formatversion": 2, "maxlag": 5}
+_LONGEST_QUERY = 4000  # for GET: servers refuse long addresses
+_PASSING_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error")
+_WIKIMEDIA = re.compile(
+    r"(.*\.)?(wiki(pedia|media|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)"
+    r"\.org\.?"
+)
+
+
+@dataclass(frozen=True)
+class Access:
+    """How to reach the wikis."""
+
+    api: str | None  # may hold {lang}
+    contact: str | None
+    rate: int  # requests a minute
+    refresh: bool = False
+
+    @property
+    def serves_one_wiki(self) -> bool:
+        return bool(self.api) and "{lang}" not in str(self.api)
+
+    def url(self, language: Language) -> str:
+        """The address of the language's API, if the user may ask it."""
+        if not (self.api or language.wikipedia.host):
+            raise WorkbenchError(
+                f"The language {language.code} names no Wikipedia. Give --api URL, or set "
+                "`host` under [wikipedia] in its language.toml."
+            )
+        url = self.api or f"https://{language.wikipedia.host}/w/api.php"
+        url = url.replace("{lang}", language.code)
+        check_url(url, _EXAMPLE)
+        host = urlsplit(url).hostname or ""
+        if _WIKIMEDIA.fullmatch(host) and not self.contact:
+            raise WorkbenchError(
+                f"{host} wants to know who is asking. Give your e-mail address as --contact, "
+                "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
+            )
+        return url
+
+
+class Wikis:
+    """The APIs that one command asks. They share one pace, as Wikimedia's share one limit."""
+
+    def __init__(self, access: Access, cache: Path) -> None:
+        self.access = access
+        self._agent, self._cache = user_agent(access.contact), cache
+        self._pace = _Pace(60 / access.rate)
+        self._apis: dict[str, Api] = {}
+
+    def api(self, language: Language) -> "Api":
+        url = self.access.url(language)
+        if url not in self._apis:
+            cache = ReplyCache(self._cache, url, self.access.refresh)
+            self._apis[url] = Api(url, Server(url, self._agent), self._pace, cache)
+        return self._apis[url]
+
+    @property
+    def requests(self) -> int:
+        """How many have been answered, by a wiki or by the cache."""
+        return sum(api.sent + api.cache.hits for api in self._apis.values())
+
+
+@dataclass
+class _Pace:
+    interval: float
+    next_turn: float = 0
+
+    def wait(self) -> None:
+        time.sleep(max(0, self.next_turn - time.monotonic()))
+        self.next_turn = time.monotonic() + self.interval
+
+
+class Api:
+    def __init__(self, url: str, server: Server, pace: _Pace, cache: ReplyCache) -> None:
+        self.url, self.cache = public(url), cache
+        self.sent = 0
+        self._server, self._pace = server, pace
+        parts = urlsplit(url)
+        # mwclient would retry for hours, and not at all after a 429, so `Server` decides that.
+        self._client = mwclient.Site(
+            parts.netloc,
+            parts.path.removesuffix("api.php").rstrip("/") + "/",
+            scheme=parts.scheme,
+            pool=server.session,
+            max_retries=0,
+            do_init=False,
+        )
+        server.session.hooks["response"].append(self._refuse_redirect)
+
+    def query(self, purpose: str = "", **parameters: object) -> Iterator[Reply]:
+        """Each part of the answer. Equal queries for another `purpose` are asked anew."""
+        more: Reply = {}
+        seen = []
+        while True:
+            request = parameters | more
+            if (reply := self.cache.get([purpose, request])) is None:
+                reply = self._server.retried(partial(self._send, request))
+                self.sent += 1
+                if reply.get("continue") in seen:
+                    raise WorkbenchError(
+                        f"{self.url} sends the same part of an answer again and again. A page "
+                        "may be larger than its $wgAPIMaxResultSize. Read a dump of it instead."
+                    )
+                self.cache.put([purpose, request], reply)
+            yield reply.get("query", {})
+            if not (more := reply.get("continue", {})):
+                return
+            seen.append(more)
+
+    def _send(self, request: Reply) -> Reply:
+        self._pace.wait()
+        method = "GET" if len(urlencode(request)) < _LONGEST_QUERY else "POST"
+        self._client.requests["timeout"] = self._server.timeouts
+        try:
+            reply = self._client.raw_api("query", method, False, **request, **_ALWAYS)
+        except requests.HTTPError as error:
+            raise self._not_an_api(f"HTTP {error.response.status_code}") from error
+        except mwclient.errors.MwClientError as error:
+            text = getattr(error, "response_text", None) or ""
+            if self.sent or text[:1] in "{":
+                raise BusyError("the reply was cut short") from error
+            raise self._not_an_api("something that is not JSON") from error
+        if isinstance(reply, dict) and isinstance(failure := reply.get("error"), dict):
+            code = str(failure.get("code"))
+            if code.startswith(_PASSING_CODES):
+                raise BusyError(code)
+            raise WorkbenchError(
+                f"{self.url} refuses the request: {failure.get('info')} ({code}). "
+                "If the wiki is closed to visitors, read a dump of it instead."
+            )
+        if not isinstance(reply, dict) or reply.keys().isdisjoint({"batchcomplete", "continue"}):
+            raise self._not_an_api("JSON of another kind")
+        return reply
+
+    def _refuse_redirect(self, response: requests.Response, **options: object) -> None:
+        """A POST would lose its query on the way."""
+        if response.is_redirect:
+            raise self._not_an_api(f"a move to {response.headers['Location'].partition('?')[0]}")
+
+    def _not_an_api(self, answer: str) -> WorkbenchError:
+        return WorkbenchError(
+            f"{self.url} answers with {answer}. Give the address of an open wiki's api.php as "
+            "--api; the wiki's page Special:Version shows it."
+        )
