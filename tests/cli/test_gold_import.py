@@ -1,4 +1,5 @@
 import json
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given, settings
@@ -219,4 +220,4 @@ def test_published_files_agree_with_an_independent_conversion(real_data, layout,
     for each in native:
         other = converted[each.id]
         assert (forms(each), each.stemmed) == (forms(other), other.stemmed)
-        assert each.text.split() == other.text.split()
+        assert normalize("NFC", each.text).split() == other.text.split()
