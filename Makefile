@@ -1,19 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The reports and the shipped model are built in a workspace of their own.
+REMAKE := DATA="$(abspath $(DATA))" WORKBENCH_HOME="$(CURDIR)/.work/reports" PATH="$(CURDIR)/$(BIN):$$PATH"
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench reports model prepared data
 
 demo: .venv/.installed
 	$(BIN)/workbench evaluate --demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: data .venv/.installed-test
+	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
+
+reports: prepared
+	for topic in wikipedia papers tokenizers candidates; do \
+	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
+	for topic in peer_scores gold_agreement ranker; do \
+	    $(REMAKE) python reports/remake/$$topic.py || exit; done
+
+model: prepared
+	$(REMAKE) python -m workbench.operations.shipping
+
+prepared: data .venv/.installed-test
+	$(REMAKE) bash reports/remake/prepare.sh
+
+data:
+	@test -d "$(DATA)" || { echo "Give DATA=FOLDER. reports/README.md says what it holds."; exit 2; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

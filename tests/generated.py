@@ -18,3 +18,16 @@ def text(seed, words=120):
 
 def texts(count):
     return [text(seed, 60 + seed * 37 % 140) for seed in range(count)]
+
+
+HAN_WORDS = [chr(0x5000 + 2 * n) + chr(0x5001 + 2 * n) for n in range(40)]
+
+
+def unspaced(seed, words=120):
+    """Words of two characters, and now and then a particle or a full stop."""
+    chance = random.Random(seed)
+    pools = [["的"], HAN_WORDS, HAN_WORDS, HAN_WORDS]
+    return "".join(
+        chance.choice(chance.choice(pools)) + chance.choice([""] * 10 + ["。"])
+        for _ in range(words)
+    )

@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, notice
-from workbench.methods.base import Keyphrase, Method
-from workbench.methods.registry import method_names
+from workbench.limits import check_document
+from workbench.methods.base import Keyphrase
+from workbench.methods.registry import MethodLike, method_names
 from workbench.operations.documents import Text
 from workbench.operations.extract import open_extractor
 from workbench.parallel import Workers
 from workbench.workspace import DEFAULT, WORD, Choice, Workspace
 
 if TYPE_CHECKING:
-    from workbench.evaluation.results import Evaluation
+    from workbench.evaluation.metrics import Cutoffs
+    from workbench.evaluation.overview import Evaluation
+    from workbench.operations.runs import Runs
     from workbench.operations.selection import Methods, Names
 
 __all__ = ["Keyphrase", "Workbench"]
@@ -38,7 +41,7 @@ class Workbench:
         self,
         text: str,
         lang: str,
-        method: str | Method | None = None,
+        method: MethodLike | None = None,
         top: int = 10,
         *,
         explain: bool = False,
@@ -49,8 +52,7 @@ class Workbench:
         seed: int = 0,
     ) -> list[Keyphrase]:
         """The text's best phrases, best first."""
-        if not isinstance(text, str):
-            raise WorkbenchError(f"The text must be a str, not {type(text).__name__}.")
+        checked = _checked(text, "The text")
         choice = Choice(tokenizer, reference, index)
         extractor = open_extractor(
             self._workspace,
@@ -62,13 +64,13 @@ class Workbench:
             choice=choice,
             seed=seed,
         )
-        return extractor.extract(Text("", text)).keyphrases
+        return extractor.extract(checked).keyphrases
 
     def extract_many(
         self,
         texts: Iterable[str],
         lang: str,
-        method: str | Method | None = None,
+        method: MethodLike | None = None,
         top: int = 10,
         *,
         explain: bool = False,
@@ -79,7 +81,7 @@ class Workbench:
         seed: int = 0,
         jobs: int | None = None,
     ) -> Iterator[list[Keyphrase]]:
-        """A list for each text: lazy, and in order. What is no str gets a notice and no phrases."""
+        """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
         if isinstance(texts, str):
             raise WorkbenchError("extract_many takes several texts. For one, call extract.")
         choice = Choice(tokenizer, reference, index)
@@ -93,26 +95,34 @@ class Workbench:
             choice=choice,
             seed=seed,
         )
-        found = extractor.extract_all(map(_checked, enumerate(texts)), Workers(jobs))
+        found = extractor.extract_all(_usable(texts), Workers(jobs))
         return (each.keyphrases for each in found)
 
     def evaluate(
         self,
-        gold: str | None = None,
+        gold: "Names" = None,
         langs: "Names" = None,
         methods: "Methods" = None,
         *,
-        k: str | int | Iterable[str | int] = "10,60,N",
+        runs: "Runs" = None,
+        baseline: str | None = None,
+        k: "Cutoffs | None" = None,
+        metrics: "Names" = None,
         match: str = "stem",
+        precision: str = "k",
+        link_texts: bool = False,
+        field: str = "text",
         split: str | None = None,
         limit: int | None = None,
+        train_on: "Names" = None,
+        train_limit: int | None = None,
         seed: int = 0,
         tokenizer: str = WORD,
         reference: str = DEFAULT,
         index: str = DEFAULT,
         jobs: int | None = None,
     ) -> "Evaluation":
-        """Score methods against a stored gold set."""
+        """Score methods, and other tools' run files, against stored gold sets."""
         from workbench.operations.evaluate import evaluate
 
         return evaluate(
@@ -120,13 +130,58 @@ class Workbench:
             gold,
             langs,
             methods,
+            runs=runs,
+            baseline=baseline,
             k=k,
+            metrics=metrics,
             match=match,
+            precision=precision,
+            link_texts=link_texts,
+            field=field,
             split=split,
             limit=limit,
+            train_on=train_on,
+            train_limit=train_limit,
             seed=seed,
             choice=Choice(tokenizer, reference, index),
             workers=Workers(jobs),
+        )
+
+    def score(
+        self,
+        runs: "Runs",
+        gold: "Names" = None,
+        langs: "Names" = None,
+        *,
+        baseline: str | None = None,
+        k: "Cutoffs | None" = None,
+        metrics: "Names" = None,
+        match: str = "stem",
+        precision: str = "k",
+        link_texts: bool = False,
+        field: str = "text",
+        split: str | None = None,
+        limit: int | None = None,
+        seed: int = 0,
+    ) -> "Evaluation":
+        """Score run files alone, or the folder of a saved evaluation."""
+        from workbench.operations.score import score
+
+        return score(
+            self._workspace,
+            runs,
+            gold=gold,
+            langs=langs,
+            baseline=baseline,
+            k=k,
+            metrics=metrics,
+            match=match,
+            precision=precision,
+            link_texts=link_texts,
+            field=field,
+            split=split,
+            limit=limit,
+            seed=seed,
         )
 
     def train(
@@ -163,9 +218,17 @@ class Workbench:
         )
 
 
-def _checked(numbered: tuple[int, object]) -> Text:
-    number, text = numbered
+def _checked(text: object, place: str) -> Text:
     if not isinstance(text, str):
-        notice(f"Text {number} (from 0) is {type(text).__name__}, not str, and gets no phrases.")
-        text = ""
+        raise WorkbenchError(f"{place} must be a str, not {type(text).__name__}.")
+    check_document(len(text), place)
     return Text("", text)
+
+
+def _usable(texts: Iterable[object]) -> Iterator[Text]:
+    for number, text in enumerate(texts):
+        try:
+            yield _checked(text, f"Text {number} (from 0)")
+        except WorkbenchError as error:
+            notice(f"{error} It gets no phrases.")
+            yield Text("", "")

@@ -21,9 +21,11 @@ def _client(address: str) -> Any:
     try:
         import distributed
     except ImportError as error:
-        raise MissingError("--scheduler needs Dask.", "pip install distributed") from error
+        command = "pip install '.[cluster]'   (in the workbench's folder)"
+        raise MissingError("--scheduler needs Dask.", command) from error
     try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)
+        connect: Any = distributed.Client
+        client = connect(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)
         atexit.register(client.close)
         client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
     except (OSError, ValueError) as error:

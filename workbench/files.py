@@ -87,7 +87,7 @@ def _encoding(head: bytes, code_page: str | None, name: str) -> str:
 
     if len(head) == _SAMPLE_BYTES:  # end the sample between two characters
         head = head[: 4 * max(map(head[::4].rfind, b" \n\0"))]
-    allowed = _UNICODE + [code_page] * bool(code_page)
+    allowed = [*_UNICODE, code_page] if code_page else _UNICODE
     # Formulas and markup look like noise to the library, so it only says what can be decoded.
     matches = from_bytes(
         head,

@@ -135,7 +135,8 @@ def _refuse_idle_files(code: str, roots: Sequence[Path]) -> None:
 
 def read_language(code: str, folder: Path) -> Language:
     path = folder / SETTINGS
-    text = unicodedata.normalize("NFC", read_text(path))
+    declared = re.search(rb'(?m)^code_page *= *"(cp\d+)"', path.read_bytes())
+    text = unicodedata.normalize("NFC", read_text(path, declared[1].decode() if declared else None))
     try:
         language = _parse(code, folder, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

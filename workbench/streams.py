@@ -48,13 +48,16 @@ def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReade
         except OSError as error:
             cure = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
             raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {cure}.") from error
-        packed = _Watched(source, path, advance)
-        stream: io.BufferedReader = io.BufferedReader(packed)
-        for magic, decompress in _DECOMPRESSORS.items():
-            if stream.peek(len(magic)).startswith(magic):
-                stream = io.BufferedReader(_Watched(decompress(stream), path, packed=packed))
-                break
-        yield stream
+        yield decompressed(source, path, advance)
+
+
+def decompressed(source: IO[bytes], path: Path, advance: Advance = None) -> io.BufferedReader:
+    packed = _Watched(source, path, advance)
+    stream: io.BufferedReader = io.BufferedReader(packed)
+    for magic, decompress in _DECOMPRESSORS.items():
+        if stream.peek(len(magic)).startswith(magic):
+            return io.BufferedReader(_Watched(decompress(stream), path, packed=packed))
+    return stream
 
 
 class _Watched(io.RawIOBase):

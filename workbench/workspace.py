@@ -174,9 +174,13 @@ def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None
         )
 
 
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
 def check_name(name: str) -> str:
     """A name becomes a folder, so it must not be able to lead anywhere else."""
-    if not _NAME.fullmatch(name):
+    if not is_name(name):
         raise WorkbenchError(
             f"{name!r} cannot be a name. Use up to 100 letters, digits and . + - _, "
             "beginning with a letter or digit."

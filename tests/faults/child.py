@@ -79,6 +79,7 @@ def _run(arguments, environment, fault, out, messages):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.dup2(os.open(out, os.O_WRONLY | os.O_CREAT), 1)
     os.dup2(messages.fileno(), 2)  # a pipe, which no limit on files cuts short
+    sys.stdout, sys.stderr = open(1, "w", closefd=False), open(2, "w", 1, closefd=False)  # noqa: SIM115
     if fault:
         fault()
     run(arguments)

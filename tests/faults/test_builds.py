@@ -31,11 +31,11 @@ BUILDS = {
         "index build -j 1 {in}/a.jsonl",
         "{demo}",
         "indexes/en/word/default",
-        "evaluate -m qpp --limit 2 -j 1",
+        "evaluate -m qpp -j 1",
     ),
     "tokenizer train": (
         "tokenizer train {in}/a.jsonl -j 1 --vocab-size 100",
-        "--vocab-size 90",
+        "{demo}",
         "tokenizers/en/sentencepiece",
         "reference build {demo} --tokenizer sentencepiece",
     ),
@@ -81,6 +81,8 @@ def build(request, cli, home, tmp_path):
     first, change, folder, use = BUILDS[request.param]
     if request.param in ("index build", "train", "evaluate"):
         cli(*words(GOLD))
+    if request.param == "train":
+        cli(*words("index build -j 1 {demo}"))
     cli(*words(first))
     using = words(use) if use else ["score", home / folder]
     return Build(request.param, home / folder, words(f"{first} {change} --force"), using)

@@ -58,5 +58,5 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, command, name,
     path = tmp_path / name
     path.write_bytes(content()) if content else write_workbook(path)
     child = Child(tmp_path, *command, path, "-l", "en", fault=cap_memory).wait()
-    assert child.status == 2
+    assert child.status == 2, child.err
     assert message in child.err and str(path) in child.err

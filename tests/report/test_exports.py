@@ -107,8 +107,8 @@ def test_eleven_languages_by_eight_methods_fit_80_columns(home, tmp_path, detail
     assert signature.startswith("Signature: lang:da,de,")
     assert max(map(len, lines)) <= 80
     assert all(line == line.rstrip() for line in lines)
-    # R@10 of the third run is 3/8 in every language and overall.
-    assert sum(len(re.findall(r"37\.5", x)) for x in lines if x.startswith("c ")) > len(codes)
+    # The third run has P@10 = 3/10 and R@10 = 3/8, so F1@10 = 1/3, in every language and overall.
+    assert sum(len(re.findall(r"33\.3", x)) for x in lines if x.startswith("c ")) > len(codes)
 
 
 PHRASES = [Keyphrase("=sea", 2, ((4, 8),)), Keyphrase("sea ice", 1, ((5, 12),))]

@@ -1,5 +1,6 @@
 """workbench gold build"""
 
+from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -138,8 +139,8 @@ def build(
 def _check_choice(
     sources: list[Path] | None,
     arguments: list[Path] | None,
-    ways: dict[str, object],
-    only_live: dict[str, object],
+    ways: Mapping[str, object],
+    only_live: Mapping[str, object],
 ) -> None:
     given = [flag for flag, value in ways.items() if value]
     if arguments and not sources:
@@ -156,7 +157,7 @@ def _check_choice(
         )
     if sources and ways["--random"]:
         raise WorkbenchError("--random draws from the live wiki. With --from, use --limit N.")
-    for flag, value in (only_live | {"--category": ways["--category"]}).items():
+    for flag, value in {**only_live, "--category": ways["--category"]}.items():
         if sources and value:
             raise WorkbenchError(f"{flag} is for the live wiki. Leave out either it or --from.")
 

@@ -101,7 +101,7 @@ def per_document(
     outcomes: Sequence[Outcome], cutoffs: Iterable[Cutoff], precision: str = "k"
 ) -> dict[str, list[float | None]]:
     """By names like "P@60"."""
-    values = {}
+    values: dict[str, list[float | None]] = {}
     for cutoff in cutoffs:
         tops = [top_of(outcome, cutoff, precision) for outcome in outcomes]
         values |= {f"{name}@{cutoff}": list(map(rule, tops)) for name, rule in METRICS.items()}

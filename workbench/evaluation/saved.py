@@ -155,8 +155,13 @@ def _load_section(folder: Path, about: dict[str, Any], settings: Settings) -> Se
         results.append(
             Result(about["lang"], about["gold"], each["method"], origin, settings, outcomes)
         )
-    rebuilt = {"matcher": matcher, "documents": documents, "results": tuple(results)}
-    return Section(**about | rebuilt | {"notices": tuple(about["notices"])})
+    rebuilt: dict[str, Any] = {
+        "matcher": matcher,
+        "documents": documents,
+        "results": tuple(results),
+    }
+    rebuilt["notices"] = tuple(about["notices"])
+    return Section(**about | rebuilt)
 
 
 def _judge(record: dict[str, Any], answers: Answers, settings: Settings) -> Outcome:

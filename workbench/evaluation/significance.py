@@ -33,7 +33,7 @@ def intervals(values: Floats, seed: int) -> Floats:
         sizes = rows @ defined
         # A draw without any defined value tells nothing, and stays at the mean.
         found = np.where(sizes > 0, rows @ filled / np.maximum(sizes, 1), overall)
-        return found.T if drawn.ndim > 1 else found[0]
+        return np.asarray(found.T if drawn.ndim > 1 else found[0])
 
     bounds = bootstrap(
         (np.arange(count),),

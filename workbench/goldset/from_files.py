@@ -47,7 +47,7 @@ class FileGold:
             raise self._none_fits(int(counts.max(initial=0)))
         pages = fit.nonzero()[0]
         if selection.limit:
-            draws = selection.draws(map(graph.title, pages))
+            draws = selection.draws(map(graph.title, pages.tolist()))
             return np.sort(pages[draws.argsort()[: selection.limit]])
         if len(pages) > _MANY_DOCUMENTS:
             notice(f"{len(pages):,} articles qualify. --limit 1000 would keep a sample of them.")

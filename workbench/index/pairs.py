@@ -34,7 +34,8 @@ _BUCKET_LAYOUT = {"pairs": "<u8", "pair_places": "<i8"}
 
 
 def _keys(firsts: Ints, seconds: Ints) -> Hashes:
-    return (firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64)) * _SPREAD
+    joined: Hashes = firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64)
+    return joined * _SPREAD
 
 
 def write_pairs(folder: Path, scratch: Path, boundary: int, workers: Workers) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isfinite
+from operator import itemgetter
 from typing import Any, Self, SupportsFloat, TypeAlias
 
 from workbench.errors import WorkbenchError
@@ -64,7 +65,7 @@ class FunctionMethod(Method):
 
 def _in_order(result: object) -> list[object]:
     if isinstance(result, Mapping):
-        return sorted(result.items(), key=lambda pair: -pair[1])
+        return [*sorted(result.items(), key=itemgetter(1), reverse=True)]
     if isinstance(result, str | bytes | Set) or not isinstance(result, Iterable):
         raise TypeError(f"it must return a list of phrases, not a {type(result).__name__}")
     return list(result)

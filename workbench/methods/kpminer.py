@@ -52,7 +52,7 @@ class KpMiner(Method):
         boosts = np.where(compound, min(boost, self.sigma), 1.0)
         idf = _idf(phrases, compound, document.resources.reference)
         counts = _refined_counts(phrases, phrases.counts * idf * boosts)
-        values = np.column_stack((counts, idf, boosts))
+        values = np.column_stack((counts * 1.0, idf, boosts))
         table = FeatureTable(phrases, ("refined_count", "idf", "boost"), values)
         return ranking(table, counts * idf * boosts, explain)
 
@@ -71,7 +71,7 @@ def _idf(phrases: Phrases, compound: Bools, reference: Reference) -> Floats:
     words = phrases.tokens.key_hashes[phrases.firsts]
     blocks = reference.look_up(words, np.ones(len(words), np.int64)).blocks
     # The text itself counts as one more document.
-    return np.log2((reference.blocks + 1) / (np.where(compound, 0, blocks) + 1))
+    return np.asarray(np.log2((reference.blocks + 1) / (np.where(compound, 0, blocks) + 1)))
 
 
 def _refined_counts(phrases: Phrases, weights: Floats) -> Ints:

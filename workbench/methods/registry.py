@@ -28,7 +28,7 @@ BUILT_IN = {
     "yake": "peers:Yake",
     "rake": "peers:Rake",
 }
-DEFAULT_METHOD = "likey"
+DEFAULT_METHOD = "ranker"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")
 # The colon of a path such as C:\models parts no options.
 _SEPARATOR = re.compile(r":(?![\\/])")

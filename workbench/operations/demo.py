@@ -21,10 +21,8 @@ _GOLD = "demo"
 _MIN_LINKS = 2
 _NOTICE = """\
 The demo's articles are model-written, short and few. Its figures only show that the pipeline \
-works, not which method is better. For real ones, take a Wikipedia dump, or articles as JSON \
-Lines, and run:
-  workbench gold build -l {lang} --name wiki --from FILE
-  workbench index build FILE -l {lang}
+works, not which method is better. For real ones, run:
+  workbench setup -l {lang}
   workbench evaluate -l {lang} --gold wiki --limit 100"""
 
 

@@ -27,7 +27,7 @@ def check_placeholders(languages: list[Language], places: dict[str, object]) -> 
         for place in given if isinstance(given, list) else [given]:
             if len(languages) > 1 and place and "{lang}" not in str(place):
                 raise WorkbenchError(
-                    f"With several languages, {flag} must hold {{lang}}, which stands for each code."
+                    f"With several languages, {flag} must hold {{lang}}, which stands for the code."
                 )
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from workbench.errors import WorkbenchError
-from workbench.methods.base import Keyphrase, Method, Supervised
+from workbench.methods.base import Keyphrase, Method
+from workbench.methods.candidates import check_candidates
 from workbench.methods.document import Document, Resources
-from workbench.methods.registry import DEFAULT_METHOD, parse_method
+from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
 from workbench.operations.documents import Text
-from workbench.operations.models import load_model
+from workbench.operations.models import ready_to_rank
 from workbench.parallel import Workers, batches
 from workbench.workspace import DEFAULT, Choice, Workspace
 
@@ -39,6 +40,7 @@ class Extractor:
 
     def extract_all(self, texts: Iterable[Text], workers: Workers) -> Iterator[Extraction]:
         """Lazy and in order, with only a few batches in memory."""
+        workers = workers if self.method.portable else Workers(1)
         return chain.from_iterable(
             workers.map(self._extract_batch, batches(texts, _cost, _CHARACTERS_A_TASK))
         )
@@ -54,7 +56,7 @@ def _cost(text: Text) -> int:
 def open_extractor(
     workspace: Workspace,
     lang: str,
-    method: str | Method | None,
+    method: MethodLike | None,
     *,
     top: int = 10,
     explain: bool = False,
@@ -65,12 +67,10 @@ def open_extractor(
     if top < 1:
         raise WorkbenchError(f"The number of phrases must be 1 or more, not {top}.")
     language = workspace.language(lang)
-    method = method or DEFAULT_METHOD
-    if isinstance(method, str):
-        if "," in method:
-            raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
-        method = parse_method(method)
-    resources = workspace.resources(language, method.needs, choice, seed)
-    if isinstance(method, Supervised):
-        method = load_model(workspace, method, resources, model)
-    return Extractor(method, resources, top, explain)
+    if isinstance(method, str) and "," in method:
+        raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
+    chosen = as_method(method or DEFAULT_METHOD)
+    chosen.check(language)
+    check_candidates(chosen.options.get("candidates"), language)
+    resources = workspace.resources(language, chosen.needs, choice, seed)
+    return Extractor(ready_to_rank(workspace, chosen, resources, model), resources, top, explain)

@@ -32,6 +32,8 @@ _SETTINGS = """\
 # Written by `workbench languages add`, and yours to edit: docs/languages.md explains each setting.
 name = {name}
 stemmer = {stemmer}
+# To read files in the language's Windows encoding, name it:
+# code_page = "cp1250"
 
 [tokenizer]
 spaced = {spaced}

@@ -1,15 +1,18 @@
 """Store a fitted method, and load it with the resources that it was trained with."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.methods.base import Method, Supervised
 from workbench.methods.document import Need, Resources
 from workbench.storage import Slot, Stored
-from workbench.workspace import DEFAULT, Workspace
+from workbench.streams import check_files
+from workbench.workspace import DEFAULT, Workspace, is_name
 
 FORMAT = 1
+SHIPPED = "shipped"
 _FILE = "model.json"
 
 
@@ -66,7 +69,52 @@ def load_model(
 
 def with_given_model(workspace: Workspace, method: Method, resources: Resources) -> Method:
     """The method, with the model that its options name loaded, if they name one."""
-    return method
+    if not isinstance(method, Supervised) or not (given := method.given_model):
+        return method
+    if given == SHIPPED:
+        return _with_shipped(method)
+    if is_name(given) and not given.lower().endswith(".json"):
+        return method.with_model(
+            load_model(workspace, type(method)(), resources, given).dump_model()
+        )
+    return _with_file(method, Path(given).expanduser())
+
+
+def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, name: str) -> Method:
+    """With the stored model of that name, if it learns. The shipped one stands in for `default`."""
+    if not (isinstance(method, Supervised) and method.learns):
+        if name != DEFAULT:
+            raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")
+        return with_given_model(workspace, method, resources)
+    if name == SHIPPED:
+        return _with_shipped(method)
+    untrained = not model_slot_for(workspace, method, resources, name).exists()
+    if name == DEFAULT and untrained and method.label == method.name:
+        return method.with_shipped_model() or load_model(workspace, method, resources)
+    return load_model(workspace, method, resources, name)
+
+
+def _with_shipped(method: Supervised) -> Supervised:
+    if not (ready := method.with_shipped_model()):
+        raise WorkbenchError(
+            f"No model is shipped for {method.name}. Train one: workbench train -m {method.name}"
+        )
+    return ready
+
+
+def _with_file(method: Supervised, path: Path) -> Supervised:
+    """From a model's file, or the folder that `train` names."""
+    check_files([path])
+    if path.is_dir():
+        slot = Slot(path, "model", f"model in {path}", f"workbench train -m {method.name}")
+        path = slot.open(FORMAT).data / _FILE
+    try:
+        return method.with_model(json.loads(path.read_bytes()))
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+        raise WorkbenchError(
+            f"{path} is not a model of {method.name} ({error!r}). "
+            f"Give the folder that this command names: workbench train -m {method.name}"
+        ) from error
 
 
 def _built_with(method: Supervised, resources: Resources) -> dict[str, str]:

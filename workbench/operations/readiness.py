@@ -49,7 +49,7 @@ def readiness(workspace: Workspace, code: str) -> Readiness:
         return found
 
     stored = partial(_stored, workspace, language.code)
-    names = [(name,) for name in workspace.tokenizer_names(language)]
+    names: list[tuple[str, ...]] = [(name,) for name in workspace.tokenizer_names(language)]
     tokenizers = [str(each["name"]) for each in read(_tokenizer, names)]
     references = read(_reference, list(dict.fromkeys([(WORD, DEFAULT), *stored("references")])))
     indexes, gold = read(_index, stored("indexes")), read(_gold, stored("gold"))

@@ -7,6 +7,7 @@ from workbench.files import expand_folders, inner_suffix, read_lines, total_byte
 from workbench.language import Language
 from workbench.parallel import Workers
 from workbench.progress import progress_bar
+from workbench.reference.archive import archive_lines, is_archive
 from workbench.reference.build import build_counts
 from workbench.reference.corpus import passages
 from workbench.reference.counts import FORMAT, Reference, open_reference
@@ -70,6 +71,9 @@ def read_corpus(
     texts = [path for path in paths if path not in dumps]
     with progress_bar("Counting the corpus", total_bytes(texts)) as advance:
         for path in texts:
-            yield from passages(read_lines(path, language.code_page, advance), wrapped)
+            if is_archive(path):
+                yield from passages(archive_lines(path, language.code, advance))
+            else:
+                yield from passages(read_lines(path, language.code_page, advance), wrapped)
     if dumps:
         yield from (article.text for article in read_articles(dumps, language, workers))

@@ -22,7 +22,7 @@ def name_runs(given: Runs) -> dict[str, str]:
     if isinstance(given, Mapping):
         return {name: os.fspath(path) for name, path in given.items()}
     places = [given] if isinstance(given, str | os.PathLike) else given or ()
-    pairs = [_split(place) for place in dict.fromkeys(map(os.fspath, places))]
+    pairs = [_split(place) for place in dict.fromkeys(os.fspath(each) for each in places)]
     uses = Counter(name or _stem(path) for name, path in pairs)
     named = {}
     for name, path in pairs:

@@ -9,7 +9,7 @@ from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Assignment, System, fit, study_all
 from workbench.goldset.model import GoldSet
 from workbench.methods.base import Supervised
-from workbench.operations.models import model_slot_for, save_model
+from workbench.operations.models import SHIPPED, model_slot_for, save_model
 from workbench.operations.selection import (
     Methods,
     Names,
@@ -50,6 +50,10 @@ def train(
     """On the set's train split if it has one, else on all of it."""
     settings = Settings(limit=limit, seed=seed)
     learners = _learners(methods)
+    if name == SHIPPED:
+        raise WorkbenchError(
+            f"'{SHIPPED}' names the model that comes with the workbench. Use another."
+        )
     if len(split_names(gold)) > 1:
         raise WorkbenchError("A model is trained on one gold set. Name one with --gold.")
     plans: list[tuple[GoldSet, Sample, Assignment]] = []

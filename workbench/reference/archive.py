@@ -24,7 +24,7 @@ def is_archive(path: Path) -> bool:
 
 
 def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[str]:
-    """The lines of the sitting days `txt/fi/ep-*.txt`, or of the parallel `europarl-v7.fi-en.fi`."""
+    """Those of the sitting days `txt/fi/ep-*.txt`, or of the parallel `europarl-v7.fi-en.fi`."""
     code = re.escape(lang)
     is_wanted = re.compile(rf"(^|/)({code}/ep-[^/]*\.txt|europarl-[^/]*\.{code})$").search
     found = False

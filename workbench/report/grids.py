@@ -142,7 +142,7 @@ def _used(columns: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
     return {name: cells for name, cells in columns.items() if set(cells) != {Cell(NONE)}}
 
 
-def _scores(rows: Sequence[Result] | Sequence[Overall], name: str) -> list[Cell]:
+def _scores(rows: Sequence[Result | Overall], name: str) -> list[Cell]:
     """Figures that are printed alike are marked alike, unless that is all of them."""
     texts = [figure(name, row.metrics[name]) for row in rows]
     distinct = set(texts) - {NONE}

@@ -137,7 +137,8 @@ class Api:
         try:
             reply = self._client.raw_api("query", method, False, **request, **_ALWAYS)
         except requests.HTTPError as error:
-            raise self._not_an_api(f"HTTP {error.response.status_code}") from error
+            status = getattr(error.response, "status_code", "error")
+            raise self._not_an_api(f"HTTP {status}") from error
         except mwclient.errors.MwClientError as error:
             text = getattr(error, "response_text", None) or ""
             if self.sent or text[:1] in "{":

@@ -1,6 +1,7 @@
 """The first articles of a dump, as an export of their own."""
 
 from collections.abc import Iterator
+from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
@@ -11,8 +12,8 @@ from workbench.wiki.site import Site
 _CHUNK = 2**16
 
 
-def copy_head(dump: IO[bytes], path: Path, site: Site, articles: int, out: IO[bytes]) -> int:
-    """Copy up to so many articles, and the redirects among them. Returns one more if more follow."""
+def copy_head(dump: IO[bytes], path: Path, site: Site, articles: int, out: BufferedIOBase) -> int:
+    """Copy so many articles, and the redirects among them. Returns one more if more follow."""
     reader = DumpReader(path, site)
     count = 0
     for piece in _up_to_page_ends(dump, path):

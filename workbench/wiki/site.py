@@ -113,7 +113,7 @@ class Site:
 
     @property
     def is_wikipedia(self) -> bool:
-        """By its address, or by its name in any spelling. Files that name no wiki are taken to be."""
+        """By its address, or any spelling of its name. Files that name no wiki are taken to be."""
         spellings = ("", "Wikipedia", *self.settings.other_namespaces)
         return ".wikipedia.org/" in self.main_page or self.name in spellings
 

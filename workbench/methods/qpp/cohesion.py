@@ -55,7 +55,7 @@ def measure_cohesion(index: Index, sets: Ints, phrases: Hashes, seed: int) -> Co
 
 
 # Threads cost more than they gain on matrices this small, and may change the last digits.
-@threadpool_limits.wrap(1)
+@threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]
 def _measure(index: Index, sets: Ints, phrases: list[int], seed: int) -> Floats:
     result = np.empty((len(sets), _COLUMNS))
     sizes = np.count_nonzero(sets >= 0, axis=1)

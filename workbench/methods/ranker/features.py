@@ -25,8 +25,10 @@ _PARTS = 10
 _QUOTES = np.array([ord(mark) for mark in "\"'«»“”„‘’「」"])
 _EDGE_FIGURES = {
     "reference": ("frequency", "commoner", "burstiness", "stem_frequency"),
-    "shape": (*HABITS, "opens", "closes", "inflection")
-    + ("ending_opens", "ending_closes", "ending_after_article"),
+    "shape": (
+        *HABITS,
+        *("opens", "closes", "inflection", "ending_opens", "ending_closes", "ending_after_article"),
+    ),
     "length": ("letters",),
     "capitals": ("capital",),
     "word_counts": ("count",),
@@ -190,7 +192,7 @@ def _of_words(layout: Layout, words: Words) -> Columns:
         for name in names:
             yield f"{family}.first_{name}", figures[name][phrases.firsts]
             yield f"{family}.last_{name}", figures[name][layout.lasts]
-    matrix = np.array([figures[name] for name in _NEIGHBOUR_FIGURES])
+    matrix = np.array([figures[name] for name in _NEIGHBOUR_FIGURES], np.float64)
     around = layout.before(matrix, UNKNOWN), layout.after(matrix, UNKNOWN)
     for name, before, after in zip(_NEIGHBOUR_FIGURES, *around, strict=True):
         yield f"neighbours.previous_{name}", before

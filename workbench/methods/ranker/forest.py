@@ -51,7 +51,7 @@ class Forest:
         reached = self._reached(values[:, None])[self._trees : -1, 0] > 0
         features = np.concatenate([np.tile(level.features, 2) for level in self.levels])
         gains = np.concatenate([level.gains for level in self.levels])
-        return np.bincount(features, gains * reached, len(values))
+        return np.bincount(features, gains * reached, len(values)).astype(np.float64)
 
     def to_json(self) -> list[dict[str, list[float]]]:
         return [
@@ -141,7 +141,7 @@ class Forest:
         keys = [each.features << 32 | each.thresholds.view(np.uint32) for each in self.levels]
         distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
         tests = np.split(which, np.cumsum([len(each) for each in keys[:-1]], dtype=np.int64))
-        return distinct >> 32, distinct.astype(np.uint32).view(np.float32), tests
+        return distinct >> 32, distinct.astype(np.uint32).view(np.float32), list(tests)
 
     @cached_property
     def _leaves(self) -> tuple[Ints, Floats]:

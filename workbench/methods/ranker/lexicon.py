@@ -51,7 +51,7 @@ class Tally:
         roles[_AFTER, ends[tokens.room[ends] > 1] + 1] = 1
         keys, which = np.unique(_keys(tokens, lang)[:, tokens.types].ravel(), return_inverse=True)
         observed = np.array([np.bincount(which, np.tile(role, 2)) for role in roles])
-        observed /= np.bincount(which)
+        observed = observed / np.bincount(which)
         words = np.unique(which[: len(tokens)][~tokens.is_stop])
         return cls(keys, observed.astype(np.float32), observed[:, words].mean(1))
 
@@ -71,8 +71,9 @@ class Lexicon:
         places = find_sorted(self.keys, _keys(tokens, lang).ravel()).reshape(2, -1)
         if not (known := places >= 0).any():
             return np.zeros((len(NAMES), len(phrases)), np.float32)
+        # By role, kind and spelling.
         by_type = self.figures[places].transpose(2, 0, 1) * known.astype(np.float32)
-        figures = by_type.take(tokens.types, 2)  # by role, kind and token
+        figures: Floats = np.take(np.asarray(by_type, np.float32), tokens.types, 2)
         first, last = figures.take(phrases.firsts, 2), figures.take(layout.lasts, 2)
         inside = figures[_INSIDE].take(layout.words, 1)
         rows = (

@@ -78,20 +78,24 @@ class Ranker(Supervised):
         if not len(phrases):
             return
         values = model.inputs(table)
-        scores = model.forest.scores(values)
+        prior = model.prior.parts(table)
+        scores = sum(prior.values(), model.forest.scores(values))
         for row, loss in varied(phrases, scores):
             spans = phrases.spans(row)
-            parts = self._explained(values[:, row], loss) if explain else None
+            given = {family: float(part[row]) for family, part in prior.items()}
+            parts = self._explained(values[:, row], given, loss) if explain else None
             score = round(float(scores[row]) - loss, _DECIMALS)
             yield Keyphrase(phrases.spelling(spans), score, spans, parts)
 
-    def _explained(self, values: Floats, loss: float) -> dict[str, float | None]:
+    def _explained(
+        self, values: Floats, prior: dict[str, float], loss: float
+    ) -> dict[str, float | None]:
         """What each family of features adds to the score."""
         model = self._fitted
         sums: dict[str, float] = {}
         for name, part in zip(model.names, model.forest.contributions(values), strict=True):
             family = "base" if name == LINKS else name.partition(".")[0]
-            sums[family] = sums.get(family, 0) + float(part)
+            sums[family] = sums.get(family, prior.get(family, 0)) + float(part)
         sums["overlap"] = 0 - loss
         return {family: round(part, _DECIMALS) for family, part in sums.items()}
 

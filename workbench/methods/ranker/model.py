@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon
+from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.table import Table
 from workbench.storage import hash_json
 from workbench.text.characters import fold
@@ -31,6 +32,7 @@ class Model:
     names: tuple[str, ...]
     forest: Forest
     lexicon: Lexicon
+    prior: Prior
     seen: str  # the marks of its training documents, with spaces between
 
     def inputs(self, table: Table) -> Floats:
@@ -60,6 +62,7 @@ class Model:
             "features": list(self.names),
             "trees": self.forest.to_json(),
             "lexicon": self.lexicon.to_json(),
+            "prior": self.prior.to_json(),
             "seen": self.seen,
         }
 
@@ -69,7 +72,8 @@ class Model:
             raise WorkbenchError("This model is from a newer workbench. Upgrade the workbench.")
         names = tuple(map(str, stored["features"]))
         forest = Forest.from_json(stored["trees"], len(names))
-        return cls(names, forest, Lexicon.from_json(stored["lexicon"]), str(stored["seen"]))
+        known, prior = Lexicon.from_json(stored["lexicon"]), Prior.from_json(stored["prior"])
+        return cls(names, forest, known, prior, str(stored["seen"]))
 
 
 @cache

@@ -11,6 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.methods.ranker.boosting import as_forest, boost
 from workbench.methods.ranker.lexicon import Lexicon, Tallies, Tally
 from workbench.methods.ranker.model import Model, input_names, inputs, marks
+from workbench.methods.ranker.prior import PLAIN, Prior
 from workbench.methods.ranker.table import Table
 
 _FOLDS = 5
@@ -30,7 +31,7 @@ class Lesson:
     @classmethod
     def of(cls, table: Table, labels: Bools, rivals: int, random: np.random.Generator) -> Self:
         """The first `rivals` by a simple score are all kept, and ever fewer of those below."""
-        ranks = np.exp(table.values[:, table.names.index("tfidf.rank_early")])
+        ranks = np.exp(table.values[:, table.names.index(PLAIN)])
         kept = labels | (random.random(len(labels)) < (rivals / ranks) ** 0.8)
         rows = random.permutation(kept.nonzero()[0])[:_MAX_ROWS]
         tally = Tally.of(table.phrases.select(labels), table.lang)
@@ -58,13 +59,18 @@ def learn(courses: Sequence[Course], seed: int, with_lexicon: bool = True) -> Mo
     sources = np.arange(len(courses)).repeat(counts)
     lexicons = _lexicons(tallies, teaches, sources, np.random.default_rng(seed))
     parts = zip(lessons, lexicons, links, strict=True)
-    values = np.concatenate([inputs(each.table, *given).T for each, *given in parts])
+    values = np.concatenate([inputs(each.table, known, link).T for each, known, link in parts])
     labels = np.concatenate([lesson.labels for lesson in lessons])
     sizes = np.array([len(lesson.labels) for lesson in lessons])
     weights: Floats = np.repeat([course.weight for course in courses], counts).repeat(sizes)
+    golds = np.repeat([lesson.labels.sum() for lesson in lessons], sizes)
     forest = as_forest(boost(values, labels, weights / weights.mean(), sizes, seed))
     seen = " ".join(sorted({mark for lesson in lessons for mark in lesson.marks}))
-    return Model(input_names(lessons[0].table), forest, tallies.lexicon(teaches), seen)
+    langs = {lesson.table.lang for lesson, link in zip(lessons, links, strict=True) if not link}
+    several = np.concatenate([lesson.table.phrases.lengths > 1 for lesson in lessons])
+    share = round(float(np.average(several[labels], weights=(weights / golds)[labels])), 4)
+    prior = Prior(tuple(sorted(langs)), share)
+    return Model(input_names(lessons[0].table), forest, tallies.lexicon(teaches), prior, seen)
 
 
 def _lexicons(

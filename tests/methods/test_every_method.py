@@ -1,0 +1,112 @@
+"""The text rules, for each built-in method."""
+
+import math
+import os
+import re
+import subprocess
+import sys
+from importlib.resources import files
+
+import pytest
+
+from workbench import Workbench
+from workbench.methods.registry import BUILT_IN, parse_method
+from workbench.operations.gold import build_gold
+from workbench.operations.index import build_index
+from workbench.parallel import Workers
+from workbench.workspace import Workspace
+
+# YAKE cuts its own words, and is reported as its makers wrote it.
+METHODS = [name for name in BUILT_IN if name != "yake"]
+LANGS = ("en", "de", "it", "fi", "el")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    home = tmp_path_factory.mktemp("trained")
+    for lang in LANGS:
+        paths = [files("workbench.gold") / "demo" / f"{lang}.xml"]
+        build_gold(Workspace(home), lang, "demo", paths, min_links=2, workers=Workers(1))
+        build_index(Workspace(home), lang, paths, workers=Workers(1))
+    learners = [name for name in METHODS if name != "ranker" and parse_method(name).learns]
+    Workbench(home).train("demo", None, learners, jobs=1)
+    return home
+
+
+@pytest.fixture(params=METHODS)
+def extract(request, trained):
+    def run(lang, text, times=3):
+        text = "\n\n".join([text] * times)
+        found = Workbench(trained).extract(text, lang, request.param, top=200)
+        for each in found:
+            assert math.isfinite(each.score)
+            assert each.text in [" ".join(text[a:b].split()) for a, b in each.spans]
+        return found
+
+    return run
+
+
+def words(found):
+    return {word for each in found for word in each.text.split()}
+
+
+def test_no_phrase_crosses_punctuation(extract):
+    text = "Bees need clover. Honey sells well.\n\nTides\n\nMoon phases"
+    found = extract("en", f"{text}\n\ncopper wire -- glass beads;. tin cups")
+    assert found
+    crossing = "clover Honey|Tides Moon|wire glass|beads tin|[-;.]"
+    assert not [each.text for each in found if re.search(crossing, each.text)]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "wanted"),
+    [
+        ("en", "Batteries of the lighthouses failed.", {"Batteries"}),
+        ("en", "Carbon-14. Half-timbered barns.", {"Carbon-14", "Half-timbered"}),
+        ("en", "Our R&D, C++ and C#.", {"R&D", "C++", "C#"}),
+    ],
+)
+def test_words_stay_whole(extract, lang, text, wanted):
+    assert wanted <= words(extract(lang, text)) <= set(re.findall(r"[^\s.,]+", text))
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "spellings"),
+    [
+        ("it", "Il ciclo, dell'acqua. L’acqua, evapora.", {"acqua"}),
+        ("fi", "Ja\u0308rvi on syvä. Järvi, jäätyy.", {"Ja\u0308rvi", "Järvi"}),
+        ("el", "ΣΕΙΣΜΟΣ. Ο σεισμός, τελείωσε.", {"ΣΕΙΣΜΟΣ", "σεισμός"}),
+        ("de", "İzmir: Straße, STRASSE, Hafen", {"Straße", "STRASSE"}),
+        ("en", "sea\u00a0ice, sea ice", {"sea ice"}),
+        ("de", "Wasser\u00adkraft, Wasserkraft", {"Wasserkraft"}),
+    ],
+)
+def test_spellings_of_one_word_are_one_phrase(extract, lang, text, spellings):
+    found = extract(lang, text)
+    assert [len(each.spans) for each in found if each.text in spellings] == [6]
+    assert "dell" not in words(found)
+
+
+@pytest.mark.parametrize("text", ["", "of the and", "basalt", "?!"])
+def test_next_to_no_text(extract, text):
+    assert words(extract("en", text, times=1)) <= set(text.split())
+
+
+@pytest.mark.parametrize("sentence", ["Rivers carry silt. ", "Rivers carry silt "])
+def test_a_long_repetitive_text(extract, sentence):
+    assert words(extract("en", sentence * 20_000, times=1)) <= {"Rivers", "carry", "silt"}
+
+
+def test_the_hash_seed_changes_nothing(trained):
+    script = (
+        "from workbench import Workbench\n"
+        f"for name in {list(BUILT_IN)}:\n"
+        f"    print(Workbench({str(trained)!r}).extract('oak, elm, ash, fir, yew', 'en', name))"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second and first.count(b"oak") >= len(BUILT_IN) - 3

@@ -1,0 +1,129 @@
+import json
+import random
+import sys
+
+import numpy as np
+import pytest
+
+from tests import generated
+from tests.scoring import store
+from workbench import Workbench, WorkbenchError
+from workbench.goldset.model import GoldDocument
+from workbench.language import load_language
+from workbench.methods.document import Document, Resources
+from workbench.methods.ranker.boosting import as_forest, boost
+from workbench.methods.ranker.forest import Forest
+from workbench.methods.ranker.method import Ranker
+from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.prior import Prior
+from workbench.reference.counts import open_starter
+
+TEXT = (
+    "Sea ice\n\nSea ice forms when ocean water freezes. The extent of sea ice changes with the "
+    "seasons, and ice floes drift with the wind. A floe of ice may last for years."
+)
+
+
+def table(text, lang="en"):
+    language = load_language(lang)
+    resources = Resources(language, language.tokenizer, maybe_reference=open_starter(language))
+    return Ranker().describe(Document(text, resources))
+
+
+def quoted_documents(count):
+    """The keyphrase is whichever word stands in quotes."""
+    for number in range(count):
+        word = random.Random(number).choice(generated.WORDS) + "q"
+        text = f'{generated.text(number, 30)}, "{word}", {generated.text(number + 500, 30)}'
+        yield GoldDocument(f"d{number}", "en", f"Title {number}", text, (word,))
+
+
+def test_the_numpy_forest_scores_as_lightgbm_does():
+    chance = np.random.default_rng(0)
+    values = chance.normal(size=(1500, 8)).round(1).astype(np.float32)
+    labels = values[:, 0] * values[:, 1] + chance.normal(size=1500) > 1
+    booster = boost(values, labels, np.ones(1500), np.full(50, 30), seed=0)
+    forest = Forest.from_json(json.loads(json.dumps(as_forest(booster).to_json())), 8)
+
+    scores = forest.scores(values.T)
+    assert np.ptp(scores - booster.predict(values, raw_score=True)) < 1e-3 < np.ptp(scores)
+    assert forest.contributions(values[7]).sum() == pytest.approx(scores[7])
+
+
+def test_some_features_by_hand():
+    found = table(TEXT)
+    features = found.features([t.lower() for t in found.phrases.texts].index("sea ice"))
+    # 32 words. It starts at words 0, 2 and 12, and only the first fills a run between stop words.
+    expected = {
+        "count.times": 3,
+        "position.first": 0,
+        "position.last": 12 / 32,
+        "title.inside": 1,
+        "length.words": 2,
+        "boundaries.whole": 1 / 3,
+        "nesting.of_rarest_word": 3 / 3,
+        "nesting.of_commonest_word": 3 / 5,
+    }
+    assert {name: features[name] for name in expected} == pytest.approx(expected)
+
+
+def test_in_a_new_language_long_words_speak_against_long_phrases():
+    prior = Prior(langs=("sv",), several_words=0.5)
+    assert set(prior.parts(table("ice cap"))["length"]) == {0, 0.3}
+    assert set(prior.parts(table("mannerjäätikön sulaminen", "fi"))["length"]) == {0, -2.1}
+    assert "length" not in prior.parts(table("smältande inlandsis", "sv"))
+
+
+def test_the_default_needs_no_setup_and_its_explanation_adds_up():
+    found = Workbench().extract(TEXT, "en", top=30, explain=True)
+    assert found[0].text.lower() == "sea ice"
+    assert len({"ice floes", "floe of ice"} & {each.text for each in found}) == 1
+    for each in found:
+        assert sum(each.features.values()) == pytest.approx(each.score, abs=1e-3)
+    assert SHIPPED_FILE.stat().st_size < 5_000_000
+
+
+def test_it_learns_what_the_gold_rewards(home):
+    store(home, list(quoted_documents(60)))
+    learned, plain = Workbench().evaluate(methods="ranker,firstphrases", k=1, jobs=1).results
+    assert learned.metrics["P@1"] > 0.9 and plain.metrics["P@1"] == 0
+
+
+def test_a_given_model_is_not_scored_on_what_it_has_seen(cli, home):
+    documents = list(quoted_documents(43))
+    store(home, documents[:40], "first")
+    folder = cli("train", "-m", "ranker", "--name", "mine", "-j", 1).out.split("Stored in ")[1]
+    same_title = GoldDocument("x", "en", "title 1", "Another revision.", ("revision",))
+    same_text = GoldDocument("y", "en", "", documents[2].text.upper(), ("a",))
+    store(home, [*documents[40:], same_title, same_text], "second")
+
+    for given in ("mine", folder.strip()):
+        found = Workbench().evaluate("second", methods=f"ranker:model={given}", k=1, jobs=1)
+        assert (found.results[0].documents, found.results[0].metrics["P@1"]) == (3, 1)
+        assert any("2 documents were in the training data" in each for each in found.notices)
+    with pytest.raises(WorkbenchError, match="trained on them"):
+        Workbench().evaluate("first", methods="ranker:model=mine")
+
+
+def test_the_shipped_model_knows_its_training_documents(cli, real_data):
+    cli("gold", "import", real_data / "benchmarks" / "inspec", "-l", "en", "--name", "inspec")
+    options = ("evaluate", "-m", "ranker:model=shipped", "--format", "json", "-j", 1)
+    assert "trained on them" in cli(*options, "--split", "dev", status=2).err
+    (result,) = json.loads(cli(*options).out)["results"]
+    # The best peer's figure on this split, which pke's SingleRank gives.
+    assert result["metrics"]["F1@10"] > 0.345 and result["documents"] >= 490
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"format": 1}', '{"format": 9}'])
+def test_a_file_that_is_no_model_is_refused(tmp_path, content):
+    (tmp_path / "model.json").write_text(content)
+    with pytest.raises(WorkbenchError, match=r"not a model|newer workbench"):
+        Workbench().extract(TEXT, "en", f"ranker:model={tmp_path / 'model.json'}")
+
+
+def test_without_lightgbm_only_training_fails(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "lightgbm", None)
+    store(home, list(quoted_documents(5)))
+    assert Workbench().extract(TEXT, "en")
+    with pytest.raises(WorkbenchError, match="libomp"):
+        Workbench().train(methods="ranker", jobs=1)

@@ -1,0 +1,45 @@
+"""stored-format-1/ was written by the first release. Every later one must open it as it is."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from workbench import Workbench
+
+STORED = Path(__file__).with_name("stored-format-1")
+# The workspace was built from the English demo wiki. This is of the same kind, but new to it.
+TEXT = "A glacier is slow ice. The glacier ends in the ocean, and the ocean melts the glacier."
+
+
+@pytest.fixture
+def bench(home):
+    shutil.copytree(STORED, home)
+    return Workbench(home)
+
+
+def test_all_of_it_opens(bench, cli):
+    found = json.loads(cli("languages", "-l", "en,xx", "--format", "json").out)
+    assert "damaged" not in json.dumps(found)
+    assert len(cli("gold", "export", "demo", "-l", "en").out.splitlines()) == 10
+    assert len(bench.evaluate("demo", "en", jobs=1).results) == 6
+    assert bench.score(STORED / "evaluation").results[0].documents == 10
+
+
+@pytest.mark.parametrize(
+    ("lang", "method", "tokenizer"),
+    [
+        ("en", "likey", "word"),
+        ("en", "tfidf", "sentencepiece"),
+        ("en", "indoc+qpp", "word"),
+        ("en", "kea", "word"),
+        ("en", "ranker", "word"),
+        ("xx", "tfidf+p", "word"),
+    ],
+)
+def test_it_ranks_as_the_release_that_stored_it(bench, lang, method, tokenizer):
+    """A change detector: other tests show that the formulas are right."""
+    then = json.loads((STORED / "scores.json").read_text())[f"{lang} {method} {tokenizer}"]
+    now = bench.extract(TEXT, lang, method, tokenizer=tokenizer)
+    assert then and {each.text: each.score for each in now} == pytest.approx(then, abs=1e-3)
