@@ -23,7 +23,7 @@ bench: data .venv/.installed-test
 reports: prepared
 	for topic in wikipedia papers tokenizers candidates; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
-	for topic in peer_scores gold_agreement ranker; do \
+	for topic in picture peer_scores gold_agreement ranker; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 
 model: prepared

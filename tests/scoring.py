@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.goldset.model import GoldDocument
-from workbench.goldset.store import save_gold
+from workbench.goldset.store import publish_gold, write_documents
 from workbench.methods.base import FeatureTable, Supervised, ranking
 from workbench.text.phrases import ngrams
 from workbench.workspace import Workspace
@@ -46,7 +46,8 @@ def document(number, word=None, **more):
 
 def store(home, documents, name="set", lang="en"):
     workspace = Workspace(home)
-    save_gold(workspace.gold_slot(lang, name), documents, "porter", force=True)
+    with workspace.gold_slot(lang, name).build(force=True) as draft:
+        publish_gold(draft, write_documents(draft, documents, "porter"), {})
     return workspace
 
 

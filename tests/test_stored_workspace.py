@@ -19,12 +19,12 @@ def bench(home):
     return Workbench(home)
 
 
-def test_all_of_it_opens(bench, cli):
+def test_all_of_it_opens(bench, cli, home):
     found = json.loads(cli("languages", "-l", "en,xx", "--format", "json").out)
     assert "damaged" not in json.dumps(found)
     assert len(cli("gold", "export", "demo", "-l", "en").out.splitlines()) == 10
     assert len(bench.evaluate("demo", "en", jobs=1).results) == 6
-    assert bench.score(STORED / "evaluation").results[0].documents == 10
+    assert bench.score(home / "evaluation").results[0].documents == 10
 
 
 @pytest.mark.parametrize(

@@ -53,12 +53,12 @@ def test_an_unspaced_language_from_a_corpus_alone(cli, tmp_path):
     cli("languages", "add", "zh", "--reference", corpus, *options)
 
     others = generated.HAN_WORDS[2:8]
-    text = "。".join(f"{word}的{SEA}{ICE}" for word in others)
-    assert first_phrase(cli, tmp_path, "zh", text, "-m", "likey") == SEA + ICE
+    text = "。".join(f"{word}的，{SEA}{ICE}" for word in others)
+    assert first_phrase(cli, tmp_path, "zh", text, "-m", "tfidf") == SEA + ICE
     # Spaces in the gold don't count.
     gold = write_gold(tmp_path / "gold.jsonl", text, f"{SEA} {ICE}")
     cli("gold", "import", gold, "-l", "zh", "--name", "a")
-    assert results(cli, "-m", "likey") == {"likey": 1}
+    assert results(cli, "-m", "tfidf") == {"tfidf": 1}
 
 
 def test_tokenizers_are_compared_under_one_matching_rule(cli, tmp_path):

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import unicodedata
 from importlib.resources import files
 
 import pytest
@@ -40,7 +41,8 @@ def extract(request, trained):
         found = Workbench(trained).extract(text, lang, request.param, top=200)
         for each in found:
             assert math.isfinite(each.score)
-            assert each.text in [" ".join(text[a:b].split()) for a, b in each.spans]
+            stretches = (unicodedata.normalize("NFC", text[a:b]) for a, b in each.spans)
+            assert each.text in [" ".join(stretch.split()) for stretch in stretches]
         return found
 
     return run

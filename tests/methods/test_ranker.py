@@ -42,7 +42,7 @@ def test_the_numpy_forest_scores_as_lightgbm_does():
     chance = np.random.default_rng(0)
     values = chance.normal(size=(1500, 8)).round(1).astype(np.float32)
     labels = values[:, 0] * values[:, 1] + chance.normal(size=1500) > 1
-    booster = boost(values, labels, np.ones(1500), np.full(50, 30), seed=0)
+    booster = boost(values, "abcdefgh", labels, np.ones(1500), np.full(50, 30), seed=0)
     forest = Forest.from_json(json.loads(json.dumps(as_forest(booster).to_json())), 8)
 
     scores = forest.scores(values.T)
@@ -53,11 +53,11 @@ def test_the_numpy_forest_scores_as_lightgbm_does():
 def test_some_features_by_hand():
     found = table(TEXT)
     features = found.features([t.lower() for t in found.phrases.texts].index("sea ice"))
-    # 32 words. It starts at words 0, 2 and 12, and only the first fills a run between stop words.
+    # 33 words. It starts at words 0, 2 and 12, and only the first fills a run between stop words.
     expected = {
         "count.times": 3,
         "position.first": 0,
-        "position.last": 12 / 32,
+        "position.last": 12 / 33,
         "title.inside": 1,
         "length.words": 2,
         "boundaries.whole": 1 / 3,

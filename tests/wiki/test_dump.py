@@ -5,11 +5,10 @@ import lzma
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.wiki.titles import read_titles
-
 from workbench.language import load_language
 from workbench.parallel import Workers
 from workbench.wiki.sources import read_articles
+from workbench.wiki.titles import read_titles
 
 EXPORT = b"""<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
 <siteinfo><namespaces><namespace key="6">Picture</namespace></namespaces></siteinfo>

@@ -76,19 +76,6 @@ def publish_gold(
     return _summary(draft.publish(FORMAT, details))
 
 
-def save_gold(
-    slot: Slot,
-    documents: Iterable[GoldDocument],
-    stemmer: str | None,
-    provenance: dict[str, Any] | None = None,
-    notices: Iterable[str] = (),
-    force: bool = False,
-) -> GoldSet:
-    with slot.build(force) as draft:
-        publish_gold(draft, write_documents(draft, documents, stemmer), provenance or {}, notices)
-    return open_gold(slot)
-
-
 def summarise_gold(slot: Slot) -> GoldSummary:
     return _summary(slot.open(FORMAT))
 

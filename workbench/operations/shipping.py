@@ -35,6 +35,7 @@ _ARTICLES = 100  # of each language
 _SMALL_REFERENCE = 150_000  # characters
 _REFERENCE_ODDS = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
 _PLAIN_ODDS = 0.1
+_LINKS_WEIGHT = 0.25
 _RIVALS = (15, 100)
 
 
@@ -68,7 +69,8 @@ def course(source: Source, documents: Sequence[GoldDocument]) -> Course:
     """A large set weighs more than a small one, but only by the root of its size."""
     lessons = list(_lessons(source, documents))
     links = source.name == WIKIPEDIA
-    return Course(lessons, len(lessons) ** -0.5 * (0.5 if links else 1), links)
+    seen = [mark for each in documents for mark in marks(source.lang, each.title, each.text)]
+    return Course(lessons, seen, len(lessons) ** -0.5 * (_LINKS_WEIGHT if links else 1), links)
 
 
 def _lessons(source: Source, documents: Sequence[GoldDocument]) -> Iterator[Lesson]:
@@ -85,8 +87,7 @@ def _lessons(source: Source, documents: Sequence[GoldDocument]) -> Iterator[Less
             table = Ranker().describe(Document(text, resources, gold.title))
             labels = _answers(source, gold, language).look_up(replace(table.phrases).texts) >= 0
             if labels.any():
-                lesson = Lesson.of(table, labels, rivals, random)
-                yield replace(lesson, marks=marks(source.lang, gold.title, gold.text))
+                yield Lesson.of(table, labels, rivals, random)
 
 
 def _answers(source: Source, gold: GoldDocument, language: Language) -> Answers:

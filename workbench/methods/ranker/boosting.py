@@ -1,5 +1,6 @@
 """Grow trees with LightGBM. Nothing else in the workbench needs it."""
 
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
+from workbench.methods.ranker.features import FALLING, RISING
 from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
 
 SETTINGS: dict[str, Any] = {
@@ -45,11 +47,14 @@ def load_lightgbm() -> ModuleType:
     return lightgbm
 
 
-def boost(values: Floats, labels: Bools, weights: Floats, sizes: Ints, seed: int) -> Any:
+def boost(
+    values: Floats, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
+) -> Any:
     """A Booster. `values` has a row for each candidate; each document has `sizes` of them."""
     lightgbm = load_lightgbm()
     data = lightgbm.Dataset(values, labels, weight=weights, group=sizes)
-    return lightgbm.train(SETTINGS | {"seed": seed % 2**31}, data)
+    trends = [(name in RISING) - (name in FALLING) for name in names]
+    return lightgbm.train(SETTINGS | {"seed": seed % 2**31, "monotone_constraints": trends}, data)
 
 
 def as_forest(booster: Any) -> Forest:

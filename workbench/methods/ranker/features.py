@@ -20,6 +20,18 @@ from workbench.text.tokens import Break, Tokens, extend_hashes
 Columns: TypeAlias = Iterator[tuple[str, Floats | Ints | Bools]]
 
 OPENING = 250  # words: about an abstract or a lead section
+# A score may only rise, or only fall, with these, which helps on texts of a new kind.
+RISING = {
+    *("count.times", "count.share", "count.of_highest", "position.in_opening", "title.inside"),
+    *("spread.range", "spread.parts", "nesting.times_free", "word_counts.lowest_family"),
+    *("boundaries.opens", "boundaries.closes", "boundaries.whole", "boundaries.times_whole"),
+    *("tfidf.of_highest", "tfidf.sum", "tfidf.lowest_tfidf", "centrality.sum"),
+}
+FALLING = {
+    *("count.rank", "count.rank_by_words", "boundaries.rank_whole", "centrality.sum_rank"),
+    *("position.first_word", "position.first", "position.early", "title.sentence"),
+    *("tfidf.rank", "tfidf.rank_early", "tfidf.sum_rank"),
+}
 _TITLE_WORDS = 30
 _PARTS = 10
 _QUOTES = np.array([ord(mark) for mark in "\"'«»“”„‘’「」"])

@@ -10,7 +10,7 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.base import Example, FeatureTable, Keyphrase, Ranking, Supervised
 from workbench.methods.document import Document, Need
-from workbench.methods.ranker.model import LINKS, Model, shipped_model
+from workbench.methods.ranker.model import LINKS, Model, marks, shipped_model
 from workbench.methods.ranker.table import Table, describe
 from workbench.methods.ranker.variety import varied
 
@@ -59,7 +59,9 @@ class Ranker(Supervised):
             for each in examples
             if each.labels.any()
         ]
-        return replace(self, _model=learn([Course(lessons)], seed, self.lexicon))
+        tables = (_own(each.table) for each in examples)
+        seen = [mark for t in tables for mark in marks(t.lang, t.title, t.phrases.tokens.text)]
+        return replace(self, _model=learn([Course(lessons, seen)], seed, self.lexicon))
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return Ranking(self._keyphrases(_own(table), explain), lambda: table.phrases.texts)

@@ -10,7 +10,7 @@ from workbench.arrays import Bools, Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.ranker.boosting import as_forest, boost
 from workbench.methods.ranker.lexicon import Lexicon, Tallies, Tally
-from workbench.methods.ranker.model import Model, input_names, inputs, marks
+from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import PLAIN, Prior
 from workbench.methods.ranker.table import Table
 
@@ -26,7 +26,6 @@ class Lesson:
     table: Table
     labels: Bools
     tally: Tally
-    marks: list[str]
 
     @classmethod
     def of(cls, table: Table, labels: Bools, rivals: int, random: np.random.Generator) -> Self:
@@ -35,8 +34,7 @@ class Lesson:
         kept = labels | (random.random(len(labels)) < (rivals / ranks) ** 0.8)
         rows = random.permutation(kept.nonzero()[0])[:_MAX_ROWS]
         tally = Tally.of(table.phrases.select(labels), table.lang)
-        known_by = marks(table.lang, table.title, table.phrases.tokens.text)
-        return cls(table.select(rows), labels[rows], tally, known_by)
+        return cls(table.select(rows), labels[rows], tally)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +42,8 @@ class Course:
     """The lessons from one source."""
 
     lessons: Sequence[Lesson]
+    # Also of documents that gave no lesson, or an evaluation would keep just these hopeless ones.
+    marks: Sequence[str]
     weight: float = 1.0  # of each
     links: bool = False  # whether the gold is an encyclopedia's links, which no lexicon takes in
 
@@ -64,13 +64,14 @@ def learn(courses: Sequence[Course], seed: int, with_lexicon: bool = True) -> Mo
     sizes = np.array([len(lesson.labels) for lesson in lessons])
     weights: Floats = np.repeat([course.weight for course in courses], counts).repeat(sizes)
     golds = np.repeat([lesson.labels.sum() for lesson in lessons], sizes)
-    forest = as_forest(boost(values, labels, weights / weights.mean(), sizes, seed))
-    seen = " ".join(sorted({mark for lesson in lessons for mark in lesson.marks}))
+    names = input_names(lessons[0].table)
+    forest = as_forest(boost(values, names, labels, weights / weights.mean(), sizes, seed))
+    seen = " ".join(sorted({mark for course in courses for mark in course.marks}))
     langs = {lesson.table.lang for lesson, link in zip(lessons, links, strict=True) if not link}
     several = np.concatenate([lesson.table.phrases.lengths > 1 for lesson in lessons])
     share = round(float(np.average(several[labels], weights=(weights / golds)[labels])), 4)
     prior = Prior(tuple(sorted(langs)), share)
-    return Model(input_names(lessons[0].table), forest, tallies.lexicon(teaches), prior, seen)
+    return Model(names, forest, tallies.lexicon(teaches), prior, seen)
 
 
 def _lexicons(

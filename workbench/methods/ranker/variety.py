@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.text.phrases import Phrases
 
-OVERLAP_PENALTY = 1.0
+OVERLAP_PENALTY = 0.5
 
 
 def varied(phrases: Phrases, scores: Floats) -> Iterator[tuple[int, float]]:
