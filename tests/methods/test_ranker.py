@@ -127,3 +127,15 @@ def test_without_lightgbm_only_training_fails(home, monkeypatch):
     assert Workbench().extract(TEXT, "en")
     with pytest.raises(WorkbenchError, match="libomp"):
         Workbench().train(methods="ranker", jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "count"),
+    [
+        ("fi", "Berliini. Berliinin.", 1),
+        ("en", "Webserver. Web-server.", 1),
+        ("en", "Niger. Nigeria.", 2),
+    ],
+)
+def test_near_duplicates_take_one_place(lang, text, count):
+    assert len(Workbench().extract(text, lang)) == count
