@@ -88,7 +88,8 @@ def _no_header(path: Path, wanted: Wanted, head: Sequence[Row], cure: str) -> Wo
             f"{name_of(path)} is empty. Give a table with a header and some rows."
         )
     number, cells = max(head[:10], key=lambda row: sum(map(bool, row[1])))
-    needed = " and ".join(f"'{next(iter(choices))}'" for choices in wanted)
+    lacking = (choices for choices in wanted if set(choices).isdisjoint(map(column_key, cells)))
+    needed = " and ".join(f"'{next(iter(choices))}'" for choices in lacking)
     seen = ", ".join(f"'{cell[:30]}'" for cell in cells[:20])
     cause = f"has no header with {needed}. Row {number} has: {seen}"
     return WorkbenchError(f"{name_of(path)} {cause}.\n{cure}")

@@ -65,7 +65,7 @@ def test_a_lone_column_is_not_cut_at_its_commas(tmp_path):
         ("id\ttext\n1\tOak\nand elm\n", "line 3 does not have the header's 2 cells, but 1"),
         ('id,text\n1,"a\nb"\n2,"Oak\n3,Elm\n', "line 4 has a cell whose quotes do not match"),
         ("id,text,Text\n1,a,b\n", "two columns named 'text'"),
-        ("id;body\n1;Oak\n", "no header with 'id' and 'text'. Row 1 has: 'id', 'body'"),
+        ("id;body\n1;Oak\n", "no header with 'text'. Row 1 has: 'id', 'body'"),
         ("\n\n", "is empty"),
     ],
 )

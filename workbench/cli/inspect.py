@@ -10,7 +10,7 @@ from workbench.cli import options
 
 def inspect(
     identifier: Annotated[str, typer.Argument(metavar="ID", help="The document's id.")],
-    lang: options.Lang,
+    lang: options.Langs = None,
     gold: scoring.Gold = None,
     methods: Annotated[
         list[str] | None,

@@ -57,4 +57,4 @@ def build(
         force=force,
         workers=Workers(jobs, scheduler),
     )
-    print(f"Stored the reference '{name}': {reference.words:,} words, {reference.blocks:,} blocks.")
+    print(f"Stored the reference '{name}': {reference.words:,} words.")

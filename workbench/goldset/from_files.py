@@ -82,9 +82,8 @@ class FileGold:
                 'Give a larger part of the wiki; in JSON Lines, each record needs its "links".'
             )
         return WorkbenchError(
-            f"No article qualifies with --min-links {self._selection.min_links} and --min-words "
-            f"{self._selection.min_words}; the most reciprocal links that any has is {most}. "
-            "Lower these options, or give more articles."
+            f"No article qualifies with {self._selection.thresholds}; the most reciprocal links "
+            f"that any has is {most}. Ask for less, or give more articles."
         )
 
     def documents(self, pages: Ints) -> Iterator[GoldDocument]:

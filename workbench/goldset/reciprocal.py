@@ -42,6 +42,11 @@ class Selection:
         if self.seed >= 2**64:
             raise WorkbenchError("--seed must have fewer than 20 digits.")
 
+    @property
+    def thresholds(self) -> str:
+        words = f" and --min-words {self.min_words}" * bool(self.min_words)
+        return f"--min-links {self.min_links}{words}"
+
     def admits(self, title: str, site: Site) -> bool:
         """Whether the article may be a document or a phrase at all."""
         return self.calendar or not site.is_calendar_page(title)

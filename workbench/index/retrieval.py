@@ -101,7 +101,8 @@ class _Search:
                 left = left[~rare]
             for row in left.tolist():
                 self._ask_xapian(hits, row)
-        return np.asarray(hits[rows])
+        asked: Ints = hits[rows]
+        return asked
 
     def _terms(self, rows: Ints, length: int) -> Ints:
         return self.words[self.phrases.firsts[rows, None] + np.arange(length)]

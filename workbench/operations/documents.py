@@ -19,6 +19,7 @@ from workbench.tables import is_table
 _RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
 _MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
 _LINES_TO_TELL = 10
+_IDS_TO_REMEMBER = 50_000  # so that memory stays flat
 _CURE = "Name the columns with --text-columns and --id-column."
 
 
@@ -30,6 +31,25 @@ class Text:
     text: str
     title: str = ""
     page_id: int | None = None
+
+
+class _Ids:
+    """Warns of a file's first repeated id."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+        self._warned = False
+
+    def passed(self, identifier: str, place: str) -> str:
+        if identifier in self._seen and not self._warned:
+            self._warned = True
+            notice(
+                f"{place} repeats the id '{identifier[:80]}', so its keyphrases can't be told from "
+                "an earlier record's. Ids come from --id-column, else `id`, else the title."
+            )
+        if len(self._seen) < _IDS_TO_REMEMBER:
+            self._seen.add(identifier)
+        return identifier
 
 
 def read_documents(
@@ -63,12 +83,12 @@ def _file(
 
 
 def _texts(records: Iterable[Placed], path: Path, fields: Fields, report: Report) -> Iterator[Text]:
-    place = None
+    place, ids = None, _Ids()
     for place, record, default_id in keyed(records, path):
         title, page_id = record.get("title"), record.get("page_id")
         try:
             yield Text(
-                fields.id_of(record, place, default_id),
+                ids.passed(fields.id_of(record, place, default_id), place),
                 fields.text_of(record, place),
                 title if isinstance(title, str) else "",
                 page_id if type(page_id) is int else None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ from workbench.goldset.store import (
     write_documents,
 )
 from workbench.language import Language
+from workbench.operations.wrong_language import LanguageCheck
 from workbench.parallel import Workers
 from workbench.wiki.sources import Source, report_skipped
 from workbench.workspace import Workspace
@@ -67,10 +69,13 @@ def store_gold(
             "A gold set is built from files, which are read twice, so a pipe will not do. "
             "Name them: --from FILE…"
         )
+    doubts: list[str] = []
     with workspace.gold_slot(language.code, name).build(force) as draft:
         with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
             source = FileGold(Source(paths, language, workers), selection, Path(scratch))
-            documents = source.documents(source.choose(titles))
+            documents = LanguageCheck(workspace, language).watch(
+                source.documents(source.choose(titles)), attrgetter("text"), doubts.append
+            )
             figures = write_documents(draft, documents, language.tokenizer.stemmer)
         report_skipped(source.skipped)
         provenance = {
@@ -81,7 +86,7 @@ def store_gold(
             "skipped_pages": len(source.skipped),
             "credit": credit(source.graph.sites),
         }
-        return publish_gold(draft, figures, provenance, notices or source.warnings())
+        return publish_gold(draft, figures, provenance, [*doubts, *(notices or source.warnings())])
 
 
 def list_gold(workspace: Workspace, langs: Sequence[str] = ()) -> list[GoldSummary]:

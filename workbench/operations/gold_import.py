@@ -1,7 +1,8 @@
 """Store a benchmark as a gold set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from workbench.files import expand_folders, total_bytes
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.cells import named_separator
-from workbench.goldset.model import GoldDocument
 from workbench.goldset.splits import SPLITS
 from workbench.goldset.store import GoldSummary, publish_gold, write_documents
 from workbench.operations.wrong_language import LanguageCheck
@@ -42,19 +42,16 @@ def import_gold(
     separator = None if separator is None else named_separator(separator)
     source = Benchmark(list(paths), language, others, fields or Fields(), separator, stemmed)
     audit = Audit(language.matcher())
-    check = LanguageCheck(workspace, language)
-
-    def documents() -> Iterator[GoldDocument]:
-        for document in source.documents():
-            check.see(document.text, document.id)
-            yield audit.see(document)
-
+    doubts: list[str] = []
+    documents = LanguageCheck(workspace, language).watch(
+        map(audit.see, source.documents()), attrgetter("text"), doubts.append
+    )
     with workspace.gold_slot(language.code, name).build(force) as draft:
-        figures = write_documents(draft, documents(), language.tokenizer.stemmer)
+        figures = write_documents(draft, documents, language.tokenizer.stemmer)
         if not figures["keyphrases"]:
             raise WorkbenchError(f"No document in {paths[0]} has keyphrases. Check their column.")
         # An export brings its notices along, and must arrive unchanged.
-        notices = source.notices + ([] if source.provenances else audit.notices())
+        notices = source.notices + ([] if source.provenances else doubts + audit.notices())
         gold = publish_gold(draft, figures, _provenance(source), notices)
     for each in notices:
         notice(each)

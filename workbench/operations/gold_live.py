@@ -126,10 +126,10 @@ class LiveBuild:
             report_titles(f"Titles that the wiki {lacks}", gold.missing)
             report_unfit(gold.unfit)
         report_skipped(gold.skipped)
-        rule = f"with --min-links {selection.min_links} and --min-words {selection.min_words}"
+        rule = f"with {selection.thresholds}"
         if not found and gold.unfit:
             raise WorkbenchError(
-                f"No article qualifies {rule}. Lower these options, or choose other articles."
+                f"No article qualifies {rule}. Ask for less, or choose other articles."
             )
         if not found:
             raise WorkbenchError(

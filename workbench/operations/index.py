@@ -1,12 +1,15 @@
 """Build an index from articles."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
+from workbench.errors import notice
 from workbench.files import check_files
 from workbench.index.build import write_index
 from workbench.index.search import Index, open_index
 from workbench.language import Language
+from workbench.operations.wrong_language import LanguageCheck
 from workbench.parallel import Workers
 from workbench.wiki.article import Article
 from workbench.wiki.sources import read_articles
@@ -25,10 +28,11 @@ def build_index(
 ) -> Index:
     language = workspace.language(lang)
     check_files(paths)
+    articles = read_articles(paths, language, workers)
     return store_index(
         workspace,
         language,
-        read_articles(paths, language, workers),
+        LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice),
         [path.name for path in paths],
         name=name,
         tokenizer=tokenizer,

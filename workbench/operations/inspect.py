@@ -28,7 +28,7 @@ def inspect_document(
     workspace: Workspace,
     identifier: str,
     gold: str | None,
-    lang: str,
+    lang: str | None,
     methods: Methods,
     settings: Settings,
     *,
@@ -40,7 +40,9 @@ def inspect_document(
 ) -> Inspection:
     cutoffs, sets, patterns = parse_cutoffs(k), choose_gold(workspace, gold, lang), name_runs(runs)
     if len(cutoffs) > 1 or len(sets) > 1:
-        raise WorkbenchError("Inspect takes one language, one gold set and one --k.")
+        raise WorkbenchError(
+            "Inspect takes one language, one gold set and one --k. Name them with -l and --gold."
+        )
     ((language, gold_set),) = sets
     document = _find(gold_set, identifier)
     matcher = settings.matcher(language, gold_set)

@@ -60,9 +60,11 @@ def load_model(
             )
         for kind, digest in _built_with(method, resources).items():
             if stored.details["built_with"][kind] != digest:
+                starter = " (`starter`, if you had built none)" * (kind == "reference")
+                shipped = ", or use --model shipped" * bool(method.with_shipped_model())
                 raise WorkbenchError(
                     f"The {slot.label} was trained with another {kind}, and its scores would not "
-                    f"fit this one. Choose that one with --{kind}.\n{retrain}"
+                    f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
                 )
         return trained.with_model(json.loads((stored.data / _FILE).read_bytes()))
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from workbench.errors import notice
 from workbench.files import expand_folders, inner_suffix, read_lines, total_bytes
 from workbench.language import Language
+from workbench.operations.wrong_language import LanguageCheck
 from workbench.parallel import Workers
 from workbench.progress import progress_bar
 from workbench.reference.archive import archive_lines, is_archive
 from workbench.reference.build import build_counts
 from workbench.reference.corpus import passages
-from workbench.reference.counts import FORMAT, Reference, open_reference
+from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.wiki.sources import read_articles
 from workbench.workspace import DEFAULT, WORD, Workspace
 
@@ -29,10 +31,11 @@ def build_reference(
 ) -> Reference:
     language = workspace.language(lang)
     paths = expand_folders(paths)
-    return store_reference(
+    corpus = read_corpus(paths, language, wrapped, workers)
+    reference = store_reference(
         workspace,
         language,
-        read_corpus(paths, language, wrapped, workers),
+        LanguageCheck(workspace, language).watch(corpus, str, notice),
         [path.name for path in paths],
         name=name,
         tokenizer=tokenizer,
@@ -40,6 +43,14 @@ def build_reference(
         force=force,
         workers=workers,
     )
+    starter = open_starter(language) if (tokenizer, name) == (WORD, DEFAULT) else None
+    if starter and reference.words < starter.words / 2:
+        notice(
+            f"This corpus is far smaller than the starter reference ({starter.words:,} words), "
+            "whose place it takes. To use the starter, give --reference starter, or delete "
+            f"{workspace.reference_slot(language.code).folder}"
+        )
+    return reference
 
 
 def store_reference(

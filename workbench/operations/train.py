@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.samples import Sample, training_sample
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Assignment, System, fit, study_all
@@ -94,6 +94,11 @@ def train(
         }
         save_model(workspace, model, system.resources, name=name, force=force, trained_on=origin)
         folder = model_slot_for(workspace, model, system.resources, name).folder
+        if name == DEFAULT and model.with_shipped_model():
+            notice(
+                f"For {gold_set.lang}, extract now uses this model in place of the shipped one. "
+                "To go back, give --model shipped, or delete the model's folder."
+            )
         trained.append(
             Trained(
                 gold_set.lang, system.label, gold_set.name, count, candidates, keyphrases, folder

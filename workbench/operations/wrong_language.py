@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from workbench.errors import WorkbenchError, notice
 from workbench.language import Language
 from workbench.operations.documents import Text
 from workbench.workspace import Workspace
+
+T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CHARACTERS = 3000
@@ -19,6 +23,7 @@ _NEXT_TO_NONE = 0.01
 _FEWEST_SIGNS = 4
 _SIGNS_A_COUNTERSIGN = 4
 _WORDS_TO_TELL_NONE = 50
+_SAMPLES = 9
 
 
 class LanguageCheck:
@@ -36,6 +41,25 @@ class LanguageCheck:
     def passed(self, text: Text) -> Text:
         self.see(text.text, text.id)
         return text
+
+    def watch(
+        self, items: Iterable[T], text_of: Callable[[T], str], tell: Callable[[str], object]
+    ) -> Iterator[T]:
+        """Pass a large source on. Any holds a few foreign texts, so most samples must agree."""
+        doubts: Counter[str | None] = Counter()
+        sample = ""
+        items = iter(items)
+        for item in items:
+            yield item
+            if len(sample := f"{sample} {text_of(item)}") >= _CHARACTERS:
+                doubts[self.doubt(sample)] += 1
+                sample = ""
+            if doubts.total() == _SAMPLES:
+                break
+        ((doubt, count),) = (doubts or Counter([self.doubt(sample)])).most_common(1)
+        if doubt and 2 * count > doubts.total():
+            tell(f"The source {doubt}")
+        yield from items
 
     def doubt(self, text: str) -> str | None:
         # The middle, since a paper may open with an abstract in another language.

@@ -101,7 +101,10 @@ def _is_xml(path: Path) -> bool:
     if path == STANDARD_INPUT or path.is_fifo():  # a look at a pipe would use up its start
         return inner_suffix(path) == ".xml"
     with open_bytes(path) as stream:
-        return stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE).startswith(b"<")
+        first = stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE)[:1]
+    if first.isalpha() and inner_suffix(path) in (".txt", ".csv", ".tsv"):
+        raise WorkbenchError(f"{path} is neither a MediaWiki XML dump nor JSON Lines. Give one.")
+    return first == b"<"
 
 
 def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[Batch]:
