@@ -101,11 +101,10 @@ class _Search:
                 left = left[~rare]
             for row in left.tolist():
                 self._ask_xapian(hits, row)
-        asked: Ints = hits[rows]
-        return asked
+        return hits[rows]
 
     def _terms(self, rows: Ints, length: int) -> Ints:
-        return self.words[self.phrases.firsts[rows, None] + np.arange(length)]
+        return np.asarray(self.words[self.phrases.firsts[rows, None] + np.arange(length)])
 
     def _ask_xapian(self, hits: Ints, row: int) -> None:
         tokens, searcher = self.phrases.tokens, self.index.searcher
