@@ -1,10 +1,12 @@
 """A Dask cluster as an executor. Its workers need the same workbench, and the same paths."""
 
 import atexit
+import os
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -14,6 +16,8 @@ from workbench.version import VERSION
 Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
 
 _SECONDS_TO_WAIT = 10
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_KEPT_BYTES = 2**25
 
 
 @cache
@@ -61,5 +65,17 @@ def on_cluster(address: str) -> Iterator[Submit]:
 def _run(version: str, pickled: bytes) -> Any:
     if version != VERSION:
         raise WorkbenchError(f"A worker has workbench {VERSION}. Install {version} on all of them.")
+    _keep_freed_memory()
     task, item = pickle.loads(pickled)
     return task(item)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Dask has glibc give every freed array back to the system, which doubles our time."""
+    if sys.platform == "linux" and "MALLOC_TRIM_THRESHOLD_" in os.environ:
+        import ctypes
+
+        with suppress(AttributeError):  # another C library
+            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)

@@ -5,4 +5,4 @@ source reports/remake/common.sh
 run wikipedia --gold wiki -l en,pt,sv,es,de --limit 100 --metrics P@60,R@60,F1@10 --baseline likey
 
 run wikipedia-ranker --gold wiki -l en,pt --limit 100 --metrics P@60,R@60,F1@10 \
-    -m indoc+qpp,ranker,ranker+qpp --baseline indoc+qpp
+    -m indoc+qpp,ranker:lexicon=false,ranker+qpp:lexicon=false,ranker+qpp --baseline indoc+qpp

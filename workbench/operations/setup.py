@@ -30,7 +30,7 @@ from workbench.wiki.site import Site
 from workbench.workspace import Workspace
 
 # The disk space that a part takes while it is built, for each byte of its compressed source.
-_SPACE = {"reference": 20, "index": 6, "gold": 0.3}
+_SPACE = {"reference": 20, "index": 9, "gold": 0.3}
 _BYTES_AN_ARTICLE = 6000  # compressed, at the start of a dump
 _EXAMPLE = "https://example.org/fi.txt.gz"
 

@@ -1,7 +1,8 @@
 """A trained ranker, and its stored form."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -34,6 +35,13 @@ class Model:
     lexicon: Lexicon
     prior: Prior
     seen: str  # the marks of its training documents, with spaces between
+    is_shipped: bool = False
+
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
+        """Every task carries its method, and each worker has the shipped model already."""
+        if self.is_shipped:
+            return shipped_model, ()
+        return Model, (self.names, self.forest, self.lexicon, self.prior, self.seen)
 
     def inputs(self, table: Table) -> Floats:
         """A row for each of `names`."""
@@ -78,7 +86,7 @@ class Model:
 
 @cache
 def shipped_model() -> Model:
-    return Model.from_json(json.loads(SHIPPED_FILE.read_bytes()))
+    return replace(Model.from_json(json.loads(SHIPPED_FILE.read_bytes())), is_shipped=True)
 
 
 def input_names(table: Table) -> tuple[str, ...]:
