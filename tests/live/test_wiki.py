@@ -47,7 +47,7 @@ def pages(lang):
         f"{template}:Unshown": "",
         **dict.fromkeys([moraine, "1990", "Crevasse", "Drumlin", "Firn (snow)", "Serac"], back),
         "Earth": " ".join(f"See [[Place {n}]]." for n in range(LINKED_PLACES)),
-        **{f"Place {n}": "On [[Earth]]." for n in range(PLACES)},
+        **{f"Place {n}": "On [[Earth]]." + " Far off." * 10 for n in range(PLACES)},
     }
 
 
@@ -180,7 +180,7 @@ def test_a_passing_fault_changes_nothing(cli, build, proxy, titles, fault):
 
 def test_replies_in_several_parts_are_joined(cli, build, proxy, titles):
     build("en", *titles("Fjord"))  # caches the wiki's description, which comes in one part
-    proxy.extra_headers = {"X-Result-Size": "2600"}
+    proxy.extra_headers = {"X-Result-Size": "4000"}
     build("en", *titles("Earth"))
     assert phrases(cli, "en")["Earth"] == by_hand("en")["Earth"]
     assert any("rvcontinue" in each for each in proxy.log)
