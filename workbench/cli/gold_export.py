@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.options import Home, Lang, Seed
+from workbench.report.safety import printable_json
 
 
 def export(
@@ -29,11 +30,11 @@ def export(
       workbench gold export wiki -l fi --folds > folds.jsonl
     """
     from workbench.evaluation.folds import with_fold
-    from workbench.goldset.store import export_gold, json_line
+    from workbench.goldset.store import export_gold
     from workbench.workspace import Workspace
 
     workspace = Workspace.locate(home)
     records = export_gold(workspace.gold_slot(workspace.language(lang).code, name))
     if folds:
         records = (with_fold(record, seed) for record in records)
-    sys.stdout.buffer.writelines(map(json_line, records))
+    sys.stdout.buffer.writelines(f"{printable_json(each)}\n".encode() for each in records)

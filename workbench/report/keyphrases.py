@@ -9,7 +9,7 @@ from typing import Any
 from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Keyphrase
 from workbench.report.highlight import Found, marked_page, marked_text
-from workbench.report.safety import printable
+from workbench.report.safety import printable, printable_json
 from workbench.report.spreadsheet import csv_lines
 
 _HTML = "html"
@@ -17,9 +17,7 @@ _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 
 
 def _jsonl(document: str, keyphrases: Sequence[Keyphrase]) -> str:
-    record = {"id": document, "keyphrases": list(map(_to_json, keyphrases))}
-    line = json.dumps(record, ensure_ascii=False, allow_nan=False)
-    return line if printable(line) == line else json.dumps(record)
+    return printable_json({"id": document, "keyphrases": list(map(_to_json, keyphrases))})
 
 
 def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Users' text stays text, wherever it is shown."""
 
+import json
 import re
 
 # Controls other than tab and newline, overrides of writing direction, and lone surrogates.
@@ -9,6 +10,12 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 def printable(text: str) -> str:
     """Text for a terminal, with a visible stand-in for each control character."""
     return _CONTROLS.sub("\ufffd", text)
+
+
+def printable_json(value: object) -> str:
+    """Readable, unless only escapes can keep control characters from a terminal."""
+    line = json.dumps(value, ensure_ascii=False)
+    return json.dumps(value) if _CONTROLS.search(line) else line
 
 
 def one_line(text: str) -> str:

@@ -1,8 +1,11 @@
-"""Mistakes that would else give plausible, wrong results."""
+"""What would else mislead a user, or upset their terminal."""
 
+import json
 from importlib.resources import files
 
 import pytest
+
+from tests.scoring import store_gold
 
 DEMO = files("workbench.gold") / "demo"
 
@@ -38,3 +41,9 @@ def test_what_displaces_a_default_says_how_to_go_back(cli, tmp_path):
 def test_a_repeated_id(cli, tmp_path):
     (tmp_path / "a.csv").write_text("title,abstract\nReport,Ice.\nOther,Sand.\nReport,Wind.\n")
     assert "line 4 repeats the id 'Report'" in cli("extract", tmp_path / "a.csv", "-l", "en").err
+
+
+def test_an_export_escapes_what_would_steer_a_terminal(cli, home):
+    store_gold(home, {"a": ["ice\x9b2J\u202e"]})
+    out = cli("gold", "export", "set", "-l", "en").out
+    assert out.isascii() and json.loads(out)["text"] == "ice\x9b2J\u202e"
