@@ -83,6 +83,8 @@ def archive(member):
         (bytes(range(256)), "a binary file"),
         ("oak and elm".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
     ],
+    # Archives hold the time of their making, and parallel workers must collect the same ids.
+    ids=lambda value: value if isinstance(value, str) else "bytes",
 )
 def test_what_is_not_text_is_named(tmp_path, content, kind):
     with pytest.raises(WorkbenchError, match=f"a.txt is.* {kind}"):
