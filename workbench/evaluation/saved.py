@@ -159,8 +159,8 @@ def _load_section(folder: Path, about: dict[str, Any], settings: Settings) -> Se
         "matcher": matcher,
         "documents": documents,
         "results": tuple(results),
+        "notices": tuple(about["notices"]),
     }
-    rebuilt["notices"] = tuple(about["notices"])
     return Section(**about | rebuilt)
 
 

@@ -17,7 +17,8 @@ _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 
 
 def _jsonl(document: str, keyphrases: Sequence[Keyphrase]) -> str:
-    return printable_json({"id": document, "keyphrases": list(map(_to_json, keyphrases))})
+    record = {"id": document, "keyphrases": list(map(_to_json, keyphrases))}
+    return printable_json(record, allow_nan=False)
 
 
 def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:

@@ -12,9 +12,9 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
-def printable_json(value: object) -> str:
+def printable_json(value: object, allow_nan: bool = True) -> str:
     """Readable, unless only escapes can keep control characters from a terminal."""
-    line = json.dumps(value, ensure_ascii=False)
+    line = json.dumps(value, ensure_ascii=False, allow_nan=allow_nan)
     return json.dumps(value) if _CONTROLS.search(line) else line
 
 
