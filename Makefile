@@ -27,7 +27,7 @@ reports: prepared
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 
 model: prepared
-	$(REMAKE) python -m workbench.operations.shipping
+	$(REMAKE) python -m scripts.ranker_model
 
 prepared: data .venv/.installed-test
 	$(REMAKE) bash reports/remake/prepare.sh

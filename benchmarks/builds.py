@@ -10,10 +10,10 @@ import numpy as np
 
 from benchmarks.corpus import generated_articles, real_articles, up_to, wikipedia_folder, word_count
 from benchmarks.harness import Work, scratch
+from workbench.build.index import store_index
 from workbench.language import load_language
-from workbench.operations.index import store_index
-from workbench.parallel import Workers
 from workbench.reference.build import Words, count_words
+from workbench.runtime.workers import Workers
 from workbench.wiki.sources import read_articles
 from workbench.workspace import Workspace
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.arrays import offsets, ranges
-from workbench.files import read_json_lines
+from workbench.io.files import read_json_lines
 from workbench.wiki.article import Article
 
 WORK = Path(os.environ.get("BENCH_WORK", ".work/bench")).absolute()

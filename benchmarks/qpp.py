@@ -9,11 +9,11 @@ import numpy as np
 from benchmarks.builds import ENGLISH, index_plain
 from benchmarks.corpus import WORK, generated_articles, real_articles
 from benchmarks.harness import Work
+from workbench.build.index import store_index
 from workbench.index import cache
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method
-from workbench.operations.index import store_index
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.text.candidates import content_ngrams
 from workbench.wiki.article import Article
 from workbench.workspace import Choice, Workspace

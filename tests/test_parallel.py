@@ -11,10 +11,10 @@ import pytest
 from distributed import LocalCluster
 
 from tests import generated
-from workbench import cluster
 from workbench.errors import WorkbenchError
 from workbench.index import build
-from workbench.parallel import Workers
+from workbench.runtime import cluster
+from workbench.runtime.workers import Workers
 
 DEMO = files("workbench.gold") / "demo" / "en.xml"
 
@@ -115,7 +115,7 @@ assert many[-1] and many == list(bench.extract_many(texts, "en", jobs=1))
 def test_workers_end_when_their_parent_is_killed():
     script = """
 import os, time
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 for _ in Workers(2).map(time.sleep, [0, 600, 600]):
     os.kill(os.getpid(), 9)
 """

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, notice
-from workbench.limits import check_document
+from workbench.extraction.extractor import open_extractor
+from workbench.io.documents import Text
+from workbench.io.limits import check_document
 from workbench.methods.base import Keyphrase
 from workbench.methods.registry import MethodLike, method_names
-from workbench.operations.documents import Text
-from workbench.operations.extract import open_extractor
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import DEFAULT, WORD, Choice, Workspace
 
 if TYPE_CHECKING:

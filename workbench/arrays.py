@@ -1,5 +1,6 @@
 """Array types, and the few array idioms that several layers share."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -76,3 +77,7 @@ def take_found(table: Ints, places: Ints) -> Ints:
     found = places >= 0
     result[found] = table[places[found]]
     return result
+
+
+def as_bools(flags: Iterable[bool]) -> Bools:
+    return np.frombuffer(bytearray(flags), np.bool_)  # faster than `fromiter`

@@ -2,17 +2,18 @@
 
 import codecs
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from msgspec import Meta
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.files import read_text
+from workbench.io.files import read_text
+from workbench.io.settings import check_value, parse_toml, unknown_setting
+from workbench.store.shipped import shipped_data
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
 from workbench.text.pieces import load_pieces, pack_pieces
@@ -25,12 +26,8 @@ T = TypeVar("T")
 SETTINGS = "language.toml"
 STOP_LIST = "stopwords.txt"
 PIECES = "pieces.model"
+_WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
 _NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
-_EXPECTED = {
-    bool: "true or false, without quotes",
-    tuple: 'a list of words in quotes, like ["a", "b"]',
-    dict: "a table of texts in quotes",
-}
 
 
 @dataclass(frozen=True)
@@ -86,12 +83,13 @@ class Language:
                 f"{self.folder / SETTINGS} names no stemmer. Name one there, or learn the "
                 f"language's endings: workbench tokenizer train FILE -l {self.code}"
             )
-        tokenizer = replace(self.tokenizer, kind=kind, lemmatizer=self.lemmatizer * (kind == LEMMA))
+        lemmatizer = self.lemmatizer if kind == LEMMA else ""
+        tokenizer = replace(self.tokenizer, kind=kind, lemmatizer=lemmatizer)
         return replace(tokenizer, library=tokenizer.installed_library())
 
 
 def shipped_folder() -> Path:
-    return Path(str(files("workbench.langs")))
+    return shipped_data("langs")
 
 
 def language_tag(code: str) -> str:
@@ -113,7 +111,7 @@ def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
     folders = language_folders(roots)
     tag = language_tag(code)
     for known in (tag, tag.split("-")[0]):
-        _refuse_idle_files(known, roots)
+        _refuse_folder_without_settings(known, roots)
         if known in folders:
             return read_language(known, folders[known])
     raise WorkbenchError(
@@ -122,7 +120,7 @@ def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
     )
 
 
-def _refuse_idle_files(code: str, roots: Sequence[Path]) -> None:
+def _refuse_folder_without_settings(code: str, roots: Sequence[Path]) -> None:
     """A stop list on its own, or a language.toml.txt, would be passed over in silence."""
     for folder in (root / code for root in roots if code.replace("-", "").isalnum()):
         names = sorted(path.name for path in folder.glob("[!.]*"))
@@ -137,11 +135,9 @@ def read_language(code: str, folder: Path) -> Language:
     path = folder / SETTINGS
     declared = re.search(rb'(?m)^code_page *= *"(cp\d+)"', path.read_bytes())
     text = unicodedata.normalize("NFC", read_text(path, declared[1].decode() if declared else None))
+    table = parse_toml(text, path)
     try:
-        language = _parse(code, folder, tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = ' Type straight quotes (") around a value.' * bool(re.search("= *\\[?[“”„‘’]", text))
-        raise WorkbenchError(f"{path} is not valid TOML: {error}.{hint}") from error
+        language = _parse(code, folder, table)
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
     tokenizer = replace(
@@ -212,32 +208,21 @@ def _read_pieces(path: Path, code: str) -> str:
 
 def _section(kind: type[T], table: object, **given: Any) -> T:
     """Fill a dataclass from a TOML table, refusing unknown keys and values of the wrong type."""
-    if not isinstance(table, dict):
-        raise WorkbenchError(f"'{kind.__name__.lower()}' must be a [table].")
     hints = get_type_hints(kind)
-    for key, value in table.items():
-        if key not in _settings(kind):
+    for key, value in check_value(kind.__name__.lower(), table, dict[str, Any]).items():
+        if key not in _setting_names(kind):
             raise _unknown_setting(key, kind)
-        shape = get_origin(hints[key])
-        if shape is tuple:
-            fits = isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value)
-            value = tuple(value) if fits else value
-        elif shape is dict:
-            fits = isinstance(value, dict) and all(isinstance(v, str) for v in value.values())
-        else:
-            fits = isinstance(value, hints[key])
-        if not fits:
-            expected = _EXPECTED.get(shape or hints[key], "a text in quotes")
-            raise WorkbenchError(f"'{key}' cannot be {value!r}. It must be {expected}.")
-        given[key] = value
+        given[key] = check_value(
+            key, value, _WORDS if hints[key] == tuple[str, ...] else hints[key]
+        )
     return kind(**given)
 
 
-def _settings(kind: type[Any]) -> list[str]:
+def _setting_names(kind: type[Any]) -> list[str]:
     names = [each.name for each in fields(kind) if each.name not in _NOT_SETTINGS]
     if kind is Tokenizer:
         return [name for name in names if name not in ("stemmer", "lemmatizer")]
-    return names + ["stemmer"] * (kind is Language)
+    return [*names, "stemmer"] if kind is Language else names
 
 
 def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
@@ -245,9 +230,6 @@ def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
         return "above the first table" if kind is Language else f"under [{kind.__name__.lower()}]"
 
     for other in (Language, Tokenizer, Pos, Europarl, Wikipedia):
-        if key in _settings(other):
+        if key in _setting_names(other):
             return WorkbenchError(f"'{key}' belongs {place(other)}, not {place(kind)}.")
-    allowed = _settings(kind)
-    close = get_close_matches(key.lower(), allowed, 1)
-    cure = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(allowed)}."
-    return WorkbenchError(f"Unknown setting '{key}' {place(kind)}. {cure}")
+    return unknown_setting(key, _setting_names(kind), place(kind))

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError, notice, unknown
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
-from workbench.storage import MANIFEST, Slot
+from workbench.store.slots import MANIFEST, Slot
 from workbench.text.lemmas import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer

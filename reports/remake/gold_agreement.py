@@ -11,8 +11,8 @@ from workbench.evaluation.results import Section
 from workbench.evaluation.saved import save_evaluation
 from workbench.evaluation.significance import kendall_tau
 from workbench.operations.evaluate import evaluate
-from workbench.parallel import Workers
-from workbench.report.spreadsheet import csv_lines
+from workbench.render.spreadsheet import csv_lines
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 UNTRAINED = ["likey", "tfidf", "tfidf+p", "firstphrases", "kpminer", "singlerank", "yake", "rake"]

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from workbench.operations.score import score
-from workbench.report.spreadsheet import csv_lines
+from workbench.render.spreadsheet import csv_lines
 from workbench.workspace import Workspace
 
 folder = Path(os.environ["DATA"]) / "peer-runs"

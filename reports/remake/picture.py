@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from workbench import Workbench
-from workbench.report.terminal import print_evaluation
+from workbench.render.terminal import print_evaluation
 from workbench.workspace import Workspace
 
 report = io.StringIO()

@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, Source, course
 from workbench.evaluation.overview import Evaluation
 from workbench.methods.ranker.training import Course, learn
 from workbench.operations.evaluate import evaluate
-from workbench.operations.shipping import SEED, SOURCES, WIKIPEDIA, Source, course
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 WORKSPACE = Workspace.locate()

@@ -7,9 +7,9 @@ from importlib.resources import files
 import pytest
 from openpyxl import Workbook
 
+from workbench.extraction.language_check import LanguageCheck
 from workbench.language import language_folders
-from workbench.operations.wrong_language import LanguageCheck
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.wiki.sources import read_articles
 from workbench.workspace import Workspace
 

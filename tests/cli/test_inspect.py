@@ -6,7 +6,7 @@ from workbench.evaluation.review import ordinal
 from workbench.evaluation.settings import Settings
 from workbench.goldset.model import GoldDocument
 from workbench.operations.inspect import inspect_document
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.text.matching import Matcher
 
 

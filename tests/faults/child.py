@@ -13,7 +13,6 @@ from tempfile import mkdtemp
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
-        "charset_normalizer",
         "filelock",
         "pytest",
         "scipy.sparse",

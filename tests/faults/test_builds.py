@@ -13,7 +13,7 @@ import pytest
 
 from tests import generated
 from tests.faults.child import Cap, Child, SignalAt
-from workbench.storage import MANIFEST, Slot
+from workbench.store.slots import MANIFEST, Slot
 
 DEMO = files("workbench.gold") / "demo" / "en.xml"
 GOLD = "gold build --name wiki --from {demo} --min-links 2 -j 1"

@@ -17,15 +17,15 @@ from openpyxl import Workbook
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.run_files import read_run
-from workbench.files import read_text
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.store import from_record, json_line, to_record
+from workbench.io.documents import read_documents
+from workbench.io.files import read_text
 from workbench.language import load_language, shipped_folder
 from workbench.methods.registry import parse_method
-from workbench.operations.documents import read_documents
-from workbench.parallel import Workers
 from workbench.reference.corpus import passages
-from workbench.storage import MANIFEST, Slot
+from workbench.runtime.workers import Workers
+from workbench.store.slots import MANIFEST, Slot
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site
@@ -89,7 +89,7 @@ def _import(path):
 
 
 def _extract(path):
-    for document in read_documents([path], language("de"), lambda error: None):
+    for document in read_documents([path], "cp1252", lambda error: None):
         assert isinstance(document.text, str) and document.id
 
 

@@ -3,7 +3,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from workbench.operations.gold import build_gold
+from workbench.build.gold import build_gold
 from workbench.workspace import Workspace
 
 

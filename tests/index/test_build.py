@@ -1,9 +1,9 @@
 import pytest
 
 from tests import generated
+from workbench.build.index import store_index
 from workbench.index import build, shard
-from workbench.operations.index import store_index
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.wiki.article import Article
 from workbench.workspace import Workspace
 

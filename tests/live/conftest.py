@@ -1,6 +1,6 @@
 import pytest
 
-from workbench import web
+from workbench.net import web
 
 
 @pytest.fixture(autouse=True)

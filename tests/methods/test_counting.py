@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import Workbench
+from workbench.build.reference import store_reference
 from workbench.language import load_language
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method
-from workbench.operations.reference import store_reference
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 

@@ -11,10 +11,10 @@ from importlib.resources import files
 import pytest
 
 from workbench import Workbench
+from workbench.build.gold import build_gold
+from workbench.build.index import build_index
 from workbench.methods.registry import BUILT_IN, parse_method
-from workbench.operations.gold import build_gold
-from workbench.operations.index import build_index
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 # YAKE cuts its own words, and is reported as its makers wrote it.

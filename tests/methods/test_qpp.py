@@ -5,13 +5,13 @@ import pytest
 
 from tests import generated
 from tests.plain_qpp import PlainCollection, runs
+from workbench.build.index import store_index
 from workbench.index import build, cache, pairs, retrieval
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import Bins, mdl_cuts
 from workbench.methods.qpp.features import QPP
 from workbench.methods.registry import parse_method
-from workbench.operations.index import store_index
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.wiki.article import Article
 from workbench.workspace import Workspace
 

@@ -9,7 +9,7 @@ from workbench.errors import MissingError, WorkbenchError
 from workbench.evaluation.folds import fold_number
 from workbench.goldset.model import GoldDocument
 from workbench.operations.evaluate import evaluate
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Choice
 
 

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from tests.scoring import store
+from workbench.build.index import build_index
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.generation import DocumentWithGold
 from workbench.methods.qpp.method import Qpp
 from workbench.operations.evaluate import evaluate
-from workbench.operations.index import build_index
 from workbench.operations.train import train
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 
 WITH_GOLD = "qpp:absent_gold=true"
 GOLD = [

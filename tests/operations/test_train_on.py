@@ -5,7 +5,7 @@ import pytest
 from tests.scoring import Parrot, document, store
 from workbench.errors import WorkbenchError
 from workbench.operations.evaluate import evaluate
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 OTHER = document(99)

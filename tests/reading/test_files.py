@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
-from workbench.files import expand_folders, read_json_lines, read_lines, read_text
+from workbench.io.files import expand_folders, read_json_lines, read_lines, read_text
 from workbench.language import language_folders, load_language, shipped_folder
 
 PROSE = "Größere Bäche – „schön“.\r\nZweite Zeile\n"

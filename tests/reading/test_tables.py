@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from workbench.errors import WorkbenchError
-from workbench.tables import read_table
+from workbench.io.tables import read_table
 
 WANTED = [["id"], ["text"]]
 ROWS = [{"id": "1", "text": 'Oak, "old"; elm'}, {"id": "2", "text": "Ash"}]

@@ -5,10 +5,10 @@ import pytest
 
 from tests import generated
 from workbench import Workbench
+from workbench.build.reference import store_reference
 from workbench.language import language_folders, load_language
-from workbench.operations.reference import store_reference
-from workbench.parallel import Workers
 from workbench.reference import build
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 

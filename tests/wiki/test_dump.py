@@ -6,7 +6,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.language import load_language
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.wiki.sources import read_articles
 from workbench.wiki.titles import read_titles
 

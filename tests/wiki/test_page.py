@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.language import load_language
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site

@@ -18,8 +18,8 @@ class Delivery:
 
     def __post_init__(self) -> None:
         from workbench.evaluation.saved import check_folder
-        from workbench.report.formats import check_format
-        from workbench.report.plot import check_plot
+        from workbench.render.formats import check_format
+        from workbench.render.plot import check_plot
 
         check_format(self.output)
         if self.plot:
@@ -29,8 +29,8 @@ class Delivery:
 
     def deliver(self, evaluation: "Evaluation") -> None:
         from workbench.evaluation.saved import save_evaluation
-        from workbench.report.formats import write
-        from workbench.report.plot import plot
+        from workbench.render.formats import write
+        from workbench.render.plot import plot
 
         # A closed pipe must not cost the files, nor a full disk the report.
         try:

@@ -82,7 +82,7 @@ def evaluate(
     """
     from workbench.operations.evaluate import evaluate as evaluate_stored
     from workbench.operations.experiment import Experiment, read_experiment
-    from workbench.parallel import Workers
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Choice, Workspace
 
     delivery = Delivery(output, details, plot, save, force)

@@ -70,13 +70,14 @@ def extract(
       workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
-    from workbench.fields import Fields
-    from workbench.files import STANDARD_INPUT, expand_folders
-    from workbench.operations.documents import read_documents
-    from workbench.operations.extract import open_extractor
-    from workbench.operations.wrong_language import LanguageCheck
-    from workbench.parallel import Workers
-    from workbench.report.keyphrases import check_format, render
+    from workbench.extraction.extractor import open_extractor
+    from workbench.extraction.language_check import LanguageCheck
+    from workbench.io.documents import read_documents
+    from workbench.io.files import expand_folders
+    from workbench.io.records import Fields
+    from workbench.io.streams import STANDARD_INPUT
+    from workbench.render.keyphrases import check_format, render
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Choice, Workspace
 
     check_format(output, highlight)
@@ -103,7 +104,7 @@ def extract(
 
     language = extractor.resources.language
     fields = Fields(id_column, tuple(split_list(text_columns)))
-    documents = read_documents(files, language, report, fields)
+    documents = read_documents(files, language.code_page, report, fields)
     texts, again = tee(map(LanguageCheck(workspace, language).passed, documents))
     extractions = zip(extractor.extract_all(texts, Workers(jobs, scheduler)), again, strict=True)
     found = ((each.id, text.text, each.keyphrases) for each, text in extractions)

@@ -74,10 +74,10 @@ def build(
       workbench gold build -l all --name likey --topics likey --contact MAIL
       workbench gold build -l fi --name wiki --from fiwiki-*.xml.bz2
     """
+    from workbench.build import each_language as each
     from workbench.goldset.reciprocal import Selection
     from workbench.language import Language
-    from workbench.operations import each_language as each
-    from workbench.parallel import Workers
+    from workbench.runtime.workers import Workers
     from workbench.wiki.site import TOPIC_WIKI
     from workbench.wiki.titles import read_titles, topic_list, written_title
     from workbench.workspace import Workspace
@@ -97,7 +97,7 @@ def build(
         return read_titles(Path(each.filled_in(titles, language)), language) if titles else []
 
     def from_files(language: Language) -> None:
-        from workbench.operations.gold import store_gold
+        from workbench.build.gold import store_gold
 
         if topics and language.code != TOPIC_WIKI:
             raise WorkbenchError(
@@ -110,7 +110,7 @@ def build(
         _show(store_gold(workspace, language, name, files, selection, chosen, (), force, workers))
 
     def from_wiki(language: Language) -> None:
-        from workbench.operations.gold_live import LiveBuild, Wanted, store_live_gold
+        from workbench.build.gold_live import LiveBuild, Wanted, store_live_gold
 
         members_of = category and written_title(category, language, "--category")
         wanted = Wanted(english, titles_in(language), members_of, random, day)

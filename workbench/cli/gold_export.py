@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.options import Home, Lang, Seed
-from workbench.report.safety import printable_json
+from workbench.render.safety import printable_json
 
 
 def export(

@@ -40,8 +40,8 @@ def import_set(
       workbench gold import theses.xlsx -l fi --name theses \\
           --text-columns title,summary --keyphrase-column subjects
     """
-    from workbench.fields import Fields
-    from workbench.operations.gold_import import import_gold
+    from workbench.build.gold import import_gold
+    from workbench.io.records import Fields
     from workbench.workspace import Workspace
 
     imported = import_gold(

@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.cli.options import Home, Langs, split_list
 from workbench.errors import notice
-from workbench.report.safety import printable
+from workbench.render.safety import printable
 
 
 def list_sets(langs: Langs = None, home: Home = None) -> None:
@@ -18,7 +18,7 @@ def list_sets(langs: Langs = None, home: Home = None) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from workbench.operations.gold import list_gold
+    from workbench.build.gold import list_gold
     from workbench.workspace import Workspace
 
     sets = list_gold(Workspace.locate(home), [c for c in split_list(langs) if c.lower() != "all"])

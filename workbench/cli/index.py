@@ -45,10 +45,10 @@ def build(
       workbench index build fiwiki-*.xml.bz2 -l fi
       workbench index build --random 2000 -l fi --contact MAIL
     """
+    from workbench.build import each_language as each
+    from workbench.build.index import build_index
     from workbench.language import Language
-    from workbench.operations import each_language as each
-    from workbench.operations.index import build_index
-    from workbench.parallel import Workers
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Workspace
 
     if bool(paths) == bool(random):
@@ -61,7 +61,7 @@ def build(
     options: dict[str, Any] = {"name": name, "tokenizer": tokenizer, "force": force}
     options["workers"] = Workers(jobs, scheduler)
     if random:
-        from workbench.operations.index_live import requests_for_index, store_live_index
+        from workbench.build.index_live import requests_for_index, store_live_index
 
         if dry_run:
             live.print_cost("In all", len(languages) * requests_for_index(random), rate)

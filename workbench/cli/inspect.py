@@ -45,8 +45,8 @@ def inspect(
 
     from workbench.evaluation.settings import Settings
     from workbench.operations.inspect import inspect_document
-    from workbench.parallel import Workers
-    from workbench.report.inspection import print_inspection
+    from workbench.render.inspection import print_inspection
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Choice, Workspace
 
     settings = Settings(

@@ -12,10 +12,10 @@ from workbench.cli.options import Force, Home, Jobs, Langs, split_list
 from workbench.cli.reference import MinCount, Wrapped
 from workbench.cli.tokenizer import SampleSeed, VocabSize
 from workbench.errors import WorkbenchError
-from workbench.report.safety import printable
+from workbench.render.safety import printable
 
 if TYPE_CHECKING:
-    from workbench.operations.readiness import Facts, Readiness
+    from workbench.build.status import Facts, Readiness
 
 app = typer.Typer(
     help="Show what is ready in each language and the next command to run, or add a language.",
@@ -34,7 +34,7 @@ def languages(
         if home:
             os.environ["WORKBENCH_HOME"] = str(home)
         return
-    from workbench.operations.readiness import readiness
+    from workbench.build.status import readiness
     from workbench.workspace import Workspace
 
     workspace = Workspace.locate(home)
@@ -106,9 +106,9 @@ def add(
       workbench languages add pl --reference plwiki-latest-pages-articles.xml.bz2
       workbench languages add th --name Thai --reference news/ --tokenizer sentencepiece
     """
-    from workbench.operations.languages import add_language
-    from workbench.operations.tokenizer import describe_pieces
-    from workbench.parallel import Workers
+    from workbench.build.language import add_language
+    from workbench.build.tokenizer import describe_pieces
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Workspace
 
     if not reference:

@@ -45,7 +45,7 @@ def open_wikis(
     refresh: bool,
 ) -> "Wikis":
     """Refuses bad options before anything is asked."""
-    from workbench.operations.each_language import check_placeholders
+    from workbench.build.each_language import check_placeholders
     from workbench.wiki.api import Access, Wikis
 
     check_placeholders(languages, {"--api": api})

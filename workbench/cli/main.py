@@ -25,8 +25,8 @@ from workbench.cli import (
 )
 from workbench.cli.options import Home
 from workbench.errors import LOG, WorkbenchError
-from workbench.progress import SHOW_PROGRESS
-from workbench.report.safety import printable
+from workbench.render.safety import printable
+from workbench.runtime.progress import SHOW_PROGRESS
 from workbench.version import VERSION
 
 _INTERRUPTED = 130

@@ -10,7 +10,7 @@ def methods() -> None:
     """
     from workbench.errors import WorkbenchError
     from workbench.methods.registry import method_names, parse_method
-    from workbench.report.catalogue import describe_method, entry
+    from workbench.render.catalogue import describe_method, entry
 
     for name in method_names():
         try:

@@ -42,8 +42,8 @@ def build(
     home: Home = None,
 ) -> None:
     """Count a corpus. It then takes the place of the language's small starter reference."""
-    from workbench.operations.reference import build_reference
-    from workbench.parallel import Workers
+    from workbench.build.reference import build_reference
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Workspace
 
     reference = build_reference(

@@ -50,11 +50,11 @@ def setup(
     Example:
       workbench setup -l fi --articles 20000
     """
+    from workbench.build import each_language as each
+    from workbench.build.setup import Recipe, Setup
     from workbench.goldset.reciprocal import Selection
     from workbench.language import Language
-    from workbench.operations import each_language as each
-    from workbench.operations.setup import Recipe, Setup
-    from workbench.parallel import Workers
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Workspace
 
     parts = list(dict.fromkeys(split_list(only))) or list(_PARTS)

@@ -6,7 +6,7 @@ import typer
 
 from workbench.cli.options import Force, Home, Jobs, Lang, Name
 from workbench.cli.reference import Corpus
-from workbench.report.safety import printable
+from workbench.render.safety import printable
 
 _EXAMPLE = "Example: workbench tokenizer train europarl-fi.txt.gz -l fi"
 
@@ -42,8 +42,8 @@ def train(
     home: Home = None,
 ) -> None:
     """Learn a language's endings from a corpus or, if it has no spaces, its words."""
-    from workbench.operations.tokenizer import describe_pieces, train_tokenizer
-    from workbench.parallel import Workers
+    from workbench.build.tokenizer import describe_pieces, train_tokenizer
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Workspace
 
     workspace = Workspace.locate(home)

@@ -17,7 +17,7 @@ from workbench.cli.options import (
     Seed,
     TokenizerName,
 )
-from workbench.report.safety import printable
+from workbench.render.safety import printable
 
 
 def train(
@@ -50,7 +50,7 @@ def train(
       workbench train -l en -m indoc+qpp --gold wiki --limit 100
     """
     from workbench.operations.train import train as train_models
-    from workbench.parallel import Workers
+    from workbench.runtime.workers import Workers
     from workbench.workspace import Choice, Workspace
 
     models = train_models(

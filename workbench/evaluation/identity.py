@@ -7,7 +7,7 @@ from workbench.evaluation.study import System
 from workbench.evaluation.trial import Trial
 from workbench.methods.candidates import check_candidates
 from workbench.methods.document import Need
-from workbench.storage import hash_json
+from workbench.store.slots import hash_json
 
 
 def system_origin(trial: Trial, system: System) -> Origin:

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.fields import IDS, KEYPHRASES, as_id, keyed
-from workbench.goldset.cells import choose_separator, named_separator, split_cell
-from workbench.records import read_records
-from workbench.streams import name_of
+from workbench.io.cells import choose_separator, named_separator, split_cell
+from workbench.io.records import IDS, KEYPHRASES, as_id, keyed, read_records
+from workbench.io.streams import name_of
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
 _COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")

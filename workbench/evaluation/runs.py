@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from workbench.storage import hash_json
+from workbench.store.slots import hash_json
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from workbench.evaluation.answers import gold_entries
 from workbench.evaluation.settings import ABSTRACT, Settings
 from workbench.goldset.model import GoldDocument, GoldSet
 from workbench.methods.base import Method
-from workbench.storage import hash_json
+from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
 
 TRAIN, TEST, ALL = "train", "test", "all"

@@ -23,7 +23,7 @@ from workbench.evaluation.published import Published
 from workbench.evaluation.results import Origin, Result, Section, Source
 from workbench.evaluation.settings import Settings
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.storage import MANIFEST, Slot, hash_json
+from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from workbench.evaluation.settings import TEXT, Settings
-from workbench.storage import hash_json
+from workbench.store.slots import hash_json
 
 _DIGITS = 8
 

@@ -13,8 +13,8 @@ from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Example, Method, Ranking, Supervised
 from workbench.methods.document import Document, Resources
 from workbench.methods.qpp.generation import DocumentWithGold
-from workbench.parallel import Workers, batches
-from workbench.progress import progress_bar
+from workbench.runtime.progress import progress_bar
+from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
 from workbench.text.phrases import Phrases
 

@@ -14,7 +14,7 @@ from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Assignment, Study, System, fit, study_all
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.text.matching import Matcher
 
 Outcomes = dict[str, tuple[Outcome, ...]]  # by label, in the order of the sample

@@ -14,7 +14,7 @@ from workbench.goldset.graph import LinkGraph, Trait, scan
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.reciprocal import Selection, gold_document, report_unfit
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.progress import track
+from workbench.runtime.progress import track
 from workbench.wiki.site import normal_title, tidy_title
 from workbench.wiki.sources import Source, report_titles
 

@@ -14,8 +14,8 @@ import numpy as np
 from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
 from workbench.goldset.reciprocal import Selection, hash_titles
 from workbench.language import Language
+from workbench.wiki.json_articles import Record
 from workbench.wiki.markup import BrokenPageError
-from workbench.wiki.records import Record
 from workbench.wiki.site import REDIRECT_HOPS, Site
 from workbench.wiki.sources import Batch, Entry
 

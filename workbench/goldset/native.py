@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
-from workbench.files import read_lines, read_text
-from workbench.goldset.splits import split_of_folder
-from workbench.jsonlines import Placed
+from workbench.goldset.split_names import split_of_folder
+from workbench.io.files import read_lines, read_text
+from workbench.io.jsonlines import Placed
 
 _SEMEVAL_TEXT = ".txt.final"
 _GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}

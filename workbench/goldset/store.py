@@ -6,9 +6,9 @@ from dataclasses import MISSING, asdict, dataclass, fields
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.files import read_json_lines
 from workbench.goldset.model import GoldDocument, GoldSet
-from workbench.storage import Draft, Slot, Stored
+from workbench.io.files import read_json_lines
+from workbench.store.slots import Draft, Slot, Stored
 from workbench.text.matching import Matcher
 
 FORMAT = 1

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Hashes, Ints, distinct
-from workbench.columns import append_columns, map_columns
 from workbench.errors import WorkbenchError
 from workbench.index.layout import (
     ARTICLE_LAYOUT,
@@ -24,11 +23,12 @@ from workbench.index.layout import (
 )
 from workbench.index.pairs import write_pairs
 from workbench.index.shard import Entry, build_shard
-from workbench.parallel import Workers, batches
-from workbench.progress import track
-from workbench.storage import Draft
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers, batches
+from workbench.store.columns import append_columns, map_columns
+from workbench.store.slots import Draft
+from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import Tokenizer
-from workbench.text.tokens import hash_strings
 from workbench.wiki.article import Article
 
 SHARD_CHARACTERS = 6_000_000

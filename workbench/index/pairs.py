@@ -20,10 +20,10 @@ from workbench.arrays import (
     sort_in_groups,
     take_found,
 )
-from workbench.columns import append_columns, map_columns, read_columns
 from workbench.index.layout import LAYOUT, PAIR_LAYOUT
-from workbench.parallel import Workers, batches
-from workbench.progress import track
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers, batches
+from workbench.store.columns import append_columns, map_columns, read_columns
 
 WORDS_AT_ONCE = 4_000_000
 _PLACES_AT_ONCE = 1_000_000

@@ -11,8 +11,8 @@ from workbench.index.cache import cached
 from workbench.index.layout import xapian_term
 from workbench.index.pairs import PairSearch
 from workbench.index.search import Index
+from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases, ngram_hashes
-from workbench.text.tokens import extend_hashes, hash_strings
 
 Sampling = Literal["ranked", "random"]
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Floats, Ints, find_sorted, offsets
-from workbench.columns import map_columns
 from workbench.index.layout import DATABASE, FORMAT, LAYOUT, import_xapian
-from workbench.storage import Slot, Stored
-from workbench.text.tokenizer import Tokenizer
-from workbench.text.tokens import Tokens, hash_strings
+from workbench.store.columns import map_columns
+from workbench.store.slots import Slot, Stored
+from workbench.text.hashing import hash_strings
+from workbench.text.tokenizer import Tokenizer, Tokens
 
 K1 = 2.0
 B = 0.75

@@ -10,7 +10,6 @@ from tempfile import mkdtemp
 import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, offsets
-from workbench.columns import append_columns
 from workbench.index.layout import (
     BOUNDARY,
     DATABASE,
@@ -19,8 +18,9 @@ from workbench.index.layout import (
     title_key,
     xapian_term,
 )
+from workbench.store.columns import append_columns
+from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import STOP_MARK, Tokenizer
-from workbench.text.tokens import hash_strings
 
 _SEPARATOR = "\n\n"
 

@@ -20,11 +20,11 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, ranges
 from workbench.errors import WorkbenchError
 from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.candidates import content_words, run_breaks
 from workbench.methods.document import Document, Need
-from workbench.methods.runs import content_words, run_breaks
 from workbench.reference.counts import Reference
 from workbench.text.phrases import Phrases, ngram_hashes
-from workbench.text.tokens import Tokens, room_before_breaks
+from workbench.text.tokenizer import Tokens, room_before_breaks
 
 _MAX_WORDS = 5
 _BEST = 10

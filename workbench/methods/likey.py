@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 from workbench.arrays import Floats, Ints
 from workbench.methods.counting import CountingMethod
-from workbench.reference.counts import Frequencies, Reference
-from workbench.reference.ranks import count_levels, dense_ranks
+from workbench.reference.counts import Frequencies, Reference, count_levels, dense_ranks
 from workbench.text.phrases import Phrases
 
 

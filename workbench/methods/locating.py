@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Hashes
-from workbench.text.tokens import Break, Tokens, hash_strings
+from workbench.text.hashing import hash_strings
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 
 @dataclass(frozen=True, eq=False)

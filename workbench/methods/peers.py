@@ -15,8 +15,8 @@ from workbench.language import Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document
 from workbench.methods.locating import Locator
+from workbench.text.hashing import hash_strings
 from workbench.text.phrases import Phrases, ngrams
-from workbench.text.tokens import hash_strings
 
 _FIRST_REQUEST = 64
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.candidates import Runs, eligible_words, longest_runs
 from workbench.methods.centrality import centrality
 from workbench.methods.document import Document
-from workbench.methods.runs import Runs, eligible_words, longest_runs
 
 _ROUNDS = 100  # leave an error of at most 0.85 ** 100
 _DIGITS = 6  # so that rounding errors break no ties

@@ -1,20 +1,20 @@
 """The main job on the bundled wiki, with the same code as real data."""
 
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from workbench.build.gold import build_gold
+from workbench.build.index import build_index
 from workbench.errors import MissingError, notice
 from workbench.evaluation.overview import Evaluation
 from workbench.methods.document import Need
 from workbench.operations.evaluate import evaluate
-from workbench.operations.gold import build_gold
-from workbench.operations.index import build_index
 from workbench.operations.selection import Methods, Names, choose_languages, choose_methods
-from workbench.parallel import Workers
-from workbench.progress import track
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers
+from workbench.store.shipped import shipped_data
 from workbench.workspace import Workspace
 
 _GOLD = "demo"
@@ -28,7 +28,7 @@ works, not which method is better. For real ones, run:
 
 def evaluate_demo(langs: Names = None, methods: Methods = None, **options: Any) -> Evaluation:
     """Takes the options of `evaluate`. The user's workspace is neither read nor changed."""
-    wikis = Path(str(files("workbench.gold"))) / "demo"
+    wikis = shipped_data("gold") / "demo"
     chosen = choose_methods(methods)
     with_index = not chosen or any(Need.INDEX in method.needs for method in chosen.values())
     with TemporaryDirectory(prefix="workbench-demo-") as home:

@@ -10,10 +10,10 @@ from typing import Any
 from workbench.errors import WorkbenchError, unknown
 from workbench.evaluation.metrics import parse_metrics
 from workbench.evaluation.published import Figures, Published
-from workbench.files import read_text
+from workbench.io.files import read_text
 from workbench.operations.runs import name_runs
 from workbench.operations.selection import split_names
-from workbench.report.cells import is_count
+from workbench.render.cells import is_count
 from workbench.workspace import Workspace
 
 Kind = tuple[str, Callable[[Any], bool]]  # in words, and as a test

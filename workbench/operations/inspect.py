@@ -16,7 +16,7 @@ from workbench.goldset.model import GoldDocument, GoldSet
 from workbench.operations.plan import Planner
 from workbench.operations.runs import Runs, name_runs, open_runs
 from workbench.operations.selection import Methods, Names, choose_gold, choose_methods, split_names
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.text.matching import Matcher
 from workbench.workspace import Choice, Workspace
 

@@ -9,8 +9,8 @@ from typing import TypeAlias
 from workbench.errors import WorkbenchError
 from workbench.evaluation.run_files import read_run
 from workbench.evaluation.runs import Run, clean_id
-from workbench.files import inner_suffix
 from workbench.goldset.model import GoldSet
+from workbench.io.files import inner_suffix
 from workbench.language import Language
 
 Place: TypeAlias = str | os.PathLike[str]

@@ -8,11 +8,11 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import Cutoffs
 from workbench.evaluation.overview import Evaluation
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
-from workbench.files import check_files
+from workbench.io.streams import check_files
 from workbench.operations.evaluate import evaluate
 from workbench.operations.runs import Runs, name_runs
 from workbench.operations.selection import Names, split_names
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 

@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 from workbench.errors import MissingError, WorkbenchError, unknown
 from workbench.evaluation.study import System
+from workbench.extraction.models import with_given_model
 from workbench.goldset.model import GoldSet
 from workbench.goldset.store import open_gold
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.candidates import check_candidates
 from workbench.methods.registry import MethodLike, as_method
-from workbench.operations.models import with_given_model
 from workbench.workspace import Choice, Workspace
 
 Names: TypeAlias = str | Iterable[str] | None

@@ -7,9 +7,9 @@ from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.samples import Sample, training_sample
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Assignment, System, fit, study_all
+from workbench.extraction.models import SHIPPED, model_slot_for, save_model
 from workbench.goldset.model import GoldSet
 from workbench.methods.base import Supervised
-from workbench.operations.models import SHIPPED, model_slot_for, save_model
 from workbench.operations.selection import (
     Methods,
     Names,
@@ -18,7 +18,7 @@ from workbench.operations.selection import (
     open_systems,
     split_names,
 )
-from workbench.parallel import Workers
+from workbench.runtime.workers import Workers
 from workbench.workspace import DEFAULT, Choice, Workspace
 
 

@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, sort_in_groups
-from workbench.columns import append_columns, map_columns, read_columns
 from workbench.errors import WorkbenchError
-from workbench.parallel import Workers, batches
-from workbench.progress import track
-from workbench.reference.counts import LAYOUT, MAX_WORDS, entry_keys, entry_lengths
-from workbench.reference.ranks import count_levels
+from workbench.reference.counts import LAYOUT, MAX_WORDS, count_levels, entry_keys, entry_lengths
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers, batches
+from workbench.store.columns import append_columns, map_columns, read_columns
 from workbench.text.phrases import ngram_levels
-from workbench.text.tokenizer import Tokenizer
-from workbench.text.tokens import Break, room_before_breaks
+from workbench.text.tokenizer import Tokenizer, room_before_breaks
+from workbench.text.words import Break
 
 SENTENCES_PER_BLOCK = 100
 BATCH_CHARACTERS = 1_000_000

@@ -1,12 +1,20 @@
 """Reference corpora as they are distributed."""
 
 import re
+import tarfile
 from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.io import limits
+from workbench.io.streams import Advance, open_bytes
 
 # Europarl's own markup, each on a line of its own and never closed.
 _TAG_LINE = re.compile(r"\s*<(?:CHAPTER|SPEAKER|P)\b[^\n]*>\s*")
 # It marks a translated speech with its source language: "(DE)", or tokenised "( DE )".
 _LANGUAGE_MARK = re.compile(r"\( ?[A-Z]{2} ?\)")
+_MARK = slice(257, 262)
 
 
 def passages(lines: Iterable[str], wrapped: bool = False) -> Iterator[str]:
@@ -21,3 +29,38 @@ def passages(lines: Iterable[str], wrapped: bool = False) -> Iterator[str]:
             paragraph = []
     if paragraph:
         yield " ".join(paragraph)
+
+
+def is_archive(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_bytes(path) as stream:
+        return stream.read(_MARK.stop)[_MARK] == b"ustar"
+
+
+def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[str]:
+    """Those of the sitting days `txt/fi/ep-*.txt`, or of the parallel `europarl-v7.fi-en.fi`."""
+    code = re.escape(lang)
+    is_wanted = re.compile(rf"(^|/)({code}/ep-[^/]*\.txt|europarl-[^/]*\.{code})$").search
+    found = False
+    try:
+        with (
+            open_bytes(path, advance) as stream,
+            tarfile.open(fileobj=stream, mode="r|") as archive,
+        ):
+            for member in archive:
+                file = member.isfile() and is_wanted(member.name) and archive.extractfile(member)
+                if file:
+                    found = True
+                    for line in iter(partial(file.readline, limits.LINE_CHARACTERS + 1), b""):
+                        limits.check_line(len(line), f"A line of {path}")
+                        yield line.decode("utf-8-sig", errors="replace")
+    except tarfile.TarError as error:
+        raise WorkbenchError(
+            f"{path} is damaged or cut short ({error}). Get a whole copy of it."
+        ) from error
+    if not found:
+        raise WorkbenchError(
+            f"{path} has no files {lang}/ep-*.txt, as Europarl would. If it is another corpus, "
+            "unpack it and name its folder."
+        )

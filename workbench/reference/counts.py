@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Hashes, Ints, find_sorted, take_found
-from workbench.columns import map_columns
+from workbench.arrays import Hashes, Ints, distinct, find_sorted, take_found
 from workbench.language import Language, shipped_folder
-from workbench.reference.ranks import dense_ranks
-from workbench.storage import Slot, Stored, hash_file
+from workbench.store.columns import map_columns
+from workbench.store.slots import Slot, Stored, hash_file
 from workbench.text.tokenizer import Tokenizer
 
 FORMAT = 1
@@ -22,6 +21,7 @@ MAX_WORDS = 4
 LAYOUT = {"entries": "<u8", "counts": "<u4", "blocks": "<u4", "levels": "<i8"}
 STARTER = "starter"
 _LENGTH_BITS = np.uint64(MAX_WORDS - 1)
+_COUNT_BITS = 40
 
 
 def entry_keys(hashes: Hashes, lengths: Ints | int) -> Hashes:
@@ -99,3 +99,15 @@ def _reference(
 ) -> Reference:
     tokenizer = Tokenizer.from_json(details["tokenizer"])
     return Reference(name, digest, tokenizer, details["words"], details["blocks"], columns, reopen)
+
+
+def count_levels(lengths: Ints, counts: Ints) -> Ints:
+    """The distinct pairs of length and count, packed and sorted: all that ranks depend on."""
+    return distinct(lengths.astype(np.int64) << _COUNT_BITS | counts)
+
+
+def dense_ranks(levels: Ints, lengths: Ints, counts: Ints) -> Ints:
+    """One more than the number of higher counts. So a count of 0 gets max_rank + 1."""
+    floor = lengths.astype(np.int64) << _COUNT_BITS
+    ceiling = floor + (1 << _COUNT_BITS)
+    return levels.searchsorted(ceiling) - levels.searchsorted(floor | counts, "right") + 1

@@ -55,3 +55,10 @@ def fold(text: str) -> str:
 def strip_accents(text: str) -> str:
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare)
+
+
+def tidy(stretch: str) -> str:
+    """A stretch of text as users see it: composed, on one line, without soft hyphens."""
+    if not stretch.isascii():
+        stretch = unicodedata.normalize("NFC", SILENT.sub("", stretch))
+    return " ".join(stretch.split())

@@ -9,7 +9,9 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, offsets, ranges, sort_in_groups
-from workbench.text.tokens import Tokens, extend_hashes, tidy
+from workbench.text.characters import tidy
+from workbench.text.hashing import extend_hashes
+from workbench.text.tokenizer import Tokens
 
 
 @dataclass(frozen=True, eq=False)

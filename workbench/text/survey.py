@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from workbench.arrays import Ints, distinct
-from workbench.text.tokens import Break, Tokens
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 _FEWEST_SPACED_GAPS = 0.3
 _LETTER = r"[^\W\d_]"

@@ -13,7 +13,8 @@ import numpy as np
 
 from workbench.errors import MissingError, WorkbenchError, unknown
 from workbench.text.characters import SILENT
-from workbench.text.tokens import Break, Tokens
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 if TYPE_CHECKING:
     from spacy.language import Language

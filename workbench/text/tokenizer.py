@@ -1,20 +1,26 @@
-"""A tokenizer configuration: all that decides which words and keys a text has."""
+"""A tokenizer, which decides which words and keys a text has, and the tokens that it gives."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from workbench.arrays import Bools, Hashes, Ints, as_bools
 from workbench.errors import WorkbenchError, notice
-from workbench.storage import hash_json
-from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
+from workbench.store.slots import hash_json
+from workbench.text.characters import APOSTROPHES, HYPHENS, NUMBER, fold, marks_for, strip_accents
+from workbench.text.hashing import hash_strings
 from workbench.text.lemmas import lemma, lemmatizer_version
 from workbench.text.pieces import load_pieces
 from workbench.text.scan import scan
 from workbench.text.stemming import STEMMER_VERSION, stem_words
-from workbench.text.tokens import Break, Tokens, as_bools
 from workbench.text.unspaced import split_unspaced
 from workbench.text.words import (
+    Break,
     Cut,
     abbreviation_pattern,
     classify_gap,
@@ -32,6 +38,8 @@ _OPTIONAL = ("joiners", "spaced", "kind", "lemmatizer", "library", "pieces")
 
 _SHORTEST_TO_SCAN = 600  # characters
 _PLAIN_MARKS = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
+NUMBER_KEY = "<NUM>"
+_NUMBER_HASH = np.uint64(xxh3_64_intdigest(NUMBER_KEY.encode()))
 
 
 @dataclass(frozen=True)
@@ -127,7 +135,7 @@ class Tokenizer:
             for form, stem in zip(forms, stems, strict=True)
         ]
 
-    def tokenize(self, text: str) -> Tokens:
+    def tokenize(self, text: str) -> "Tokens":
         starts, ends, breaks, types, spellings = self._cut(text.replace("_", "|").replace("ʼ", "'"))
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
@@ -163,7 +171,7 @@ class Tokenizer:
             )
         )
 
-    def _bridge_abbreviations(self, tokens: Tokens) -> None:
+    def _bridge_abbreviations(self, tokens: "Tokens") -> None:
         """The dots of an abbreviation are no boundary."""
         openings = tokens.per_token(map(self._abbreviation_openings.__contains__, tokens.forms))
         firsts = openings.nonzero()[0]
@@ -193,3 +201,74 @@ def _fold_words(words: list[str], without_accents: bool) -> list[str]:
     for place, form in zip(others, joined.split("\n"), strict=True):
         forms[place] = form
     return forms
+
+
+def room_before_breaks(breaks: Ints) -> Ints:
+    """The length of the longest phrase that can start at each token."""
+    edges = np.concatenate((breaks.nonzero()[0], (len(breaks),)))
+    room: Ints = edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(breaks))
+    return room
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
+
+    `keys` has an entry for each distinct spelling, so two entries may be equal. `forms` are the
+    keys before a tokenizer conflates inflected words: they tell numbers and stop words.
+    """
+
+    tokenizer: Tokenizer
+    text: str
+    starts: Ints
+    ends: Ints
+    breaks: Ints
+    types: Ints
+    keys: list[str]
+    forms: list[str]
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def per_token(self, flags: Iterable[bool]) -> Bools:
+        """Spread one flag for each of `keys` over the tokens."""
+        return as_bools(flags).take(self.types)
+
+    @cached_property
+    def is_number(self) -> Bools:
+        flags = ~as_bools(map(str.isalpha, self.forms))
+        others = flags.nonzero()[0]
+        flags[others] = [bool(NUMBER.fullmatch(self.forms[each])) for each in others.tolist()]
+        return flags.take(self.types)
+
+    @cached_property
+    def is_elided(self) -> Bools:
+        """Words like l' and dell', which never begin or end a keyphrase."""
+        if not self.tokenizer.elisions:
+            return np.zeros(len(self), np.bool_)
+        return self.per_token([form[-1] == "'" for form in self.forms])
+
+    @cached_property
+    def is_stop(self) -> Bools:
+        stop_keys = self.tokenizer.stop_keys
+        return self.per_token(map(stop_keys.__contains__, self.forms)) | self.is_elided
+
+    @cached_property
+    def key_hashes(self) -> Hashes:
+        """What a reference counts: the keys, with all numbers as one."""
+        hashes = hash_strings(self.keys).take(self.types)
+        hashes[self.is_number] = _NUMBER_HASH
+        return hashes
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """One for each of `keys`. See `Tokenizer.stems`."""
+        return self.tokenizer.stems(self.keys, self.forms)
+
+    @cached_property
+    def stem_hashes(self) -> Hashes:
+        return hash_strings(self.stems)[self.types]
+
+    @cached_property
+    def room(self) -> Ints:
+        return room_before_breaks(self.breaks)

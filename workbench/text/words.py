@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import IntEnum
 from functools import cache
 from itertools import count
 from typing import NamedTuple
@@ -12,7 +13,6 @@ import numpy as np
 
 from workbench.arrays import Ints
 from workbench.text.characters import APOSTROPHES, HYPHENS, INVISIBLE, INVISIBLE_CHARACTERS
-from workbench.text.tokens import Break
 
 _APOSTROPHE = f"[{APOSTROPHES}]"
 _NEWLINE = re.compile("\r\n|[\n\r\x85\u2028]")
@@ -28,6 +28,15 @@ class Cut(NamedTuple):
     breaks: Ints
     types: Ints
     spellings: list[str]
+
+
+class Break(IntEnum):
+    """What stands before a token. A phrase crosses only NONE."""
+
+    NONE = 0
+    PUNCTUATION = 1
+    SENTENCE = 2
+    PARAGRAPH = 3
 
 
 def cut_from_parts(parts: list[str]) -> Cut:

@@ -14,7 +14,7 @@ import requests
 
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.web import BusyError, Server, check_url, public, user_agent
+from workbench.net.web import BusyError, Server, check_url, public, user_agent
 from workbench.wiki.cache import ReplyCache
 
 Reply: TypeAlias = dict[str, Any]

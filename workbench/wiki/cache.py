@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import notice
-from workbench.storage import hash_json, replacing
+from workbench.store.slots import hash_json, replacing
 
 KEPT_DAYS = 7
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from workbench.errors import WorkbenchError
-from workbench.limits import LINE_CHARACTERS, NESTING, too_deep
+from workbench.io.limits import LINE_CHARACTERS, NESTING, too_deep
 from workbench.wiki.page import MAX_LENGTH, Page
 from workbench.wiki.site import Place, Site, tidy_title
 

@@ -5,7 +5,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
-from workbench.limits import check_line
+from workbench.io.limits import check_line
 from workbench.wiki.dump import PAGE_END, DumpReader
 from workbench.wiki.site import Site
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError, notice
 from workbench.language import Language
-from workbench.parallel import batches
+from workbench.runtime.workers import batches
 from workbench.wiki.api import Api, Reply
 from workbench.wiki.page import Page
 from workbench.wiki.site import CATEGORY_NAMESPACE, REDIRECT_HOPS, Place, Site

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from workbench.errors import WorkbenchError, notice
-from workbench.files import inner_suffix, read_json_lines, total_bytes
+from workbench.io.files import inner_suffix, read_json_lines, total_bytes
+from workbench.io.streams import STANDARD_INPUT, open_bytes
 from workbench.language import Language
-from workbench.parallel import Workers, batches
-from workbench.progress import progress_bar
-from workbench.streams import STANDARD_INPUT, open_bytes
+from workbench.runtime.progress import progress_bar
+from workbench.runtime.workers import Workers, batches
 from workbench.wiki.article import Article
 from workbench.wiki.dump import PAGE_END, DumpReader
+from workbench.wiki.json_articles import Record, parse_article
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
-from workbench.wiki.records import Record, parse_article
 from workbench.wiki.site import Site
 from workbench.wiki.unpack import CHUNK, unpack
 

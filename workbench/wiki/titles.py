@@ -1,13 +1,13 @@
 """Lists of titles, as people type them, paste them from a browser or save them from a sheet."""
 
 import re
-from importlib.resources import files
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from workbench.errors import WorkbenchError
-from workbench.files import read_lines
+from workbench.io.files import read_lines
 from workbench.language import Language
+from workbench.store.shipped import shipped_data
 from workbench.wiki.site import tidy_title
 
 _WIKIPEDIA = re.compile(r"(?:https?://)?(?!www\.)([\w-]+)\.(?:m\.)?wikipedia\.org/", re.IGNORECASE)
@@ -27,7 +27,7 @@ def read_titles(path: Path, language: Language) -> list[str]:
 
 def topic_list(name: str) -> Path:
     """The file of a shipped list, else the user's."""
-    shipped = (Path(str(files("workbench.gold"))) / "topics").glob("*.txt")
+    shipped = (shipped_data("gold") / "topics").glob("*.txt")
     lists = {path.stem: path for path in shipped}
     path = lists.get(name.lower(), Path(name))
     if name != "-" and not path.exists():

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from workbench.arrays import Bools, Floats, Hashes, Ints, offsets, ranges, ratio
 from workbench.index.cache import cached
 from workbench.index.search import Index
-from workbench.text.tokens import extend_hashes, hash_strings
+from workbench.text.hashing import extend_hashes, hash_strings
 
 LAMBDA = 0.6
 NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])

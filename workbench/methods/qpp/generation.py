@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.arrays import offsets
 from workbench.methods.document import Document
+from workbench.text.hashing import extend_hashes
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import extend_hashes
 
 _BREAK = "\n\n"
 

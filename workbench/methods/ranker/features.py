@@ -14,8 +14,10 @@ from workbench.methods.ranker.layout import Layout
 from workbench.methods.ranker.usage import HABITS, UNKNOWN, commonness
 from workbench.methods.ranker.words import Words
 from workbench.reference.counts import MAX_WORDS, Reference
+from workbench.text.hashing import extend_hashes
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import Break, Tokens, extend_hashes
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 Columns: TypeAlias = Iterator[tuple[str, Floats | Ints | Bools]]
 

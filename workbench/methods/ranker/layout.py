@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import Break
+from workbench.text.words import Break
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,10 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Hashes, Ints, find_sorted, ranges
 from workbench.methods.ranker.layout import Layout
+from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import Break, Tokens, extend_hashes, hash_strings
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 _INSIDE, _FIRST, _LAST, _ALONE, _BEFORE, _AFTER, _DOCUMENTS = range(len(ROLES) + 1)

@@ -17,7 +17,7 @@ from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.table import Table
-from workbench.storage import hash_json
+from workbench.store.slots import hash_json
 from workbench.text.characters import fold
 
 # Stored models depend on what each feature's name means. A changed feature needs a new name.

@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Hashes, Ints
 from workbench.reference.counts import Reference
-from workbench.text.tokens import extend_hashes, hash_strings
+from workbench.text.hashing import extend_hashes, hash_strings
 
 # What is rarer counts as absent. The starter references end here, so all sizes give like figures.
 FLOOR = 5.5e-6

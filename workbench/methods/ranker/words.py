@@ -9,7 +9,9 @@ from workbench.arrays import Bools, Floats, Ints
 from workbench.methods.centrality import centrality
 from workbench.methods.ranker.usage import HABITS, commonness, habits
 from workbench.reference.counts import Reference
-from workbench.text.tokens import Break, Tokens, hash_strings
+from workbench.text.hashing import hash_strings
+from workbench.text.tokenizer import Tokens
+from workbench.text.words import Break
 
 _FAMILY_LETTERS = 5
 _ENDING_LETTERS = 2

@@ -1,0 +1,1 @@
+"""What only maintainers run: remaking the data that ships with the package."""

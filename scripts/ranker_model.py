@@ -1,0 +1,124 @@
+"""Remake the ranker's shipped model: python -m scripts.ranker_model
+
+The workspace must hold the gold sets that reports/remake/prepare.sh builds.
+"""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.answers import Answers
+from workbench.evaluation.samples import TEST, draw, splits
+from workbench.goldset.model import GoldDocument
+from workbench.goldset.store import open_gold
+from workbench.language import Language, load_language
+from workbench.methods.document import Document, Resources
+from workbench.methods.ranker.method import Ranker
+from workbench.methods.ranker.model import SHIPPED_FILE, marks
+from workbench.methods.ranker.training import Course, Lesson, learn
+from workbench.reference.build import build_counts
+from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers
+from workbench.store.slots import replacing
+from workbench.workspace import Workspace
+
+WIKIPEDIA = "wiki"
+SEED = 0
+_ARTICLES = 100  # of each language
+_SMALL_REFERENCE = 150_000  # characters
+_REFERENCE_ODDS = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
+_PLAIN_ODDS = 0.1
+_LINKS_WEIGHT = 0.25
+_RIVALS = (15, 100)
+
+
+@dataclass(frozen=True)
+class Source:
+    lang: str
+    name: str
+
+    def documents(self, workspace: Workspace) -> list[GoldDocument]:
+        """All but a test split that has a training split beside it."""
+        gold = open_gold(workspace.gold_slot(self.lang, self.name))
+        whole = len(splits(gold)) < 2
+        documents = [each for each in gold.documents if whole or each.split != TEST]
+        # --limit draws from the other end of this order.
+        documents.sort(key=lambda each: -draw("sample", each, SEED))
+        return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
+
+
+# Not krapivin, whose papers are the test split of krapivin-abstracts.
+SOURCES = (
+    *(Source("en", name) for name in ("inspec", "semeval2010", "krapivin-abstracts")),
+    *(Source("fr", name) for name in ("wikinews-fr", "termith-eval", "taln-archives-fr")),
+    Source("pt", "110-pt-bn-kp"),
+    Source("de", "dhd-de"),
+    Source("fi", "kirjastonhoitaja-fi"),
+    *(Source(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
+)
+
+
+def course(source: Source, documents: Sequence[GoldDocument]) -> Course:
+    """A large set weighs more than a small one, but only by the root of its size."""
+    lessons = list(_lessons(source, documents))
+    links = source.name == WIKIPEDIA
+    seen = [mark for each in documents for mark in marks(source.lang, each.title, each.text)]
+    return Course(lessons, seen, len(lessons) ** -0.5 * (_LINKS_WEIGHT if links else 1), links)
+
+
+def _lessons(source: Source, documents: Sequence[GoldDocument]) -> Iterator[Lesson]:
+    """Some get another reference, and some lose their capitals and layout, as users' texts may."""
+    language, random = load_language(source.lang), np.random.default_rng(SEED)
+    rivals = int(np.clip(15_000 / len(documents), *_RIVALS))
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        references = [open_starter(language), *_own_references(language, documents, Path(scratch))]
+        for gold in track(documents, f"Reading {source.lang} {source.name}", len(documents)):
+            reference = references[random.choice(len(references), p=_REFERENCE_ODDS)]
+            resources = Resources(language, language.tokenizer, maybe_reference=reference)
+            plain = random.random() < _PLAIN_ODDS
+            text = gold.text.lower().replace("\n\n", ". ") if plain else gold.text
+            table = Ranker().describe(Document(text, resources, gold.title))
+            labels = _answers(source, gold, language).look_up(replace(table.phrases).texts) >= 0
+            if labels.any():
+                yield Lesson.of(table, labels, rivals, random)
+
+
+def _answers(source: Source, gold: GoldDocument, language: Language) -> Answers:
+    if source.name == WIKIPEDIA:  # an article's subject is a keyphrase, though no link
+        gold = replace(gold, keyphrases=(*gold.keyphrases, gold.title), keyphrase_variants=())
+    return Answers.of(gold, language.matcher())
+
+
+def _own_references(
+    language: Language, documents: Sequence[GoldDocument], scratch: Path
+) -> Iterator[Reference]:
+    texts = [document.text for document in documents]
+    few = np.cumsum([len(text) for text in texts]).searchsorted(_SMALL_REFERENCE) + 1
+    for name, part in ("all", texts), ("few", texts[:few]):
+        slot = Workspace(scratch).reference_slot(language.code, name=name)
+        with slot.build(force=False) as draft:
+            draft.publish(
+                FORMAT, build_counts(part, language.tokenizer, draft.folder, 2, Workers(1))
+            )
+        yield open_reference(slot)
+
+
+def remake(workspace: Workspace, path: Path = SHIPPED_FILE) -> None:
+    chosen = {source: source.documents(workspace) for source in SOURCES}
+    model = learn([course(*each) for each in chosen.items()], SEED)
+    with replacing(path) as aside:
+        aside.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        remake(Workspace.locate())
+    except WorkbenchError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""Build, list and free what a workspace stores."""

@@ -1,0 +1,1 @@
+"""Open a method with its stored model, and run it on users' texts."""

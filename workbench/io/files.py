@@ -1,0 +1,118 @@
+"""The one place where a user's file, plain or compressed, becomes lines or JSON records."""
+
+import codecs
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from workbench.errors import WorkbenchError, notice
+from workbench.io import limits
+from workbench.io.jsonlines import Placed, json_records
+from workbench.io.streams import (
+    STANDARD_INPUT,
+    Advance,
+    Replayed,
+    check_files,
+    name_of,
+    open_bytes,
+    refuse_binary,
+)
+
+_COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
+_SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
+_SAMPLE_BYTES = 4 * 2**20
+
+
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
+
+
+def inner_suffix(path: Path) -> str:
+    """The suffix that tells the format: `.jsonl` for `a.JSONL.xz`."""
+    return uncompressed(path).suffix.lower()
+
+
+def expand_folders(paths: list[Path]) -> list[Path]:
+    """Put each folder's files in its place, in order of name and without the hidden ones."""
+    check_files(paths)
+    files = []
+    for path in paths:
+        inside = sorted(_files_in(path)) if path != STANDARD_INPUT and path.is_dir() else [path]
+        if not inside:
+            raise WorkbenchError(f"The folder {path} holds no files. Check the path.")
+        files += inside
+    return files
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise WorkbenchError(f"Cannot read {error.filename}: {error.strerror}. Check the folder.")
+
+    for parent, folders, names in os.walk(top, onerror=refuse):
+        folders[:] = [name for name in folders if not _SYSTEM_FILES.fullmatch(name)]
+        paths = (Path(parent, name) for name in names if not _SYSTEM_FILES.fullmatch(name))
+        yield from filter(Path.is_file, paths)
+
+
+def total_bytes(paths: list[Path]) -> int:
+    check_files(paths)
+    return sum(path.stat().st_size for path in paths if path != STANDARD_INPUT)
+
+
+def read_lines(path: Path, code_page: str | None = None, advance: Advance = None) -> Iterator[str]:
+    """The file's lines, with their ends. `code_page` is the language's Windows encoding."""
+    name = name_of(path)
+    with open_bytes(path, advance) as stream:
+        head = stream.read(_SAMPLE_BYTES)
+        refuse_binary(head, name)
+        encoding = _encoding(head, code_page, name)
+        text = io.TextIOWrapper(io.BufferedReader(Replayed(head, stream)), encoding, newline="")
+        number = 1
+        try:
+            while line := text.readline(limits.LINE_CHARACTERS + 1):
+                if len(line) > limits.LINE_CHARACTERS:
+                    limits.check_line(len(line), f"{name}, line {number}")
+                yield line.removeprefix("\ufeff")  # files joined end to end keep their marks
+                number += 1
+        except UnicodeDecodeError as error:
+            number += error.object.count(b"\n", 0, error.start)
+            raise WorkbenchError(
+                f"{name}, near line {number}, is not {encoding.upper()}. "
+                "Save the whole file as UTF-8."
+            ) from error
+
+
+def _encoding(head: bytes, code_page: str | None, name: str) -> str:
+    """Unicode, else the language's code page. Statistical detectors misread some valid UTF-8."""
+    encoding = json.detect_encoding(head)  # by the byte-order mark, else UTF-8
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < _SAMPLE_BYTES)
+    except UnicodeDecodeError as error:
+        if not code_page or encoding != "utf-8":
+            raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.") from error
+        notice(f"{name} is not UTF-8, and is read as {code_page}.")
+        return code_page
+    return encoding
+
+
+def read_text(path: Path, code_page: str | None = None) -> str:
+    return join_document(read_lines(path, code_page), name_of(path))
+
+
+def join_document(lines: Iterable[str], place: str) -> str:
+    text = io.StringIO(newline="")
+    size = 0
+    for line in lines:
+        limits.check_document(size := size + len(line), place)
+        text.write(line)
+    return text.getvalue()
+
+
+def read_json_lines(
+    path: Path, code_page: str | None = None, advance: Advance = None
+) -> Iterator[Placed]:
+    """Each record, after its place ("a.jsonl, line 3") for use in messages."""
+    return json_records(read_lines(path, code_page, advance), name_of(path))

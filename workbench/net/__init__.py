@@ -1,0 +1,1 @@
+"""Polite requests, and downloads that resume."""

@@ -1,0 +1,83 @@
+"""A chart for a paper, like Figure 1 of the Likey paper: precision and recall, with intervals."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.errors import MissingError, WorkbenchError
+from workbench.evaluation.overview import Evaluation
+from workbench.render.palette import colour
+from workbench.render.safety import one_line
+from workbench.store.slots import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Without the time of its making, the same evaluation gives the same file.
+_METADATA: dict[str, dict[str, None]] = {
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+    ".png": {},
+}
+_STYLE = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "svg.fonttype": "none",
+    "svg.hashsalt": "workbench",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_GROUP_WIDTH = 0.8
+
+
+def check_plot(path: Path, force: bool) -> None:
+    if path.suffix.lower() not in _METADATA:
+        raise WorkbenchError(f"Cannot draw {path}. End its name in {', '.join(_METADATA)}.")
+    if not path.parent.is_dir():
+        raise WorkbenchError(f"The folder {path.parent} does not exist. Make it first.")
+    if path.exists() and not force:
+        raise WorkbenchError(f"{path} exists already. Replace it with --force.")
+    if not find_spec("matplotlib"):
+        raise MissingError("A plot needs matplotlib, the `plot` extra.", "pip install matplotlib")
+
+
+def plot(evaluation: Evaluation, path: Path) -> None:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+    from matplotlib.patches import Patch
+
+    methods, suffix = evaluation.methods, path.suffix.lower()
+    width = min(max(4.5, 1 + 0.13 * len(evaluation.sections) * (len(methods) + 1)), 11)
+    labels = list(map(one_line, methods))
+    columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
+    with style.context(_STYLE):
+        figure = Figure((width, 4.6 + 0.2 * len(labels) / columns), layout="constrained")
+        for number, name in enumerate(evaluation.settings.charted, 1):
+            _draw(figure.add_subplot(2, 1, number), evaluation, name)
+        keys = [Patch(color=colour(row), label=label) for row, label in enumerate(labels)]
+        figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
+        metadata = {"Title": one_line(evaluation.signature), **_METADATA[suffix]}
+        try:
+            with replacing(path) as aside:
+                figure.savefig(aside, format=suffix[1:], dpi=200, metadata=metadata)
+        except OSError as error:
+            raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _draw(axes: "Axes", evaluation: Evaluation, name: str) -> None:
+    methods = evaluation.methods
+    step = _GROUP_WIDTH / len(methods)
+    for place, section in enumerate(evaluation.sections):
+        for result in section.results:
+            row = methods.index(result.method)
+            centre = place - _GROUP_WIDTH / 2 + (row + 0.5) * step
+            axes.bar(centre, 100 * (result.metrics[name] or 0), 0.9 * step, color=colour(row))
+            if bounds := result.intervals.get(name):
+                axes.vlines(centre, 100 * bounds[0], 100 * bounds[1], "black", linewidth=0.7)
+    names = [evaluation.short_name(each).replace(":", "\n") for each in evaluation.sections]
+    axes.set_xticks(range(len(names)), names)
+    axes.set_ylabel(f"{name} (%)")
+    axes.set_ylim(bottom=0)
+    axes.set_axisbelow(True)
+    axes.grid(axis="y", linewidth=0.4, color="0.85")

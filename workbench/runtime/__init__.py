@@ -1,0 +1,1 @@
+"""Workers, clusters and progress bars."""

@@ -1,0 +1,1 @@
+"""Stored things: manifests, atomic builds, checksums and arrays on disk."""
