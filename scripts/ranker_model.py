@@ -21,7 +21,7 @@ from workbench.language import Language, load_language
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.model import SHIPPED_FILE, marks
-from workbench.methods.ranker.training import Course, Lesson, learn
+from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
@@ -33,10 +33,10 @@ WIKIPEDIA = "wiki"
 SEED = 0
 _ARTICLES = 100  # of each language
 _SMALL_REFERENCE = 150_000  # characters
-_REFERENCE_ODDS = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
-_PLAIN_ODDS = 0.1
+_REFERENCE_PROBABILITIES = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
+_UNFORMATTED_SHARE = 0.1
 _LINKS_WEIGHT = 0.25
-_RIVALS = (15, 100)
+_NEGATIVES_RANGE = (15, 100)  # for one document
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class Source:
     name: str
 
     def documents(self, workspace: Workspace) -> list[GoldDocument]:
-        """All but a test split that has a training split beside it."""
+        """The documents to train on: all but the test split, unless that is the only split."""
         gold = open_gold(workspace.gold_slot(self.lang, self.name))
-        whole = len(splits(gold)) < 2
-        documents = [each for each in gold.documents if whole or each.split != TEST]
+        has_one_split = len(splits(gold)) < 2
+        documents = [each for each in gold.documents if has_one_split or each.split != TEST]
         # --limit draws from the other end of this order.
         documents.sort(key=lambda each: -draw("sample", each, SEED))
         return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
@@ -65,33 +65,42 @@ SOURCES = (
 )
 
 
-def course(source: Source, documents: Sequence[GoldDocument]) -> Course:
-    """A large set weighs more than a small one, but only by the root of its size."""
-    lessons = list(_lessons(source, documents))
+def training_set(source: Source, documents: Sequence[GoldDocument]) -> TrainingSet:
+    """The source's training set, whose total weight grows with the square root of its size."""
+    usable = list(_training_documents(source, documents))
     links = source.name == WIKIPEDIA
-    seen = [mark for each in documents for mark in marks(source.lang, each.title, each.text)]
-    return Course(lessons, seen, len(lessons) ** -0.5 * (_LINKS_WEIGHT if links else 1), links)
+    fingerprints = [
+        mark for each in documents for mark in marks(source.lang, each.title, each.text)
+    ]
+    return TrainingSet(
+        usable, fingerprints, len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1), links
+    )
 
 
-def _lessons(source: Source, documents: Sequence[GoldDocument]) -> Iterator[Lesson]:
-    """Some get another reference, and some lose their capitals and layout, as users' texts may."""
+def _training_documents(
+    source: Source, documents: Sequence[GoldDocument]
+) -> Iterator[TrainingDocument]:
+    """The documents that have a gold candidate, varied to resemble users' texts.
+
+    Some get another reference, and some lose their capitals and paragraph breaks.
+    """
     language, random = load_language(source.lang), np.random.default_rng(SEED)
-    rivals = int(np.clip(15_000 / len(documents), *_RIVALS))
+    negatives = int(np.clip(15_000 / len(documents), *_NEGATIVES_RANGE))
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         references = [open_starter(language), *_own_references(language, documents, Path(scratch))]
         for gold in track(documents, f"Reading {source.lang} {source.name}", len(documents)):
-            reference = references[random.choice(len(references), p=_REFERENCE_ODDS)]
+            reference = references[random.choice(len(references), p=_REFERENCE_PROBABILITIES)]
             resources = Resources(language, language.tokenizer, maybe_reference=reference)
-            plain = random.random() < _PLAIN_ODDS
-            text = gold.text.lower().replace("\n\n", ". ") if plain else gold.text
+            unformatted = random.random() < _UNFORMATTED_SHARE
+            text = gold.text.lower().replace("\n\n", ". ") if unformatted else gold.text
             table = Ranker().describe(Document(text, resources, gold.title))
             labels = _answers(source, gold, language).look_up(replace(table.phrases).texts) >= 0
             if labels.any():
-                yield Lesson.of(table, labels, rivals, random)
+                yield TrainingDocument.of(table, labels, negatives, random)
 
 
 def _answers(source: Source, gold: GoldDocument, language: Language) -> Answers:
-    if source.name == WIKIPEDIA:  # an article's subject is a keyphrase, though no link
+    if source.name == WIKIPEDIA:  # an article's title is a keyphrase, though it is not a link
         gold = replace(gold, keyphrases=(*gold.keyphrases, gold.title), keyphrase_variants=())
     return Answers.of(gold, language.matcher())
 
@@ -99,6 +108,7 @@ def _answers(source: Source, gold: GoldDocument, language: Language) -> Answers:
 def _own_references(
     language: Language, documents: Sequence[GoldDocument], scratch: Path
 ) -> Iterator[Reference]:
+    """Two references built from the set's own texts: from all, and from the first few."""
     texts = [document.text for document in documents]
     few = np.cumsum([len(text) for text in texts]).searchsorted(_SMALL_REFERENCE) + 1
     for name, part in ("all", texts), ("few", texts[:few]):
@@ -112,9 +122,9 @@ def _own_references(
 
 def remake(workspace: Workspace, path: Path = SHIPPED_FILE) -> None:
     chosen = {source: source.documents(workspace) for source in SOURCES}
-    model = learn([course(*each) for each in chosen.items()], SEED)
-    with replacing(path) as aside:
-        aside.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
+    model = learn([training_set(*each) for each in chosen.items()], SEED)
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, Source, course
+from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, Source, training_set
 from workbench.evaluation.overview import Evaluation
-from workbench.methods.ranker.training import Course, learn
+from workbench.methods.ranker.training import TrainingSet, learn
 from workbench.operations.evaluate import evaluate
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
@@ -25,14 +25,14 @@ METRIC = "F1@10"
 
 
 @cache
-def course_of(source: Source) -> Course:
-    return course(source, source.documents(WORKSPACE))
+def training_set_of(source: Source) -> TrainingSet:
+    return training_set(source, source.documents(WORKSPACE))
 
 
 @cache
 def trained_without(left_out: frozenset[Source]) -> str:
     """The shipped model's recipe, on fewer sources."""
-    model = learn([course_of(each) for each in SOURCES if each not in left_out], SEED)
+    model = learn([training_set_of(each) for each in SOURCES if each not in left_out], SEED)
     path = WORKSPACE.home / f"ranker-{model.hash}.json"
     path.write_text(json.dumps(model.to_json()))
     return f"ranker:model={path}"

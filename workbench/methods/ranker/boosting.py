@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
-from workbench.methods.ranker.features import FALLING, RISING
+from workbench.methods.ranker.features import DECREASING, INCREASING
 from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
 
 SETTINGS: dict[str, Any] = {
@@ -50,15 +50,17 @@ def load_lightgbm() -> ModuleType:
 def boost(
     values: Floats, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
 ) -> Any:
-    """A Booster. `values` has a row for each candidate; each document has `sizes` of them."""
+    """Train a Booster. `values` has a row for each candidate; `sizes` counts them by document."""
     lightgbm = load_lightgbm()
     data = lightgbm.Dataset(values, labels, weight=weights, group=sizes)
-    trends = [(name in RISING) - (name in FALLING) for name in names]
-    return lightgbm.train(SETTINGS | {"seed": seed % 2**31, "monotone_constraints": trends}, data)
+    constraints = [(name in INCREASING) - (name in DECREASING) for name in names]
+    return lightgbm.train(
+        SETTINGS | {"seed": seed % 2**31, "monotone_constraints": constraints}, data
+    )
 
 
 def as_forest(booster: Any) -> Forest:
-    """It scores as the booster does, but for a constant."""
+    """The booster's trees as a Forest, whose scores differ from its own by a constant."""
     trees = booster.dump_model()["tree_info"]
     nodes = [tree["tree_structure"] for tree in trees if tree["num_leaves"] > 1]
     levels = []
@@ -69,9 +71,9 @@ def as_forest(booster: Any) -> Forest:
             _value(node) - _value(split) for node, split in zip(nodes, splits * 2, strict=True)
         ]
         exact = np.array([split["threshold"] for split in splits])
-        near = exact.astype(np.float32)
+        rounded = exact.astype(np.float32)
         # Features have 32 bits, so rounding a threshold down changes no comparison.
-        thresholds = np.where(near > exact, np.nextafter(near, np.float32("-inf")), near)
+        thresholds = np.where(rounded > exact, np.nextafter(rounded, np.float32("-inf")), rounded)
         features = np.array([split["split_feature"] for split in splits])
         levels.append(Level(np.array(parents), features, thresholds, np.round(gains, _DECIMALS)))
     return Forest(tuple(levels))

@@ -23,7 +23,7 @@ _BITS = (np.arange(MAX_LEAVES) >> np.arange(MAX_LEAVES.bit_length() - 1)[:, None
 class Level:
     """The splits at one depth. Its nodes are all their left children, then all their right ones."""
 
-    parents: Ints  # among the nodes of the level above, or the roots
+    parents: Ints  # indices into the nodes of the level above, or into the roots
     features: Ints
     thresholds: Floats  # a greater value goes right
     gains: Floats  # what getting to each node adds to the score
@@ -37,7 +37,7 @@ class Forest:
         return type(self), (self.levels,)
 
     def scores(self, values: Floats) -> Floats:
-        """`values` has a row for each feature, and a column for each candidate."""
+        """Each candidate's score. `values` has features as rows and candidates as columns."""
         scores = np.zeros(values.shape[1])
         for start in range(0, len(scores) if self.levels else 0, _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
@@ -95,7 +95,7 @@ class Forest:
         return forest
 
     def _scores(self, values: Floats) -> Floats:
-        nodes, worth = self._leaves
+        nodes, leaf_scores = self._leaves
         at_leaf = self._reached(values).take(nodes, 0)
         leaves = np.zeros((self._trees, values.shape[1]), np.uint8)
         for bit in _BITS[::-1]:
@@ -103,10 +103,10 @@ class Forest:
             leaves += leaves
             leaves += np.unpackbits(plane, 1, values.shape[1])
         rows = np.arange(self._trees)[:, None] * MAX_LEAVES
-        return np.asarray(worth.take(leaves + rows).sum(0))
+        return np.asarray(leaf_scores.take(leaves + rows).sum(0))
 
     def _reached(self, values: Floats) -> Ints:
-        """A row of bits for each node, roots first, and a last one that nothing gets to."""
+        """For each node, roots first, a bit for each candidate that reaches it. Then a zero row."""
         features, thresholds, tests = self._tests
         count = values.shape[1]
         passed = np.zeros((len(features), -(-count // 64)), np.uint64)
@@ -114,14 +114,14 @@ class Forest:
         passed.view(np.uint8)[:, : bits.shape[1]] = bits
         reached = np.zeros((self._starts[-1] + 1, passed.shape[1]), np.uint64)
         reached[: self._trees].view(np.uint8)[:, : bits.shape[1]] = np.packbits([True] * count)
-        for (parents, nodes), test in zip(self._links(), tests, strict=True):
+        for (parents, nodes), test in zip(self._level_nodes(), tests, strict=True):
             here = reached.take(parents, 0)
             left, right = reached[nodes].reshape(2, len(parents), -1)
             np.bitwise_and(here, passed.take(test, 0), out=right)
             np.bitwise_xor(here, right, out=left)
         return reached
 
-    def _links(self) -> Iterator[tuple[Ints, slice]]:
+    def _level_nodes(self) -> Iterator[tuple[Ints, slice]]:
         """For each level, its parents and its nodes, as numbered through the whole forest."""
         starts = self._starts
         for depth, level in enumerate(self.levels):
@@ -137,7 +137,7 @@ class Forest:
 
     @cached_property
     def _tests(self) -> tuple[Ints, Floats, list[Ints]]:
-        """The distinct features and thresholds, and which of them each level's splits have."""
+        """The distinct (feature, threshold) tests, and for each level its splits' test numbers."""
         keys = [each.features << 32 | each.thresholds.view(np.uint32) for each in self.levels]
         distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
         tests = np.split(which, np.cumsum([len(each) for each in keys[:-1]], dtype=np.int64))
@@ -146,11 +146,11 @@ class Forest:
     @cached_property
     def _leaves(self) -> tuple[Ints, Floats]:
         """The leaves' nodes, by leaf and tree, and their scores, by tree and leaf."""
-        trees, worth = np.arange(self._starts[-1]), np.zeros(self._starts[-1] + 1)
+        trees, node_scores = np.arange(self._starts[-1]), np.zeros(self._starts[-1] + 1)
         is_leaf = np.ones(len(trees), np.bool_)
-        for (parents, nodes), level in zip(self._links(), self.levels, strict=True):
+        for (parents, nodes), level in zip(self._level_nodes(), self.levels, strict=True):
             trees[nodes] = np.tile(trees[parents], 2)
-            worth[nodes] = np.tile(worth[parents], 2) + level.gains
+            node_scores[nodes] = np.tile(node_scores[parents], 2) + level.gains
             is_leaf[parents] = False
         counts = np.bincount(trees[is_leaf])
         if counts.max() > MAX_LEAVES:
@@ -158,4 +158,4 @@ class Forest:
         table = np.full((self._trees, MAX_LEAVES), len(trees))
         order = trees[is_leaf].argsort(kind="stable")
         table[np.arange(MAX_LEAVES) < counts[:, None]] = is_leaf.nonzero()[0][order]
-        return table.T.copy(), worth[table]
+        return table.T.copy(), node_scores[table]

@@ -1,7 +1,7 @@
-"""What training has shown of words and endings: how often they are in, or next to, a keyphrase.
+"""How often words and endings were in, or next to, a keyphrase in the training documents.
 
-A figure is ln(observed / expected), drawn towards 0, where the expectation is that of the average
-word in the same documents. So an unknown word, or language, has 0 throughout.
+A value is a smoothed ln(observed / expected), where the expectation is that of the average word
+in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
 from base64 import b64decode, b64encode
@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Hashes, Ints, find_sorted, ranges
-from workbench.methods.ranker.layout import Layout
+from workbench.methods.ranker.pooling import Pooling
 from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases
 from workbench.text.tokenizer import Tokens
@@ -21,9 +21,9 @@ from workbench.text.words import Break
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 _INSIDE, _FIRST, _LAST, _ALONE, _BEFORE, _AFTER, _DOCUMENTS = range(len(ROLES) + 1)
 _ENDING_LETTERS = 3
-_PRIOR = 0.5
+_SMOOTHING = 0.5
 _MIN_DOCUMENTS = 3
-_STEPS = 16  # to a unit, for a figure is stored in a byte
+_STEPS_PER_UNIT = 16  # values are quantised to one byte
 _DETAILS = (
     *("first_inside", "first_first", "first_documents", "last_inside", "last_last"),
     *("last_documents", "alone", "lowest", "highest", "edges"),
@@ -36,16 +36,16 @@ NAMES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
-    """One document's words and endings. Each counts once, shared out between its occurrences."""
+class RoleCounts:
+    """How often one document's words and endings have each of ROLES, as shares of their counts."""
 
     keys: Hashes
     observed: Floats  # a row for each role
-    expected: Floats  # a figure for each role
+    expected: Floats  # for each role, the mean over the words other than stop words
 
     @classmethod
     def of(cls, gold: Phrases, lang: str) -> Self:
-        tokens, starts, ends = gold.tokens, gold.places, Layout(gold).ends
+        tokens, starts, ends = gold.tokens, gold.places, Pooling(gold).ends
         roles = np.zeros((len(ROLES), len(tokens)))
         roles[_INSIDE, ranges(starts, ends - starts + 1)] = 1
         roles[_FIRST, starts] = roles[_LAST, ends] = roles[_ALONE, starts[starts == ends]] = 1
@@ -61,23 +61,23 @@ class Tally:
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     keys: Hashes  # sorted
-    figures: Ints  # a row for each key: the roles, and in how many documents it was
+    values: Ints  # a row for each key: the roles, and in how many documents it was
 
     @classmethod
     def empty(cls) -> Self:
         return cls(np.zeros(0, np.uint64), np.zeros((0, len(ROLES) + 1), np.int8))
 
     def columns(self, phrases: Phrases, lang: str) -> Floats:
-        """A row for each of NAMES."""
-        tokens, layout = phrases.tokens, Layout(phrases)
+        """The phrases' lexicon features, with a row for each of NAMES."""
+        tokens, pooling = phrases.tokens, Pooling(phrases)
         places = find_sorted(self.keys, _keys(tokens, lang).ravel()).reshape(2, -1)
         if not (known := places >= 0).any():
             return np.zeros((len(NAMES), len(phrases)), np.float32)
         # By role, kind and spelling.
-        by_type = self.figures[places].transpose(2, 0, 1) * known.astype(np.float32)
-        figures: Floats = np.take(np.asarray(by_type, np.float32), tokens.types, 2)
-        first, last = figures.take(phrases.firsts, 2), figures.take(layout.lasts, 2)
-        inside = figures[_INSIDE].take(layout.words, 1)
+        by_type = self.values[places].transpose(2, 0, 1) * known.astype(np.float32)
+        values: Floats = np.take(np.asarray(by_type, np.float32), tokens.types, 2)
+        first, last = values.take(phrases.firsts, 2), values.take(pooling.lasts, 2)
+        inside = values[_INSIDE].take(pooling.words, 1)
         rows = (
             first[[_INSIDE, _FIRST, _DOCUMENTS]],
             last[[_INSIDE, _LAST, _DOCUMENTS]],
@@ -85,55 +85,57 @@ class Lexicon:
             inside.min(1),
             inside.max(1),
             first[_FIRST] + last[_LAST],
-            layout.before(figures[[_BEFORE, _INSIDE]].reshape(4, -1), 0),
-            layout.after(figures[[_AFTER, _INSIDE]].reshape(4, -1), 0),
+            pooling.before(values[[_BEFORE, _INSIDE]].reshape(4, -1), 0),
+            pooling.after(values[[_AFTER, _INSIDE]].reshape(4, -1), 0),
             np.full(len(phrases), known[1].mean() > 0.5),
         )
         return np.concatenate([row.reshape(-1, len(phrases)) for row in rows], dtype=np.float32)
 
     def to_json(self) -> dict[str, str]:
-        arrays = {"keys": self.keys.astype("<u8"), "figures": self.figures}
+        arrays = {"keys": self.keys.astype("<u8"), "figures": self.values}
         return {name: b64encode(each.tobytes()).decode() for name, each in arrays.items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
         keys = np.frombuffer(b64decode(stored["keys"]), "<u8")
-        figures = np.frombuffer(b64decode(stored["figures"]), np.int8)
-        return cls(keys, figures.reshape(len(keys), len(ROLES) + 1))
+        values = np.frombuffer(b64decode(stored["figures"]), np.int8)
+        return cls(keys, values.reshape(len(keys), len(ROLES) + 1))
 
 
-class Tallies:
-    """Those of all training documents, ready to give the lexicon of any part of them."""
+class LexiconBuilder:
+    """Holds the counts of all training documents, and builds the lexicon of any subset."""
 
-    def __init__(self, tallies: Sequence[Tally], langs: Sequence[str]) -> None:
-        keys = np.concatenate([tally.keys for tally in tallies])
+    def __init__(self, counts: Sequence[RoleCounts], langs: Sequence[str]) -> None:
+        keys = np.concatenate([each.keys for each in counts])
         self._keys, self._which = np.unique(keys, return_inverse=True)
-        self._sizes = [len(tally.keys) for tally in tallies]
-        self._observed = np.concatenate([tally.observed for tally in tallies], 1)
-        self._expected = np.array([tally.expected for tally in tallies])
+        self._sizes = [len(each.keys) for each in counts]
+        self._observed = np.concatenate([each.observed for each in counts], 1)
+        self._expected = np.array([each.expected for each in counts])
         self._langs = np.unique(langs, return_inverse=True)[1]
 
-    def lexicon(self, documents: Bools) -> Lexicon:
+    def build(self, documents: Bools) -> Lexicon:
         entries = documents.repeat(self._sizes)
         which, size = self._which[entries], len(self._keys)
-        owners = np.arange(len(documents)).repeat(self._sizes)[entries]
+        doc_ids = np.arange(len(documents)).repeat(self._sizes)[entries]
         kept = np.bincount(which, minlength=size) >= _MIN_DOCUMENTS
 
-        def total(values: Floats) -> Floats:
-            return np.asarray(np.bincount(which, values, size)[kept])
+        def total(weights: Floats) -> Floats:
+            return np.asarray(np.bincount(which, weights, size)[kept])
 
-        figures = [
-            np.log((total(observed[entries]) + _PRIOR) / (total(expected[owners]) + _PRIOR))
+        columns = [
+            np.log(
+                (total(observed[entries]) + _SMOOTHING) / (total(expected[doc_ids]) + _SMOOTHING)
+            )
             for observed, expected in zip(self._observed, self._expected.T, strict=True)
         ]
         in_language = np.bincount(self._langs, documents)[self._langs]
-        figures.append(np.log1p(total(200 / in_language[owners])))
-        steps = np.rint(np.column_stack(figures) * _STEPS).clip(-127, 127)
+        columns.append(np.log1p(total(200 / in_language[doc_ids])))
+        steps = np.rint(np.column_stack(columns) * _STEPS_PER_UNIT).clip(-127, 127)
         return Lexicon(self._keys[kept], steps.astype(np.int8))
 
 
 def _keys(tokens: Tokens, lang: str) -> Hashes:
-    """A row for the stems and one for the endings, with a column for each spelling."""
+    """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
     endings = [f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms]
     hashes = extend_hashes(hash_strings([lang.split("-")[0]]), hash_strings(tokens.stems + endings))
     return hashes.reshape(2, -1)

@@ -12,10 +12,10 @@ from workbench.methods.base import Example, FeatureTable, Keyphrase, Ranking, Su
 from workbench.methods.document import Document, Need
 from workbench.methods.ranker.model import LINKS, Model, marks, shipped_model
 from workbench.methods.ranker.table import Table, describe
-from workbench.methods.ranker.variety import varied
+from workbench.methods.ranker.variety import diversify
 
-_RIVALS_IN_ALL = 60_000
-_RIVALS_A_DOCUMENT = (20, 300)
+_NEGATIVES_IN_ALL = 60_000
+_NEGATIVES_RANGE = (20, 300)  # for one document
 _DECIMALS = 5
 
 
@@ -50,18 +50,18 @@ class Ranker(Supervised):
         return describe(document, self.needs)
 
     def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        from workbench.methods.ranker.training import Course, Lesson, learn
+        from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
 
         random = np.random.default_rng(seed)
-        rivals = int(np.clip(_RIVALS_IN_ALL / max(len(examples), 1), *_RIVALS_A_DOCUMENT))
-        lessons = [
-            Lesson.of(_own(each.table), each.labels, rivals, random)
+        negatives = int(np.clip(_NEGATIVES_IN_ALL / max(len(examples), 1), *_NEGATIVES_RANGE))
+        documents = [
+            TrainingDocument.of(_own(each.table), each.labels, negatives, random)
             for each in examples
             if each.labels.any()
         ]
         tables = (_own(each.table) for each in examples)
         seen = [mark for t in tables for mark in marks(t.lang, t.title, t.phrases.tokens.text)]
-        return replace(self, _model=learn([Course(lessons, seen)], seed, self.lexicon))
+        return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return Ranking(self._keyphrases(_own(table), explain), lambda: table.phrases.texts)
@@ -82,7 +82,7 @@ class Ranker(Supervised):
         values = model.inputs(table)
         prior = model.prior.parts(table)
         scores = sum(prior.values(), model.forest.scores(values))
-        for row, loss in varied(phrases, scores):
+        for row, loss in diversify(phrases, scores):
             spans = phrases.spans(row)
             given = {family: float(part[row]) for family, part in prior.items()}
             parts = self._explained(values[:, row], given, loss) if explain else None

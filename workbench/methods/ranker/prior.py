@@ -1,9 +1,9 @@
-"""What holds of keyphrases in any language, for texts unlike those that the trees have seen.
+"""Fixed terms added to the trees' score, which help on texts unlike the training documents.
 
-Trees learn shortcuts, such as "a name is a keyphrase" from news. So the score leans on a plain
-measure too: frequent, rare in the language, and early. And how many words a keyphrase has is a
-fact of its language, which can't be learned from others: where words are long, as in Finnish,
-one of them says what takes English two or three.
+Trees learn shortcuts, such as "a name is a keyphrase" from news. So the score includes a simple
+baseline too: frequent, rare in the language, and early. A second term corrects the length of
+phrases in a new language: where words are long, as in Finnish, one of them says what takes
+English two or three.
 """
 
 from dataclasses import asdict, dataclass
@@ -15,29 +15,32 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.methods.ranker.table import Table
 
-PLAIN = "tfidf.rank_early"
-# Its weight in a new language, and in a known one by the text's length in words.
-_WEIGHT_ABROAD = 0.4
+BASELINE_FEATURE = "tfidf.rank_early"
+# The baseline's weight. In a known language, it is interpolated by the text's length in words.
+_NEW_LANGUAGE_WEIGHT = 0.4
 _WORDS, _WEIGHTS = (150, 1000), (0.15, 0.3)
-# The log-odds that a keyphrase has several words, by the mean letters a word in its text.
-_LETTERS, _ODDS = (5.7, 7.7), (0.3, -2.1)
+# The log-odds that a keyphrase has several words, interpolated by the text's mean word length.
+_LETTERS, _LOG_ODDS = (5.7, 7.7), (0.3, -2.1)
 
 
 @dataclass(frozen=True)
 class Prior:
-    langs: tuple[str, ...]  # those whose keyphrases the trees have learned
-    several_words: float  # the share of such keyphrases in training
+    langs: tuple[str, ...]  # the languages of the training keyphrases
+    several_words: float  # the share of training keyphrases that have several words
 
     def parts(self, table: Table) -> dict[str, Floats]:
         """What to add to the trees' scores, by the family of features that it belongs to."""
-        plain = -table.values[:, table.names.index(PLAIN)].astype(np.float64)
+        baseline = -table.values[:, table.names.index(BASELINE_FEATURE)].astype(np.float64)
         tokens = table.phrases.tokens
         if table.lang in self.langs:
-            return {"tfidf": np.interp(len(tokens), _WORDS, _WEIGHTS) * plain}
-        odds = np.interp((tokens.ends - tokens.starts).mean(), _LETTERS, _ODDS)
-        learned = min(max(self.several_words, 0.05), 0.95)
-        shift = odds - log(learned / (1 - learned))
-        return {"tfidf": _WEIGHT_ABROAD * plain, "length": shift * (table.phrases.lengths > 1)}
+            return {"tfidf": np.interp(len(tokens), _WORDS, _WEIGHTS) * baseline}
+        log_odds = np.interp((tokens.ends - tokens.starts).mean(), _LETTERS, _LOG_ODDS)
+        share = min(max(self.several_words, 0.05), 0.95)
+        shift = log_odds - log(share / (1 - share))
+        return {
+            "tfidf": _NEW_LANGUAGE_WEIGHT * baseline,
+            "length": shift * (table.phrases.lengths > 1),
+        }
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

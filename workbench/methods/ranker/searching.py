@@ -6,14 +6,14 @@ import numpy as np
 
 from workbench.methods.document import Document
 from workbench.methods.qpp.features import QPP, index_features
-from workbench.methods.ranker.features import standing
+from workbench.methods.ranker.features import log_rank
 from workbench.methods.ranker.table import Table
 
 _MISSING = -1e6  # below any value, so that a tree can set it apart
 
 
 def with_index_features(document: Document, table: Table) -> Table:
-    """Each also as a rank in the document, since their levels depend on the text's subject."""
+    """The table plus the index's features, also as ranks, since their scale varies by subject."""
     if not len(table.phrases):
         return table
     features = index_features(document, table.phrases)
@@ -22,6 +22,6 @@ def with_index_features(document: Document, table: Table) -> Table:
     names = ("tfidf", *QPP)
     for name, values in zip(names, features.columns(names).T, strict=True):
         added[f"index.{name}"] = np.nan_to_num(values, nan=_MISSING)
-        added[f"index.{name}_rank"] = standing(added[f"index.{name}"])
+        added[f"index.{name}_rank"] = log_rank(added[f"index.{name}"])
     values = np.column_stack((table.values, *added.values())).astype(np.float32)
     return replace(table, names=(*table.names, *added), values=values)

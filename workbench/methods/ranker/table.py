@@ -8,8 +8,8 @@ import numpy as np
 from workbench.arrays import Bools, Ints
 from workbench.methods.base import FeatureTable
 from workbench.methods.document import Document, Need
-from workbench.methods.ranker.features import OPENING, columns
-from workbench.methods.ranker.layout import Layout
+from workbench.methods.ranker.features import OPENING_WORDS, columns
+from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.words import Words
 from workbench.text.candidates import MAX_WORDS, content_ngrams
 from workbench.text.phrases import Phrases
@@ -17,7 +17,7 @@ from workbench.text.phrases import Phrases
 
 @dataclass(frozen=True, eq=False)
 class Table(FeatureTable):
-    """No value is missing. A text without candidates has no columns either."""
+    """Candidates and their features. No value is missing; no candidates means no columns."""
 
     lang: str
     title: str
@@ -27,6 +27,7 @@ class Table(FeatureTable):
 
 
 def describe(document: Document, needs: Need) -> Table:
+    """The document's feature table, which is computed only once."""
     tokens = document.tokens(needs)
     return document.once(("ranker", tokens), lambda: _describe(document, needs))
 
@@ -45,11 +46,14 @@ def _describe(document: Document, needs: Need) -> Table:
 
 
 def _worth_ranking(phrases: Phrases, words: Words) -> Bools:
-    """If it occurs once, a late or long phrase must stand by itself or look like a name."""
-    firsts, lasts = phrases.firsts, Layout(phrases).lasts
+    """Which candidates to keep: those that repeat, come early, fill a run or look like a name.
+
+    A run is the content words between two stop words or punctuation marks.
+    """
+    firsts, lasts = phrases.firsts, Pooling(phrases).lasts
     bounded = words.opens[firsts] & words.closes[lasts]
     whole_run = bounded & ~phrases.any_word(~words.content)
-    named = words.capital[firsts] & words.capital[lasts]
-    early = words.content.cumsum()[firsts] < OPENING
+    like_name = words.capital[firsts] & words.capital[lasts]
+    early = words.content.cumsum()[firsts] < OPENING_WORDS
     early &= bounded | (phrases.lengths <= MAX_WORDS)
-    return np.asarray((phrases.counts > 1) | early | whole_run | named)
+    return np.asarray((phrases.counts > 1) | early | whole_run | like_name)

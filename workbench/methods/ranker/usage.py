@@ -14,40 +14,40 @@ from workbench.arrays import Floats, Hashes, Ints
 from workbench.reference.counts import Reference
 from workbench.text.hashing import extend_hashes, hash_strings
 
-# What is rarer counts as absent. The starter references end here, so all sizes give like figures.
-FLOOR = 5.5e-6
+# Rarer n-grams count as absent, as in the starter references, so that all sizes give like values.
+MIN_FREQUENCY = 5.5e-6
 UNKNOWN = -1.0
-HABITS = ("after_stop", "before_stop", "after_article", "before_article")
+CONTEXTS = ("after_stop", "before_stop", "after_article", "before_article")
 _STOP_WORDS = 32
-_ONE_BLOCK = 0.005  # of a starter reference
+_SMOOTHING = 0.005  # one block's share of a starter reference
 
 
 @dataclass(frozen=True)
-class Commonness:
-    frequency: Floats  # ln(share of the words / FLOOR) + 1, and 0 if absent
+class ReferenceStats:
+    frequency: Floats  # ln(share of the words / MIN_FREQUENCY) + 1, and 0 if absent
     idf: Floats
     burstiness: Floats  # ln(blocks expected by chance / blocks that hold it)
     counts: Ints
 
 
-def commonness(reference: Reference, hashes: Hashes, lengths: Ints) -> Commonness:
+def reference_stats(reference: Reference, hashes: Hashes, lengths: Ints) -> ReferenceStats:
     found = reference.look_up(hashes, lengths)
-    known = found.counts >= _least(reference)
+    known = found.counts >= _min_count(reference)
     counts, blocks = found.counts * known, max(reference.blocks, 1)
-    frequency = np.log(np.maximum(counts / (max(reference.words, 1) * FLOOR), 1)) + known
+    frequency = np.log(np.maximum(counts / (max(reference.words, 1) * MIN_FREQUENCY), 1)) + known
     share = found.blocks * known / blocks
     by_chance = -np.expm1(-counts / blocks)
-    burstiness = np.log((by_chance + _ONE_BLOCK) / (share + _ONE_BLOCK))
-    idf = np.log((1 + _ONE_BLOCK) / (share + _ONE_BLOCK))
-    return Commonness(frequency, idf, np.where(known, burstiness, UNKNOWN), counts)
+    burstiness = np.log((by_chance + _SMOOTHING) / (share + _SMOOTHING))
+    idf = np.log((1 + _SMOOTHING) / (share + _SMOOTHING))
+    return ReferenceStats(frequency, idf, np.where(known, burstiness, UNKNOWN), counts)
 
 
-def habits(reference: Reference, words: Hashes, counts: Ints) -> Floats:
-    """A row for each word, with a column for each of HABITS: shares of its occurrences."""
+def context_shares(reference: Reference, words: Hashes, counts: Ints) -> Floats:
+    """The share of a word's occurrences in each of CONTEXTS, with a row for each word."""
     stops, article_weights = _stop_words(reference)
-    result = np.full((len(words), len(HABITS)), UNKNOWN)
-    # A pair can pass the floor only if the word is well above it.
-    rows = (counts >= 3 * _least(reference)).nonzero()[0]
+    result = np.full((len(words), len(CONTEXTS)), UNKNOWN)
+    # A pair can reach the minimum count only if the word is well above it.
+    rows = (counts >= 3 * _min_count(reference)).nonzero()[0]
     known = words[rows, None]
     pairs = np.stack((extend_hashes(stops, known), extend_hashes(known, stops)))
     shares = _pair_counts(reference, pairs) / counts[rows, None]
@@ -56,15 +56,15 @@ def habits(reference: Reference, words: Hashes, counts: Ints) -> Floats:
     return result
 
 
-def _least(reference: Reference) -> int:
-    return max(ceil(FLOOR * reference.words), 1)
+def _min_count(reference: Reference) -> int:
+    return max(ceil(MIN_FREQUENCY * reference.words), 1)
 
 
 def _pair_counts(reference: Reference, pairs: Hashes) -> Ints:
     order = pairs.argsort(None)
     counts = np.empty(pairs.size, np.int64)
     counts[order] = reference.look_up(pairs.ravel()[order], np.full(pairs.size, 2)).counts
-    return (counts * (counts >= _least(reference))).reshape(pairs.shape)
+    return (counts * (counts >= _min_count(reference))).reshape(pairs.shape)
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Keep near-duplicates from taking places."""
+"""Rerank for diversity, so that near-duplicates don't fill the top of the list."""
 
 import heapq
 from collections.abc import Iterator
@@ -12,32 +12,33 @@ OVERLAP_PENALTY = 0.5
 _LONG_WORD = 7
 
 
-def varied(phrases: Phrases, scores: Floats) -> Iterator[tuple[int, float]]:
-    """Rows and what each has lost, best first. Of equal ones, the earlier and then the longer.
+def diversify(phrases: Phrases, scores: Floats) -> Iterator[tuple[int, float]]:
+    """Each phrase's row and penalty, best first. Ties go to the earlier, then to the longer.
 
-    A phrase loses by the share of its occurrences that overlap a better one. It is dropped if a
-    better one differs only in spaces, hyphens, stop words, its last letter or its words' order.
+    A phrase is penalised by the share of its occurrences that overlap a better one. It is dropped
+    if a better one differs only in spaces, hyphens, stop words, its last letter or word order.
     """
     order = np.lexsort((-phrases.lengths, phrases.firsts, -scores))
-    waiting = [(-score, place, 0.0) for place, score in enumerate(scores[order].tolist())]
-    taken = bytearray(len(phrases.tokens))
-    forms: set[str] = set()
-    while waiting:
-        _, place, assumed = heapq.heappop(waiting)
+    heap = [(-score, place, 0.0) for place, score in enumerate(scores[order].tolist())]
+    covered = bytearray(len(phrases.tokens))
+    seen: set[str] = set()
+    while heap:
+        _, place, old_penalty = heapq.heappop(heap)
         row = int(order[place])
         starts, length = phrases.occurrences(row).tolist(), int(phrases.lengths[row])
-        overlapping = sum(1 in taken[start : start + length] for start in starts)
-        loss = OVERLAP_PENALTY * overlapping / len(starts)
-        if loss > assumed:
-            heapq.heappush(waiting, (loss - float(scores[row]), place, loss))
-        elif forms.isdisjoint(own := _loose_forms(phrases, starts[0], length)):
-            forms.update(own)
+        overlapping = sum(1 in covered[start : start + length] for start in starts)
+        penalty = OVERLAP_PENALTY * overlapping / len(starts)
+        if penalty > old_penalty:
+            heapq.heappush(heap, (penalty - float(scores[row]), place, penalty))
+        elif seen.isdisjoint(variants := _variants(phrases, starts[0], length)):
+            seen.update(variants)
             for start in starts:
-                taken[start : start + length] = b"\1" * length
-            yield row, loss
+                covered[start : start + length] = b"\1" * length
+            yield row, penalty
 
 
-def _loose_forms(phrases: Phrases, start: int, length: int) -> list[str]:
+def _variants(phrases: Phrases, start: int, length: int) -> list[str]:
+    """Normalised forms of a phrase. Two phrases that share one are near-duplicates."""
     tokens, words = phrases.tokens, slice(start, start + length)
     types = tokens.types[words][~tokens.is_stop[words]].tolist()
     beginning = "".join(tokens.keys[each] for each in types[:-1])

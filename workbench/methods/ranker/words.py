@@ -1,4 +1,4 @@
-"""What the text and the reference say of each token."""
+"""Features of each token, from the text and from the reference."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,13 +7,13 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.methods.centrality import centrality
-from workbench.methods.ranker.usage import HABITS, commonness, habits
+from workbench.methods.ranker.usage import CONTEXTS, context_shares, reference_stats
 from workbench.reference.counts import Reference
 from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import Tokens
 from workbench.text.words import Break
 
-_FAMILY_LETTERS = 5
+_FAMILY_LETTERS = 5  # words that begin with the same letters form a family
 _ENDING_LETTERS = 2
 _WINDOW, _ROUNDS = 6, 4
 
@@ -26,7 +26,7 @@ class Words:
     capital: Bools
     opens: Bools  # no content word is joined to it on the left
     closes: Bools  # nor on the right
-    figures: dict[str, Floats | Ints | Bools]
+    features: dict[str, Floats | Ints | Bools]
 
     @classmethod
     def of(cls, tokens: Tokens, reference: Reference) -> Self:
@@ -35,54 +35,55 @@ class Words:
         closes = np.append(opens[1:], True)
         opens[1:] |= ~content[:-1]
         closes[:-1] |= ~content[1:]
-        samples = np.zeros(len(tokens.keys), np.int64)
-        samples[tokens.types] = np.arange(len(tokens))
-        spans = zip(tokens.starts[samples].tolist(), tokens.ends[samples].tolist(), strict=True)
+        examples = np.zeros(len(tokens.keys), np.int64)  # a token of each spelling
+        examples[tokens.types] = np.arange(len(tokens))
+        spans = zip(tokens.starts[examples].tolist(), tokens.ends[examples].tolist(), strict=True)
         spellings = [tokens.text[start:end] for start, end in spans]
         capital = tokens.per_token(spelling[:1].isupper() for spelling in spellings)
         words = cls(content, capital, opens, closes, _spelling(tokens, spellings))
-        words.figures.update(_in_reference(tokens, reference, samples))
-        words.figures.update(words._in_text(tokens))
-        words.figures.update(words._by_ending(tokens))
+        words.features.update(_in_reference(tokens, reference, examples))
+        words.features.update(words._in_text(tokens))
+        words.features.update(words._by_ending(tokens))
         return words
 
     def _in_text(self, tokens: Tokens) -> dict[str, Floats]:
-        stems = _numbered(tokens.stems)[tokens.types]
-        families = _numbered([key[:_FAMILY_LETTERS] for key in tokens.keys])[tokens.types]
+        stems = _string_ids(tokens.stems)[tokens.types]
+        families = _string_ids([key[:_FAMILY_LETTERS] for key in tokens.keys])[tokens.types]
         counts = np.bincount(stems)[stems]
         family = np.bincount(families, self.content)[families]
-        idf = _means(stems, self.figures["idf"])
-        weight = counts * idf * self.content
+        idf = _group_means(stems, self.features["idf"])
+        tfidf = counts * idf * self.content
         central = centrality(stems, self.content, _WINDOW, _ROUNDS) * self.content
-        inside = tokens.breaks < Break.SENTENCE
+        mid_sentence = tokens.breaks < Break.SENTENCE
         firsts = np.full(len(tokens.stems), len(tokens))
         np.minimum.at(firsts, stems, np.arange(len(tokens)))
-        rarity = np.sort(self.figures["frequency"][self.content])
+        frequencies = np.sort(self.features["frequency"][self.content])
         return {
-            "count": counts * self.content / _top(counts * self.content),
+            "count": counts * self.content / _max_or_one(counts * self.content),
             "raw_count": counts,
-            "family": family / _top(family),
+            "family": family / _max_or_one(family),
             "family_gain": family / counts,
-            "tfidf": weight / _top(weight),
-            "centrality": central / _top(central),
+            "tfidf": tfidf / _max_or_one(tfidf),
+            "centrality": central / _max_or_one(central),
             "first": firsts[stems],
-            "opens": _means(stems, self.opens, 1, 0.5),
-            "closes": _means(stems, self.closes, 1, 0.5),
-            "capital": (np.bincount(stems, self.capital & inside) + 0.1)[stems]
-            / (np.bincount(stems, inside | ~self.capital) + 0.2)[stems],
-            "commoner": rarity.searchsorted(self.figures["frequency"]) / max(len(rarity), 1),
+            "opens": _group_means(stems, self.opens, 1, 0.5),
+            "closes": _group_means(stems, self.closes, 1, 0.5),
+            "capital": (np.bincount(stems, self.capital & mid_sentence) + 0.1)[stems]
+            / (np.bincount(stems, mid_sentence | ~self.capital) + 0.2)[stems],
+            "commoner": frequencies.searchsorted(self.features["frequency"])
+            / max(len(frequencies), 1),
         }
 
     def _by_ending(self, tokens: Tokens) -> dict[str, Floats]:
-        """Words with the same ending tend to be of one class, so their habits are pooled."""
-        endings = _numbered([key[-_ENDING_LETTERS:] for key in tokens.keys])[tokens.types]
+        """Features averaged over words with the same ending, which tend to share a word class."""
+        endings = _string_ids([key[-_ENDING_LETTERS:] for key in tokens.keys])[tokens.types]
         endings = endings * 2 + self.content
         article = np.zeros(len(tokens))
-        article[1:] = (tokens.is_stop * np.clip(1 - 4 * self.figures["before_stop"], 0, 1))[:-1]
+        article[1:] = (tokens.is_stop * np.clip(1 - 4 * self.features["before_stop"], 0, 1))[:-1]
         article *= tokens.breaks == Break.NONE
         flags = {"opens": self.opens, "closes": self.closes, "after_article": article}
         typical = {n: v[self.content].sum() / max(self.content.sum(), 1) for n, v in flags.items()}
-        return {f"ending_{n}": _means(endings, v - typical[n], 2) for n, v in flags.items()}
+        return {f"ending_{n}": _group_means(endings, v - typical[n], 2) for n, v in flags.items()}
 
 
 def _spelling(tokens: Tokens, spellings: list[str]) -> dict[str, Floats | Ints | Bools]:
@@ -98,31 +99,31 @@ def _spelling(tokens: Tokens, spellings: list[str]) -> dict[str, Floats | Ints |
     }
 
 
-def _in_reference(tokens: Tokens, reference: Reference, samples: Ints) -> dict[str, Floats]:
-    hashes, ones = tokens.key_hashes[samples], np.ones(len(samples), np.int64)
-    common = commonness(reference, hashes, ones)
-    figures = {
-        "frequency": common.frequency,
-        "idf": common.idf,
-        "burstiness": common.burstiness,
-        "stem_frequency": commonness(reference, hash_strings(tokens.stems), ones).frequency,
-        **dict(zip(HABITS, habits(reference, hashes, common.counts).T, strict=True)),
+def _in_reference(tokens: Tokens, reference: Reference, examples: Ints) -> dict[str, Floats]:
+    hashes, ones = tokens.key_hashes[examples], np.ones(len(examples), np.int64)
+    stats = reference_stats(reference, hashes, ones)
+    features = {
+        "frequency": stats.frequency,
+        "idf": stats.idf,
+        "burstiness": stats.burstiness,
+        "stem_frequency": reference_stats(reference, hash_strings(tokens.stems), ones).frequency,
+        **dict(zip(CONTEXTS, context_shares(reference, hashes, stats.counts).T, strict=True)),
     }
-    return {name: values[tokens.types] for name, values in figures.items()}
+    return {name: values[tokens.types] for name, values in features.items()}
 
 
-def _numbered(strings: list[str]) -> Ints:
+def _string_ids(strings: list[str]) -> Ints:
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(each, len(numbers)) for each in strings])
 
 
-def _means(
+def _group_means(
     groups: Ints, values: Floats | Ints | Bools, strength: float = 1e-9, prior: float = 0
 ) -> Floats:
-    """Each token's group mean, drawn towards the prior as by `strength` more members."""
+    """Each token's group mean, smoothed with `strength` pseudo-counts of `prior`."""
     sums = np.bincount(groups, values) + strength * prior
     return np.asarray((sums / (np.bincount(groups) + strength))[groups])
 
 
-def _top(values: Floats | Ints) -> float:
+def _max_or_one(values: Floats | Ints) -> float:
     return float(values.max()) or 1.0

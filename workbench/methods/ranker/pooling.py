@@ -1,4 +1,4 @@
-"""Ways to turn figures of tokens into figures of phrases."""
+"""Pool the values of tokens into values of phrases."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +11,8 @@ from workbench.text.words import Break
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Where the phrases lie. Matrices have a row for each figure."""
+class Pooling:
+    """Sums and means over the phrases' tokens. A matrix has a row for each feature."""
 
     phrases: Phrases
 
@@ -28,7 +28,7 @@ class Layout:
 
     @cached_property
     def words(self) -> Ints:
-        """Row i has each phrase's i-th token. Its first stands in for stop words and the end."""
+        """Row i has each phrase's i-th token, or its first for a stop word or past its end."""
         phrases = self.phrases
         places = phrases.firsts + np.arange(phrases.lengths.max())[:, None]
         places = np.where(places <= self.lasts, places, phrases.firsts)
@@ -41,6 +41,7 @@ class Layout:
         return np.asarray(sums.take(self.lasts + 1, 1) - sums.take(self.phrases.firsts, 1))
 
     def mean(self, by_occurrence: Floats) -> Floats:
+        """The mean over each phrase's occurrences."""
         sums = np.add.reduceat(by_occurrence, self.phrases.bounds[:-1], -1)
         return np.asarray(sums / self.phrases.counts)
 
@@ -51,5 +52,6 @@ class Layout:
         return self.mean(np.where(joined, by_token.take(places - 1, 1), missing))
 
     def after(self, by_token: Floats, missing: float) -> Floats:
+        """The mean over the tokens just after the occurrences. Punctuation gives `missing`."""
         joined = self.phrases.tokens.room[self.ends] > 1
         return self.mean(np.where(joined, by_token.take(self.ends + joined, 1), missing))
