@@ -69,12 +69,9 @@ def training_set(source: Source, documents: Sequence[GoldDocument]) -> TrainingS
     """The source's training set, whose total weight grows with the square root of its size."""
     usable = list(_training_documents(source, documents))
     links = source.name == WIKIPEDIA
-    fingerprints = [
-        mark for each in documents for mark in marks(source.lang, each.title, each.text)
-    ]
-    return TrainingSet(
-        usable, fingerprints, len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1), links
-    )
+    seen = [mark for each in documents for mark in marks(source.lang, each.title, each.text)]
+    weight = len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1)
+    return TrainingSet(usable, seen, weight, links)
 
 
 def _training_documents(

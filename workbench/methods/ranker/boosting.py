@@ -53,10 +53,8 @@ def boost(
     """Train a Booster. `values` has a row for each candidate; `sizes` counts them by document."""
     lightgbm = load_lightgbm()
     data = lightgbm.Dataset(values, labels, weight=weights, group=sizes)
-    constraints = [(name in INCREASING) - (name in DECREASING) for name in names]
-    return lightgbm.train(
-        SETTINGS | {"seed": seed % 2**31, "monotone_constraints": constraints}, data
-    )
+    signs = [(name in INCREASING) - (name in DECREASING) for name in names]
+    return lightgbm.train(SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}, data)
 
 
 def as_forest(booster: Any) -> Forest:

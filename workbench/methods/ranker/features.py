@@ -116,7 +116,7 @@ def _spelling(pooling: Pooling, words: Words) -> Columns:
     flags = [features[name] for name in ("letters", "acronym", "hyphen", "symbols")]
     letters, acronyms, hyphens, symbols, stops = pooling.total(np.array([*flags, ~words.content]))
     # In German, or in a list of names, a capital is weaker evidence.
-    capitalised_share = features["capital"][words.content].sum() / max(words.content.sum(), 1)
+    base_rate = features["capital"][words.content].sum() / max(words.content.sum(), 1)
     yield "length.words", phrases.lengths
     yield (
         "length.characters",
@@ -127,10 +127,7 @@ def _spelling(pooling: Pooling, words: Words) -> Columns:
     yield "shape.symbols", symbols
     yield "shape.stop_words", stops
     yield "capitals.acronyms", acronyms / phrases.lengths
-    yield (
-        "capitals.unusual",
-        pooling.mean(words.capital[pooling.ends] * 1.0) * (1 - capitalised_share),
-    )
+    yield "capitals.unusual", pooling.mean(words.capital[pooling.ends] * 1.0) * (1 - base_rate)
     inner = np.minimum(phrases.firsts + 1, pooling.lasts)
     yield "shape.second_frequency", np.where(stops, features["frequency"][inner], UNKNOWN)
 

@@ -116,20 +116,18 @@ class LexiconBuilder:
     def build(self, documents: Bools) -> Lexicon:
         entries = documents.repeat(self._sizes)
         which, size = self._which[entries], len(self._keys)
-        doc_ids = np.arange(len(documents)).repeat(self._sizes)[entries]
+        docs = np.arange(len(documents)).repeat(self._sizes)[entries]
         kept = np.bincount(which, minlength=size) >= _MIN_DOCUMENTS
 
         def total(weights: Floats) -> Floats:
             return np.asarray(np.bincount(which, weights, size)[kept])
 
         columns = [
-            np.log(
-                (total(observed[entries]) + _SMOOTHING) / (total(expected[doc_ids]) + _SMOOTHING)
-            )
+            np.log((total(observed[entries]) + _SMOOTHING) / (total(expected[docs]) + _SMOOTHING))
             for observed, expected in zip(self._observed, self._expected.T, strict=True)
         ]
         in_language = np.bincount(self._langs, documents)[self._langs]
-        columns.append(np.log1p(total(200 / in_language[doc_ids])))
+        columns.append(np.log1p(total(200 / in_language[docs])))
         steps = np.rint(np.column_stack(columns) * _STEPS_PER_UNIT).clip(-127, 127)
         return Lexicon(self._keys[kept], steps.astype(np.int8))
 
