@@ -15,7 +15,7 @@ from workbench.reference.counts import LAYOUT, MAX_WORDS, count_levels, entry_ke
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
 from workbench.store.columns import append_columns, map_columns, read_columns
-from workbench.text.phrases import ngram_levels
+from workbench.text.phrases import ngrams_by_length
 from workbench.text.tokenizer import Tokenizer, room_before_breaks
 from workbench.text.words import Break
 
@@ -34,6 +34,8 @@ class Words:
 
 @dataclass(frozen=True)
 class Run:
+    """The sorted counts of one part of the corpus, spilled to a folder."""
+
     folder: Path
     words: int
     sentences: int
@@ -52,11 +54,11 @@ def build_counts(
 
 
 def count_words(
-    pieces: Iterable[Words], folder: Path, min_count: int, workers: Workers
+    chunks: Iterable[Words], folder: Path, min_count: int, workers: Workers
 ) -> dict[str, Any]:
-    """Longer n-grams seen under `min_count` times are pruned, after the ranks have been taken."""
+    """Count and store the n-grams. Longer ones under `min_count` are pruned, after ranking."""
     spills = folder / "runs"
-    runs = list(workers.map(partial(_spill, spills), enumerate(_whole_blocks(pieces))))
+    runs = list(workers.map(partial(_spill, spills), enumerate(_whole_blocks(chunks))))
     if not runs:
         raise WorkbenchError("The corpus has no words. Give files that hold running text.")
     parts = sum(run.entries for run in runs) // MERGE_ENTRIES + 1
@@ -79,12 +81,12 @@ def _words(tokenizer: Tokenizer, text: str) -> Words:
     return Words(tokens.key_hashes, tokens.breaks)
 
 
-def _whole_blocks(pieces: Iterable[Words]) -> Iterator[Words]:
-    """Cut anew at the ends of blocks, so that the runs' block counts simply add up."""
+def _whole_blocks(chunks: Iterable[Words]) -> Iterator[Words]:
+    """The words in chunks that end where a block ends, so that the runs' block counts add up."""
     rest = Words(np.zeros(0, np.uint64), np.zeros(0, np.uint8))
-    for batch in batches(pieces, lambda piece: len(piece.hashes), RUN_WORDS):
-        hashes = np.concatenate([piece.hashes for piece in (rest, *batch)])
-        breaks = np.concatenate([piece.breaks for piece in (rest, *batch)])
+    for batch in batches(chunks, lambda chunk: len(chunk.hashes), RUN_WORDS):
+        hashes = np.concatenate([chunk.hashes for chunk in (rest, *batch)])
+        breaks = np.concatenate([chunk.breaks for chunk in (rest, *batch)])
         block_starts = (breaks >= Break.SENTENCE).nonzero()[0][::SENTENCES_PER_BLOCK]
         cut = block_starts[-1] if len(hashes) >= RUN_WORDS else len(hashes)
         if cut:
@@ -95,16 +97,17 @@ def _whole_blocks(pieces: Iterable[Words]) -> Iterator[Words]:
 
 
 def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
+    """Count one chunk's n-grams, and write them to disk as a sorted run."""
     number, words = numbered
     sentences = (words.breaks >= Break.SENTENCE).cumsum(dtype=np.int32)
     block_of = (sentences - 1) // SENTENCES_PER_BLOCK
-    levels = list(ngram_levels(room_before_breaks(words.breaks), words.hashes, MAX_WORDS))
-    entries = np.concatenate([entry_keys(hashes, n) for n, (_, hashes) in enumerate(levels, 1)])
-    order, heads = sort_in_groups(entries)
-    blocks = np.concatenate([block_of.take(places) for places, _ in levels]).take(order)
+    by_length = list(ngrams_by_length(room_before_breaks(words.breaks), words.hashes, MAX_WORDS))
+    entries = np.concatenate([entry_keys(hashes, n) for n, (_, hashes) in enumerate(by_length, 1)])
+    order, group_starts = sort_in_groups(entries)
+    blocks = np.concatenate([block_of.take(places) for places, _ in by_length]).take(order)
     new_block = np.ones(len(blocks), np.bool_)
     new_block[1:] = blocks[1:] != blocks[:-1]
-    new_block[heads] = True
+    new_block[group_starts] = True
     folder = spills / str(number)
     # A task may run twice if its first worker was lost.
     shutil.rmtree(folder, ignore_errors=True)
@@ -112,20 +115,21 @@ def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
     append_columns(
         folder,
         LAYOUT,
-        entries=entries[order[heads]],
-        counts=np.diff(heads, append=len(order)),
-        blocks=_sums(new_block, heads),
+        entries=entries[order[group_starts]],
+        counts=np.diff(group_starts, append=len(order)),
+        blocks=_group_sums(new_block, group_starts),
     )
-    return Run(folder, len(words.hashes), int(sentences[-1]), len(heads))
+    return Run(folder, len(words.hashes), int(sentences[-1]), len(group_starts))
 
 
 def _merge(runs: list[Run], parts: int, min_count: int, part: int) -> tuple[dict[str, Ints], Ints]:
-    slices = [_slice(run, part, parts) for run in runs]
+    """The merged columns of one hash range, and its `count_levels` before pruning."""
+    slices = [_read_hash_range(run, part, parts) for run in runs]
     entries = np.concatenate([each["entries"] for each in slices])
-    order, heads = sort_in_groups(entries)
-    entries = entries[order[heads]]
+    order, group_starts = sort_in_groups(entries)
+    entries = entries[order[group_starts]]
     counts, blocks = (
-        _sums(np.concatenate([each[name] for each in slices]).take(order), heads)
+        _group_sums(np.concatenate([each[name] for each in slices]).take(order), group_starts)
         for name in ("counts", "blocks")
     )
     lengths = entry_lengths(entries)
@@ -134,15 +138,15 @@ def _merge(runs: list[Run], parts: int, min_count: int, part: int) -> tuple[dict
     return columns, count_levels(lengths, counts.astype(np.int64))
 
 
-def _sums(values: Ints | Bools, heads: Ints) -> Ints:
-    """Of the groups that begin at the heads. The running total may wrap round without harm."""
+def _group_sums(values: Ints | Bools, group_starts: Ints) -> Ints:
+    """The sum of each group of values. The running total may overflow without harm."""
     totals = np.zeros(len(values) + 1, np.uint32)
     values.cumsum(dtype=np.uint32, out=totals[1:])
-    return np.diff(totals.take(heads), append=totals[-1:])
+    return np.diff(totals.take(group_starts), append=totals[-1:])
 
 
-def _slice(run: Run, part: int, parts: int) -> dict[str, Ints]:
-    """The run's share of one hash range."""
+def _read_hash_range(run: Run, part: int, parts: int) -> dict[str, Ints]:
+    """The run's entries in one of `parts` equal ranges of hashes."""
     columns = map_columns(run.folder, {"entries": LAYOUT["entries"]})
     width = -(-(2**64) // parts)
     first = columns["entries"].searchsorted(np.uint64(part * width))

@@ -1,4 +1,4 @@
-"""Reference corpora as they are distributed."""
+"""Read a reference corpus: lines from a Europarl tar archive, and passages of prose from lines."""
 
 import re
 import tarfile
@@ -10,36 +10,22 @@ from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.streams import Advance, open_bytes
 
+_TAR_MAGIC = slice(257, 262)  # where a tar header says "ustar"
 # Europarl's own markup, each on a line of its own and never closed.
 _TAG_LINE = re.compile(r"\s*<(?:CHAPTER|SPEAKER|P)\b[^\n]*>\s*")
-# It marks a translated speech with its source language: "(DE)", or tokenised "( DE )".
+# Europarl marks a translated speech with its source language: "(DE)", or tokenised "( DE )".
 _LANGUAGE_MARK = re.compile(r"\( ?[A-Z]{2} ?\)")
-_MARK = slice(257, 262)
-
-
-def passages(lines: Iterable[str], wrapped: bool = False) -> Iterator[str]:
-    """Stretches of text that each begin a sentence: the lines, or if `wrapped` the paragraphs."""
-    paragraph: list[str] = []
-    for line in lines:
-        prose = "" if _TAG_LINE.fullmatch(line) else _LANGUAGE_MARK.sub("()", line).strip()
-        if prose:
-            paragraph.append(prose)
-        if paragraph and not (wrapped and prose):
-            yield " ".join(paragraph)
-            paragraph = []
-    if paragraph:
-        yield " ".join(paragraph)
 
 
 def is_archive(path: Path) -> bool:
     if not path.is_file():
         return False
     with open_bytes(path) as stream:
-        return stream.read(_MARK.stop)[_MARK] == b"ustar"
+        return stream.read(_TAR_MAGIC.stop)[_TAR_MAGIC] == b"ustar"
 
 
 def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[str]:
-    """Those of the sitting days `txt/fi/ep-*.txt`, or of the parallel `europarl-v7.fi-en.fi`."""
+    """The lines of the language's files: `txt/fi/ep-*.txt`, or `europarl-v7.fi-en.fi`."""
     code = re.escape(lang)
     is_wanted = re.compile(rf"(^|/)({code}/ep-[^/]*\.txt|europarl-[^/]*\.{code})$").search
     found = False
@@ -64,3 +50,20 @@ def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[st
             f"{path} has no files {lang}/ep-*.txt, as Europarl would. If it is another corpus, "
             "unpack it and name its folder."
         )
+
+
+def passages(lines: Iterable[str], wrapped: bool = False) -> Iterator[str]:
+    """The lines, or if `wrapped` the paragraphs, without Europarl's markup.
+
+    Each passage begins a sentence.
+    """
+    paragraph: list[str] = []
+    for line in lines:
+        prose = "" if _TAG_LINE.fullmatch(line) else _LANGUAGE_MARK.sub("()", line).strip()
+        if prose:
+            paragraph.append(prose)
+        if paragraph and not (wrapped and prose):
+            yield " ".join(paragraph)
+            paragraph = []
+    if paragraph:
+        yield " ".join(paragraph)

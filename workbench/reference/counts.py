@@ -35,7 +35,7 @@ def entry_lengths(entries: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Frequencies:
-    """For each phrase asked about. One that the reference lacks has 0, 0 and max_rank + 1."""
+    """A value for each phrase. One that the reference lacks has 0, 0 and max_rank + 1."""
 
     counts: Ints
     blocks: Ints
@@ -50,13 +50,13 @@ class Reference:
     words: int
     blocks: int
     columns: Mapping[str, NDArray[Any]]
-    reopen: tuple[Callable[..., "Reference"], tuple[object, ...]]
+    reopen: tuple[Callable[..., "Reference"], tuple[object, ...]]  # pickled in place of the data
 
     def __reduce__(self) -> tuple[Callable[..., "Reference"], tuple[object, ...]]:
         return self.reopen
 
     def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
-        """Fastest when the hashes are sorted, as those of `Phrases` are."""
+        """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
         places = find_sorted(self.columns["entries"], entry_keys(hashes, lengths))
         counts = take_found(self.columns["counts"], places)
         ranks = dense_ranks(self.columns["levels"], lengths, counts)

@@ -19,7 +19,7 @@ def content_ngrams(tokens: Tokens, max_words: int = MAX_WORDS, min_count: int = 
 
 
 def all_ngrams(tokens: Tokens) -> Phrases:
-    """The QPP paper's exhaustive baseline."""
+    """Every n-gram without an elided word at an edge: the QPP paper's exhaustive baseline."""
     return ngrams(tokens, tokens.stem_hashes, MAX_WORDS_EXHAUSTIVE, tokens.is_elided)
 
 

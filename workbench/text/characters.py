@@ -7,11 +7,11 @@ from functools import cache
 APOSTROPHES = "'’ʼ´"
 HYPHENS = "-\u2010\u2011"
 # Soft hyphen, zero-width space, word joiner, byte order mark, and marks of writing direction.
-_SILENT = "\u00ad\u200b\u2060\ufeff\u200e\u200f"
+_FORMATTING_CHARACTERS = "\u00ad\u200b\u2060\ufeff\u200e\u200f"
 # Zero-width joiners shape Persian and Indic words: keys drop them, but users still see them.
-INVISIBLE_CHARACTERS = _SILENT + "\u200c\u200d"
+INVISIBLE_CHARACTERS = _FORMATTING_CHARACTERS + "\u200c\u200d"
 
-SILENT = re.compile(f"[{_SILENT}]")
+FORMATTING = re.compile(f"[{_FORMATTING_CHARACTERS}]")
 INVISIBLE = re.compile(f"[{INVISIBLE_CHARACTERS}]")
 NUMBER = re.compile(r"\d[\d.,-]*")
 
@@ -21,10 +21,10 @@ _PLANES_WITH_MARKS = (range(0x300, 0x1F000), range(0xE0100, 0xE01F0))
 
 
 def marks_for(text: str) -> str:
-    """The inside of a regular expression's class that holds all combining marks of the text.
+    """The body of a regex character class that covers all combining marks of the text.
 
-    `re` has no class for marks, and is twice as fast as the `regex` package, which has.
-    Listing them all takes a moment, which text in Latin, Greek or Cyrillic letters is spared.
+    `re` has no class for marks, but is twice as fast as the `regex` package, which has one.
+    Listing all marks is slow, so Latin, Greek and Cyrillic text gets just one fixed range.
     """
     if text.isascii() or not _BEYOND_SIMPLE_SCRIPTS.search(text):
         return f"{chr(_LATIN_MARKS[0])}-{chr(_LATIN_MARKS[-1])}"
@@ -57,8 +57,8 @@ def strip_accents(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-def tidy(stretch: str) -> str:
-    """A stretch of text as users see it: composed, on one line, without soft hyphens."""
-    if not stretch.isascii():
-        stretch = unicodedata.normalize("NFC", SILENT.sub("", stretch))
-    return " ".join(stretch.split())
+def tidy(text: str) -> str:
+    """The text as shown to users: in NFC, on one line, without soft hyphens and the like."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", FORMATTING.sub("", text))
+    return " ".join(text.split())

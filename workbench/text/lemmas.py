@@ -31,7 +31,7 @@ def has_lemmas(dictionary: str) -> bool:
 
 
 def lemmatizer_version(dictionary: str) -> str:
-    """Raises unless simplemma is installed and has this dictionary."""
+    """simplemma's version. Raises unless it is installed and has this dictionary."""
     version: str = _simplemma().__version__
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
@@ -48,7 +48,7 @@ def lemma(dictionary: str, word: str) -> str:
     """The lemma of a case-folded word, case-folded."""
     if len(word) > _LONGEST_WORD:
         return word
-    # Some lemmas have a lemma in turn, and the two must meet.
+    # Twice, because a lemma may itself have another lemma, and both must give the same result.
     return _look_up(dictionary, _look_up(dictionary, word))
 
 
@@ -57,8 +57,8 @@ def _look_up(dictionary: str, word: str) -> str:
     spelling = word[:-1] + "ς" if word.endswith("σ") else word
     if "ss" in word and _simplemma().is_known(word.replace("ss", "ß"), dictionary):
         spelling = word.replace("ss", "ß")
-    # The word's case is lost, so the shorter reading wins: Spiel over spielen, alt over Alter.
-    readings = [each for each in (spelling.capitalize(), spelling) if fold(each) == word]
-    lemmas = [fold(_simplemma().lemmatize(each, dictionary)) for each in readings]
+    # The word's case is lost, so the shorter lemma wins: Spiel over spielen, alt over Alter.
+    casings = [each for each in (spelling.capitalize(), spelling) if fold(each) == word]
+    lemmas = [fold(_simplemma().lemmatize(each, dictionary)) for each in casings]
     found = min(lemmas, key=len, default=word)
     return found if _ONE_WORD.fullmatch(found) else word

@@ -33,13 +33,13 @@ class Matcher:
 
     @property
     def version(self) -> str:
-        """What conflates the words, for a signature."""
+        """The stemmer or lemmatizer and its version, for a score's signature."""
         if self.mode == "lemma":
             return f"simplemma-{self.lemmatizer}@{lemmatizer_version(self.lemmatizer)}"
         return f"{self.stemmer}@{STEMMER_VERSION}" if self.stemmer else "none"
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
-        """Equal for phrases that match. A phrase that comes `stemmed` is not stemmed again."""
+        """A string that is equal for phrases that match. A `stemmed` one is not stemmed again."""
         space = " " if self.spaced else ""
         word_key = _word_keys(
             "exact" if stemmed else self.mode, self.stemmer, self.lemmatizer, space

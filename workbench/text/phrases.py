@@ -22,7 +22,7 @@ class Phrases:
     hashes: Hashes
     lengths: Ints
     bounds: Ints
-    places: Ints  # phrase i's are places[bounds[i]:bounds[i + 1]], in the order of the text
+    places: Ints  # start tokens: phrase i's are places[bounds[i]:bounds[i + 1]], in text order
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -30,9 +30,9 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order, heads = sort_in_groups(hashes)
-        bounds = np.append(heads, len(order))
-        return cls(tokens, hashes[order[heads]], lengths[order[heads]], bounds, places[order])
+        order, starts = sort_in_groups(hashes)
+        bounds = np.append(starts, len(order))
+        return cls(tokens, hashes[order[starts]], lengths[order[starts]], bounds, places[order])
 
     @cached_property
     def counts(self) -> Ints:
@@ -40,6 +40,7 @@ class Phrases:
 
     @cached_property
     def firsts(self) -> Ints:
+        """The token at which each phrase first occurs."""
         return self.places[self.bounds[:-1]]
 
     def select(self, which: Bools | Ints) -> "Phrases":
@@ -62,6 +63,7 @@ class Phrases:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
 
     def spans(self, phrase: int) -> tuple[tuple[int, int], ...]:
+        """The start and end of each occurrence, in characters."""
         places = self.occurrences(phrase)
         starts = self.tokens.starts[places].tolist()
         ends = self.tokens.ends[places + (self.lengths[phrase] - 1)].tolist()
@@ -69,10 +71,10 @@ class Phrases:
 
     def spelling(self, spans: tuple[tuple[int, int], ...]) -> str:
         """The most frequent spelling at these spans; of equally frequent ones, the first."""
-        stretches = [self.tokens.text[start:end] for start, end in spans]
-        if stretches.count(stretches[0]) * 2 > len(stretches):
-            return tidy(stretches[0])
-        return Counter(map(tidy, stretches)).most_common(1)[0][0]
+        spellings = [self.tokens.text[start:end] for start, end in spans]
+        if spellings.count(spellings[0]) * 2 > len(spellings):
+            return tidy(spellings[0])
+        return Counter(map(tidy, spellings)).most_common(1)[0][0]
 
     @cached_property
     def texts(self) -> list[str]:
@@ -86,12 +88,12 @@ class Phrases:
         return texts
 
 
-def ngram_levels(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[Ints, Hashes]]:
+def ngrams_by_length(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[Ints, Hashes]]:
     """For each length, the start and hash of every n-gram, in the text's order."""
     hashes = words
     yield np.arange(len(words)), hashes
     for extra in range(1, max_words):
-        # Hashing across boundaries too is cheaper than picking the others out first.
+        # Hashing across boundaries too is cheaper than filtering those n-grams out first.
         hashes = extend_hashes(hashes[:-1], words[extra:])
         places = (room > extra).nonzero()[0]
         yield places, hashes.take(places)
@@ -99,7 +101,7 @@ def ngram_levels(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[In
 
 def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> tuple[Ints, Ints, Hashes]:
     """The start, length and hash of every n-gram, by length and then in the text's order."""
-    starts, hashed = zip(*ngram_levels(room, words, max_words), strict=True)
+    starts, hashed = zip(*ngrams_by_length(room, words, max_words), strict=True)
     lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
     return np.concatenate(starts), lengths, np.concatenate(hashed)
 

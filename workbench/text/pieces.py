@@ -1,4 +1,4 @@
-"""A sentencepiece model: where it cuts a string, and the root that it leaves of a word."""
+"""A sentencepiece model: where it cuts a string, and the root left after a word's endings."""
 
 import base64
 import math
@@ -12,7 +12,7 @@ WORD_END = "▁"
 _LONGEST_ENDING = 5
 _SHORTEST_ROOT = 4
 _LONGEST_WORD = 100
-_MOST_ENDINGS = 40
+_MAX_ENDINGS = 40
 _SHARE_OF_ENDINGS = 0.6
 
 
@@ -26,27 +26,27 @@ class Pieces:
 
     @cached_property
     def vocabulary(self) -> list[str]:
-        """The likeliest first. Without entry 0, which stands for unknown characters."""
+        """The pieces, likeliest first. Without entry 0, which stands for unknown characters."""
         return list(self._processor.id_to_piece(list(range(1, len(self._processor)))))
 
     def cuts(self, string: str) -> list[int]:
-        """Where each piece ends. The model normalises nothing, so its pieces add up."""
+        """Where each piece ends. The model normalises nothing, so these are offsets in `string`."""
         return list(accumulate(map(len, self._processor.encode(string, out_type=str))))
 
     @cached_property
     def endings(self) -> tuple[str, ...]:
-        """The likeliest short pieces that end a word. Where a few end most words, those few."""
-        chances = {
+        """The likeliest short word-final pieces, up to a share of their total probability."""
+        probabilities = {
             piece[:-1]: math.exp(self._processor.get_score(number))
             for number, piece in enumerate(self.vocabulary, 1)
             if piece.endswith(WORD_END) and 1 <= len(piece) - 1 <= _LONGEST_ENDING
         }
-        sums = [0.0, *accumulate(chances.values())]
+        sums = [0.0, *accumulate(probabilities.values())]
         enough = bisect_left(sums, _SHARE_OF_ENDINGS * sums[-1])
-        return tuple(chances)[: min(enough, _MOST_ENDINGS)]
+        return tuple(probabilities)[: min(enough, _MAX_ENDINGS)]
 
     def roots(self, forms: list[str]) -> list[str]:
-        """Endings pile up, so they are taken off one after the other, the longest first."""
+        """Each form without its endings, which are stripped one by one, the longest first."""
         return list(map(self._root, forms))
 
     def _root(self, form: str) -> str:
@@ -67,6 +67,7 @@ class Pieces:
 
 
 def pack_pieces(model: bytes) -> str:
+    """The model as a string that JSON can hold."""
     return base64.b64encode(zlib.compress(model)).decode()
 
 

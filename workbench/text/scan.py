@@ -1,7 +1,7 @@
 """Find the words of spaced text with arrays, which is faster than `word_pattern` alone.
 
 Most words are a plain run of letters and digits. Only a run that is followed by something that
-could carry it on (a hyphen, an apostrophe, a colon) is left to the pattern, which remains the
+could continue it (a hyphen, an apostrophe, a colon) is left to the pattern, which remains the
 definition of a word.
 """
 
@@ -15,20 +15,20 @@ import numpy as np
 
 from workbench.arrays import Bools, Ints, distinct, ranges
 from workbench.text.characters import APOSTROPHES, HYPHENS, INVISIBLE_CHARACTERS
-from workbench.text.words import Cut, classify_gaps, intern
+from workbench.text.words import Segmentation, classify_gaps, intern
 
-_UNSEEN, _OTHER, _SPACE, _JOINT, _COLON, _SIGN, _APOSTROPHE, _MARK, _LETTER = range(9)
-# By the classes of the two characters after a run: whether the pattern must have a look.
-_DOUBTFUL = np.zeros((_LETTER + 1, _LETTER + 1), np.bool_)
-_DOUBTFUL[[_SIGN, _APOSTROPHE]] = True
-_DOUBTFUL[[_JOINT, _COLON], _LETTER] = True
-_DOUBTFUL[_SPACE, [_COLON, _APOSTROPHE]] = True
+_UNSEEN, _OTHER, _SPACE, _JOINER, _COLON, _SIGN, _APOSTROPHE, _MARK, _LETTER = range(9)
+# By the classes of the two characters after a run: whether the word may go on.
+_NEEDS_PATTERN = np.zeros((_LETTER + 1, _LETTER + 1), np.bool_)
+_NEEDS_PATTERN[[_SIGN, _APOSTROPHE]] = True
+_NEEDS_PATTERN[[_JOINER, _COLON], _LETTER] = True
+_NEEDS_PATTERN[_SPACE, [_COLON, _APOSTROPHE]] = True
 _CODEC = ("utf-32-le", "surrogatepass")
 _BLANK = ord(" ")
 
 
-def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]]) -> Cut:
-    """Cuts as `pattern_for(text)` does. The text must have no underscores."""
+def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]]) -> Segmentation:
+    """The same words as `pattern_for(text)` finds. The text must have no underscores."""
     padded = np.frombuffer(f" {text}  ".encode(*_CODEC), "<u4")
     classes = _classes(padded, joiners)
     has_marks = not text.isascii() and _drop_stray_marks(classes)
@@ -36,49 +36,54 @@ def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]])
     edges = (inside[1:] != inside[:-1]).nonzero()[0]
     starts, ends = edges[::2].copy(), edges[1::2].copy()
     words = _runs(padded, inside, text.isascii())
-    doubtful = _DOUBTFUL[classes[1:].take(ends), classes[2:].take(ends)].nonzero()[0]
-    if len(doubtful):
+    ambiguous = _NEEDS_PATTERN[classes[1:].take(ends), classes[2:].take(ends)].nonzero()[0]
+    if len(ambiguous):
         pattern = pattern_for(text if has_marks else "")
-        resumes, kept = _carry_on(text, pattern, doubtful, words, starts, ends)
+        gap_starts, kept = _extend_runs(text, pattern, ambiguous, words, starts, ends)
         spellings, types = intern(words)
-        starts, ends, resumes, types = starts[kept], ends[kept], resumes[kept], types[kept]
+        starts, ends, gap_starts, types = starts[kept], ends[kept], gap_starts[kept], types[kept]
     else:
-        resumes = ends
+        gap_starts = ends
         spellings, types = intern(words)
-    return Cut(starts, ends, _breaks(text, classes[1:], resumes[:-1], starts), types, spellings)
+    return Segmentation(
+        starts, ends, _breaks(text, classes[1:], gap_starts[:-1], starts), types, spellings
+    )
 
 
 def _runs(codes: Ints, inside: Bools, is_ascii: bool) -> list[str]:
-    """Blanks all else, and splits."""
+    """The runs of `inside` characters, found by turning all others into spaces and splitting."""
     blanked = ((codes.astype(np.uint8) if is_ascii else codes) - _BLANK) * inside + _BLANK
     return str(blanked.data, "ascii" if is_ascii else _CODEC[0]).split()
 
 
-def _carry_on(
+def _extend_runs(
     text: str, pattern: re.Pattern[str], runs: Ints, words: list[str], starts: Ints, ends: Ints
 ) -> tuple[Ints, Ints]:
-    """Mends `words` and `ends`. Returns where each gap begins, and the runs that begin a word."""
-    resumes = ends.copy()
+    """Extend these runs to whole words with the pattern, changing `words` and `ends` in place.
+
+    Returns where the gap after each run starts, and the runs that still begin a word.
+    """
+    gap_starts = ends.copy()
     done = 0
     for run, start in zip(runs.tolist(), starts[runs].tolist(), strict=True):
         if start >= done and (found := pattern.match(text, start)):
             words[run] = found[1]
             ends[run] = found.end(1)
-            resumes[run] = done = found.end()
+            gap_starts[run] = done = found.end()
     kept = np.ones(len(starts), np.bool_)
-    kept[1:] = starts[1:] >= np.maximum.accumulate(resumes[:-1])
+    kept[1:] = starts[1:] >= np.maximum.accumulate(gap_starts[:-1])
     for run in (~kept).nonzero()[0].tolist():
         words[run] = words[run - 1]  # so that it adds no spelling of its own
-    return resumes, kept.nonzero()[0]
+    return gap_starts, kept.nonzero()[0]
 
 
 def _breaks(text: str, classes: Ints, gap_starts: Ints, starts: Ints) -> Ints:
-    """The first is left to the caller."""
+    """The Break before each word. That of the first word is left to the caller."""
     gap_ends = starts[1:]
-    odd = ((gap_ends - gap_starts != 1) | (classes.take(gap_starts) != _SPACE)).nonzero()[0]
-    places = zip(gap_starts[odd].tolist(), gap_ends[odd].tolist(), strict=True)
+    unusual = ((gap_ends - gap_starts != 1) | (classes.take(gap_starts) != _SPACE)).nonzero()[0]
+    places = zip(gap_starts[unusual].tolist(), gap_ends[unusual].tolist(), strict=True)
     breaks = np.zeros(len(starts), np.uint8)
-    breaks[1:][odd] = classify_gaps([text[start:end] for start, end in places])
+    breaks[1:][unusual] = classify_gaps([text[start:end] for start, end in places])
     return breaks
 
 
@@ -94,7 +99,7 @@ def _drop_stray_marks(classes: Ints) -> bool:
 
 
 def _classes(codes: Ints, joiners: str) -> Ints:
-    table = _table(joiners)
+    table = _class_table(joiners)
     classes = table.take(codes)
     if np.count_nonzero(classes) < len(classes):
         unseen = distinct(codes[classes == _UNSEEN])
@@ -104,7 +109,7 @@ def _classes(codes: Ints, joiners: str) -> Ints:
 
 
 @lru_cache(maxsize=16)
-def _table(joiners: str) -> Ints:
+def _class_table(joiners: str) -> Ints:
     """Each character's class, filled in as the characters are met."""
     return np.zeros(sys.maxunicode + 1, np.uint8)
 
@@ -119,6 +124,6 @@ def _class_of(character: str, joiners: str) -> int:
         APOSTROPHES: _APOSTROPHE,
         f"+#{INVISIBLE_CHARACTERS}": _SIGN,
         ":": _COLON,
-        f"{HYPHENS}&.,{joiners}": _JOINT,
+        f"{HYPHENS}&.,{joiners}": _JOINER,
     }
     return next((kind for group, kind in groups.items() if character in group), _OTHER)

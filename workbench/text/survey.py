@@ -1,4 +1,4 @@
-"""What a corpus shows of its language: its spacing, its letters and its function words."""
+"""Infer a language's spacing, letters and function words from a corpus."""
 
 import re
 from collections import Counter
@@ -9,45 +9,48 @@ from workbench.arrays import Ints, distinct
 from workbench.text.tokenizer import Tokens
 from workbench.text.words import Break
 
-_FEWEST_SPACED_GAPS = 0.3
+_MIN_SPACED_SHARE = 0.3
 _LETTER = r"[^\W\d_]"
 _HEBREW_LETTER = re.compile("[\u05d0-\u05ea]")
 # Geresh, gershayim and maqaf, and the quotation mark that is typed for gershayim.
 _HEBREW_JOINERS = '"\u05f3\u05f4\u05be'
-_RAREST_LETTER = 1e-4
+_MIN_LETTER_SHARE = 1e-4
 
 _STOP_CANDIDATES = 200
-_WORDS_A_CANDIDATE = 15
+_TYPES_PER_CANDIDATE = 15
 _BLOCK_WORDS = 500
-_LEAST_EVENNESS = 0.8
-_MOST_CAPITALS = 0.3
+_MIN_DISPERSION = 0.8
+_MAX_CAPITALISED_SHARE = 0.3
 _LONGEST_STOP_WORD = 6
-_LONGEST_TO_MEAN = 1.3
+_MAX_LENGTH_TO_MEAN = 1.3
 
 
 def has_spaces(tokens: Tokens) -> bool:
-    """Whether words mostly follow each other after a mere space."""
-    return bool((tokens.breaks == Break.NONE).mean() >= _FEWEST_SPACED_GAPS)
+    """Whether the language separates its words with spaces."""
+    return bool((tokens.breaks == Break.NONE).mean() >= _MIN_SPACED_SHARE)
 
 
 def joiners(text: str) -> str:
-    """The signs that this text has inside its words, beyond those of every language."""
+    """The word-internal punctuation of this text, beyond that of every language."""
     hebrew = 4 * len(_HEBREW_LETTER.findall(text)) > len(text)
     inner_dots = len(re.findall(f"{_LETTER}·{_LETTER}", text))
-    return _HEBREW_JOINERS * hebrew + "·" * (2 * inner_dots > text.count("·"))
+    found = _HEBREW_JOINERS if hebrew else ""
+    if 2 * inner_dots > text.count("·"):
+        found += "·"
+    return found
 
 
 def small_letters(text: str) -> str:
-    """Those beyond a to z, without the stray ones of foreign names."""
+    """The text's lower-case letters beyond a to z, without the rare ones of foreign names."""
     return "".join(
         letter
         for letter, count in sorted(Counter(text).items())
-        if letter.islower() and not letter.isascii() and count >= _RAREST_LETTER * len(text)
+        if letter.islower() and not letter.isascii() and count >= _MIN_LETTER_SHARE * len(text)
     )
 
 
 def function_words(tokens: Tokens) -> list[str]:
-    """Frequent words that are short, spread evenly and no names. The most frequent first.
+    """Frequent words that are short, evenly dispersed and not names. The most frequent first.
 
     A topic's word comes in bursts, so it is in fewer blocks than chance would put it in.
     """
@@ -57,16 +60,18 @@ def function_words(tokens: Tokens) -> list[str]:
     counts = np.bincount(words)
     blocks = np.arange(len(words)) // _BLOCK_WORDS
     total = int(blocks[-1]) + 1
-    spread = np.bincount(distinct(blocks * len(forms) + words) % len(forms))
-    evenness = spread / (total * -np.expm1(-counts / total))
+    block_counts = np.bincount(distinct(blocks * len(forms) + words) % len(forms))
+    dispersion = block_counts / (total * -np.expm1(-counts / total))
     lengths = np.array([len(form) for form in forms])
-    longest = min(_LONGEST_STOP_WORD, round(_LONGEST_TO_MEAN * float(lengths[words].mean())))
-    fit = (evenness >= _LEAST_EVENNESS) & (lengths <= longest)
-    fit &= _capitals(tokens, words) < _MOST_CAPITALS * counts
-    fit[words[tokens.is_number]] = False
+    longest = min(_LONGEST_STOP_WORD, round(_MAX_LENGTH_TO_MEAN * float(lengths[words].mean())))
+    qualifies = (dispersion >= _MIN_DISPERSION) & (lengths <= longest)
+    qualifies &= _capitals(tokens, words) < _MAX_CAPITALISED_SHARE * counts
+    qualifies[words[tokens.is_number]] = False
     frequent = (-counts).argsort(kind="stable")
-    frequent = frequent[: min(_STOP_CANDIDATES, len(forms) // _WORDS_A_CANDIDATE)]
-    return [forms[word] for word in frequent[fit[frequent]].tolist() if "#" not in forms[word]]
+    frequent = frequent[: min(_STOP_CANDIDATES, len(forms) // _TYPES_PER_CANDIDATE)]
+    return [
+        forms[word] for word in frequent[qualifies[frequent]].tolist() if "#" not in forms[word]
+    ]
 
 
 def _capitals(tokens: Tokens, words: Ints) -> Ints:

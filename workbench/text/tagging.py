@@ -1,4 +1,4 @@
-"""Parts of speech from spaCy, laid over our own tokens."""
+"""Part-of-speech tags from spaCy, aligned with our own tokens."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from workbench.errors import MissingError, WorkbenchError, unknown
-from workbench.text.characters import SILENT
+from workbench.text.characters import FORMATTING
 from workbench.text.tokenizer import Tokens
 from workbench.text.words import Break
 
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 _UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON SCONJ SYM VERB X"
 # One letter a tag, so that a pattern of tags is a regular expression.
 _LETTERS = {tag: chr(ord("a") + place) for place, tag in enumerate(_UNIVERSAL_TAGS.split())}
-_READINGS = _LETTERS | {"PROPN": _LETTERS["NOUN"]}
+_SPACY_LETTERS = _LETTERS | {"PROPN": _LETTERS["NOUN"]}
 _OTHER = _LETTERS["X"]
 _UNUSED_COMPONENTS = ["parser", "senter", "ner", "lemmatizer", "trainable_lemmatizer"]
-_WORDS_A_PASSAGE = 2000
-_LONGEST_STRETCH = 100
+_MAX_PASSAGE_WORDS = 2000
+_MAX_SPAN_CHARACTERS = 100
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
@@ -46,7 +46,7 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
 @cache
 def tagger_version(model: str) -> str:
-    """Raises, with the command, unless spaCy and the model are installed."""
+    """The model's version. Raises, naming the install command, if it or spaCy is missing."""
     download = f"python -m spacy download {model}"
     if not find_spec("spacy"):
         raise MissingError(
@@ -76,31 +76,31 @@ def _load(model: str) -> "Language":
 
 
 def tag(tokens: Tokens, model: str) -> str:
-    """A letter for each token. Of a word that spaCy cuts up (`real-time`), the last part's."""
+    """A tag letter for each token. A word that spaCy splits (`real-time`) gets its last part's."""
     tagger = _load(model)
     letters: list[str] = []
     for first, last in _passages(tokens):
         text, ends = _clean_text(tokens, first, last)
         tagged = tagger(text)
-        owners = np.searchsorted([word.idx for word in tagged], ends) - 1
-        letters += (_READINGS.get(tagged[owner].pos_, _OTHER) for owner in owners.tolist())
+        indices = np.searchsorted([word.idx for word in tagged], ends) - 1
+        letters += (_SPACY_LETTERS.get(tagged[index].pos_, _OTHER) for index in indices.tolist())
     return "".join(letters)
 
 
 def _passages(tokens: Tokens) -> Iterator[tuple[int, int]]:
-    """Paragraphs, and long ones in parts: the tagger's memory grows with its text."""
+    """Token ranges of the paragraphs. Long ones are split, to bound the tagger's memory."""
     paragraphs = (tokens.breaks == Break.PARAGRAPH).nonzero()[0].tolist()
     for first, last in pairwise([*paragraphs, len(tokens)]):
-        while last - first > _WORDS_A_PASSAGE:
-            window = tokens.breaks[first + _WORDS_A_PASSAGE : first : -1]
-            cut = first + _WORDS_A_PASSAGE - int(window.argmax())
+        while last - first > _MAX_PASSAGE_WORDS:
+            window = tokens.breaks[first + _MAX_PASSAGE_WORDS : first : -1]
+            cut = first + _MAX_PASSAGE_WORDS - int(window.argmax())
             yield first, cut
             first = cut
         yield first, last
 
 
 def _clean_text(tokens: Tokens, first: int, last: int) -> tuple[str, list[int]]:
-    """The text as taggers know it, composed and unwrapped, and where each word ends in it."""
+    """These tokens' text in NFC and on one line, and where each word ends in it."""
     starts, ends = tokens.starts[first : last + 1].tolist(), tokens.ends[first:last].tolist()
     text = ""
     word_ends = []
@@ -112,6 +112,6 @@ def _clean_text(tokens: Tokens, first: int, last: int) -> tuple[str, list[int]]:
     return text.rstrip(), word_ends
 
 
-def _clean(stretch: str) -> str:
-    plain = re.sub(r"[\s\ud800-\udfff]+", " ", SILENT.sub("", stretch))
-    return unicodedata.normalize("NFC", plain)[:_LONGEST_STRETCH]
+def _clean(span: str) -> str:
+    plain = re.sub(r"[\s\ud800-\udfff]+", " ", FORMATTING.sub("", span))
+    return unicodedata.normalize("NFC", plain)[:_MAX_SPAN_CHARACTERS]

@@ -21,7 +21,7 @@ from workbench.text.stemming import STEMMER_VERSION, stem_words
 from workbench.text.unspaced import split_unspaced
 from workbench.text.words import (
     Break,
-    Cut,
+    Segmentation,
     abbreviation_pattern,
     classify_gap,
     cut_from_parts,
@@ -37,7 +37,7 @@ WORD, STEM, LEMMA, SENTENCEPIECE = KINDS = ("word", "stem", "lemma", "sentencepi
 _OPTIONAL = ("joiners", "spaced", "kind", "lemmatizer", "library", "pieces")
 
 _SHORTEST_TO_SCAN = 600  # characters
-_PLAIN_MARKS = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
+_TO_ASCII = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
 NUMBER_KEY = "<NUM>"
 _NUMBER_HASH = np.uint64(xxh3_64_intdigest(NUMBER_KEY.encode()))
 
@@ -106,9 +106,11 @@ class Tokenizer:
         return frozenset(self.forms(list(self.stopwords)))
 
     def forms(self, words: list[str]) -> list[str]:
+        """The words case-folded, with plain apostrophes and hyphens."""
         return _fold_words(words, self.strip_accents)
 
     def keys(self, words: list[str]) -> list[str]:
+        """The forms, conflated as `kind` says: to stems, lemmas or sentencepiece roots."""
         return self._conflate(words, self.forms(words))
 
     def _conflate(self, words: list[str], forms: list[str]) -> list[str]:
@@ -127,7 +129,10 @@ class Tokenizer:
         ]
 
     def stems(self, keys: list[str], forms: list[str]) -> list[str]:
-        """A stop word is marked, not stemmed, so that "use" (Porter: "us") is not taken for one."""
+        """Each key's stem.
+
+        A stop word is marked, not stemmed, so that "use" (Porter: "us") is not taken for one.
+        """
         stop_keys = self.stop_keys
         stems = stem_words(self.stemmer, keys) if self.kind == WORD else keys
         return [
@@ -136,16 +141,18 @@ class Tokenizer:
         ]
 
     def tokenize(self, text: str) -> "Tokens":
-        starts, ends, breaks, types, spellings = self._cut(text.replace("_", "|").replace("ʼ", "'"))
+        # `\w` would take these two for letters.
+        masked = text.replace("_", "|").replace("ʼ", "'")
+        starts, ends, breaks, types, spellings = self._segment(masked)
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
         keys = self._conflate(spellings, forms)
         tokens = Tokens(self, text, starts, ends, breaks, types, keys, forms)
-        if not self._abbreviation_openings.isdisjoint(forms):
-            self._bridge_abbreviations(tokens)
+        if not self._abbreviation_starts.isdisjoint(forms):
+            self._unbreak_abbreviations(tokens)
         return tokens
 
-    def _cut(self, text: str) -> Cut:
+    def _segment(self, text: str) -> Segmentation:
         if not self.spaced:
             pieces = load_pieces(self.pieces)
             return cut_from_parts(split_unspaced(text, self.pattern_for(text), pieces, self.forms))
@@ -159,22 +166,22 @@ class Tokenizer:
         )
 
     @cached_property
-    def _abbreviation_openings(self) -> frozenset[str]:
-        """The key of an abbreviation's first token, with its inner spaces or without."""
+    def _abbreviation_starts(self) -> frozenset[str]:
+        """The forms that an abbreviation's first token can have, with inner spaces or without."""
         return frozenset(
             self.forms(
                 [
-                    opening
+                    start
                     for listed in self.abbreviations
-                    for opening in (re.split(r"[.\s]", listed)[0], listed.rstrip("."))
+                    for start in (re.split(r"[.\s]", listed)[0], listed.rstrip("."))
                 ]
             )
         )
 
-    def _bridge_abbreviations(self, tokens: "Tokens") -> None:
-        """The dots of an abbreviation are no boundary."""
-        openings = tokens.per_token(map(self._abbreviation_openings.__contains__, tokens.forms))
-        firsts = openings.nonzero()[0]
+    def _unbreak_abbreviations(self, tokens: "Tokens") -> None:
+        """Remove the breaks that the dots of abbreviations made, in place."""
+        may_start = tokens.per_token(map(self._abbreviation_starts.__contains__, tokens.forms))
+        firsts = may_start.nonzero()[0]
         pattern = abbreviation_pattern(self.abbreviations)
         for first, start in zip(firsts.tolist(), tokens.starts[firsts].tolist(), strict=True):
             if match := pattern.match(tokens.text, start):
@@ -188,14 +195,14 @@ class Tokenizer:
 def _fold_words(words: list[str], without_accents: bool) -> list[str]:
     if not words:
         return []
-    # One long string is much faster to fold than many short ones, and ASCII than all else.
+    # One long string is much faster to fold than many short ones, and ASCII is the fastest.
     joined = "\n".join(words)
     if joined.isascii():
         return joined.replace(" ", "").lower().split("\n")
     others = (~as_bools(map(str.isascii, words))).nonzero()[0].tolist()
     forms = joined.encode().replace(b" ", b"").lower().decode().split("\n")
     joined = "\n".join([forms[place] for place in others])
-    for mark, plain in _PLAIN_MARKS:
+    for mark, plain in _TO_ASCII:
         joined = joined.replace(mark, plain)
     joined = strip_accents(fold(joined)) if without_accents else fold(joined)
     for place, form in zip(others, joined.split("\n"), strict=True):
@@ -215,7 +222,7 @@ class Tokens:
     """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
 
     `keys` has an entry for each distinct spelling, so two entries may be equal. `forms` are the
-    keys before a tokenizer conflates inflected words: they tell numbers and stop words.
+    keys before a tokenizer conflates inflected words. Numbers and stop words go by them.
     """
 
     tokenizer: Tokenizer
@@ -271,4 +278,5 @@ class Tokens:
 
     @cached_property
     def room(self) -> Ints:
+        """The length of the longest phrase that can start at each token."""
         return room_before_breaks(self.breaks)

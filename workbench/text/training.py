@@ -8,19 +8,19 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.text.tokenizer import WORD, Tokenizer
-from workbench.text.unspaced import in_unspaced_script, stretch_pattern
+from workbench.text.unspaced import in_unspaced_script, unspaced_run_pattern
 
 SAMPLE_CHARACTERS = 10_000_000
 _PASSAGE_CHARACTERS = 20_000
 _LONGEST_STRING = 500
 _SPACED_PIECES = 8_000
 _UNSPACED_PIECES = 32_000
-_FEWEST_LETTERS = 100
+_MIN_LETTERS = 100
 
 
 def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTERS) -> str:
     """Passages from all over the corpus, in their order. A smaller corpus is taken whole."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     parts = (
         passage[start : start + _PASSAGE_CHARACTERS]
         for passage in passages
@@ -28,7 +28,7 @@ def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTER
     )
     kept: list[tuple[float, int, str]] = []
     for place, part in enumerate(parts):
-        heapq.heappush(kept, (chance.random(), place, part))
+        heapq.heappush(kept, (rng.random(), place, part))
         size -= len(part)
         while size < 0:
             size += len(heapq.heappop(kept)[2])
@@ -36,11 +36,13 @@ def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTER
 
 
 def train_pieces(text: str, tokenizer: Tokenizer, size: int | None = None) -> bytes:
-    """The same text gives the same bytes. A small text gives fewer pieces than asked for."""
+    """A sentencepiece model, the same for the same text. A small text gives fewer pieces."""
     from sentencepiece import SentencePieceTrainer
 
-    strings = _distinct_words(text, tokenizer) if tokenizer.spaced else _stretches(text, tokenizer)
-    if sum(map(len, strings)) < _FEWEST_LETTERS:
+    strings = (
+        _distinct_words(text, tokenizer) if tokenizer.spaced else _unspaced_runs(text, tokenizer)
+    )
+    if sum(map(len, strings)) < _MIN_LETTERS:
         raise WorkbenchError(
             "The corpus has too few words to learn pieces from. "
             "Give running text in the language, if possible a million characters or more."
@@ -81,10 +83,10 @@ def _distinct_words(text: str, tokenizer: Tokenizer) -> list[str]:
     )
 
 
-def _stretches(text: str, tokenizer: Tokenizer) -> list[str]:
-    stretches = stretch_pattern(text, not in_unspaced_script(text)).findall(text)
+def _unspaced_runs(text: str, tokenizer: Tokenizer) -> list[str]:
+    runs = unspaced_run_pattern(text, not in_unspaced_script(text)).findall(text)
     return [
         form[start : start + _LONGEST_STRING]
-        for form in tokenizer.forms(stretches)
+        for form in tokenizer.forms(runs)
         for start in range(0, len(form), _LONGEST_STRING)
     ]

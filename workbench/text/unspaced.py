@@ -29,13 +29,13 @@ def in_unspaced_script(text: str) -> bool:
     return 4 * len(_UNSPACED_LETTER.findall(text)) > sum(map(str.isalpha, text))
 
 
-def stretch_pattern(text: str, any_script: bool) -> re.Pattern[str]:
+def unspaced_run_pattern(text: str, any_script: bool) -> re.Pattern[str]:
     """Matches what is to be cut into pieces. Numbers and other scripts stay whole words."""
-    return _stretch_pattern(marks_for(text), any_script)
+    return _run_pattern(marks_for(text), any_script)
 
 
 @cache
-def _stretch_pattern(marks: str, any_script: bool) -> re.Pattern[str]:
+def _run_pattern(marks: str, any_script: bool) -> re.Pattern[str]:
     letters = [_LETTER] if any_script else [f"(?={_LETTER})[{script}]" for script in _SCRIPTS]
     attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
     return re.compile("|".join(f"(?:{letter}{attached})++" for letter in letters))
@@ -60,19 +60,19 @@ def split_unspaced(
     syllables = _syllable_pattern(marks_for(text))
     parts: list[str] = []
     done = 0
-    for stretch in stretch_pattern(text, _cuts_any_script(pieces)).finditer(text):
-        parts += words.split(text[done : stretch.start()])
-        for piece in _cut(syllables.findall(stretch[0]), pieces, forms):
+    for run in unspaced_run_pattern(text, _cuts_any_script(pieces)).finditer(text):
+        parts += words.split(text[done : run.start()])
+        for piece in _cut(syllables.findall(run[0]), pieces, forms):
             parts += (piece, "", "")
         parts.pop()
-        done = stretch.end()
+        done = run.end()
     return parts + words.split(text[done:])
 
 
 def _cut(
     syllables: list[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
 ) -> Iterator[str]:
-    """The model sees the folded text, whose lengths differ: syllables lead back to the original."""
+    """The syllables joined into pieces. Folding changes lengths, so cuts map back by syllable."""
     folded = forms(syllables)
     cuts = set(pieces.cuts("".join(folded)))
     first = 0

@@ -20,8 +20,8 @@ _NEWLINE = re.compile("\r\n|[\n\r\x85\u2028]")
 _SENTENCE_END = re.compile(r"[.!?…]\S{0,4}\s|[。！？।؟]")
 
 
-class Cut(NamedTuple):
-    """A text's words, as in `Tokens`, but still as they are spelt."""
+class Segmentation(NamedTuple):
+    """A text's words, as in `Tokens`, but with their spellings not yet normalised."""
 
     starts: Ints
     ends: Ints
@@ -39,11 +39,11 @@ class Break(IntEnum):
     PARAGRAPH = 3
 
 
-def cut_from_parts(parts: list[str]) -> Cut:
-    """From what a word pattern's `split` gives: gap, word, dropped ending, gap, …, gap."""
+def cut_from_parts(parts: list[str]) -> Segmentation:
+    """The words in the result of a word pattern's `split`: gap, word, dropped ending, …, gap."""
     edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
     spellings, types = intern(parts[1::3])
-    return Cut(edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings)
+    return Segmentation(edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings)
 
 
 def intern(strings: list[str]) -> tuple[list[str], Ints]:
@@ -71,18 +71,18 @@ def word_pattern(
     A clitic may stand apart, as in tokenised corpora: `Commission ' s`, `dell ' Unione`, `EU : n`.
     """
     inner = rf"[\w{marks}{INVISIBLE_CHARACTERS}]"
-    done = rf"(?![\w{marks}])"
+    end = rf"(?![\w{marks}])"
     endings = []
     if possessives:
-        endings.append(rf"(?:{_APOSTROPHE}| {_APOSTROPHE} ?)(?i:{_any_of(possessives)}){done}")
+        endings.append(rf"(?:{_APOSTROPHE}| {_APOSTROPHE} ?)(?i:{_any_of(possessives)}){end}")
     if colon_endings:
-        endings.append(rf"(?::| : )(?i:{_any_of(colon_endings)}){done}")
+        endings.append(rf"(?::| : )(?i:{_any_of(colon_endings)}){end}")
     ending = "|".join(endings) or "(?!)"
     apostrophe = rf"(?!{ending}){_APOSTROPHE}"
     joining = f"{HYPHENS}&.{re.escape(joiners)}"
-    joint = rf"(?:[{joining}]|,(?<=\d,)(?=\d)|{apostrophe})"
+    joiner = rf"(?:[{joining}]|,(?<=\d,)(?=\d)|{apostrophe})"
     # The look-ahead spares most words the slower alternatives after it.
-    rest = rf"(?=[{joining},+#{APOSTROPHES}])(?:{joint}\w{inner}*+)*+(?:(?<!\d)(?:\+\+|#){done})?"
+    rest = rf"(?=[{joining},+#{APOSTROPHES}])(?:{joiner}\w{inner}*+)*+(?:(?<!\d)(?:\+\+|#){end})?"
     word = rf"\w{inner}*+(?:{rest})?"
     if elisions:
         elided = rf"(?=\w++{inner}*+ ?{_APOSTROPHE})(?i:{_any_of(elisions)})"
@@ -107,6 +107,7 @@ def abbreviation_pattern(abbreviations: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def classify_gap(gap: str) -> int:
+    """The Break that this text between two words stands for."""
     gap = _NEWLINE.sub("\n", INVISIBLE.sub("", gap))
     if "\u2029" in gap or "\f" in gap or re.search(r"\n[^\S\n]*+\n", gap):
         return Break.PARAGRAPH.value
@@ -115,7 +116,7 @@ def classify_gap(gap: str) -> int:
     return (Break.SENTENCE if _SENTENCE_END.search(gap) else Break.PUNCTUATION).value
 
 
-class _KnownGaps(dict[str, int]):
+class _GapCache(dict[str, int]):
     def __missing__(self, gap: str) -> int:
         kind = classify_gap(gap)
         if len(gap) < 16 and len(self) < 20_000:
@@ -123,8 +124,8 @@ class _KnownGaps(dict[str, int]):
         return kind
 
 
-_KNOWN_GAPS = _KnownGaps()
+_GAP_CACHE = _GapCache()
 
 
 def classify_gaps(gaps: list[str]) -> Ints:
-    return np.frombuffer(bytearray(map(_KNOWN_GAPS.__getitem__, gaps)), np.uint8)
+    return np.frombuffer(bytearray(map(_GAP_CACHE.__getitem__, gaps)), np.uint8)
