@@ -34,7 +34,7 @@ from workbench.wiki.article import Article
 SHARD_CHARACTERS = 6_000_000
 # Each open shard takes several file descriptors, of which macOS allows 256.
 FAN_IN = 32
-_SHELF = "shards"
+_SHARDS_FOLDER = "shards"
 
 
 def write_index(
@@ -46,15 +46,15 @@ def write_index(
 ) -> None:
     """Fill the draft and publish it. Shards that an interrupted build left in it are reused."""
     import_xapian()
-    shelf = draft.folder / _SHELF
-    shelf.mkdir(exist_ok=True)
+    shards_folder = draft.folder / _SHARDS_FOLDER
+    shards_folder.mkdir(exist_ok=True)
     entries = (
         Entry(article.title, article.page_id, article.text)
         for article in articles
         if len(article.text) > MIN_CHARACTERS
     )
     groups = enumerate(batches(entries, lambda entry: len(entry.text), SHARD_CHARACTERS))
-    shards = list(workers.map(partial(build_shard, shelf, tokenizer), groups))
+    shards = list(workers.map(partial(build_shard, shards_folder, tokenizer), groups))
     if not shards:
         raise WorkbenchError(
             f"No article has more than {MIN_CHARACTERS} characters, so there is nothing to index. "
@@ -65,9 +65,9 @@ def write_index(
     vocabulary = _all_terms(shards)
     boundary = int(vocabulary.searchsorted(hash_strings([BOUNDARY]))[0])
     details = _merge_arrays(shards, vocabulary, boundary, draft.folder)
-    write_pairs(draft.folder, shelf / "pairs", boundary, workers)
+    write_pairs(draft.folder, shards_folder / "pairs", boundary, workers)
     _merge_databases([shard / DATABASE for shard in shards], draft.folder, workers)
-    shutil.rmtree(shelf)
+    shutil.rmtree(shards_folder)
     details |= {"source": source, "tokenizer": tokenizer.to_json()}
     # Xapian's files hold a random id, so the hash is taken from what went in.
     draft.publish(FORMAT, details, content=[shard.name for shard in shards])
@@ -76,17 +76,18 @@ def write_index(
 def _merge_arrays(
     shards: list[Path], vocabulary: Hashes, boundary: int, folder: Path
 ) -> dict[str, Any]:
-    holders, occurrences = np.zeros((2, len(vocabulary)))
+    """Join the shards' arrays, add the statistics of the whole index, and return its size."""
+    dfs, occurrences = np.zeros((2, len(vocabulary)))
     articles = words = 0
     for columns, ids in track(_renumbered(shards, vocabulary), "Merging vectors", len(shards)):
-        holders[ids] += np.bincount(columns["vector_terms"], minlength=len(ids))
+        dfs[ids] += np.bincount(columns["vector_terms"], minlength=len(ids))
         occurrences[ids] += np.bincount(columns["vector_terms"], columns["vector_counts"], len(ids))
         columns |= {name: ids[columns[name]] for name in ("vector_terms", "stream")}
         append_columns(folder, LAYOUT, **{name: columns[name] for name in ARTICLE_LAYOUT})
         articles += len(columns["titles"])
         words += int(np.count_nonzero(columns["stream"] != boundary))
 
-    idfs = np.log(articles / np.where(holders > 0, holders, articles))
+    idfs = np.log(articles / np.where(dfs > 0, dfs, articles))
     probabilities = occurrences / max(occurrences.sum(), 1)
     append_columns(folder, LAYOUT, vocabulary=vocabulary, idfs=idfs, probabilities=probabilities)
     for columns, ids in _renumbered(shards, vocabulary):
@@ -116,7 +117,7 @@ def _merge_databases(databases: list[Path], folder: Path, workers: Workers) -> N
     rounds = 0
     while len(databases) > FAN_IN:
         tasks = [
-            (group, folder / _SHELF / f"merged-{rounds}-{number}")
+            (group, folder / _SHARDS_FOLDER / f"merged-{rounds}-{number}")
             for number, group in enumerate(batches(databases, lambda _: 1, FAN_IN))
         ]
         merged = list(track(workers.map(_compact, tasks), "Merging shards", len(tasks)))
@@ -129,7 +130,7 @@ def _merge_databases(databases: list[Path], folder: Path, workers: Workers) -> N
 
 
 def _compact(task: tuple[list[Path], Path]) -> Path:
-    """Xapian numbers the documents shard after shard, as the arrays have them."""
+    """Merge Xapian databases. Documents are numbered shard after shard, as in the arrays."""
     sources, target = task
     xapian = import_xapian()
     shutil.rmtree(target, ignore_errors=True)

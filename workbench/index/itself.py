@@ -13,7 +13,7 @@ SHINGLE_WORDS = 5
 MIN_SHARE = 0.5
 MIN_SHARED = 10
 _QUERY_TERMS = 30
-_SUSPECTS = 10
+_FIRST_HITS = 10
 
 
 def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -> Ints:
@@ -28,11 +28,13 @@ def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -
 
 
 def _near_copies(index: Index, tokens: Tokens) -> list[int]:
+    """The articles that share most shingles with the text, among the hits for its top terms."""
     words = index.term_ids(tokens)
     places = (~tokens.is_stop & (words >= 0)).nonzero()[0]
     terms, firsts, counts = np.unique(words[places], return_index=True, return_counts=True)
-    telling = places[firsts[np.argsort(-counts * index.idfs[terms], kind="stable")[:_QUERY_TERMS]]]
-    query = [xapian_term(tokens.stems[kind]) for kind in tokens.types[telling]]
+    by_tfidf = np.argsort(-counts * index.idfs[terms], kind="stable")
+    distinctive = places[firsts[by_tfidf[:_QUERY_TERMS]]]
+    query = [xapian_term(tokens.stems[type_id]) for type_id in tokens.types[distinctive]]
     own = _shingles(words)
     (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
 
@@ -42,8 +44,8 @@ def _near_copies(index: Index, tokens: Tokens) -> list[int]:
         shared = int(np.count_nonzero(find_sorted(own, other) >= 0))
         return shared >= max(MIN_SHARED, MIN_SHARE * min(len(own), len(other)))
 
-    # If all suspects are copies, more may follow.
-    wanted = _SUSPECTS
+    # If every hit is a copy, there may be more.
+    wanted = _FIRST_HITS
     while len(copies := list(filter(is_copy, index.searcher.most_like(query, wanted)))) == wanted:
         wanted *= 4
     return copies

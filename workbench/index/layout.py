@@ -25,7 +25,7 @@ ARTICLE_LAYOUT = {
     "lengths": "<u4",  # words other than stop words
     "vector_sizes": "<u4",
     "stream_sizes": "<u4",
-    # These run on from one article to the next.
+    # These are concatenated over the articles.
     "vector_terms": "<i4",
     "vector_counts": "<f4",
     "stream": "<i4",  # the text as term ids
@@ -33,8 +33,8 @@ ARTICLE_LAYOUT = {
 SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
 PAIR_LAYOUT = {
     "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
-    "pair_starts": "<i8",  # where each one's places begin, and where the last end
-    "pair_places": "<i8",  # in the stream
+    "pair_starts": "<i8",  # offsets into pair_places: one for each pair, and the end
+    "pair_places": "<i8",  # positions in the stream
 }
 LAYOUT = (
     SHARD_LAYOUT

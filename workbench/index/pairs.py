@@ -28,18 +28,18 @@ from workbench.store.columns import append_columns, map_columns, read_columns
 WORDS_AT_ONCE = 4_000_000
 _PLACES_AT_ONCE = 1_000_000
 # Odd, so that no two pairs get the same key. It spreads them evenly over the buckets.
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SORTED = "sorted"
 _BUCKET_LAYOUT = {"pairs": "<u8", "pair_places": "<i8"}
 
 
 def _keys(firsts: Ints, seconds: Ints) -> Hashes:
     joined: Hashes = firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64)
-    return joined * _SPREAD
+    return joined * _MIXER
 
 
 def write_pairs(folder: Path, scratch: Path, boundary: int, workers: Workers) -> None:
-    """Sort the stream's pairs in bounded memory: deal them into buckets by key, then sort each."""
+    """Sort the stream's pairs in bounded memory: split them into buckets by key, and sort each."""
     columns = map_columns(folder, {name: LAYOUT[name] for name in ("stream", "probabilities")})
     is_stop = columns["probabilities"] == 0
     starts = range(0, len(columns["stream"]), WORDS_AT_ONCE)
@@ -52,7 +52,7 @@ def write_pairs(folder: Path, scratch: Path, boundary: int, workers: Workers) ->
         words = read_columns(folder, {"stream": LAYOUT["stream"]}, part)["stream"]
         stops, inside = is_stop[words], words != boundary
         places = (inside[:-1] & inside[1:] & ~(stops[:-1] & stops[1:])).nonzero()[0]
-        _deal(_keys(words[places], words[places + 1]), places + start, buckets)
+        _distribute(_keys(words[places], words[places + 1]), places + start, buckets)
     written = 0
     for bucket in track(workers.map(_sort, buckets), "Sorting word pairs", len(buckets)):
         done = map_columns(bucket / _SORTED, PAIR_LAYOUT)
@@ -62,24 +62,28 @@ def write_pairs(folder: Path, scratch: Path, boundary: int, workers: Workers) ->
     append_columns(folder, LAYOUT, pair_starts=[written])
 
 
-def _deal(keys: Hashes, places: Ints, buckets: list[Path]) -> None:
+def _distribute(keys: Hashes, places: Ints, buckets: list[Path]) -> None:
     numbers = ((keys >> np.uint64(32)) * np.uint64(len(buckets)) >> np.uint64(32)).astype(np.uint16)
     order = numbers.argsort(kind="stable")
     bounds = numbers[order].searchsorted(np.arange(len(buckets) + 1))
     for bucket, (begin, end) in zip(buckets, pairwise(bounds), strict=True):
-        dealt = order[begin:end]
-        append_columns(bucket, _BUCKET_LAYOUT, pairs=keys[dealt], pair_places=places[dealt])
+        rows = order[begin:end]
+        append_columns(bucket, _BUCKET_LAYOUT, pairs=keys[rows], pair_places=places[rows])
 
 
 def _sort(bucket: Path) -> Path:
     keys, places = map_columns(bucket, _BUCKET_LAYOUT).values()
-    order, heads = sort_in_groups(keys)
+    order, group_starts = sort_in_groups(keys)
     done = bucket / _SORTED
     # A task may run twice if its first worker was lost.
     shutil.rmtree(done, ignore_errors=True)
     done.mkdir()
     append_columns(
-        done, LAYOUT, pairs=keys[order[heads]], pair_starts=heads, pair_places=places[order]
+        done,
+        LAYOUT,
+        pairs=keys[order[group_starts]],
+        pair_starts=group_starts,
+        pair_places=places[order],
     )
     return bucket
 
@@ -98,20 +102,21 @@ class PairSearch:
         self._anchors = sizes.argmin(axis=1)
         rows = np.arange(len(phrases))
         self._starts = starts[rows, self._anchors]
-        self.sizes = sizes[rows, self._anchors]  # the places that each would have to look at
+        self.sizes = sizes[rows, self._anchors]  # occurrences of each phrase's rarest pair
 
     def counts(self, rows: Ints, article_bounds: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
-        """Row, article and count for each article that has a phrase, for some rows at a time."""
+        """Batches of (row, article, count), for each article that holds one of these phrases."""
         stream = self._columns["stream"]
         for batch in map(np.array, batches(rows.tolist(), self.sizes.item, _PLACES_AT_ONCE)):
-            owners = batch.repeat(self.sizes[batch])
+            phrase_rows = batch.repeat(self.sizes[batch])
             listed = ranges(self._starts[batch], self.sizes[batch])
-            places = self._columns["pair_places"][listed] - self._anchors[owners]
+            places = self._columns["pair_places"][listed] - self._anchors[phrase_rows]
             length = self._phrases.shape[1]
             for step in range(length if length > 2 else 0):
                 words = stream.take(places + step, mode="clip")
-                same = (words == self._phrases[owners, step]) & (places + step < len(stream))
-                owners, places = owners[same], places[same]
+                same = (words == self._phrases[phrase_rows, step]) & (places + step < len(stream))
+                phrase_rows, places = phrase_rows[same], places[same]
             articles = article_bounds.searchsorted(places, "right") - 1
-            heads = run_starts(owners << 32 | articles)
-            yield owners[heads], articles[heads], np.diff(heads, append=len(owners))
+            group_starts = run_starts(phrase_rows << 32 | articles)
+            counts = np.diff(group_starts, append=len(phrase_rows))
+            yield phrase_rows[group_starts], articles[group_starts], counts

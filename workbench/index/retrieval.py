@@ -1,4 +1,4 @@
-"""For each phrase: in how many articles it is, and the set D that the QPP features describe."""
+"""Each phrase's document frequency, and its retrieved set D, which the QPP features describe."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,10 +16,10 @@ from workbench.text.phrases import Phrases, ngram_hashes
 
 Sampling = Literal["ranked", "random"]
 
-MU = 20
+MU = 20  # the size of D
 # Xapian takes over from the word pairs where even the rarest has more occurrences than this.
 PAIR_PLACES = 2_000_000
-# Past this many articles, its df is an estimate and D comes from its best matches.
+# Past this many articles, a phrase's df is an estimate and D comes from its best matches.
 EXACT_UP_TO = 20_000
 BEST_MATCHES = 1_000
 _SPARE = 4
@@ -27,16 +27,16 @@ _SPARE = 4
 
 @dataclass(frozen=True)
 class Retrieved:
-    """The excluded articles are in neither field."""
+    """Each phrase's df and retrieved set. Neither includes the excluded articles."""
 
     frequencies: Ints
-    sets: Ints  # a row of MU articles for each phrase: sorted, after a -1 for each that it lacks
+    sets: Ints  # a sorted row of MU articles for each phrase, padded with -1 at the start
 
 
 def retrieve(
     index: Index, phrases: Phrases, excluded: Ints, sampling: Sampling = "ranked", seed: int = 0
 ) -> Retrieved:
-    # A few articles more than D takes serve any document, whichever are excluded for it.
+    # Retrieve a few more than D needs, so that cached hits serve whichever articles are excluded.
     depth = MU + _SPARE * (max(len(excluded) - 1, 0) // _SPARE + 1)
     search = _Search(index, phrases, depth, seed if sampling == "random" else None)
     known = (~phrases.any_word(search.words < 0)).nonzero()[0]
@@ -62,7 +62,7 @@ class _Search:
     index: Index
     phrases: Phrases
     depth: int
-    seed: int | None  # draws the articles at random, in place of the best
+    seed: int | None  # if given, articles are drawn at random, not ranked
 
     @cached_property
     def words(self) -> Ints:
@@ -83,23 +83,23 @@ class _Search:
         return int(self.phrases.lengths.max(initial=1))
 
     def keys_in(self, article: int) -> Hashes:
-        """Those of all the article's n-grams, sorted."""
+        """The keys of all the article's n-grams, sorted."""
         stems = self.index.columns["vocabulary"][self.index.stream(article)]
         return np.sort(ngram_hashes(np.arange(len(stems), 0, -1), stems, self._longest)[2])
 
     def hits(self, rows: Ints) -> Ints:
-        """For each of these phrases, its df and then its first articles, filled up with -1."""
+        """For each of these phrases, its df and then its top articles, padded with -1."""
         hits = np.full((len(self.phrases), 1 + self.depth), -1)
         hits[:, 0] = 0
         for length in np.unique(self.phrases.lengths[rows]).tolist():
-            left = rows[self.phrases.lengths[rows] == length]
+            remaining = rows[self.phrases.lengths[rows] == length]
             if length > 1:
-                pairs = PairSearch(self.index.columns, self._terms(left, length))
+                pairs = PairSearch(self.index.columns, self._terms(remaining, length))
                 rare = pairs.sizes <= PAIR_PLACES
-                for owners, *found in pairs.counts(rare.nonzero()[0], self.index.stream_bounds):
-                    self._keep_first(hits, left[owners], *found)
-                left = left[~rare]
-            for row in left.tolist():
+                for found_rows, *found in pairs.counts(rare.nonzero()[0], self.index.stream_bounds):
+                    self._store_top(hits, remaining[found_rows], *found)
+                remaining = remaining[~rare]
+            for row in remaining.tolist():
                 self._ask_xapian(hits, row)
         return hits[rows]
 
@@ -110,7 +110,7 @@ class _Search:
         tokens, searcher = self.phrases.tokens, self.index.searcher
         first = int(self.phrases.firsts[row])
         words = slice(first, first + self.phrases.lengths[row])
-        phrase = [xapian_term(tokens.stems[kind]) for kind in tokens.types[words]]
+        phrase = [xapian_term(tokens.stems[type_id]) for type_id in tokens.types[words]]
         if len(phrase) == 1 and self.seed is None and not tokens.is_stop[first]:
             found, hits[row, 0] = searcher.best_matches(phrase, self.depth)
             hits[row, 1 : 1 + len(found)] = found
@@ -122,25 +122,25 @@ class _Search:
             frequency = max(estimate, frequency)
         articles = np.sort(np.array(found, np.int64))
         counts = self.index.count_phrase(self.words[words], articles)
-        self._keep_first(hits, np.full(len(articles), row), articles, counts)
+        self._store_top(hits, np.full(len(articles), row), articles, counts)
         hits[row, 0] = frequency
 
-    def _keep_first(self, hits: Ints, rows: Ints, articles: Ints, counts: Ints) -> None:
-        """Order each row's articles by equation 1. They come sorted, which settles the ties."""
+    def _store_top(self, hits: Ints, rows: Ints, articles: Ints, counts: Ints) -> None:
+        """Write each row's df and top articles (equation 1) to `hits`. Ties keep their order."""
         if self.seed is None:
             order = np.lexsort((-self.index.bm25(counts, articles), rows))
         else:
-            order = np.lexsort((_shuffled(self.keys[rows], articles, self.seed), rows))
-        heads = run_starts(rows)
-        sizes = np.diff(heads, append=len(rows))
-        ranks = np.arange(len(rows)) - heads.repeat(sizes)
+            order = np.lexsort((_random_keys(self.keys[rows], articles, self.seed), rows))
+        group_starts = run_starts(rows)
+        sizes = np.diff(group_starts, append=len(rows))
+        ranks = np.arange(len(rows)) - group_starts.repeat(sizes)
         kept = ranks < self.depth
-        hits[rows[heads], 0] = sizes
+        hits[rows[group_starts], 0] = sizes
         hits[rows[kept], 1 + ranks[kept]] = articles[order[kept]]
 
 
-def _shuffled(phrases: Hashes, articles: Ints, seed: int) -> Hashes:
-    """Sort keys in a random order that only the seed and the phrase decide."""
+def _random_keys(phrases: Hashes, articles: Ints, seed: int) -> Hashes:
+    """Pseudo-random sort keys for the articles, which depend only on the seed and the phrase."""
     keys = extend_hashes(
         extend_hashes(phrases, hash_strings([str(seed)])), articles.astype(np.uint64)
     )

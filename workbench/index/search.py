@@ -49,14 +49,14 @@ class Index:
 
     @property
     def searcher(self) -> "Searcher":
-        """A Xapian database serves one thread, and must be opened anew after a fork."""
+        """This thread's searcher: a Xapian database can't be shared by threads or over a fork."""
         owner = (os.getpid(), threading.get_ident())
         if owner not in self._searchers:
             self._searchers[owner] = Searcher(self.stored)
         return self._searchers[owner]
 
     def term_ids(self, tokens: Tokens) -> Ints:
-        """For each token; -1 where the index lacks its stem."""
+        """Each token's term id, or -1 if the index lacks its stem."""
         return find_sorted(self.columns["vocabulary"], hash_strings(tokens.stems))[tokens.types]
 
     @cached_property
@@ -73,7 +73,7 @@ class Index:
         return self.columns["stream"][begin:end]
 
     def count_phrase(self, terms: Ints, articles: Ints) -> Ints:
-        """Xapian's phrase search only filters, so the articles that it found are read."""
+        """The phrase's count in each article, which Xapian's phrase search does not give."""
         counts = np.zeros(len(articles), np.int64)
         for place, stream in enumerate(map(self.stream, articles.tolist())):
             starts = (stream[: len(stream) - len(terms) + 1] == terms[0]).nonzero()[0]
@@ -117,23 +117,24 @@ class Searcher:
         self._ranked = xapian.Enquire(self._database)
         self._ranked.set_weighting_scheme(xapian.BM25Weight(K1, 0, 0, B, 0))
 
-    def matches(self, phrase: Sequence[str], most: int) -> list[int]:
+    def matches(self, phrase: Sequence[str], limit: int) -> list[int]:
         """The first articles that hold the phrase."""
         self._unranked.set_query(self._phrase(phrase))
-        return _articles(self._unranked.get_mset(0, most))
+        return _articles(self._unranked.get_mset(0, limit))
 
-    def best_matches(self, phrase: Sequence[str], most: int) -> tuple[list[int], int]:
+    def best_matches(self, phrase: Sequence[str], limit: int) -> tuple[list[int], int]:
         """The best articles by the BM25 of the words, and an estimate of how many there are.
 
         For a single word, the order is that of equation 1 and the number is exact.
         """
         self._ranked.set_query(self._phrase(phrase))
-        found = self._ranked.get_mset(0, most)
+        found = self._ranked.get_mset(0, limit)
         return _articles(found), found.get_matches_estimated()
 
-    def most_like(self, terms: Sequence[str], most: int) -> list[int]:
+    def most_like(self, terms: Sequence[str], limit: int) -> list[int]:
+        """The best articles by BM25 that hold any of the terms."""
         self._ranked.set_query(self._xapian.Query(self._xapian.Query.OP_OR, terms))
-        return _articles(self._ranked.get_mset(0, most))
+        return _articles(self._ranked.get_mset(0, limit))
 
     def _phrase(self, phrase: Sequence[str]) -> Any:
         query = self._xapian.Query

@@ -36,6 +36,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class _Stream:
+    """The text of a batch of articles as term ids, with BOUNDARY at each break."""
+
     vocabulary: Hashes
     stems: list[str]
     is_stop: Bools  # of each term
@@ -43,14 +45,14 @@ class _Stream:
     bounds: Ints  # of each article
 
 
-def build_shard(shelf: Path, tokenizer: Tokenizer, numbered: tuple[int, list[Entry]]) -> Path:
-    """A shard is named by its content, so that a rerun finds those that were finished."""
+def build_shard(parent: Path, tokenizer: Tokenizer, numbered: tuple[int, list[Entry]]) -> Path:
+    """The shard's folder. It is named by its content, so that a rerun reuses a finished one."""
     number, entries = numbered
     content = json.dumps([tokenizer.fingerprint, [(e.title, e.page_id, e.text) for e in entries]])
-    folder = shelf / f"{number}-{hashlib.sha256(content.encode()).hexdigest()[:16]}"
+    folder = parent / f"{number}-{hashlib.sha256(content.encode()).hexdigest()[:16]}"
     if not folder.exists():
-        draft = Path(mkdtemp(dir=shelf))
-        stream = _read(tokenizer, entries)
+        draft = Path(mkdtemp(dir=parent))
+        stream = _tokenize(tokenizer, entries)
         _write_arrays(draft, entries, stream)
         _write_database(draft / DATABASE, stream)
         shutil.rmtree(folder, ignore_errors=True)
@@ -58,7 +60,7 @@ def build_shard(shelf: Path, tokenizer: Tokenizer, numbered: tuple[int, list[Ent
     return folder
 
 
-def _read(tokenizer: Tokenizer, entries: list[Entry]) -> _Stream:
+def _tokenize(tokenizer: Tokenizer, entries: list[Entry]) -> _Stream:
     tokens = tokenizer.tokenize(_SEPARATOR.join(entry.text for entry in entries))
     stems = [*tokens.stems, BOUNDARY]
     vocabulary, examples, ids = np.unique(hash_strings(stems), True, True)
@@ -75,9 +77,9 @@ def _read(tokenizer: Tokenizer, entries: list[Entry]) -> _Stream:
 
 def _write_arrays(folder: Path, entries: list[Entry], stream: _Stream) -> None:
     sizes = np.diff(stream.bounds)
-    owners = np.arange(len(entries)).repeat(sizes)
-    weighty = (owners << 32 | stream.terms)[~stream.is_stop[stream.terms]]
-    cells, counts = np.unique(weighty, return_counts=True)
+    article_ids = np.arange(len(entries)).repeat(sizes)
+    content = (article_ids << 32 | stream.terms)[~stream.is_stop[stream.terms]]
+    cells, counts = np.unique(content, return_counts=True)
     terms, articles = cells & 0xFFFFFFFF, cells >> 32
     append_columns(
         folder,

@@ -14,7 +14,7 @@ from workbench.methods.base import Example
 
 @dataclass(frozen=True)
 class Bins:
-    """One feature's cut points, and ln P(bin|keyphrase) / P(bin|other). The last bin is missing."""
+    """One feature's cut points, and ln P(bin|keyphrase) / P(bin|other). NaN has the last bin."""
 
     cuts: tuple[float, ...]
     log_odds: tuple[float, ...]
@@ -73,7 +73,7 @@ def _bins_of(values: Floats, cuts: Sequence[float]) -> Ints:
 
 
 def mdl_cuts(values: Floats, labels: Bools) -> list[float]:
-    """Split at the lowest entropy, again and again, while the gain pays for describing the cut."""
+    """The cut points: split recursively at the lowest entropy while the MDL criterion allows."""
     present = ~np.isnan(values)
     order = values[present].argsort()
     ordered = values[present][order]
@@ -93,6 +93,7 @@ def mdl_cuts(values: Floats, labels: Bools) -> list[float]:
 
 
 def _best_split(rows: Ints, hits: Ints) -> int | None:
+    """The index of the best cut, or None if MDL rejects it. Both counts are cumulative."""
     if len(rows) < 3:
         return None
     size = int(rows[-1])

@@ -16,11 +16,14 @@ _SETS_AT_ONCE = 1_000
 def measure_closeness(
     index: Index, terms: Ints, counts: Ints, sets: Ints, cohesion: Cohesion
 ) -> tuple[Floats, Floats, Floats]:
-    """cos_centroid, avg_cos and kl_from_document. d0 has these terms; -1 is one the index lacks."""
+    """cos_centroid, avg_cos and kl_from_document.
+
+    `terms` and `counts` are those of d0. A term is -1 if the index lacks it.
+    """
     known = terms >= 0
     weights = counts * np.where(known, index.idfs[terms], np.log(index.articles))
-    own_norm = np.linalg.norm(weights)
-    own_model = counts[known] / counts.sum()
+    d0_norm = np.linalg.norm(weights)
+    d0_model = counts[known] / counts.sum()
     terms, weights = terms[known], weights[known]
 
     sizes = np.count_nonzero(sets >= 0, axis=1)
@@ -30,14 +33,14 @@ def measure_closeness(
     )
     shared = _shared_counts(index, articles, terms)
     dots = shared @ (weights * index.idfs[terms])
-    cos_centroid = ratio(members @ dots, cohesion.sum_norm * own_norm)  # equation 6
-    cosines = ratio(dots, index.columns["norms"][articles] * own_norm)
+    cos_centroid = ratio(members @ dots, cohesion.sum_norm * d0_norm)  # equation 6
+    cosines = ratio(dots, index.columns["norms"][articles] * d0_norm)
     avg_cos = ratio(members @ cosines, sizes)  # equation 4
 
     # Equation 12. Smoothed, d0's model is (1 − λ) P(t|Wiki) times a lift that is 1 outside d0's
     # words. So the divergence is the clarity, a constant, and a sum over d0's words alone.
     background = (1 - LAMBDA) * index.probabilities[terms].astype(np.float64)
-    lifts = np.log2(1 + ratio(LAMBDA * own_model, background))
+    lifts = np.log2(1 + ratio(LAMBDA * d0_model, background))
     from_articles = LAMBDA * ratio(members @ ratio(shared @ lifts, index.lengths[articles]), sizes)
     from_background = np.zeros(len(sets))
     for start in range(0, len(sets), _SETS_AT_ONCE):

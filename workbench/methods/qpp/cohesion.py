@@ -15,7 +15,7 @@ NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])
 NOISE_DRAWS = 10
 _CENTRED_LOGS = np.log10(NOISE_LEVELS) - np.log10(NOISE_LEVELS).mean()
 _SLOPE_WEIGHTS = _CENTRED_LOGS / (_CENTRED_LOGS**2).sum()
-# Keeps the cosines of identical articles positive definite, through single-precision rounding.
+# Keeps the cosine matrix positive definite despite identical articles and float32 rounding.
 _JITTER = 1e-4
 _SETS_AT_ONCE = 128
 
@@ -37,7 +37,7 @@ _COLUMNS = len(fields(Cohesion))
 
 
 def measure_cohesion(index: Index, sets: Ints, phrases: Hashes, seed: int) -> Cohesion:
-    """Of the sets that `retrieve` gave. The phrases' hashes seed the draws."""
+    """The features of the sets that `retrieve` gave. The phrases' hashes seed the draws."""
     filled = (sets[:, -1] >= 0).nonzero()[0]
     keys = extend_hashes(phrases[filled], hash_strings([str(seed)]))
     for articles in sets[filled].T.astype(np.uint64):
@@ -66,26 +66,26 @@ def _measure(index: Index, sets: Ints, phrases: list[int], seed: int) -> Floats:
             draws = [
                 (sets[row, -size:], np.random.default_rng([seed, phrases[row]])) for row in batch
             ]
-            result[batch] = _measure_equal_sets(vectors, size, draws)
+            result[batch] = _measure_same_size(vectors, size, draws)
     return result
 
 
 class _Vectors:
-    """Lays a few articles' term vectors out as a dense matrix over just their words."""
+    """Builds a dense matrix of a few articles' term vectors, over just their terms."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
         self._slots = np.empty(len(index.columns["vocabulary"]), np.intp)
 
     def dense(self, articles: Ints) -> tuple[Floats, Ints, Ints, Ints]:
-        """The counts, the term of each column, each entry's column, and the articles' entries."""
+        """The count matrix, each column's term, each entry's column, and the articles' bounds."""
         begins, ends = self.index.vector_bounds[articles], self.index.vector_bounds[articles + 1]
         pieces = list(map(slice, begins.tolist(), ends.tolist()))
         terms = np.concatenate(
             list(map(self.index.columns["vector_terms"].__getitem__, pieces)), dtype=np.intp
         )
         counts = np.concatenate(list(map(self.index.columns["vector_counts"].__getitem__, pieces)))
-        # One entry of each term wins its slot: the distinct terms without a sort.
+        # Finds the distinct terms without a sort: only one entry of each term stays in its slot.
         entries = np.arange(len(terms))
         self._slots[terms] = entries
         distinct = terms.compress(self._slots.take(terms) == entries)
@@ -102,7 +102,7 @@ class _Vectors:
         )
 
 
-def _measure_equal_sets(
+def _measure_same_size(
     vectors: _Vectors, size: int, draws: list[tuple[Ints, np.random.Generator]]
 ) -> Floats:
     index = vectors.index
@@ -139,7 +139,7 @@ def _measure_equal_sets(
 
 
 def _random_vectors(
-    random: np.random.Generator, count: int, weighty: Bools, columns: Ints, bounds: Ints
+    random: np.random.Generator, count: int, has_weight: Bools, columns: Ints, bounds: Ints
 ) -> Floats:
     """Unit vectors with uniform weights on the words of randomly chosen articles.
 
@@ -148,9 +148,9 @@ def _random_vectors(
     chosen = (random.random(count) * (len(bounds) - 1)).astype(np.intp)
     sizes = bounds[chosen + 1] - bounds[chosen]
     used = columns.take(ranges(bounds[chosen], sizes))
-    weights = random.random(len(used), np.float32) * weighty.take(used)
-    vectors = np.zeros((count, len(weighty)), np.float32)
-    vectors.ravel()[(np.arange(count) * len(weighty)).repeat(sizes) + used] = weights
+    weights = random.random(len(used), np.float32) * has_weight.take(used)
+    vectors = np.zeros((count, len(has_weight)), np.float32)
+    vectors.ravel()[(np.arange(count) * len(has_weight)).repeat(sizes) + used] = weights
     norms = np.sqrt(np.vecdot(vectors, vectors))
     return np.asarray(vectors / np.maximum(norms, 1e-30)[:, None])
 
