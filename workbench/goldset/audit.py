@@ -1,4 +1,4 @@
-"""What would make scores on an imported set mislead, noticed while its documents pass."""
+"""Warn of flaws in an imported gold set that would make its scores misleading."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
-# The headings of journals, whose language need not be the text's.
+# Headings of keyword lists in journals. Their language need not be the text's.
 _HEADING = re.compile(
     r"(?:^|(?<=[.!?] ))(?:additional )?(?:(?!keyword-)key[ -]?(?:words?|phrases?)(?: and phrases)?"
     r"|index terms|mots[ -]cl[ée]f?s|schl(?:agw|üsselw)[öo]rte?r?|stichw[öo]rte?r?"
@@ -16,9 +16,9 @@ _HEADING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _LIST_CHARACTERS = 200
-_LIST_MARKS = re.compile(r"[,;:.·•—|\n]")
+_LIST_SEPARATORS = re.compile(r"[,;:.·•—|\n]")
 _SHORTEST_BARE_LIST = 3
-_DOCUMENTS_TO_TELL_STEMS = 100
+_STEM_CHECK_DOCUMENTS = 100
 _PRINT_LISTS = "print their own keyword list ({}), which makes extraction look easier than it is."
 _LACK_TEXT = "have no text, or only a title ({})."
 
@@ -33,12 +33,13 @@ class Audit:
     _found_as_stems: int = 0
 
     def see(self, document: GoldDocument) -> GoldDocument:
+        """Check the document, and return it unchanged."""
         self.splits[document.split] += 1
         if self._has_headed_list(document) or _has_bare_list(document):
             self._with_lists.append(document.id)
         if document.text.strip() in ("", document.title.strip()):
             self._without_text.append(document.id)
-        if not document.stemmed and self.splits.total() <= _DOCUMENTS_TO_TELL_STEMS:
+        if not document.stemmed and self.splits.total() <= _STEM_CHECK_DOCUMENTS:
             phrases = document.keyphrases
             keys = [
                 self.matcher.key(each, stemmed) for stemmed in (False, True) for each in phrases
@@ -51,8 +52,7 @@ class Audit:
     def notices(self) -> list[str]:
         flaws = {_PRINT_LISTS: self._with_lists, _LACK_TEXT: self._without_text}
         found = [
-            f"{len(ids):,} of {self.splits.total():,} documents "
-            + flaw.format(", ".join(ids[:3]) + ", …" * (len(ids) > 3))
+            f"{len(ids):,} of {self.splits.total():,} documents {flaw.format(_first_few(ids))}"
             for flaw, ids in flaws.items()
             if ids
         ]
@@ -75,12 +75,17 @@ class Audit:
         return bool(lists) and any(self.matcher.present(keys, " ".join(lists[:10])))
 
 
+def _first_few(ids: list[str]) -> str:
+    shown = ", ".join(ids[:3])
+    return f"{shown}, …" if len(ids) > 3 else shown
+
+
 def _has_bare_list(document: GoldDocument) -> bool:
-    """Nearly all the gold in a row, with nothing but punctuation between."""
+    """Whether the text has nearly all its keyphrases in a row, with only punctuation between."""
     gold = {phrase.casefold() for phrase in document.keyphrases}
     needed = max(_SHORTEST_BARE_LIST, 0.75 * len(gold))
     row: set[str] = set()
-    for part in filter(None, map(str.strip, _LIST_MARKS.split(document.text.casefold()))):
+    for part in filter(None, map(str.strip, _LIST_SEPARATORS.split(document.text.casefold()))):
         if part not in gold:
             row.clear()
             continue

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Ints
 from workbench.errors import WorkbenchError, notice
-from workbench.goldset.graph import LinkGraph, Trait, scan
+from workbench.goldset.graph import LinkGraph, PageFlag, scan
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.reciprocal import Selection, gold_document, report_unfit
 from workbench.goldset.store import from_record, json_line, to_record
@@ -21,11 +21,11 @@ from workbench.wiki.sources import Source, report_titles
 PARTIAL = "Its documents lack keyphrases, so scores are not comparable with a whole wiki's."
 
 _MANY_DOCUMENTS = 20_000
-_MOST_DEAD_LINKS = 0.5
+_MAX_DEAD_SHARE = 0.5
 
 
 class FileGold:
-    """Reads the links when it is made. `scratch` is a folder for what does not fit in memory."""
+    """Gold from files. The constructor reads all links, into temporary files in `scratch`."""
 
     def __init__(self, source: Source, selection: Selection, scratch: Path) -> None:
         self._source, self._selection, self._scratch = source, selection, scratch
@@ -36,16 +36,17 @@ class FileGold:
             notice(f"Pages left out for repeating an earlier title: {self.graph.repeated:,}.")
 
     def choose(self, titles: Sequence[str] | None) -> Ints:
+        """The numbers of the pages that become documents, sorted."""
         graph, selection = self.graph, self._selection
-        counts = graph.count_partners()
-        fit = (counts >= selection.min_links) & graph.has(Trait.LONG_ENOUGH)
-        if graph.has(Trait.CORE).any():
-            fit &= graph.has(Trait.CORE)
+        counts = graph.count_reciprocal()
+        qualifies = (counts >= selection.min_links) & graph.has(PageFlag.LONG_ENOUGH)
+        if graph.has(PageFlag.CORE).any():
+            qualifies &= graph.has(PageFlag.CORE)
         if titles is not None:
-            fit &= self._named(titles, fit)
-        if not fit.any():
-            raise self._none_fits(int(counts.max(initial=0)))
-        pages = fit.nonzero()[0]
+            qualifies &= self._named(titles, qualifies)
+        if not qualifies.any():
+            raise self._none_qualifies(int(counts.max(initial=0)))
+        pages = qualifies.nonzero()[0]
         if selection.limit:
             draws = selection.draws(map(graph.title, pages.tolist()))
             return np.sort(pages[draws.argsort()[: selection.limit]])
@@ -54,28 +55,29 @@ class FileGold:
         return pages
 
     def _resolve(self, titles: Sequence[str]) -> Ints:
-        """As written first, for a wiki on which `iron` and `Iron` are two pages."""
+        """Each title's page, or -1. Exact case first: on some wikis `iron` is not `Iron`."""
         exact = self.graph.resolve(map(tidy_title, titles))
         return np.where(exact < 0, self.graph.resolve(map(normal_title, titles)), exact)
 
-    def _named(self, titles: Sequence[str], fit: Bools) -> Bools:
+    def _named(self, titles: Sequence[str], qualifies: Bools) -> Bools:
+        """A mask of the pages that the titles name. Reports those missing or not qualifying."""
         pages = self._resolve(titles)
         report_titles("Titles that the files lack", list(compress(titles, pages < 0)))
-        report_unfit(list(compress(titles, (pages >= 0) & ~np.append(fit, False)[pages])))
-        named = np.zeros_like(fit)
+        report_unfit(list(compress(titles, (pages >= 0) & ~np.append(qualifies, False)[pages])))
+        named = np.zeros_like(qualifies)
         named[pages[pages >= 0]] = True
         return named
 
     def warnings(self) -> list[str]:
-        """What every report must say. In a whole Wikipedia, most links lead to an article."""
-        if self.graph.dead_share <= _MOST_DEAD_LINKS or not self._source.has_wikitext:
+        """A warning for every report if most links are dead, as they are in a partial dump."""
+        if self.graph.dead_share <= _MAX_DEAD_SHARE or not self._source.has_wikitext:
             return []
         return [
             f"This gold set is partial: {self.graph.dead_share:.0%} of the links lead to pages "
             f"that its files lack. {PARTIAL}"
         ]
 
-    def _none_fits(self, most: int) -> WorkbenchError:
+    def _none_qualifies(self, most: int) -> WorkbenchError:
         if not most:
             return WorkbenchError(
                 "No two articles in these files link to each other, so there is no gold. "
@@ -88,31 +90,31 @@ class FileGold:
 
     def documents(self, pages: Ints) -> Iterator[GoldDocument]:
         """The documents of the pages, sorted by id."""
-        places = {}
+        offsets = {}
         with (self._scratch / "unsorted").open("w+b") as file:
             for document in self._in_file_order(pages):
-                places[document.id] = file.tell()
+                offsets[document.id] = file.tell()
                 file.write(json_line(to_record(document)))
-            if not places:
+            if not offsets:
                 raise WorkbenchError(
                     "None of the chosen articles has readable prose. Choose others, or give a "
                     "pages-articles dump."
                 )
-            for title in track(sorted(places), "Storing documents", len(places)):
-                file.seek(places[title])
+            for title in track(sorted(offsets), "Storing documents", len(offsets)):
+                file.seek(offsets[title])
                 yield from_record(json.loads(file.readline()))
 
     def _in_file_order(self, pages: Ints) -> Iterator[GoldDocument]:
         graph, source = self.graph, self._source
-        chosen = np.zeros_like(graph.has(Trait.CORE))
+        chosen = np.zeros_like(graph.has(PageFlag.CORE))
         chosen[pages] = True
         # Reading stops after the last chosen page, and a batch without any is never parsed.
         ends = np.cumsum(graph.batch_sizes)
-        shares = np.split(chosen, ends)[: ends.searchsorted(pages[-1], "right") + 1]
-        pairs = zip(shares, source.batches("Reading texts"), strict=False)
-        wanted = ((batch, marks.tolist()) for marks, batch in pairs if marks.any())
+        masks = np.split(chosen, ends)[: ends.searchsorted(pages[-1], "right") + 1]
+        pairs = zip(masks, source.batches("Reading texts"), strict=False)
+        wanted = ((batch, mask.tolist()) for mask, batch in pairs if mask.any())
         for article in source.articles(wanted, self.skipped):
-            partners = set(graph.partners(int(self._resolve([article.title])[0])).tolist())
+            linked_back = set(graph.reciprocal(int(self._resolve([article.title])[0])).tolist())
             targets = zip(article.links, graph.resolve(article.links).tolist(), strict=True)
-            reciprocal = {link: graph.title(page) for link, page in targets if page in partners}
+            reciprocal = {link: graph.title(page) for link, page in targets if page in linked_back}
             yield gold_document(article, source.language.code, reciprocal)

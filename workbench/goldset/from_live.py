@@ -30,7 +30,7 @@ class _Target:
 class LiveGold:
     def __init__(self, wiki: LiveWiki, selection: Selection, language: Language) -> None:
         self._wiki, self._selection, self._language = wiki, selection, language
-        self._targets: dict[str, _Target | None] = {}  # articles on one subject share many
+        self._targets: dict[str, _Target | None] = {}  # cached, as related articles share links
         self.missing: list[str] = []
         self.unfit: list[str] = []
         self.skipped: list[str] = []
@@ -46,7 +46,8 @@ class LiveGold:
                 yield title, page
 
     def document(self, page: Page) -> GoldDocument | None:
-        if article := self._promising(page):
+        """The page's gold document, or None if it does not qualify."""
+        if article := self._candidate_article(page):
             reciprocal = self._reciprocal(page, article.links)
             if len(set(reciprocal.values())) >= self._selection.min_links:
                 return gold_document(article, self._language.code, reciprocal)
@@ -55,11 +56,11 @@ class LiveGold:
         return None
 
     def requests_for(self, page: Page) -> int:
-        """What `document` would cost, if none of the linked pages had been read yet."""
-        article = self._promising(page)
+        """How many requests `document` would need, if no linked page had been read yet."""
+        article = self._candidate_article(page)
         return 1 + self._wiki.requests_for(len(article.links)) if article else 0
 
-    def _promising(self, page: Page) -> Article | None:
+    def _candidate_article(self, page: Page) -> Article | None:
         """The page's article, unless its own text rules it out."""
         selection = self._selection
         if selection.admits(page.title, page.site) and len(page.links()) >= selection.min_links:
@@ -69,6 +70,7 @@ class LiveGold:
         return None
 
     def _reciprocal(self, page: Page, links: tuple[str, ...]) -> dict[str, str]:
+        """For each link whose target links back to the page, that target's title."""
         unread = [link for link in links if link not in self._targets]
         for link, found in self._wiki.pages(unread):
             self._targets[link] = None
@@ -76,12 +78,12 @@ class LiveGold:
                 hashes = hash_titles(found.links())
                 self._targets[link] = _Target(found.title, found.page_id, hashes)
         names = sorted(self._wiki.names(page))
-        name_hashes = hash_titles(map(page.site.normal, names))
+        name_hashes = hash_titles(map(page.site.normalise, names))
         titles: dict[int | None, str] = {}  # a page that has been moved is found under two
         reciprocal = {}
         for link in links:
             if (target := self._targets[link]) and target.page_id != page.page_id:
                 used = compress(names, np.isin(name_hashes, target.links))
-                if any(self._wiki.leads_to(name, page) for name in used):
+                if any(self._wiki.is_name_of(name, page) for name in used):
                     reciprocal[link] = titles.setdefault(target.page_id, target.title)
         return reciprocal

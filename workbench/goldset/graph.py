@@ -20,7 +20,7 @@ from workbench.wiki.site import REDIRECT_HOPS, Site
 from workbench.wiki.sources import Batch, Entry
 
 _PAGE = np.dtype(
-    [("title", "u8"), ("redirect", "u8"), ("links", "u4"), ("spelling", "u4"), ("traits", "u1")]
+    [("title", "u8"), ("redirect", "u8"), ("links", "u4"), ("title_size", "u4"), ("flags", "u1")]
 )
 _PAGES_AT_ONCE = 20_000
 _LINKS_AT_ONCE = 2_000_000
@@ -28,9 +28,9 @@ _BITS = 32
 _LOW = 2**_BITS - 1
 
 
-class Trait(IntFlag):
+class PageFlag(IntFlag):
     REDIRECT = 1
-    CALENDAR = 2  # and not asked for
+    CALENDAR = 2  # a calendar page that the selection excludes
     LONG_ENOUGH = 4
     CORE = 8
 
@@ -51,19 +51,19 @@ def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
     pages = np.zeros(len(entries), _PAGE)
     redirects = [entry.redirect for entry in entries]
     links = [e.links() if to is None else () for e, to in zip(entries, redirects, strict=True)]
-    pages["title"] = hash_titles(entry.site.normal(entry.title) for entry in entries)
+    pages["title"] = hash_titles(entry.site.normalise(entry.title) for entry in entries)
     pages["redirect"] = hash_titles(target or "" for target in redirects)
-    pages["spelling"] = list(map(len, titles))
+    pages["title_size"] = list(map(len, titles))
     pages["links"] = list(map(len, links))
-    pages["traits"] = [
-        _traits(entry, len(own), selection, language) if target is None else Trait.REDIRECT
+    pages["flags"] = [
+        _flags(entry, len(own), selection, language) if target is None else PageFlag.REDIRECT
         for entry, own, target in zip(entries, links, redirects, strict=True)
     ]
     hashes = hash_titles(title for own in links for title in own)
     return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), batch.site)
 
 
-def _traits(entry: Entry, links: int, selection: Selection, language: Language) -> int:
+def _flags(entry: Entry, links: int, selection: Selection, language: Language) -> int:
     calendar = not selection.admits(entry.title, entry.site)
     long_enough = entry.size > 0
     if selection.min_words and links >= selection.min_links:
@@ -71,15 +71,22 @@ def _traits(entry: Entry, links: int, selection: Selection, language: Language) 
             long_enough = selection.is_long_enough(entry.article(), language)
         except BrokenPageError:
             long_enough = True  # so that it is counted as skipped, if it is chosen
-    core = isinstance(entry, Record) and entry.core
-    return Trait.CALENDAR * calendar + Trait.LONG_ENOUGH * long_enough + Trait.CORE * core
+    # `+` gives plain ints. `|` on enum flags is slower, and this runs for every page.
+    flags = 0
+    if calendar:
+        flags += PageFlag.CALENDAR
+    if long_enough:
+        flags += PageFlag.LONG_ENOUGH
+    if isinstance(entry, Record) and entry.core:
+        flags += PageFlag.CORE
+    return flags
 
 
 def _mapped(path: Path, kind: type[np.integer]) -> Ints:
     return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
 
 
-def _turn(edges: Ints) -> Ints:
+def _reverse(edges: Ints) -> Ints:
     return np.asarray((edges & _LOW) << _BITS | edges >> _BITS)
 
 
@@ -88,8 +95,8 @@ def _keep_reciprocal(source: Path, target: Path) -> Ints:
     edges = _mapped(source, np.int64)
     with target.open("wb") as file:
         for first in range(0, len(edges), _LINKS_AT_ONCE):
-            turned = np.sort(_turn(edges[first : first + _LINKS_AT_ONCE]))
-            file.write(np.sort(_turn(turned[find_sorted(edges, turned) >= 0])).tobytes())
+            backward = np.sort(_reverse(edges[first : first + _LINKS_AT_ONCE]))
+            file.write(np.sort(_reverse(backward[find_sorted(edges, backward) >= 0])).tobytes())
     return _mapped(target, np.int64)
 
 
@@ -117,23 +124,23 @@ class LinkGraph:
         self._write_edges(links, folder / "edges")
         self._edges = _keep_reciprocal(folder / "edges", folder / "reciprocal")
         self._titles = _mapped(titles, np.uint8)
-        self._title_ends = np.append(0, self._pages["spelling"].cumsum(dtype=np.int64))
+        self._title_ends = np.append(0, self._pages["title_size"].cumsum(dtype=np.int64))
 
     @property
     def dead_share(self) -> float:
         """The share of all links that lead to no article in the files."""
         return self.dead_links / max(int(self._pages["links"].sum()), 1)
 
-    def has(self, trait: Trait) -> Bools:
-        return np.asarray(self._pages["traits"] & trait.value != 0)
+    def has(self, flag: PageFlag) -> Bools:
+        return np.asarray(self._pages["flags"] & flag.value != 0)
 
     def _find(self, hashes: Hashes) -> Ints:
         places = find_sorted(self._hashes, hashes)
         return np.where(places < 0, -1, self._numbers[places]) if len(self._numbers) else places
 
     def _follow_redirects(self) -> Ints:
-        """The article that each page stands for, or -1. One more -1 at the end serves page -1."""
-        redirects = np.append(self.has(Trait.REDIRECT), False)
+        """The article that each page leads to, or -1. An extra -1 at the end maps -1 to -1."""
+        redirects = np.append(self.has(PageFlag.REDIRECT), False)
         destinations = np.append(np.arange(len(self._pages)), -1)
         destinations[redirects] = self._find(self._pages["redirect"][redirects[:-1]])
         hop = destinations.copy()
@@ -148,7 +155,7 @@ class LinkGraph:
 
     def _write_edges(self, links: Path, path: Path) -> None:
         """Every link as source << 32 | target. Sources come in order, so the file is sorted."""
-        dropped = np.append(self.has(Trait.CALENDAR), True)
+        dropped = np.append(self.has(PageFlag.CALENDAR), True)
         with links.open("rb") as link_file, path.open("wb") as edge_file:
             for first in range(0, len(self._pages), _PAGES_AT_ONCE):
                 counts = self._pages["links"][first : first + _PAGES_AT_ONCE]
@@ -161,11 +168,12 @@ class LinkGraph:
                 edge_file.write(edges[run_starts(edges)].tobytes())
         links.unlink()
 
-    def count_partners(self) -> Ints:
+    def count_reciprocal(self) -> Ints:
         """For each page, the number of articles that it links to and that link back."""
         return np.diff(self._edges.searchsorted(np.arange(len(self._pages) + 1) << _BITS))
 
-    def partners(self, page: int) -> Ints:
+    def reciprocal(self, page: int) -> Ints:
+        """The articles that the page links to and that link back."""
         first, last = self._edges.searchsorted([page << _BITS, (page + 1) << _BITS])
         return np.asarray(self._edges[first:last] & _LOW)
 

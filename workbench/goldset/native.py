@@ -22,11 +22,11 @@ _SEMEVAL_TEXT = ".txt.final"
 _GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
 _LIAAD_FOLDERS = ("docsutf8", "keys")
 _NOTES = re.compile(r"(lan|language|readme|licen[cs]e|sources)(\.\w+)?", re.IGNORECASE)
-_VARIANT_MARK = re.compile(r"(?<=[^+\s])\+(?=[^+\s])")  # not the one of "c++" or "b+ tree"
+_VARIANT_SEPARATOR = re.compile(r"(?<=[^+\s])\+(?=[^+\s])")  # not the one of "c++" or "b+ tree"
 
 
 @dataclass
-class Layout:
+class BenchmarkFiles:
     """Texts with their gold files, and the files that belong to no layout."""
 
     pairs: dict[Path, list[Path]] = field(default_factory=dict)
@@ -35,23 +35,24 @@ class Layout:
     others: list[Path] = field(default_factory=list)
 
 
-def sort_files(files: list[Path]) -> Layout:
-    layout = Layout()
+def sort_files(files: list[Path]) -> BenchmarkFiles:
+    """Group the files by the benchmark layout that they belong to."""
+    grouped = BenchmarkFiles()
     by_key = {(*_document_key(path), path.suffix.lower()): path for path in files}
     for path in files:
         suffixes = _GOLD_SUFFIXES.get(path.suffix.lower(), ())
         keys = [(*_document_key(path), suffix) for suffix in suffixes]
         if gold := [by_key[key] for key in keys if key in by_key]:
-            layout.pairs[path] = gold
-    paired = set(layout.pairs).union(*layout.pairs.values())
+            grouped.pairs[path] = gold
+    paired = set(grouped.pairs).union(*grouped.pairs.values())
     for path in files:
         if path.name.lower().endswith(_SEMEVAL_TEXT):
-            layout.semeval_texts.append(path)
+            grouped.semeval_texts.append(path)
         elif path.suffix.lower() == ".final":
-            layout.semeval_answers.append(path)
+            grouped.semeval_answers.append(path)
         elif path not in paired and not _NOTES.fullmatch(path.name):
-            layout.others.append(path)
-    return layout
+            grouped.others.append(path)
+    return grouped
 
 
 def _document_key(path: Path) -> tuple[Path, str]:
@@ -59,14 +60,14 @@ def _document_key(path: Path) -> tuple[Path, str]:
     return folder.parent if folder.name.lower() in _LIAAD_FOLDERS else folder, path.stem
 
 
-def native_records(layout: Layout, code_page: str | None) -> Iterator[Placed]:
-    for path, gold in layout.pairs.items():
+def native_records(grouped: BenchmarkFiles, code_page: str | None) -> Iterator[Placed]:
+    for path, gold in grouped.pairs.items():
         read = _hulth if path.suffix.lower() == ".abstr" else _plain
         folder, identifier = _document_key(path)
         known = {"id": identifier, "split": split_of_folder(folder)}
         yield str(path), known | read(path, gold, code_page)
-    if layout.semeval_texts or layout.semeval_answers:
-        yield from _semeval(layout, code_page)
+    if grouped.semeval_texts or grouped.semeval_answers:
+        yield from _semeval(grouped, code_page)
 
 
 def _text(path: Path, code_page: str | None) -> str:
@@ -97,12 +98,13 @@ def _plain(path: Path, gold: list[Path], code_page: str | None) -> dict[str, Any
     return {"text": _text(path, code_page), "keyphrases": phrases}
 
 
-def _semeval(layout: Layout, code_page: str | None) -> Iterator[Placed]:
+def _semeval(files: BenchmarkFiles, code_page: str | None) -> Iterator[Placed]:
     answers: dict[str, tuple[Path, list[list[str]]]] = {}
-    # The task scored against authors' and readers' phrases combined. Unstemmed ones say more.
-    for path in sorted(layout.semeval_answers, key=lambda p: ("combined" in p.name, not _stems(p))):
+    # The task scored against authors' and readers' phrases combined. Prefer unstemmed ones.
+    ordered = sorted(files.semeval_answers, key=lambda p: ("combined" in p.name, not _stemmed(p)))
+    for path in ordered:
         answers |= {name: (path, phrases) for name, phrases in _answers(path, code_page)}
-    texts = [(path.name[: -len(_SEMEVAL_TEXT)], path) for path in layout.semeval_texts]
+    texts = [(path.name[: -len(_SEMEVAL_TEXT)], path) for path in files.semeval_texts]
     for identifier, path in texts:
         if identifier not in answers:
             raise WorkbenchError(
@@ -111,12 +113,13 @@ def _semeval(layout: Layout, code_page: str | None) -> Iterator[Placed]:
             )
         source, phrases = answers[identifier]
         record = {"id": identifier, "text": _text(path, code_page), "keyphrases": phrases}
-        yield str(path), record | {"stemmed": _stems(source), "split": split_of_folder(path.parent)}
+        details = {"stemmed": _stemmed(source), "split": split_of_folder(path.parent)}
+        yield str(path), record | details
     if unused := answers.keys() - dict(texts).keys():
         notice(f"Answers left out, since they have no {_SEMEVAL_TEXT} file: {len(unused):,}.")
 
 
-def _stems(path: Path) -> bool:
+def _stemmed(path: Path) -> bool:
     return "stem" in path.name.lower().split(".")
 
 
@@ -124,6 +127,6 @@ def _answers(path: Path, code_page: str | None) -> Iterator[tuple[str, list[list
     for number, line in enumerate(read_lines(path, code_page), 1):
         identifier, colon, phrases = line.partition(":")
         if colon:
-            yield identifier.strip(), list(map(_VARIANT_MARK.split, phrases.split(",")))
+            yield identifier.strip(), list(map(_VARIANT_SEPARATOR.split, phrases.split(",")))
         elif line.strip():
             raise WorkbenchError(f"{path}, line {number} is no answer. Write: ID : phrase,phrase")

@@ -44,7 +44,7 @@ class Selection:
 
     @property
     def thresholds(self) -> str:
-        words = f" and --min-words {self.min_words}" * bool(self.min_words)
+        words = f" and --min-words {self.min_words}" if self.min_words else ""
         return f"--min-links {self.min_links}{words}"
 
     def admits(self, title: str, site: Site) -> bool:
@@ -55,7 +55,7 @@ class Selection:
         return not self.min_words or count_words(article.text, language) >= self.min_words
 
     def draws(self, titles: Iterable[str]) -> Hashes:
-        """A sample takes the lowest. They go by title, so any source gives the same sample."""
+        """A seeded hash of each title. A sample takes the lowest, whatever the source."""
         return hash_titles(titles, self.seed)
 
 
@@ -74,11 +74,12 @@ def report_unfit(titles: list[str]) -> None:
 
 
 def title_phrase(title: str) -> str:
+    """The title without a qualifier in brackets: "Mercury (planet)" gives "Mercury"."""
     return _QUALIFIER.sub("", title)
 
 
 def gold_document(article: Article, lang: str, reciprocal: Mapping[str, str]) -> GoldDocument:
-    """`reciprocal` leads from a link as written to the article behind it, if that links back."""
+    """The article with its gold. `reciprocal` maps each reciprocal link to its target's title."""
     link_texts: dict[str, set[str]] = {}
     for link, title in reciprocal.items():
         link_texts.setdefault(title_phrase(title), set()).update(article.anchors.get(link, ()))
@@ -98,11 +99,11 @@ def gold_document(article: Article, lang: str, reciprocal: Mapping[str, str]) ->
 
 
 def credit(sites: Iterable[Site]) -> str:
-    """What Wikipedia's licence asks for. Nothing for other wikis."""
+    """The attribution that Wikipedia's licence asks for, or "" for other wikis."""
     for site in sites:
         if site.is_wikipedia:
             host = site.settings.host
             history = f" Each article's history at https://{host}/wiki/<title> lists them."
             licence = "Text from Wikipedia is licensed under CC BY-SA by its contributors."
-            return licence + history * bool(host)
+            return licence + history if host else licence
     return ""

@@ -22,7 +22,7 @@ def named_split(name: str, place: str) -> str:
 
 
 def split_of_file(path: Path) -> str:
-    """That which a word of the name tells, as in kp20k_testing.json, else that of its folder."""
+    """The split that the file's name gives, as in kp20k_testing.json, else its folder's."""
     found = {_SPLITS[word] for word in re.findall("[a-z]+", path.name.lower()) if word in _SPLITS}
     return found.pop() if len(found) == 1 else split_of_folder(path.parent)
 

@@ -1,7 +1,7 @@
-"""Large files from the web: resumed after any interruption, and checked where a sum is published.
+"""Resumable downloads of large files, verified against the checksums published beside them.
 
-A file is `NAME.part` until it is whole and checked. `.version` beside it tells which state of the
-server's file the part is of, since "latest" changes.
+A file is `NAME.part` until it is complete and verified. `.version` beside it records the remote
+file's size and date, so that a download starts again if a file named "latest" has changed.
 """
 
 import hashlib
@@ -18,33 +18,38 @@ from urllib.parse import unquote, urljoin, urlsplit
 import requests
 
 from workbench.errors import WorkbenchError, notice
-from workbench.net.web import PASSING_ERRORS, BusyError, Server, public
+from workbench.net.web import TRANSIENT_ERRORS, Server, TransientError, without_credentials
 from workbench.runtime.progress import progress_bar
 from workbench.store.slots import hash_json
 
-_CHUNK = 2**16
 LIST_OF_PARTS = "SHA256SUMS"
-_LONGEST_LIST = 2**23
-_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
-_SUM = re.compile(r"^([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}) [ *]?(\S.*)$", re.MULTILINE)
-_DUMP_RUN = re.compile(r"^\w+-(?:latest|\d{8})-")
+
+_CHUNK = 2**16
+_MAX_LIST_BYTES = 2**23
+_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}  # by the length of the hex digest
+_CHECKSUM_LINE = re.compile(r"^([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}) [ *]?(\S.*)$", re.MULTILINE)
+_DUMP_PREFIX = re.compile(r"^\w+-(?:latest|\d{8})-")
+
+
+def file_name(url: str) -> str:
+    return unquote(urlsplit(url).path.rpartition("/")[2])
 
 
 @dataclass(frozen=True)
-class _Remote:
+class _RemoteFile:
     size: int | None
     version: str  # its ETag or date, if the server gives one
 
 
 class Download:
-    """The file at `url`, which is kept in a folder of its own under `shelf`."""
+    """The file at `url`, which is kept in a folder of its own under `root`."""
 
-    def __init__(self, url: str, shelf: Path, agent: str) -> None:
-        self.url, self._url = public(url), url
-        # An address must not choose where the file goes.
-        plain = re.sub(r"[^\w.-]", "_", file_name(url), flags=re.ASCII)[-100:].lstrip(".") or "file"
-        self.path = shelf / hash_json(self.url) / plain
-        self._part = self.path.with_name(f"{plain}.part")
+    def __init__(self, url: str, root: Path, agent: str) -> None:
+        self.url, self._url = without_credentials(url), url
+        # Sanitised, so that no URL can put the file outside its folder.
+        name = re.sub(r"[^\w.-]", "_", file_name(url), flags=re.ASCII)[-100:].lstrip(".") or "file"
+        self.path = root / hash_json(self.url) / name
+        self._part = self.path.with_name(f"{name}.part")
         self._server = Server(url, agent)
         self._server.session.headers["Accept-Encoding"] = "identity"
 
@@ -57,22 +62,23 @@ class Download:
         return next((p.stat().st_size for p in (self.path, self._part) if p.exists()), 0)
 
     def parts(self) -> list[str]:
-        """The addresses that a list of checksums names, as Wikimedia's split exports have."""
-        urls = list(listed_sums(self._server, self._url))
+        """The URLs that this list of checksums names: the parts of a split Wikimedia export."""
+        urls = list(_listed_checksums(self._server, self._url))
         if not urls:
             raise WorkbenchError(f"{self.url} is missing, or lists no files. Check the address.")
         return urls
 
     def fetch(self) -> Path:
+        """Download what is missing, verify the file and return its path."""
         if not self.path.exists():
             with self._part_file() as file:
-                # Asked first, since the sum of "latest" may be another by the end.
-                expected = published_sum(self._server, self._url)
+                # Fetched first, since the checksum of "latest" may change during the download.
+                expected = _published_checksum(self._server, self._url)
                 with progress_bar(f"Downloading {self.path.name}", self.size) as advance:
                     advance(file.tell())
                     for chunk in self._new_chunks(file):
                         advance(len(chunk))
-            self._check(expected)
+            self._verify(expected)
             self._part.replace(self.path)
         return self.path
 
@@ -84,38 +90,39 @@ class Download:
                 yield whole
             return
         with self._part_file() as file, closing(self._all_chunks(file)) as chunks:
-            yield io.BufferedReader(_Chunks(chunks))
+            yield io.BufferedReader(_ChunkReader(chunks))
 
     @cached_property
-    def _remote(self) -> _Remote:
-        def ask() -> _Remote:
+    def _remote(self) -> _RemoteFile:
+        def ask() -> _RemoteFile:
             response = self._server.request("HEAD", self._url)
             if response.status_code in (403, 405, 501):  # of a server that only knows GET
                 response = self._server.request("GET", self._url)
             with response:
                 self._check_status(response)
                 length = response.headers.get("Content-Length", "")
-                return _Remote(
+                return _RemoteFile(
                     int(length) or None if length.isdecimal() else None, _version(response)
                 )
 
-        return self._server.retried(ask)
+        return self._server.with_retries(ask)
 
     @contextmanager
     def _part_file(self) -> Iterator[io.BufferedWriter]:
+        """The partial file, locked and open for appending. Emptied if the remote has changed."""
         from filelock import FileLock, Timeout
 
         state = f"{self._remote.size} {self._remote.version}"
-        noted = self.path.with_name(".version")
+        version_file = self.path.with_name(".version")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path.with_name(".lock"), timeout=0):
                 if self._part.exists() and not (
-                    noted.exists() and noted.read_text("utf-8") == state
+                    version_file.exists() and version_file.read_text("utf-8") == state
                 ):
                     notice(f"{self.url} has changed, so its download starts again.")
                     self._part.unlink()
-                noted.write_text(state, "utf-8")
+                version_file.write_text(state, "utf-8")
                 with self._part.open("ab") as file:
                     yield file
         except Timeout as error:
@@ -130,24 +137,24 @@ class Download:
         yield from self._new_chunks(file)
 
     def _new_chunks(self, file: io.BufferedWriter) -> Iterator[bytes]:
-        """Only attempts that bring nothing new count towards giving up."""
-        self._server.forget_failures()
+        """Download, append and yield the rest. Any progress resets the count of failures."""
+        self._server.reset_failures()
         while file.tell() != self._remote.size:
             try:
                 for chunk in self._chunks_from(file.tell()):
                     self._write(file, chunk)
-                    self._server.forget_failures()
+                    self._server.reset_failures()
                     yield chunk
                 if self._remote.size is None:
                     return
                 if file.tell() < self._remote.size:
-                    raise BusyError("the reply was cut short")
-            except PASSING_ERRORS as error:
+                    raise TransientError("the reply was cut short")
+            except TRANSIENT_ERRORS as error:
                 self._server.wait_after(error)
 
     def _write(self, file: io.BufferedWriter, chunk: bytes) -> None:
         if self._remote.size and file.tell() + len(chunk) > self._remote.size:
-            raise self._changed()
+            raise self._changed_error()
         try:
             file.write(chunk)
             file.flush()
@@ -157,33 +164,33 @@ class Download:
             ) from error
 
     def _chunks_from(self, start: int) -> Iterator[bytes]:
-        wanted = {"Range": f"bytes={start}-"} if start and self._remote.size else {}
-        with self._server.request("GET", self._url, wanted) as response:
+        headers = {"Range": f"bytes={start}-"} if start and self._remote.size else {}
+        with self._server.request("GET", self._url, headers) as response:
             self._check_status(response)
             if _version(response) not in ("", self._remote.version) and self._remote.version:
-                raise self._changed()
-            # A server that knows no ranges begins again.
+                raise self._changed_error()
+            # A server that ignores Range sends the file from its start.
             sent_from = re.match(r"bytes (\d+)-", response.headers.get("Content-Range", ""))
-            known = start - (int(sent_from[1]) if sent_from else 0)
-            if known < 0:
-                raise BusyError("it sends the wrong part of the file")
+            skip = start - (int(sent_from[1]) if sent_from else 0)
+            if skip < 0:
+                raise TransientError("it sends the wrong part of the file")
             while chunk := response.raw.read1(_CHUNK, decode_content=False):
-                if chunk[known:]:
-                    yield chunk[known:]
-                known = max(0, known - len(chunk))
+                if chunk[skip:]:
+                    yield chunk[skip:]
+                skip = max(0, skip - len(chunk))
 
-    def _changed(self) -> WorkbenchError:
+    def _changed_error(self) -> WorkbenchError:
         return WorkbenchError(f"{self.url} changed during the download. Run the command again.")
 
-    def _check(self, expected: str | None) -> None:
+    def _verify(self, expected: str | None) -> None:
         if expected is None:
             notice(f"No checksum is published for {self.path.name}, so none was compared.")
             return
-        if not has_sum(self._part, expected):
-            aside = self._part.replace(self.path.with_name(f"rejected-{self.path.name}"))
+        if not _has_checksum(self._part, expected):
+            rejected = self._part.replace(self.path.with_name(f"rejected-{self.path.name}"))
             raise WorkbenchError(
                 f"{self.url} does not have its published checksum, and was set "
-                f"aside as {aside}. Run the command again to download it anew. If it is the "
+                f"aside as {rejected}. Run the command again to download it anew. If it is the "
                 "checksum that is out of date, give that file in place of the address."
             )
 
@@ -191,7 +198,7 @@ class Download:
         is_page = response.headers.get("Content-Type", "").startswith("text/html")
         if not response.ok or is_page:
             answer = "a web page, not a file" if response.ok else f"HTTP {response.status_code}"
-            hint = " The server may want a --contact." * (response.status_code == 403)
+            hint = " The server may want a --contact." if response.status_code == 403 else ""
             raise WorkbenchError(
                 f"{self.url} answers with {answer}.{hint} If the file has moved, give its new "
                 "address with --europarl-url or --dump-url."
@@ -202,7 +209,9 @@ def _version(response: requests.Response) -> str:
     return response.headers.get("Last-Modified") or response.headers.get("ETag", "")
 
 
-class _Chunks(io.RawIOBase):
+class _ChunkReader(io.RawIOBase):
+    """An iterator of chunks as a readable stream."""
+
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._current = chunks, io.BytesIO()
 
@@ -215,34 +224,33 @@ class _Chunks(io.RawIOBase):
         return size or self._current.readinto(buffer)
 
 
-def file_name(url: str) -> str:
-    return unquote(urlsplit(url).path.rpartition("/")[2])
-
-
-def listed_sums(server: Server, url: str) -> dict[str, str]:
-    """By the file's address. Empty if there is no such list."""
-
-    def ask() -> bytes:
-        with server.request("GET", url) as response:
-            return response.raw.read(_LONGEST_LIST, decode_content=True) if response.ok else b""
-
-    text = server.retried(ask).decode(errors="replace")
-    return {urljoin(url, f"./{name.strip()}"): digest for digest, name in _SUM.findall(text)}
-
-
-def published_sum(server: Server, url: str) -> str | None:
+def _published_checksum(server: Server, url: str) -> str | None:
+    """The file's checksum, from the first list in its remote folder that has it."""
     name = file_name(url)
-    run = _DUMP_RUN.match(name)
-    lists = [f"{run[0]}sha1sums.txt", f"{run[0]}md5sums.txt"] if run else []
+    prefix = _DUMP_PREFIX.match(name)
+    lists = [f"{prefix[0]}sha1sums.txt", f"{prefix[0]}md5sums.txt"] if prefix else []
     for listing in (*lists, LIST_OF_PARTS):
-        for listed, digest in listed_sums(server, urljoin(url, f"./{listing}")).items():
+        for listed, digest in _listed_checksums(server, urljoin(url, f"./{listing}")).items():
             # The list of Wikimedia's "latest" names its files by their date.
-            if _DUMP_RUN.sub("", file_name(listed)) == _DUMP_RUN.sub("", name):
+            if _DUMP_PREFIX.sub("", file_name(listed)) == _DUMP_PREFIX.sub("", name):
                 return digest
     return None
 
 
-def has_sum(path: Path, expected: str) -> bool:
+def _listed_checksums(server: Server, url: str) -> dict[str, str]:
+    """The checksums in the list at `url`, by each file's URL. Empty if there is no such list."""
+
+    def ask() -> bytes:
+        with server.request("GET", url) as response:
+            return response.raw.read(_MAX_LIST_BYTES, decode_content=True) if response.ok else b""
+
+    text = server.with_retries(ask).decode(errors="replace")
+    return {
+        urljoin(url, f"./{name.strip()}"): digest for digest, name in _CHECKSUM_LINE.findall(text)
+    }
+
+
+def _has_checksum(path: Path, expected: str) -> bool:
     digest = hashlib.new(_ALGORITHMS[len(expected)], usedforsecurity=False)
     with path.open("rb") as file, progress_bar("Checking", path.stat().st_size) as advance:
         while chunk := file.read(2**20):

@@ -1,4 +1,4 @@
-"""Manners towards servers: say who asks, wait when told to, and give up in good time."""
+"""Polite HTTP: send a user agent, back off when told to, and give up in good time."""
 
 import re
 import time
@@ -17,22 +17,23 @@ T = TypeVar("T")
 ATTEMPTS = 7
 FIRST_WAIT = 1.0  # seconds, doubled for each further attempt
 LONGEST_WAIT = 600
-# To connect and to read. With the patience, a server that is not there is known within 30 s.
+# Until a server first answers: the timeouts to connect and to read, and how long to retry.
+# Together they report an unreachable server within 30 s.
 FIRST_TIMEOUTS = (5.0, 15.0)
-PATIENCE = 5.0
+FIRST_ANSWER_SECONDS = 5.0
 _TIMEOUTS = (5.0, 60.0)
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
-class BusyError(Exception):
-    """A failure that the same request may not meet again."""
+class TransientError(Exception):
+    """A failure that a retry may get past. `seconds` is the wait that the server asked for."""
 
     def __init__(self, cause: str, seconds: float = 0) -> None:
         super().__init__(cause)
         self.seconds = seconds
 
 
-PASSING_ERRORS = (BusyError, requests.RequestException, urllib3.exceptions.HTTPError)
+TRANSIENT_ERRORS = (TransientError, requests.RequestException, urllib3.exceptions.HTTPError)
 
 
 def check_url(url: str, example: str) -> None:
@@ -43,11 +44,13 @@ def check_url(url: str, example: str) -> None:
     except (ValueError, requests.RequestException):
         is_web = False
     if not is_web:
-        raise WorkbenchError(f"'{public(url)}' is not a web address. Write it like {example}")
+        raise WorkbenchError(
+            f"'{without_credentials(url)}' is not a web address. Write it like {example}"
+        )
 
 
-def public(url: str) -> str:
-    """Without a password, for messages and provenance."""
+def without_credentials(url: str) -> str:
+    """The URL without user name and password, for messages and provenance."""
     return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
 
 
@@ -64,15 +67,15 @@ def user_agent(contact: str | None) -> str:
 
 
 class Server:
-    """The connection to one address. Its requests raise one of PASSING_ERRORS to be sent again."""
+    """A session with one server. A request that is worth retrying raises TRANSIENT_ERRORS."""
 
     def __init__(self, url: str, agent: str) -> None:
-        self._url = public(url)
+        self._url = without_credentials(url)
         self._has_answered = False
         self.session = requests.Session()
         self.session.headers["User-Agent"] = agent
-        self.session.hooks["response"].append(self._inspect)
-        self.forget_failures()
+        self.session.hooks["response"].append(self._check_response)
+        self.reset_failures()
 
     @property
     def timeouts(self) -> tuple[float, float]:
@@ -81,28 +84,28 @@ class Server:
     def request(
         self, method: str, url: str, headers: dict[str, str] | None = None
     ) -> requests.Response:
-        """The body is left for the caller to read."""
+        """A streamed response, whose body is left for the caller to read."""
         return self.session.request(
             method, url, headers=headers, stream=True, timeout=self.timeouts
         )
 
-    def retried(self, ask: Callable[[], T]) -> T:
-        self.forget_failures()
+    def with_retries(self, ask: Callable[[], T]) -> T:
+        self.reset_failures()
         while True:
             try:
                 return ask()
-            except PASSING_ERRORS as error:
+            except TRANSIENT_ERRORS as error:
                 self.wait_after(error)
 
-    def forget_failures(self) -> None:
+    def reset_failures(self) -> None:
         self._failures, self._started = 0, time.monotonic()
 
     def wait_after(self, error: Exception) -> None:
-        """Return when it is time for another attempt, or give up."""
-        asked = error.seconds if isinstance(error, BusyError) else 0
+        """Sleep until the next attempt is due, or raise UnreachableError to give up."""
+        asked = error.seconds if isinstance(error, TransientError) else 0
         seconds = max(asked, FIRST_WAIT * 2**self._failures)
         self._failures += 1
-        is_late = time.monotonic() + seconds > self._started + PATIENCE
+        is_late = time.monotonic() + seconds > self._started + FIRST_ANSWER_SECONDS
         if not self._has_answered and (is_late or self._failures == ATTEMPTS):
             raise UnreachableError(
                 f"Cannot reach {self._url} ({_cause(error)}). Check the network and the address."
@@ -117,13 +120,13 @@ class Server:
             notice(f"{self._url}: {_cause(error)}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
 
-    def _inspect(self, response: requests.Response, **options: object) -> None:
+    def _check_response(self, response: requests.Response, **options: object) -> None:
         self._has_answered = True
         lags = "X-Database-Lag" in response.headers
-        if lags or response.status_code in _PASSING_STATUSES:
+        if lags or response.status_code in _TRANSIENT_STATUSES:
             response.close()
             cause = "its database lags" if lags else f"HTTP {response.status_code}"
-            raise BusyError(cause, _retry_after(response))
+            raise TransientError(cause, _retry_after(response))
 
 
 def _retry_after(response: requests.Response) -> float:
@@ -134,8 +137,8 @@ def _retry_after(response: requests.Response) -> float:
 
 
 def _cause(error: BaseException) -> str:
-    """In the system's words, which the libraries wrap in several layers of their own."""
-    if isinstance(error, BusyError):
+    """The innermost cause's message, without the layers that the libraries wrap around it."""
+    if isinstance(error, TransientError):
         return str(error)
     while inner := error.__cause__ or error.__context__:
         error = inner

@@ -1,4 +1,4 @@
-"""Queries to MediaWiki's API: one at a time, paced, retried, continued and cached."""
+"""Queries to MediaWiki's API: serial, rate-limited, retried, continued and cached."""
 
 import re
 import time
@@ -14,15 +14,15 @@ import requests
 
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.net.web import BusyError, Server, check_url, public, user_agent
+from workbench.net.web import Server, TransientError, check_url, user_agent, without_credentials
 from workbench.wiki.cache import ReplyCache
 
 Reply: TypeAlias = dict[str, Any]
 
 _EXAMPLE = "https://{lang}.wikipedia.org/w/api.php"
-_ALWAYS = {"formatversion": 2, "maxlag": 5}
+_COMMON_PARAMETERS = {"formatversion": 2, "maxlag": 5}
 _LONGEST_QUERY = 4000  # for GET: servers refuse long addresses
-_PASSING_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error")
+_TRANSIENT_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error")
 _WIKIMEDIA = re.compile(
     r"(.*\.)?(wiki(pedia|media|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)"
     r"\.org\.?"
@@ -43,7 +43,7 @@ class Access:
         return bool(self.api) and "{lang}" not in str(self.api)
 
     def url(self, language: Language) -> str:
-        """The address of the language's API, if the user may ask it."""
+        """The address of the language's API. Raises if Wikimedia's is asked without a contact."""
         if not (self.api or language.wikipedia.host):
             raise WorkbenchError(
                 f"The language {language.code} names no Wikipedia. Give --api URL, or set "
@@ -62,29 +62,29 @@ class Access:
 
 
 class Wikis:
-    """The APIs that one command asks. They share one pace, as Wikimedia's share one limit."""
+    """The APIs that one command uses. They share one rate limit, as Wikimedia's wikis do."""
 
     def __init__(self, access: Access, cache: Path) -> None:
         self.access = access
         self._agent, self._cache = user_agent(access.contact), cache
-        self._pace = _Pace(60 / access.rate)
+        self._limiter = _RateLimiter(60 / access.rate)
         self._apis: dict[str, Api] = {}
 
     def api(self, language: Language) -> "Api":
         url = self.access.url(language)
         if url not in self._apis:
             cache = ReplyCache(self._cache, url, self.access.refresh)
-            self._apis[url] = Api(url, Server(url, self._agent), self._pace, cache)
+            self._apis[url] = Api(url, Server(url, self._agent), self._limiter, cache)
         return self._apis[url]
 
     @property
     def requests(self) -> int:
-        """How many have been answered, by a wiki or by the cache."""
+        """How many requests have been answered, by a wiki or by the cache."""
         return sum(api.sent + api.cache.hits for api in self._apis.values())
 
 
 @dataclass
-class _Pace:
+class _RateLimiter:
     interval: float
     next_turn: float = 0
 
@@ -94,10 +94,10 @@ class _Pace:
 
 
 class Api:
-    def __init__(self, url: str, server: Server, pace: _Pace, cache: ReplyCache) -> None:
-        self.url, self.cache = public(url), cache
+    def __init__(self, url: str, server: Server, limiter: _RateLimiter, cache: ReplyCache) -> None:
+        self.url, self.cache = without_credentials(url), cache
         self.sent = 0
-        self._server, self._pace = server, pace
+        self._server, self._limiter = server, limiter
         parts = urlsplit(url)
         # mwclient would retry for hours, and not at all after a 429, so `Server` decides that.
         self._client = mwclient.Site(
@@ -111,13 +111,13 @@ class Api:
         server.session.hooks["response"].append(self._refuse_redirect)
 
     def query(self, purpose: str = "", **parameters: object) -> Iterator[Reply]:
-        """Each part of the answer. Equal queries for another `purpose` are asked anew."""
-        more: Reply = {}
+        """Each part of a continued answer. Queries with different `purpose` are cached apart."""
+        continuation: Reply = {}
         seen = []
         while True:
-            request = parameters | more
+            request = parameters | continuation
             if (reply := self.cache.get([purpose, request])) is None:
-                reply = self._server.retried(partial(self._send, request))
+                reply = self._server.with_retries(partial(self._send, request))
                 self.sent += 1
                 if reply.get("continue") in seen:
                     raise WorkbenchError(
@@ -126,28 +126,28 @@ class Api:
                     )
                 self.cache.put([purpose, request], reply)
             yield reply.get("query", {})
-            if not (more := reply.get("continue", {})):
+            if not (continuation := reply.get("continue", {})):
                 return
-            seen.append(more)
+            seen.append(continuation)
 
     def _send(self, request: Reply) -> Reply:
-        self._pace.wait()
+        self._limiter.wait()
         method = "GET" if len(urlencode(request)) < _LONGEST_QUERY else "POST"
         self._client.requests["timeout"] = self._server.timeouts
         try:
-            reply = self._client.raw_api("query", method, False, **request, **_ALWAYS)
+            reply = self._client.raw_api("query", method, False, **request, **_COMMON_PARAMETERS)
         except requests.HTTPError as error:
             status = getattr(error.response, "status_code", "error")
             raise self._not_an_api(f"HTTP {status}") from error
         except mwclient.errors.MwClientError as error:
             text = getattr(error, "response_text", None) or ""
             if self.sent or text[:1] in "{":
-                raise BusyError("the reply was cut short") from error
+                raise TransientError("the reply was cut short") from error
             raise self._not_an_api("something that is not JSON") from error
         if isinstance(reply, dict) and isinstance(failure := reply.get("error"), dict):
             code = str(failure.get("code"))
-            if code.startswith(_PASSING_CODES):
-                raise BusyError(code)
+            if code.startswith(_TRANSIENT_CODES):
+                raise TransientError(code)
             raise WorkbenchError(
                 f"{self.url} refuses the request: {failure.get('info')} ({code}). "
                 "If the wiki is closed to visitors, read a dump of it instead."

@@ -12,4 +12,4 @@ class Article:
     anchors: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     page_id: int | None = None
     revision_id: int | None = None
-    topic: str = ""  # its title on the wiki that names topics, where known
+    topic: str = ""  # its English title, where known

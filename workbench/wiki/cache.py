@@ -20,7 +20,7 @@ class ReplyCache:
     def __init__(self, root: Path, url: str, refresh: bool) -> None:
         self._folder = root / hash_json(url)
         self.hits = 0
-        self._opened = self.oldest = time.time()  # of the replies that were used
+        self._opened = self.oldest = time.time()  # `oldest`: the date of the oldest reply used
         for path in root.glob("*/*"):
             with suppress(OSError):  # another command may be tidying too
                 is_old = path.stat().st_mtime < self.oldest - KEPT_DAYS * 24 * 3600
@@ -39,8 +39,8 @@ class ReplyCache:
 
     def put(self, request: object, reply: dict[str, Any]) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._path(request)) as aside:
-            aside.write_bytes(gzip.compress(json.dumps(reply).encode(), compresslevel=3))
+        with replacing(self._path(request)) as temporary:
+            temporary.write_bytes(gzip.compress(json.dumps(reply).encode(), compresslevel=3))
 
     def report(self) -> None:
         if self.oldest < self._opened:

@@ -7,7 +7,7 @@ from xml.parsers import expat
 from workbench.errors import WorkbenchError
 from workbench.io.limits import LINE_CHARACTERS, NESTING, too_deep
 from workbench.wiki.page import MAX_LENGTH, Page
-from workbench.wiki.site import Place, Site, tidy_title
+from workbench.wiki.site import LinkKind, Site, tidy_title
 
 PAGE_END = b"</page>"
 
@@ -20,13 +20,13 @@ _FIELDS = {
 
 
 class DumpReader:
-    """Takes an export in pieces. Gives articles and redirects, each in its newest revision."""
+    """An incremental parser that gives articles and redirects, each in its newest revision."""
 
     def __init__(self, path: Path, site: Site) -> None:
         self.site = site
         self._path = path
         self._pages: list[Page] = []
-        self._open: list[str] = []
+        self._open_tags: list[str] = []
         self._fields: dict[str, dict[str, str]] = {parent: {} for parent in _FIELDS}
         self._newest: dict[str, str] = {}
         self._namespaces: list[tuple[int, str]] = []
@@ -45,6 +45,7 @@ class DumpReader:
         parser.CharacterDataHandler = self._characters
 
     def feed(self, data: bytes, last: bool = False) -> list[Page]:
+        """Parse more of the export, and return the pages that this completes."""
         data = data if self._fed else data.lstrip()
         self._fed += len(data)
         try:
@@ -54,20 +55,20 @@ class DumpReader:
             raise WorkbenchError(
                 f"{self._path} is damaged or cut short ({cause}). Get a whole copy of the export."
             ) from error
-        if self._since(self._parser.CurrentByteIndex) > LINE_CHARACTERS:
+        if self._bytes_since(self._parser.CurrentByteIndex) > LINE_CHARACTERS:
             raise self._not_an_export("a tag or a comment in it has no end")
         pages, self._pages = self._pages, []
         return pages
 
     @property
     def is_between_pages(self) -> bool:
-        """If so, the whole pages that come next can be left to another reader."""
-        just_ended = self._since(self._page_end) == len(PAGE_END)
-        return just_ended and self._is_utf8 and len(self._open) == 1
+        """Whether a page has just ended, so that another reader can take the next whole pages."""
+        just_ended = self._bytes_since(self._page_end) == len(PAGE_END)
+        return just_ended and self._is_utf8 and len(self._open_tags) == 1
 
-    def _since(self, place: int) -> int:
-        # Expat's places have only 32 bits on Windows.
-        return (self._fed - place) % 2**32
+    def _bytes_since(self, offset: int) -> int:
+        # Expat's offsets have only 32 bits on Windows.
+        return (self._fed - offset) % 2**32
 
     def _declare(self, version: str, encoding: str | None, standalone: int) -> None:
         self._is_utf8 = (encoding or "utf-8").lower() == "utf-8"
@@ -76,23 +77,23 @@ class DumpReader:
         """Only a DOCTYPE can define entities, which could fill the memory or read other files."""
         raise self._not_an_export("it has a DOCTYPE")
 
-    def _not_an_export(self, sign: str) -> WorkbenchError:
+    def _not_an_export(self, evidence: str) -> WorkbenchError:
         return WorkbenchError(
-            f"{self._path} is not a MediaWiki export: {sign}. "
+            f"{self._path} is not a MediaWiki export: {evidence}. "
             "Give a pages-articles dump, or a file from Special:Export."
         )
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
-        if not self._open:
+        if not self._open_tags:
             if name != "mediawiki":
                 raise self._not_an_export(f"it begins with <{name}>")
-        elif name in _FIELDS.get(self._open[-1], ()):
+        elif name in _FIELDS.get(self._open_tags[-1], ()):
             self._text, self._length, self._attributes = [], 0, attributes
         elif name == "redirect":
             self._fields["page"]["redirect"] = attributes.get("title", "")
-        self._open.append(name)
-        if len(self._open) > NESTING:
+        self._open_tags.append(name)
+        if len(self._open_tags) > NESTING:
             raise too_deep(str(self._path))
 
     def _characters(self, text: str) -> None:
@@ -101,13 +102,13 @@ class DumpReader:
             self._length += len(text)
 
     def _end(self, tag: str) -> None:
-        name = self._open.pop()
+        name = self._open_tags.pop()
         if self._text is not None:
             text, self._text = "".join(self._text), None
             if name == "namespace":
                 self._namespaces.append((int(self._attributes["key"]), text))
             elif "deleted" not in self._attributes:
-                self._fields[self._open[-1]][name] = text
+                self._fields[self._open_tags[-1]][name] = text
         elif name == "revision":
             revision, self._fields[name] = self._fields[name], {}
             is_newer = revision.get("timestamp", "") >= self._newest.get("timestamp", "")
@@ -132,7 +133,7 @@ class DumpReader:
         if "ns" in page:
             is_article = int(page["ns"]) == 0
         else:
-            is_article = self.site.place(title) is Place.ARTICLE
+            is_article = self.site.link_kind(title) is LinkKind.ARTICLE
         if title and is_article and revision and revision.get("model", "wikitext") == "wikitext":
             ids = [int(each["id"]) if each.get("id") else None for each in (page, revision)]
             self._pages.append(

@@ -13,7 +13,10 @@ _CHUNK = 2**16
 
 
 def copy_head(dump: IO[bytes], path: Path, site: Site, articles: int, out: BufferedIOBase) -> int:
-    """Copy so many articles, and the redirects among them. Returns one more if more follow."""
+    """Copy the first `articles` articles, and the redirects among them.
+
+    Returns how many articles were copied, plus one if the dump has more.
+    """
     reader = DumpReader(path, site)
     count = 0
     for piece in _up_to_page_ends(dump, path):

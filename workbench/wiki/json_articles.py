@@ -10,7 +10,7 @@ from workbench.wiki.site import TOPIC_WIKI, Site, normal_title, tidy_title
 
 @dataclass(frozen=True)
 class Record:
-    """Answers the same questions as a Page."""
+    """An article from JSON Lines, with the same interface as a Page."""
 
     site: Site
     title: str

@@ -10,7 +10,7 @@ from workbench.language import Language
 from workbench.runtime.workers import batches
 from workbench.wiki.api import Api, Reply
 from workbench.wiki.page import Page
-from workbench.wiki.site import CATEGORY_NAMESPACE, REDIRECT_HOPS, Place, Site
+from workbench.wiki.site import CATEGORY_NAMESPACE, REDIRECT_HOPS, LinkKind, Site
 
 TITLES_AT_ONCE = 50
 WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": "content|ids", "rvslots": "main"}
@@ -38,7 +38,7 @@ def can_be_title(title: str) -> bool:
     return 0 < len(title) <= _LONGEST_TITLE and not _NOT_IN_TITLES.search(title)
 
 
-def in_requests(titles: Iterable[str]) -> Iterator[list[str]]:
+def title_batches(titles: Iterable[str]) -> Iterator[list[str]]:
     return batches(titles, lambda _: 1, TITLES_AT_ONCE)
 
 
@@ -57,28 +57,28 @@ class LiveWiki:
                 "later as --api."
             ) from error
         self.licence: str = about.get("rightsinfo", {}).get("text") or ""
-        spoken = about["general"].get("lang", language.code)
-        if spoken.partition("-")[0] != language.code.partition("-")[0]:
-            notice(f"{api.url} gives its language as {spoken}, but is read as {language.code}.")
+        wiki_lang = about["general"].get("lang", language.code)
+        if wiki_lang.partition("-")[0] != language.code.partition("-")[0]:
+            notice(f"{api.url} gives its language as {wiki_lang}, but is read as {language.code}.")
 
     def pages(self, titles: Iterable[str]) -> Iterator[tuple[str, Page | None]]:
         """Each title, with the article that it leads to."""
         for title, entry in self.entries(titles, **WIKITEXT):
             yield title, self.page(entry) if entry else None
 
-    def entries(self, titles: Iterable[str], **asked: Any) -> Iterator[tuple[str, Reply | None]]:
+    def entries(self, titles: Iterable[str], **query: Any) -> Iterator[tuple[str, Reply | None]]:
         """Each title, with what the wiki says about the article that it leads to."""
-        for group in in_requests(titles):
+        for group in title_batches(titles):
             answer = Answer()
             if valid := "|".join(filter(can_be_title, group)):
-                for part in self.api.query(titles=valid, redirects=1, **asked):
+                for part in self.api.query(titles=valid, redirects=1, **query):
                     answer.add(part)
             yield from ((title, self._follow(title, answer)) for title in group)
 
     def _follow(self, title: str, answer: Answer) -> Reply | None:
         title = answer.normalized.get(title, title)
         for _ in range(REDIRECT_HOPS + 1):
-            if self.site.place(title) is not Place.ARTICLE:
+            if self.site.link_kind(title) is not LinkKind.ARTICLE:
                 return None
             if title not in answer.redirects:
                 entry = answer.pages.get(title, {})
@@ -87,7 +87,7 @@ class LiveWiki:
         return None
 
     def page(self, entry: Reply) -> Page | None:
-        """None if the text is hidden, or is not wikitext."""
+        """The page in an API entry, or None if its text is hidden or is not wikitext."""
         revision = (entry.get("revisions") or [{}])[0]
         main = revision.get("slots", {}).get("main", revision)  # no slots before MediaWiki 1.32
         if "content" not in main or main.get("contentmodel", "wikitext") != "wikitext":
@@ -95,18 +95,18 @@ class LiveWiki:
         return Page(self.site, entry["title"], main["content"], entry["pageid"], revision["revid"])
 
     def names(self, page: Page) -> set[str]:
-        """The titles that may lead to the page. However many pages link to it, none is listed."""
-        names, outermost = {page.title}, [page.title]
+        """The page's title and those of its redirects, direct or not. No backlinks are listed."""
+        names, frontier = {page.title}, [page.title]
         for _ in range(REDIRECT_HOPS // 2):
-            groups, outermost = list(in_requests(outermost)), []
+            groups, frontier = list(title_batches(frontier)), []
             for group in groups:
                 direct, double = self._redirects_to(group)
-                outermost += sorted(double - direct - names)
+                frontier += sorted(double - direct - names)
                 names |= direct | double
         return names
 
     def _redirects_to(self, titles: list[str]) -> tuple[set[str], set[str]]:
-        """Their redirects and, in the same request, the redirects to those."""
+        """The redirects to these titles and, from the same request, the redirects to those."""
         parts = self.api.query(
             titles="|".join(titles),
             generator="redirects",
@@ -121,17 +121,17 @@ class LiveWiki:
         double = {each["title"] for entry in direct for each in entry.get("redirects", ())}
         return {entry["title"] for entry in direct}, double
 
-    def leads_to(self, name: str, page: Page) -> bool:
-        """Whether one of the page's `names` really does."""
+    def is_name_of(self, name: str, page: Page) -> bool:
+        """Whether one of `names(page)` leads to the page. In the present wiki, all of them do."""
         return True
 
     def requests_for(self, titles: int) -> int:
-        """What `pages` costs."""
+        """How many requests `pages` needs for that many titles."""
         return -(-titles // TITLES_AT_ONCE)
 
     def category(self, name: str) -> list[str]:
-        """The articles in it, without those of its subcategories."""
-        if self.site.place(name) is not Place.CATEGORY:
+        """The titles of the category's articles, without those of its subcategories."""
+        if self.site.link_kind(name) is not LinkKind.CATEGORY:
             name = f"Category:{name}"
         parts = self.api.query(
             generator="categorymembers",
@@ -143,13 +143,13 @@ class LiveWiki:
         members = [entry for part in parts for entry in part.get("pages", ())]
         titles = {e["title"] for e in members if e["ns"] == 0 and not e.get("redirect")}
         if not titles:
-            inner = sorted(entry["title"] for entry in members if entry["ns"])
-            cure = f"Name a subcategory, such as '{inner[0]}'" if inner else "Check its spelling"
-            raise WorkbenchError(f"'{name}' on {self.api.url} holds no articles. {cure}.")
+            nested = sorted(entry["title"] for entry in members if entry["ns"])
+            fix = f"Name a subcategory, such as '{nested[0]}'" if nested else "Check its spelling"
+            raise WorkbenchError(f"'{name}' on {self.api.url} holds no articles. {fix}.")
         return sorted(titles)
 
     def random(self, purpose: str) -> Iterator[str]:
-        """The articles in an order that the wiki draws, anew for each purpose."""
+        """Titles of articles in the wiki's random order, which is drawn anew for each purpose."""
         seen = set()
         for part in self.api.query(purpose, list="random", rnnamespace=0, rnlimit="max"):
             for entry in part.get("random", ()):

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-# Stand-ins that last until the prose is finished. XML cannot hold these characters.
+# Placeholders that last until the prose is finished. XML cannot hold these characters.
 BOUNDARY = "\x01"  # something was left out, and no phrase may cross the place
-SEAM = "\x02"  # shows nothing, but keeps its neighbours from forming markup
+SEPARATOR = "\x02"  # shows nothing, but keeps its neighbours from forming markup
 
 _LITERAL = "nowiki"
 _CODE = "pre|math|chem|ce|syntaxhighlight|source|score|hiero|timeline|graph|templatedata"
@@ -33,15 +33,17 @@ class BrokenPageError(Exception):
 def without_unparsed(wikitext: str) -> str:
     """The wikitext without comments, formulas and code, and with `nowiki` made harmless."""
 
-    def stand_in(name: str, content: str) -> str:
-        return SEAM + content.translate(_ESCAPES) + SEAM if name == _LITERAL else BOUNDARY
+    def replacement(name: str, content: str) -> str:
+        return SEPARATOR + content.translate(_ESCAPES) + SEPARATOR if name == _LITERAL else BOUNDARY
 
-    return _replace_elements(wikitext, _UNPARSED, stand_in)
+    return _replace_elements(wikitext, _UNPARSED, replacement)
 
 
 def without_asides(wikitext: str) -> str:
-    """A footnote does not interrupt its sentence, while a gallery does."""
-    return _replace_elements(wikitext, _ASIDES, lambda name, _: SEAM if name == "ref" else BOUNDARY)
+    """The wikitext without footnotes, galleries and the like. A <ref> leaves no boundary."""
+    return _replace_elements(
+        wikitext, _ASIDES, lambda name, _: SEPARATOR if name == "ref" else BOUNDARY
+    )
 
 
 @cache
@@ -50,7 +52,7 @@ def _end_tag(name: str) -> re.Pattern[str]:
 
 
 def _replace_elements(
-    text: str, start_tag: re.Pattern[str], stand_in: Callable[[str, str], str]
+    text: str, start_tag: re.Pattern[str], replacement: Callable[[str, str], str]
 ) -> str:
     pieces = []
     never_closed = set()
@@ -62,7 +64,8 @@ def _replace_elements(
             comment_end = text.find("-->", done)
             done = len(text) if comment_end < 0 else comment_end + len("-->")
             # A comment on a line of its own takes the line with it.
-            done += pieces[-1].endswith("\n") and text.startswith("\n", done)
+            if pieces[-1].endswith("\n") and text.startswith("\n", done):
+                done += 1
             continue
         name, content = start[1].lower(), ""
         if not start[0].endswith("/>") and name not in never_closed:
@@ -70,12 +73,15 @@ def _replace_elements(
                 content, done = text[done : end.start()], end.end()
             else:
                 never_closed.add(name)
-        pieces.append(stand_in(name, content))
+        pieces.append(replacement(name, content))
     return "".join(pieces) + text[done:]
 
 
 def without_tables(wikitext: str) -> str:
-    """A table that is never closed, since a template would close it, ends at the next heading."""
+    """The wikitext without tables.
+
+    A table that is never closed, since a template would close it, ends at the next heading.
+    """
     text = "\n" + wikitext
     spans: list[tuple[int, int]] = []
     open_tables: list[int] = []

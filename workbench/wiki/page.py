@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench.wiki.article import Article
-from workbench.wiki.markup import BOUNDARY, SEAM, BrokenPageError, without_unparsed
+from workbench.wiki.markup import BOUNDARY, SEPARATOR, BrokenPageError, without_unparsed
 from workbench.wiki.prose import LINK, label_text, prose
 from workbench.wiki.site import TOPIC_WIKI, Site, decode_entities, normal_title
 
 # MediaWiki itself saves no more than 2 MiB.
 MAX_LENGTH = 2**21
 
-_NO_TITLE = re.compile(f"[{{}}<>{BOUNDARY}{SEAM}]")
+_NOT_IN_TITLES = re.compile(f"[{{}}<>{BOUNDARY}{SEPARATOR}]")
 _TOPIC_LINK = re.compile(rf"\[\[ *+(?i:{TOPIC_WIKI}) *+:([^\[\]|\n]++)\]\]")
 
 
@@ -37,12 +37,12 @@ class Page:
         return self.site.article_title(target) if target else None
 
     def links(self) -> tuple[str, ...]:
-        """The articles that the page's own wikitext names. Much quicker than `article`."""
+        """The titles of the articles that the wikitext links to. Much quicker than `article`."""
         links = self._links(without_unparsed(self.wikitext))
         return tuple(dict.fromkeys(title for title, _ in links))
 
     def article(self) -> Article:
-        """Raises BrokenPageError if the prose cannot be told from the markup."""
+        """The prose and the links. Raises BrokenPageError if the markup cannot be parsed."""
         if self.size > MAX_LENGTH:
             raise BrokenPageError("it is too long")
         wikitext = without_unparsed(self.wikitext)
@@ -61,7 +61,7 @@ class Page:
     def _links(self, wikitext: str) -> Iterator[tuple[str, re.Match[str]]]:
         for link in LINK.finditer(wikitext.replace("{{!}}", "|")):
             title = self.site.article_title(link[1])
-            if title and title != self.title and not _NO_TITLE.search(title):
+            if title and title != self.title and not _NOT_IN_TITLES.search(title):
                 yield title, link
 
     def _topic(self, wikitext: str) -> str:

@@ -11,8 +11,8 @@ from workbench.wiki.live import WIKITEXT, LiveWiki, can_be_title
 from workbench.wiki.page import Page
 from workbench.wiki.site import REDIRECT_HOPS
 
-_MOST_HIDDEN_REVISIONS = 20
-_MOST_MOVES = 8
+_MAX_HIDDEN_REVISIONS = 20
+_MAX_MOVES = 8
 
 
 class PastWiki(LiveWiki):
@@ -25,10 +25,10 @@ class PastWiki(LiveWiki):
         return ((title, self._article(title)) for title in titles)
 
     def names(self, page: Page) -> set[str]:
-        """Only today's redirects can be listed, so `leads_to` has to confirm each."""
+        """Only today's redirects can be listed, so `is_name_of` has to confirm each."""
         return super().names(replace(page, title=self._titles_today[page.page_id])) | {page.title}
 
-    def leads_to(self, name: str, page: Page) -> bool:
+    def is_name_of(self, name: str, page: Page) -> bool:
         found = self._article(name)
         return found is not None and found.page_id == page.page_id
 
@@ -44,21 +44,21 @@ class PastWiki(LiveWiki):
         return None
 
     def _page_named(self, title: str) -> Page | None:
-        """A history moves with its page, and the log of moves tells where to."""
-        place, since = title, self._time
-        for _ in range(_MOST_MOVES):
-            if page := self._revision(place):
+        """The page that had this title on the day. If it has moved since, the log is followed."""
+        name, since = title, self._time
+        for _ in range(_MAX_MOVES):
+            if page := self._revision(name):
                 self._titles_today[page.page_id] = page.title
-                return page if place == title else replace(page, title=self.site.normal(title))
-            if not (move := self._first_move(place, since)):
+                return page if name == title else replace(page, title=self.site.normalise(title))
+            if not (move := self._first_move(name, since)):
                 break
-            place, since = move
+            name, since = move
         return None
 
     def _revision(self, title: str) -> Page | None:
         parts = self.api.query(titles=title, rvstart=self._time, rvlimit=1, **WIKITEXT)
         # Each further part is the revision before, which stands in for a hidden one.
-        for part in islice(parts, _MOST_HIDDEN_REVISIONS):
+        for part in islice(parts, _MAX_HIDDEN_REVISIONS):
             for entry in part.get("pages", ()):
                 if entry.get("ns") == 0 and (page := self.page(entry)):
                     return page

@@ -27,7 +27,7 @@ _SISTER_WIKIS = (
 )
 
 
-class Place(Enum):
+class LinkKind(Enum):
     """Where a link leads."""
 
     ARTICLE = auto()
@@ -57,13 +57,13 @@ def normal_title(title: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """For the names of namespaces, templates and sections, whose case does not matter."""
+    """The name of a namespace, template or section in a form that ignores case."""
     return tidy_title(name).casefold()
 
 
 @dataclass(frozen=True)
 class Site:
-    """A language's settings, joined by what the wiki says about itself."""
+    """A language's Wikipedia settings, together with what the wiki says about itself."""
 
     lang: str
     settings: Wikipedia
@@ -76,44 +76,49 @@ class Site:
     capitalises: bool = True
 
     @cached_property
-    def _prefixes(self) -> dict[str, Place]:
-        special = {FILE_NAMESPACE: Place.FILE, CATEGORY_NAMESPACE: Place.CATEGORY}
+    def _prefixes(self) -> dict[str, LinkKind]:
+        special = {FILE_NAMESPACE: LinkKind.FILE, CATEGORY_NAMESPACE: LinkKind.CATEGORY}
+        talk = [f"{name} talk" for name in f"{_CANONICAL} file category".split()]
         groups = [
-            (Place.ELSEWHERE, f"{_CANONICAL} {_SISTER_WIKIS}".split()),
-            (Place.ELSEWHERE, [f"{name} talk" for name in f"{_CANONICAL} file category".split()]),
-            (Place.ELSEWHERE, [*self.settings.other_namespaces, *self.other_wiki_prefixes]),
-            (Place.LANGUAGE, [*self.language_prefixes]),
-            (Place.FILE, ["file", "image", *self.settings.file_namespaces]),
-            (Place.CATEGORY, ["category", *self.settings.category_namespaces]),
-            *((special.get(key, Place.ELSEWHERE), [name]) for key, name in self.namespaces if key),
+            (LinkKind.ELSEWHERE, f"{_CANONICAL} {_SISTER_WIKIS}".split()),
+            (LinkKind.ELSEWHERE, talk),
+            (LinkKind.ELSEWHERE, [*self.settings.other_namespaces, *self.other_wiki_prefixes]),
+            (LinkKind.LANGUAGE, [*self.language_prefixes]),
+            (LinkKind.FILE, ["file", "image", *self.settings.file_namespaces]),
+            (LinkKind.CATEGORY, ["category", *self.settings.category_namespaces]),
+            *(
+                (special.get(key, LinkKind.ELSEWHERE), [name])
+                for key, name in self.namespaces
+                if key
+            ),
         ]
-        return {name_key(name): place for place, names in groups for name in names}
+        return {name_key(name): kind for kind, names in groups for name in names}
 
-    def place(self, target: str) -> Place:
-        """The place of a link's target, which has lost its leading colon."""
+    def link_kind(self, target: str) -> LinkKind:
+        """What kind of page a link's target is. The target must have no leading colon."""
         prefix, colon, _ = target.partition(":")
         if not colon:
-            return Place.ARTICLE
+            return LinkKind.ARTICLE
         if known := self._prefixes.get(name_key(prefix)):
             return known
         # A dump does not list the languages. Lower case tells `fi:Olut` from `CSI: Miami`.
-        return Place.LANGUAGE if _LANGUAGE_PREFIX.fullmatch(prefix.strip()) else Place.ARTICLE
+        return LinkKind.LANGUAGE if _LANGUAGE_PREFIX.fullmatch(prefix.strip()) else LinkKind.ARTICLE
 
     def article_title(self, target: str) -> str:
         """The article that a link's target names, or "" if it leads anywhere else."""
         target = decode_entities(unquote(target) if "%" in target else target)
         if ":" in target:
             target = target.lstrip(": ").removeprefix(f"{self.lang}:")
-            if self.place(target) is not Place.ARTICLE:
+            if self.link_kind(target) is not LinkKind.ARTICLE:
                 return ""
-        return self.normal(target)
+        return self.normalise(target)
 
-    def normal(self, title: str) -> str:
+    def normalise(self, title: str) -> str:
         return normal_title(title) if self.capitalises else tidy_title(title.partition("#")[0])
 
     @property
     def is_wikipedia(self) -> bool:
-        """By its address, or any spelling of its name. Files that name no wiki are taken to be."""
+        """Whether its address or name is Wikipedia's. Files that name no wiki count as such."""
         spellings = ("", "Wikipedia", *self.settings.other_namespaces)
         return ".wikipedia.org/" in self.main_page or self.name in spellings
 

@@ -30,16 +30,16 @@ _BYTE_ORDER_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 @dataclass(frozen=True)
 class Batch:
-    """A task's share of a file: entries, and whole pages of XML that it parses itself."""
+    """One task's part of a file: parsed entries, and whole pages of XML still to be parsed."""
 
     path: Path
     site: Site
-    ready: tuple[Entry, ...]
+    parsed: tuple[Entry, ...]
     xml: bytes = b""
 
     def entries(self) -> list[Entry]:
         document = b"<mediawiki>%b</mediawiki>" % self.xml
-        return [*self.ready, *DumpReader(self.path, self.site).feed(document, last=True)]
+        return [*self.parsed, *DumpReader(self.path, self.site).feed(document, last=True)]
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,16 @@ class Source:
         return any(map(_is_xml, self.paths))
 
     def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Only wikitext is worth sending to other processes."""
+        """Map on the workers if there is wikitext to parse, else in this process."""
         return self.workers.map(task, items) if self.has_wikitext else map(task, items)
 
     def articles(
         self, choices: Iterable[tuple[Batch, list[bool] | None]], skipped: list[str]
     ) -> Iterator[Article]:
-        """The marked entries' articles, or all. Broken pages' titles are added to `skipped`."""
+        """The articles that each batch's mask selects, or all if it is None.
+
+        The titles of broken pages are added to `skipped`.
+        """
         for articles, broken in self.map(_convert, choices):
             skipped += broken
             yield from articles
@@ -108,7 +111,7 @@ def _is_xml(path: Path) -> bool:
 
 
 def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[Batch]:
-    """Parse only the pages that cross from one chunk to the next, however long they are."""
+    """A batch for each chunk. Only pages that span chunks are parsed here, the rest by tasks."""
     reader = DumpReader(path, site)
     pages: list[Page] = []
     for chunk in chunks:
@@ -134,10 +137,10 @@ def _record_batches(records: Iterable[Record], path: Path, site: Site) -> Iterat
 
 
 def _convert(choice: tuple[Batch, list[bool] | None]) -> tuple[list[Article], list[str]]:
-    batch, marks = choice
+    batch, mask = choice
     entries = batch.entries()
     skipped: list[str] = []
-    return list(readable(compress(entries, marks) if marks else entries, skipped)), skipped
+    return list(readable(compress(entries, mask) if mask else entries, skipped)), skipped
 
 
 def readable(entries: Iterable[Entry], skipped: list[str]) -> Iterator[Article]:
@@ -152,7 +155,9 @@ def readable(entries: Iterable[Entry], skipped: list[str]) -> Iterator[Article]:
 
 def report_titles(cause: str, titles: list[str]) -> None:
     if titles:
-        some = ", ".join(f"'{title[:80]}'" for title in titles[:10]) + ", …" * (len(titles) > 10)
+        some = ", ".join(f"'{title[:80]}'" for title in titles[:10])
+        if len(titles) > 10:
+            some += ", …"
         notice(f"{cause}: {len(titles):,} ({some}).")
 
 

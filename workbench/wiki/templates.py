@@ -26,7 +26,7 @@ def expand_templates(wikitext: str, site: Site) -> str:
         pieces.append(wikitext[done : braces.start()])
         done = braces.end()
         if braces["plain"]:
-            pieces.append(_words(braces["plain"], site))
+            pieces.append(_expand(braces["plain"], site))
         elif braces[0][0] == "{":
             opened.append((len(pieces), len(braces[0])))
             if len(opened) > MAX_DEPTH or len(braces[0]) > MAX_DEPTH:
@@ -39,18 +39,19 @@ def expand_templates(wikitext: str, site: Site) -> str:
 
 
 def _close(braces: int, opened: list[tuple[int, int]], pieces: list[str], site: Site) -> None:
+    """Match a run of closing braces with the open ones, and expand the templates that end."""
     while braces >= 2 and opened:
-        start, waiting = opened.pop()
-        used = min(braces, waiting, 3)  # three make a parameter, which an article never shows
-        pieces[start:] = [_words("".join(pieces[start:]), site) if used == 2 else BOUNDARY]
+        start, unclosed = opened.pop()
+        used = min(braces, unclosed, 3)  # three make a parameter, which an article never shows
+        pieces[start:] = [_expand("".join(pieces[start:]), site) if used == 2 else BOUNDARY]
         braces -= used
-        if waiting - used >= 2:
-            opened.append((start, waiting - used))
+        if unclosed - used >= 2:
+            opened.append((start, unclosed - used))
     if braces:
         pieces.append(BOUNDARY)
 
 
-def _words(call: str, site: Site) -> str:
+def _expand(call: str, site: Site) -> str:
     """What `{{call}}` shows. The templates inside it have been replaced already."""
     if len(call) > _MAX_INLINE_LENGTH:
         return BOUNDARY

@@ -17,7 +17,7 @@ _QUOTED_CELL = re.compile(r'"(?=.*[,;"].*")((?:[^"]|"")+)"')
 
 
 def read_titles(path: Path, language: Language) -> list[str]:
-    """One a line. No title starts with #, so such a line is a comment."""
+    """The file's distinct titles, one a line. A line that starts with # is a comment."""
     lines = enumerate(read_lines(path, language.code_page), 1)
     titles = [written_title(line, language, f"{path}, line {number}") for number, line in lines]
     if not any(titles):
@@ -26,7 +26,7 @@ def read_titles(path: Path, language: Language) -> list[str]:
 
 
 def topic_list(name: str) -> Path:
-    """The file of a shipped list, else the user's."""
+    """The path of the shipped topic list with this name, or else the name as a path."""
     shipped = (shipped_data("gold") / "topics").glob("*.txt")
     lists = {path.stem: path for path in shipped}
     path = lists.get(name.lower(), Path(name))
@@ -45,11 +45,11 @@ def written_title(text: str, language: Language, place: str) -> str:
     if link := _LINK.fullmatch(text):
         text = link[1]
     elif _WIKIPEDIA.match(text) or text.lower().startswith(("http://", "https://")):
-        text = _in_address(text, language, place)
+        text = _title_in_url(text, language, place)
     return tidy_title(unquote(text.partition("#")[0]))
 
 
-def _in_address(address: str, language: Language, place: str) -> str:
+def _title_in_url(address: str, language: Language, place: str) -> str:
     edition = _WIKIPEDIA.match(address)
     own = (language.code, language.wikipedia.host.partition(".")[0])
     if edition and edition[1].lower() not in own:

@@ -26,7 +26,7 @@ def find_topics(
 
 
 def _linking_to(topic: str, wiki: LiveWiki) -> str | None:
-    """Without the English wiki, the links are followed backwards."""
+    """The article whose language link names the topic. It needs no English wiki."""
     if not can_be_title(topic):
         return None
     parts = wiki.api.query(

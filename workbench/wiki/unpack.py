@@ -1,7 +1,7 @@
-"""A dump's bytes. Unpacking bz2 takes as long as all the rest, so its blocks go to the workers.
+"""Decompress a dump. bz2 takes as long as all the rest, so its blocks go to the workers.
 
-A block is independent of the others, in a multistream file or not. It begins with a 48-bit mark,
-at any bit of a byte, and the block's checksum; another mark ends a stream.
+A block is independent of the others, in a multistream file or not. It begins at any bit of a byte
+with a 48-bit magic number and the block's checksum. Another magic number ends a stream.
 """
 
 import bz2
@@ -18,18 +18,18 @@ from workbench.runtime.workers import Workers, batches
 
 CHUNK = 2**20
 _HEADER = b"BZh9"
-_BLOCK, _END = 0x314159265359, 0x177245385090
-_MARK_BITS, _CHECKSUM_BITS = 48, 32
+_BLOCK, _END = 0x314159265359, 0x177245385090  # the magic numbers
+_MAGIC_BITS, _CHECKSUM_BITS = 48, 32
 _TASK_BITS = 8 * 2**17
 _LONGEST_BLOCK_BITS = 8 * 2**21
 
 
-class _IrregularError(Exception):
-    """The file is damaged, or a block's data happens to look like a mark."""
+class _SplitError(Exception):
+    """The file is damaged, or a block's data happens to look like a magic number."""
 
 
 def unpack(path: Path, workers: Workers, advance: Callable[[float], None]) -> Iterator[bytes]:
-    """The file's content in chunks. `advance` hears how many bytes were read from disk."""
+    """The file's content in chunks. `advance` is called with the bytes read from disk."""
     packed = delivered = 0
     if workers.count > 1 and _is_bz2(path):
         tasks = batches(_blocks(path), lambda block: block[1] - block[0], _TASK_BITS)
@@ -40,8 +40,8 @@ def unpack(path: Path, workers: Workers, advance: Callable[[float], None]) -> It
                 check_expansion(packed, delivered, str(path))
                 yield chunk
             return
-        except _IrregularError:
-            advance(-packed)  # reading in order gets past a false mark, or names the damage
+        except _SplitError:
+            advance(-packed)  # a serial read gets past a false match, or reports the damage
     with open_bytes(path, advance) as stream:
         while chunk := stream.read(CHUNK):
             if delivered < len(chunk):
@@ -61,40 +61,43 @@ def _blocks(path: Path) -> Iterator[tuple[int, int]]:
     header = 8 * len(_HEADER)
     size = 8 * path.stat().st_size
     stream_start: int | None = 0
-    for (start, mark), (end, next_mark) in pairwise(_marks(path, size)):
+    for (start, magic), (end, next_magic) in pairwise(_magic_numbers(path, size)):
         if stream_start is not None and start != stream_start + header:
-            raise _IrregularError
-        if mark == _END:
-            stream_start = -(-(start + _MARK_BITS + _CHECKSUM_BITS) // 8) * 8
-        elif next_mark is None:
+            raise _SplitError
+        if magic == _END:
+            stream_start = -(-(start + _MAGIC_BITS + _CHECKSUM_BITS) // 8) * 8
+        elif next_magic is None:
             raise WorkbenchError(f"{path} is damaged or cut short. Get a whole copy of it.")
         elif end - start > _LONGEST_BLOCK_BITS:
-            raise _IrregularError
+            raise _SplitError
         else:
             stream_start = None
             yield start, end
     if stream_start != size:
-        raise _IrregularError
+        raise _SplitError
 
 
-def _marks(path: Path, size: int) -> Iterator[tuple[int, int | None]]:
+def _magic_numbers(path: Path, size: int) -> Iterator[tuple[int, int | None]]:
+    """The bit offset and value of each magic number, and then the file's end with None."""
     with path.open("rb") as file:
         for offset in range(0, size // 8, CHUNK):
             file.seek(offset)
             window = file.read(CHUNK + 6)
-            found = [(bit, mark) for mark in (_BLOCK, _END) for bit in _find(window, mark)]
-            yield from ((8 * offset + bit, mark) for bit, mark in sorted(found) if bit < 8 * CHUNK)
+            found = [(bit, magic) for magic in (_BLOCK, _END) for bit in _find(window, magic)]
+            yield from (
+                (8 * offset + bit, magic) for bit, magic in sorted(found) if bit < 8 * CHUNK
+            )
     yield size, None
 
 
-def _find(window: bytes, mark: int) -> Iterator[int]:
+def _find(window: bytes, magic: int) -> Iterator[int]:
     for shift in range(8):
-        # Wherever the mark starts in its first byte, it fills the next five.
-        middle = (mark << (8 - shift)).to_bytes(7)[1:6]
+        # Wherever the magic number starts in its first byte, it fills the next five.
+        middle = (magic << (8 - shift)).to_bytes(7)[1:6]
         place = 0
         while (place := window.find(middle, place + 1)) > 0:
             start = 8 * (place - 1) + shift
-            if _bits(window, start, start + _MARK_BITS) == mark:
+            if _bits(window, start, start + _MAGIC_BITS) == magic:
                 yield start
 
 
@@ -104,19 +107,22 @@ def _bits(data: bytes | mmap.mmap, start: int, end: int) -> int:
 
 
 def _unpack_blocks(path: Path, blocks: list[tuple[int, int]]) -> tuple[int, bytes]:
-    """Each block is made a stream of its own, whose checksum is then that of the block."""
+    """The byte offset after the blocks, and their content.
+
+    Each block is made a stream of its own, whose checksum is then that of the block.
+    """
     content = bytearray()
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         for start, end in blocks:
-            checksum = _bits(data, start + _MARK_BITS, start + _MARK_BITS + _CHECKSUM_BITS)
-            stream = (_bits(data, start, end) << _MARK_BITS | _END) << _CHECKSUM_BITS | checksum
-            length = end - start + _MARK_BITS + _CHECKSUM_BITS
+            checksum = _bits(data, start + _MAGIC_BITS, start + _MAGIC_BITS + _CHECKSUM_BITS)
+            stream = (_bits(data, start, end) << _MAGIC_BITS | _END) << _CHECKSUM_BITS | checksum
+            length = end - start + _MAGIC_BITS + _CHECKSUM_BITS
             try:
                 content += bz2.decompress(
                     _HEADER + (stream << (-length % 8)).to_bytes(-(-length // 8))
                 )
             except (OSError, ValueError) as error:
-                raise _IrregularError from error
+                raise _SplitError from error
             if len(content) > EXPANSION_ALLOWANCE:
-                raise _IrregularError
+                raise _SplitError
     return blocks[-1][1] // 8, bytes(content)
