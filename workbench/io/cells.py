@@ -1,4 +1,4 @@
-"""Keyphrases that come in one cell or string, and how it is cut."""
+"""Split a cell or string that holds several keyphrases."""
 
 import ast
 import json
@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError, notice
 _SEPARATORS = (";", "|", "\n", "\t", "·", "；")
 _COMMA = ","
 _NAMES = {"\\n": "\n", "newline": "\n", "\\t": "\t", "tab": "\t"}
-_WRITTEN_LIST = re.compile(r"""\[\s*(\[?\s*["'].{0,100000})?\]""", re.DOTALL)
+_LIST_LITERAL = re.compile(r"""\[\s*(\[?\s*["'].{0,100000})?\]""", re.DOTALL)
 _LONGEST_USUAL_PHRASE = 6
 
 
@@ -23,9 +23,9 @@ def named_separator(given: str) -> str:
 
 
 def choose_separator(cells: Sequence[str], name: str) -> str:
-    """One for the whole file, so that "Paris, Texas" stays whole among semicolons."""
+    """One separator for the whole file, so that "Paris, Texas" stays whole among semicolons."""
     cells = [cell.strip() for cell in cells if cell.strip() and _as_list(cell) is None]
-    best = max(_SEPARATORS, key=lambda mark: sum(mark in cell for cell in cells))
+    best = max(_SEPARATORS, key=lambda separator: sum(separator in cell for cell in cells))
     with_best = sum(best in cell for cell in cells)
     with_commas = [cell for cell in cells if _COMMA in cell and best not in cell]
     if with_best and len(with_commas) > with_best:
@@ -46,15 +46,15 @@ def choose_separator(cells: Sequence[str], name: str) -> str:
 
 
 def split_cell(cell: str, separator: str) -> list[object]:
-    written = _as_list(cell)
+    literal = _as_list(cell)
     return (
-        [" ".join(part.split()) for part in cell.split(separator)] if written is None else written
+        [" ".join(part.split()) for part in cell.split(separator)] if literal is None else literal
     )
 
 
 def _as_list(cell: str) -> list[object] | None:
     """A list as JSON or Python writes it, which is how pandas saves one in a table."""
-    if _WRITTEN_LIST.fullmatch(cell := cell.strip()):
+    if _LIST_LITERAL.fullmatch(cell := cell.strip()):
         for parse in (json.loads, ast.literal_eval):
             with (
                 suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),

@@ -1,4 +1,4 @@
-"""JSON records: one object a line, or in a small file a list of objects, or indented ones."""
+"""JSON records: JSON Lines, or in a small file a list of objects or indented objects."""
 
 import io
 import json
@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 
-Placed: TypeAlias = tuple[str, dict[str, Any]]  # a record, after its place: "a.jsonl, line 3"
+Placed: TypeAlias = tuple[str, dict[str, Any]]  # a place such as "a.jsonl, line 3", and its record
 Report: TypeAlias = Callable[[WorkbenchError], None]
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")

@@ -25,28 +25,28 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-_EXPORT = "Save its text as a .txt file"
-_KINDS = [
-    (rb"\s*%PDF-\d", "a PDF file", f"{_EXPORT}, for instance with pdftotext"),
-    (rb"PK\x03\x04.*word/", "a Word file", _EXPORT),
+_SAVE_AS_TEXT = "Save its text as a .txt file"
+_BINARY_FORMATS = [
+    (rb"\s*%PDF-\d", "a PDF file", f"{_SAVE_AS_TEXT}, for instance with pdftotext"),
+    (rb"PK\x03\x04.*word/", "a Word file", _SAVE_AS_TEXT),
     (rb"PK\x03\x04.*xl/", "an Excel workbook", "Tables are read from .xlsx, .csv and .tsv files"),
-    (rb"PK\x03\x04.*opendocument", "an OpenDocument file", f"{_EXPORT}, or a table as .csv"),
+    (rb"PK\x03\x04.*opendocument", "an OpenDocument file", f"{_SAVE_AS_TEXT}, or a table as .csv"),
     (
         rb"PK\x03\x04",
         "a ZIP archive or an Office file",
         "Unpack it, or save its text as a .txt file",
     ),
-    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", f"{_EXPORT}, or a table as .xlsx"),
-    (rb"\{\\rtf", "a rich text (RTF) file", _EXPORT),
+    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", f"{_SAVE_AS_TEXT}, or a table as .xlsx"),
+    (rb"\{\\rtf", "a rich text (RTF) file", _SAVE_AS_TEXT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "Give a text file"),
     (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar *\0", "an archive", "Unpack it first"),
     (rb"PAR1\x15", "a Parquet file", "Save it as JSON Lines or CSV"),
 ]
 _HEAD = 2**16
-# Not white space, nor the escape of coloured logs. A text copied from a PDF has a few of them.
+# Control characters other than white space and ESC. A text copied from a PDF has a few of them.
 _CONTROLS = re.compile(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _STRAY_CONTROLS = 5
-_MOST_CONTROLS = 0.04
+_MAX_CONTROL_SHARE = 0.04
 
 
 def name_of(path: Path) -> str:
@@ -62,7 +62,7 @@ def check_files(paths: list[Path]) -> None:
 
 @contextmanager
 def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReader]:
-    """The file's content, decompressed. `advance` hears how many bytes were read from disk."""
+    """The file's content, decompressed. `advance` is called with the bytes read from disk."""
     with ExitStack() as stack:
         try:
             check_files([path])
@@ -70,33 +70,33 @@ def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReade
                 sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             )
         except OSError as error:
-            cure = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
-            raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {cure}.") from error
+            fix = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
+            raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
         yield decompressed(source, path, advance)
 
 
 def decompressed(source: IO[bytes], path: Path, advance: Advance = None) -> io.BufferedReader:
-    packed = _Watched(source, path, advance)
+    packed = _CountingReader(source, path, advance)
     stream: io.BufferedReader = io.BufferedReader(packed)
     for magic, decompress in _DECOMPRESSORS.items():
         if stream.peek(len(magic)).startswith(magic):
-            return io.BufferedReader(_Watched(decompress(stream), path, packed=packed))
+            return io.BufferedReader(_CountingReader(decompress(stream), path, packed=packed))
     return stream
 
 
-class _Watched(io.RawIOBase):
-    """Counts the bytes that pass, and names the file when reading it fails."""
+class _CountingReader(io.RawIOBase):
+    """Counts the bytes read, and names the file when reading it fails."""
 
     def __init__(
         self,
         source: IO[bytes],
         path: Path,
         advance: Advance = None,
-        packed: "_Watched | None" = None,
+        packed: "_CountingReader | None" = None,
     ) -> None:
         self._source, self._name = cast(io.BufferedReader, source), name_of(path)
         self._advance, self._packed = advance, packed
-        self.passed = 0
+        self.bytes_read = 0
 
     def readable(self) -> bool:
         return True
@@ -108,9 +108,9 @@ class _Watched(io.RawIOBase):
             raise WorkbenchError(
                 f"{self._name} is damaged or cut short ({error}). Get a whole copy of it."
             ) from error
-        self.passed += size
+        self.bytes_read += size
         if self._packed:
-            check_expansion(self._packed.passed, self.passed, self._name)
+            check_expansion(self._packed.bytes_read, self.bytes_read, self._name)
         if self._advance:
             self._advance(size)
         return size
@@ -131,11 +131,12 @@ class Replayed(io.RawIOBase):
 
 def refuse_binary(head: bytes, name: str) -> None:
     head = head[:_HEAD]
-    for signature, kind, cure in _KINDS:
+    for signature, kind, fix in _BINARY_FORMATS:
         if re.match(signature, head, re.DOTALL):
-            raise WorkbenchError(f"{name} is {kind}, not text. {cure}.")
-    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_wide and len(_CONTROLS.findall(head)) > _STRAY_CONTROLS + _MOST_CONTROLS * len(head):
+            raise WorkbenchError(f"{name} is {kind}, not text. {fix}.")
+    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    allowed = _STRAY_CONTROLS + _MAX_CONTROL_SHARE * len(head)
+    if not is_utf16 and len(_CONTROLS.findall(head)) > allowed:
         raise WorkbenchError(
             f"{name} is a binary file, or UTF-16 without a byte-order mark. Give UTF-8 text."
         )

@@ -23,7 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HEADER_ROWS = 50
-_QUOTE = 'Put "quotes" around a cell with a delimiter or a line break, and keep empty cells.'
+_QUOTE_HINT = 'Put "quotes" around a cell with a delimiter or a line break, and keep empty cells.'
 
 
 def is_table(path: Path) -> bool:
@@ -31,7 +31,7 @@ def is_table(path: Path) -> bool:
 
 
 def column_key(name: str) -> str:
-    """`Doc ID`, `doc-id` and `doc_id` are one name."""
+    """A column's name, normalised so that `Doc ID`, `doc-id` and `doc_id` are equal."""
     return "_".join(re.split(r"[\s_-]+", unicodedata.normalize("NFC", name).casefold().strip()))
 
 
@@ -44,9 +44,10 @@ def read_table(
     cure: str = "Add a header row.",
     lines: Iterator[str] | None = None,
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row by `column_key`, after its place. The header is the first row with all `wanted`.
+    """Each row's place in the file, and its cells by `column_key`.
 
-    `cure` ends the message if there is no such row. `lines` are the file's, if it is open already.
+    The header is the first row with all `wanted` columns. If there is none, `cure` ends the error
+    message. `lines` are the file's, if it is open already.
     """
     if inner_suffix(path) in WORKBOOK_SUFFIXES:
         unit, rows = "row", _workbook_rows(path, wanted, advance)
@@ -62,18 +63,21 @@ def read_table(
     for name in sorted(names):
         if header.count(name) > 1:
             raise WorkbenchError(f"{name_of(path)} has two columns named '{name}'. Rename one.")
-    fewest = max(map(header.index, names), default=0) + 1
+    min_cells = max(map(header.index, names), default=0) + 1
     for number, cells in chain(head[start + 1 :], filled):
         place = f"{name_of(path)}, {unit} {number}"
-        if unit == "line" and (len(cells) < fewest or any(map(str.strip, cells[len(header) :]))):
+        if unit == "line" and (len(cells) < min_cells or any(map(str.strip, cells[len(header) :]))):
             cause = f"does not have the header's {len(header)} cells, but {len(cells)}"
-            report(WorkbenchError(f"{place} {cause}. {_QUOTE}"))
+            report(WorkbenchError(f"{place} {cause}. {_QUOTE_HINT}"))
         elif cells != head[start][1]:  # tables joined end to end repeat their header
             yield place, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
 
 
 def _find_header(rows: Sequence[Row], wanted: Wanted) -> int | None:
-    """A title may be a column's name too ("Abstracts"), so a lone cell yields to a fuller row."""
+    """The index of the first row with all `wanted` columns, or None.
+
+    A row of one cell is the last choice, since it may be a title such as "Abstracts".
+    """
     found = []
     for index, (_, cells) in enumerate(rows):
         names = {column_key(cell) for cell in cells if cell.strip()}
@@ -111,11 +115,11 @@ def _text_rows(path: Path, wanted: Wanted, lines: Iterator[str]) -> Iterator[Row
     csv.field_size_limit(limits.LINE_CHARACTERS)
     head = list(islice(lines, _HEADER_ROWS))
     delimiter, width = _choose_delimiter(head, wanted)
-    return _split(chain(head, lines), delimiter, width, path)
+    return _parse_rows(chain(head, lines), delimiter, width, path)
 
 
 def _choose_delimiter(head: list[str], wanted: Wanted) -> tuple[str, int]:
-    """The one that gives the widest header, and that width. A lone column is never cut."""
+    """The delimiter that gives the widest header, and that width. One column is never split."""
     fits = []
     for delimiter in _NO_DELIMITER + _DELIMITERS:
         cut = (
@@ -129,8 +133,8 @@ def _choose_delimiter(head: list[str], wanted: Wanted) -> tuple[str, int]:
     return delimiter, width
 
 
-def _split(lines: Iterable[str], delimiter: str, width: int, path: Path) -> Iterator[Row]:
-    feed = _Feed(iter(lines), path)
+def _parse_rows(lines: Iterable[str], delimiter: str, width: int, path: Path) -> Iterator[Row]:
+    feed = _LineFeed(iter(lines), path)
     rows = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         feed.begin_row()
@@ -149,12 +153,12 @@ def _split(lines: Iterable[str], delimiter: str, width: int, path: Path) -> Iter
         yield feed.number, cells
 
 
-class _Feed:
+class _LineFeed:
     """Lines for the CSV reader, remembering those of the current row."""
 
     def __init__(self, lines: Iterator[str], path: Path) -> None:
         self._lines, self._name = lines, name_of(path)
-        self._returned: deque[str] = deque()
+        self._pushed_back: deque[str] = deque()
         self._size = 0
         self.taken: list[str] = []
         self.number = 1
@@ -164,15 +168,16 @@ class _Feed:
         self.taken, self._size = [], 0
 
     def keep_first(self) -> str:
-        self._returned.extendleft(reversed(self.taken[1:]))
+        """The current row's first line. Its other lines are pushed back to be read again."""
+        self._pushed_back.extendleft(reversed(self.taken[1:]))
         del self.taken[1:]
         return self.taken[0]
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> "_LineFeed":
         return self
 
     def __next__(self) -> str:
-        line = self._returned.popleft() if self._returned else next(self._lines)
+        line = self._pushed_back.popleft() if self._pushed_back else next(self._lines)
         self.taken.append(line)
         self._size += len(line)
         limits.check_line(self._size, f"{self._name}, the row from line {self.number},")

@@ -18,7 +18,7 @@ from workbench.io.streams import Advance, open_bytes
 
 Rows = Iterator[tuple[int, list[str]]]
 
-_MOST_ROWS = 2**20  # Excel's own limit
+_MAX_ROWS = 2**20  # Excel's own limit
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def open_sheets(path: Path, advance: Advance = None) -> Iterator[dict[str, Rows]
     """The visible sheets, by name."""
     with open_bytes(path, advance) as stream:
         content = stream.read()
-    with _reading(path), warnings.catch_warnings(action="ignore"):  # of styles that it drops
+    with _reading(path), warnings.catch_warnings(action="ignore"):  # about dropped styles
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
         check_expansion(len(content), sum(member.file_size for member in members), str(path))
         # With defusedxml installed, openpyxl refuses XML entities.
@@ -39,7 +39,7 @@ def open_sheets(path: Path, advance: Advance = None) -> Iterator[dict[str, Rows]
 def _rows(sheet: Any, path: Path) -> Rows:
     with _reading(path):
         sheet.reset_dimensions()  # some programs record them wrongly
-        for number, values in enumerate(islice(sheet.values, _MOST_ROWS), 1):
+        for number, values in enumerate(islice(sheet.values, _MAX_ROWS), 1):
             yield number, list(map(_as_text, values))
 
 
