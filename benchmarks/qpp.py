@@ -47,7 +47,7 @@ def ours(count: int, index: str = "default", warm: bool = False) -> Work:
     method, articles = parse_method("indoc+qpp"), _articles(count)
     method.describe(Document("Loading is not timed.", resources))
     if not warm:
-        (resources.index.stored.data / cache.FILE).unlink()
+        (resources.index.stored.data / cache.FILE).unlink(missing_ok=True)
 
     def work() -> None:
         for article in articles:

@@ -1,26 +1,28 @@
 """Remake the ranker's shipped model: python -m scripts.ranker_model
 
-The workspace must hold the gold sets that reports/remake/prepare.sh builds.
+With arguments, it leaves the shipped model alone. For each, it trains by the same recipe without
+the sets and languages that the argument names, as in `inspec` or `fr,dhd-de`, and prints the path
+of that model. The workspace must hold the gold sets that reports/remake/prepare.sh builds.
 """
 
 import json
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.answers import Answers
-from workbench.evaluation.samples import TEST, draw, splits
-from workbench.goldset.model import GoldDocument
-from workbench.goldset.store import open_gold
+from workbench.evaluation.matching import GoldKeys
+from workbench.goldset.model import TEST, GoldDocument
 from workbench.language import Language, load_language
+from workbench.methods.base import document_fingerprints
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
-from workbench.methods.ranker.model import SHIPPED_FILE, marks
+from workbench.methods.ranker.model import SHIPPED_FILE
 from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
@@ -46,11 +48,11 @@ class Source:
 
     def documents(self, workspace: Workspace) -> list[GoldDocument]:
         """The documents to train on: all but the test split, unless that is the only split."""
-        gold = open_gold(workspace.gold_slot(self.lang, self.name))
-        has_one_split = len(splits(gold)) < 2
+        gold = workspace.gold(self.lang, self.name)
+        has_one_split = len(gold.splits) < 2
         documents = [each for each in gold.documents if has_one_split or each.split != TEST]
         # --limit draws from the other end of this order.
-        documents.sort(key=lambda each: -draw("sample", each, SEED))
+        documents.sort(key=lambda each: -each.draw("sample", SEED))
         return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
 
 
@@ -69,7 +71,11 @@ def training_set(source: Source, documents: Sequence[GoldDocument]) -> TrainingS
     """The source's training set, whose total weight grows with the square root of its size."""
     usable = list(_training_documents(source, documents))
     links = source.name == WIKIPEDIA
-    seen = [mark for each in documents for mark in marks(source.lang, each.title, each.text)]
+    seen = [
+        fingerprint
+        for each in documents
+        for fingerprint in document_fingerprints(source.lang, each.title, each.text)
+    ]
     weight = len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1)
     return TrainingSet(usable, seen, weight, links)
 
@@ -91,15 +97,15 @@ def _training_documents(
             unformatted = random.random() < _UNFORMATTED_SHARE
             text = gold.text.lower().replace("\n\n", ". ") if unformatted else gold.text
             table = Ranker().describe(Document(text, resources, gold.title))
-            labels = _answers(source, gold, language).look_up(replace(table.phrases).texts) >= 0
+            labels = _gold_keys(source, gold, language).look_up(replace(table.phrases).texts) >= 0
             if labels.any():
                 yield TrainingDocument.of(table, labels, negatives, random)
 
 
-def _answers(source: Source, gold: GoldDocument, language: Language) -> Answers:
+def _gold_keys(source: Source, gold: GoldDocument, language: Language) -> GoldKeys:
     if source.name == WIKIPEDIA:  # an article's title is a keyphrase, though it is not a link
         gold = replace(gold, keyphrases=(*gold.keyphrases, gold.title), keyphrase_variants=())
-    return Answers.of(gold, language.matcher())
+    return GoldKeys(gold, language.matcher())
 
 
 def _own_references(
@@ -117,15 +123,23 @@ def _own_references(
         yield open_reference(slot)
 
 
-def remake(workspace: Workspace, path: Path = SHIPPED_FILE) -> None:
-    chosen = {source: source.documents(workspace) for source in SOURCES}
-    model = learn([training_set(*each) for each in chosen.items()], SEED)
-    with replacing(path) as temporary:
-        temporary.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
+def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
+    sets = {source: training_set(source, source.documents(workspace)) for source in SOURCES}
+
+    @cache
+    def train(sources: tuple[Source, ...]) -> Path:
+        model = learn([sets[source] for source in sources], SEED)
+        path = workspace.home / f"ranker-{model.hash}.json" if exclusions else SHIPPED_FILE
+        with replacing(path) as temporary:
+            temporary.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
+        return path
+
+    for left_out in (set(each.split(",")) for each in exclusions or [""]):
+        print(train(tuple(each for each in SOURCES if left_out.isdisjoint((each.lang, each.name)))))
 
 
 if __name__ == "__main__":
     try:
-        remake(Workspace.locate())
+        remake(Workspace.locate(), sys.argv[1:])
     except WorkbenchError as error:
         sys.exit(str(error))

@@ -62,3 +62,11 @@ def write_run(path, lists):
     records = ({"id": id, "keyphrases": phrases} for id, phrases in lists.items())
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
+
+
+def without_times(report):
+    """A JSON report without the one field that differs from run to run."""
+    found = json.loads(report)
+    for row in (*found["results"], *found["overall"]):
+        del row["cpu_seconds"]
+    return found

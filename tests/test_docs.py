@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from workbench import Report, Workbench
 from workbench.cli.main import app
 
 ROOT = Path(__file__).parents[1]
@@ -64,10 +65,10 @@ def test_the_examples_run(page, cli, request, monkeypatch):
     for kind, block in runnable:
         if kind == "python" and "keybert" in block:
             compile(block, page, "exec")
+        elif name := re.match(r"# (\S+\.(?:toml|py))\n", block):
+            Path(name[1]).write_text(block, "utf-8")
         elif kind == "python":
             exec(block, scope)
-        elif kind == "toml" and (name := re.match(r"# (\S+\.toml)\n", block)):
-            Path(name[1]).write_text(block, "utf-8")
         for words in commands(block) if kind == "sh" else ():
             output = words[-1] if ">" in words else None
             out = cli(*(words[:-2] if output else words)).out
@@ -91,3 +92,18 @@ def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("reports/*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page, target)
+
+
+def test_the_api_page_lists_every_job():
+    listed = (ROOT / "docs" / "api.md").read_text("utf-8")
+    jobs = [name for name in dir(Workbench) if not name.startswith("_")]
+    exports = [name for name in vars(Report) if not name.startswith("_")]
+    assert [name for name in (*jobs, *exports) if f".{name}" not in listed] == []
+
+
+def test_the_reports_are_remade_with_public_names_alone():
+    for script in ROOT.glob("reports/remake/*.py"):
+        imports = re.findall(
+            r"^\s*(?:from|import) ((?:workbench|scripts)\S*)", script.read_text("utf-8"), re.M
+        )
+        assert set(imports) == {"workbench"}, script

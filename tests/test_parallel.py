@@ -11,6 +11,7 @@ import pytest
 from distributed import LocalCluster
 
 from tests import generated
+from tests.scoring import without_times
 from workbench.errors import WorkbenchError
 from workbench.index import build
 from workbench.runtime import cluster
@@ -51,7 +52,7 @@ def test_processes_and_a_cluster_give_what_one_job_gives(
         cli("gold", "build", "--name", "demo", "--from", DEMO, "--min-links", 2, *common)
         cli("train", *common)
         return (
-            cli("evaluate", "--format", "json", *common).out,
+            without_times(cli("evaluate", "--format", "json", *common).out),
             cli("extract", articles, "-m", "likey", "--format", "jsonl", *common).out,
         )
 

@@ -7,13 +7,23 @@ from workbench.errors import WorkbenchError
 from workbench.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from workbench.api import Keyphrase, Workbench
+    from workbench.api import Workbench
+    from workbench.methods.base import Keyphrase
+    from workbench.methods.plugins import plugin
+    from workbench.render.report import Report
 
-__all__ = ["Keyphrase", "Workbench", "WorkbenchError", "__version__"]
+__all__ = ["Keyphrase", "Report", "Workbench", "WorkbenchError", "__version__", "plugin"]
+
+# Loaded on first use, so that `workbench --help` does not wait for NumPy.
+_MODULES = {
+    "Keyphrase": "methods.base",
+    "Report": "render.report",
+    "Workbench": "api",
+    "plugin": "methods.plugins",
+}
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that `workbench --help` does not wait for NumPy.
-    if name in __all__:
-        return getattr(import_module("workbench.api"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"workbench.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'workbench' has no attribute {name!r}")

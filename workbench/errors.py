@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Iterable
+from itertools import islice
 
 LOG = logging.getLogger("workbench")
+IN_REPORT = "in_report"
 
 
 class WorkbenchError(Exception):
@@ -26,9 +28,40 @@ class UnreachableError(WorkbenchError):
     """The network or the server is down, so there is no use in asking for anything else."""
 
 
+class MethodError(WorkbenchError):
+    """A user's method failed on one text. An evaluation counts that, and goes on."""
+
+    def __init__(self, method: str, text: str, cause: str) -> None:
+        super().__init__(method, text[:40], cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return "The method {} failed on the text {!r}: {}".format(*self.args)
+
+
 def unknown(kind: str, value: str, choices: Iterable[str]) -> WorkbenchError:
     return WorkbenchError(f"Unknown {kind} '{value}'. Choose from: {', '.join(choices)}.")
 
 
 def notice(message: str) -> None:
     LOG.warning("%s", message)
+
+
+def notice_in_report(message: str) -> None:
+    """A notice that the report holds too. The command line prints it only there."""
+    LOG.warning("%s", message, extra={IN_REPORT: True})
+
+
+def announce(message: str) -> None:
+    """Tell what a long job has done so far. The command line prints it on standard output."""
+    LOG.info("%s", message)
+
+
+def missing_extra(what: str, extra: str) -> MissingError:
+    return MissingError(what, f'pip install ".[{extra}]"   (in the workbench\'s folder)')
+
+
+def some_of(names: Iterable[str], count: int = 3) -> str:
+    """The first few, for a message."""
+    first = list(islice(names, count + 1))
+    return ", ".join([*first[:count], "…"] if len(first) > count else first)

@@ -142,7 +142,7 @@ def read_language(code: str, folder: Path) -> Language:
         raise WorkbenchError(f"{path}: {error}") from error
     tokenizer = replace(
         language.tokenizer,
-        stopwords=_read_stop_list(folder / STOP_LIST, language.code_page),
+        stopwords=read_stop_list(folder / STOP_LIST, language.code_page),
         pieces="" if language.tokenizer.spaced else _read_pieces(folder / PIECES, code),
     )
     return replace(language, tokenizer=tokenizer)
@@ -187,7 +187,7 @@ def _check(language: Language) -> None:
             raise WorkbenchError(f"Write {word!r} as letters alone, without apostrophe or colon.")
 
 
-def _read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:
+def read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:
     if not path.is_file():
         raise WorkbenchError(f"{path} is missing. Write the language's function words into it.")
     text = unicodedata.normalize("NFC", read_text(path, code_page))

@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import WorkbenchError, notice, unknown
+from workbench.goldset.model import GoldSet
+from workbench.io.settings import Names, split_names
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
-from workbench.store.slots import MANIFEST, Slot
+from workbench.store.integrity import checksum
+from workbench.store.shipped import PACKAGE
+from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.text.lemmas import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer
@@ -19,6 +23,8 @@ from workbench.text.tokenizer import WORD as WORD
 
 DEFAULT = "default"
 TOKENIZER_FORMAT = 1
+# The folders of stored things, each with the number of names in a thing's key.
+SHELVES = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 
 
@@ -47,11 +53,32 @@ class Workspace:
             raise WorkbenchError(f"The workspace {path} is a file. Give a folder as --home.")
         return cls(path)
 
+    @property
+    def runs(self) -> Path:
+        return self.home / "runs"
+
+    @property
+    def wiki_cache(self) -> Path:
+        return self.home / "cache"
+
+    @property
+    def downloads(self) -> Path:
+        return self.home / "downloads"
+
     def language_codes(self) -> list[str]:
-        return list(language_folders([self.home / "langs"]))
+        return list(self.language_folders())
+
+    def language_folders(self) -> dict[str, Path]:
+        return language_folders([self.home / "langs"])
 
     def language(self, code: str) -> Language:
         return load_language(code, [self.home / "langs"])
+
+    def languages(self, given: Names) -> list[Language]:
+        """Each once, from codes or "all". Empty if none is given."""
+        codes = split_names(given)
+        codes = self.language_codes() if means_all(codes) else codes
+        return list({each.code: each for each in map(self.language, codes)}.values())
 
     def tokenizer_names(self, language: Language) -> list[str]:
         """The configurations that can be used as things stand."""
@@ -89,8 +116,8 @@ class Workspace:
         return replace(language.tokenizer, kind=SENTENCEPIECE, pieces=pieces, **trained_with)
 
     def tokenizer_slot(self, lang: str, name: str = SENTENCEPIECE) -> Slot:
-        command = f"workbench tokenizer train FILE -l {lang}"
-        command += f" --name {name}" * (name != SENTENCEPIECE)
+        named = "" if name == SENTENCEPIECE else f" --name {name}"
+        command = f"workbench tokenizer train FILE -l {lang}{named}"
         label = f"tokenizer '{name}' for {lang}"
         return Slot(self._folder("tokenizers", lang, name), "tokenizer", label, command)
 
@@ -99,6 +126,11 @@ class Workspace:
         label = f"gold set '{name}' for {lang}"
         imported = f"workbench gold import PATH -l {lang} --name {name}"
         return Slot(self._folder("gold", lang, name), "gold", label, command, imported)
+
+    def gold(self, lang: str, name: str) -> GoldSet:
+        from workbench.goldset.store import open_gold
+
+        return open_gold(self.gold_slot(lang, name))
 
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         return self._built_from_files("reference", "references", lang, tokenizer, name)
@@ -116,9 +148,17 @@ class Workspace:
 
     def stored(self, shelf: str) -> list[tuple[str, ...]]:
         """The keys of all that lies on a shelf: ("fi", "likey-topics") in "gold"."""
-        depth = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}[shelf]
-        manifests = (self.home / shelf).glob("*/" * depth + MANIFEST)
+        manifests = (self.home / shelf).glob("*/" * SHELVES[shelf] + MANIFEST)
         return sorted(path.parent.relative_to(self.home / shelf).parts for path in manifests)
+
+    def state(self) -> str:
+        """A hash of all the data that `extract` may open."""
+        shelves = ("references", "indexes", "models", "tokenizers")
+        files = [self._folder(s, *key) / MANIFEST for s in shelves for key in self.stored(s)]
+        for folder in self.language_folders().values():
+            files += filter(Path.is_file, sorted(folder.iterdir()))
+        files += sorted((PACKAGE / "methods").rglob("*.json"))
+        return hash_json(list(map(checksum, files)))
 
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT
@@ -170,8 +210,12 @@ def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None
     if changed:
         notice(
             f"The {slot.label} keeps the {', '.join(changed)} that it was built with. "
-            f"To use today's, run: {slot.command}" + " --force" * slot.exists()
+            f"To use today's, run: {slot.command_to_run}"
         )
+
+
+def means_all(langs: Names) -> bool:
+    return [code.lower() for code in split_names(langs)] == ["all"]
 
 
 def is_name(name: str) -> bool:
@@ -189,9 +233,10 @@ def check_name(name: str) -> str:
 
 
 def _flags(tokenizer: str, name: str) -> str:
-    return f" --tokenizer {tokenizer}" * (tokenizer != WORD) + f" --name {name}" * (name != DEFAULT)
+    tokenized = "" if tokenizer == WORD else f" --tokenizer {tokenizer}"
+    return tokenized if name == DEFAULT else f"{tokenized} --name {name}"
 
 
 def _label(kind: str, lang: str, tokenizer: str, name: str) -> str:
-    named = f" '{name}'" * (name != DEFAULT)
-    return f"{kind}{named} for {lang}" + f" with the {tokenizer} tokenizer" * (tokenizer != WORD)
+    label = f"{kind} for {lang}" if name == DEFAULT else f"{kind} '{name}' for {lang}"
+    return label if tokenizer == WORD else f"{label} with the {tokenizer} tokenizer"

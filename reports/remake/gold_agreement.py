@@ -1,19 +1,14 @@
-"""Does Wikipedia gold order the methods as human gold does? For reports/gold-agreement.md."""
+"""Does Wikipedia gold order the methods as human gold does? For reports/papers.md."""
 
+import csv
 import os
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import kendalltau
 
-from workbench.evaluation.metrics import per_document
-from workbench.evaluation.results import Section
-from workbench.evaluation.saved import save_evaluation
-from workbench.evaluation.significance import kendall_tau
-from workbench.operations.evaluate import evaluate
-from workbench.render.spreadsheet import csv_lines
-from workbench.runtime.workers import Workers
-from workbench.workspace import Workspace
+from workbench import Report, Workbench
 
 UNTRAINED = ["likey", "tfidf", "tfidf+p", "firstphrases", "kpminer", "singlerank", "yake", "rake"]
 METHODS = [*UNTRAINED, "kea", "indoc", "qpp", "indoc+qpp"]
@@ -28,43 +23,49 @@ DRAWS = 1_000
 TABLES = Path("reports/tables")
 
 
-def measure(lang: str, gold: str, size: int) -> Section:
-    workspace, workers = Workspace.locate(None), Workers(int(os.environ.get("JOBS", "1")))
-    evaluation = evaluate(
-        workspace, gold, lang, METHODS, k=10, limit=size, train_limit=size, workers=workers
-    )
-    save_evaluation(evaluation, workspace.home / "evaluations" / f"order-{lang}-{gold}", force=True)
-    return evaluation.sections[0]
+def measure(lang: str, gold: str, size: int) -> Report:
+    bench, jobs = Workbench(), int(os.environ.get("JOBS", "1"))
+    report = bench.evaluate(gold, lang, METHODS, k=10, limit=size, train_limit=size, jobs=jobs)
+    report.save(bench.home / "evaluations" / f"order-{lang}-{gold}", force=True)
+    return report
 
 
-def agreement(one: Section, other: Section, count: int) -> list[float]:
+def by_document(report: Report, count: int) -> np.ndarray:
+    """A row for each document, and a column for each of the first `count` methods."""
+    scores = report.per_document()
+    return np.array([scores[scores["method"] == name][METRIC] for name in METHODS[:count]]).T
+
+
+def agreement(one: Report, other: Report, count: int) -> list[float]:
     """τ of the first `count` methods, and its 95% interval by resampling both sets' documents."""
-    tables = [
-        np.array([per_document(each.outcomes, [10])[METRIC] for each in section.results[:count]]).T
-        for section in (one, other)
-    ]
-    random = np.random.default_rng(0)
+    tables, random = [by_document(each, count) for each in (one, other)], np.random.default_rng(0)
     drawn = [
-        kendall_tau(*(random.choice(table, len(table)).mean(0) for table in tables))
+        kendalltau(*(random.choice(table, len(table)).mean(0) for table in tables)).statistic
         for _ in range(DRAWS)
     ]
-    tau = kendall_tau(*(table.mean(0) for table in tables))
+    tau = kendalltau(*(table.mean(0) for table in tables)).statistic
     return np.round([tau, *np.percentile(drawn, [2.5, 97.5])], 2).tolist()
+
+
+def write(name: str, rows: list[list[object]]) -> None:
+    with (TABLES / name).open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 def main() -> None:
     scores = [["lang", "gold", "documents", "method", METRIC, "signature"]]
     taus = [["lang", "one", "other", "methods", "tau", "low", "high"]]
     for lang, sizes in SIZES.items():
-        sections = [measure(lang, gold, size) for gold, size in sizes.items()]
-        for each in (result for section in sections for result in section.results):
+        reports = {gold: measure(lang, gold, size) for gold, size in sizes.items()}
+        for each in (result for report in reports.values() for result in report.results):
             figure = round(100 * each.metrics[METRIC], 1)
             scores.append([lang, each.gold, each.documents, each.method, figure, each.signature])
-        for one, other in combinations(sections, 2):
+        for one, other in combinations(reports, 2):
             for count in (len(METHODS), len(UNTRAINED)):
-                taus.append([lang, one.gold, other.gold, count, *agreement(one, other, count)])
-    (TABLES / "gold-agreement-scores.csv").write_text(csv_lines(scores))
-    (TABLES / "gold-agreement.csv").write_text(csv_lines(taus))
+                figures = agreement(reports[one], reports[other], count)
+                taus.append([lang, one, other, count, *figures])
+    write("gold-agreement-scores.csv", scores)
+    write("gold-agreement.csv", taus)
 
 
 if __name__ == "__main__":

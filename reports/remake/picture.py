@@ -8,13 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from workbench import Workbench
-from workbench.render.terminal import print_evaluation
-from workbench.workspace import Workspace
 
-report = io.StringIO()
-evaluation = Workbench().score(Workspace.locate().home / "evaluations" / "wikipedia")
-print_evaluation(evaluation, Console(file=report, width=80, force_terminal=True))
-lines = Text.from_ansi(report.getvalue()).split()
+bench = Workbench()
+report = bench.score(bench.home / "evaluations" / "wikipedia")
+lines = Text.from_ansi(report.to_text(colour=True)).split()
 plain = [line.plain for line in lines]
 start = next(place for place, line in enumerate(plain) if line.startswith("P@60"))
 bars = max(place for place, line in enumerate(plain) if line.startswith("Overall"))

@@ -2,117 +2,116 @@
 
 import json
 import os
+import subprocess
 import sys
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, Source, training_set
-from workbench.evaluation.overview import Evaluation
-from workbench.methods.ranker.training import TrainingSet, learn
-from workbench.operations.evaluate import evaluate
-from workbench.runtime.workers import Workers
-from workbench.workspace import Workspace
+from workbench import Report, Workbench
 
-WORKSPACE = Workspace.locate()
-WORKERS = Workers(int(os.environ.get("JOBS", "1")))
+BENCH = Workbench()
+JOBS = int(os.environ.get("JOBS", "1"))
 RUNS = Path(os.environ["DATA"]) / "peer-runs"
 PEERS = json.loads((RUNS / "results.json").read_text())
-SETS = [source for source in SOURCES if source.name != WIKIPEDIA]
-SIBLINGS = {"termith-eval", "taln-archives-fr"}
+SETS = {
+    **dict.fromkeys(("inspec", "semeval2010", "krapivin-abstracts"), "en"),
+    **dict.fromkeys(("wikinews-fr", "termith-eval", "taln-archives-fr"), "fr"),
+    "110-pt-bn-kp": "pt",
+    "dhd-de": "de",
+    "kirjastonhoitaja-fi": "fi",
+}
+SIBLINGS = ("termith-eval", "taln-archives-fr")
 METRIC = "F1@10"
 
 
-@cache
-def training_set_of(source: Source) -> TrainingSet:
-    return training_set(source, source.documents(WORKSPACE))
+def with_siblings(name: str) -> str:
+    return ",".join(SIBLINGS) if name in SIBLINGS else name
+
+
+def sets_in(lang: str) -> str:
+    return ",".join(name for name in SETS if SETS[name] == lang)
 
 
 @cache
-def trained_without(left_out: frozenset[Source]) -> str:
-    """The shipped model's recipe, on fewer sources."""
-    model = learn([training_set_of(each) for each in SOURCES if each not in left_out], SEED)
-    path = WORKSPACE.home / f"ranker-{model.hash}.json"
-    path.write_text(json.dumps(model.to_json()))
-    return f"ranker:model={path}"
+def trained_without() -> dict[str, str]:
+    """The shipped model's recipe without some sets or a language: each model, as a method."""
+    langs = SETS.values()
+    exclusions = list(dict.fromkeys([*map(with_siblings, SETS), *langs, *map(sets_in, langs)]))
+    command = [sys.executable, "-m", "scripts.ranker_model", *exclusions]
+    paths = subprocess.check_output(command, text=True).splitlines()
+    return {each: f"ranker:model={path}" for each, path in zip(exclusions, paths, strict=True)}
 
 
-def without(is_left_out: Callable[[Source], bool]) -> str:
-    return trained_without(frozenset(filter(is_left_out, SOURCES)))
-
-
-def scored(source: Source, methods: dict[str, str], *peers: str) -> Evaluation:
+def scored(name: str, methods: dict[str, str], *peers: str) -> Report:
     """Each row is tested against the first of the methods."""
-    runs = {peer: RUNS / source.name / f"{peer}.jsonl.xz" for peer in peers}
-    options = {"runs": runs, "baseline": next(iter(methods)), "k": 10, "workers": WORKERS}
-    return evaluate(WORKSPACE, source.name, source.lang, methods, **options)
+    runs = {peer: RUNS / name / f"{peer}.jsonl.xz" for peer in peers}
+    baseline = next(iter(methods))
+    return BENCH.evaluate(name, SETS[name], methods, runs=runs, baseline=baseline, k=10, jobs=JOBS)
 
 
-def best_peer(source: Source) -> str:
-    return max(PEERS[source.name], key=lambda peer: PEERS[source.name][peer][METRIC])
+def best_peer(name: str) -> str:
+    return max(PEERS[name], key=lambda peer: PEERS[name][peer][METRIC])
 
 
-def write(name: str, columns: list[str], rows: dict[Source, tuple[Evaluation, list[str]]]) -> None:
+def write(title: str, columns: list[str], rows: list[tuple[Report, list[str]]]) -> None:
     """`rows` name the result for each of the columns. The first is the baseline of the tests."""
     lines = [["Set", "Documents", *columns], [":--", *["--:"] * (len(columns) + 1)]]
     figures = []
-    for source, (evaluation, methods) in rows.items():
-        by_name = {result.method: result for result in evaluation.results}
+    for report, methods in rows:
+        by_name = {result.method: result for result in report.results}
         cells = []
         for column, result in zip(columns, map(by_name.get, methods), strict=True):
             test = result.comparisons.get(METRIC)
-            mark = "+-"[test.difference < 0] if test and test.significant else ""
-            which = f" ({result.method})" * (column == "best peer")
+            mark = ("-" if test.difference < 0 else "+") if test and test.p < 0.05 else ""
+            which = f" ({result.method})" if column == "best peer" else ""
             cells.append(f"{100 * result.metrics[METRIC]:.1f}{mark}{which}")
         figures.append([100 * by_name[method].metrics[METRIC] for method in methods])
-        lines.append([f"{source.name} ({source.lang})", str(result.documents), *cells])
+        lines.append([f"{result.gold} ({result.lang})", str(result.documents), *cells])
     lines.append(["Mean", "", *(f"{fmean(each):.1f}" for each in zip(*figures, strict=True))])
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    signatures = "".join(f"- `{evaluation.signature}`\n" for evaluation, _ in rows.values())
+    signatures = "".join(f"- `{report.signature}`\n" for report, _ in rows)
     legend = f"{METRIC} in percent. + and - mark figures significantly above and below the first."
-    Path(f"reports/tables/ranker-{name}.md").write_text(f"{table}\n{legend}\n\n{signatures}")
+    Path(f"reports/tables/ranker-{title}.md").write_text(f"{table}\n{legend}\n\n{signatures}")
 
 
 def in_domain() -> None:
-    rows = {
-        each: (scored(each, {"ranker": "ranker"}, best_peer(each)), ["ranker", best_peer(each)])
-        for each in SETS
-    }
+    rows = [
+        (scored(name, {"ranker": "ranker"}, best_peer(name)), ["ranker", best_peer(name)])
+        for name in SETS
+    ]
     write("in-domain", ["ranker", "best peer"], rows)
 
 
 def shipped() -> None:
-    rows = {}
-    for each in SETS:
-        if (RUNS.parent / "benchmarks" / each.name / "train.jsonl.xz").exists():
-            peers = ["yake", best_peer(each)]
-            evaluation = scored(each, {"shipped": "ranker:model=shipped"}, *peers)
-            rows[each] = evaluation, ["shipped", *peers]
+    rows = []
+    for name in SETS:
+        if (RUNS.parent / "benchmarks" / name / "train.jsonl.xz").exists():
+            peers = ["yake", best_peer(name)]
+            report = scored(name, {"shipped": "ranker:model=shipped"}, *peers)
+            rows.append((report, ["shipped", *peers]))
     write("shipped", ["shipped model", "YAKE", "best peer"], rows)
 
 
 def set_left_out() -> None:
-    rows = {}
-    for each in SETS:
-        names = SIBLINGS if each.name in SIBLINGS else {each.name}
-        method = without(lambda source, names=names: source.name in names)
+    rows = []
+    for name in SETS:
         # pke-tfidf-np is the peer with the highest mean.
-        peers = ["yake", "pke-tfidf-np", best_peer(each)]
-        rows[each] = scored(each, {"ranker": method}, *peers), ["ranker", *peers]
+        peers = ["yake", "pke-tfidf-np", best_peer(name)]
+        report = scored(name, {"ranker": trained_without()[with_siblings(name)]}, *peers)
+        rows.append((report, ["ranker", *peers]))
     write("set-left-out", ["ranker", "YAKE", "pke-tfidf-np", "best peer"], rows)
 
 
 def language_left_out() -> None:
-    rows = {}
-    for each in SETS:
-        own = {source for source in SOURCES if source.lang == each.lang}
+    rows = []
+    for name, lang in SETS.items():
         methods = {
-            "ranker": without(own.__contains__),
-            "with wiki": without((own & set(SETS)).__contains__),
+            "ranker": trained_without()[lang],
+            "with wiki": trained_without()[sets_in(lang)],
             "tfidf+p": "tfidf+p",
         }
-        rows[each] = scored(each, methods, "yake"), [*methods, "yake"]
+        rows.append((scored(name, methods, "yake"), [*methods, "yake"]))
     write("language-left-out", ["ranker", "with its Wikipedia gold", "tfidf+p", "YAKE"], rows)
 
 

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.scoring import without_times
+
 ENGLISH_WIKI = Path(__file__).parents[2] / "gold/demo/en.xml"
 
 
@@ -13,7 +15,7 @@ def test_the_demo_gives_six_methods_whatever_the_workers(cli, home):
 
     found = json.loads(one.out)
     results = found["results"]
-    assert one.out == two.out
+    assert without_times(one.out) == without_times(two.out)
     assert [each["lang"] for each in results] == ["en"] * 6 + ["fi"] * 6
     both = results[0]["metrics"]["P@60"] + results[6]["metrics"]["P@60"]
     assert found["overall"][0]["metrics"]["P@60"] == pytest.approx(both / 2)

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from tests.scoring import store_gold, write_run
-from workbench.evaluation.settings import Settings
-from workbench.operations.experiment import read_experiment, shipped_experiments
-from workbench.operations.selection import choose_methods
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.experiment_file import read_experiment, shipped_experiments
+from workbench.methods.registry import choose_methods
 
 EXPERIMENT = """
 gold = "set"
@@ -83,8 +83,8 @@ def test_published_figures_stand_beside_ours_also_after_saving(cli, experiment, 
         ('limit = "ten"', "'limit' must be a whole number"),
         ("seed = true", "'seed' must be a whole number"),
         ("methods = [1]", "'methods' must be a list"),
-        ("k = 2.5", "'k' must be a list"),
-        ("limit = 0", "must be 1 or more"),
+        ("k = 2.5", "Cannot use 2.5 as cut-offs"),
+        ("limit = 0", "'limit' must be a whole number from 1"),
         ("[published]", "needs source"),
         ('published.figures.a = { "P@5" = 14.7 }', "a fraction for percent"),
         ('published.figures.a = { "P@5" = nan }', "a fraction for percent"),
@@ -105,16 +105,14 @@ def test_an_unknown_name_lists_the_shipped_experiments(cli):
 
 @pytest.mark.parametrize("name", shipped_experiments())
 def test_a_shipped_experiment_measures_all_that_its_paper_published(name):
-    experiment = read_experiment(name)
-    options = experiment.options
+    experiment = Experiment.of(read_experiment(name))
 
-    rows = choose_methods(options["methods"])
-    cutoffs = Settings().showing(options["k"], options["metrics"]).cutoffs
+    rows = choose_methods(experiment.methods)
 
-    assert options["baseline"] in rows
-    for figures in experiment.published.figures:
-        assert figures.method in rows
-        assert {each.partition("@")[2] for each in figures.metrics} <= set(map(str, cutoffs))
+    assert experiment.baseline in rows
+    for row in experiment.published.figures:
+        assert row["method"] in rows
+        assert {each.partition("@")[2] for each in row["metrics"]} <= set(map(str, experiment.k))
 
 
 def test_a_shipped_experiment_runs_on_the_demo(cli):

@@ -1,12 +1,10 @@
 import pytest
 
 from tests.scoring import Parrot, document, store, write_run
-from workbench.evaluation.locate import locate
-from workbench.evaluation.review import ordinal
-from workbench.evaluation.settings import Settings
+from workbench import Workbench
+from workbench.evaluation.diagnostics import ordinal
+from workbench.evaluation.matching import locate
 from workbench.goldset.model import GoldDocument
-from workbench.operations.inspect import inspect_document
-from workbench.runtime.workers import Workers
 from workbench.text.matching import Matcher
 
 
@@ -47,11 +45,10 @@ def test_an_unknown_id_gets_a_suggestion(cli, inspect):
 @pytest.mark.parametrize("split", ["", "train"])
 def test_a_learner_has_not_seen_the_inspected_document(home, split):
     documents = [document(n, "shared" if n else None, split=split) for n in range(12)]
-    workspace = store(home, [*documents, document(12, "shared", split="test")])
+    store(home, [*documents, document(12, "shared", split="test")])
 
     def hits(name):
-        options = {"k": 1, "workers": Workers(1)}
-        found = inspect_document(workspace, name, "set", "en", [Parrot()], Settings(), **options)
+        found = Workbench().inspect(name, "set", "en", [Parrot()], k=1, jobs=1)
         return found.reviews["parrot"].hits
 
     assert (hits("d0"), hits("d1")) == (0, 1)

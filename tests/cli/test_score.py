@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.scoring import Parrot, document, store, store_gold, write_run
-from workbench.evaluation.settings import Settings
+from tests.scoring import Parrot, document, store, store_gold, without_times, write_run
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.plan import choose_gold, make_plan
 from workbench.goldset.model import GoldDocument
-from workbench.operations.plan import Planner
-from workbench.operations.selection import choose_gold
 from workbench.text.matching import Matcher
-from workbench.workspace import Choice
 
 SAVED_IN_FORMAT_1 = Path(__file__).parents[1] / "evaluation" / "saved-format-1"
 
@@ -137,14 +135,16 @@ def test_a_saved_evaluation_gives_the_same_reports_without_its_workspace(cli, ho
 
     table = cli(*arguments).out
     assert "--force" in cli(*arguments, status=2).err
+    assert cli("score", saved).out == table
     report = cli(*arguments, "--force", "--format", "json").out
     moved = saved.rename(tmp_path / "moved")
 
-    assert cli("score", moved).out == table
     assert cli("score", moved, "--format", "json").out == report
-    assert cli("score", moved, "--k", 5).out == cli(*arguments, "--k", 5).out
-    assert "only as deep as" in cli("score", moved, "--k", 61, status=2).err
-    assert "Give it alone" in cli("score", moved, "--match", "exact", status=2).err
+    for k in 5, 100:
+        options = ("--k", k, "--format", "json", "--force")
+        again, anew = cli("score", moved, *options).out, cli(*arguments, *options).out
+        assert without_times(again) == without_times(anew)
+    assert "keeps its --match stem" in cli("score", moved, "--match", "exact", status=2).err
     assert not home.exists()
 
 
@@ -172,14 +172,14 @@ def test_a_library_that_matches_otherwise_is_noticed(cli, monkeypatch):
 
 def test_exported_folds_are_those_of_cross_validation(cli, home):
     workspace = store(home, [document(n, topic=f"Q{n // 2}") for n in range(30)])
-    planner = Planner(workspace, {"parrot": Parrot()}, Settings(seed=3), Choice())
-    trial = planner.plan(*choose_gold(workspace, "set", "en")[0])
+    (scored,) = choose_gold(workspace, "set", "en")
+    plan = make_plan(workspace, Experiment(seed=3), {"parrot": Parrot()}, *scored, required=True)
 
     lines = cli("gold", "export", "set", "-l", "en", "--folds", "--seed", 3).out.splitlines()
 
     records = list(map(json.loads, lines))
     exported = [{each["id"] for each in records if each["fold"] == n} for n in range(5)]
-    assert exported == [{each.id for each in fold.test} for fold in trial.folds]
+    assert exported == [{each.id for each in fold.test} for fold in plan.folds]
 
 
 def test_the_peers_published_scores_are_reproduced(cli, real_data):

@@ -7,18 +7,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.answers import Answers
-from workbench.evaluation.metrics import curve, mean_metrics, parse_cutoffs
+from workbench.evaluation.matching import GoldKeys
+from workbench.evaluation.metrics import curve, mean, parse_cutoffs, per_document
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
 
 def answers(gold, text="", **more):
-    return Answers.of(GoldDocument("a", "en", "", text, tuple(gold), **more), Matcher("porter"))
+    return GoldKeys(GoldDocument("a", "en", "", text, tuple(gold), **more), Matcher("porter"))
+
+
+def mean_metrics(*arguments):
+    return {name: mean(values) for name, values in per_document(*arguments).items()}
 
 
 def score(gold, run, k, **more):
-    return mean_metrics([answers(gold, **more).judge(run, 100)], [k, "N"])
+    return mean_metrics([answers(gold, **more).match(run, 100)], [k, "N"])
 
 
 def test_the_worked_example():
@@ -42,15 +46,15 @@ def test_a_short_list_earns_nothing_for_being_short():
 
 
 def test_a_repeat_is_one_hit_and_takes_no_place():
-    assert answers(["reef"]).judge(["reef", "Reef", "sand"], 10).hits == (1,)
-    assert answers(["sand"]).judge(["reef", "Reef", "sand"], 2).hits == (2,)
+    assert answers(["reef"]).match(["reef", "Reef", "sand"], 10).hits == (1,)
+    assert answers(["sand"]).match(["reef", "Reef", "sand"], 2).hits == (2,)
 
 
 def test_entries_that_share_a_variant_are_one_and_its_second_form_takes_a_place():
     variants = (("auto",), ("van",), ("auto", "van"), ())
     gold = answers(["car", "truck", "vehicle", "road"], keyphrase_variants=variants)
 
-    outcome = gold.judge(["car", "truck", "road"], 10)
+    outcome = gold.match(["car", "truck", "road"], 10)
 
     assert (outcome.gold, outcome.hits) == (2, (1, 3))
 
@@ -61,7 +65,7 @@ def test_a_hit_that_the_text_lacks_does_not_raise_the_recall_of_present_gold():
 
 
 def test_f1_is_taken_per_document():
-    outcomes = [answers(gold).judge(["oak"], 1) for gold in (["oak"], ["oak", "elm", "ash"])]
+    outcomes = [answers(gold).match(["oak"], 1) for gold in (["oak"], ["oak", "elm", "ash"])]
 
     # The mean of 1 and 1/2. The F1 of the means, 1 and 2/3, would be 0.8.
     assert mean_metrics(outcomes, [1])["F1@1"] == pytest.approx(0.75)
@@ -70,7 +74,7 @@ def test_f1_is_taken_per_document():
 def test_a_list_is_read_no_deeper_than_needed():
     numbers = count()
 
-    answers(["oak"]).judge(map(str, numbers), 3)
+    answers(["oak"]).match(map(str, numbers), 3)
 
     assert next(numbers) == 3
 
@@ -101,7 +105,7 @@ def test_bad_cutoffs(given):
 
 
 def test_precision_of_the_returned_phrases():
-    outcomes = [answers(["fern", "moss", "ivy"]).judge(run, 10) for run in (["fern", "oak"], [])]
+    outcomes = [answers(["fern", "moss", "ivy"]).match(run, 10) for run in (["fern", "oak"], [])]
 
     found = mean_metrics(outcomes, [10], "returned")
 
@@ -110,7 +114,7 @@ def test_precision_of_the_returned_phrases():
 
 
 def test_a_curve_has_recall_and_precision_at_each_k():
-    outcome = answers(["oak", "elm"]).judge(["oak", "ash", "elm"], 3)
+    outcome = answers(["oak", "elm"]).match(["oak", "ash", "elm"], 3)
 
     assert curve([outcome], 3, "k") == [(0.5, 1), (0.5, 0.5), (1, pytest.approx(2 / 3))]
 
@@ -122,7 +126,7 @@ def test_map_and_ndcg_agree_with_ir_measures(k):
     runs = {name: random.sample(words, random.randint(1, 25)) for name in gold}
     measures = [ir_measures.AP @ k, ir_measures.nDCG @ k]
 
-    found = mean_metrics([answers(gold[name]).judge(runs[name], k) for name in gold], [k])
+    found = mean_metrics([answers(gold[name]).match(runs[name], k) for name in gold], [k])
 
     expected = ir_measures.calc_aggregate(
         measures,

@@ -62,7 +62,8 @@ class Build:
         return Slot(self.folder, kind, kind, "").open(99).hash
 
     def entries(self):
-        return sorted(path.name.partition(".")[0] for path in self.folder.iterdir())
+        paths = (path for path in self.folder.iterdir() if path.name != "experiment.toml")
+        return sorted(path.name.partition(".")[0] for path in paths)
 
 
 @pytest.fixture(params=BUILDS)

@@ -16,7 +16,7 @@ from functools import cache
 from openpyxl import Workbook
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.run_files import read_run
+from workbench.evaluation.outside_runs import read_run
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.io.documents import read_documents

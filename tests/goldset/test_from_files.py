@@ -3,8 +3,12 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from workbench.build.gold import build_gold
-from workbench.workspace import Workspace
+from workbench import Workbench
+
+
+def build_gold(lang, name, paths, **options):
+    Workbench().build_gold(lang, name, paths, **options)
+    return Workbench().gold(name, lang)
 
 
 def dump(path, pages):
@@ -48,7 +52,7 @@ def dump(path, pages):
     ],
 )
 def test_gold_is_the_reciprocal_links(tmp_path, home, lang, pages, expected):
-    gold = build_gold(Workspace(home), lang, "x", [dump(tmp_path / "a", pages)], min_links=1)
+    gold = build_gold(lang, "x", [dump(tmp_path / "a", pages)], min_links=1)
     assert {document.id: document.keyphrases for document in gold.documents} == expected
 
 
@@ -88,7 +92,7 @@ def test_titles_words_and_limit_choose_the_documents(tmp_path, home, caplog):
 
     def chosen(pages, **options):
         paths = [dump(tmp_path / "a.xml", pages)]
-        gold = build_gold(Workspace(home), "en", "x", paths, min_links=3, force=True, **options)
+        gold = build_gold("en", "x", paths, min_links=3, force=True, **options)
         return [document.id for document in gold.documents]
 
     assert chosen(pages, titles=["alias", "D", "Loop"]) == ["B", "D"]

@@ -91,4 +91,4 @@ def test_a_plugin_is_found_by_its_entry_point_and_a_broken_one_is_named(cli, tmp
     monkeypatch.syspath_prepend(tmp_path)
 
     assert list(scores("An icy fjord.", "longest")) == ["fjord", "icy", "An"]
-    assert "uninstall the package mine" in " ".join(cli("methods").out.split())
+    assert "uninstall mine" in " ".join(cli("methods").out.split())

@@ -11,7 +11,6 @@ from importlib.resources import files
 import pytest
 
 from workbench import Workbench
-from workbench.build.gold import build_gold
 from workbench.build.index import build_index
 from workbench.methods.registry import BUILT_IN, parse_method
 from workbench.runtime.workers import Workers
@@ -27,7 +26,7 @@ def trained(tmp_path_factory):
     home = tmp_path_factory.mktemp("trained")
     for lang in LANGS:
         paths = [files("workbench.gold") / "demo" / f"{lang}.xml"]
-        build_gold(Workspace(home), lang, "demo", paths, min_links=2, workers=Workers(1))
+        Workbench(home).build_gold(lang, "demo", paths, min_links=2, jobs=1)
         build_index(Workspace(home), lang, paths, workers=Workers(1))
     learners = [name for name in METHODS if name != "ranker" and parse_method(name).learns]
     Workbench(home).train("demo", None, learners, jobs=1)

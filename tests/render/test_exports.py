@@ -7,16 +7,12 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from rich.console import Console
 
 from tests.conftest import skip_or_fail
 from tests.scoring import store_gold, write_run
+from workbench import Workbench
 from workbench.methods.base import Keyphrase
-from workbench.operations.score import score
-from workbench.render.formats import export
 from workbench.render.keyphrases import render
-from workbench.render.plot import plot
-from workbench.render.terminal import print_evaluation
 from workbench.workspace import Workspace
 
 NAMES = ["<script>", "=1+1", "[bold]", "50%_x", "a|*b*", "_$x$"]
@@ -24,17 +20,11 @@ NAMES = ["<script>", "=1+1", "[bold]", "50%_x", "a|*b*", "_$x$"]
 
 @pytest.fixture
 def evaluation(home, awkward):
-    return score(Workspace(home), dict.fromkeys(NAMES, awkward[0]), baseline="[bold]")
-
-
-def terminal(evaluation, **options):
-    console = Console(file=io.StringIO(), width=80)
-    print_evaluation(evaluation, console, **options)
-    return console.file.getvalue()
+    return Workbench(home).score(dict.fromkeys(NAMES, awkward[0]), baseline="[bold]")
 
 
 def test_names_stay_text_in_the_terminal(evaluation):
-    assert set(NAMES) <= {line.split(" ")[0] for line in terminal(evaluation).splitlines()}
+    assert set(NAMES) <= {line.split(" ")[0] for line in evaluation.to_text().splitlines()}
 
 
 def test_phrases_stay_text_in_inspect(cli, awkward):
@@ -47,7 +37,7 @@ def test_phrases_stay_text_in_inspect(cli, awkward):
 
 
 def test_names_stay_text_in_markdown(evaluation):
-    html = MarkdownIt("commonmark").enable("table").render(export(evaluation, "markdown"))
+    html = MarkdownIt("commonmark").enable("table").render(evaluation.to_markdown())
 
     scores = ElementTree.fromstring(f"<body>{html}</body>").findall("table")[1]
     assert [row[0].text for row in scores.find("tbody")] == NAMES
@@ -56,14 +46,14 @@ def test_names_stay_text_in_markdown(evaluation):
 
 
 def test_no_cell_of_the_csv_is_a_formula(evaluation):
-    rows = list(csv.DictReader(io.StringIO(export(evaluation, "csv"))))
+    rows = list(csv.DictReader(io.StringIO(evaluation.to_csv())))
 
     assert [row["method"] for row in rows] == [NAMES[0], "'=1+1", *NAMES[2:]]
     assert (float(rows[0]["P@10"]), rows[0]["P@10 p"]) == (pytest.approx(0.15), "1.0")
 
 
 def test_latex_is_escaped_and_its_rows_are_whole(evaluation):
-    lines = export(evaluation, "latex").splitlines()
+    lines = evaluation.to_latex().splitlines()
 
     rows = [line.split(" & ") for line in lines if line.endswith(r"\\")]
     assert [row[0] for row in rows[1:]] == [
@@ -81,8 +71,8 @@ def test_latex_is_escaped_and_its_rows_are_whole(evaluation):
 def test_plots(evaluation, tmp_path, cli, awkward):
     if not find_spec("matplotlib"):
         skip_or_fail("the plot extra is not installed")
-    plot(evaluation, tmp_path / "a.svg")
-    plot(evaluation, tmp_path / "a.PDF")
+    evaluation.plot(tmp_path / "a.svg")
+    evaluation.plot(tmp_path / "a.PDF")
     cli("score", *awkward, "--plot", tmp_path / "a.png")
 
     texts = {each.text for each in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
@@ -102,7 +92,7 @@ def test_eleven_languages_by_eight_methods_fit_80_columns(home, tmp_path, detail
     names = [*"abcdef", "likey:postprocess=false", "indoc+qpp:candidates=pos:sampling=random"]
     runs = {name: tmp_path / "{lang}" / f"{n}.jsonl" for n, name in enumerate(names, 1)}
 
-    *lines, signature = terminal(score(Workspace(home), runs), details=details).splitlines()
+    *lines, signature = Workbench(home).score(runs).to_text(details).splitlines()
 
     assert signature.startswith("Signature: lang:da,de,")
     assert max(map(len, lines)) <= 80
@@ -116,14 +106,14 @@ FOUND = [("-a", "<b> =sea ice\r\n\x1b[2J", PHRASES), ("none", "", [])]
 
 
 def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
-    table, html = ("\n".join(render(FOUND, form, True, "en")) for form in ("table", "html"))
+    table, html = ("".join(render(FOUND, form, True, "en")) for form in ("table", "html"))
 
     assert "<b> [[=sea ice]]\n\ufffd[2J" in table
     assert '&lt;b&gt; <mark title="Rank 1, 2">=sea ice</mark>' in html
 
 
 def test_keyphrases_as_csv():
-    assert "\n".join(render(FOUND, "csv", False, "en")).splitlines() == [
+    assert "".join(render(FOUND, "csv", False, "en")).splitlines() == [
         "id,rank,keyphrase,score,count,features",
         "'-a,1,'=sea,2,1,",
         "'-a,2,sea ice,1,1,",

@@ -6,7 +6,7 @@ import pytest
 from tests.conftest import skip_or_fail
 from workbench.errors import WorkbenchError
 from workbench.language import Pos, load_language
-from workbench.methods.candidates import candidates_of, check_candidates
+from workbench.methods.candidates import candidates_of, tagger_signature
 from workbench.methods.document import Document, Need, Resources
 from workbench.text.tagging import compile_pattern
 
@@ -41,4 +41,4 @@ def test_only_romance_patterns_let_an_adjective_follow():
 def test_a_missing_model_gets_the_install_command():
     language = replace(load_language("en"), pos=Pos("xx_absent_sm"))
     with pytest.raises(WorkbenchError, match="spacy download xx_absent_sm"):
-        check_candidates("pos", language)
+        tagger_signature(language)

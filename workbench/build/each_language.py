@@ -1,20 +1,52 @@
 """Do one job for several languages, so that one language's failure does not stop the rest."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from workbench.errors import UnreachableError, WorkbenchError, notice
+from workbench.errors import UnreachableError, WorkbenchError, announce, notice
+from workbench.io.settings import Names
 from workbench.language import Language
 from workbench.store.slots import Slot
 from workbench.workspace import Workspace
 
+if TYPE_CHECKING:
+    from workbench.wiki.api import Wikis
 
-def named_languages(workspace: Workspace, codes: list[str]) -> list[Language]:
-    if not codes:
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class LiveOptions:
+    """How to ask a live wiki."""
+
+    api: str | None
+    contact: str | None
+    rate: int
+    refresh: bool
+    dry_run: bool
+
+    def open_wikis(self, workspace: Workspace, languages: list[Language]) -> "Wikis":
+        """Refuses bad options before anything is asked."""
+        from workbench.wiki.api import Access, Wikis
+
+        check_placeholders(languages, {"--api": self.api})
+        access = Access(self.api, self.contact, self.rate, self.refresh)
+        for language in languages:
+            access.url(language)
+        return Wikis(access, workspace.wiki_cache)
+
+    def tell_cost(self, label: str, requests: int) -> dict[str, Any]:
+        minutes = requests / self.rate
+        announce(f"{label}: about {requests:,} requests, {minutes:,.1f} minutes or more.")
+        return {"lang": label, "requests": requests, "minutes": minutes}
+
+
+def named_languages(workspace: Workspace, codes: Names) -> list[Language]:
+    if not (languages := workspace.languages(codes)):
         raise WorkbenchError("Name a language: -l fi, -l fi,sv or -l all.")
-    if [code.lower() for code in codes] == ["all"]:
-        codes = workspace.language_codes()
-    return list({each.code: each for each in map(workspace.language, codes)}.values())
+    return languages
 
 
 def filled_in(place: str | Path, language: Language) -> str:
@@ -46,11 +78,11 @@ def still_to_build(
     return [language for language in languages if language not in done]
 
 
-def for_each_language(languages: list[Language], job: Callable[[Language], None]) -> None:
-    failed = []
+def for_each_language(languages: list[Language], job: Callable[[Language], T]) -> list[T]:
+    done, failed = [], []
     for language in languages:
         try:
-            job(language)
+            done.append(job(language))
         except WorkbenchError as error:
             if len(languages) == 1 or isinstance(error, UnreachableError):
                 raise
@@ -58,3 +90,4 @@ def for_each_language(languages: list[Language], job: Callable[[Language], None]
             failed.append(language.code)
     if failed:
         raise WorkbenchError(f"Not done, for the causes given above: {', '.join(failed)}.")
+    return done

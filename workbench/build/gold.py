@@ -1,24 +1,25 @@
-"""Build gold sets from articles, import them from benchmarks, and list them."""
+"""Build gold sets from articles, import them, export them and list them."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import WorkbenchError, announce, notice
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.splits import fold_number, in_split, scored_sample
 from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.from_files import FileGold
-from workbench.goldset.model import GoldSet
 from workbench.goldset.reciprocal import Selection, credit
 from workbench.goldset.split_names import SPLITS
 from workbench.goldset.store import (
     GoldSummary,
-    open_gold,
+    export_gold,
     publish_gold,
     summarise_gold,
     write_documents,
@@ -32,31 +33,6 @@ from workbench.runtime.workers import Workers
 from workbench.wiki.sources import Source, report_skipped
 from workbench.workspace import Workspace
 
-_ALL_CORES = Workers()
-
-
-def build_gold(
-    workspace: Workspace,
-    lang: str,
-    name: str,
-    paths: Sequence[Path],
-    *,
-    titles: Sequence[str] | None = None,
-    min_links: int = 5,
-    min_words: int = 0,
-    calendar: bool = False,
-    limit: int | None = None,
-    seed: int = 0,
-    notices: Sequence[str] = (),
-    force: bool = False,
-    workers: Workers = _ALL_CORES,
-) -> GoldSet:
-    """Store a gold set and load it. `notices` are what every report on it must say."""
-    selection = Selection(min_links, min_words, calendar, limit, seed)
-    language = workspace.language(lang)
-    store_gold(workspace, language, name, list(paths), selection, titles, notices, force, workers)
-    return open_gold(workspace.gold_slot(language.code, name))
-
 
 def store_gold(
     workspace: Workspace,
@@ -67,7 +43,7 @@ def store_gold(
     titles: Sequence[str] | None = None,
     notices: Sequence[str] = (),
     force: bool = False,
-    workers: Workers = _ALL_CORES,
+    workers: Workers = Workers(),
 ) -> GoldSummary:
     """Store a gold set of any size, holding no more than a few of its texts in memory."""
     check_files(paths)
@@ -96,9 +72,40 @@ def store_gold(
         return publish_gold(draft, figures, provenance, [*doubts, *(notices or source.warnings())])
 
 
-def list_gold(workspace: Workspace, langs: Sequence[str] = ()) -> list[GoldSummary]:
+def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> dict[str, Any]:
+    """Announce the set, give its notices, and return its facts."""
+    sizes = ", ".join(f"{count:,} {name or 'other'}" for name, count in (splits or {}).items())
+    in_splits = f" ({sizes})" if splits and any(splits) else ""
+    announce(
+        f"Stored the gold set '{gold.name}' for {gold.lang}. Documents: {gold.documents:,}"
+        f"{in_splits}; keyphrases: {gold.keyphrases:,}, {gold.present / gold.keyphrases:.0%} in "
+        "the text."
+    )
+    for each in gold.notices:
+        notice(each)
+    return asdict(gold)
+
+
+def export_records(
+    workspace: Workspace, language: Language, name: str, experiment: Experiment, folds: bool
+) -> Iterator[dict[str, Any]]:
+    """In the stored order. With a limit, just the documents that the experiment would score."""
+    wanted = None
+    if experiment.limit:
+        sample = scored_sample(language, workspace.gold(language.code, name), experiment)
+        wanted = {document.id for document in sample.documents}
+    elif experiment.split:
+        documents = in_split(workspace.gold(language.code, name), experiment.split)
+        wanted = {document.id for document in documents}
+    return (
+        record | {"fold": fold_number(document, experiment.seed)} if folds else record
+        for document, record in export_gold(workspace.gold_slot(language.code, name))
+        if wanted is None or document.id in wanted
+    )
+
+
+def list_gold(workspace: Workspace, codes: Sequence[str] = ()) -> list[GoldSummary]:
     """The stored sets, of all languages unless some are named. A damaged one gets a notice."""
-    codes = {workspace.language(lang).code for lang in langs}
     summaries = []
     for lang, name in workspace.stored("gold"):
         if not codes or lang in codes:
@@ -109,29 +116,21 @@ def list_gold(workspace: Workspace, langs: Sequence[str] = ()) -> list[GoldSumma
     return summaries
 
 
-@dataclass(frozen=True)
-class Imported:
-    gold: GoldSummary
-    splits: dict[str, int]
-
-
 def import_gold(
     workspace: Workspace,
-    lang: str,
+    language: Language,
     name: str,
-    paths: Sequence[Path],
-    *,
-    fields: Fields | None = None,
-    separator: str | None = None,
-    stemmed: bool = False,
-    force: bool = False,
-) -> Imported:
-    if not paths:
-        raise WorkbenchError("Name the files or folders that hold the documents.")
-    language = workspace.language(lang)
+    paths: list[Path],
+    records: object,
+    fields: Fields,
+    separator: str | None,
+    stemmed: bool,
+    force: bool,
+) -> dict[str, Any]:
+    """From `paths` or, if there are none, from `records` in memory."""
     others = set(workspace.language_codes()) - {language.code, language.code.split("-")[0]}
     separator = None if separator is None else named_separator(separator)
-    source = Benchmark(list(paths), language, others, fields or Fields(), separator, stemmed)
+    source = Benchmark(paths, language, others, fields, separator, stemmed, records)
     audit = Audit(language.matcher())
     doubts: list[str] = []
     documents = LanguageCheck(workspace, language).watch(
@@ -140,13 +139,13 @@ def import_gold(
     with workspace.gold_slot(language.code, name).build(force) as draft:
         figures = write_documents(draft, documents, language.tokenizer.stemmer)
         if not figures["keyphrases"]:
-            raise WorkbenchError(f"No document in {paths[0]} has keyphrases. Check their column.")
+            raise WorkbenchError(
+                f"No document in {source.name} has keyphrases. Check their column."
+            )
         # An export brings its notices along, and must arrive unchanged.
         notices = source.notices + ([] if source.provenances else doubts + audit.notices())
         gold = publish_gold(draft, figures, _provenance(source), notices)
-    for each in notices:
-        notice(each)
-    return Imported(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
+    return tell_stored(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
 
 
 def _provenance(source: Benchmark) -> dict[str, Any]:

@@ -5,13 +5,13 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from workbench.build.reference import read_corpus, store_reference
-from workbench.build.tokenizer import store_tokenizer
+from workbench.build.tokenizer import describe_pieces, store_tokenizer
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.io.files import expand_folders
 from workbench.language import PIECES, SETTINGS, STOP_LIST, Language, language_tag, read_language
@@ -57,12 +57,6 @@ _STOP_LIST_HEAD = """\
 """
 
 
-@dataclass(frozen=True)
-class AddedLanguage:
-    language: Language
-    reference: Reference
-
-
 def add_language(
     workspace: Workspace,
     code: str,
@@ -76,7 +70,7 @@ def add_language(
     seed: int = 0,
     force: bool = False,
     workers: Workers = Workers(),
-) -> AddedLanguage:
+) -> dict[str, Any]:
     """The language appears last, so that a failure leaves none that is half made."""
     code = _free_code(workspace, code, force)
     if tokenizer not in (None, WORD, SENTENCEPIECE):
@@ -119,7 +113,19 @@ def add_language(
             f"The corpus has only {reference.words:,} words. "
             f"The reference and the stop list need {_FEW_WORDS:,} or more to be of much use."
         )
-    return AddedLanguage(workspace.language(code), reference)
+    added = workspace.language(code)
+    words = added.tokenizer
+    return {
+        "lang": code,
+        "name": added.name,
+        "folder": str(added.folder),
+        "segmentation": "between spaces"
+        if words.spaced
+        else f"by sentencepiece, {describe_pieces(words)}",
+        "stemmer": words.stemmer,
+        "stopwords": len(words.stopwords),
+        "words": reference.words,
+    }
 
 
 def _free_code(workspace: Workspace, code: str, force: bool) -> str:

@@ -4,17 +4,18 @@ import gzip
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from rich.filesize import decimal
 
-from workbench.build.each_language import filled_in
+from workbench.build.each_language import check_placeholders, filled_in, for_each_language
 from workbench.build.gold import store_gold
 from workbench.build.index import build_index
 from workbench.build.reference import build_reference
-from workbench.errors import MissingError, WorkbenchError, notice
+from workbench.errors import MissingError, WorkbenchError, announce, notice, unknown
 from workbench.goldset.from_files import PARTIAL
 from workbench.goldset.reciprocal import Selection
 from workbench.index.layout import import_xapian
@@ -35,7 +36,7 @@ _EXAMPLE = "https://example.org/fi.txt.gz"
 
 
 @dataclass(frozen=True)
-class Recipe:
+class SetupOptions:
     parts: Sequence[str]
     europarl_url: str | None
     dump_urls: Sequence[str]
@@ -45,6 +46,23 @@ class Recipe:
     contact: str | None
     force: bool
     workers: Workers
+
+
+def set_up(
+    workspace: Workspace, languages: list[Language], options: SetupOptions, dry_run: bool
+) -> None:
+    """With no parts named, it builds all."""
+    for part in options.parts:
+        if part not in _SPACE:
+            raise unknown("part", part, _SPACE)
+    check_placeholders(languages, {"--dump-url": list(options.dump_urls)})
+
+    def set_up_one(language: Language) -> None:
+        job = Setup(workspace, language, replace(options, parts=options.parts or list(_SPACE)))
+        for line in job.plan() if dry_run else chain(job.plan(), job.run()):
+            announce(line)
+
+    for_each_language(languages, set_up_one)
 
 
 @dataclass(frozen=True)
@@ -69,24 +87,24 @@ class _Local:
 class Setup:
     """One language's setup. `plan` and `run` yield what to tell the user."""
 
-    def __init__(self, workspace: Workspace, language: Language, recipe: Recipe) -> None:
-        self._workspace, self._language, self._recipe = workspace, language, recipe
-        self._shelf = workspace.home / "downloads"
+    def __init__(self, workspace: Workspace, language: Language, options: SetupOptions) -> None:
+        self._workspace, self._language, self._options = workspace, language, options
+        self._shelf = workspace.downloads
         code = language.code
         self._slots = {
             "reference": workspace.reference_slot(code),
             "index": workspace.index_slot(code),
-            "gold": workspace.gold_slot(code, recipe.gold_name),
+            "gold": workspace.gold_slot(code, options.gold_name),
         }
-        self._kept = [p for p in recipe.parts if self._slots[p].exists() and not recipe.force]
-        self._missing = [p for p in recipe.parts if p not in self._kept and self._can_build(p)]
+        self._kept = [p for p in options.parts if self._slots[p].exists() and not options.force]
+        self._missing = [p for p in options.parts if p not in self._kept and self._can_build(p)]
         self._corpus: list[Download | _Local] = []
         self._dump: list[Download | _Local] = []
         if "reference" in self._missing:
-            urls = [recipe.europarl_url or language.europarl.url]
+            urls = [options.europarl_url or language.europarl.url]
             self._corpus = self._sources(urls, "--europarl-url", "a corpus")
         if {"index", "gold"} & set(self._missing):
-            urls = list(recipe.dump_urls) or [language.wikipedia.dump_url]
+            urls = list(options.dump_urls) or [language.wikipedia.dump_url]
             self._dump = self._sources(urls, "--dump-url", "a dump")
 
     def _can_build(self, part: str) -> bool:
@@ -94,7 +112,7 @@ class Setup:
             if part == "index":
                 import_xapian()
         except MissingError as error:
-            if len(self._recipe.parts) == 1:
+            if len(self._options.parts) == 1:
                 raise
             notice(f"The index is left out. {error}")
             return False
@@ -106,7 +124,7 @@ class Setup:
                 f"The language {self._language.code} has no address for {what}. Give an address "
                 f"or a file as {flag}, or leave that part out with --only."
             )
-        agent = user_agent(self._recipe.contact)
+        agent = user_agent(self._options.contact)
         sources: list[Download | _Local] = []
         for place in (filled_in(each, self._language) for each in places):
             if "://" not in place:
@@ -130,11 +148,11 @@ class Setup:
         for source in (*self._corpus, *self._dump):
             if isinstance(source, Download):
                 size = decimal(source.size) if source.size else "size unknown"
-                here = f", {decimal(source.bytes_here)} of it here" * bool(source.bytes_here)
+                here = f", {decimal(source.bytes_here)} of it here" if source.bytes_here else ""
                 yield f"Download: {source.url} ({size}{here})"
         corpus, dump = (sum(s.size or 0 for s in group) for group in (self._corpus, self._dump))
-        if self._recipe.articles and dump > self._recipe.articles * _BYTES_AN_ARTICLE:
-            dump = self._recipe.articles * _BYTES_AN_ARTICLE
+        if self._options.articles and dump > self._options.articles * _BYTES_AN_ARTICLE:
+            dump = self._options.articles * _BYTES_AN_ARTICLE
             yield f"Of the dump, only the first {decimal(dump)} or so are needed."
         to_fetch = sum(
             max(0, size - sum(source.bytes_here for source in group))
@@ -154,20 +172,20 @@ class Setup:
             notice(f"The disk space may run out. {cure}")
 
     def run(self) -> Iterator[str]:
-        workspace, recipe, language = self._workspace, self._recipe, self._language
-        code, force, workers = language.code, recipe.force, recipe.workers
+        workspace, options, language = self._workspace, self._options, self._language
+        code, force, workers = language.code, options.force, options.workers
         if "reference" in self._missing:
             paths = [source.fetch() for source in self._corpus]
             reference = build_reference(workspace, code, paths, force=force, workers=workers)
             yield f"Stored the {self._slots['reference'].label}: {reference.words:,} words."
         if not self._dump:
             return
-        paths, notices = self._head(recipe.articles) if recipe.articles else self._whole()
+        paths, notices = self._head(options.articles) if options.articles else self._whole()
         if "index" in self._missing:
             index = build_index(workspace, code, paths, force=force, workers=workers)
             yield f"Stored the {self._slots['index'].label}: {index.articles:,} articles."
         if "gold" in self._missing:
-            name, selection = recipe.gold_name, recipe.selection
+            name, selection = options.gold_name, options.selection
             gold = store_gold(
                 workspace, language, name, paths, selection, None, notices, force, workers
             )

@@ -1,6 +1,7 @@
 """Train a sentencepiece tokenizer, and store it under a name."""
 
 from pathlib import Path
+from typing import Any
 
 from workbench.build.reference import read_corpus
 from workbench.errors import WorkbenchError, notice
@@ -23,7 +24,7 @@ def train_tokenizer(
     seed: int = 0,
     force: bool = False,
     workers: Workers = Workers(),
-) -> Tokenizer:
+) -> dict[str, Any]:
     language = workspace.language(lang)
     if name.lower() in (WORD, STEM, LEMMA):
         raise WorkbenchError(f"The tokenizer '{name}' is built in. Choose another --name.")
@@ -32,7 +33,9 @@ def train_tokenizer(
     text = sample_text(read_corpus(paths, language, workers=workers), seed)
     model = train_pieces(text, language.tokenizer, size)
     about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}
-    return store_tokenizer(workspace, language, model, about, name=name, force=force)
+    tokenizer = store_tokenizer(workspace, language, model, about, name=name, force=force)
+    command = workspace.reference_slot(language.code, name).command_to_run
+    return {"name": name, "pieces": describe_pieces(tokenizer), "next": command}
 
 
 def store_tokenizer(

@@ -1,1 +1,1 @@
-"""One command a file: parse, call, render."""
+"""The command line: parse, call Workbench, print."""

@@ -1,21 +1,95 @@
-"""workbench evaluate"""
+"""The commands that score methods on gold sets. Their flags are the fields of `Experiment`."""
 
-from dataclasses import replace
-from typing import Annotated, Any
+import inspect as introspection
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from workbench.cli import gold_options as scoring
-from workbench.cli import options
-from workbench.cli.delivery import Delivery
-from workbench.errors import WorkbenchError
+from workbench.cli.options import (
+    Force,
+    Home,
+    Jobs,
+    Scheduler,
+    bench,
+)
+from workbench.errors import notice, unknown
+from workbench.evaluation.experiment import (
+    EVALUATE_OPTIONS,
+    INSPECT_OPTIONS,
+    OPTIONS,
+    SCORE_OPTIONS,
+)
+
+if TYPE_CHECKING:
+    from workbench.render.report import Report
+
+F = TypeVar("F", bound=Callable[..., None])
+
+_TABLE = "table"
+_EXPORTS: dict[str, Callable[["Report"], str]] = {
+    "json": lambda report: json.dumps(report.to_json(), indent=2, allow_nan=False) + "\n",
+    "csv": lambda report: report.to_csv(),
+    "markdown": lambda report: report.to_markdown(),
+    "latex": lambda report: report.to_latex(),
+    "html": lambda report: report.to_html(),
+}
+
+Format = Annotated[
+    str,
+    typer.Option("--format", metavar="FORMAT", help="table, json, csv, markdown, latex or html."),
+]
+Details = Annotated[
+    bool, typer.Option("--details", help="Show each language's tables, however many there are.")
+]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", metavar="FILE", help="Draw a chart: .svg, .pdf or .png.")
+]
+Save = Annotated[
+    Path | None,
+    typer.Option(
+        "--save", metavar="DIR", help="Keep gold and runs for score, with an experiment file."
+    ),
+]
 
 
+def _with_flags(names: Sequence[str], **helps: str) -> Callable[[F], F]:
+    """Give a command these options as flags, after its arguments. One not typed arrives as None."""
+
+    def decorate(command: F) -> F:
+        *own, _ = introspection.signature(command).parameters.values()
+        flags = [
+            _flag(name, helps.get(name)) for name in names if name not in command.__annotations__
+        ]
+        keywords = [each for each in own if each.kind is each.KEYWORD_ONLY]
+        parameters = [*(each for each in own if each not in keywords), *flags, *keywords]
+        command.__signature__ = introspection.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return decorate
+
+
+def _flag(name: str, help: str | None) -> introspection.Parameter:
+    """Values arrive as text, and `Experiment` checks them."""
+    about, default = OPTIONS[name].metadata, OPTIONS[name].default
+    kind = bool if isinstance(default, bool) else list[str] if about["repeats"] else str
+    text = help or about["help"]
+    if default not in (None, ()) and kind is str and "Default" not in text:
+        text += f" Default: {default}."
+    spellings = about["flags"] or (f"--{name.replace('_', '-')}",)
+    option = typer.Option(*spellings, metavar=None if kind is bool else about["metavar"], help=text)
+    keyword = introspection.Parameter.KEYWORD_ONLY
+    return introspection.Parameter(
+        name, keyword, default=None, annotation=Annotated[kind | None, option]
+    )
+
+
+@_with_flags(EVALUATE_OPTIONS)
 def evaluate(
-    context: typer.Context,
-    demo: Annotated[
-        bool, typer.Option("--demo", help="Run on the small bundled wiki. Needs no setup.")
-    ] = False,
     experiment: Annotated[
         str | None,
         typer.Option(
@@ -25,53 +99,25 @@ def evaluate(
             "likey-table1 or qpp-table3. Options given here win.",
         ),
     ] = None,
-    gold: scoring.Golds = None,
-    langs: options.Langs = None,
-    methods: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--method",
-            "-m",
-            metavar="METHODS",
-            help="Separated by commas, with options after colons. "
-            "Default: those of the two papers that the workspace can serve.",
-        ),
-    ] = None,
-    runs: scoring.Runs = None,
-    separator: scoring.Separator = None,
-    baseline: scoring.Baseline = None,
-    k: scoring.Cutoffs = None,
-    metrics: scoring.Metrics = None,
-    match: scoring.Match = "stem",
-    precision: scoring.Precision = "k",
-    link_texts: scoring.LinkTexts = False,
-    field: scoring.Field = "text",
-    split: scoring.Split = None,
-    limit: scoring.Limit = None,
-    train_on: scoring.TrainOn = None,
-    train_limit: scoring.TrainLimit = None,
-    seed: options.Seed = 0,
-    output: scoring.Format = "table",
-    details: scoring.Details = False,
-    plot: scoring.Plot = None,
-    save: scoring.Save = None,
-    force: options.Force = False,
-    tokenizer: Annotated[
-        str,
-        typer.Option(
-            "--tokenizer", metavar="NAMES", help="Tokenizer configurations, with commas to compare."
-        ),
-    ] = "word",
-    reference: options.ReferenceName = "default",
-    index: options.IndexName = "default",
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    home: options.Home = None,
+    *,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Discard these methods' stored answers, and run anew.")
+    ] = False,
+    output: Format = _TABLE,
+    details: Details = False,
+    plot: Plot = None,
+    save: Save = None,
+    force: Force = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    home: Home = None,
+    **options: Any,
 ) -> None:
     """Compare extractors against gold sets, language by language.
 
     With no -l, in every language that has the set. Methods that learn are trained on its train
-    split and scored on its test split, or else cross-validated in five folds.
+    split and scored on its test split, or else cross-validated in five folds. Answers are stored as
+    they are made, so a rerun does only what is new.
 
     \b
     Examples:
@@ -80,40 +126,118 @@ def evaluate(
       workbench evaluate --experiment likey-table1 --gold wiki
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
-    from workbench.operations.evaluate import evaluate as evaluate_stored
-    from workbench.operations.experiment import Experiment, read_experiment
-    from workbench.runtime.workers import Workers
-    from workbench.workspace import Choice, Workspace
-
-    delivery = Delivery(output, details, plot, save, force)
-    filed = read_experiment(experiment) if experiment else Experiment({})
-    chosen = filed.overridden(_typed(context))
-    names = chosen.keys() & {"tokenizer", "reference", "index"}
-    choice = Choice(**{name: chosen.pop(name) for name in names})
-    chosen["workers"] = Workers(jobs, scheduler)
-    if not demo:
-        workspace = Workspace.locate(home)
-        if not gold:
-            filed.check_gold(workspace)
-        evaluation = evaluate_stored(workspace, choice=choice, **chosen)
-    elif gold or choice != Choice():
-        raise WorkbenchError(
-            "The demo brings its own gold set, tokenizer, reference and index. "
-            "Leave out --demo to use yours."
-        )
-    else:
-        from workbench.operations.demo import evaluate_demo
-
-        chosen.pop("gold", None)
-        evaluation = evaluate_demo(**chosen)
-    delivery.deliver(replace(evaluation, published=filed.published))
+    _check_outputs(output, plot, save, force)
+    report = bench(home).evaluate(
+        experiment=experiment, fresh=fresh, jobs=jobs, scheduler=scheduler, **options
+    )
+    _deliver(report, output, details, plot, save, force)
 
 
-def _typed(context: typer.Context) -> dict[str, Any]:
-    """The options on the command line, also those whose value is the default."""
-    sources = {name: context.get_parameter_source(name) for name in context.params}
-    return {
-        name: context.params[name]
-        for name, source in sources.items()
-        if source and source.name == "COMMANDLINE"
-    }
+@_with_flags(
+    SCORE_OPTIONS,
+    methods="Show only these rows, with commas.",
+    gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
+)
+def score(
+    runs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RUN...",
+            help="Folders from --save, and JSON Lines or tables with id and keyphrases. "
+            "Each as PATH or NAME=PATH.",
+        ),
+    ],
+    *,
+    output: Format = _TABLE,
+    details: Details = False,
+    plot: Plot = None,
+    save: Save = None,
+    force: Force = False,
+    home: Home = None,
+    **options: Any,
+) -> None:
+    """Make one report from saved evaluations and any tool's output.
+
+    A path may hold {lang} and {gold}. A document that a run lacks scores 0.
+
+    \b
+    Examples:
+      workbench score yake.jsonl mine.csv -l en --gold inspec --baseline yake
+      workbench score monday/ tuesday/ mine.jsonl -l en -m likey,ranker,mine
+      workbench score saved-evaluation/ --format latex
+    """
+    _check_outputs(output, plot, save, force)
+    _deliver(bench(home).score(runs, **options), output, details, plot, save, force)
+
+
+@_with_flags(
+    INSPECT_OPTIONS,
+    methods="With commas. Default: likey.",
+    gold="The gold set. Default: the only one there is.",
+    langs="The language.",
+)
+def inspect(
+    identifier: Annotated[str, typer.Argument(metavar="ID", help="The document's id.")],
+    *,
+    k: Annotated[str, typer.Option("--k", metavar="K", help="The cut-off, or N.")] = "10",
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    home: Home = None,
+    **options: Any,
+) -> None:
+    """Show one document's hits and wrong phrases, and the cause of each miss.
+
+    A method that learns is first trained as in evaluate, never on this document. Give the same
+    --limit and --seed to get the same model.
+
+    \b
+    Example:
+      workbench inspect Volcano -l en --gold wiki -m likey,tfidf+p --k 15
+    """
+    from rich.console import Console
+
+    from workbench.render.inspection import print_inspection
+
+    found = bench(home).inspect(identifier, k=k, jobs=jobs, scheduler=scheduler, **options)
+    print_inspection(found, Console(highlight=False))
+
+
+def _check_outputs(output: str, plot: Path | None, save: Path | None, force: bool) -> None:
+    """Before the hours that an evaluation may take."""
+    from workbench.evaluation.saved import check_folder
+    from workbench.render.plot import check_plot
+
+    if output not in (choices := (_TABLE, *_EXPORTS)):
+        raise unknown("format", output, choices)
+    if plot:
+        check_plot(plot, force)
+    if save:
+        check_folder(save, force)
+
+
+def _deliver(
+    report: "Report", output: str, details: bool, plot: Path | None, save: Path | None, force: bool
+) -> None:
+    # A closed pipe must not cost the files, nor a full disk the report.
+    try:
+        if save:
+            report.save(save, force)
+        if plot:
+            report.plot(plot)
+    finally:
+        _print(report, output, details)
+
+
+def _print(report: "Report", output: str, details: bool) -> None:
+    if output == _TABLE:
+        from rich.console import Console
+
+        from workbench.render.terminal import print_scores
+
+        print_scores(report, Console(highlight=False), details)
+        return
+    sys.stdout.flush()
+    sys.stdout.buffer.write(_EXPORTS[output](report).encode())
+    # Nobody reads the notices inside a file that goes to a program.
+    for text in report.notices:
+        notice(text)

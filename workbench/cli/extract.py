@@ -1,40 +1,53 @@
-"""workbench extract"""
+"""The commands on users' own texts, and the list of methods."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import tee
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from workbench.cli.column_options import IdColumn, TextColumns
 from workbench.cli.options import (
     Home,
+    IdColumn,
     IndexName,
     Jobs,
     Lang,
     ReferenceName,
     Scheduler,
     Seed,
+    TextColumns,
     TokenizerName,
-    split_list,
+    bench,
 )
 from workbench.errors import LOG, WorkbenchError
+from workbench.render import listings
+from workbench.render.safety import printable_json
+
+if TYPE_CHECKING:
+    from workbench.io.documents import Text
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[FILE]...",
+        help="Text files, JSON Lines, tables or folders. Default: standard input.",
+    ),
+]
 
 
 def extract(
     lang: Lang,
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="[FILE]...",
-            help="Text files, JSON Lines, tables or folders. Default: standard input.",
-        ),
-    ] = None,
+    paths: Files = None,
     method: Annotated[
         str | None,
         typer.Option(
-            "--method", "-m", metavar="METHOD", help="With options after colons. Default: ranker."
+            "--method",
+            "-m",
+            metavar="METHOD",
+            help="With options after colons, or MODULE:FUNCTION. Default: ranker.",
         ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Phrases a document.")] = 10,
@@ -70,31 +83,75 @@ def extract(
       workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
-    from workbench.extraction.extractor import open_extractor
-    from workbench.extraction.language_check import LanguageCheck
-    from workbench.io.documents import read_documents
-    from workbench.io.files import expand_folders
-    from workbench.io.records import Fields
-    from workbench.io.streams import STANDARD_INPUT
+    from workbench.language import language_tag
     from workbench.render.keyphrases import check_format, render
-    from workbench.runtime.workers import Workers
-    from workbench.workspace import Choice, Workspace
 
     check_format(output, highlight)
+    with _reading(paths, lang, id_column, text_columns, home) as documents:
+        texts, again = tee(documents)
+        lists = bench(home).extract_many(
+            texts,
+            lang,
+            method,
+            top,
+            explain=explain,
+            model=model,
+            tokenizer=tokenizer,
+            reference=reference,
+            index=index,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        found = ((text.id, text.text, each) for each, text in zip(lists, again, strict=True))
+        sys.stdout.writelines(render(found, output, highlight, language_tag(lang)))
+
+
+def candidates(
+    lang: Lang,
+    paths: Files = None,
+    kind: Annotated[
+        Literal["ngrams", "pos", "all"], typer.Option(help="As a method's option `candidates`.")
+    ] = "ngrams",
+    id_column: IdColumn = None,
+    text_columns: TextColumns = None,
+    home: Home = None,
+) -> None:
+    """Write each text's candidate phrases, for a ranker of your own.
+
+    \b
+    Example:
+      workbench candidates abstracts.jsonl -l en > candidates.jsonl
+    """
+    workbench = bench(home)
+    with _reading(paths, lang, id_column, text_columns, home) as documents:
+        for text in documents:
+            found = workbench.candidates(text.text, lang, kind)
+            print(printable_json({"id": text.id, "candidates": found}))
+
+
+def methods() -> None:
+    """Show the methods, what each needs, and its options with their defaults.
+
+    \b
+    Example, with an option:
+      workbench extract article.txt -l fi -m likey:xi=50
+    """
+    for method in bench(None).describe_methods():
+        print(listings.method_entry(method))
+
+
+@contextmanager
+def _reading(
+    paths: list[Path] | None,
+    lang: str,
+    id_column: str | None,
+    text_columns: str | None,
+    home: Path | None,
+) -> Iterator[Iterator["Text"]]:
+    """The documents. A bad one is reported and skipped, and the exit status is then 2."""
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
-    files = expand_folders(paths or [STANDARD_INPUT])
-    workspace = Workspace.locate(home)
-    extractor = open_extractor(
-        workspace,
-        lang,
-        method,
-        top=top,
-        explain=explain,
-        model=model,
-        choice=Choice(tokenizer, reference, index),
-        seed=seed,
-    )
     status = 0
 
     def report(error: WorkbenchError) -> None:
@@ -102,12 +159,7 @@ def extract(
         status = 2
         LOG.error("%s", error)
 
-    language = extractor.resources.language
-    fields = Fields(id_column, tuple(split_list(text_columns)))
-    documents = read_documents(files, language.code_page, report, fields)
-    texts, again = tee(map(LanguageCheck(workspace, language).passed, documents))
-    extractions = zip(extractor.extract_all(texts, Workers(jobs, scheduler)), again, strict=True)
-    found = ((each.id, text.text, each.keyphrases) for each, text in extractions)
-    for block in render(found, output, highlight, language.code):
-        print(block)
+    yield bench(home).read_texts(
+        paths or "-", lang, id_column=id_column, text_columns=text_columns, on_error=report
+    )
     raise typer.Exit(status)

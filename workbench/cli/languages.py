@@ -2,20 +2,26 @@
 
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from workbench.cli.options import Force, Home, Jobs, Langs, split_list
-from workbench.cli.reference import MinCount, Wrapped
-from workbench.cli.tokenizer import SampleSeed, VocabSize
+from workbench.cli.options import (
+    Force,
+    Home,
+    Jobs,
+    Lang,
+    Langs,
+    MinCount,
+    SampleSeed,
+    VocabSize,
+    Wrapped,
+    bench,
+)
 from workbench.errors import WorkbenchError
+from workbench.render import listings
 from workbench.render.safety import printable
-
-if TYPE_CHECKING:
-    from workbench.build.status import Facts, Readiness
 
 app = typer.Typer(
     help="Show what is ready in each language and the next command to run, or add a language.",
@@ -34,40 +40,12 @@ def languages(
         if home:
             os.environ["WORKBENCH_HOME"] = str(home)
         return
-    from workbench.build.status import readiness
-    from workbench.workspace import Workspace
-
-    workspace = Workspace.locate(home)
-    asked = [workspace.language(code).code for code in split_list(langs) if code.lower() != "all"]
-    states = [readiness(workspace, code) for code in asked or workspace.language_codes()]
+    states = bench(home).status(langs)
     if output == "json":
-        print(json.dumps({"languages": list(map(asdict, states))}, ensure_ascii=False, indent=1))
+        print(json.dumps({"languages": states}, ensure_ascii=False, indent=1))
     else:
-        print(printable("\n\n".join([*map(_describe, states), f"Workspace: {workspace.home}"])))
-
-
-def _describe(state: "Readiness") -> str:
-    rows = {
-        "tokenizers": [", ".join(state.tokenizers)],
-        "reference": [_line(each, "words") for each in state.references],
-        "index": [_line(each, "articles", "words") for each in state.indexes],
-        "gold": [_line(each, "documents") for each in state.gold],
-        "models": [_line(each) for each in state.models],
-        "problem": [line for problem in state.problems for line in problem.splitlines()],
-        "next": [state.next],
-    }
-    lines = [f"{state.lang}  {state.name}".rstrip()]
-    for heading, values in rows.items():
-        for place, value in enumerate(filter(None, values)):
-            lines.append(f"  {heading * (place == 0):<12}{value}")
-    return "\n".join(lines)
-
-
-def _line(facts: "Facts", *sizes: str) -> str:
-    title = " ".join(str(facts[key]) for key in ("method", "name") if key in facts)
-    if facts.get("tokenizer", "word") != "word":
-        title += f" ({facts['tokenizer']})"
-    return ": ".join(filter(None, [title, ", ".join(f"{facts[key]:,} {key}" for key in sizes)]))
+        place = printable(f"Workspace: {bench(home).home}")
+        print(*map(listings.language_entry, states), place, sep="\n\n")
 
 
 @app.command()
@@ -106,38 +84,34 @@ def add(
       workbench languages add pl --reference plwiki-latest-pages-articles.xml.bz2
       workbench languages add th --name Thai --reference news/ --tokenizer sentencepiece
     """
-    from workbench.build.language import add_language
-    from workbench.build.tokenizer import describe_pieces
-    from workbench.runtime.workers import Workers
-    from workbench.workspace import Workspace
-
     if not reference:
         raise WorkbenchError(
             f"A language needs a corpus: workbench languages add {code} --reference FILE"
         )
-    added = add_language(
-        Workspace.locate(home),
+    added = bench(home).add_language(
         code,
         [*reference, *(more or [])],
         name=name,
         tokenizer=tokenizer,
-        size=vocab_size,
+        vocab_size=vocab_size,
         min_count=min_count,
         wrapped=wrapped,
         seed=seed,
         force=force,
-        workers=Workers(jobs),
-    )
-    language, settings = added.language, added.language.tokenizer
-    words = (
-        "between spaces" if settings.spaced else f"by sentencepiece, {describe_pieces(settings)}"
+        jobs=jobs,
     )
     lines = [
-        f"Added {language.name} in {language.folder}",
-        f"  words       {words}",
-        f"  stemmer     {settings.stemmer or 'none'}",
-        f"  stop list   {len(settings.stopwords)} words, worth a look",
-        f"  reference   {added.reference.words:,} words",
-        f"Next: workbench extract FILE -l {language.code}",
+        f"Added {added['name']} in {added['folder']}",
+        f"  words       {added['segmentation']}",
+        f"  stemmer     {added['stemmer'] or 'none'}",
+        f"  stop list   {added['stopwords']} words, worth a look",
+        f"  reference   {added['words']:,} words",
+        f"Next: workbench extract FILE -l {added['lang']}",
     ]
     print(printable("\n".join(lines)))
+
+
+@app.command(epilog="Example: workbench languages stopwords -l fi > stopwords.txt")
+def stopwords(lang: Lang, home: Home = None) -> None:
+    """Write the language's stop list, a word a line."""
+    print(printable("\n".join(bench(home).stopwords(lang))))

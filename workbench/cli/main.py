@@ -4,27 +4,15 @@ import io
 import logging
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import (
-    evaluate,
-    extract,
-    gold,
-    index,
-    inspect,
-    languages,
-    methods,
-    reference,
-    score,
-    setup,
-    tokenizer,
-    train,
-)
+from workbench.cli import build, evaluate, extract, gold, languages
 from workbench.cli.options import Home
-from workbench.errors import LOG, WorkbenchError
+from workbench.errors import IN_REPORT, LOG, WorkbenchError
 from workbench.render.safety import printable
 from workbench.runtime.progress import SHOW_PROGRESS
 from workbench.version import VERSION
@@ -41,16 +29,18 @@ app = typer.Typer(
 )
 app.command()(evaluate.evaluate)
 app.command()(extract.extract)
-app.command()(score.score)
-app.command()(inspect.inspect)
-app.command()(train.train)
-app.command()(setup.setup)
+app.command()(evaluate.score)
+app.command()(evaluate.inspect)
+app.command()(build.train)
+app.command()(build.setup)
+app.command()(build.clean)
 app.add_typer(gold.app, name="gold")
-app.add_typer(reference.app, name="reference")
-app.add_typer(index.app, name="index")
-app.add_typer(tokenizer.app, name="tokenizer")
+app.add_typer(build.reference_app, name="reference")
+app.add_typer(build.index_app, name="index")
+app.add_typer(build.tokenizer_app, name="tokenizer")
 app.add_typer(languages.app, name="languages")
-app.command()(methods.methods)
+app.command()(extract.methods)
+app.command()(extract.candidates)
 
 
 def _show_version(asked: bool) -> None:
@@ -70,16 +60,32 @@ def _common(
         os.environ["WORKBENCH_HOME"] = str(home)
 
 
-class _Notices(logging.Handler):
+class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        kind = "Error" if record.levelno >= logging.ERROR else "Note"
-        print(f"{kind}: {printable(record.getMessage())}", file=sys.stderr)
+        text = printable(record.getMessage())
+        if record.levelno <= logging.INFO:
+            print(text, flush=True)
+        elif not hasattr(record, IN_REPORT):
+            kind = "Error" if record.levelno >= logging.ERROR else "Note"
+            print(f"{kind}: {text}", file=sys.stderr)
 
 
+@contextmanager
+def _printing_the_log() -> Iterator[None]:
+    printer, level = _Printer(), LOG.level
+    LOG.addHandler(printer)
+    LOG.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        LOG.removeHandler(printer)
+        LOG.setLevel(level)
+
+
+@_printing_the_log()
 def run(arguments: list[str] | None = None) -> None:
     # The work is spread over processes, and its matrices are too small for threads to pay.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    LOG.handlers = [_Notices()]
     SHOW_PROGRESS.set(True)
     _accept_any_text()
     try:

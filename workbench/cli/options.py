@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from workbench.build import RATE as RATE
+
+if TYPE_CHECKING:
+    from workbench.api import Workbench
 
 Home = Annotated[
     Path | None,
@@ -38,7 +43,77 @@ ReferenceName = Annotated[
     str, typer.Option("--reference", metavar="NAME", help="The reference to use.")
 ]
 IndexName = Annotated[str, typer.Option("--index", metavar="NAME", help="The index to use.")]
+IdColumn = Annotated[
+    str | None, typer.Option("--id-column", metavar="NAME", help="The column of ids. Default: id.")
+]
+TextColumns = Annotated[
+    str | None,
+    typer.Option(
+        "--text-columns",
+        metavar="NAMES",
+        help="The columns to join as the text. Default: text, else title,abstract,body.",
+    ),
+]
+SeveralLangs = Annotated[
+    str, typer.Option("--lang", "-l", metavar="CODES", help="Languages, with commas, or all.")
+]
+Contact = Annotated[
+    str | None,
+    typer.Option(
+        "--contact",
+        metavar="MAIL",
+        help="Your address, for the server's operators. Default: WORKBENCH_CONTACT.",
+    ),
+]
+ApiUrl = Annotated[
+    str | None,
+    typer.Option("--api", metavar="URL", help="Any MediaWiki's api.php. It may hold {lang}."),
+]
+Rate = Annotated[int, typer.Option("--rate", min=1, metavar="N", help="Requests a minute.")]
+Refresh = Annotated[bool, typer.Option("--refresh", help="Forget the wiki's cached replies.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only tell the requests and minutes that it would take.")
+]
+Gold = Annotated[
+    str | None,
+    typer.Option("--gold", metavar="NAME", help="The gold set. Default: the only one there is."),
+]
+Split = Annotated[
+    str | None,
+    typer.Option("--split", metavar="NAME", help="The split to use: train, dev, test or all."),
+]
+Limit = Annotated[
+    int | None,
+    typer.Option("--limit", min=1, metavar="N", help="Use a seeded sample of N documents."),
+]
+Corpus = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="Text, raw or tokenised; Wikipedia dumps; or folders. Plain or compressed.",
+    ),
+]
+MinCount = Annotated[
+    int, typer.Option(min=1, metavar="N", help="Save space: drop rarer phrases of 2-4 words.")
+]
+Wrapped = Annotated[
+    bool, typer.Option("--wrapped", help="Sentences run on over the ends of lines.")
+]
+VocabSize = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        max=1_000_000,
+        metavar="N",
+        help="The most pieces. Default: 8,000, and 32,000 in a language without spaces.",
+    ),
+]
+SampleSeed = Annotated[
+    int, typer.Option(min=0, metavar="S", help="Seeds the sample of a large corpus.")
+]
 
 
-def split_list(value: str | None) -> list[str]:
-    return [part.strip() for part in (value or "").split(",") if part.strip()]
+def bench(home: Path | None) -> "Workbench":
+    from workbench.api import Workbench
+
+    return Workbench(home)

@@ -1,14 +1,16 @@
 """Metrics of one document at a cut-off, and their means over documents."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from itertools import starmap
 from math import log2
 from statistics import fmean
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.evaluation.answers import Outcome
+
+if TYPE_CHECKING:  # so that the command line can read the metrics' names without NumPy
+    from workbench.evaluation.matching import Matches
 
 N: Final = "N"  # as many phrases as the document has gold
 Cutoff: TypeAlias = int | Literal["N"]
@@ -16,44 +18,40 @@ Cutoffs: TypeAlias = str | int | Iterable[str | int]
 DEFAULT_CUTOFFS: tuple[Cutoff, ...] = (10, 60, N)
 
 
-class Top(NamedTuple):
-    """The first k places of a list."""
-
-    outcome: Outcome
-    k: int
-    hits: tuple[int, ...]
-    charged: int  # the places that precision divides by
+def _recall_of_present(top: "Matches") -> float | None:
+    return len(top.present_hits) / top.present if top.present else None
 
 
-def _recall_of_present(top: Top) -> float | None:
-    outcome = top.outcome
-    return bisect_right(outcome.present_hits, top.k) / outcome.present if outcome.present else None
-
-
-def _average_precision(top: Top) -> float:
+def _average_precision(top: "Matches") -> float:
     """Over all gold, also where it exceeds k, as in trec_eval."""
-    return sum(count / rank for count, rank in enumerate(top.hits, 1)) / top.outcome.gold
+    return sum(count / rank for count, rank in enumerate(top.hits, 1)) / top.gold
 
 
 def _gain(ranks: Iterable[int]) -> float:
     return sum(1 / log2(rank + 1) for rank in ranks)
 
 
-# None means that the metric is undefined for the document.
-METRICS: dict[str, Callable[[Top], float | None]] = {
-    "P": lambda top: len(top.hits) / max(top.charged, 1),
-    "R": lambda top: len(top.hits) / top.outcome.gold,
-    "F1": lambda top: 2 * len(top.hits) / (top.charged + top.outcome.gold),
-    "Rpresent": _recall_of_present,
-    "KeyPerDoc": lambda top: len(top.hits),
-    "MAP": _average_precision,
-    "nDCG": lambda top: _gain(top.hits) / _gain(range(1, min(top.k, top.outcome.gold) + 1)),
+# Each takes the matches of the top k, k, and the number that precision divides by. None means
+# that the metric is undefined for the document.
+METRICS: dict[str, Callable[["Matches", int, int], float | None]] = {
+    "P": lambda top, k, divisor: len(top.hits) / max(divisor, 1),
+    "R": lambda top, k, divisor: len(top.hits) / top.gold,
+    "F1": lambda top, k, divisor: 2 * len(top.hits) / (divisor + top.gold),
+    "Rpresent": lambda top, k, divisor: _recall_of_present(top),
+    "KeyPerDoc": lambda top, k, divisor: len(top.hits),
+    "MAP": lambda top, k, divisor: _average_precision(top),
+    "nDCG": lambda top, k, divisor: _gain(top.hits) / _gain(range(1, min(k, top.gold) + 1)),
 }
+
+
+def is_count(metric: str) -> bool:
+    """All other metrics are shares, shown in percent."""
+    return metric.startswith("KeyPerDoc")
 
 
 def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
     """From "60,10,N" or [60, 10, "N"]: each once, in rising order, with N last."""
-    parts = str(given).split(",") if isinstance(given, str | int) else map(str, given)
+    parts = str(given).split(",") if isinstance(given, str | int | float) else map(str, given)
     words = {part.strip().upper() for part in parts} - {""}
     numbers = words - {N}
     if not words or not all(re.fullmatch("0*[1-9][0-9]{0,8}", word) for word in numbers):
@@ -91,20 +89,18 @@ def depth(cutoffs: Iterable[Cutoff], gold: int) -> int:
     return max(places(cutoff, gold) for cutoff in cutoffs)
 
 
-def top_of(outcome: Outcome, cutoff: Cutoff, precision: str) -> Top:
-    k = places(cutoff, outcome.gold)
-    charged = min(k, outcome.returned) if precision == "returned" else k
-    return Top(outcome, k, outcome.hits[: bisect_right(outcome.hits, k)], charged)
-
-
 def per_document(
-    outcomes: Sequence[Outcome], cutoffs: Iterable[Cutoff], precision: str = "k"
+    documents: Sequence["Matches"],
+    cutoffs: Iterable[Cutoff],
+    precision: str = "k",
+    names: Iterable[str] = METRICS,
 ) -> dict[str, list[float | None]]:
     """By names like "P@60"."""
     values: dict[str, list[float | None]] = {}
     for cutoff in cutoffs:
-        tops = [top_of(outcome, cutoff, precision) for outcome in outcomes]
-        values |= {f"{name}@{cutoff}": list(map(rule, tops)) for name, rule in METRICS.items()}
+        cut = [(each.top(k), k) for each in documents for k in [places(cutoff, each.gold)]]
+        inputs = [(top, k, top.returned if precision == "returned" else k) for top, k in cut]
+        values |= {f"{name}@{cutoff}": list(starmap(METRICS[name], inputs)) for name in names}
     return values
 
 
@@ -113,17 +109,8 @@ def mean(values: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
-def mean_metrics(
-    outcomes: Sequence[Outcome], cutoffs: Iterable[Cutoff], precision: str = "k"
-) -> dict[str, float | None]:
-    values = per_document(outcomes, cutoffs, precision)
-    return {name: mean(each) for name, each in values.items()}
-
-
-def curve(outcomes: Sequence[Outcome], last: int, precision: str) -> list[tuple[float, float]]:
+def curve(documents: Sequence["Matches"], last: int, precision: str) -> list[tuple[float, float]]:
     """Mean recall and precision at each k from 1 to `last`."""
-    points = []
-    for k in range(1, last + 1):
-        tops = [top_of(outcome, k, precision) for outcome in outcomes]
-        points.append((mean(map(METRICS["R"], tops)) or 0, mean(map(METRICS["P"], tops)) or 0))
-    return points
+    values = (per_document(documents, [k], precision, ("R", "P")) for k in range(1, last + 1))
+    means = ([mean(column) or 0 for column in each.values()] for each in values)
+    return [(recall, share) for recall, share in means]

@@ -1,25 +1,57 @@
 """Figures from a paper, to be shown beside ours."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
+from workbench.errors import WorkbenchError
+from workbench.evaluation.metrics import is_count, parse_metrics
+from workbench.io.settings import check_table, check_value
 
-@dataclass(frozen=True)
-class Figures:
-    """One row of a paper's table. Without a language, it is the paper's overall result."""
-
-    method: str
-    lang: str | None
-    metrics: dict[str, float]
+_TABLE = dict[str, Any]
+_KEYS = {"source": str, "note": str, "figures": _TABLE, "languages": _TABLE}
+_MOST_HITS = 10**9
 
 
 @dataclass(frozen=True)
 class Published:
     source: str
     note: str
-    figures: tuple[Figures, ...]
+    # The paper's rows: `method`, `metrics`, and `lang`, which is None for its overall result.
+    figures: list[dict[str, Any]]
 
-    @classmethod
-    def from_json(cls, record: dict[str, Any]) -> Self:
-        figures = tuple(Figures(**each) for each in record["figures"])
-        return cls(record["source"], record["note"], figures)
+    def to_table(self) -> dict[str, Any]:
+        """As an experiment file has it."""
+        table: dict[str, Any] = {"source": self.source, "note": self.note}
+        for row in self.figures:
+            parent, key = table, "figures"
+            if row["lang"]:
+                parent, key = table.setdefault("languages", {}), row["lang"]
+            parent.setdefault(key, {})[row["method"]] = row["metrics"]
+        return table
+
+
+def read_published(given: object) -> Published:
+    table = check_table(check_value("published", given, _TABLE), _KEYS)
+    parts = {None: table.get("figures", {}), **table.get("languages", {})}
+    figures = [
+        {"method": method, "lang": lang, "metrics": _metrics(check_value(method, row, _TABLE))}
+        for lang, rows in parts.items()
+        for method, row in check_value(str(lang), rows, _TABLE).items()
+    ]
+    if not figures or not table.get("source"):
+        raise WorkbenchError('[published] needs source = "…" and a table [published.figures].')
+    return Published(table["source"], " ".join(table.get("note", "").split()), figures)
+
+
+def _metrics(row: dict[str, Any]) -> dict[str, float]:
+    metrics = {}
+    for name, value in row.items():
+        names = parse_metrics([name], ())
+        most = _MOST_HITS if len(names) == 1 and is_count(names[0]) else 1
+        if not (len(names) == 1 and type(value) in (int, float) and 0 <= value <= most):
+            raise WorkbenchError(
+                f"Cannot use {name} = {value!r} as a published figure. Give a metric with its "
+                'cut-off, and a fraction for percent, as in "P@60" = 0.1475.'
+            )
+        metrics[names[0]] = float(value)
+    return metrics

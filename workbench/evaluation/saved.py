@@ -1,36 +1,40 @@
-"""An evaluation in a folder of its own, from which its tables can be computed again.
+"""An evaluation in a folder of its own, from which its report can be computed again.
 
-<data>/evaluation.json        settings, versions, and what each result came from
-<data>/1-en-wiki/gold.jsonl   the scored documents, as the methods saw them
-<data>/1-en-wiki/1-likey.jsonl   a run: the phrases, as deep as the cut-offs needed
+<data>/evaluation.json           the experiment, versions, and what each run came from
+<data>/1-en-wiki/gold.jsonl      the scored documents, as the methods saw them
+<data>/1-en-wiki/1-likey.jsonl   a run
+<data>/answers/                  runs that no method can make again, for experiment.toml
+experiment.toml                  reruns the evaluation
 """
 
 import json
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.answers import Answers, Outcome, Pool
-from workbench.evaluation.compare import with_statistics
-from workbench.evaluation.metrics import Cutoffs, depth
-from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
+from workbench.evaluation.matching import GoldKeys, Matches
+from workbench.evaluation.metrics import depth
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Origin, Result, Section, Source
-from workbench.evaluation.settings import Settings
+from workbench.evaluation.run import Prediction, Run, as_lines
+from workbench.evaluation.scores import Result, Scores, Section
+from workbench.evaluation.scoring import match_runs
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.text.matching import Matcher
 
-FORMAT = 1
+FORMAT = 2
 _KIND = "evaluation"
 _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
 _LIBRARIES = ("numpy", "scipy", "PyStemmer")
+_PLAIN = ("lang", "language_name", "gold", "available", "provenance")
 _CHANGED = (
     "The hits differ from those that were saved: the words are now matched by other versions of "
     "the libraries than {}."
@@ -50,47 +54,62 @@ def check_folder(folder: Path, force: bool) -> None:
         raise WorkbenchError(f"{folder} is in use. Replace it with --force, or save elsewhere.")
 
 
-def save_evaluation(evaluation: Evaluation, folder: Path, force: bool = False) -> None:
+def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:
     check_folder(folder, force)
+    options, answers = rerun_options(scores)
     with _slot(folder).build(force) as draft:
         contents = {
-            "signature": evaluation.signature,
-            "settings": asdict(evaluation.settings),
+            "signature": scores.signature,
+            "experiment": scores.experiment.to_table(),
             "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-            "baseline": evaluation.baseline,
-            "notices": evaluation.closing_notices,
-            "published": evaluation.published and asdict(evaluation.published),
+            "notices": scores.closing_notices,
             "sections": [
                 _save_section(section, draft.folder / _name(number, section.lang, section.gold))
-                for number, section in enumerate(evaluation.sections, 1)
+                for number, section in enumerate(scores.sections, 1)
             ],
         }
         (draft.folder / _CONTENTS).write_bytes(json.dumps(contents, indent=1).encode())
-        draft.publish(FORMAT, {})
+        patterns = {name: _save_answers(scores, name, draft.folder) for name in answers}
+        data = draft.publish(FORMAT, {}).data.name
+    runs = {name: f"{data}/{pattern}" for name, pattern in patterns.items()}
+    write_rerun_file(folder, options, runs)
 
 
-def load_evaluation(
-    folder: Path, k: Cutoffs | None, metrics: list[str], baseline: str | None
-) -> Evaluation:
-    """Every figure is computed again, from the gold and the runs."""
+def load_evaluation(folder: Path) -> Scores:
+    """With its hits found again from the gold and the runs, but without statistics."""
     slot = _slot(folder)
-    data = slot.open(FORMAT).data
+    stored = slot.open(FORMAT)
     with slot.reading():
-        contents = json.loads((data / _CONTENTS).read_bytes())
-        stored = contents["settings"]
-        saved = Settings(**stored | {name: tuple(stored[name]) for name in ("cutoffs", "metrics")})
-        sections = [
-            _load_section(data / _name(number, each["lang"], each["gold"]), each, saved)
+        contents = json.loads((stored.data / _CONTENTS).read_bytes())
+        if stored.format == 1:
+            contents = _from_format_1(contents)
+        experiment = Experiment.of(contents["experiment"])
+        sections = tuple(
+            _load_section(stored.data / _name(number, each["lang"], each["gold"]), each, experiment)
             for number, each in enumerate(contents["sections"], 1)
-        ]
+        )
         closing = tuple(contents["notices"])
-        if any("changed" in each.origin.fields for one in sections for each in one.results):
+        if any("changed" in each.run.signature for one in sections for each in one.results):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
-        baseline = baseline or contents["baseline"]
-        published = Published.from_json(given) if (given := contents.get("published")) else None
-    settings = saved.showing(k, metrics)
-    sections = [with_statistics(_cut(each, settings), baseline) for each in sections]
-    return Evaluation(settings, tuple(sections), baseline, closing, published)
+    return Scores(experiment, sections, closing)
+
+
+def _from_format_1(contents: dict[str, Any]) -> dict[str, Any]:
+    """It has one set of settings for all runs, and one list of notices for each section."""
+    settings = dict(contents["settings"])
+    made_by, settings["k"] = settings.pop("version"), settings.pop("cutoffs")
+    for section in contents["sections"]:
+        section |= {"notices_on_documents": section["notices"], "notices_on_gold": []}
+        for result in section["results"]:
+            named = {name: result[name] for name in ("tokenizer", "reference", "index")}
+            for source in filter(None, (named["reference"], named["index"])):
+                if source["articles"] is None:
+                    del source["articles"]
+            result |= {"signature": result["fields"], "resources": named, "notices": []}
+            result |= {"experiment": settings, "version": made_by}
+    published = contents.get("published") and Published(**contents["published"]).to_table()
+    display = {"baseline": contents["baseline"], "published": published}
+    return contents | {"experiment": settings | display | {"methods": []}}
 
 
 def _slot(folder: Path) -> Slot:
@@ -111,11 +130,12 @@ def _name(number: int, *names: str) -> str:
     return re.sub(r"[^A-Za-z0-9+-]+", "_", "-".join((str(number), *names)))[:60]
 
 
-def _hits_hash(outcomes: Iterable[Outcome]) -> str:
-    return hash_json([(o.gold, o.present, o.returned, o.hits, o.present_hits) for o in outcomes])
+def _hits_hash(documents: Iterable[Matches]) -> str:
+    return hash_json([(m.gold, m.present, m.returned, m.hits, m.present_hits) for m in documents])
 
 
 def _write(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.writelines(map(json_line, records))
 
@@ -125,64 +145,92 @@ def _read(path: Path) -> list[dict[str, Any]]:
 
 
 def _save_section(section: Section, folder: Path) -> dict[str, Any]:
-    folder.mkdir()
     _write(folder / _GOLD, map(to_record, section.documents))
     for number, result in enumerate(section.results, 1):
-        records = (
-            {"id": name, "keyphrases": each.phrases, "candidates": each.pool and asdict(each.pool)}
-            for name, each in zip(section.ids, result.outcomes, strict=True)
-        )
-        _write(folder / f"{_name(number, result.method)}.jsonl", records)
-    plain = ("lang", "language_name", "gold", "available", "notices", "provenance")
-    return {name: getattr(section, name) for name in plain} | {
+        _write(folder / f"{_name(number, result.method)}.jsonl", _run_records(section, result))
+    about = (*_PLAIN, "notices_on_documents", "notices_on_gold")
+    return {name: getattr(section, name) for name in about} | {
         "matcher": asdict(section.matcher),
         "results": [
-            {"method": each.method, "hits": _hits_hash(each.outcomes), **asdict(each.origin)}
+            {
+                "method": each.method,
+                "hits": _hits_hash(each.matches),
+                "experiment": replace(each.run.experiment, published=None).to_table(),
+                **{
+                    n: getattr(each.run, n)
+                    for n in ("signature", "resources", "notices", "version")
+                },
+            }
             for each in section.results
         ],
     }
 
 
-def _load_section(folder: Path, about: dict[str, Any], settings: Settings) -> Section:
-    matcher = Matcher(**about["matcher"])
-    documents = tuple(map(from_record, _read(folder / _GOLD)))
-    answers = [Answers.of(document, matcher) for document in documents]
-    results = []
-    for number, each in enumerate(about["results"], 1):
-        records = _read(folder / f"{_name(number, each['method'])}.jsonl")
-        outcomes = tuple(_judge(*pair, settings) for pair in zip(records, answers, strict=True))
-        origin = _origin(each, _hits_hash(outcomes))
-        results.append(
-            Result(about["lang"], about["gold"], each["method"], origin, settings, outcomes)
-        )
-    rebuilt: dict[str, Any] = {
-        "matcher": matcher,
-        "documents": documents,
-        "results": tuple(results),
-        "notices": tuple(about["notices"]),
+def _run_records(section: Section, result: Result) -> Iterator[dict[str, Any]]:
+    for name, matches in zip(section.ids, result.matches, strict=True):
+        if prediction := result.run.predictions.get(name):
+            coverage = matches.coverage
+            yield {
+                "id": name,
+                "keyphrases": prediction.phrases,
+                "complete": prediction.complete,
+                "candidates": coverage and {"size": coverage[0], "gold": coverage[1]},
+                "cpu_seconds": prediction.cpu_seconds,
+                "error": prediction.error,
+            }
+
+
+def _save_answers(scores: Scores, method: str, folder: Path) -> str:
+    """The run in each section, as a run file. Returns their path, as `--run` takes it."""
+    root = f"answers/{_name(scores.methods.index(method) + 1, method)}"
+    for result in scores.results:
+        if result.method == method:
+            predictions = result.run.predictions.items()
+            records = ({"id": n, "keyphrases": p.phrases} for n, p in predictions if not p.error)
+            _write(folder / root / result.lang / f"{result.gold}.jsonl", records)
+    return f"{root}/{{lang}}/{{gold}}.jsonl"
+
+
+def _load_section(folder: Path, about: dict[str, Any], experiment: Experiment) -> Section:
+    section = Section(
+        **{name: about[name] for name in _PLAIN},
+        matcher=Matcher(**about["matcher"]),
+        documents=tuple(map(from_record, _read(folder / _GOLD))),
+        notices_on_documents=tuple(about["notices_on_documents"]),
+        notices_on_gold=tuple(about["notices_on_gold"]),
+    )
+    sizes = {
+        document.id: len(GoldKeys(document, section.matcher)) for document in section.documents
     }
-    return Section(**about | rebuilt)
-
-
-def _judge(record: dict[str, Any], answers: Answers, settings: Settings) -> Outcome:
-    found = record["candidates"]
-    pool = found and Pool(found["size"], tuple(found["gold"]))
-    return answers.judge(record["keyphrases"], depth(settings.cutoffs, len(answers)), pool)
-
-
-def _origin(about: dict[str, Any], hits: str) -> Origin:
-    fields = about["fields"] | ({} if hits == about["hits"] else {"changed": hits})
-    reference, index = (about[name] and Source(**about[name]) for name in ("reference", "index"))
-    return Origin(fields, about["tokenizer"], reference, index)
-
-
-def _cut(section: Section, settings: Settings) -> Section:
-    first = section.results[0]
-    saved = first.settings.cutoffs
-    if any(depth(settings.cutoffs, o.gold) > depth(saved, o.gold) for o in first.outcomes):
-        raise WorkbenchError(
-            f"The runs were saved only as deep as k = {','.join(map(str, saved))}. "
-            "Choose cut-offs within that, or evaluate again with a larger --k."
+    runs = [
+        Run(
+            each["method"],
+            {
+                record["id"]: _prediction(record, depth(experiment.k, sizes[record["id"]]))
+                for record in _read(folder / f"{_name(number, each['method'])}.jsonl")
+            },
+            each["signature"],
+            Experiment.of(each["experiment"]),
+            each["resources"],
+            tuple(each["notices"]),
+            each["version"],
         )
-    results = tuple(replace(result, settings=settings) for result in section.results)
-    return replace(section, results=results)
+        for number, each in enumerate(about["results"], 1)
+    ]
+    section = match_runs(section, runs, experiment)
+    for result, each in zip(section.results, about["results"], strict=True):
+        if (hits := _hits_hash(result.matches)) != each["hits"]:
+            result.run.signature["changed"] = hits
+    return section
+
+
+def _prediction(record: dict[str, Any], deepest: int) -> Prediction:
+    """In format 1, a list was cut at the `deepest` place that the cut-offs needed."""
+    phrases, found = record["keyphrases"], record["candidates"]
+    return Prediction(
+        as_lines(phrases),
+        record.get("complete", len(phrases) < deepest),
+        record.get("cpu_seconds"),
+        record.get("error", ""),
+        found and (found["size"], tuple(found["gold"])),
+    )

@@ -1,27 +1,27 @@
 """Run one method on a stream of texts."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain, islice
+from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.extraction.models import ready_to_rank
+from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.models import model_slot, open_resources, ready_to_rank
 from workbench.io.documents import Text
-from workbench.methods.base import Keyphrase, Method
-from workbench.methods.candidates import check_candidates
+from workbench.language import SETTINGS, STOP_LIST
+from workbench.methods.base import Keyphrase, Method, Supervised
 from workbench.methods.document import Document, Resources
 from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
-from workbench.runtime.workers import Workers, batches
-from workbench.workspace import DEFAULT, Choice, Workspace
+from workbench.runtime.workers import Shared, Workers, batches, chunks
+from workbench.store.slots import MANIFEST
+from workbench.workspace import Choice, Workspace, is_name
 
 _CHARACTERS_A_TASK = 100_000
 _CHARACTERS_OF_OVERHEAD = 500
-
-
-@dataclass(frozen=True)
-class Extraction:
-    id: str
-    keyphrases: list[Keyphrase]
+_KEPT_OPEN = 32
 
 
 @dataclass(frozen=True)
@@ -30,23 +30,29 @@ class Extractor:
 
     method: Method
     resources: Resources
-    top: int
-    explain: bool
+    language_check: LanguageCheck
 
-    def extract(self, text: Text) -> Extraction:
-        document = Document(text.text, self.resources, text.title, text.page_id)
-        ranking = self.method.rank(document, self.explain)
-        return Extraction(text.id, list(islice(ranking.keyphrases, self.top)))
-
-    def extract_all(self, texts: Iterable[Text], workers: Workers) -> Iterator[Extraction]:
+    def extract_all(
+        self, texts: Iterable[Text], top: int, explain: bool, workers: Workers
+    ) -> Iterator[list[Keyphrase]]:
         """Lazy and in order, with only a few batches in memory."""
-        workers = workers if self.method.portable else Workers(1)
-        return chain.from_iterable(
-            workers.map(self._extract_batch, batches(texts, _cost, _CHARACTERS_A_TASK))
-        )
+        limit = 0 if self.method.parallel == "threads" else _CHARACTERS_A_TASK
+        tasks = batches(self.language_check.warn_once(texts), _cost, limit, self.method.batch_size)
+        extract = partial(_extract, Shared((self.method, self.resources)), top, explain)
+        return chain.from_iterable(self.method.workers(workers).map(extract, tasks))
 
-    def _extract_batch(self, texts: list[Text]) -> list[Extraction]:
-        return list(map(self.extract, texts))
+
+def _extract(
+    shared: Shared[tuple[Method, Resources]], top: int, explain: bool, texts: list[Text]
+) -> list[list[Keyphrase]]:
+    method, resources = shared.value
+    method.load(resources)
+    documents = (Document(each.text, resources, each.title, each.page_id) for each in texts)
+    return [
+        list(islice(ranking.keyphrases, top))
+        for batch in chunks(documents, method.batch_size)
+        for ranking in method.rank_batch(batch, explain)
+    ]
 
 
 def _cost(text: Text) -> int:
@@ -57,20 +63,68 @@ def open_extractor(
     workspace: Workspace,
     lang: str,
     method: MethodLike | None,
-    *,
-    top: int = 10,
-    explain: bool = False,
-    model: str = DEFAULT,
-    choice: Choice = Choice(),
-    seed: int = 0,
+    model: str,
+    choice: Choice,
+    seed: int,
 ) -> Extractor:
-    if top < 1:
-        raise WorkbenchError(f"The number of phrases must be 1 or more, not {top}.")
-    language = workspace.language(lang)
+    """It is kept open for later calls, until a file that it was opened from changes."""
     if isinstance(method, str) and "," in method:
         raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
-    chosen = as_method(method or DEFAULT_METHOD)
-    chosen.check(language)
-    check_candidates(chosen.options.get("candidates"), language)
-    resources = workspace.resources(language, chosen.needs, choice, seed)
-    return Extractor(ready_to_rank(workspace, chosen, resources, model), resources, top, explain)
+    given = method or DEFAULT_METHOD
+    try:
+        hash(given)
+    except TypeError:  # a callable object that cannot be a key
+        return _open(workspace, lang, as_method(given), model, choice, seed)[0]
+    extractor, files, state = _kept_open(workspace, lang, given, model, choice, seed)
+    if extractor.method.is_outdated:
+        _kept_method.cache_clear()
+    if extractor.method.is_outdated or _state_of(files) != state:
+        _kept_open.cache_clear()
+        extractor, _, _ = _kept_open(workspace, lang, given, model, choice, seed)
+    return extractor
+
+
+# Shared by all languages, so that a plug-in loads its model once.
+_kept_method = lru_cache(_KEPT_OPEN)(as_method)
+
+
+@lru_cache(_KEPT_OPEN)
+def _kept_open(
+    workspace: Workspace, lang: str, method: MethodLike, model: str, choice: Choice, seed: int
+) -> tuple[Extractor, list[str], list[object]]:
+    extractor, files = _open(workspace, lang, _kept_method(method), model, choice, seed)
+    return extractor, files, _state_of(files)
+
+
+def _open(
+    workspace: Workspace, lang: str, method: Method, model: str, choice: Choice, seed: int
+) -> tuple[Extractor, list[str]]:
+    """Also the files that would change, or appear, if any of its parts were built anew."""
+    language = workspace.language(lang)
+    resources = open_resources(workspace, language, [method], choice, seed)
+    ready = ready_to_rank(workspace, method, resources, model)
+    extractor = Extractor(ready, resources, LanguageCheck(workspace, language))
+    code, tokenizer = language.code, resources.tokenizer_name
+    slots = [workspace.tokenizer_slot(code, tokenizer)]
+    if resources.maybe_reference:
+        slots.append(workspace.reference_slot(code, tokenizer, choice.reference))
+    if resources.maybe_index:
+        slots.append(workspace.index_slot(code, tokenizer, choice.index))
+    own = workspace.home / "langs"
+    files = [own, own / code, language.folder / SETTINGS, language.folder / STOP_LIST]
+    if isinstance(method, Supervised):
+        name = method.model or model
+        files.append(Path(name).expanduser().absolute())
+        slots += [model_slot(workspace, method, resources, name)] if is_name(name) else []
+    return extractor, list(map(str, (*files, *(slot.folder / MANIFEST for slot in slots))))
+
+
+def _state_of(files: list[str]) -> list[object]:
+    states: list[object] = []
+    for file in files:
+        try:
+            status = os.stat(file)  # noqa: PTH116 (Path is slower, and this runs for each text)
+            states.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        except OSError:
+            states.append(None)
+    return states

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
-from workbench.language import Language
+from workbench.language import STOP_LIST, Language, read_stop_list
 from workbench.workspace import Workspace
 
 T = TypeVar("T")
@@ -20,8 +21,8 @@ _CHARACTERS = 3000
 _SURELY_OWN = 0.38
 _FEWEST_OF_OTHER = 0.15
 _NEXT_TO_NONE = 0.01
-_FEWEST_SIGNS = 4
-_SIGNS_A_COUNTERSIGN = 4
+_FEWEST_WORDS = 4
+_THEIRS_FOR_EACH_OWN = 4  # distinct function words that only one of the two languages has
 _WORDS_TO_TELL_NONE = 50
 _SAMPLES = 9
 
@@ -29,18 +30,19 @@ _SAMPLES = 9
 class LanguageCheck:
     def __init__(self, workspace: Workspace, language: Language) -> None:
         self._workspace, self._language = workspace, language
-        self._own = _function_words(language)
-        self._warned = False
+        self._own = _function_words(language.tokenizer.stopwords)
 
-    def see(self, text: str, name: str = "") -> None:
-        if not self._warned and (doubt := self.doubt(text)):
-            self._warned = True
-            which = f"The text '{name[:200]}'" if name not in ("", "-") else "The text"
-            notice(f"{which} {doubt}")
-
-    def passed(self, text: Text) -> Text:
-        self.see(text.text, text.id)
-        return text
+    def warn_once(self, texts: Iterable[Text]) -> Iterator[Text]:
+        """Pass the texts on, with a notice for the first that is in another language."""
+        texts = iter(texts)
+        for text in texts:
+            if doubt := self.doubt(text.text):
+                name = f" '{text.id[:200]}'" if text.id not in ("", "-") else ""
+                notice(f"The text{name} {doubt}")
+            yield text
+            if doubt:
+                break
+        yield from texts
 
     def watch(
         self, items: Iterable[T], text_of: Callable[[T], str], tell: Callable[[str], object]
@@ -66,39 +68,42 @@ class LanguageCheck:
         start = max(0, (len(text) - _CHARACTERS) // 2)
         words = _words(text[start : start + _CHARACTERS])
         own = _count(words, self._own)
-        if len(words) < _FEWEST_SIGNS or not self._own or own >= _SURELY_OWN * len(words):
+        if len(words) < _FEWEST_WORDS or not self._own or own >= _SURELY_OWN * len(words):
             return None
         name = self._language.name
         if self._others:
-            other, theirs = max(self._others, key=lambda each: _count(words, each[1]))
-            signs = len(set(words) & theirs - self._own)
-            countersigns = len(set(words) & self._own - theirs)
-            is_plain = signs >= max(_FEWEST_SIGNS, _SIGNS_A_COUNTERSIGN * countersigns)
+            code, theirs = max(self._others.items(), key=lambda each: _count(words, each[1]))
+            only_theirs = len(set(words) & theirs - self._own)
+            only_own = len(set(words) & self._own - theirs)
+            is_plain = only_theirs >= max(_FEWEST_WORDS, _THEIRS_FOR_EACH_OWN * only_own)
             if is_plain and _count(words, theirs) >= max(own, _FEWEST_OF_OTHER * len(words)):
-                return f"looks like {other.name}, not {name}. If it is, use -l {other.code}."
+                return f"looks like {self._name_of(code)}, not {name}. If it is, use -l {code}."
         if len(set(words)) >= _WORDS_TO_TELL_NONE and own < _NEXT_TO_NONE * len(words):
             return f"has next to no function words of {name}. Check the language (-l)."
         return None
 
     @cached_property
-    def _others(self) -> list[tuple[Language, frozenset[str]]]:
-        others = []
-        for code in self._workspace.language_codes():
-            try:
-                language = self._workspace.language(code)
-            except WorkbenchError:
-                continue  # a fault in another language is no concern of this run
-            if code != self._language.code:
-                others.append((language, _function_words(language)))
+    def _others(self) -> dict[str, frozenset[str]]:
+        """The other languages' function words, by code."""
+        others = {}
+        for code, folder in self._workspace.language_folders().items():
+            with suppress(WorkbenchError):  # a fault in another language is no concern of this run
+                if code != self._language.code:
+                    others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
         return others
+
+    def _name_of(self, code: str) -> str:
+        with suppress(WorkbenchError):
+            return self._workspace.language(code).name
+        return code
 
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", text.lower()))
 
 
-def _function_words(language: Language) -> frozenset[str]:
-    return frozenset(_words(" ".join(language.tokenizer.stopwords)))
+def _function_words(stopwords: Iterable[str]) -> frozenset[str]:
+    return frozenset(_words(" ".join(stopwords)))
 
 
 def _count(words: Iterable[str], among: frozenset[str]) -> int:

@@ -1,4 +1,4 @@
-"""The documents of a benchmark, from JSON Lines, tables and native layouts alike."""
+"""The documents of a benchmark, from JSON Lines, tables, native layouts and memory alike."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,16 +13,18 @@ from workbench.goldset.native import native_records, sort_files
 from workbench.goldset.split_names import named_split, split_of_file
 from workbench.io.cells import choose_separator, split_cell
 from workbench.io.files import expand_folders, inner_suffix, total_bytes
-from workbench.io.jsonlines import RECORD_SUFFIXES, Placed
-from workbench.io.records import Fields, keyed, read_records
+from workbench.io.jsonlines import RECORD_SUFFIXES
+from workbench.io.memory import memory_records
+from workbench.io.records import Fields, Keyed, keyed, read_records
 from workbench.io.streams import name_of
 from workbench.io.tables import is_table
 from workbench.language import Language
 from workbench.runtime.progress import progress_bar
 
+Record = Mapping[str, Any]
+
 _RECORDS_TO_TELL_SEPARATOR = 1000
 _CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
-Record = Mapping[str, Any]
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
@@ -36,9 +38,14 @@ class Benchmark:
     fields: Fields = field(default_factory=Fields)
     separator: str | None = None
     stemmed: bool = False
+    records: object = None  # dicts or a DataFrame, if there are no paths
     provenances: list[dict[str, Any]] = field(default_factory=list, init=False)
     notices: list[str] = field(default_factory=list, init=False)
     _foreign: Counter[str] = field(default_factory=Counter, init=False)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.paths[0]) if self.paths else "the records"
 
     def documents(self) -> Iterator[GoldDocument]:
         places: dict[str, str] = {}
@@ -55,13 +62,17 @@ class Benchmark:
             raise WorkbenchError(
                 f'No record has the "lang" {self.language.code}: there are {foreign}. Check -l.'
                 if foreign
-                else f"There is no document with keyphrases in {name_of(self.paths[0])}. Give "
+                else f"There is no document with keyphrases in {self.name}. Give "
                 "JSON Lines, a table, or a folder of texts with their .key, .tsv or .uncontr files."
             )
         if foreign:
             notice(f"Records of other languages are left out: {foreign}.")
 
     def _placed_documents(self) -> Iterator[tuple[str, GoldDocument]]:
+        if not self.paths:
+            rows = memory_records(self.records, "The records", sets_as_lists=True)
+            yield from self._convert(rows, self.name, "")
+            return
         layout = sort_files(expand_folders(self.paths))
         named = {path for path in self.paths if path.suffix.lower() not in (".key", ".abstr")}
         sources = [
@@ -73,19 +84,21 @@ class Benchmark:
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
         wanted, code_page = self.fields.wanted(with_keyphrases=True), self.language.code_page
         with progress_bar("Importing", total_bytes(sources) or None) as advance:
-            yield from self._convert(native_records(layout, code_page), Path(), "")
+            yield from self._convert(
+                keyed(native_records(layout, code_page), Path()), self.name, ""
+            )
             for path in sources:
                 records = read_records(path, wanted, _CURE, code_page, advance)
-                yield from self._convert(records, path, split_of_file(path))
+                yield from self._convert(keyed(records, path), name_of(path), split_of_file(path))
 
     def _convert(
-        self, records: Iterable[Placed], path: Path, split: str
+        self, records: Iterable[Keyed], name: str, split: str
     ) -> Iterator[tuple[str, GoldDocument]]:
-        rows = (row for row in keyed(records, path) if self._is_in_language(row[1]))
+        rows = (row for row in records if self._is_in_language(row[1]))
         head = list(islice(rows, _RECORDS_TO_TELL_SEPARATOR))
         cells = [self.fields.keyphrases_of(record, place) for place, record, _ in head]
         strings = [cell for cell in cells if isinstance(cell, str)]
-        separator = self.separator or choose_separator(strings, name_of(path))
+        separator = self.separator or choose_separator(strings, name)
         for place, record, default_id in chain(head, rows):
             is_export = self._note_origin(record)
             defaults = GoldDocument(

@@ -110,10 +110,9 @@ def open_gold(slot: Slot) -> GoldSet:
     )
 
 
-def export_gold(slot: Slot) -> Iterator[dict[str, Any]]:
-    """Every record carries the provenance, so that any part of an export keeps its credit."""
+def export_gold(slot: Slot) -> Iterator[tuple[GoldDocument, dict[str, Any]]]:
+    """Each document with its record. All carry the provenance, so any part keeps its credit."""
     stored = slot.open(FORMAT)
     about = asdict(_summary(stored))
     shared = {name: about[name] for name in ("provenance", "notices") if about[name]}
-    for document in _documents(stored):
-        yield to_record(document) | shared
+    return ((document, to_record(document) | shared) for document in _documents(stored))

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Hashes, Ints
-from workbench.version import VERSION
+from workbench.store.fingerprint import source_hash
 
-FILE = f"cache-{VERSION}.sqlite"
+# Named after the code that fills it, so that edited code gets no old results.
+FILE = f"cache-{source_hash('index', 'methods/qpp', 'text')}.sqlite"
 _MAX_PAGES = 1_000_000  # 4 GB
 _KEYS_A_QUERY = 900
 

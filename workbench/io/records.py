@@ -14,6 +14,9 @@ from workbench.io.limits import check_document
 from workbench.io.streams import Advance, name_of
 from workbench.io.tables import Wanted, column_key, is_table, read_table
 
+# A record's place, its fields also by `column_key`, and the id to use if it has none.
+Keyed = tuple[str, dict[str, Any], str]
+
 _LINES_TO_TELL = 10
 IDS = ("id", "doc_id", "docid", "document_id", "identifier")
 _TEXT = "text"
@@ -54,7 +57,8 @@ class Fields:
         """For each column that a table must have, the names it may have."""
         named = [(column_key(name),) for name in (self.id, *self.texts) if name]
         usual = [] if self.texts else [(_TEXT, *_TEXT_PARTS)]
-        return named + usual + [self._keyphrase_names()] * with_keyphrases
+        gold = [self._keyphrase_names()] if with_keyphrases else []
+        return named + usual + gold
 
     def id_of(self, record: Mapping[str, Any], place: str, default: str) -> str:
         """A record with no id field goes by its title, as an article does, or by `default`."""
@@ -97,11 +101,13 @@ def as_id(value: object) -> str:
     return unicodedata.normalize("NFC", str(value)).strip() if type(value) in (str, int) else ""
 
 
-def keyed(records: Iterable[Placed], path: Path) -> Iterator[tuple[str, dict[str, Any], str]]:
-    """Each place, its record by `column_key`, and the id for a record that has none."""
+def keyed(records: Iterable[Placed], path: Path) -> Iterator[Keyed]:
     for number, (place, record) in enumerate(records, 1):
-        by_key = {column_key(name): value for name, value in record.items()}
-        yield place, by_key | record, f"{path.name}:{number}"
+        yield place, by_column_key(record), f"{path.name}:{number}"
+
+
+def by_column_key(record: dict[str, Any]) -> dict[str, Any]:
+    return {column_key(name): value for name, value in record.items()} | record
 
 
 def _first_of(names: Iterable[str], record: Mapping[str, Any]) -> str | None:

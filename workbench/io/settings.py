@@ -3,12 +3,20 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
-from typing import Any
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
 from workbench.errors import WorkbenchError
+
+Count: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+Names: TypeAlias = str | Iterable[str] | None
+
+_WORDS = {"true": True, "false": False, "none": None}
 
 
 def parse_toml(text: str, name: object) -> dict[str, Any]:
@@ -20,15 +28,39 @@ def parse_toml(text: str, name: object) -> dict[str, Any]:
         raise WorkbenchError(f"{name} is not valid TOML: {error}.{hint}") from error
 
 
-def check_value(name: str, value: object, kind: Any, from_text: bool = False) -> Any:
-    """The value as that type. With `from_text`, "5" is a number and "true" is true."""
+def check_value(name: str, value: object, kind: Any, strict: bool = True) -> Any:
+    """The value as that type. Unless `strict`, "5" serves for a number and 1 for true."""
     try:
-        return msgspec.convert(value, kind, strict=not from_text)
+        return msgspec.convert(value, kind, strict=strict)
     except msgspec.ValidationError as error:
         from msgspec.inspect import type_info
 
         expected = _describe(type_info(kind))
         raise WorkbenchError(f"'{name}' must be {expected}, not {value!r:.60}.") from error
+
+
+def parse_value(name: str, text: str, kind: Any) -> Any:
+    """Typed text as that type: the first of its readings that fits."""
+    readings: list[object] = []
+    for number in (int, float):
+        with suppress(ValueError, OverflowError):
+            if isfinite(value := number(text)):
+                readings.append(value)
+    if text.lower() in _WORDS:
+        readings.append(_WORDS[text.lower()])
+    try:
+        for reading in (*readings, text, text.lower(), Path(text)):
+            with suppress(msgspec.ValidationError):
+                return msgspec.convert(reading, kind)
+    except TypeError:  # a type that msgspec cannot check, such as `str | Path`
+        return text
+    return check_value(name, text, kind)
+
+
+def split_names(given: Names) -> list[str]:
+    """From "a,b" or ["a,b", "c"]: each once."""
+    joined = given if isinstance(given, str) else ",".join(() if given is None else given)
+    return list(dict.fromkeys(filter(None, map(str.strip, joined.split(",")))))
 
 
 def check_table(table: Mapping[str, object], kinds: Mapping[str, Any]) -> dict[str, Any]:

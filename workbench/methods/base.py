@@ -2,16 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from math import isnan
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_type_hints
 
 import numpy as np
+from msgspec import Meta
+from xxhash import xxh3_64_hexdigest
 
 from workbench.arrays import Bools, Floats
 from workbench.language import Language
-from workbench.methods.document import Document, Need
+from workbench.methods.candidates import tagger_signature
+from workbench.methods.document import Document, Need, Resources
+from workbench.runtime.workers import Workers
+from workbench.store.fingerprint import fingerprint
+from workbench.text.characters import fold
 from workbench.text.phrases import Phrases
+from workbench.text.tagging import load_tagger
+
+Parallel: TypeAlias = Literal["processes", "serial", "threads"]
+
+_LARGEST_OPTION = 999_999_999
+_FINGERPRINT_DIGITS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +63,10 @@ class Ranking:
 
     keyphrases: Iterator[Keyphrase]
     candidates: Callable[[], Sequence[str]] | None = None  # all that it chose from, if known
+    texts: Sequence[str] | None = None  # the keyphrases without their spans, if that is cheaper
+
+    def phrases(self) -> Iterator[str]:
+        return (each.text for each in self.keyphrases) if self.texts is None else iter(self.texts)
 
 
 def ranking(
@@ -81,18 +97,48 @@ class Method(ABC):
     name: ClassVar[str]
     summary: ClassVar[str] = ""
     needs: ClassVar[Need] = Need.NOTHING
+    batch_size: ClassVar[int] = 1  # the most documents that `rank_batch` gets
+    threads: ClassVar[int] = 1  # the calls at once, if `parallel` is "threads"
+    depth: ClassVar[int] = 100  # a run keeps so many phrases, or more if a cut-off needs them
+    reads_text_only: ClassVar[bool] = False  # and so depends on no tokenizer and no seed
 
     @abstractmethod
     def rank(self, document: Document, explain: bool = False) -> Ranking: ...
 
-    def check(self, language: Language) -> None:  # noqa: B027
+    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+        """A document's ranking must not depend on the others. All are in one language."""
+        return [self.rank(document, explain) for document in documents]
+
+    def check(self, language: Language) -> None:
         """Raises, before any work is done, if it cannot serve this language."""
+        if self.uses_tagger:
+            tagger_signature(language)
+
+    def load(self, resources: Resources) -> None:
+        """Load what is heavy, unless this process has it already. CPU times leave this out."""
+        if self.uses_tagger:
+            load_tagger(resources.language.pos.model)
 
     @property
-    def portable(self) -> bool:
-        """Whether a worker process could import it. If not, it runs in the caller's."""
+    def parallel(self) -> Parallel:
+        """A class that a worker process could not import runs in the caller's."""
         kind = type(self)
-        return kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__
+        is_importable = kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__
+        return "processes" if is_importable else "serial"
+
+    def workers(self, available: Workers) -> Workers:
+        if self.parallel == "threads":
+            return Workers(self.threads, in_threads=True)
+        return available if self.parallel == "processes" else Workers(1)
+
+    @property
+    def uses_tagger(self) -> bool:
+        return getattr(self, "candidates", None) == "pos"
+
+    @property
+    def sees_gold(self) -> bool:
+        """Whether the gold that a text lacks joins its candidates."""
+        return False
 
     @property
     def learns(self) -> bool:
@@ -104,6 +150,19 @@ class Method(ABC):
         """What else could change its results, for the signature: a model's hash, a library."""
         return ""
 
+    @property
+    def is_built_in(self) -> bool:
+        return type(self).__module__.startswith("workbench.")
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its name now finds other code, as after a module was reloaded."""
+        return False
+
+    def fingerprint(self, workbench_state: Callable[[], str]) -> str:
+        """A hash of a user's method. Raises NoFingerprintError if there can be none."""
+        return fingerprint(self, workbench_state)
+
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         """Whether its given model was trained on this document, which must then not be scored."""
         return False
@@ -112,30 +171,71 @@ class Method(ABC):
     def options(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
 
+    def option_type(self, name: str) -> Any:
+        """None if it has no such option."""
+        kind = get_type_hints(type(self))[name] if name in self.options else None
+        return Annotated[kind, Meta(ge=0, le=_LARGEST_OPTION)] if kind in (int, float) else kind
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, **options)
+
+    @property
+    def changed_options(self) -> dict[str, Any]:
+        defaults = {each.name: each.default for each in fields(self)}
+        return {name: value for name, value in self.options.items() if value != defaults[name]}
+
     @property
     def label(self) -> str:
         """As a user would type it: the name, and the options that are not the defaults."""
-        defaults = {each.name: each.default for each in fields(self)}
-        changed = [
-            f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-            for name, value in self.options.items()
-            if value != defaults[name]
-        ]
-        return ":".join([self.name, *changed])
+        return ":".join([self.name, *format_options(self.changed_options)])
+
+    @property
+    def specification(self) -> str | None:
+        """What to give `-m` to get this method again, if anything does."""
+        return self.label if self.is_built_in else None
+
+
+def format_options(options: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in options.items()
+    ]
+
+
+def document_fingerprints(lang: str, title: str, text: str) -> list[str]:
+    """Hashes of the text, and of the language and title, whatever their case and spacing."""
+    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
+    plain = (" ".join(fold(each).split()).encode(errors="replace") for each in known_by)
+    return [xxh3_64_hexdigest(each)[:_FINGERPRINT_DIGITS] for each in plain]
 
 
 @dataclass(frozen=True)
 class Supervised(Method):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
-    @property
-    def learns(self) -> bool:
-        return not self.given_model
+    training_options: ClassVar[tuple[str, ...]] = ()  # those that a trained model has no use for
+
+    # A trained model to use as it is: "shipped", a stored one's name, or a path.
+    model: str = field(default="", kw_only=True)
+    # Of that model. The fingerprints are of its training documents, if they are known.
+    _model_hash: str = field(default="", repr=False, kw_only=True)
+    _fingerprints: frozenset[str] | None = field(default=None, repr=False, kw_only=True)
 
     @property
-    def given_model(self) -> str:
-        """The trained model that its options name: "shipped", a stored one's name, or a path."""
-        return ""
+    def learns(self) -> bool:
+        return not self.model
+
+    @property
+    def version(self) -> str:
+        return self._model_hash
+
+    @property
+    def knows_training_documents(self) -> bool:
+        return self._fingerprints is not None
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        known = self._fingerprints
+        return bool(known and not known.isdisjoint(document_fingerprints(lang, title, text)))
 
     def with_shipped_model(self) -> Self | None:
         """A new object that holds the model that comes with the method, if one does."""

@@ -19,10 +19,8 @@ Candidates = Literal["ngrams", "pos", "all"]
 Runs = Literal["runs", "pos"]
 
 
-def check_candidates(kind: str | None, language: Language) -> str:
-    """Raises if the language cannot give these candidates. Returns what else they depend on."""
-    if kind != "pos":
-        return ""
+def tagger_signature(language: Language) -> str:
+    """What `candidates=pos` depends on. Raises if the language cannot be tagged."""
     if not language.pos.model:
         raise WorkbenchError(
             f"candidates=pos needs a tagger, and {language.folder / SETTINGS} names none. "
@@ -34,7 +32,7 @@ def check_candidates(kind: str | None, language: Language) -> str:
 
 
 def _noun_phrases(tokens: Tokens, language: Language) -> Phrases:
-    check_candidates("pos", language)
+    tagger_signature(language)
     tags = tag(tokens, language.pos.model)
     return tagged_runs(tokens, tags, compile_pattern(language.pos.pattern))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from time import process_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from workbench.errors import WorkbenchError
@@ -59,6 +60,37 @@ class Resources:
         return self.index.tokenizer.gives_same_keys(self.reference.tokenizer)
 
 
+class SharedWork:
+    """The steps that several methods take on one document, each done once and charged to all."""
+
+    def __init__(self) -> None:
+        # By key, the result and the CPU seconds of each step that it took, itself included.
+        self._done: dict[Hashable, tuple[Any, dict[Hashable, float]]] = {}
+        self._used: dict[Hashable, float] = {}
+        self._spent = 0.0
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._done:
+            outer, self._used = self._used, {}
+            started = process_time() - self._spent
+            value = compute()
+            seconds = process_time() - self._spent - started
+            self._spent += seconds
+            self._done[key] = value, self._used | {key: seconds}
+            self._used = outer
+        result: T = self._done[key][0]
+        self._used |= self._done[key][1]
+        return result
+
+    def start(self) -> None:
+        """Begin the account of the next method."""
+        self._used, self._spent = {}, 0.0
+
+    def seconds_saved(self) -> float:
+        """The CPU time of the steps that this method has used, but that another had done."""
+        return max(sum(self._used.values()) - self._spent, 0.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """`title` and `page_id` serve to recognise the document itself in the index."""
@@ -67,14 +99,11 @@ class Document:
     resources: Resources
     title: str = ""
     page_id: int | None = None
-    _done: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    work: SharedWork = field(default_factory=SharedWork, repr=False)
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a piece of work between the methods that run on this document."""
-        if key not in self._done:
-            self._done[key] = compute()
-        result: T = self._done[key]
-        return result
+        return self.work.once(key, compute)
 
     def tokens(self, needs: Need) -> Tokens:
         tokenizer = self.resources.tokenizer_for(needs)

@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from workbench.errors import MissingError, WorkbenchError
+from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document
@@ -42,10 +42,8 @@ class Peer(Method):
         try:
             return import_module(self.package.replace("-", "_"))
         except ImportError as error:
-            raise MissingError(
-                f"The method {self.name} needs the package {self.package} ({error}).",
-                "pip install '.[peers]'   (in the workbench's folder)",
-            ) from error
+            cause = f"The method {self.name} needs the package {self.package} ({error})."
+            raise missing_extra(cause, "peers") from error
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,7 @@ class Yake(Peer):
     name = "yake"
     summary = "YAKE (Campos et al. 2020), from the peers extra"
     package = "yake"
+    depth = 50  # within the first request, since each further one starts anew
 
     stopwords: Literal["yake", "workbench"] = "yake"
 

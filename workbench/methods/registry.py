@@ -1,15 +1,16 @@
 """Methods by name, and the text that users write for one: `likey:xi=50:postprocess=false`."""
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
-from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
+from workbench.io.settings import parse_value, split_names
 from workbench.methods.base import Method
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
+Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
 
 # Imported on first use, so that one method doesn't pay for another's libraries.
 BUILT_IN = {
@@ -30,8 +31,9 @@ BUILT_IN = {
 }
 DEFAULT_METHOD = "ranker"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")
-# The colon of a path such as C:\models parts no options.
-_SEPARATOR = re.compile(r":(?![\\/])")
+# An option begins at a colon that a name and "=" follow. Any other colon belongs to a value.
+_OPTION_START = re.compile(r":(?=\s*[\w-]+\s*=)")
+_ATTRIBUTE = re.compile(r"[^\W\d][\w.]*")
 
 
 def method_names() -> list[str]:
@@ -39,6 +41,32 @@ def method_names() -> list[str]:
     from workbench.methods.plugins import installed
 
     return list({**BUILT_IN, **installed()})
+
+
+def describe_method(name: str) -> dict[str, Any]:
+    facts: dict[str, Any] = {"name": name, "summary": "", "needs": [], "options": {}, "problem": ""}
+    try:
+        method = parse_method(name)
+    except WorkbenchError as error:
+        return facts | {"problem": str(error)}
+    needs = [str(need.name).lower() for need in method.needs]
+    needs += ["training"] if method.learns else []
+    return facts | {"summary": method.summary, "needs": needs, "options": method.options}
+
+
+def choose_methods(given: Methods) -> dict[str, Method]:
+    """Each once, in order, by the name of its row: its label, unless a mapping names it."""
+    if isinstance(given, Mapping):
+        return {name: as_method(each, name) for name, each in given.items()}
+    methods: dict[str, Method] = {}
+    for each in [given] if isinstance(given, str | Method) or callable(given) else given or ():
+        for method in map(as_method, split_names(each) if isinstance(each, str) else [each]):
+            if methods.setdefault(method.label, method) != method:
+                raise WorkbenchError(
+                    f"Two different methods are both called '{method.label}'. "
+                    "Name them in a dict: methods={'one': …, 'other': …}"
+                )
+    return methods
 
 
 def as_method(given: MethodLike, name: str = "") -> Method:
@@ -50,52 +78,44 @@ def as_method(given: MethodLike, name: str = "") -> Method:
     if isinstance(given, type) and issubclass(given, Method):
         return given()
     if not callable(given):
-        raise WorkbenchError(
-            f"A method is a name, a Method or a function, not a {type(given).__name__}."
-        )
-    from workbench.methods.function import FunctionMethod
+        raise WorkbenchError(f"A method is a name or a function, not a {type(given).__name__}.")
+    from workbench.methods.plugins import FunctionMethod
 
     return FunctionMethod.of(given, name)
 
 
-def parse_method(spec: str) -> Method:
-    name, *settings = (part.strip() for part in _SEPARATOR.split(spec))
-    method = _with_defaults(name.lower())
+def parse_method(specification: str) -> Method:
+    name, *settings = (part.strip() for part in _OPTION_START.split(specification))
+    method = _with_defaults(name)
     options: dict[str, Any] = {}
     for setting in settings:
         option, _, value = (part.strip() for part in setting.partition("="))
-        if option not in method.options:
-            raise unknown(f"option of {method.name}", option, method.options or ["(it has none)"])
-        kind = get_type_hints(type(method))[option]
-        options[option] = _parse_value(f"{method.name}:{option}", value, kind)
-    return replace(method, **options) if options else method
+        if (kind := method.option_type(option)) is None:
+            raise _unknown_option(method, option)
+        options[option] = parse_value(f"{method.name}:{option}", value, kind)
+    return method.with_options(options) if options else method
 
 
 def _with_defaults(name: str) -> Method:
-    if name in BUILT_IN:
-        module, attribute = BUILT_IN[name].split(":")
+    if name.lower() in BUILT_IN:
+        module, attribute = BUILT_IN[name.lower()].split(":")
         method: Method = getattr(import_module(f"workbench.methods.{module}"), attribute)()
         return method
-    from workbench.methods.plugins import installed, load_plugin
+    from workbench.methods.plugins import import_method, installed, load_plugin
 
-    if entry := installed().get(name):
+    if entry := installed().get(name.lower()):
         return load_plugin(entry)
-    raise unknown("method", name, method_names())
+    before, _, after = (part.strip() for part in name.rpartition(":"))
+    if before.lower() in method_names():
+        method = _with_defaults(before)
+        if after not in method.options:
+            raise _unknown_option(method, after)
+        raise WorkbenchError(f"The option {after} needs a value: -m {before}:{after}=…")
+    if before and _ATTRIBUTE.fullmatch(after):
+        return import_method(before, after)
+    choices = unknown("method", name, method_names())
+    raise WorkbenchError(f"{choices} For your own, write MODULE:FUNCTION.")
 
 
-def _parse_value(option: str, value: str, kind: object) -> object:
-    if kind is bool or get_origin(kind) is Literal:
-        choices = {"true": True, "false": False} if kind is bool else {c: c for c in get_args(kind)}
-        if value.lower() not in choices:
-            raise unknown(f"value of {option}", value, choices)
-        return choices[value.lower()]
-    if kind is int or kind is float:
-        try:
-            number = int(value) if kind is int else float(value)
-        except ValueError:
-            number = -1
-        if not 0 <= number < 10**9:
-            wanted = "a whole number" if kind is int else "a number"
-            raise WorkbenchError(f"{option} must be {wanted} from 0 to a billion, not '{value}'.")
-        return number
-    return value
+def _unknown_option(method: Method, option: str) -> WorkbenchError:
+    return unknown(f"option of {method.name}", option, method.options or ["(it has none)"])

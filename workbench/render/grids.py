@@ -1,14 +1,16 @@
-"""An evaluation's tables, as text that is not yet laid out. All formats show these."""
+"""A report's tables, as text that is not yet laid out. All formats show these."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from workbench.evaluation.overview import Evaluation, Overall
+from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Result, Section
-from workbench.render.cells import NONE, difference, figure, p_value, short_number
+from workbench.evaluation.scores import Overall, Result, Scores, Section
+from workbench.goldset.model import GoldDocument
 
 HIGHEST, BETTER, WORSE = "*", "+", "-"
+NONE = "."
+CPU, FAILED = "CPU ms", "Failed"
 _OF_HEADLINE = ("95% interval", "Diff.", "p")
 
 
@@ -35,44 +37,49 @@ class Grid:
         ]
 
 
-def section_title(evaluation: Evaluation, section: Section) -> str:
-    name = section.gold if evaluation.has_several_sets else section.language_name
+def section_title(report: Scores, section: Section) -> str:
+    name = section.gold if report.has_several_sets else section.language_name
     return f"{name} ({section.lang})"
 
 
-def overall_title(evaluation: Evaluation) -> str:
-    kind = "sets" if evaluation.has_several_sets else "languages"
-    return f"Mean of {len(evaluation.sections)} {kind}"
+def document_title(document: GoldDocument) -> str:
+    return ": ".join(dict.fromkeys(filter(None, (document.id, document.title))))
 
 
-def has_overall(evaluation: Evaluation) -> bool:
-    return len(evaluation.sections) > 1 and bool(evaluation.overall)
+def overall_title(report: Scores) -> str:
+    kind = "sets" if report.has_several_sets else "languages"
+    return f"Mean of {len(report.sections)} {kind}"
 
 
-def data_grid(evaluation: Evaluation) -> Grid:
-    rows = list(map(_data, evaluation.sections))
+def has_overall(report: Scores) -> bool:
+    return len(report.sections) > 1 and bool(report.overall)
+
+
+def data_grid(report: Scores) -> Grid:
+    rows = list(map(_data, report.sections))
     columns = {name: [Cell(row[name]) for row in rows] for name in rows[0]}
-    titles = [section_title(evaluation, section) for section in evaluation.sections]
-    return Grid("Gold set" if evaluation.has_several_sets else "Language", titles, _used(columns))
+    titles = [section_title(report, section) for section in report.sections]
+    return Grid("Gold set" if report.has_several_sets else "Language", titles, _used(columns))
 
 
-def score_grid(evaluation: Evaluation, section: Section) -> Grid:
+def score_grid(report: Scores, section: Section) -> Grid:
     results = section.results
-    columns = {name: _scores(results, name) for name in evaluation.settings.columns}
-    return Grid(section_title(evaluation, section), [each.method for each in results], columns)
+    columns = {name: _scores(results, name) for name in report.experiment.columns}
+    return Grid(section_title(report, section), [each.method for each in results], columns)
 
 
-def detail_grid(evaluation: Evaluation, section: Section) -> Grid:
+def detail_grid(report: Scores, section: Section) -> Grid:
     """How sure the headline metric is, and what the methods had to choose from."""
-    name = evaluation.settings.headline
+    name = report.experiment.headline
     rows = [_details(result, name) for result in section.results]
     columns = {header: [Cell(row[header]) for row in rows] for header in rows[0]}
-    return Grid(name, [result.method for result in section.results], _used(columns))
+    labels = [result.method for result in section.results]
+    return Grid(name, labels, _used(columns) | cost_columns(section.results))
 
 
-def joined_grid(evaluation: Evaluation, section: Section) -> Grid:
+def joined_grid(report: Scores, section: Section) -> Grid:
     """Scores and details in one table, where there is room."""
-    scores, details = score_grid(evaluation, section), detail_grid(evaluation, section)
+    scores, details = score_grid(report, section), detail_grid(report, section)
     columns = {
         f"{details.title} {name}" if name in _OF_HEADLINE else name: cells
         for name, cells in details.columns.items()
@@ -80,48 +87,67 @@ def joined_grid(evaluation: Evaluation, section: Section) -> Grid:
     return Grid(scores.title, scores.labels, scores.columns | columns)
 
 
-def metric_grid(evaluation: Evaluation, name: str) -> Grid:
+def metric_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections."""
     columns = {}
-    for section in evaluation.sections:
+    for section in report.sections:
         methods = [result.method for result in section.results]
         cells = dict(zip(methods, _scores(section.results, name), strict=True))
-        column = [cells.get(method, Cell(NONE)) for method in evaluation.methods]
-        columns[evaluation.short_name(section)] = column
-    return Grid(name, evaluation.methods, columns)
+        column = [cells.get(method, Cell(NONE)) for method in report.methods]
+        columns[report.short_name(section)] = column
+    return Grid(name, report.methods, columns)
 
 
-def overall_grid(evaluation: Evaluation) -> Grid:
-    rows = evaluation.overall
-    columns = {name: _scores(rows, name) for name in evaluation.settings.columns}
+def overall_grid(report: Scores) -> Grid:
+    rows = report.overall
+    columns = {name: _scores(rows, name) for name in report.experiment.columns}
     columns["Returned"] = [Cell(f"{row.returned:.1f}") for row in rows]
     columns["Wins"] = [Cell(str(row.wins)) for row in rows]
-    return Grid("Overall", [row.method for row in rows], columns)
+    return Grid("Overall", [row.method for row in rows], columns | cost_columns(rows))
 
 
-def published_grid(evaluation: Evaluation, published: Published) -> Grid:
+def published_grid(report: Scores, published: Published) -> Grid:
     """Each of a paper's rows, under ours."""
     rows: dict[str, Mapping[str, float | None]] = {}
     for each in published.figures:
-        label = f"{each.method} ({each.lang})" if each.lang else each.method
-        rows |= {f"{label}: here": evaluation.beside(each), f"{label}: paper": each.metrics}
-    names = dict.fromkeys(name for each in published.figures for name in each.metrics)
+        method, lang = each["method"], each["lang"]
+        label = f"{method} ({lang})" if lang else method
+        rows[f"{label}: here"] = report.mean_metrics(method, lang)
+        rows[f"{label}: paper"] = each["metrics"]
+    names = dict.fromkeys(name for each in published.figures for name in each["metrics"])
     columns = {name: [Cell(figure(name, row.get(name))) for row in rows.values()] for name in names}
     return Grid("Method", list(rows), columns)
 
 
+def cost_columns(rows: Sequence[Result | Overall]) -> dict[str, list[Cell]]:
+    """CPU time if any row has one, and failures if there are any."""
+    times = (None if row.cpu_seconds is None else row.cpu_seconds / row.documents for row in rows)
+    columns = _used({CPU: [Cell(_milliseconds(each)) for each in times]})
+    if any(row.failures for row in rows):
+        columns[FAILED] = [Cell(f"{row.failures:,}") for row in rows]
+    return columns
+
+
+def _milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return NONE
+    return f"{1000 * seconds:,.{0 if seconds >= 0.1 else 1 if seconds >= 0.001 else 2}f}"
+
+
 def _data(section: Section) -> dict[str, str]:
-    first, origins = section.results[0], [result.origin for result in section.results]
-    sampled = f" of {section.available:,}" * (section.available > first.documents)
+    first, used = section.results[0], [result.run.resources for result in section.results]
+    sampled = f" of {section.available:,}" if section.available > first.documents else ""
     # One size stands for all tokenizers: the first one's.
-    reference = next((each.reference for each in origins if each.reference), None)
-    index = next((each.index for each in origins if each.index), None)
+    reference = next(filter(None, (each.get("reference") for each in used)), None)
+    index = next(filter(None, (each.get("index") for each in used)), None)
     return {
         "Documents": f"{first.documents:,}{sampled}",
         "Gold each": f"{first.gold_size:.1f}",
         "In text": f"{first.gold_present:.0%}",
-        "Reference": f"{reference.name} {short_number(reference.words)}" if reference else NONE,
-        "Index": f"{index.articles:,}" if index else NONE,
+        "Reference": f"{reference['name']} {short_number(reference['words'])}"
+        if reference
+        else NONE,
+        "Index": f"{index['articles']:,}" if index else NONE,
     }
 
 
@@ -158,3 +184,24 @@ def _verdict(row: Result | Overall, name: str) -> str:
     if not compared or not compared.significant:
         return ""
     return BETTER if compared.difference > 0 else WORSE
+
+
+def figure(metric: str, value: float | None) -> str:
+    if value is None:
+        return NONE
+    return f"{value:.2f}" if is_count(metric) else f"{100 * value:.1f}"
+
+
+def difference(metric: str, value: float) -> str:
+    text = figure(metric, abs(value))
+    return text if float(text) == 0 else f"{'-' if value < 0 else '+'}{text}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def short_number(count: int) -> str:
+    if count >= 999_500:
+        return f"{count / 1e6:,.1f}M"
+    return f"{count / 1e3:.0f}k" if count >= 10_000 else f"{count:,}"

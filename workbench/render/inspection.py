@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from workbench.evaluation.review import Inspection, Review
+from workbench.evaluation.diagnostics import Inspection, Review
+from workbench.render.grids import document_title
 from workbench.render.layout import heading, page_width, paragraph, print_lines
 from workbench.render.safety import one_line
 
@@ -19,9 +20,9 @@ def print_inspection(inspection: Inspection, console: Console) -> None:
 
 def _lines(inspection: Inspection, width: int) -> Iterator[Text]:
     document = inspection.document
-    yield heading(": ".join(dict.fromkeys(filter(None, (document.id, document.title)))))
+    yield heading(document_title(document))
     text = one_line(document.text)
-    yield from paragraph(text[:_OPENING] + " ..." * (len(text) > _OPENING), width, "dim")
+    yield from paragraph(f"{text[:_OPENING]} ..." if len(text) > _OPENING else text, width, "dim")
     for label, review in inspection.reviews.items():
         yield Text()
         yield heading(
@@ -42,6 +43,6 @@ def _review(review: Review) -> Iterator[Text]:
         yield Text("      (no keyphrases)")
     if review.misses:
         yield Text("  Missed", "bold")
-    room = max((len(miss.cause) for miss in review.misses), default=0)
-    for miss in review.misses:
-        yield Text(f"      {miss.cause:<{room}}  {one_line(miss.phrase)}")
+    room = max((len(cause) for _, cause in review.misses), default=0)
+    for phrase, cause in review.misses:
+        yield Text(f"      {cause:<{room}}  {one_line(phrase)}")

@@ -1,17 +1,19 @@
-"""The forms in which one document's keyphrases are written."""
+"""Documents' keyphrases as they are written: lists, or marks in the text."""
 
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Keyphrase
-from workbench.render.highlight import Found, marked_page, marked_text
-from workbench.render.safety import printable, printable_json
-from workbench.render.spreadsheet import csv_lines
+from workbench.render.safety import csv_lines, printable, printable_json
 
+Found: TypeAlias = tuple[str, str, Sequence[Keyphrase]]  # a document's id, text and phrases
+
+_IN_COLOUR = "\x1b[1;30;43m{}\x1b[0m"
+_PLAIN = "[[{}]]"
 _HTML = "html"
 _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 
@@ -68,14 +70,51 @@ def check_format(name: str, highlight: bool) -> None:
 
 
 def render(documents: Iterable[Found], name: str, highlight: bool, lang: str) -> Iterator[str]:
-    """Blocks to print, as the documents come. HTML is always highlighted."""
+    """Pieces of the output, as the documents come. HTML is always highlighted."""
     if name == _HTML:
         yield from marked_page(documents, lang)
         return
     if name == "csv":
-        yield ",".join(_COLUMNS)
+        yield csv_lines([_COLUMNS])
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for document, text, keyphrases in documents:
-        yield FORMATS[name](document, keyphrases)
+        yield FORMATS[name](document, keyphrases) + "\n"
         if highlight:
-            yield marked_text(text, keyphrases, colour) + "\n"
+            yield marked_text(text, keyphrases, colour) + "\n\n"
+
+
+def marked_text(text: str, keyphrases: Sequence[Keyphrase], colour: bool) -> str:
+    form = _IN_COLOUR if colour else _PLAIN
+    return "".join(
+        form.format(printable(piece)) if ranks else printable(piece)
+        for piece, ranks in _pieces(text, keyphrases)
+    ).rstrip()
+
+
+def marked_page(documents: Iterable[Found], lang: str) -> Iterator[str]:
+    from workbench.render.html import fill
+
+    marked = ((name, _pieces(text, found), found) for name, text, found in documents)
+    return fill("keyphrases.html", title="Keyphrases", documents=marked, lang=lang)
+
+
+def _pieces(text: str, keyphrases: Sequence[Keyphrase]) -> Iterator[tuple[str, list[int]]]:
+    """All of the text, each piece with the ranks of its phrases. Those that overlap are one."""
+    marks: list[tuple[int, int, set[int]]] = []
+    spans = ((*span, rank) for rank, each in enumerate(keyphrases, 1) for span in each.spans)
+    for start, end, rank in sorted(spans):
+        if marks and start < marks[-1][1]:
+            start, reach, ranks = marks.pop()
+            marks.append((start, max(end, reach), ranks | {rank}))
+        else:
+            marks.append((start, end, {rank}))
+    done = 0
+    for start, end, ranks in marks:
+        yield _unix_lines(text[done:start]), []
+        yield _unix_lines(text[start:end]), sorted(ranks)
+        done = end
+    yield _unix_lines(text[done:]), []
+
+
+def _unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

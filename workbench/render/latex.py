@@ -1,8 +1,9 @@
-"""An evaluation as LaTeX tables, for the booktabs package."""
+"""A report as LaTeX tables, for the booktabs package."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.scores import Scores, Section
 from workbench.render import grids, legends
 from workbench.render.grids import Cell, Grid
 from workbench.render.safety import one_line
@@ -24,20 +25,28 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex(evaluation: Evaluation) -> str:
-    comments = [r"Needs \usepackage{booktabs}", evaluation.signature, *evaluation.notices]
+def latex(report: Scores) -> str:
+    comments = [r"Needs \usepackage{booktabs}", report.signature, *report.notices]
     lines = [f"% {one_line(text)}" for text in comments]
-    legend = legends.scores(evaluation, "The highest is bold.")
-    sections = [grids.score_grid(evaluation, section) for section in evaluation.sections]
-    if grids.has_overall(evaluation):
-        lines += _table([grids.metric_grid(evaluation, evaluation.settings.headline)], legend)
-        caption = f"{grids.overall_title(evaluation)}. {legends.overall(evaluation)}"
-        lines += _table([grids.overall_grid(evaluation)], caption)
+    legend = legends.scores(report)
+    sections = [_with_costs(report, section) for section in report.sections]
+    if grids.has_overall(report):
+        lines += _table([grids.metric_grid(report, report.experiment.headline)], legend)
+        caption = f"{grids.overall_title(report)}. {legends.overall(report)}"
+        lines += _table([grids.overall_grid(report)], caption)
     for part in _pages(sections):
-        lines += _table(part, legend)
-    if paper := evaluation.published:
-        lines += _table([grids.published_grid(evaluation, paper)], legends.published(paper))
+        lines += _table(part, " ".join([legend, *legends.costs(report)]))
+    if paper := report.experiment.published:
+        lines += _table([grids.published_grid(report, paper)], legends.published(paper))
     return "\n".join(lines) + "\n"
+
+
+def _with_costs(report: Scores, section: Section) -> Grid:
+    """All sections get the same columns, since they stand in one table."""
+    grid, costs = grids.score_grid(report, section), grids.cost_columns(section.results)
+    empty = [Cell(grids.NONE)] * len(grid.labels)
+    columns = {name: costs.get(name, empty) for name in grids.cost_columns(report.results)}
+    return replace(grid, columns=grid.columns | columns)
 
 
 def _pages(sections: list[Grid], rows_a_page: int = 36) -> Iterator[list[Grid]]:

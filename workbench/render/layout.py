@@ -1,21 +1,31 @@
-"""Tables and paragraphs as lines for a terminal. Nothing here is read as markup."""
+"""Tables, bars and paragraphs as lines for a terminal. Nothing here is read as markup."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from textwrap import wrap
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from workbench.render.grids import HIGHEST, Cell, Grid
+from workbench.evaluation.scores import Overall, Result
+from workbench.render.grids import HIGHEST, Cell, Grid, figure
 from workbench.render.safety import one_line, printable
 
-WIDEST_LABEL = 24
-_WIDEST_PAGE = 100
+Rows = Sequence[Result] | Sequence[Overall]
+
+_PAGE_WIDTHS = (48, 100)
+_LABEL_SHARE = 0.55  # of the page. A longer label is folded
+_COLOURS = ("cyan", "yellow", "magenta", "blue", "red", "green")
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_FIGURE_WIDTH = 7
 
 
 def page_width(console: Console) -> int:
-    return max(min(console.width, _WIDEST_PAGE), 2 * WIDEST_LABEL)
+    narrowest, widest = _PAGE_WIDTHS
+    return max(min(console.width, widest), narrowest)
 
 
 def print_lines(lines: Iterable[Text], console: Console) -> None:
@@ -39,48 +49,71 @@ def paragraph(text: str, width: int, style: str = "", bullet: str = "") -> Itera
         yield from (Text(part, style) for part in ([first + line] if line[:1] == " " else parts))
 
 
-def label_width(labels: Iterable[str]) -> int:
-    return max((size for size in map(cell_len, labels) if size <= WIDEST_LABEL), default=0)
-
-
-def labelled(label: str, room: int, rest: Text, style: str = "") -> Iterator[Text]:
-    """A label that is too long gets a line of its own."""
-    label = one_line(label)
-    if cell_len(label) > room:
-        yield Text(label, style)
-        label = ""
-    yield Text.assemble(label + " " * (room - cell_len(label)), rest, style=style)
+def label_width(labels: Iterable[str], width: int) -> int:
+    return min(max(map(cell_len, labels), default=0), int(_LABEL_SHARE * width))
 
 
 def grid_lines(grid: Grid, room: int, width: int, stars: bool = False) -> Iterator[Text]:
-    """In as many parts as it takes, each followed by an empty line."""
-    columns = [_column(name, cells, stars) for name, cells in grid.columns.items()]
-    for part in _parts(columns, width - room):
-        for row, label in enumerate([grid.title, *grid.labels]):
-            cells = Text.assemble(*(column[row] for column in part))
-            yield from labelled(label, room, cells, "" if row else "bold")
-        yield Text()
-
-
-def _column(name: str, cells: list[Cell], stars: bool) -> list[Text]:
-    """The header and the cells, each with a space before it and a place for its mark after it."""
-    texts = [one_line(name), *(cell.text for cell in cells)]
-    size = max(map(cell_len, texts)) + 1
-    padded = [" " * (size - cell_len(text)) + text for text in texts]
-    return [Text(f"{padded[0]} ")] + [
-        Text(
-            text + (cell.verdict or (HIGHEST if cell.highest and stars else " ")),
-            "bold green" if cell.highest else "",
-        )
-        for text, cell in zip(padded[1:], cells, strict=True)
-    ]
-
-
-def _parts(columns: list[list[Text]], room: int) -> Iterator[list[list[Text]]]:
+    """`room` is the width of the labels. Columns that don't fit go into a further table."""
     part: list[list[Text]] = []
-    for column in columns:
-        if part and sum(each[0].cell_len for each in (*part, column)) > room:
-            yield part
+    for name, cells in grid.columns.items():
+        column = [Text(f" {one_line(name)} "), *(_cell(cell, stars) for cell in cells)]
+        if part and room + sum(max(map(len, each)) for each in (*part, column)) > width:
+            yield from _table([grid.title, *grid.labels], part, room)
             part = []
         part.append(column)
-    yield part
+    yield from _table([grid.title, *grid.labels], part, room)
+
+
+def bar_lines(
+    blocks: Sequence[tuple[str, Rows]], names: Sequence[str], room: int, width: int, plain: bool
+) -> Iterator[Text]:
+    """A metric's bars start at 0 and have one scale in all blocks. `plain` ones are ASCII."""
+    every = [row for _, rows in blocks for row in rows]
+    tops = {name: max(row.metrics[name] or 0 for row in every) or 1 for name in names}
+    colours = dict(zip(dict.fromkeys(row.method for row in every), cycle(_COLOURS)))
+    longest = max((width - room) // len(names) - _FIGURE_WIDTH - 1, 1)
+
+    def cell(row: Result | Overall, name: str) -> Text:
+        bar = _bar((row.metrics[name] or 0) / tops[name] * longest, plain).ljust(longest)
+        number = f"{figure(name, row.metrics[name]):>{_FIGURE_WIDTH}} "
+        return Text.assemble(number, (bar, colours[row.method]))
+
+    for title, rows in blocks:
+        columns = [
+            [Text(name.rjust(_FIGURE_WIDTH)), *(cell(row, name) for row in rows)] for name in names
+        ]
+        yield from _table([title, *(row.method for row in rows)], columns, room, flush_right=False)
+
+
+def _cell(cell: Cell, stars: bool) -> Text:
+    """With a space before it, and a place for its mark after it."""
+    mark = cell.verdict or (HIGHEST if cell.highest and stars else " ")
+    return Text(f" {one_line(cell.text)}{mark}", "bold green" if cell.highest else "")
+
+
+def _table(
+    labels: Sequence[str], columns: Sequence[list[Text]], room: int, flush_right: bool = True
+) -> Iterator[Text]:
+    """The first row is the header. An empty line follows."""
+    widths = [max(text.cell_len for text in column) for column in columns]
+    for column, size in zip(columns, widths, strict=True):
+        for text in column if flush_right else ():
+            text.pad_left(size - text.cell_len)  # rich's own alignment drops the place of the mark
+    table = Table(box=None, padding=0, header_style="bold")
+    table.add_column(Text(one_line(labels[0])), width=room, overflow="fold")
+    for column, size in zip(columns, widths, strict=True):
+        table.add_column(column[0], width=size, no_wrap=True)
+    for row, label in enumerate(labels[1:], 1):
+        table.add_row(Text(one_line(label)), *(column[row] for column in columns))
+    console = Console(file=io.StringIO(), width=room + sum(widths))
+    for line in console.render_lines(table, pad=False):
+        yield Text.assemble(*((segment.text, segment.style or "") for segment in line))
+    yield Text()
+
+
+def _bar(length: float, plain: bool) -> str:
+    if plain:
+        return "#" * round(length)
+    whole, eighths = divmod(round(length * 8), 8)
+    return ("█" * whole + _EIGHTHS[eighths]).rstrip()

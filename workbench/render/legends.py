@@ -1,9 +1,9 @@
-"""The sentences that explain an evaluation's tables."""
+"""The sentences that explain a report's tables."""
 
-from workbench.evaluation.overview import Evaluation
 from workbench.evaluation.published import Published
-from workbench.evaluation.significance import ALPHA
-from workbench.render.grids import BETTER, WORSE
+from workbench.evaluation.scores import Scores
+from workbench.evaluation.statistics import ALPHA
+from workbench.render.grids import BETTER, CPU, FAILED, WORSE
 
 BESIDE_THE_PAPER = "Beside the paper"
 _TERMS = {
@@ -14,64 +14,77 @@ _TERMS = {
 }
 
 
-def data(evaluation: Evaluation) -> str:
-    origins = [result.origin for result in evaluation.results]
-    return (
-        "In text: the share of the gold that occurs in its document."
-        + " Reference: words." * any(each.reference for each in origins)
-        + " Index: articles." * any(each.index for each in origins)
-    )
+def data(report: Scores) -> str:
+    used = {name for result in report.results for name, it in result.run.resources.items() if it}
+    sentences = ["In text: the share of the gold that occurs in its document."]
+    if "reference" in used:
+        sentences.append("Reference: words.")
+    if "index" in used:
+        sentences.append("Index: articles.")
+    return " ".join(sentences)
 
 
-def scores(evaluation: Evaluation, highest: str) -> str:
+def scores(report: Scores, highest: str = "The highest is bold.") -> str:
     """`highest` says how this format marks the highest figure."""
-    settings = evaluation.settings
-    used = {name.partition("@")[0] for name in settings.columns}
-    terms = [f"{name}: {text}." for name, text in _TERMS.items() if name in used]
+    experiment = report.experiment
+    used = {name.partition("@")[0] for name in experiment.columns}
     sentences = [
         "The top k phrases against the gold: in percent, the mean over documents, "
-        f"with {settings.match} matching.",
-        *terms,
-        "Precision is of the phrases returned." * (settings.precision == "returned"),
-        "N is the size of a document's gold." * any(n[-1] == "N" for n in settings.columns),
-        highest,
+        f"with {experiment.match} matching.",
+        *(f"{name}: {text}." for name, text in _TERMS.items() if name in used),
     ]
-    if evaluation.baseline:
+    if experiment.precision == "returned":
+        sentences.append("Precision is of the phrases returned.")
+    if any(name.endswith("@N") for name in experiment.columns):
+        sentences.append("N is the size of a document's gold.")
+    if highest:
+        sentences.append(highest)
+    if experiment.baseline:
         sentences.append(
             f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
-            f"{evaluation.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
+            f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
         )
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)
 
 
-def details(evaluation: Evaluation) -> str:
-    results = evaluation.results
-    sentences = [
-        "Intervals are by bootstrap over documents.",
-        "Diff. and p are against the baseline." * bool(evaluation.baseline),
-        _returned(evaluation),
-        "Ceiling: the share of the gold that is among a method's candidates."
-        * any(result.candidates is not None for result in results),
-    ]
-    return " ".join(filter(None, sentences))
+def details(report: Scores) -> str:
+    sentences = ["Intervals are by bootstrap over documents."]
+    if report.experiment.baseline:
+        sentences.append("Diff. and p are against the baseline.")
+    sentences.append(_returned(report))
+    if any(result.candidates is not None for result in report.results):
+        sentences.append("Ceiling: the share of the gold that is among a method's candidates.")
+    return " ".join([*sentences, *costs(report)])
+
+
+def joined(report: Scores) -> str:
+    return f"{scores(report)} {details(report)}"
+
+
+def costs(report: Scores) -> list[str]:
+    sentences = []
+    if any(result.cpu_seconds is not None for result in report.results):
+        sentences.append(f"{CPU}: for a document, without loading or training.")
+    if any(result.failures for result in report.results):
+        sentences.append(f"{FAILED}: documents on which the method raised an error. They score 0.")
+    return sentences
 
 
 def published(paper: Published) -> str:
     return f"Paper: {paper.source.rstrip('.')}. {paper.note}".strip()
 
 
-def _returned(evaluation: Evaluation) -> str:
-    return f"Returned: how many of the top {evaluation.settings.longest} places were filled."
+def overall(report: Scores) -> str:
+    kind = "sets" if report.has_several_sets else "languages"
+    wins = f"Wins: the {kind} in which no method has a higher {report.experiment.headline}."
+    sentences = [_returned(report), wins, *costs(report)]
+    if (tau := report.agreement["tau"]) is not None:
+        sentences.append(
+            f"Agreement of the {kind} on the methods' order: {tau:.2f} "
+            "(Kendall's tau, the mean of all pairs; 1 is the same order, 0 is chance)."
+        )
+    return " ".join(sentences)
 
 
-def overall(evaluation: Evaluation) -> str:
-    kind = "sets" if evaluation.has_several_sets else "languages"
-    agreement = evaluation.agreement
-    wins = f"Wins: the {kind} in which no method has a higher {agreement.metric}."
-    text = f"{_returned(evaluation)} {wins}"
-    if agreement.tau is None:
-        return text
-    return (
-        f"{text} Agreement of the {kind} on the methods' order: {agreement.tau:.2f} "
-        "(Kendall's tau, the mean of all pairs; 1 is the same order, 0 is chance)."
-    )
+def _returned(report: Scores) -> str:
+    return f"Returned: how many of the top {report.experiment.longest} places were filled."

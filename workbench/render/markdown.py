@@ -1,9 +1,9 @@
-"""An evaluation as Markdown, with tables as GitHub reads them."""
+"""A report as Markdown, with tables as GitHub reads them."""
 
 import re
 from collections.abc import Iterator
 
-from workbench.evaluation.overview import Evaluation
+from workbench.evaluation.scores import Scores
 from workbench.render import grids, legends
 from workbench.render.grids import Cell, Grid
 from workbench.render.safety import one_line
@@ -11,8 +11,8 @@ from workbench.render.safety import one_line
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]")
 
 
-def markdown(evaluation: Evaluation) -> str:
-    return "\n\n".join(_blocks(evaluation)) + "\n"
+def markdown(report: Scores) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
 
 
 def escape(text: str) -> str:
@@ -28,23 +28,22 @@ def table(grid: Grid) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _blocks(evaluation: Evaluation) -> Iterator[str]:
-    yield table(grids.data_grid(evaluation))
-    yield escape(legends.data(evaluation))
-    for section in evaluation.sections:
-        yield table(grids.joined_grid(evaluation, section))
-    scores = legends.scores(evaluation, "The highest is bold.")
-    yield escape(f"{scores} {legends.details(evaluation)}")
-    if grids.has_overall(evaluation):
-        yield table(grids.metric_grid(evaluation, evaluation.settings.headline))
-        yield table(grids.overall_grid(evaluation))
-        yield escape(f"{grids.overall_title(evaluation)}. {legends.overall(evaluation)}")
-    if paper := evaluation.published:
-        yield table(grids.published_grid(evaluation, paper))
+def _blocks(report: Scores) -> Iterator[str]:
+    yield table(grids.data_grid(report))
+    yield escape(legends.data(report))
+    for section in report.sections:
+        yield table(grids.joined_grid(report, section))
+    yield escape(legends.joined(report))
+    if grids.has_overall(report):
+        yield table(grids.metric_grid(report, report.experiment.headline))
+        yield table(grids.overall_grid(report))
+        yield escape(f"{grids.overall_title(report)}. {legends.overall(report)}")
+    if paper := report.experiment.published:
+        yield table(grids.published_grid(report, paper))
         yield escape(legends.published(paper))
-    if evaluation.notices:
-        yield "\n".join(f"- {escape(text)}" for text in evaluation.notices)
-    yield f"Signature: `{one_line(evaluation.signature).replace('`', chr(39))}`"
+    if report.notices:
+        yield "\n".join(f"- {escape(text)}" for text in report.notices)
+    yield f"Signature: `{one_line(report.signature).replace('`', chr(39))}`"
 
 
 def _cell(cell: Cell) -> str:

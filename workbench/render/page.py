@@ -1,71 +1,110 @@
-"""An evaluation as one HTML page that needs no other file and no network."""
+"""A report as HTML: one page with charts and every document, or tables for a notebook."""
 
 import json
-from collections.abc import Iterator
+from math import ceil
+from typing import Any
 
-from workbench.evaluation.overview import Evaluation
-from workbench.render import charts, grids, legends
-from workbench.render.drilldown import documents_json
-from workbench.render.grids import Cell, Grid
-from workbench.render.markup import asset, element, escape, page_end, page_start
+from markupsafe import Markup
 
+from workbench.evaluation.diagnostics import review
+from workbench.evaluation.matching import GoldKeys, locate
+from workbench.evaluation.metrics import N, curve, cutoff_of, depth, places
+from workbench.evaluation.scores import Result, Scores, Section
+from workbench.render import grids, legends
+from workbench.render.html import fill
+from workbench.render.plot import colours
+from workbench.render.safety import printable
 
-def page(evaluation: Evaluation) -> str:
-    names = ", ".join(dict.fromkeys(section.gold for section in evaluation.sections))
-    script = asset("page.js")
-    start = page_start(f"Keyphrase evaluation: {names}", script)
-    return "\n".join([start, *_summary(evaluation), *_details(evaluation), page_end(script), ""])
-
-
-def _summary(evaluation: Evaluation) -> Iterator[str]:
-    yield _table(grids.data_grid(evaluation)) + _legend(legends.data(evaluation))
-    if evaluation.notices:
-        notes = (element("li", escape(text)) for text in evaluation.notices)
-        yield element("ul", "".join(notes), class_="notes")
-    if grids.has_overall(evaluation):
-        yield element("h2", grids.overall_title(evaluation))
-        yield _table(grids.overall_grid(evaluation)) + _legend(legends.overall(evaluation))
-        yield _table(grids.metric_grid(evaluation, evaluation.settings.headline))
-    if paper := evaluation.published:
-        yield element("h2", legends.BESIDE_THE_PAPER)
-        yield _table(grids.published_grid(evaluation, paper)) + _legend(legends.published(paper))
-    yield element("h2", "Precision and recall")
-    yield _legend("In percent. The thin lines are 95% bootstrap intervals.")
-    yield charts.bar_charts(evaluation)
-    yield element("h2", "Precision against recall")
-    yield _legend("A line runs from the top phrase alone to the largest cut-off.")
-    yield charts.key(evaluation) + charts.curve_charts(evaluation)
+_MOST_POINTS = 100
 
 
-def _details(evaluation: Evaluation) -> Iterator[str]:
-    yield element("h2", "Scores")
-    scores = legends.scores(evaluation, "The highest is bold.")
-    yield _legend(f"{scores} {legends.details(evaluation)}")
-    yield from (_table(grids.joined_grid(evaluation, each)) for each in evaluation.sections)
-    yield asset("documents.html")
-    yield element("script", documents_json(evaluation), type="application/json", id="data")
-    yield element("h2", "Signature") + element("pre", escape(evaluation.signature))
-    # The page holds the texts, so it carries their credit.
-    origins = {evaluation.short_name(each): each.provenance for each in evaluation.sections}
-    if any(origins.values()):
-        credit = element("pre", escape(json.dumps(origins, indent=1, ensure_ascii=False)))
-        yield element("details", element("summary", "Where the texts come from") + credit)
-
-
-def _legend(text: str) -> str:
-    return element("p", escape(text), class_="legend")
-
-
-def _table(grid: Grid) -> str:
-    head = "".join(element("th", escape(name), scope="col") for name in [grid.title, *grid.columns])
-    rows = (
-        element("tr", element("th", escape(label), scope="row") + "".join(map(_cell, cells)))
-        for label, cells in grid.rows
+def page(scores: Scores) -> str:
+    names = ", ".join(dict.fromkeys(section.gold for section in scores.sections))
+    origins = {scores.short_name(each): each.provenance for each in scores.sections}
+    curves = [{each.method: _curve(each) for each in one.results} for one in scores.sections]
+    points = [point for lines in curves for line in lines.values() for point in line]
+    pieces = fill(
+        "report.html",
+        "page.js",
+        title=f"Keyphrase evaluation: {names}",
+        scores=scores,
+        grids=grids,
+        legends=legends,
+        colours=colours(scores),
+        bounds=_bounds,
+        # A metric's bars start at 0, and have one scale in all sections.
+        bar_tops={
+            name: max(_bounds(result, name)[1] for result in scores.results) or 1
+            for name in scores.experiment.charted
+        },
+        curves=curves,
+        recall_top=_round_up(max(recall for recall, _ in points)),
+        precision_top=_round_up(max(precision for _, precision in points)),
+        documents=_documents_json(scores),
+        provenance=any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
     )
-    content = element("thead", element("tr", head)) + element("tbody", "".join(rows))
-    return element("div", element("table", content), class_="scroll")
+    return "".join(pieces)
 
 
-def _cell(cell: Cell) -> str:
-    text = element("b", escape(cell.text)) if cell.highest else escape(cell.text)
-    return element("td", text + (element("sup", cell.verdict) if cell.verdict else ""))
+def notebook_tables(scores: Scores) -> str:
+    return "".join(fill("notebook.html", scores=scores, grids=grids, legends=legends))
+
+
+def _bounds(result: Result, name: str) -> tuple[float, float]:
+    value = result.metrics[name] or 0
+    return result.intervals.get(name, (value, value))
+
+
+def _curve(result: Result) -> list[tuple[float, float]]:
+    longest = result.experiment.longest
+    last = min(each.gold for each in result.matches) if longest == N else longest
+    return curve(result.matches, min(last, _MOST_POINTS), result.experiment.precision)
+
+
+def _round_up(share: float) -> float:
+    """So that the four steps of an axis are whole percents."""
+    return max(ceil(share * 5 - 1e-9), 1) / 5
+
+
+def _documents_json(scores: Scores) -> Markup:
+    """Without "<", so that no text can end the script element that holds it."""
+    sections = [
+        {
+            "title": printable(grids.section_title(scores, section)),
+            "lang": printable(section.lang),
+            "methods": [printable(result.method) for result in section.results],
+            "documents": [_document(scores, section, row) for row in range(len(section.documents))],
+        }
+        for section in scores.sections
+    ]
+    text = json.dumps(sections, ensure_ascii=False, separators=(",", ":"))
+    return Markup(text.replace("<", "\\u003c"))
+
+
+def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
+    """A phrase's last field is its place in `spans`, which count code points."""
+    document, matcher, experiment = section.documents[row], section.matcher, scores.experiment
+    gold = GoldKeys(document, matcher)
+    k, read = places(cutoff_of(experiment.headline), len(gold)), depth(experiment.k, len(gold))
+    keys: dict[str, int] = {}
+
+    def entry(phrase: str, status: str, stemmed: bool = False) -> tuple[str, str, int]:
+        return printable(phrase), status, keys.setdefault(matcher.key(phrase, stemmed), len(keys))
+
+    reviews = (review(gold, r.predictions[row], r.matches[row], k, read) for r in section.results)
+    runs = [
+        {
+            "phrases": [entry(*phrase) for phrase in each.phrases],
+            "misses": [entry(*miss, document.stemmed) for miss in each.misses],
+        }
+        for each in reviews
+    ]
+    text = printable(document.text.replace("\r\n", "\n"))
+    return {
+        "name": printable(grids.document_title(document)),
+        "text": text,
+        "gold": len(gold),
+        "k": k,
+        "runs": runs,
+        "spans": list(locate(keys, text, matcher).values()),
+    }

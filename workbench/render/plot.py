@@ -1,19 +1,20 @@
 """A chart for a paper, like Figure 1 of the Likey paper: precision and recall, with intervals."""
 
 from importlib.util import find_spec
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.errors import MissingError, WorkbenchError
-from workbench.evaluation.overview import Evaluation
-from workbench.render.palette import colour
+from workbench.errors import WorkbenchError, missing_extra
+from workbench.evaluation.scores import Scores
 from workbench.render.safety import one_line
 from workbench.store.slots import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-# Without the time of its making, the same evaluation gives the same file.
+# Without the time of its making, the same report gives the same file.
 _METADATA: dict[str, dict[str, None]] = {
     ".svg": {"Date": None},
     ".pdf": {"CreationDate": None},
@@ -29,6 +30,16 @@ _STYLE = {
     "axes.spines.right": False,
 }
 _GROUP_WIDTH = 0.8
+# Okabe and Ito's colours, which readers with colour blindness can tell apart, and four more.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#777777"),
+    *("#332288", "#882255", "#999933", "#88ccbb"),
+)
+
+
+def colours(report: Scores) -> dict[str, str]:
+    """Each method's, the same in every chart."""
+    return dict(zip(report.methods, cycle(_COLOURS)))
 
 
 def check_plot(path: Path, force: bool) -> None:
@@ -38,44 +49,60 @@ def check_plot(path: Path, force: bool) -> None:
         raise WorkbenchError(f"The folder {path.parent} does not exist. Make it first.")
     if path.exists() and not force:
         raise WorkbenchError(f"{path} exists already. Replace it with --force.")
+    _check_library()
+
+
+def _check_library() -> None:
     if not find_spec("matplotlib"):
-        raise MissingError("A plot needs matplotlib, the `plot` extra.", "pip install matplotlib")
+        raise missing_extra("A plot needs matplotlib.", "plot")
 
 
-def plot(evaluation: Evaluation, path: Path) -> None:
+def plot(report: Scores, path: Path | None) -> "Figure":
+    if path:
+        check_plot(path, force=True)
+    _check_library()
     from matplotlib import style
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
-    methods, suffix = evaluation.methods, path.suffix.lower()
-    width = min(max(4.5, 1 + 0.13 * len(evaluation.sections) * (len(methods) + 1)), 11)
+    methods = report.methods
+    width = min(max(4.5, 1 + 0.13 * len(report.sections) * (len(methods) + 1)), 11)
     labels = list(map(one_line, methods))
     columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
     with style.context(_STYLE):
         figure = Figure((width, 4.6 + 0.2 * len(labels) / columns), layout="constrained")
-        for number, name in enumerate(evaluation.settings.charted, 1):
-            _draw(figure.add_subplot(2, 1, number), evaluation, name)
-        keys = [Patch(color=colour(row), label=label) for row, label in enumerate(labels)]
+        for number, name in enumerate(report.experiment.charted, 1):
+            _draw(figure.add_subplot(2, 1, number), report, name)
+        keys = [Patch(color=colour) for colour in colours(report).values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
-        metadata = {"Title": one_line(evaluation.signature), **_METADATA[suffix]}
-        try:
-            with replacing(path) as aside:
-                figure.savefig(aside, format=suffix[1:], dpi=200, metadata=metadata)
-        except OSError as error:
-            raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
+        if path:
+            _save(figure, path, report.signature)
+    return figure
 
 
-def _draw(axes: "Axes", evaluation: Evaluation, name: str) -> None:
-    methods = evaluation.methods
+def _save(figure: "Figure", path: Path, title: str) -> None:
+    suffix = path.suffix.lower()
+    metadata = {"Title": one_line(title), **_METADATA[suffix]}
+    try:
+        with replacing(path) as aside:
+            figure.savefig(aside, format=suffix[1:], dpi=200, metadata=metadata)
+    except OSError as error:
+        raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _draw(axes: "Axes", report: Scores, name: str) -> None:
+    methods, paints = report.methods, colours(report)
     step = _GROUP_WIDTH / len(methods)
-    for place, section in enumerate(evaluation.sections):
+    for place, section in enumerate(report.sections):
         for result in section.results:
             row = methods.index(result.method)
             centre = place - _GROUP_WIDTH / 2 + (row + 0.5) * step
-            axes.bar(centre, 100 * (result.metrics[name] or 0), 0.9 * step, color=colour(row))
+            axes.bar(
+                centre, 100 * (result.metrics[name] or 0), 0.9 * step, color=paints[result.method]
+            )
             if bounds := result.intervals.get(name):
                 axes.vlines(centre, 100 * bounds[0], 100 * bounds[1], "black", linewidth=0.7)
-    names = [evaluation.short_name(each).replace(":", "\n") for each in evaluation.sections]
+    names = [report.short_name(each).replace(":", "\n") for each in report.sections]
     axes.set_xticks(range(len(names)), names)
     axes.set_ylabel(f"{name} (%)")
     axes.set_ylim(bottom=0)

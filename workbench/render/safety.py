@@ -1,10 +1,14 @@
-"""Users' text stays text, wherever it is shown."""
+"""Users' text stays text, in a terminal or a spreadsheet."""
 
+import csv
+import io
 import json
 import re
+from collections.abc import Iterable, Sequence
 
 # Controls other than tab and newline, overrides of writing direction, and lone surrogates.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def printable(text: str) -> str:
@@ -21,3 +25,16 @@ def printable_json(value: object, allow_nan: bool = True) -> str:
 def one_line(text: str) -> str:
     """For a cell of a table."""
     return printable(" ".join(text.split()))
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

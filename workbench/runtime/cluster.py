@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from workbench.errors import MissingError, WorkbenchError
+from workbench.errors import WorkbenchError, missing_extra
 from workbench.version import VERSION
 
 Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
@@ -25,8 +25,7 @@ def _client(address: str) -> Any:
     try:
         import distributed
     except ImportError as error:
-        command = "pip install '.[cluster]'   (in the workbench's folder)"
-        raise MissingError("--scheduler needs Dask.", command) from error
+        raise missing_extra("--scheduler needs Dask.", "cluster") from error
     try:
         connect: Any = distributed.Client
         client = connect(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)

@@ -1,15 +1,17 @@
 """Run tasks on several cores. Results come in order and never depend on the workers."""
 
 import os
+import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.runtime.cluster import Submit, cluster_threads, on_cluster
@@ -20,10 +22,14 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Workers:
-    """Where tasks run: on a Dask `scheduler`, else in `jobs` processes, by default one a core."""
+    """Where tasks run: on a Dask `scheduler`, else in `jobs` processes, by default one a core.
+
+    With `in_threads`, the jobs are threads of this process.
+    """
 
     jobs: int | None = None
     scheduler: str | None = None
+    in_threads: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -39,7 +45,7 @@ class Workers:
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
 
-    def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(self, task: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
         """Like `map`, reading only a few items ahead. Task, items and results must pickle."""
         items = iter(items)
         head = list(islice(items, 2))
@@ -48,7 +54,7 @@ class Workers:
             yield from map(task, chain(head, items))
             return
         ahead = 2 * self.count
-        with on_cluster(self.scheduler) if self.scheduler else _on_processes(self.count) as submit:
+        with self._pool() as submit:
             pending: deque[Future[R]] = deque()
             for item in chain(head, items):
                 pending.append(submit(task, item))
@@ -56,6 +62,41 @@ class Workers:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+
+    def _pool(self) -> AbstractContextManager[Submit]:
+        if self.scheduler:
+            return on_cluster(self.scheduler)
+        return _on_threads(self.count) if self.in_threads else _on_processes(self.count)
+
+
+class Shared(Generic[T]):
+    """A value that goes with every task, such as a model, but is unpickled once in a worker."""
+
+    def __init__(self, value: T) -> None:
+        self.value = value
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Shared[Any]"], tuple[bytes]]:
+        return _unpickle_once, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self.value)
+
+
+@lru_cache(maxsize=32)
+def _unpickle_once(pickled: bytes) -> Shared[Any]:
+    return Shared(pickle.loads(pickled))
+
+
+@contextmanager
+def _on_threads(count: int) -> Iterator[Submit]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    executor = ThreadPoolExecutor(count)
+    try:
+        yield executor.submit
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -94,15 +135,21 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def batches(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+def batches(
+    items: Iterable[T], size: Callable[[T], int], limit: int, multiple_of: int = 1
+) -> Iterator[list[T]]:
     """Group items until their sizes reach the limit, so that a task is worth its overhead."""
     batch: list[T] = []
     total = 0
     for item in items:
         batch.append(item)
         total += size(item)
-        if total >= limit:
+        if total >= limit and len(batch) % multiple_of == 0:
             yield batch
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def chunks(items: Iterable[T], count: int) -> Iterator[list[T]]:
+    return batches(items, lambda item: 1, count)

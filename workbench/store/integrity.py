@@ -50,6 +50,15 @@ def hold(folder: Path) -> Hold:
     return held
 
 
+def is_held(folder: Path) -> bool:
+    """Whether any process, this one too, still has the folder open."""
+    try:
+        _close(_lock(folder, shared=False))
+    except BlockingIOError:
+        return True
+    return False
+
+
 def remove_unless_held(folder: Path) -> None:
     """What another process still reads is left for a later build to remove."""
     if own := _HOLDS.get(folder):

@@ -81,6 +81,10 @@ class Slot:
     def exists(self) -> bool:
         return (self.folder / MANIFEST).is_file()
 
+    @property
+    def command_to_run(self) -> str:
+        return f"{self.command} --force" if self.exists() else self.command
+
     def open(self, newest_format: int) -> Stored:
         if not self.exists():
             raise MissingError(f"There is no {self.label}.", self.command)
@@ -145,6 +149,28 @@ class Slot:
         commands = filter(None, (self.command, self.other_command))
         return "\nor: ".join(f"{command} --force" for command in commands)
 
+    def current_data(self) -> Path | None:
+        """The folder that the manifest names, if both are there."""
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            name = json.loads((self.folder / MANIFEST).read_bytes())["data"]
+            if _DATA_FOLDER.fullmatch(name) and (self.folder / name).is_dir():
+                return Path(self.folder, name)
+        return None
+
+    def superseded(self) -> list[Path]:
+        """Data of earlier builds. None if the manifest is damaged, as any might then be wanted."""
+        current = self.current_data()
+        return [path for path in self._data_folders() if current and path != current]
+
+    def drafts(self) -> list[Path]:
+        """What interrupted builds have left."""
+        manifests = sorted(self.folder.glob(f".{MANIFEST}.*"))
+        unpublished = self._data_folders() if manifests and not self.exists() else []
+        return [*self.folder.glob(_SCRATCH), *unpublished, *manifests]
+
+    def _data_folders(self) -> list[Path]:
+        return sorted(path for path in self.folder.iterdir() if _DATA_FOLDER.fullmatch(path.name))
+
     def check_free(self, force: bool) -> None:
         if self.exists() and not force:
             raise WorkbenchError(
@@ -161,7 +187,7 @@ class Slot:
         scratch = self.folder / _SCRATCH
         keep = False
         try:
-            with self._locked():
+            with self.locked():
                 self.check_free(force)
                 if not resumable:
                     shutil.rmtree(scratch, ignore_errors=True)
@@ -187,7 +213,7 @@ class Slot:
                     folder.rmdir()
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -62,7 +62,7 @@ def tagger_version(model: str) -> str:
 
 
 @cache
-def _load(model: str) -> "Language":
+def load_tagger(model: str) -> "Language":
     tagger_version(model)
     import spacy
 
@@ -77,7 +77,7 @@ def _load(model: str) -> "Language":
 
 def tag(tokens: Tokens, model: str) -> str:
     """A tag letter for each token. A word that spaCy splits (`real-time`) gets its last part's."""
-    tagger = _load(model)
+    tagger = load_tagger(model)
     letters: list[str] = []
     for first, last in _passages(tokens):
         text, ends = _clean_text(tokens, first, last)

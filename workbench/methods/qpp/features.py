@@ -1,7 +1,8 @@
 """The nine features of Ercan and Cicekli's Table 1, for all of a document's candidates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from workbench.methods.document import Document, Need
 from workbench.methods.qpp.closeness import measure_closeness
 from workbench.methods.qpp.cohesion import measure_cohesion
 from workbench.text.phrases import Phrases
+
+T = TypeVar("T")
 
 IN_DOCUMENT = ("first_position", "tfidf")
 QPP = (
@@ -34,17 +37,25 @@ class IndexFeatures:
     sampling: Sampling = "ranked"
 
     def columns(self, names: tuple[str, ...]) -> Floats:
-        groups = (self._in_document if name in IN_DOCUMENT else self._qpp for name in names)
+        groups = (
+            self._once(self._in_document if name in IN_DOCUMENT else self._qpp) for name in names
+        )
         return np.column_stack([group[name] for group, name in zip(groups, names, strict=True)])
 
-    @cached_property
+    @property
     def retrieved(self) -> Retrieved:
+        return self._once(self._retrieve)
+
+    def _once(self, compute: Callable[[], T]) -> T:
+        """Shared by all methods that have these candidates."""
+        return self.document.once((compute.__name__, self.phrases, self.sampling), compute)
+
+    def _retrieve(self) -> Retrieved:
         document, resources = self.document, self.document.resources
         tokens = document.tokens(Need.INDEX)
         itself = find_itself(resources.index, tokens, document.title, document.page_id)
         return retrieve(resources.index, self.phrases, itself, self.sampling, resources.seed)
 
-    @cached_property
     def _in_document(self) -> dict[str, Floats]:
         words = max(len(self.phrases.tokens), 1)
         articles = self.document.resources.index.articles
@@ -54,7 +65,6 @@ class IndexFeatures:
             "tfidf": self.phrases.counts / words * idf,
         }
 
-    @cached_property
     def _qpp(self) -> dict[str, Floats]:
         index, seed = self.document.resources.index, self.document.resources.seed
         tokens, sets = self.document.tokens(Need.INDEX), self.retrieved.sets
@@ -72,12 +82,3 @@ class IndexFeatures:
             "clarity": cohesion.clarity,
             "kl_from_document": divergence,
         }
-
-
-def index_features(
-    document: Document, phrases: Phrases, sampling: Sampling = "ranked"
-) -> IndexFeatures:
-    """Shared by all methods that have these candidates."""
-    return document.once(
-        ("index features", phrases, sampling), lambda: IndexFeatures(document, phrases, sampling)
-    )

@@ -14,7 +14,7 @@ from workbench.methods.base import Example, FeatureTable, Ranking, Supervised, r
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import NaiveBayes
-from workbench.methods.qpp.features import IN_DOCUMENT, QPP, index_features
+from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
 from workbench.text.phrases import Phrases
 
@@ -73,7 +73,7 @@ class InDocQpp(BayesMethod):
 
     def describe(self, document: Document) -> FeatureTable:
         phrases = self._candidates(document)
-        features = index_features(document, phrases, self.sampling)
+        features = IndexFeatures(document, phrases, self.sampling)
         return FeatureTable(phrases, self._names, features.columns(self._names))
 
 
@@ -92,6 +92,10 @@ class Qpp(InDocQpp):
 
     # Not for the other two: position and count would give the added phrases away.
     absent_gold: bool = False
+
+    @property
+    def sees_gold(self) -> bool:
+        return self.absent_gold
 
     def _candidates(self, document: Document) -> Phrases:
         phrases = super()._candidates(document)

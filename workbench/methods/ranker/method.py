@@ -8,9 +8,16 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.methods.base import Example, FeatureTable, Keyphrase, Ranking, Supervised
+from workbench.methods.base import (
+    Example,
+    FeatureTable,
+    Keyphrase,
+    Ranking,
+    Supervised,
+    document_fingerprints,
+)
 from workbench.methods.document import Document, Need
-from workbench.methods.ranker.model import LINKS, Model, marks, shipped_model
+from workbench.methods.ranker.model import LINKS, Model, shipped_model
 from workbench.methods.ranker.table import Table, describe
 from workbench.methods.ranker.variety import diversify
 
@@ -24,8 +31,8 @@ class Ranker(Supervised):
     name = "ranker"
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
+    training_options = ("lexicon",)
 
-    model: str = ""
     lexicon: bool = True
     _model: Model | None = field(default=None, repr=False, kw_only=True)
 
@@ -36,8 +43,8 @@ class Ranker(Supervised):
             )
 
     @property
-    def given_model(self) -> str:
-        return self.model
+    def knows_training_documents(self) -> bool:
+        return True
 
     @property
     def version(self) -> str:
@@ -60,7 +67,11 @@ class Ranker(Supervised):
             if each.labels.any()
         ]
         tables = (_own(each.table) for each in examples)
-        seen = [mark for t in tables for mark in marks(t.lang, t.title, t.phrases.tokens.text)]
+        seen = [
+            each
+            for table in tables
+            for each in document_fingerprints(table.lang, table.title, table.phrases.tokens.text)
+        ]
         return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:

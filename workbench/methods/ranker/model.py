@@ -8,24 +8,22 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
+from workbench.methods.base import document_fingerprints
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.table import Table
 from workbench.store.slots import hash_json
-from workbench.text.characters import fold
 
 # Stored models depend on what each feature's name means. A changed feature needs a new name.
 FORMAT = 1
 SHIPPED_FILE = Path(__file__).with_name("shipped.json")
 # 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
 LINKS = "source.links"
-_MARK_DIGITS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Model:
     forest: Forest
     lexicon: Lexicon
     prior: Prior
-    seen: str  # the marks of its training documents, with spaces between
+    seen: str  # the fingerprints of its training documents, with spaces between
     is_shipped: bool = False
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
@@ -54,10 +52,10 @@ class Model:
         return inputs(table, self.lexicon).take([rows[name] for name in self.names], 0)
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        return not self._marks.isdisjoint(marks(lang, title, text))
+        return not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text))
 
     @cached_property
-    def _marks(self) -> frozenset[str]:
+    def _fingerprints(self) -> frozenset[str]:
         return frozenset(self.seen.split())
 
     @cached_property
@@ -97,10 +95,3 @@ def inputs(table: Table, known: Lexicon, links: bool = False) -> Floats:
     """A row for each of `input_names`."""
     source = np.full((1, len(table.phrases)), links, np.float32)
     return np.concatenate((table.values.T, known.columns(table.phrases, table.lang), source))
-
-
-def marks(lang: str, title: str, text: str) -> list[str]:
-    """Hashes of the text, and of the language and title, whatever their case and spacing."""
-    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
-    plain = (" ".join(fold(each).split()).encode(errors="replace") for each in known_by)
-    return [xxh3_64_hexdigest(each)[:_MARK_DIGITS] for each in plain]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.methods.document import Document
-from workbench.methods.qpp.features import QPP, index_features
+from workbench.methods.qpp.features import QPP, IndexFeatures
 from workbench.methods.ranker.features import log_rank
 from workbench.methods.ranker.table import Table
 
@@ -16,7 +16,7 @@ def with_index_features(document: Document, table: Table) -> Table:
     """The table plus the index's features, also as ranks, since their scale varies by subject."""
     if not len(table.phrases):
         return table
-    features = index_features(document, table.phrases)
+    features = IndexFeatures(document, table.phrases)
     articles = features.retrieved.frequencies
     added = {"index.articles": np.log1p(articles)}
     names = ("tfidf", *QPP)

@@ -1,0 +1,87 @@
+"""Any stored model can be evaluated, and never on what it was trained on."""
+
+import shutil
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from tests.scoring import store
+from workbench import Workbench, WorkbenchError
+
+WIKI = files("workbench.gold") / "demo" / "en.xml"
+FORMAT_1 = Path(__file__).parents[1] / "stored-format-1"
+
+
+@pytest.fixture
+def bench(home):
+    """With six documents to train on, and four to test."""
+    bench = Workbench()
+    bench.build_gold("en", "set", WIKI, min_links=2, jobs=1)
+    bench.build_index(WIKI, "en", jobs=1)
+    documents = enumerate(bench.gold().documents)
+    store(home, [replace(each, split="train" if n < 6 else "test") for n, each in documents])
+    return bench
+
+
+@pytest.mark.parametrize(
+    "method", ["kea:short=5", "indoc+qpp:without=clarity", "ranker:lexicon=false"]
+)
+def test_it_scores_as_one_trained_in_the_evaluation(bench, method):
+    (facts,) = bench.train(methods=method, name="mine", jobs=1)
+    (file,) = Path(facts["folder"]).glob("*/model.json")
+    places = {"name": "mine", "folder": facts["folder"], "file": file}
+    stored = {way: f"{method.partition(':')[0]}:model={place}" for way, place in places.items()}
+
+    trained, *others = bench.evaluate(methods={"new": method} | stored, jobs=1).results
+    everything = bench.evaluate(methods=stored["name"], split="all", jobs=1)
+
+    assert trained.metrics["R@60"] > 0
+    assert [each.metrics for each in others] == [trained.metrics] * 3
+    assert everything.results[0].documents == 4
+    assert everything.notices[0].startswith("6 documents were in the training data")
+
+
+def test_a_retrained_model_gets_no_old_answers(bench):
+    def signature():
+        return bench.evaluate(methods="kea:model=default", jobs=1).results[0].signature
+
+    bench.train(methods="kea", limit=2, jobs=1)
+    before = signature()
+    bench.train(methods="kea", force=True, jobs=1)
+
+    assert signature() != before
+    assert len(list(bench.home.glob("runs/*"))) == 2
+
+
+def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
+    kea, ranker = bench.train(methods="kea,ranker", jobs=1)
+    bare = shutil.copy(next(Path(kea["folder"]).glob("*/model.json")), tmp_path / "kea.json")
+    bench.build_reference(WIKI, "en", jobs=1)
+
+    for method, message in {
+        f"indoc:model={kea['folder']}": "was trained as kea, not indoc",
+        "kea:model=default:short=7": "was trained as kea, not kea:short=7",
+        f"kea:model={bare}": "does not say how its model was trained",
+        f"ranker:model={ranker['folder']}": "trained with another reference",
+        "qpp:model=absent": "workbench train -l en -m qpp",
+    }.items():
+        with pytest.raises(WorkbenchError, match=message):
+            bench.evaluate(methods=method, jobs=1)
+
+
+@pytest.mark.parametrize("method", ["kea", "indoc+qpp"])
+def test_a_model_of_the_first_release_is_checked_against_its_gold_set(home, method):
+    shutil.copytree(FORMAT_1, home)
+    store(home, Workbench().gold("demo", "en").documents, "copy")
+    options = {"gold": "copy", "methods": f"{method}:model=default", "jobs": 1}
+
+    with pytest.raises(WorkbenchError, match="its model was trained on them"):
+        Workbench().evaluate(**options)
+    shutil.rmtree(home / "gold" / "en" / "demo")
+
+    assert (
+        "may have been trained on the scored documents"
+        in Workbench().evaluate(**options).notices[0]
+    )

@@ -1,0 +1,59 @@
+"""An evaluation on the bundled wiki, with the same code as on real data."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from workbench.build.gold import store_gold
+from workbench.build.index import build_index
+from workbench.errors import MissingError, WorkbenchError, notice
+from workbench.evaluation.evaluate import evaluate
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.scores import Scores
+from workbench.goldset.reciprocal import Selection
+from workbench.methods.document import Need
+from workbench.methods.registry import choose_methods
+from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers
+from workbench.store.shipped import shipped_data
+from workbench.workspace import Choice, Workspace, means_all
+
+_GOLD = "demo"
+_SELECTION = Selection(min_links=2)
+_NOTICE = """\
+The demo's articles are model-written, short and few. Its figures only show that the pipeline \
+works, not which method is better. For real ones, run:
+  workbench setup -l {lang}
+  workbench evaluate -l {lang} --gold wiki --limit 100"""
+
+
+def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
+    """The user's workspace is neither read nor changed."""
+    choice = Choice(experiment.tokenizer, experiment.reference, experiment.index)
+    if experiment.gold or choice != Choice():
+        raise WorkbenchError(
+            "The demo brings its own gold set, tokenizer, reference and index. "
+            "Leave out --demo to use yours."
+        )
+    chosen = choose_methods(experiment.methods)
+    with_index = not chosen or any(Need.INDEX in method.needs for method in chosen.values())
+    with TemporaryDirectory(prefix="workbench-demo-") as home:
+        workspace = Workspace(Path(home))
+        languages = workspace.languages(experiment.langs or "all")
+        # Each wiki is too small for a pool of workers to pay.
+        alone = Workers(1)
+        for language in track(languages, "Building the demo's gold and indexes", len(languages)):
+            paths = [shipped_data("gold") / "demo" / f"{language.code}.xml"]
+            store_gold(workspace, language, _GOLD, paths, _SELECTION, workers=alone)
+            try:
+                if with_index:
+                    build_index(workspace, language.code, paths, workers=alone)
+            except MissingError as error:
+                if chosen:
+                    raise
+                notice(str(error))
+                with_index = False
+        scores = evaluate(workspace, replace(experiment, gold=(_GOLD,)), workers)
+    is_named = experiment.langs and not means_all(experiment.langs)
+    example = languages[0].code if is_named else "CODE"
+    return replace(scores, closing_notices=(_NOTICE.format(lang=example),))

@@ -1,0 +1,119 @@
+"""Why scores are what they are: advice on a gold set, and one document's hits and misses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.matching import GoldKeys, Matches, distinct_phrases
+from workbench.evaluation.run import Prediction
+from workbench.evaluation.scores import Section
+from workbench.goldset.model import GoldDocument
+from workbench.language import Language
+from workbench.text.matching import Matcher
+
+Kind = Literal["hit", "repeat", "wrong"]  # a repeat is another form of gold that was hit already
+
+SMALL_INDEX = 10_000
+_MOST = 0.5
+# A dictionary of lemmas takes seconds to load, so it is tried only where much gold is absent.
+_LEMMAS_TRIED_BELOW = 0.7
+_LEMMAS_TRIED_ON = 200
+_FAR_MORE = 0.08
+
+
+def advice(section: Section, language: Language) -> Iterator[str]:
+    """What holds the scores down, where it is not the methods."""
+    present = section.results[0].gold_present
+    gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
+    if present < _MOST:
+        yield (
+            f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
+            "extractor's recall can pass that. If the gold is subject headings, extraction is the "
+            "wrong tool: use one that assigns terms from a vocabulary, such as Annif."
+        )
+    if gain >= _FAR_MORE:
+        yield (
+            f"--match lemma would find far more of the gold in the texts: about "
+            f"{present + gain:.0%}, not {present:.0%}."
+        )
+    indexes = filter(None, (each.run.resources.get("index") for each in section.results))
+    if any(index["articles"] < SMALL_INDEX for index in indexes):
+        yield (
+            f"The index is small (under {SMALL_INDEX:,} articles). QPP judges a phrase by the "
+            "articles that hold it, so with few of them its features can be useless, or do harm."
+        )
+
+
+def _gain_by_lemmas(section: Section, language: Language) -> float:
+    documents = section.documents[:_LEMMAS_TRIED_ON]
+    if section.matcher.mode == "lemma" or any(document.stemmed for document in documents):
+        return 0
+
+    def present(matcher: Matcher) -> float:
+        return fmean(fmean(GoldKeys(document, matcher).present) for document in documents)
+
+    try:
+        return present(language.matcher("lemma")) - present(section.matcher)
+    except WorkbenchError:  # no lemmas are installed for this language
+        return 0
+
+
+@dataclass(frozen=True)
+class Review:
+    """One list of phrases on one document."""
+
+    phrases: list[tuple[str, Kind]]  # the top k
+    misses: list[tuple[str, str]]  # each gold phrase that is not among them, with the cause
+
+    @property
+    def hits(self) -> int:
+        return sum(kind == "hit" for _, kind in self.phrases)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    document: GoldDocument
+    gold: int
+    k: int
+    reviews: dict[str, Review]  # by method
+    notices: Sequence[str]
+
+
+def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, depth: int) -> Review:
+    """`depth` is how far the list was read for the `matches`: at least k."""
+    ranks: dict[int, int] = {}
+    phrases: list[tuple[str, Kind]] = []
+    read = distinct_phrases(prediction.phrases, gold.matcher, depth)
+    for rank, (key, text) in enumerate(read.items(), 1):
+        if key not in gold.entries:
+            phrases.append((text, "wrong"))
+        else:
+            is_first = ranks.setdefault(gold.entries[key], rank) == rank
+            phrases.append((text, "hit" if is_first else "repeat"))
+
+    def cause(entry: int) -> str:
+        if entry in ranks:
+            return f"ranked {ordinal(ranks[entry])}"
+        if prediction.error:
+            return "the method failed"
+        if not gold.present[entry]:
+            return "not in the text"
+        if matches.coverage and entry not in matches.coverage[1]:
+            return "not a candidate"
+        if matches.returned >= depth:
+            return f"not in the top {depth:,}"
+        return "a candidate, but filtered out" if matches.coverage else "not returned"
+
+    missed = sorted(
+        (ranks.get(entry, depth + 1), cause(entry), name)
+        for entry, name in gold.spellings().items()
+        if ranks.get(entry, k + 1) > k
+    )
+    return Review(phrases[:k], [(name, why) for _, why, name in missed])
+
+
+def ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number:,}{endings.get(number % 10, 'th')}"

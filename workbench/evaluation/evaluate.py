@@ -1,0 +1,184 @@
+"""Carry out an experiment: plan it, make the runs, and score them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from difflib import get_close_matches
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.diagnostics import Inspection, advice, review
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.matching import GoldKeys
+from workbench.evaluation.metrics import places
+from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
+from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems, with_training
+from workbench.evaluation.run import Run
+from workbench.evaluation.runner import make_runs
+from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.scoring import match_runs, score_runs
+from workbench.evaluation.signature import sample_signature
+from workbench.evaluation.splits import scored_sample, scored_split
+from workbench.evaluation.statistics import check_baseline
+from workbench.goldset.model import ALL, GoldDocument, GoldSet
+from workbench.io.settings import split_names
+from workbench.methods.base import Method
+from workbench.methods.registry import PAPER_METHODS, choose_methods
+from workbench.runtime.workers import Workers
+from workbench.workspace import Workspace
+
+_INSPECTED_METHOD = "likey"
+_WHOLE_LIST = 10**9
+
+
+def evaluate(
+    workspace: Workspace, experiment: Experiment, workers: Workers, fresh: bool = False
+) -> Scores:
+    """With no methods named, it takes those of the two papers that the workspace can serve."""
+    sources, asked = name_runs(experiment.runs), choose_methods(experiment.methods)
+    required = bool(asked) or (experiment.methods is not None and bool(sources))
+    methods = asked if required else choose_methods(PAPER_METHODS)
+    if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
+        experiment, methods = _with_baseline(experiment, methods)
+    sets = choose_gold(workspace, experiment.gold, experiment.langs, experiment.data)
+    check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
+    # All languages are checked before the first is run, which may take hours.
+    plans = [make_plan(workspace, experiment, methods, *each, required) for each in sets]
+    outside = [_outside_runs(plan, sources) for plan in plans]
+    for plan in plans:
+        check_baseline([*(system.label for system in plan.systems), *sources], experiment.baseline)
+    made = make_runs(workspace, plans, workers, fresh)
+    # A script whose methods all run in its own process need not be fit to start others.
+    if all(method.parallel != "processes" for method in methods.values()):
+        workers = Workers(1)
+    sections = []
+    for plan, own, others in zip(plans, made, outside, strict=True):
+        section = score_runs(_section(plan), [*own, *others], experiment, workers)
+        notices = (*advice(section, plan.scored.language), *section.notices_on_gold)
+        sections.append(replace(section, notices_on_gold=(*notices, *_left_out(plan, methods))))
+    # Each run names its own method. None says that they were the default ones.
+    return Scores(replace(experiment, methods=() if required else None, runs=None), tuple(sections))
+
+
+def inspect_document(
+    workspace: Workspace, identifier: str, experiment: Experiment, workers: Workers
+) -> Inspection:
+    """One document, under the same rules and with the same model as in an evaluation."""
+    sets, sources = (
+        choose_gold(workspace, experiment.gold, experiment.langs),
+        name_runs(experiment.runs),
+    )
+    if len(experiment.k) > 1 or len(sets) > 1:
+        raise WorkbenchError(
+            "Inspect takes one language, one gold set and one --k. Name them with -l and --gold."
+        )
+    ((language, gold_set),), (cutoff,) = sets, experiment.k
+    document = _find(gold_set, identifier)
+    if not len(GoldKeys(document, language.matcher(experiment.match))):
+        raise WorkbenchError(f"'{document.id}' has no gold phrases. Choose another document.")
+    if experiment.field == "abstract" and not document.abstract:
+        raise WorkbenchError(f"'{document.id}' has no separate abstract. Leave out --field.")
+    if scored_split(gold_set, experiment) not in (ALL, document.split):
+        experiment = replace(experiment, split=document.split or ALL)
+    experiment = replace(experiment, k=(_WHOLE_LIST,))
+    methods = choose_methods(experiment.methods or (() if sources else _INSPECTED_METHOD))
+    sample = scored_sample(language, gold_set, experiment)
+    if document not in sample.documents:
+        sample = replace(sample, documents=(*sample.documents, document))
+    systems = open_systems(workspace, experiment, methods, language)
+    plan = with_training(workspace, Plan(experiment, sample, systems, only=document))
+    outside = [replace(run, notices=()) for run in _outside_runs(plan, sources)]
+    runs = [*make_runs(workspace, [plan], workers)[0], *outside]
+    section = replace(_section(plan), documents=(experiment.view(document),))
+    section = match_runs(section, runs, experiment)
+    gold = GoldKeys(section.documents[0], section.matcher)
+    k = places(cutoff, len(gold))
+    reviews = {
+        each.method: review(gold, each.predictions[0], each.matches[0], k, _WHOLE_LIST)
+        for each in section.results
+    }
+    notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
+    notices += _warnings(plan, runs, document)
+    return Inspection(gold.document, len(gold), k, reviews, notices)
+
+
+def _with_baseline(
+    experiment: Experiment, methods: dict[str, Method]
+) -> tuple[Experiment, dict[str, Method]]:
+    """A baseline that names a method joins the table if it isn't there."""
+    if experiment.baseline and experiment.baseline not in methods:
+        with suppress(WorkbenchError, ValueError):
+            (method,) = choose_methods(experiment.baseline).values()
+            name = next((name for name, each in methods.items() if each == method), method.label)
+            joined = methods if name in methods else {name: method, **methods}
+            return replace(experiment, baseline=name), joined
+    return experiment, methods
+
+
+def _outside_runs(plan: Plan, sources: Mapping[str, object]) -> list[Run]:
+    for system in plan.systems:
+        if system.label in sources:
+            raise WorkbenchError(
+                f"A run and a method are both called '{system.label}'. "
+                "Name the run: --run NAME=FILE"
+            )
+    scored, section = plan.scored, _section(plan)
+    signature, code_page = sample_signature(scored), scored.language.code_page
+    return [
+        open_run(name, source, section, signature, plan.experiment, code_page, scored.gold)
+        for name, source in sources.items()
+    ]
+
+
+def _section(plan: Plan) -> Section:
+    scored = plan.scored
+    return Section(
+        scored.language.code,
+        scored.language.name,
+        scored.gold.name,
+        scored.matcher,
+        tuple(map(plan.experiment.view, scored.documents)),
+        scored.available,
+        scored.gold.provenance,
+        tuple(_on_documents(plan)),
+        scored.gold.notices,
+    )
+
+
+def _on_documents(plan: Plan) -> Iterator[str]:
+    scored, experiment = plan.scored, plan.experiment
+    if scored.split != ALL:
+        yield f"The scored documents are from the {scored.split} split."
+    yield from scored.notices
+    if experiment.field == "abstract":
+        yield "The texts are the abstracts alone; the gold is that of the whole documents."
+    if experiment.link_texts:
+        found = any(document.link_texts for document in scored.documents)
+        yield "Link texts count as gold too." if found else "The set has no link texts to count."
+    if experiment.match == "stem" and not scored.matcher.stemmer:
+        yield "The language names no stemmer, so phrases are matched unstemmed."
+
+
+def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:
+    ran = {system.name for system in plan.systems}
+    if names := ", ".join(name for name in methods if name not in ran):
+        yield f"Could not be run: {names}. Ask for them with -m to see why."
+
+
+def _find(gold: GoldSet, identifier: str) -> GoldDocument:
+    documents = {clean_id(document.id): document for document in gold.documents}
+    if clean_id(identifier) in documents:
+        return documents[clean_id(identifier)]
+    similar = get_close_matches(identifier, documents) or list(documents)[:3]
+    raise WorkbenchError(
+        f"The gold set '{gold.name}' for {gold.lang} has no document '{identifier}'. "
+        f"It has, for example: {', '.join(similar)}."
+    )
+
+
+def _warnings(plan: Plan, runs: Sequence[Run], document: GoldDocument) -> Iterator[str]:
+    for run in runs:
+        if document.id not in run.predictions:
+            yield f"{run.name} is missing this document."
+    for system in plan.systems:
+        if system.method.has_seen(plan.scored.gold.lang, document.title, document.text):
+            yield f"{system.label} was trained on this document, so it may know the answers."

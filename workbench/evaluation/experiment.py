@@ -1,0 +1,254 @@
+"""Every option of an evaluation, declared once. Flags, TOML and keywords all build an Experiment.
+
+To add an option, add a field. It becomes a flag, a setting, a keyword and a part of the signature.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, Field, dataclass, field, fields, replace
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_args, get_type_hints
+
+from msgspec import Meta
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.metrics import (
+    DEFAULT_CUTOFFS,
+    Cutoff,
+    N,
+    cutoff_of,
+    parse_cutoffs,
+    parse_metrics,
+)
+from workbench.evaluation.published import Published, read_published
+from workbench.io.settings import Count, check_value, split_names, unknown_setting
+
+if TYPE_CHECKING:
+    from workbench.goldset.model import GoldDocument
+
+Names: TypeAlias = tuple[str, ...]
+# What an option decides:
+#   inputs     the gold, methods and runs        methods   how methods run, so not for `score`
+#   documents  which are scored                  matching  their texts, and what hits their gold
+#   counting   how hits become figures           display   only what is shown
+Stage: TypeAlias = Literal["inputs", "methods", "documents", "matching", "counting", "display"]
+
+_USUAL_CUTOFF = 10
+
+
+def option(
+    default: Any,
+    stage: Stage,
+    help: str = "",
+    metavar: str = "NAME",
+    *,
+    flags: tuple[str, ...] = (),
+    repeats: bool = False,
+    parse: Callable[[Any], Any] | None = None,
+    signed: Literal["always", "if changed", "by content"] = "if changed",
+) -> Any:
+    """A field of Experiment. Without `help`, it has no flag.
+
+    `parse` turns what a user gives into the field's type; else msgspec checks it against that type.
+    An option is `signed` "by content" if the signature has hashes of what it names.
+    """
+    about = {"stage": stage, "help": help, "metavar": metavar, "flags": flags, "repeats": repeats}
+    return field(default=default, metadata=about | {"parse": parse, "signed": signed})
+
+
+def _names(given: Any) -> Names:
+    return tuple(split_names(given))
+
+
+def _gold_names(given: Any) -> Names:
+    if hasattr(given, "columns") or isinstance(given, os.PathLike):
+        raise WorkbenchError("'gold' takes the names of stored sets. Store this with import_gold.")
+    return _names([given.name] if hasattr(given, "documents") else given)
+
+
+def _methods(given: Any) -> Any:
+    """They are imported and checked only when they are to run."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    gold: Names = option(
+        (), "inputs", "Gold sets, with commas. Default: the only one there is.", "NAMES",
+        repeats=True, parse=_gold_names, signed="by content",
+    )  # fmt: skip
+    langs: Names = option(
+        (), "inputs", "Languages, with commas, or all.", "CODES",
+        flags=("--lang", "-l"), parse=_names, signed="by content",
+    )  # fmt: skip
+    methods: Any = option(
+        None, "inputs", "With commas, and options after colons; or MODULE:FUNCTION. "
+        "Default: those of the two papers that the workspace can serve.", "METHODS",
+        flags=("--method", "-m"), repeats=True, parse=_methods, signed="by content",
+    )  # fmt: skip
+    _: KW_ONLY
+    runs: Any = option(
+        None, "inputs", "Another tool's output. The path may hold {lang} and {gold}.", "NAME=FILE",
+        flags=("--run",), repeats=True, signed="by content",
+    )  # fmt: skip
+    separator: str | None = option(
+        None, "inputs", "What parts a run's phrases within one cell.", "MARK", signed="by content"
+    )
+    baseline: str | None = option(
+        None, "display", "Test all against this method, run or tokenizer."
+    )
+    metrics: Names = option(
+        (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
+        "KeyPerDoc, MAP and nDCG. The first decides wins and charts.", "LIST", parse=_names,
+    )  # fmt: skip
+    field: Literal["text", "abstract"] = option(
+        "text", "matching", "What methods read: text or abstract."
+    )
+    link_texts: bool = option(False, "matching", "Accept a link's words as well as its title.")
+    match: Literal["stem", "exact", "lemma"] = option(
+        "stem", "matching", "How phrases match: stem, exact or lemma.", "RULE", signed="always"
+    )
+    precision: Literal["k", "returned"] = option(
+        "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
+    )
+    k: tuple[Cutoff, ...] = option(
+        DEFAULT_CUTOFFS, "counting", "Cut-offs. N is a document's gold size. Default: 10,60,N.",
+        "LIST", parse=parse_cutoffs, signed="always",
+    )  # fmt: skip
+    split: str | None = option(
+        None, "documents", "The split to use: train, dev, test or all.", signed="by content"
+    )
+    limit: Count | None = option(
+        None, "documents", "Use a seeded sample of N documents.", "N", signed="always"
+    )
+    seed: Annotated[int, Meta(ge=0)] = option(
+        0, "documents", "Seeds samples, folds and random draws.", "S", signed="always"
+    )
+    train_on: Names = option(
+        (), "methods", "Train on other sets or languages, with commas: NAME, CODE or CODE:NAME.",
+        "NAMES", repeats=True, parse=_names, signed="by content",
+    )  # fmt: skip
+    train_limit: Count | None = option(
+        None, "methods", "Train on N documents a set at most.", "N", signed="by content"
+    )
+    tokenizer: str = option(
+        "word", "methods", "Tokenizer configurations, with commas to compare.", "NAMES",
+        parse=lambda given: ",".join(_names(given)) or "word", signed="by content",
+    )  # fmt: skip
+    reference: str = option("default", "methods", "The reference to use.", signed="by content")
+    index: str = option("default", "methods", "The index to use.", signed="by content")
+    demo: bool = option(
+        False, "methods", "Run on the small bundled wiki. Needs no setup.", signed="by content"
+    )
+    data: str = option("", "display")  # where to get the gold
+    published: Published | None = option(None, "display", parse=read_published)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], strict: bool = False) -> Self:
+        """Checked. None stands for the default. Unless `strict`, "5" serves for a number."""
+        for name in options.keys() - OPTIONS.keys():
+            raise unknown_setting(name, OPTIONS)
+        given = {n: _checked(n, value, strict) for n, value in options.items() if value is not None}
+        return cls(**given)._with_metrics_parsed()
+
+    def to_table(self) -> dict[str, Any]:
+        """What `of` takes, as JSON values. Its methods must be names, and it must have no runs."""
+        table = self.changed(*get_args(Stage))
+        if self.published:
+            table["published"] = self.published.to_table()
+        return table
+
+    def _with_metrics_parsed(self) -> Self:
+        """A metric without a cut-off gets them all, and one with its own brings that along."""
+        names = parse_metrics(self.metrics, self.k)
+        return replace(self, metrics=names, k=parse_cutoffs([*self.k, *map(cutoff_of, names)]))
+
+    def changed(self, *stages: Stage) -> dict[str, Any]:
+        """The options of these stages that are not at their defaults."""
+        return {
+            name: getattr(self, name)
+            for name in option_names(*stages)
+            if getattr(self, name) != OPTIONS[name].default
+        }
+
+    def signature_fields(self) -> dict[str, str]:
+        """The options that can change a figure, as a signature writes them."""
+        return {
+            name.replace("_", "-"): as_written(getattr(self, name))
+            for name, each in OPTIONS.items()
+            if each.metadata["stage"] != "display" and each.metadata["signed"] != "by content"
+            if each.metadata["signed"] == "always" or getattr(self, name) != each.default
+        }
+
+    @property
+    def longest(self) -> Cutoff:
+        """The largest fixed cut-off, if there is one."""
+        return max((cutoff for cutoff in self.k if cutoff != N), default=N)
+
+    @property
+    def headline(self) -> str:
+        """The metric by which wins, agreement and differences are reported."""
+        cutoff = _USUAL_CUTOFF if _USUAL_CUTOFF in self.k else self.longest
+        return self.metrics[0] if self.metrics else f"F1@{cutoff}"
+
+    @property
+    def charted(self) -> tuple[str, str]:
+        cutoff = cutoff_of(self.headline)
+        return f"P@{cutoff}", f"R@{cutoff}"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The metrics of a table. At N, precision over k equals recall and F1."""
+        return self.metrics or tuple(
+            f"{metric}@{cutoff}"
+            for cutoff in self.k
+            for metric in (["P"] if cutoff == N and self.precision == "k" else ["P", "R", "F1"])
+        )
+
+    def view(self, document: "GoldDocument") -> "GoldDocument":
+        """The text that methods get, and the forms that count as its gold."""
+        if self.field == "abstract" and document.abstract:
+            document = replace(document, text=document.abstract)
+        return document.with_link_texts() if self.link_texts else document
+
+
+OPTIONS: dict[str, Field[Any]] = {each.name: each for each in fields(Experiment)}
+
+
+def option_names(*stages: Stage) -> list[str]:
+    return [name for name, each in OPTIONS.items() if each.metadata["stage"] in stages]
+
+
+# The options that each job takes. Those without help belong to experiment files.
+EVALUATE_OPTIONS = [name for name, each in OPTIONS.items() if each.metadata["help"]]
+SCORE_OPTIONS = [name for name in EVALUATE_OPTIONS if name not in option_names("methods")]
+INSPECT_OPTIONS = [
+    name for name in EVALUATE_OPTIONS if name not in (*option_names("display", "counting"), "demo")
+]
+
+
+@cache
+def option_types() -> dict[str, Any]:
+    return get_type_hints(Experiment, include_extras=True)
+
+
+def as_written(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)
+
+
+def _checked(name: str, value: Any, strict: bool) -> Any:
+    if getattr(value, "shape", None) == ():  # one of NumPy's numbers
+        value = value.item()
+    if not (parse := OPTIONS[name].metadata["parse"]):
+        return check_value(name, value, option_types()[name], strict)
+    try:
+        return parse(value)
+    except TypeError as error:
+        cause = f'must be a list such as ["a", "b"], not {value!r:.60}'
+        raise WorkbenchError(f"'{name}' {cause}.") from error

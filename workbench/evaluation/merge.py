@@ -1,0 +1,234 @@
+"""One report from saved evaluations and other tools' runs, or from a part of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import WorkbenchError, notice, unknown
+from workbench.evaluation.evaluate import evaluate
+from workbench.evaluation.experiment import OPTIONS, Experiment, as_written, option_names
+from workbench.evaluation.metrics import cutoff_of
+from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run
+from workbench.evaluation.run import Run
+from workbench.evaluation.saved import holds_evaluation, load_evaluation
+from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.scoring import score_runs
+from workbench.evaluation.signature import SAMPLE_FIELDS
+from workbench.evaluation.statistics import baselines, check_baseline
+from workbench.io.settings import split_names
+from workbench.io.streams import check_files
+from workbench.language import language_tag
+from workbench.runtime.workers import Workers
+from workbench.workspace import Workspace, means_all
+
+# By language and gold set: the section as each saved evaluation has it, by that one's name.
+Parts = dict[tuple[str, str], dict[str, Section]]
+
+# Figures under different values of these cannot stand in one table.
+_RULES = [name for name in option_names("matching", "counting") if name != "k"]
+
+
+def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
+    """`runs` holds runs, saved evaluations and reports. `gold`, `langs` and `methods` pick."""
+    given = {
+        name: list(value) if isinstance(value, Iterator) else value  # some are read twice
+        for name, value in options.items()
+        if value is not None
+    }
+    asked = Experiment.of(given)
+    sources = name_runs(asked.runs)
+    if not sources:
+        raise WorkbenchError("Name a run file, or a folder from evaluate --save.")
+    paths = (each for each in sources.values() if isinstance(each, str) and "{" not in each)
+    check_files([Path(path).expanduser() for path in paths])
+    saved = {name: found for name, each in sources.items() if (found := _as_scores(each))}
+    outside = {name: each for name, each in sources.items() if name not in saved}
+    if not saved:
+        picked = {name: outside[name] for name in _picked(outside, asked)}
+        return evaluate(workspace, replace(asked, methods=(), runs=picked), Workers(1))
+    parts = _picked_sections(saved, asked)
+    saved = {name: each for name, each in saved.items() if any(name in p for p in parts.values())}
+    experiment = _shared_experiment(saved, asked, given)
+    check_patterns(outside, list(parts))
+    rows = [_joined(workspace, by_name, outside, asked) for by_name in parts.values()]
+    rows = _with_distinct_names(rows)
+    labels = _picked(dict.fromkeys(run.name for _, runs in rows for run in runs.values()), asked)
+    check_baseline(labels, asked.baseline)
+    if not baselines(labels, experiment.baseline):  # the saved one was not picked
+        experiment = replace(experiment, baseline=None)
+    sections = tuple(
+        score_runs(section, kept, experiment)
+        for section, runs in rows
+        if (kept := [run for run in runs.values() if run.name in labels])
+    )
+    scores = Scores(experiment, sections)
+    closing = [text for each in saved.values() for text in each.closing_notices]
+    closing += _on_merging(scores) if len(saved) > 1 else ()
+    return replace(scores, closing_notices=tuple(dict.fromkeys(closing)))
+
+
+def _as_scores(source: object) -> Scores | None:
+    if isinstance(source, str) and holds_evaluation(folder := Path(source).expanduser()):
+        return load_evaluation(folder)
+    return source if isinstance(source, Scores) else None
+
+
+def _picked(labels: Iterable[str], asked: Experiment) -> list[str]:
+    """A method's name also picks its rows with each tokenizer. The baseline is always kept."""
+    labels = list(labels)
+    if not all(isinstance(each, str) for each in asked.methods or ()):
+        raise WorkbenchError("Here `methods` picks rows by name. To run a method, use evaluate.")
+    names = split_names(asked.methods)
+    for name in names:
+        if not any(name in (label, label.rpartition("@")[0]) for label in labels):
+            raise unknown("row to pick", name, labels)
+    kept = [each for each in labels if {each, each.rpartition("@")[0]} & set(names)] or labels
+    pairs = baselines(labels, asked.baseline)
+    return [label for label in labels if label in kept or label in map(pairs.get, kept)]
+
+
+def _picked_sections(saved: Mapping[str, Scores], asked: Experiment) -> Parts:
+    parts: Parts = {}
+    for name, scores in saved.items():
+        for section in scores.sections:
+            parts.setdefault((section.lang, section.gold), {})[name] = section
+    langs, golds = (list(dict.fromkeys(names)) for names in zip(*parts, strict=True))
+    tags = [] if means_all(asked.langs) else map(language_tag, asked.langs)
+    codes = [tag if tag in langs else tag.split("-")[0] for tag in tags]
+    for kind, names, known in ("language", codes, langs), ("gold set", asked.gold, golds):
+        for name in names:
+            if name not in known:
+                raise unknown(f"saved {kind}", name, known)
+    picked = {
+        (lang, gold): sections
+        for (lang, gold), sections in parts.items()
+        if lang in (codes or langs) and gold in (asked.gold or golds)
+    }
+    if not picked:
+        there = ", ".join(map(":".join, parts))
+        raise WorkbenchError(f"No saved set has that language and that name. There are: {there}.")
+    return picked
+
+
+def _shared_experiment(
+    saved: Mapping[str, Scores], asked: Experiment, given: Mapping[str, Any]
+) -> Experiment:
+    """The saved evaluations' rules, with what is asked to be shown."""
+    experiments = {name: each.experiment for name, each in saved.items()}
+    (first_name, first), *others = experiments.items()
+    for name, other in others:
+        for rule in _RULES:
+            if getattr(other, rule) != getattr(first, rule):
+                raise WorkbenchError(
+                    f"{first_name} was scored with {_flag(first, rule)} and {name} with "
+                    f"{_flag(other, rule)}, so their figures don't compare. Evaluate one again."
+                )
+    for option in given.keys() & {*_RULES, *option_names("documents")}:
+        for name, each in experiments.items():
+            if getattr(asked, option) != getattr(each, option):
+                cause = f"{name} is a saved evaluation, and keeps its {_flag(each, option)}."
+                if getattr(asked, option) != OPTIONS[option].default:
+                    raise WorkbenchError(f"{cause} To change that, evaluate again.")
+                notice(cause)
+    table: dict[str, Any] = {}
+    for each in reversed(experiments.values()):
+        table |= each.to_table()
+    if others:
+        common = [k for k in first.k if all(k in each.k for _, each in others)] or list(first.k)
+        metrics = [name for name in first.metrics if cutoff_of(name) in common]
+        table |= {"k": common, "metrics": metrics, "methods": []}
+    if "k" in given:
+        table.pop("metrics", None)
+    shown = {name: given[name] for name in ("k", "metrics", "baseline") if name in given}
+    return Experiment.of(table | shown)
+
+
+def _flag(experiment: Experiment, option: str) -> str:
+    return f"--{option.replace('_', '-')} {as_written(getattr(experiment, option))}"
+
+
+def _joined(
+    workspace: Workspace,
+    sections: Mapping[str, Section],
+    outside: Mapping[str, object],
+    asked: Experiment,
+) -> tuple[Section, dict[tuple[str, str], Run]]:
+    """One set's documents, and its runs by the name of their source and their own."""
+    (first_name, first), *others = sections.items()
+    for name, other in others:
+        if _scored_content(other) != _scored_content(first):
+            raise WorkbenchError(
+                f"{first_name} and {name} were not scored on the same documents and gold of "
+                f"'{first.gold}' for {first.lang} ({len(first.ids):,} and {len(other.ids):,} "
+                "documents). Evaluate them with the same --split, --limit and --seed."
+            )
+    runs: dict[tuple[str, str], Run] = {}
+    for source, section in sections.items():
+        for run in (result.run for result in section.results):
+            if not any(_is_same_row(run, earlier, first.ids) for earlier in runs.values()):
+                runs[source, run.name] = run
+    model = first.results[0].run
+    signature = {name: model.signature[name] for name in SAMPLE_FIELDS}
+    experiment, code_page = replace(model.experiment, separator=asked.separator), None
+    with suppress(WorkbenchError):  # a saved evaluation may be in a language that is not here
+        code_page = workspace.language(first.lang).code_page
+    for name, each in outside.items():
+        runs["", name] = open_run(name, each, first, signature, experiment, code_page)
+    notices: dict[str, Any] = {
+        field: tuple(dict.fromkeys(t for each in sections.values() for t in getattr(each, field)))
+        for field in ("notices_on_documents", "notices_on_gold")
+    }
+    return replace(first, **notices), runs
+
+
+def _scored_content(section: Section) -> object:
+    documents = section.documents
+    content = {d.id: (d.text, d.keyphrases, d.keyphrase_variants, d.stemmed) for d in documents}
+    return section.matcher, content
+
+
+def _is_same_row(one: Run, other: Run, ids: Sequence[str]) -> bool:
+    """The same name and the same answers, though one's lists may be cut shorter."""
+
+    def agree(name: str) -> bool:
+        a, b = one.predictions.get(name), other.predictions.get(name)
+        if not (a and b):
+            return a is b
+        shorter, longer = sorted((a, b), key=lambda each: len(each.lines))
+        return a.lines == b.lines or (
+            not shorter.complete and longer.lines.startswith(shorter.lines)
+        )
+
+    return one.name == other.name and all(map(agree, ids))
+
+
+def _with_distinct_names(
+    rows: Sequence[tuple[Section, dict[tuple[str, str], Run]]],
+) -> list[tuple[Section, dict[tuple[str, str], Run]]]:
+    """Different saved runs of one name become `old/ranker` and `new/ranker`, in every section."""
+    counts = (Counter(name for _, name in runs) for _, runs in rows)
+    shared = {name for each in counts for name, count in each.items() if count > 1}
+    return [
+        (
+            section,
+            {
+                (source, name): replace(run, name=f"{source}/{name}")
+                if source and name in shared
+                else run
+                for (source, name), run in runs.items()
+            },
+        )
+        for section, runs in rows
+    ]
+
+
+def _on_merging(scores: Scores) -> Iterator[str]:
+    for method in scores.methods:
+        runs = [result.run for result in scores.results if result.method == method]
+        if len({(run.signature.get("method"), run.signature.get("code")) for run in runs}) > 1:
+            yield f"The rows of {method} come from different code or options in different sets."
+        if len(runs) < len(scores.sections):
+            yield f"{method} was not run on every set, so it is not in the overall table."

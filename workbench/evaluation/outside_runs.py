@@ -1,0 +1,249 @@
+"""Runs that come from outside: another tool's file, or a dict or DataFrame in memory.
+
+Either may have a row for each document or for each phrase.
+"""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import isfinite
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.errors import WorkbenchError, some_of
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.run import Prediction, Run, as_lines, hashed
+from workbench.evaluation.scores import Scores, Section
+from workbench.goldset.model import GoldSet
+from workbench.io.cells import choose_separator, named_separator, split_cell
+from workbench.io.files import inner_suffix
+from workbench.io.memory import is_frame, memory_records
+from workbench.io.records import IDS, KEYPHRASES, Keyed, as_id, keyed, read_records
+from workbench.io.streams import name_of
+from workbench.store.slots import hash_json
+
+_SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
+_COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")
+_FORM = 'Write {"id": "…", "keyphrases": ["best", "next", …]}, or a table with these two columns.'
+# What keeps a spreadsheet from reading a cell as a formula.
+_GUARD = re.compile("^'(?=[=+@-])")
+
+
+class _Row(NamedTuple):
+    place: str
+    id: str
+    column: str
+    value: Any
+    rank: Any
+
+
+def name_runs(given: Any) -> dict[str, Any]:
+    """Each source by name, with a path as a string.
+
+    A file without a name has its own, or its path if files are named alike.
+    """
+    if isinstance(given, Mapping):
+        return {str(name): _as_source(source) for name, source in given.items()}
+    is_one = isinstance(given, str | os.PathLike | Scores) or hasattr(given, "to_dict")
+    sources = [given] if is_one else list(() if given is None else given)
+    if sources and all(isinstance(each, Mapping) for each in sources):  # the records of one run
+        sources = [sources]
+    pairs: list[tuple[str, Any]] = []
+    for number, source in enumerate(map(_as_source, sources), 1):
+        if not isinstance(source, str):
+            kind = "report" if isinstance(source, Scores) else "run"
+            pairs.append((f"{kind}{number}" if len(sources) > 1 else kind, source))
+        elif not any(type(path) is str and (name, path) == _split(source) for name, path in pairs):
+            pairs.append(_split(source))
+    uses = Counter(name or _stem(source) for name, source in pairs)
+    named = {}
+    for name, source in pairs:
+        name = name or (_stem(source) if uses[_stem(source)] == 1 else source)
+        if name in named:
+            raise WorkbenchError(f"Two runs are both called '{name}'. Give each its own NAME=FILE.")
+        named[name] = source
+    return named
+
+
+def check_patterns(sources: Mapping[str, object], sets: Sequence[tuple[str, str]]) -> None:
+    """Sets share ids, such as "1" or "Berlin": one run for two would be scored by accident."""
+    for name, source in sources.items():
+        is_file = isinstance(source, str)
+        paths = {_path(str(source), *each) if is_file else None for each in sets}
+        if len(paths) < len(sets):
+            where = ", ".join(map(":".join, sets))
+            pattern = ", or put {lang} or {gold} in the path, as in runs/{lang}.jsonl"
+            raise WorkbenchError(
+                f"{source if is_file else name} cannot be the run for all of {where}. "
+                f"Choose one with -l and --gold{pattern if is_file else ''}."
+            )
+
+
+def open_run(
+    name: str,
+    source: Any,
+    section: Section,
+    signature: dict[str, str],
+    experiment: Experiment,
+    code_page: str | None,
+    gold: GoldSet | None = None,
+) -> Run:
+    """`signature` is that of the section's documents, and `gold` their whole set if it is known."""
+    if isinstance(source, str):
+        path = _path(source, section.lang, section.gold)
+        if path.is_dir():
+            raise WorkbenchError(
+                f"{path} is a folder. Name the run files in it: {path / '*'}. A saved evaluation "
+                "goes to `score`."
+            )
+        origin, lists = str(path), read_run(path, code_page, experiment.separator)
+    else:
+        origin = f"the run '{name}'"
+        lists = _lists(list(_rows(_records(source, name))), origin, experiment.separator)
+    known = {clean_id(each.id): each.id for each in (gold or section).documents}
+    if known.keys().isdisjoint(lists):
+        raise WorkbenchError(
+            f"No id of {origin} is in the gold set '{section.gold}' for {section.lang}: the run "
+            f"has ids like {next(iter(lists))!r}, and the set {next(iter(known))!r}. Check --gold, "
+            f"or run the tool on the output of: workbench gold export {section.gold} "
+            f"-l {section.lang}"
+        )
+    predictions = {known.get(n, n): Prediction(as_lines(phrases)) for n, phrases in lists.items()}
+    notices = []
+    if missing := sorted(each for each in section.ids if each not in predictions):
+        notices.append(
+            f"{name} is missing {len(missing):,} of the {len(section.ids):,} documents "
+            f"({some_of(missing)}). Each scores 0."
+        )
+    if gold and (strangers := sorted(lists.keys() - known.keys())):
+        notices.append(
+            f"{name} has {len(strangers):,} unknown {'ids' if len(strangers) > 1 else 'id'} "
+            f"({some_of(strangers)}), not in the gold set and not scored."
+        )
+    # The hash is of the content, so that it is the same however the file was saved.
+    signature = signature | {"run": hashed(name, hash_json(lists))}
+    experiment = replace(experiment, methods=(), runs=None)
+    return Run(name, predictions, signature, experiment, notices=tuple(notices))
+
+
+def clean_id(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def read_run(
+    path: Path, code_page: str | None = None, separator: str | None = None
+) -> dict[str, tuple[str, ...]]:
+    """Each id's phrases in the file's order. Scores don't reorder them: low ones may be best."""
+    records = keyed(read_records(path, [IDS, _COLUMNS], _FORM, code_page), path)
+    return _lists(list(_rows(records)), name_of(path), separator)
+
+
+def _records(source: Any, name: str) -> Iterator[Keyed]:
+    if isinstance(source, Scores):
+        raise WorkbenchError("A report is no run. To join reports, give them all to `score`.")
+    if isinstance(source, Mapping):
+        source = [{"id": key, "keyphrases": phrases} for key, phrases in source.items()]
+    elif hasattr(source, "to_frame") and not is_frame(source):  # a Series, with ids as its index
+        source = source.to_frame("keyphrases")
+    elif isinstance(source, list | tuple) and not all(isinstance(each, Mapping) for each in source):
+        raise WorkbenchError(
+            f"The run '{name}' is a list without ids. Write runs={{NAME: {{ID: [PHRASE, …]}}}}."
+        )
+    return memory_records(source, f"The run '{name}'")
+
+
+def _lists(rows: Sequence[_Row], origin: str, separator: str | None) -> dict[str, tuple[str, ...]]:
+    if not rows:
+        raise WorkbenchError(f"{origin} has no documents. {_FORM}")
+    if _has_a_row_a_phrase(rows):
+        return _gathered(rows)
+    cells = [row.value for row in rows if isinstance(row.value, str)]
+    mark = choose_separator(cells, origin) if separator is None else separator
+    lists: dict[str, tuple[str, ...]] = {}
+    for row in rows:
+        phrases = _phrases(row, named_separator(mark))
+        if lists.setdefault(row.id, phrases) != phrases:
+            raise WorkbenchError(
+                f"{row.place} gives the id '{row.id[:80]}' a second list of keyphrases. Keep one "
+                "list for each document, and one tool in each file."
+            )
+    return lists
+
+
+def _rows(records: Iterable[Keyed]) -> Iterator[_Row]:
+    for place, record, _ in records:
+        identifier = as_id(next((record[name] for name in IDS if name in record), None))
+        column = next((name for name in _COLUMNS if name in record), None)
+        if not identifier or not column:
+            raise WorkbenchError(f"{place} has no {'keyphrases' if identifier else 'id'}. {_FORM}")
+        yield _Row(place, _GUARD.sub("", identifier), column, record[column], record.get("rank"))
+
+
+def _has_a_row_a_phrase(rows: Sequence[_Row]) -> bool:
+    if any(isinstance(row.value, list) for row in rows):
+        return False
+    repeats = len({row.id for row in rows}) < len(rows)
+    return any(row.rank for row in rows) or (repeats and rows[0].column in _SINGLE)
+
+
+def _gathered(rows: Sequence[_Row]) -> dict[str, tuple[str, ...]]:
+    lists: dict[str, list[str]] = {row.id: [] for row in rows}
+    filled = [row for row in rows if _text(row.value, row.place)]
+    # By rank, since a spreadsheet may have been sorted by something else.
+    for row in sorted(filled, key=_rank) if any(row.rank for row in filled) else filled:
+        lists[row.id].append(_text(row.value, row.place))
+    return {name: tuple(phrases) for name, phrases in lists.items()}
+
+
+def _rank(row: _Row) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if isfinite(rank := float(row.rank)):
+            return rank
+    raise WorkbenchError(f"{row.place} has no usable rank. Number a document's phrases from 1.")
+
+
+def _phrases(row: _Row, separator: str) -> tuple[str, ...]:
+    value = split_cell(row.value, separator) if isinstance(row.value, str) else row.value
+    if isinstance(value, dict):
+        raise WorkbenchError(f"{row.place}: the keyphrases have no order. {_FORM}")
+    entries = value if isinstance(value, list) else [value]
+    return tuple(filter(None, (_text(entry, row.place) for entry in entries)))
+
+
+def _text(entry: object, place: str) -> str:
+    """From a string, an object with its text, or a pair of phrase and score in either order."""
+    if isinstance(entry, dict):
+        entry = next((entry[name] for name in ("text", *_SINGLE) if name in entry), entry)
+    elif isinstance(entry, list | tuple):
+        strings = [each for each in entry if isinstance(each, str)]
+        entry = strings[0] if len(strings) == 1 else entry
+    if entry is not None and type(entry) not in (str, int):
+        raise WorkbenchError(f"{place}: {str(entry)[:60]} is not a keyphrase. {_FORM}")
+    return "" if entry is None else unicodedata.normalize("NFC", " ".join(str(entry).split()))
+
+
+def _as_source(given: object) -> object:
+    return os.fspath(given) if isinstance(given, os.PathLike) else given
+
+
+def _path(pattern: str, lang: str, gold: str) -> Path:
+    return Path(pattern.replace("{lang}", lang).replace("{gold}", gold)).expanduser()
+
+
+def _split(place: str) -> tuple[str, str]:
+    name, equals, path = place.partition("=")
+    # A file may have "=" in its name.
+    return (name.strip(), path) if equals and not os.path.lexists(place) else ("", place)
+
+
+def _stem(pattern: str) -> str:
+    """`yake` for runs/yake.jsonl.xz, yake.{lang}.jsonl and yake/{lang}.jsonl."""
+    path = Path(pattern)
+    suffix = inner_suffix(path)
+    parts = [path.name[: path.name.lower().rfind(suffix)], *reversed(path.parent.parts)]
+    names = (part.replace("{lang}", "").replace("{gold}", "").strip("._-/") for part in parts)
+    return next(filter(None, names), "run")

@@ -1,0 +1,220 @@
+"""From the names in an experiment to documents, methods and folds, all checked before any work."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from workbench.errors import MissingError, WorkbenchError, notice, unknown
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.splits import (
+    Fold,
+    Sample,
+    make_folds,
+    own_training_sample,
+    scored_sample,
+    training_sample,
+)
+from workbench.extraction.models import open_resources, with_given_model
+from workbench.goldset.model import GoldDocument, GoldSet
+from workbench.io.settings import Names, split_names
+from workbench.language import Language
+from workbench.methods.base import Method
+from workbench.methods.document import Need, Resources
+from workbench.runtime.workers import Shared
+from workbench.workspace import DEFAULT, Choice, Workspace, means_all
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """A row of the table: a method, with all that it may consult."""
+
+    name: str  # of the method in the experiment
+    label: str  # of the row: with several tokenizers, `likey@stem`
+    shared_method: Shared[Method]
+    resources: Resources
+
+    @property
+    def method(self) -> Method:
+        return self.shared_method.value
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What is to be run on one gold set in one language."""
+
+    experiment: Experiment
+    scored: Sample
+    systems: tuple[System, ...]
+    # Only if a method learns: what from, and by set name the systems in that set's language.
+    training: tuple[Sample, ...] = ()
+    trainers: Mapping[str, tuple[System, ...]] = field(default_factory=dict)
+    folds: tuple[Fold, ...] = ()
+    only: GoldDocument | None = None  # to rank this document alone, with the same training
+
+    @cached_property
+    def learners(self) -> tuple[System, ...]:
+        return tuple(system for system in self.systems if system.method.learns)
+
+    def systems_for(self, sample: Sample) -> tuple[System, ...]:
+        return self.trainers.get(sample.set_name, self.systems)
+
+
+def make_plan(
+    workspace: Workspace,
+    experiment: Experiment,
+    methods: Mapping[str, Method],
+    language: Language,
+    gold: GoldSet,
+    required: bool,
+) -> Plan:
+    """Unless the methods are `required`, those that cannot run are left out, with a notice."""
+    methods = methods if required else _servable(workspace, experiment, methods, language)
+    systems = open_systems(workspace, experiment, methods, language)
+    scored = scored_sample(language, gold, experiment, [system.method for system in systems])
+    plan = Plan(experiment, scored, systems)
+    try:
+        return with_training(workspace, plan)
+    except WorkbenchError as error:
+        others = tuple(system for system in systems if not system.method.learns)
+        if required or experiment.train_on or not others:
+            raise
+        _say_left_out((system.name for system in plan.learners), error)
+        return replace(plan, systems=others)
+
+
+def open_systems(
+    workspace: Workspace, experiment: Experiment, methods: Mapping[str, Method], language: Language
+) -> tuple[System, ...]:
+    """With several tokenizers, a method's rows stand together: likey@word, likey@stem."""
+    opened = {
+        choice.tokenizer: open_resources(
+            workspace, language, list(methods.values()), choice, experiment.seed
+        )
+        for choice in (_choices(experiment) if methods else ())
+    }
+    return tuple(
+        System(
+            name,
+            f"{name}@{tokenizer}" if len(opened) > 1 else name,
+            Shared(with_given_model(workspace, method, resources)),
+            resources,
+        )
+        for name, method in methods.items()
+        for tokenizer, resources in opened.items()
+    )
+
+
+def with_training(workspace: Workspace, plan: Plan) -> Plan:
+    experiment, scored = plan.experiment, plan.scored
+    if not plan.learners:
+        if experiment.train_on:
+            raise WorkbenchError(
+                "--train-on has no effect, since none of these methods learns. "
+                "Leave it out, or add one that does, such as -m ranker."
+            )
+        return plan
+    methods = {system.name: system.method for system in plan.learners}
+    training, trainers = [], {}
+    for language, gold in _training_sets(workspace, experiment.train_on, scored):
+        if (gold.lang, gold.name) == (scored.gold.lang, scored.gold.name):
+            training.append(own_training_sample(scored, experiment))
+        else:
+            training.append(training_sample(language, gold, experiment))
+            trainers[training[-1].set_name] = open_systems(workspace, experiment, methods, language)
+    folds = make_folds(scored, training, experiment)
+    return replace(plan, training=tuple(training), trainers=trainers, folds=folds)
+
+
+def choose_gold(
+    workspace: Workspace, gold: Names, langs: Names, source: str = ""
+) -> list[tuple[Language, GoldSet]]:
+    """Each set in those of the languages that have it. By default the only set there is.
+
+    `source` tells where to get a set that is missing.
+    """
+    langs = split_names(langs)
+    codes = [] if means_all(langs) else [each.code for each in workspace.languages(langs)]
+    stored = [key for key in workspace.stored("gold") if not codes or key[0] in codes]
+    known, names = sorted({key[1] for key in stored}), split_names(gold)
+    missing = [name for name in names if name not in known]
+    if missing and source:
+        raise WorkbenchError(
+            f"The experiment needs the gold set '{missing[0]}'. {source.strip()}\n"
+            "Or run it on another set, with --gold NAME."
+        )
+    if not known:
+        raise _no_gold(workspace, names[:1], codes)
+    if missing:
+        raise unknown(
+            f"gold set for {', '.join(codes)}:" if codes else "gold set", missing[0], known
+        )
+    if not names and len(known) > 1:
+        raise WorkbenchError(f"Choose a gold set with --gold: {', '.join(known)}.")
+    names = names or known
+    for code in codes:
+        if not any((code, name) in stored for name in names):
+            raise _no_gold(workspace, names, [code])
+    return [
+        (workspace.language(code), workspace.gold(code, name))
+        for name in names
+        for code in codes or dict.fromkeys(key[0] for key in stored)
+        if (code, name) in stored
+    ]
+
+
+def _training_sets(
+    workspace: Workspace, train_on: Sequence[str], scored: Sample
+) -> list[tuple[Language, GoldSet]]:
+    """Those that `--train-on` names as NAME, CODE:NAME or CODE. By default the scored set."""
+    stored = workspace.stored("gold")
+    chosen = {}
+    for given in train_on:
+        code, _, name = given.rpartition(":")
+        if not code and all(name != key[1] for key in stored):
+            if name.lower() not in workspace.language_codes():
+                choices = [f"{key[0]}:{key[1]}" for key in stored]
+                raise unknown("gold set or language to train on", given, choices)
+            code, name = name, scored.gold.name
+        elif not code and (scored.gold.lang, name) in stored:
+            code = scored.gold.lang
+        for language, gold in choose_gold(workspace, name, code):
+            chosen[gold.lang, gold.name] = language, gold
+    return list(chosen.values()) or [(scored.language, scored.gold)]
+
+
+def _choices(experiment: Experiment) -> list[Choice]:
+    names = split_names(experiment.tokenizer)
+    return [Choice(name, experiment.reference, experiment.index) for name in names]
+
+
+def _servable(
+    workspace: Workspace, experiment: Experiment, methods: Mapping[str, Method], language: Language
+) -> Mapping[str, Method]:
+    # One that was asked for by name is more likely mistyped than not yet built.
+    names = {Need.REFERENCE: experiment.reference, Need.INDEX: experiment.index}
+    named = [need for need, name in names.items() if name != DEFAULT]
+    for needs in dict.fromkeys(method.needs for method in methods.values()):
+        try:
+            for choice in _choices(experiment):
+                workspace.resources(language, needs, choice)
+        except MissingError as error:
+            others = {name: each for name, each in methods.items() if each.needs != needs}
+            if not others or any(need in needs for need in named):
+                raise
+            _say_left_out((name for name in methods if name not in others), error)
+            methods = others
+    return methods
+
+
+def _say_left_out(names: Iterable[str], error: WorkbenchError) -> None:
+    notice(f"Leaving out {', '.join(dict.fromkeys(names))}. {error}")
+
+
+def _no_gold(workspace: Workspace, names: Sequence[str], codes: Sequence[str]) -> MissingError:
+    slot = workspace.gold_slot(codes[0] if codes else "CODE", names[0] if names else "NAME")
+    which = f" {' or '.join(map(repr, names))}" if names else ""
+    return MissingError(
+        f"There is no gold set{which} {'for ' + ', '.join(codes) if codes else 'yet'}. "
+        "(To try the workbench without one: workbench evaluate --demo)",
+        slot.command,
+    )

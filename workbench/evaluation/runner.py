@@ -1,0 +1,302 @@
+"""Make each method's run: from the store where it can, and else by ranking, or training first."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.errors import WorkbenchError, notice
+from workbench.evaluation.matching import GoldKeys, distinct_phrases
+from workbench.evaluation.metrics import depth
+from workbench.evaluation.plan import Plan, System
+from workbench.evaluation.run import UNKNOWN_CODE, Prediction, Run, RunStore, hashed
+from workbench.evaluation.signature import (
+    code_fingerprints,
+    document_key,
+    resource_facts,
+    run_signature,
+    store_identity,
+)
+from workbench.evaluation.splits import FOLDS, Fold, Sample, needs_cross_validation
+from workbench.evaluation.tasks import Output, Task, perform, rank_example
+from workbench.goldset.model import TRAIN, GoldDocument
+from workbench.methods.base import Example, Supervised
+from workbench.runtime.progress import progress_bar
+from workbench.runtime.workers import Workers
+from workbench.store.slots import hash_json
+from workbench.workspace import Workspace
+
+# A document among those of several sets: the set's name, and the id.
+Place = tuple[str, str]
+
+
+def make_runs(
+    workspace: Workspace, plans: Sequence[Plan], workers: Workers, fresh: bool = False
+) -> list[list[Run]]:
+    """For each plan, a run of each system. With `fresh`, their stored runs are discarded first."""
+    methods = [system.method for plan in plans for system in plan.systems]
+    with code_fingerprints(workspace, methods) as codes:
+        builders = [
+            [
+                RunBuilder(plan, each, codes[id(each.method)], workspace.runs)
+                for each in plan.systems
+            ]
+            for plan in plans
+        ]
+        every = [builder for row in builders for builder in row]
+        for builder in every if fresh else ():
+            builder.forget()
+        for builder in every:
+            builder.read_store()
+        _tell_reuse(every)
+        # Those that use all cores go first, and share one pool and each document's tokens.
+        pools = dict.fromkeys([workers, *(method.workers(workers) for method in methods)])
+        for pool in pools:
+            rows = [
+                [b for b in row if b.system.method.workers(workers) == pool] for row in builders
+            ]
+            _run_in(pool, [row for row in rows if row])
+    _refuse_total_failures(every)
+    return [[builder.run() for builder in row] for row in builders]
+
+
+def perform_all(
+    tasks: Sequence[Task], workers: Workers, description: str
+) -> Iterator[tuple[int, dict[str, dict[str, Output]]]]:
+    """The tasks' outputs in order, piece by piece, each after the number of its task."""
+    total = sum(task.size for task in tasks)
+    parts = [(n, part) for n, task in enumerate(tasks) for part in task.divided(total, workers)]
+    if not parts:
+        return
+    outputs = workers.map(perform, (part for _, part in parts))
+    with progress_bar(description, total) as advance, closing(outputs):
+        for output, (number, part) in zip(outputs, parts, strict=True):
+            advance(part.size)
+            yield number, output
+
+
+def fit(system: System, examples: Sequence[Example]) -> Supervised:
+    assert isinstance(system.method, Supervised)
+    if not any(example.labels.any() for example in examples):
+        raise WorkbenchError(
+            f"{system.label} has nothing to learn from in {system.resources.language.code}: none "
+            f"of its candidates in the {len(examples)} training documents is a gold phrase. "
+            "Use more documents, or a gold set whose phrases occur in its texts."
+        )
+    return system.method.fit(examples, system.resources.seed)
+
+
+class RunBuilder:
+    """One system's run on one gold set, as far as it has been made."""
+
+    def __init__(self, plan: Plan, system: System, code: str, root: Path) -> None:
+        self.plan, self.system, self._code = plan, system, code
+        documents = plan.scored.documents
+        folds = plan.folds if system.method.learns else (Fold((), documents),)
+        if only := plan.only:
+            folds = tuple(replace(fold, test=(only,)) for fold in folds if only in fold.test)
+        self._folds = folds
+        self._stores = {
+            fold: RunStore.of(root, store_identity(plan, system, code, fold))
+            for fold in (() if code == UNKNOWN_CODE else folds)
+        }
+        self._scored = {d.id: (plan.experiment.view(d), fold) for fold in folds for d in fold.test}
+        self.predictions: dict[str, Prediction] = {}
+        # Of a method that learns: the folds' models, and what has come in before they were fitted.
+        self._models: dict[Fold, Supervised] = {}
+        self._unfitted: list[Fold] = []
+        self._awaited: set[Place] = set()
+        self._outputs: dict[Place, Output] = {}
+        self._failed_training: dict[Place, str] = {}
+
+    def forget(self) -> None:
+        for store in self._stores.values():
+            store.forget()
+
+    def read_store(self) -> None:
+        method = self.system.method
+        for fold, store in self._stores.items():
+            ids = {document_key(self._scored[d.id][0], method): d.id for d in fold.test}
+            for key, prediction in store.read(ids):
+                if ids[key] not in self.predictions and self._is_deep_enough(ids[key], prediction):
+                    self.predictions[ids[key]] = prediction
+        if isinstance(method, Supervised) and method.learns:
+            for fold in self._folds:
+                if all(document.id in self.predictions for document in fold.test):
+                    continue
+                if fold in self._stores and (stored := self._stores[fold].model()) is not None:
+                    self._models[fold] = method.with_model(stored)
+                else:
+                    self._unfitted.append(fold)
+                    self._awaited.update(self._training_places(fold))
+
+    def needs(self, sample: Sample, document: GoldDocument) -> bool:
+        place = sample.set_name, document.id
+        return place in self._awaited or self._is_unanswered(place)
+
+    @property
+    def worker_store(self) -> RunStore | None:
+        """Where a worker is to store predictions. Those of a learner are made in this process."""
+        return None if self.system.method.learns else next(iter(self._stores.values()), None)
+
+    def take(self, place: Place, output: Output) -> None:
+        if not self.system.method.learns:
+            self.predictions[place[1]] = output[0]
+        elif self._unfitted:
+            self._outputs[place] = output
+            self._awaited.discard(place)
+            if not self._awaited:
+                self._fit_folds()
+        else:
+            self._rank(place[1], output)
+
+    def run(self) -> Run:
+        plan, system = self.plan, self.system
+        signature, notices = run_signature(plan, system, self._code), list(self._notices())
+        failed = sorted(name for name, each in self.predictions.items() if each.error)
+        if failed or self._failed_training:
+            digest = hash_json([failed, sorted(self._failed_training)])
+            signature["failed"] = hashed(len(failed), digest)
+        specification = system.method.specification
+        methods = {system.name: specification} if specification else ()
+        experiment = replace(plan.experiment, methods=methods, runs=None)
+        facts = resource_facts(system)
+        return Run(system.label, self.predictions, signature, experiment, facts, tuple(notices))
+
+    def _is_deep_enough(self, name: str, prediction: Prediction) -> bool:
+        if prediction.complete:
+            return True
+        matcher = self.plan.scored.matcher
+        needed = depth(self.plan.experiment.k, len(GoldKeys(self._scored[name][0], matcher)))
+        return len(distinct_phrases(prediction.phrases, matcher, needed)) == needed
+
+    def _is_unanswered(self, place: Place) -> bool:
+        set_name, name = place
+        is_scored = set_name == self.plan.scored.set_name and name in self._scored
+        return is_scored and name not in self.predictions
+
+    def _training_places(self, fold: Fold) -> list[Place]:
+        parts = zip(self.plan.training, fold.train, strict=True)
+        return [(sample.set_name, document.id) for sample, part in parts for document in part]
+
+    def _fit_folds(self) -> None:
+        for fold in self._unfitted:
+            outputs = {place: self._outputs[place] for place in self._training_places(fold)}
+            failed = {place: each.error for place, (each, _) in outputs.items() if each.error}
+            if len(failed) == len(outputs):
+                raise _total_failure(self.system.label, next(iter(failed.values())))
+            if failed:  # so this is not the model that the store's key stands for
+                self._failed_training |= failed
+                self._stores.pop(fold, None)
+            self._models[fold] = fit(self.system, [each for _, each in outputs.values() if each])
+            # In cross-validation a new sample means new folds, so their models would serve no more.
+            if fold in self._stores and len(self.plan.folds) == 1:
+                self._stores[fold].add_model(self._models[fold].dump_model())
+            for document in fold.test:
+                place = self.plan.scored.set_name, document.id
+                if place in self._outputs and self._is_unanswered(place):
+                    self._rank(document.id, self._outputs[place])
+        self._unfitted, self._outputs = [], {}
+
+    def _rank(self, name: str, output: Output) -> None:
+        document, fold = self._scored[name]
+        gold = GoldKeys(document, self.plan.scored.matcher)
+        prediction = rank_example(self._models[fold], output, gold, self.plan.experiment.k)
+        self.predictions[name] = prediction
+        if fold in self._stores:
+            self._stores[fold].add(document_key(document, self.system.method), prediction)
+        if len(self.predictions) == len(self._scored):
+            self._models.clear()
+
+    def _notices(self) -> Iterator[str]:
+        method, label = self.system.method, self.system.label
+        if method.learns:
+            yield from training_notices(self.plan)
+        if method.sees_gold:
+            yield (
+                f"For '{label}', the gold phrases that a text lacks were added to the candidates, "
+                "and no wrong ones were. That is an upper bound, which no real system can expect."
+            )
+        if isinstance(method, Supervised) and method.model and not method.knows_training_documents:
+            yield (
+                f"{label} may have been trained on the scored documents: its model does not list "
+                "its own, and their gold set is not in the workspace. Train it again to be sure."
+            )
+        if self._failed_training:
+            (_, name), error = min(self._failed_training.items())
+            yield (
+                f"{label} failed on {len(self._failed_training):,} of its training documents, and "
+                f"was trained without them. On '{name}': {error}"
+            )
+
+
+def training_notices(plan: Plan) -> Iterator[str]:
+    if needs_cross_validation(plan.scored, plan.training):
+        yield f"Cross-validated in {FOLDS} folds: {{methods}}."
+    for number, sample in enumerate(plan.training):
+        if sample is plan.scored:
+            continue
+        used = {document.id: document for fold in plan.folds for document in fold.train[number]}
+        source = f"'{sample.gold.name}' for {sample.gold.lang}"
+        source = f"the {TRAIN} split" if sample.set_name == plan.scored.set_name else source
+        yield f"Trained on {source} ({len(used):,} documents): {{methods}}."
+        if plan.experiment.field == "abstract" and not any(one.abstract for one in used.values()):
+            yield f"There are no abstracts in {source}, so its whole texts were trained on."
+    if duplicates := sum(fold.duplicates for fold in plan.folds):
+        yield (
+            "Training documents kept from the model that is scored on the same text, title or "
+            f"topic: {duplicates:,}."
+        )
+
+
+def _run_in(workers: Workers, builders_by_plan: Iterable[Sequence[RunBuilder]]) -> None:
+    """Plan after plan, so that only one's features are in memory."""
+    tasks, receivers = [], []
+    for builders in builders_by_plan:
+        plan, by_label = builders[0].plan, {each.system.label: each for each in builders}
+        # Training documents come first, so that the others can be ranked and stored as they come.
+        for sample in [*(each for each in plan.training if each is not plan.scored), plan.scored]:
+            tasks.append(_task(plan, sample, by_label))
+            receivers.append((sample.set_name, by_label))
+    for number, outputs in perform_all(tasks, workers, "Ranking"):
+        set_name, by_label = receivers[number]
+        for label, by_id in outputs.items():
+            for name, output in by_id.items():
+                by_label[label].take((set_name, name), output)
+
+
+def _task(plan: Plan, sample: Sample, builders: Mapping[str, RunBuilder]) -> Task:
+    jobs = []
+    for document in sample.documents:
+        labels = frozenset(label for label, b in builders.items() if b.needs(sample, document))
+        if labels:
+            jobs.append((plan.experiment.view(document), labels))
+    needed = frozenset().union(*(labels for _, labels in jobs))
+    systems = [system for system in plan.systems_for(sample) if system.label in needed]
+    stores = {label: store for label, each in builders.items() if (store := each.worker_store)}
+    return Task(jobs, systems, sample.matcher, plan.experiment.k, stores)
+
+
+def _tell_reuse(builders: Sequence[RunBuilder]) -> None:
+    """Only of users' methods, which may read files or servers that no fingerprint covers."""
+    counts: dict[str, int] = {}
+    for each in builders:
+        if each.predictions and not each.system.method.is_built_in:
+            counts[each.system.label] = counts.get(each.system.label, 0) + len(each.predictions)
+    if counts:
+        reused = ", ".join(f"{count:,} of {label}" for label, count in counts.items())
+        notice(f"Stored answers are used: {reused}. To make them anew, give --fresh (fresh=True).")
+
+
+def _refuse_total_failures(builders: Sequence[RunBuilder]) -> None:
+    """A row of zeros would say nothing about the method."""
+    errors: dict[str, list[str]] = {}
+    for each in builders:
+        errors.setdefault(each.system.label, []).extend(p.error for p in each.predictions.values())
+    for label, found in errors.items():
+        if all(found):
+            raise _total_failure(label, found[0])
+
+
+def _total_failure(label: str, error: str) -> WorkbenchError:
+    return WorkbenchError(f"The method {label} failed on every document. On the first: {error}")

@@ -1,0 +1,291 @@
+"""The figures of an evaluation: for each method on each gold set, and over all of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.matching import Matches
+from workbench.evaluation.metrics import mean, per_document, places
+from workbench.evaluation.run import Prediction, Run
+from workbench.evaluation.statistics import Comparison, kendall_tau
+from workbench.goldset.model import GoldDocument
+from workbench.store.slots import hash_json
+from workbench.text.matching import Matcher
+
+# Means that differ only by rounding are ties.
+_DECIMALS = 12
+_MOST_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    """One method on one gold set in one language. Metrics go by names like "P@60"."""
+
+    lang: str
+    gold: str
+    method: str
+    run: Run = field(repr=False)
+    experiment: Experiment = field(repr=False)  # the run's, with this report's cut-offs
+    # Both in the order of its section's documents. A missing prediction is an empty one.
+    predictions: tuple[Prediction, ...] = field(repr=False)
+    matches: tuple[Matches, ...] = field(repr=False)
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    baseline: str | None = None
+    comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
+
+    @property
+    def documents(self) -> int:
+        return len(self.matches)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The end of its signature."""
+        return self.experiment.signature_fields() | {"version": self.run.version}
+
+    @property
+    def signature(self) -> str:
+        return _signature(self.run.signature | self.options)
+
+    def per_document(self) -> dict[str, list[float | None]]:
+        return per_document(self.matches, self.experiment.k, self.experiment.precision)
+
+    @cached_property
+    def metrics(self) -> dict[str, float | None]:
+        """Means over documents."""
+        return {name: mean(values) for name, values in self.per_document().items()}
+
+    @property
+    def failures(self) -> int:
+        return sum(bool(each.error) for each in self.predictions)
+
+    @property
+    def cpu_seconds(self) -> float | None:
+        """For all documents, with each failed one counted as an average one. None if unknown."""
+        average = mean(each.cpu_seconds for each in self.predictions)
+        return None if average is None else average * self.documents
+
+    @property
+    def returned(self) -> float:
+        """Phrases a document, of the places at the largest cut-off."""
+        cutoff = self.experiment.longest
+        return fmean(min(each.returned, places(cutoff, each.gold)) for each in self.matches)
+
+    @property
+    def gold_size(self) -> float:
+        return fmean(each.gold for each in self.matches)
+
+    @property
+    def gold_present(self) -> float:
+        """The share of gold that is in the text: the highest recall that extraction can reach."""
+        return fmean(each.present / each.gold for each in self.matches)
+
+    @property
+    def candidates(self) -> float | None:
+        """A document's mean. None for a tool that doesn't tell its candidates."""
+        return mean(each.coverage[0] for each in self.matches if each.coverage)
+
+    @property
+    def gold_in_candidates(self) -> float | None:
+        """The highest recall that any order of the method's candidates could reach."""
+        return mean(len(each.coverage[1]) / each.gold for each in self.matches if each.coverage)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "lang": self.lang,
+            "gold": self.gold,
+            "method": self.method,
+            "tokenizer": self.run.resources.get("tokenizer"),
+            "documents": self.documents,
+            "failures": self.failures,
+            "metrics": self.metrics,
+            "intervals": {name: list(bounds) for name, bounds in self.intervals.items()},
+            "baseline": self.baseline,
+            "comparisons": {name: asdict(each) for name, each in self.comparisons.items()},
+            "returned": self.returned,
+            "candidates": self.candidates,
+            "gold_size": self.gold_size,
+            "gold_present": self.gold_present,
+            "gold_in_candidates": self.gold_in_candidates,
+            "cpu_seconds": self.cpu_seconds,
+            "reference": self.run.resources.get("reference"),
+            "index": self.run.resources.get("index"),
+            "signature": self.signature,
+        }
+
+
+@dataclass(frozen=True)
+class Section:
+    """The documents of one gold set in one language, and once they are scored, the results."""
+
+    lang: str
+    language_name: str
+    gold: str
+    matcher: Matcher
+    documents: tuple[GoldDocument, ...] = field(repr=False)  # as the methods saw them
+    available: int  # the documents that they were sampled from
+    provenance: dict[str, Any] = field(repr=False)
+    # A report gives the runs' own notices between these two.
+    notices_on_documents: tuple[str, ...]
+    notices_on_gold: tuple[str, ...]
+    results: tuple[Result, ...] = ()
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(document.id for document in self.documents)
+
+    @property
+    def notices(self) -> list[str]:
+        concerned: dict[str, list[str]] = {}
+        for result in self.results:
+            for text in result.run.notices:
+                concerned.setdefault(text, []).append(result.method)
+        on_runs = (
+            text.replace(
+                "{methods}",
+                "all methods"
+                if len(names) == len(self.results) > _MOST_NAMES
+                else ", ".join(names),
+            )
+            for text, names in concerned.items()
+        )
+        return [*self.notices_on_documents, *on_runs, *self.notices_on_gold]
+
+
+@dataclass(frozen=True)
+class Overall:
+    """One method's means over all sections, each of which counts the same."""
+
+    method: str
+    metrics: dict[str, float | None]
+    returned: float
+    wins: int  # sections in which none is ahead of it on the headline metric
+    # These are sums.
+    documents: int
+    failures: int
+    cpu_seconds: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """All that a report says. Renderers only draw it."""
+
+    experiment: Experiment
+    sections: tuple[Section, ...]
+    closing_notices: tuple[str, ...] = ()
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for section in self.sections for result in section.results]
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(result.method for result in self.results))
+
+    @property
+    def has_several_sets(self) -> bool:
+        return len({section.gold for section in self.sections}) > 1
+
+    def short_name(self, section: Section) -> str:
+        return f"{section.lang}:{section.gold}" if self.has_several_sets else section.lang
+
+    @cached_property
+    def overall(self) -> list[Overall]:
+        orders = self._headline_figures()
+        return [
+            _overall(results, sum(figures[row] == max(figures) for figures in orders))
+            for row, results in enumerate(self._everywhere)
+        ]
+
+    @cached_property
+    def agreement(self) -> dict[str, Any]:
+        """Kendall's τ between the sections' orders of the methods: the mean, and each pair's."""
+        named = zip(map(self.short_name, self.sections), self._headline_figures(), strict=False)
+        pairs = {
+            (one, other): kendall_tau(figures, others)
+            for (one, figures), (other, others) in combinations(named, 2)
+        }
+        return {
+            "metric": self.experiment.headline,
+            "tau": mean(pairs.values()),
+            "pairs": [{"between": list(between), "tau": tau} for between, tau in pairs.items()],
+        }
+
+    def mean_metrics(self, method: str, lang: str | None) -> dict[str, float | None]:
+        """Over the sections in that language, or over all. Empty if one lacks the method."""
+        sections = [each for each in self.sections if lang in (None, each.lang)]
+        results = [r for each in sections for r in each.results if r.method == method]
+        return _overall(results, 0).metrics if results and len(results) == len(sections) else {}
+
+    @property
+    def notices(self) -> list[str]:
+        """What a reader must know. A notice that several sections share is given once."""
+        names: dict[str, list[str]] = {}
+        for section in self.sections:
+            for text in dict.fromkeys(section.notices):
+                names.setdefault(text, []).append(self.short_name(section))
+        notices = [
+            text if len(where) == len(self.sections) else f"{', '.join(where)}: {text}"
+            for text, where in names.items()
+        ]
+        return [*notices, *self.closing_notices]
+
+    @property
+    def signature(self) -> str:
+        """The names are for the reader. `inputs` is a hash of the results' own signatures."""
+        # With the rows' names, since the baseline goes by one.
+        rows = sorted(f"{result.method}={result.signature}" for result in self.results)
+        fields: dict[str, Iterable[str]] = {
+            "lang": [section.lang for section in self.sections],
+            "gold": [section.gold for section in self.sections],
+            "baseline": [self.experiment.baseline or ""],
+            "metric": self.experiment.metrics[:1],
+            "inputs": [hash_json(rows)],
+        }
+        options = [result.options for result in self.results]
+        fields |= {name: [each.get(name, "") for each in options] for name in options[0]}
+        return _signature({name: ",".join(dict.fromkeys(each)) for name, each in fields.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        """As JSON values, in the form of `evaluate --format json`."""
+        return {
+            "signature": self.signature,
+            "results": [result.to_json() for result in self.results],
+            "overall": [asdict(each) for each in self.overall],
+            "agreement": self.agreement,
+            "notices": self.notices,
+            "published": self.experiment.published and asdict(self.experiment.published),
+        }
+
+    @cached_property
+    def _everywhere(self) -> list[list[Result]]:
+        """Only of methods that ran in all sections: means over different ones don't compare."""
+        rows = ([each for each in self.results if each.method == name] for name in self.methods)
+        return [results for results in rows if len(results) == len(self.sections)]
+
+    def _headline_figures(self) -> list[list[float]]:
+        """For each section, those of the methods that ran everywhere."""
+        return [
+            [round(result.metrics[self.experiment.headline] or 0, _DECIMALS) for result in results]
+            for results in zip(*self._everywhere, strict=True)
+        ]
+
+
+def _overall(results: Sequence[Result], wins: int) -> Overall:
+    seconds = [each.cpu_seconds for each in results if each.cpu_seconds is not None]
+    return Overall(
+        results[0].method,
+        {name: mean(each.metrics[name] for each in results) for name in results[0].metrics},
+        fmean(each.returned for each in results),
+        wins,
+        sum(each.documents for each in results),
+        sum(each.failures for each in results),
+        sum(seconds) if len(seconds) == len(results) else None,
+    )
+
+
+def _signature(fields: Mapping[str, str]) -> str:
+    return "|".join(f"{name}:{value}" for name, value in fields.items() if value)

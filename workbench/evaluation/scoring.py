@@ -1,0 +1,132 @@
+"""Score runs against gold. Nothing here knows where a run came from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from workbench.errors import WorkbenchError, some_of
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.matching import GoldKeys, Matches
+from workbench.evaluation.metrics import Cutoff, depth
+from workbench.evaluation.run import Prediction, Run, unpack
+from workbench.evaluation.scores import Result, Section
+from workbench.evaluation.statistics import baselines, intervals, paired_tests
+from workbench.goldset.model import GoldDocument
+from workbench.runtime.workers import Workers, batches
+from workbench.text.matching import Matcher
+
+# A document, and each run's prediction for it.
+Row = tuple[GoldDocument, Sequence[Prediction]]
+
+_MISSING = Prediction()
+_BYTES_A_TASK = 1_000_000
+
+
+def match_runs(
+    section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
+) -> Section:
+    """The section with a result for each run, but no statistics yet."""
+    columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
+    rows = zip(section.documents, zip(*columns, strict=True), strict=True)
+    match = partial(_match_rows, section.matcher, experiment.k)
+    found = [
+        row for part in workers.map(match, batches(rows, _size, _BYTES_A_TASK)) for row in part
+    ]
+    results = (
+        Result(
+            section.lang,
+            section.gold,
+            run.name,
+            run,
+            replace(run.experiment, k=experiment.k),
+            predictions,
+            matches,
+        )
+        for run, predictions, matches in zip(runs, columns, zip(*found, strict=True), strict=True)
+    )
+    return replace(section, results=tuple(results))
+
+
+def score_runs(
+    section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
+) -> Section:
+    """The section with a result for each run, its intervals, and its tests against the baseline."""
+    runs = [_with_failures_told(run, section) for run in runs]
+    results = match_runs(section, runs, experiment, workers).results
+    for result in results:
+        _check_depth(result)
+    columns = {result.method: result.per_document() for result in results}
+    values = {label: np.array(list(each.values()), float).T for label, each in columns.items()}
+    names, seed = list(columns[results[0].method]), results[0].experiment.seed
+    bounds = intervals(np.hstack(list(values.values())), seed).reshape(len(results), len(names), 2)
+    pairs = baselines(list(values), experiment.baseline).items()
+    others = {label: other for label, other in pairs if label != other}
+    differences = {label: values[label] - values[other] for label, other in others.items()}
+    tests = paired_tests(differences, names, seed)
+    completed = (
+        replace(
+            result,
+            intervals={
+                name: (low, high)
+                for name, (low, high) in zip(names, rows.tolist(), strict=True)
+                if not np.isnan(low)
+            },
+            baseline=others.get(result.method),
+            comparisons=tests.get(result.method, {}),
+        )
+        for result, rows in zip(results, bounds, strict=True)
+    )
+    return replace(section, results=tuple(completed))
+
+
+def _match_rows(
+    matcher: Matcher, cutoffs: Sequence[Cutoff], rows: Sequence[Row]
+) -> list[list[Matches]]:
+    golds = ((GoldKeys(document, matcher), predictions) for document, predictions in rows)
+    return [_match_all(gold, each, depth(cutoffs, len(gold))) for gold, each in golds]
+
+
+def _match_all(gold: GoldKeys, predictions: Sequence[Prediction], deepest: int) -> list[Matches]:
+    # Several methods often have the same candidates.
+    coverage = cache(lambda packed: gold.coverage(unpack(packed)))
+    return [
+        gold.match(each.phrases, deepest, coverage(found) if isinstance(found, bytes) else found)
+        for each in predictions
+        for found in [each.candidates]
+    ]
+
+
+def _size(row: Row) -> int:
+    document, predictions = row
+    return len(document.text) + sum(len(p.lines) + 3 * len(p.candidates or ()) for p in predictions)
+
+
+def _with_failures_told(run: Run, section: Section) -> Run:
+    errors = {name: each.error for name, each in run.predictions.items() if each.error}
+    if not errors:
+        return run
+    first = min(errors)
+    text = (
+        f"{{methods}} failed on {len(errors):,} of the {len(section.documents):,} documents "
+        f"({some_of(sorted(errors))}). Each scores 0, and is tried again if you evaluate again. "
+        f"On '{first}': {errors[first]}"
+    )
+    return replace(run, notices=tuple(dict.fromkeys((*run.notices, text))))
+
+
+def _check_depth(result: Result) -> None:
+    """A list that was cut off must not be scored as if the method had returned no more."""
+    if "changed" in result.run.signature:  # its phrases may now be repeats, and a notice says so
+        return
+    short = [
+        matches.returned
+        for prediction, matches in zip(result.predictions, result.matches, strict=True)
+        if not prediction.complete and matches.returned < depth(result.experiment.k, matches.gold)
+    ]
+    if short:
+        raise WorkbenchError(
+            f"The run of {result.method} was saved only as deep as k = {min(short):,}. "
+            "Choose cut-offs within that, or evaluate again with a larger --k."
+        )

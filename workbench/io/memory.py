@@ -1,0 +1,59 @@
+"""Records that are in memory already: dicts, or the rows of a DataFrame."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.io.records import IDS, Keyed, by_column_key
+
+
+def is_frame(value: object) -> bool:
+    """Of pandas or Polars, neither of which is imported for this."""
+    return hasattr(value, "columns") and hasattr(value, "to_dict")
+
+
+def memory_records(given: Any, name: str, sets_as_lists: bool = False) -> Iterator[Keyed]:
+    """Each with JSON's types. One without an id goes by its index, or by its place from 0."""
+    for label, row in _rows(given, name):
+        place = f"{name}, row {label!r}"
+        record = asdict(row) if is_dataclass(row) and not isinstance(row, type) else row
+        if not isinstance(record, Mapping):
+            raise WorkbenchError(f"{place} is a {type(row).__name__}. Give a dict for each row.")
+        values = {str(key): as_json(value, sets_as_lists) for key, value in record.items()}
+        yield place, by_column_key(values), str(label)
+
+
+def _rows(given: Any, name: str) -> Iterable[tuple[object, object]]:
+    if not is_frame(given):
+        if isinstance(given, Mapping) or not isinstance(given, Iterable):
+            kind = type(given).__name__
+            raise WorkbenchError(f"{name} must be a DataFrame or a list of dicts, not a {kind}.")
+        return enumerate(given)
+    if hasattr(given, "to_dicts"):  # Polars
+        return enumerate(given.to_dicts())
+    if not given.columns.is_unique:
+        raise WorkbenchError(f"{name} has two columns of the same name. Rename one.")
+    rows, index = given.to_dict("records"), given.index
+    # An index holds the ids if it has a name, or if it is not just numbers.
+    if index.name is not None or index.inferred_type == "string":
+        columns = by_column_key(dict.fromkeys(map(str, given.columns)))
+        names = [index.name, *(["id"] if columns.keys().isdisjoint(IDS) else [])]
+        keys = [each for each in names if each is not None]
+        rows = [dict.fromkeys(keys, label) | row for label, row in zip(index, rows, strict=True)]
+    return zip(index.tolist(), rows, strict=True)
+
+
+def as_json(value: Any, sets_as_lists: bool = False) -> Any:
+    """Arrays and tuples become lists, missing values None, and a Keyphrase its text."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, str):
+        return str(value)
+    if sets_as_lists and isinstance(value, Set):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple):
+        return [as_json(each, sets_as_lists) for each in value]
+    if type(value).__name__ in ("NAType", "NaTType") or (type(value) is float and value != value):
+        return None
+    return getattr(value, "text", value)

@@ -1,0 +1,115 @@
+"""What the workspace holds, and which methods there are, as text for the terminal."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+from typing import Any
+
+from workbench.render.safety import printable
+
+Facts = Mapping[str, Any]
+
+_INDENT = " " * 14
+_KINDS = {
+    "runs": "methods' stored answers",
+    "caches": "wikis' replies, and searches of the indexes",
+    "drafts": "builds that were interrupted",
+    "superseded": "data that a rebuild has replaced",
+    "downloads": "the files that setup fetched",
+}
+
+
+def method_entry(method: Facts) -> str:
+    lines = [method["problem"]] if method["problem"] else _method_lines(method)
+    text = "\n".join(
+        fill(line, 80, initial_indent=_INDENT, subsequent_indent=_INDENT) for line in lines
+    )
+    return printable(f"{method['name']:<13} {text.lstrip()}")
+
+
+def _method_lines(method: Facts) -> list[str]:
+    lines = [method["summary"], f"Needs: {', '.join(method['needs']) or 'nothing'}"]
+    options = [
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in method["options"].items()
+    ]
+    return [*lines, f"Options: {', '.join(options)}"] if options else lines
+
+
+def language_entry(state: Facts) -> str:
+    rows = {
+        "tokenizers": [", ".join(state["tokenizers"])],
+        "reference": [_stored_line(each, "words") for each in state["references"]],
+        "index": [_stored_line(each, "articles", "words") for each in state["indexes"]],
+        "gold": [_stored_line(each, "documents") for each in state["gold"]],
+        "models": [_stored_line(each) for each in state["models"]],
+        "problem": [line for problem in state["problems"] for line in problem.splitlines()],
+        "next": [state["next"]],
+    }
+    lines = [f"{state['lang']}  {state['name']}".rstrip()]
+    for heading, values in rows.items():
+        for place, value in enumerate(filter(None, values)):
+            lines.append(f"  {'' if place else heading:<12}{value}")
+    return printable("\n".join(lines))
+
+
+def _stored_line(facts: Facts, *sizes: str) -> str:
+    title = " ".join(str(facts[key]) for key in ("method", "name") if key in facts)
+    if facts.get("tokenizer", "word") != "word":
+        title += f" ({facts['tokenizer']})"
+    return ": ".join(filter(None, [title, ", ".join(f"{facts[key]:,} {key}" for key in sizes)]))
+
+
+def print_gold_sets(sets: Sequence[Facts]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    numbers = ("Documents", "Words", "Phrases a\ndocument", "Present\nin text")
+    table = Table(
+        "Lang",
+        Column("Name", overflow="fold"),
+        *(Column(heading, justify="right", no_wrap=True) for heading in numbers),
+        box=box.SIMPLE_HEAD,
+    )
+    notes: list[str] = []
+    for gold in sets:
+        table.add_row(
+            gold["lang"],
+            gold["name"],
+            f"{gold['documents']:,}",
+            f"{gold['words']:,}",
+            f"{gold['keyphrases'] / max(gold['documents'], 1):.1f}",
+            f"{gold['present'] / max(gold['keyphrases'], 1):.1%}",
+        )
+        about = filter(None, (_origin(gold["provenance"]), *gold["notices"]))
+        notes += [f"{gold['lang']} {gold['name']}: {note}" for note in about]
+    credits = dict.fromkeys(str(gold["provenance"].get("credit") or "") for gold in sets)
+    Console(markup=False, highlight=False, emoji=False).print(table)
+    print(printable("\n".join(filter(None, [*notes, *credits]))))
+
+
+def _origin(provenance: Facts) -> str:
+    """An imported set brings its provenance along, which may hold anything."""
+    match provenance:
+        case {"files": list(files)}:
+            sources = [file.get("name") for file in files if isinstance(file, dict)]
+        case {"api": api, "settings": {"as_of": str(day)}}:
+            sources = [f"{api} as of {day}"]
+        case _:
+            sources = [provenance.get("api")]
+    facts = [provenance.get("wiki"), *sources, provenance.get("date")]
+    return ", ".join(str(fact) for fact in facts if fact)
+
+
+def cleaning_summary(found: Sequence[Facts], force: bool) -> str:
+    from rich.filesize import decimal
+
+    lines = []
+    for kind, meaning in _KINDS.items():
+        if sizes := [each["bytes"] for each in found if each["kind"] == kind]:
+            lines.append(f"{kind:<11}{len(sizes):>6,}{decimal(sum(sizes)):>12}  {meaning}")
+    total = decimal(sum(each["bytes"] for each in found))
+    if not found:
+        return "There is nothing to free."
+    ending = f"Freed {total}." if force else f"Nothing was deleted. --force would free {total}."
+    return "\n".join([*lines, ending])

@@ -1,0 +1,116 @@
+"""A report: an evaluation's scores, and every form in which they can be written."""
+
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import missing_extra
+from workbench.evaluation.saved import save_evaluation
+from workbench.evaluation.scores import Result, Scores
+from workbench.render import plot
+from workbench.render.latex import latex
+from workbench.render.markdown import markdown
+from workbench.render.safety import csv_lines
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Scores):
+    """What `evaluate` and `score` return. Print it, or show it in a notebook."""
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each result, and a column for each metric: the table of `to_csv`."""
+        return self._frame([self._row(result) for result in self.results])
+
+    def per_document(self) -> "DataFrame":
+        """A row for each document and method, with its metrics and the method's phrases."""
+        rows = []
+        for section in self.sections:
+            for result in section.results:
+                metrics = result.per_document()
+                for row, (name, found) in enumerate(
+                    zip(section.ids, result.predictions, strict=True)
+                ):
+                    rows.append(
+                        {
+                            "lang": result.lang,
+                            "gold": result.gold,
+                            "method": result.method,
+                            "id": name,
+                        }
+                        | {metric: values[row] for metric, values in metrics.items()}
+                        | {"keyphrases": found.phrases, "cpu_seconds": found.cpu_seconds}
+                        | {"error": found.error or None}
+                    )
+        return self._frame(rows)
+
+    def to_text(self, details: bool = False, width: int = 80, colour: bool = False) -> str:
+        """As in the terminal. With `details`, every set has its own tables."""
+        from rich.console import Console
+
+        from workbench.render.terminal import print_scores
+
+        text = io.StringIO()
+        console = Console(file=text, width=width, force_terminal=colour, force_jupyter=False)
+        print_scores(self, console, details)
+        return text.getvalue()
+
+    def to_csv(self) -> str:
+        rows = [self._row(result) for result in self.results]
+        return csv_lines([list(rows[0]), *(list(row.values()) for row in rows)])
+
+    def to_markdown(self) -> str:
+        return markdown(self)
+
+    def to_latex(self) -> str:
+        """Tables for the booktabs package."""
+        return latex(self)
+
+    def to_html(self) -> str:
+        """One self-contained page, with charts and every document's phrases."""
+        from workbench.render.page import page
+
+        return page(self)
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+        """Precision and recall, with intervals. A `path` ends in .svg, .pdf or .png."""
+        return plot.plot(self, None if path is None else Path(path).expanduser())
+
+    def save(self, folder: str | os.PathLike[str], force: bool = False) -> None:
+        """Keep the gold and the runs for `score`, with the experiment file that reruns them."""
+        save_evaluation(self, Path(folder).expanduser(), force)
+
+    def __repr__(self) -> str:
+        return self.to_text().rstrip()
+
+    def _repr_html_(self) -> str:
+        from workbench.render.page import notebook_tables
+
+        return notebook_tables(self)
+
+    def _row(self, result: Result) -> dict[str, object]:
+        record = result.to_json()
+        row = {name: record[name] for name in ("lang", "gold", "method", "tokenizer", "documents")}
+        row |= result.metrics
+        sizes = ("returned", "candidates", "gold_size", "gold_present", "gold_in_candidates")
+        row |= {name: record[name] for name in (*sizes, "baseline")}
+        for name in self.experiment.columns:
+            row[f"{name} low"], row[f"{name} high"] = result.intervals.get(name, (None, None))
+            if self.experiment.baseline:
+                compared = result.comparisons.get(name)
+                row[f"{name} p"] = compared and compared.p
+        return row | {name: record[name] for name in ("signature", "cpu_seconds", "failures")}
+
+    def _frame(self, rows: list[dict[str, Any]]) -> "DataFrame":
+        try:
+            import pandas
+        except ImportError as error:
+            raise missing_extra("A DataFrame needs pandas.", "pandas") from error
+        # A column of numbers stays one, though all its values are missing.
+        numbers = [name for name in rows[0] if "@" in name or name == "cpu_seconds"]
+        return pandas.DataFrame(rows).astype(dict.fromkeys(numbers, float))
