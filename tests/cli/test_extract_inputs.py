@@ -1,12 +1,17 @@
 import io
 import json
+import re
 import sys
 import unicodedata
+from collections import Counter
 from importlib.resources import files
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from workbench.extraction import language_check
 from workbench.extraction.language_check import LanguageCheck
 from workbench.language import language_folders
 from workbench.runtime.workers import Workers
@@ -101,3 +106,10 @@ def test_only_the_wrong_language_is_doubted(home, code):
     for article in read_articles([demo], own, Workers(1)):
         assert LanguageCheck(workspace, own).doubt(article.text) is None
     assert own.name in LanguageCheck(workspace, other).doubt(article.text)
+
+
+@given(st.text(st.sampled_from("aÄä\u0308’' -_1²\xa0\nßİ。") | st.characters()))
+def test_the_language_check_counts_the_runs_of_letters(text):
+    plain = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text.lower()))
+
+    assert language_check._word_counts(text) == Counter(plain)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from itertools import filterfalse
 from typing import TypeVar
 
 from workbench.errors import WorkbenchError, notice
@@ -16,6 +16,7 @@ from workbench.workspace import Workspace
 T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W\d_]+")
+_ASCII_LETTERS_ONLY = bytes(b if b > 127 or chr(b).isalpha() else ord(" ") for b in range(256))
 _CHARACTERS = 3000
 # Shares of function words. Prose in the language has 25 to 60%, and in a close relative up to 35%.
 _SURELY_OWN = 0.38
@@ -31,6 +32,12 @@ class LanguageCheck:
     def __init__(self, workspace: Workspace, language: Language) -> None:
         self._workspace, self._language = workspace, language
         self._own = _function_words(language.tokenizer.stopwords)
+        self._others: dict[str, set[str]] = {}  # the other languages' function words, by code
+        for code, folder in workspace.language_folders().items():
+            with suppress(WorkbenchError):  # a fault in another language is no concern of this run
+                if code != language.code:
+                    self._others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
+        self._foreign = set().union(*self._others.values()) - self._own
 
     def warn_once(self, texts: Iterable[Text]) -> Iterator[Text]:
         """Pass the texts on, with a notice for the first that is in another language."""
@@ -66,31 +73,22 @@ class LanguageCheck:
     def doubt(self, text: str) -> str | None:
         # The middle, since a paper may open with an abstract in another language.
         start = max(0, (len(text) - _CHARACTERS) // 2)
-        words = _words(text[start : start + _CHARACTERS])
-        own = _count(words, self._own)
-        if len(words) < _FEWEST_WORDS or not self._own or own >= _SURELY_OWN * len(words):
+        words = _word_counts(text[start : start + _CHARACTERS])
+        total, own = words.total(), _count(words, self._own)
+        if total < _FEWEST_WORDS or not self._own or own >= _SURELY_OWN * total:
             return None
         name = self._language.name
-        if self._others:
+        # Most texts have too few of any other language's words to be worth comparing with each.
+        if len(words.keys() & self._foreign) >= _FEWEST_WORDS:
             code, theirs = max(self._others.items(), key=lambda each: _count(words, each[1]))
-            only_theirs = len(set(words) & theirs - self._own)
-            only_own = len(set(words) & self._own - theirs)
+            only_theirs = len((words.keys() & theirs) - self._own)
+            only_own = len((words.keys() & self._own) - theirs)
             is_plain = only_theirs >= max(_FEWEST_WORDS, _THEIRS_FOR_EACH_OWN * only_own)
-            if is_plain and _count(words, theirs) >= max(own, _FEWEST_OF_OTHER * len(words)):
+            if is_plain and _count(words, theirs) >= max(own, _FEWEST_OF_OTHER * total):
                 return f"looks like {self._name_of(code)}, not {name}. If it is, use -l {code}."
-        if len(set(words)) >= _WORDS_TO_TELL_NONE and own < _NEXT_TO_NONE * len(words):
+        if len(words) >= _WORDS_TO_TELL_NONE and own < _NEXT_TO_NONE * total:
             return f"has next to no function words of {name}. Check the language (-l)."
         return None
-
-    @cached_property
-    def _others(self) -> dict[str, frozenset[str]]:
-        """The other languages' function words, by code."""
-        others = {}
-        for code, folder in self._workspace.language_folders().items():
-            with suppress(WorkbenchError):  # a fault in another language is no concern of this run
-                if code != self._language.code:
-                    others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
-        return others
 
     def _name_of(self, code: str) -> str:
         with suppress(WorkbenchError):
@@ -98,13 +96,21 @@ class LanguageCheck:
         return code
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text.lower()))
+def _word_counts(text: str) -> Counter[str]:
+    """Of the runs of letters. The pattern is slow, so it gets only what is not ASCII."""
+    lowered = unicodedata.normalize("NFC", text.lower())
+    counts = Counter(
+        lowered.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
+    )
+    for stretch in list(filterfalse(str.isascii, counts)):
+        if not stretch.isalpha():
+            counts.update(_WORD.findall(stretch) * counts.pop(stretch))
+    return counts
 
 
-def _function_words(stopwords: Iterable[str]) -> frozenset[str]:
-    return frozenset(_words(" ".join(stopwords)))
+def _function_words(stopwords: Iterable[str]) -> set[str]:
+    return set(_word_counts(" ".join(stopwords)))
 
 
-def _count(words: Iterable[str], among: frozenset[str]) -> int:
-    return sum(map(among.__contains__, words))
+def _count(words: Counter[str], among: set[str]) -> int:
+    return sum(map(words.__getitem__, among.intersection(words)))

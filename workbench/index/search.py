@@ -55,6 +55,10 @@ class Index:
             self._searchers[owner] = Searcher(self.stored)
         return self._searchers[owner]
 
+    def load(self) -> None:
+        """Open now what the first search would open."""
+        _ = self.searcher, self.vectors
+
     def term_ids(self, tokens: Tokens) -> Ints:
         """Each token's term id, or -1 if the index lacks its stem."""
         return find_sorted(self.columns["vocabulary"], hash_strings(tokens.stems))[tokens.types]

@@ -118,6 +118,8 @@ class Method(ABC):
         """Load what is heavy, unless this process has it already. CPU times leave this out."""
         if self.uses_tagger:
             load_tagger(resources.language.pos.model)
+        if Need.INDEX in self.needs:
+            resources.index.load()
 
     @property
     def parallel(self) -> Parallel:
