@@ -7,7 +7,7 @@ of that model. The workspace must hold the gold sets that reports/remake/prepare
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -16,19 +16,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.matching import GoldKeys
+from workbench.extraction.models import with_training_record
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TEST, GoldDocument
 from workbench.language import Language, load_language
 from workbench.methods.base import document_fingerprints
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
-from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.model import SHIPPED_FILE, SHIPPED_SKETCH_FILE
 from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import replacing
+from workbench.text.copies import sketch
 from workbench.workspace import Workspace
 
 WIKIPEDIA = "wiki"
@@ -123,16 +125,26 @@ def _own_references(
         yield open_reference(slot)
 
 
+def _write(path: Path, content: Mapping[str, object]) -> Path:
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(content, separators=(",", ":")) + "\n", "utf-8")
+    return path
+
+
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
-    sets = {source: training_set(source, source.documents(workspace)) for source in SOURCES}
+    documents = {source: source.documents(workspace) for source in SOURCES}
+    sets = {source: training_set(source, documents[source]) for source in SOURCES}
 
     @cache
     def train(sources: tuple[Source, ...]) -> Path:
         model = learn([sets[source] for source in sources], SEED)
-        path = workspace.home / f"ranker-{model.hash}.json" if exclusions else SHIPPED_FILE
-        with replacing(path) as temporary:
-            temporary.write_text(json.dumps(model.to_json(), separators=(",", ":")) + "\n", "utf-8")
-        return path
+        seen = [document for source in sources for document in documents[source]]
+        if exclusions:
+            details = {"method": Ranker.name, "options": {}, "built_with": {}}
+            content = with_training_record(model.to_json(), details, seen)
+            return _write(workspace.home / f"ranker-{model.hash}.json", content)
+        _write(SHIPPED_SKETCH_FILE, sketch([document.text for document in seen]).to_json())
+        return _write(SHIPPED_FILE, model.to_json())
 
     for left_out in (set(each.split(",")) for each in exclusions or [""]):
         print(train(tuple(each for each in SOURCES if left_out.isdisjoint((each.lang, each.name)))))

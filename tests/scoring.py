@@ -8,6 +8,7 @@ import numpy as np
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.methods.base import FeatureTable, Supervised, ranking
+from workbench.text.matching import Matcher
 from workbench.text.phrases import ngrams
 from workbench.workspace import Workspace
 
@@ -47,7 +48,7 @@ def document(number, word=None, **more):
 def store(home, documents, name="set", lang="en"):
     workspace = Workspace(home)
     with workspace.gold_slot(lang, name).build(force=True) as draft:
-        publish_gold(draft, write_documents(draft, documents, "porter"), {})
+        publish_gold(draft, write_documents(draft, documents, Matcher("porter")), {})
     return workspace
 
 

@@ -100,7 +100,7 @@ def test_without_an_index_the_default_methods_are_those_that_can_run(run, caplog
     ("documents", "options", "message"),
     [
         ([document(n) for n in range(4)], {}, "at least 5 documents"),
-        ([document(n, topic="Q1") for n in range(9)], {}, "nothing to train on"),
+        ([replace(document(0), id=str(n)) for n in range(9)], {}, "nothing to train on"),
         ([replace(document(n), keyphrases=("x",)) for n in range(9)], {}, "nothing to learn"),
         ([replace(document(0), keyphrases=("?",))], {}, "No document"),
         ([document(0, stemmed=True)], {"match": "exact"}, "comes stemmed"),

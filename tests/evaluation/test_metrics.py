@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.matching import GoldKeys
-from workbench.evaluation.metrics import curve, mean, parse_cutoffs, per_document
+from workbench.evaluation.matching import match
+from workbench.evaluation.metrics import WHOLE_LIST, curve, mean, parse_cutoffs, per_document
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
@@ -22,7 +23,7 @@ def mean_metrics(*arguments):
 
 
 def score(gold, run, k, **more):
-    return mean_metrics([answers(gold, **more).match(run, 100)], [k, "N"])
+    return mean_metrics([match(answers(gold, **more), run, 100)], [k, "N"])
 
 
 def test_the_worked_example():
@@ -46,15 +47,15 @@ def test_a_short_list_earns_nothing_for_being_short():
 
 
 def test_a_repeat_is_one_hit_and_takes_no_place():
-    assert answers(["reef"]).match(["reef", "Reef", "sand"], 10).hits == (1,)
-    assert answers(["sand"]).match(["reef", "Reef", "sand"], 2).hits == (2,)
+    assert match(answers(["reef"]), ["reef", "Reef", "sand"], 10).hits == (1,)
+    assert match(answers(["sand"]), ["reef", "Reef", "sand"], 2).hits == (2,)
 
 
 def test_entries_that_share_a_variant_are_one_and_its_second_form_takes_a_place():
     variants = (("auto",), ("van",), ("auto", "van"), ())
     gold = answers(["car", "truck", "vehicle", "road"], keyphrase_variants=variants)
 
-    outcome = gold.match(["car", "truck", "road"], 10)
+    outcome = match(gold, ["car", "truck", "road"], 10)
 
     assert (outcome.gold, outcome.hits) == (2, (1, 3))
 
@@ -65,7 +66,7 @@ def test_a_hit_that_the_text_lacks_does_not_raise_the_recall_of_present_gold():
 
 
 def test_f1_is_taken_per_document():
-    outcomes = [answers(gold).match(["oak"], 1) for gold in (["oak"], ["oak", "elm", "ash"])]
+    outcomes = [match(answers(gold), ["oak"], 1) for gold in (["oak"], ["oak", "elm", "ash"])]
 
     # The mean of 1 and 1/2. The F1 of the means, 1 and 2/3, would be 0.8.
     assert mean_metrics(outcomes, [1])["F1@1"] == pytest.approx(0.75)
@@ -74,7 +75,7 @@ def test_f1_is_taken_per_document():
 def test_a_list_is_read_no_deeper_than_needed():
     numbers = count()
 
-    answers(["oak"]).match(map(str, numbers), 3)
+    match(answers(["oak"]), map(str, numbers), 3)
 
     assert next(numbers) == 3
 
@@ -105,7 +106,7 @@ def test_bad_cutoffs(given):
 
 
 def test_precision_of_the_returned_phrases():
-    outcomes = [answers(["fern", "moss", "ivy"]).match(run, 10) for run in (["fern", "oak"], [])]
+    outcomes = [match(answers(["fern", "moss", "ivy"]), run, 10) for run in (["fern", "oak"], [])]
 
     found = mean_metrics(outcomes, [10], "returned")
 
@@ -114,7 +115,7 @@ def test_precision_of_the_returned_phrases():
 
 
 def test_a_curve_has_recall_and_precision_at_each_k():
-    outcome = answers(["oak", "elm"]).match(["oak", "ash", "elm"], 3)
+    outcome = match(answers(["oak", "elm"]), ["oak", "ash", "elm"], 3)
 
     assert curve([outcome], 3, "k") == [(0.5, 1), (0.5, 0.5), (1, pytest.approx(2 / 3))]
 
@@ -126,7 +127,7 @@ def test_map_and_ndcg_agree_with_ir_measures(k):
     runs = {name: random.sample(words, random.randint(1, 25)) for name in gold}
     measures = [ir_measures.AP @ k, ir_measures.nDCG @ k]
 
-    found = mean_metrics([answers(gold[name]).match(runs[name], k) for name in gold], [k])
+    found = mean_metrics([match(answers(gold[name]), runs[name], k) for name in gold], [k])
 
     expected = ir_measures.calc_aggregate(
         measures,
@@ -134,3 +135,66 @@ def test_map_and_ndcg_agree_with_ir_measures(k):
         {name: {p: -float(rank) for rank, p in enumerate(run)} for name, run in runs.items()},
     )
     assert [found[f"MAP@{k}"], found[f"nDCG@{k}"]] == pytest.approx([expected[m] for m in measures])
+
+
+def test_at_m_precision_divides_by_all_that_was_returned():
+    gold = answers(["fern", "moss", "ivy", "oak"])
+    lists = [["fern", "Ferns", "sand", "moss"], []]
+
+    found = per_document([match(gold, each, WHOLE_LIST) for each in lists], ["M"])
+
+    # Three distinct phrases, of which two hit: F1 = 2 × 2 / (3 + 4).
+    assert (found["P@M"], found["R@M"]) == ([2 / 3, 0], [0.5, 0])
+    assert (found["F1@M"], found["nDCG@M"][1]) == ([4 / 7, 0], 0)
+
+
+def test_present_and_absent_phrases_are_each_cut_at_k_and_scored_against_their_own_gold():
+    gold = answers(["fern", "moss", "botany", "ecology", "forest"], "Ferns, moss and sand.")
+    run = ["biology", "sand", "botany", "fern", "moss", "geology", "forest"]
+
+    found = mean_metrics([match(gold, run, WHOLE_LIST)], [2, 5, "M"])
+
+    # In the text: sand, FERN, MOSS, of two gold. Not in it: biology, BOTANY, geology, FOREST, of three.
+    assert [found[f"F1present@{k}"] for k in (2, 5, "M")] == [2 / 4, 4 / 7, 4 / 5]
+    assert [found[f"F1absent@{k}"] for k in (2, 5, "M")] == [2 / 5, 4 / 8, 4 / 7]
+    assert [found[f"Rabsent@{k}"] for k in (2, 5, "M")] == [1 / 3, 2 / 3, 2 / 3]
+
+
+def test_a_document_without_absent_gold_is_skipped():
+    found = per_document([match(answers(["oak"], "An oak."), ["elm", "oak"], WHOLE_LIST)], [1, "M"])
+
+    assert (found["Rabsent@1"], found["F1absent@M"], found["F1present@1"]) == ([None], [None], [1])
+
+
+def linked(gold, link_texts):
+    document = GoldDocument("a", "en", "", "The king.", gold, link_texts=link_texts)
+    return GoldKeys(document.with_link_texts(), Matcher("porter"))
+
+
+@pytest.mark.parametrize(
+    ("run", "hits"),
+    [
+        (["Henry", "Louis"], (1, 2)),
+        (["the king"], (1,)),
+        (["Henry", "the king"], (1, 2)),
+        (["the king", "Henry"], (1, 2)),
+        (["the king", "Louis", "Henry"], (1, 2)),
+    ],
+)
+def test_a_link_text_of_two_targets_counts_for_either_and_merges_nothing(run, hits):
+    found = match(linked(("Henry", "Louis"), (("the king",), ("the King",))), run, 10)
+
+    assert (found.gold, found.present, found.hits) == (2, 2, hits)
+
+
+TREES = st.sampled_from(["oak", "elm", "ash", "fir", "yew", "pine"])
+
+
+@given(st.dictionaries(TREES, st.lists(TREES, max_size=3), min_size=1), st.lists(TREES))
+def test_link_texts_keep_the_size_of_the_gold_and_lose_no_hit(links, run):
+    plain = match(answers(links), run, 10)
+
+    found = match(linked(tuple(links), tuple(map(tuple, links.values()))), run, 10)
+
+    assert found.gold == plain.gold == len(links)
+    assert all(len(found.top(k).hits) >= len(plain.top(k).hits) for k in range(1, 7))

@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from workbench.evaluation.statistics import baselines, holm, intervals, kendall_tau, p_values
+from workbench.evaluation import statistics
+from workbench.evaluation.statistics import baselines, holm, kendall_tau, p_values, paired_tests
+
+
+def intervals(values, seed):
+    return statistics.intervals([values], [np.arange(len(values))], seed)
 
 
 def trials(seed, gain=0.0, count=2_000, documents=80):
@@ -68,3 +73,74 @@ def test_baselines_among_tokenizers(baseline, pairs):
     found = baselines(["a@word", "a@stem", "b@word", "b@stem", "run"], baseline)
 
     assert {row: other for row, other in found.items() if row != other} == pairs
+
+
+def parallel_trials(seed, languages=5, topics=60, count=1_000):
+    """No true difference, but a topic that suits one system does so in every language."""
+    random = np.random.default_rng(seed)
+    shared = random.normal(0, 0.1, (topics, count))
+    sizes = range(topics, topics - 4 * languages, -4)  # some languages lack some topics
+    return [shared[:size] + random.normal(0, 0.05, (size, count)) for size in sizes]
+
+
+def rejected(sets, groups):
+    names = list(map(str, range(sets[0].shape[1])))
+    return np.mean(
+        [each.p < 0.05 for each in paired_tests({"a": sets}, groups, names, 0)["a"].values()]
+    )
+
+
+def test_the_overall_test_rejects_a_true_null_in_five_percent_of_trials_with_parallel_documents():
+    sets = parallel_trials(3)
+    together = [np.arange(len(each)) for each in sets]
+    apart = [numbers + 100 * place for place, numbers in enumerate(together)]
+
+    # The standard error over 1,000 trials is 0.7 points.
+    assert 0.035 < rejected(sets, together) < 0.065
+    assert rejected(sets, apart) > 0.25
+
+
+def test_the_overall_interval_covers_the_true_mean_with_parallel_documents():
+    sets = parallel_trials(4)
+
+    low, high = statistics.intervals(sets, [np.arange(len(each)) for each in sets], 0).T
+
+    assert 0.92 < np.mean((low < 0) & (high > 0)) < 0.97
+
+
+def test_each_set_counts_the_same_whatever_its_size():
+    small, large = np.array([[0.4], [0.2]]), np.array([[-0.1], [-0.1], [-0.1], [np.nan]])
+
+    (found,) = paired_tests({"a": [small, large]}, [np.arange(2), np.arange(2, 6)], ["m"], 0)[
+        "a"
+    ].values()
+
+    # In 120ths, the documents add 24, 12, -4, -4 and -4. Of the 16 sums with +24, the eight with
+    # +12 reach 24, and so does 24 - 12 + 4 + 4 + 4.
+    assert (found.difference, found.p) == pytest.approx((0.1, 9 / 16))
+
+
+def test_the_documents_needed_by_hand():
+    values = np.tile([[0.22], [-0.18]], (10, 1))
+
+    (found,) = paired_tests({"a": [values]}, [np.arange(20)], ["m"], 0)["a"].values()
+
+    # The mean is 0.02 and the variance 0.04 × 20/19. (1.960 + 0.842)² × 0.0421 / 0.02² = 826.2.
+    assert found.documents_needed == 827
+
+
+def test_with_the_documents_needed_four_of_five_trials_are_significant():
+    random = np.random.default_rng(5)
+    pilot = random.normal(0, 0.1, (40, 1))
+    pilot = (pilot - pilot.mean()) / pilot.std(ddof=1) * 0.1 + 0.02
+
+    size = paired_tests({"a": [pilot]}, [np.arange(40)], ["m"], 0)["a"]["m"].documents_needed
+
+    assert 0.75 < rejected([random.normal(0.02, 0.1, (size, 1_000))], [np.arange(size)]) < 0.85
+
+
+def test_even_documents_that_all_agree_must_be_six():
+    found = paired_tests({"a": [np.full((3, 1), 0.5)]}, [np.arange(3)], ["m"], 0)["a"]["m"]
+
+    # 2 / 2⁵ = 0.0625, and 2 / 2⁶ = 0.031.
+    assert (found.p, found.documents_needed) == (0.25, 6)

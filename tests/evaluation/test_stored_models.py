@@ -1,5 +1,6 @@
 """Any stored model can be evaluated, and never on what it was trained on."""
 
+import json
 import shutil
 from dataclasses import replace
 from importlib.resources import files
@@ -9,6 +10,7 @@ import pytest
 
 from tests.scoring import store
 from workbench import Workbench, WorkbenchError
+from workbench.goldset.model import GoldDocument
 
 WIKI = files("workbench.gold") / "demo" / "en.xml"
 FORMAT_1 = Path(__file__).parents[1] / "stored-format-1"
@@ -55,9 +57,17 @@ def test_a_retrained_model_gets_no_old_answers(bench):
     assert len(list(bench.home.glob("runs/*"))) == 2
 
 
+def as_in_the_first_release(facts, path):
+    content = json.loads(next(Path(facts["folder"]).glob("*/model.json")).read_text())
+    del content["training"]
+    path.write_text(json.dumps(content))
+    return path
+
+
 def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
     kea, ranker = bench.train(methods="kea,ranker", jobs=1)
-    bare = shutil.copy(next(Path(kea["folder"]).glob("*/model.json")), tmp_path / "kea.json")
+    bare = as_in_the_first_release(kea, tmp_path / "kea.json")
+    copied = shutil.copy(next(Path(ranker["folder"]).glob("*/model.json")), tmp_path / "mine.json")
     bench.build_reference(WIKI, "en", jobs=1)
 
     for method, message in {
@@ -65,10 +75,33 @@ def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
         "kea:model=default:short=7": "was trained as kea, not kea:short=7",
         f"kea:model={bare}": "does not say how its model was trained",
         f"ranker:model={ranker['folder']}": "trained with another reference",
+        f"ranker:model={copied}": "trained with another reference",
+        f"indoc:model={copied}": "was trained as ranker, not indoc",
         "qpp:model=absent": "workbench train -l en -m qpp",
     }.items():
         with pytest.raises(WorkbenchError, match=message):
             bench.evaluate(methods=method, jobs=1)
+        with pytest.raises(WorkbenchError, match=message):
+            bench.extract("Ice melts.", "en", method)
+
+
+def test_a_file_that_cannot_be_checked_says_so(bench, tmp_path, caplog):
+    (ranker,) = bench.train(methods="ranker", jobs=1)
+    method = f"ranker:model={as_in_the_first_release(ranker, tmp_path / 'old.json')}"
+
+    bench.extract("Ice melts.", "en", method)
+    assert "may have been trained with another reference" in caplog.text
+    notices = " ".join(bench.evaluate(methods=method, jobs=1).notices)
+    assert "another reference" in notices and "near-copies of them may have been scored" in notices
+
+
+def test_a_model_from_another_language_says_so(bench, home):
+    (kea,) = bench.train(methods="kea", jobs=1)
+    store(home, [GoldDocument("a", "fi", "", "Jää sulaa.", ("jää",))], lang="fi")
+
+    report = bench.evaluate("set", "fi", f"kea:model={kea['folder']}", jobs=1)
+
+    assert "was trained in another language" in report.notices[0]
 
 
 @pytest.mark.parametrize("method", ["kea", "indoc+qpp"])

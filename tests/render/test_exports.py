@@ -52,22 +52,6 @@ def test_no_cell_of_the_csv_is_a_formula(evaluation):
     assert (float(rows[0]["P@10"]), rows[0]["P@10 p"]) == (pytest.approx(0.15), "1.0")
 
 
-def test_latex_is_escaped_and_its_rows_are_whole(evaluation):
-    lines = evaluation.to_latex().splitlines()
-
-    rows = [line.split(" & ") for line in lines if line.endswith(r"\\")]
-    assert [row[0] for row in rows[1:]] == [
-        r"\textless{}script\textgreater{}",
-        "=1+1",
-        "{[}bold{]}",
-        r"50\%\_x",
-        r"a\textbar{}{*}b{*}",
-        r"\_\$x\$",
-    ]
-    assert {len(row) for row in rows} == {8}
-    assert {r"\begin{tabular}{lrrrrrrr}", r"\toprule", r"\bottomrule"} <= set(lines)
-
-
 def test_plots(evaluation, tmp_path, cli, awkward):
     if not find_spec("matplotlib"):
         skip_or_fail("the plot extra is not installed")
@@ -80,6 +64,31 @@ def test_plots(evaluation, tmp_path, cli, awkward):
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert "--force" in cli("score", *awkward, "--plot", tmp_path / "a.png", status=2).err
+
+
+def test_each_chosen_metric_is_charted_on_its_own_scale(home, awkward):
+    report = Workbench().score(awkward, metrics="nDCG@10,KeyPerDoc@10,P@10")
+
+    panels = report.plot().axes
+
+    assert [each.get_ylabel() for each in panels] == ["nDCG@10 (%)", "KeyPerDoc@10", "P@10 (%)"]
+    # Hits: two and one; then one and none.
+    assert [bar.get_height() for bar in panels[1].patches] == [1.5, 0.5]
+    assert panels[1].get_ylim()[1] < 3 < panels[2].get_ylim()[1] < 25
+    bars = report.to_text().split("nDCG@10, KeyPerDoc@10, P@10\n")[1]
+    assert "nDCG@10" in bars and "R@10" not in bars
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "P: hits divided by k, even if fewer are returned."),
+        ({"precision": "returned"}, "P: hits divided by the phrases returned."),
+        ({"metrics": "F1@M"}, "Precision in F1: hits divided by the phrases returned."),
+    ],
+)
+def test_the_legend_says_what_precision_divides_by(awkward, options, words):
+    assert words in " ".join(Workbench().score(awkward, **options).to_text().split())
 
 
 @pytest.mark.parametrize("details", [False, True])
@@ -108,6 +117,7 @@ FOUND = [("-a", "<b> =sea ice\r\n\x1b[2J", PHRASES), ("none", "", [])]
 def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
     table, html = ("".join(render(FOUND, form, True, "en")) for form in ("table", "html"))
 
+    assert "a higher score is better" in table
     assert "<b> [[=sea ice]]\n\ufffd[2J" in table
     assert '&lt;b&gt; <mark title="Rank 1, 2">=sea ice</mark>' in html
 

@@ -43,7 +43,7 @@ def show(browser, cli, tmp_path):
 def test_the_page_has_the_figures_and_charts(browser, show, awkward):
     texts = show("score", f"<script>={awkward[0]}", awkward[1])
 
-    assert texts("tbody th") == ["English (en)", "<script>", "other"]
+    assert texts("main > .scroll tbody th") == ["English (en)", "<script>", "other"]
     # Hits: 2 of 4 and 1 of 1; then 1 of 4 and none.
     assert texts(".bar > span") == ["15.0", "75.0", "5.0", "12.5"]
     widths = [bar.rect["width"] for bar in browser.find_elements("css selector", ".bar i")]
@@ -64,6 +64,23 @@ def test_the_drill_down_marks_phrases_and_keeps_text_as_text(browser, show, awkw
     assert texts("#text mark.hit") == ["fjords"]
     browser.find_element("id", "find").send_keys("dun")
     assert (texts("#text"), texts("#count")) == (["Wind moves sand."], ["0 of 1 in the top 10"])
+
+
+def test_two_methods_stand_side_by_side(browser, show, awkward):
+    texts = show("score", *awkward, "--metrics", "nDCG@10")
+
+    assert texts(".bars b") == ["nDCG@10 (%)"]
+    assert texts(".verdict")[0].startswith("mine has the highest nDCG@10, but its lead on other")
+    assert texts(".example mark") == ["sand", "Glacier", "fjords", "[bold]"]
+    assert SCRIPT in texts(".example td")
+
+    Select(browser.find_element("id", "rival")).select_by_visible_text("other")
+    assert (texts("#rival-count"), texts("#rival-phrases mark")) == (
+        ["other: 1 of 4 in the top 10"],
+        ["fjords"],
+    )
+    Select(browser.find_element("id", "order")).select_by_value("lead")
+    assert texts("#name") == ["Dunes"]
 
 
 def test_extract_highlights_a_text(show, tmp_path):

@@ -1,6 +1,7 @@
 """Build gold sets from articles, import them, export them and list them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from operator import attrgetter
@@ -15,6 +16,7 @@ from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.from_files import FileGold
+from workbench.goldset.model import ALL
 from workbench.goldset.reciprocal import Selection, credit
 from workbench.goldset.split_names import SPLITS
 from workbench.goldset.store import (
@@ -59,7 +61,7 @@ def store_gold(
             documents = LanguageCheck(workspace, language).watch(
                 source.documents(source.choose(titles)), attrgetter("text"), doubts.append
             )
-            figures = write_documents(draft, documents, language.tokenizer.stemmer)
+            figures = write_documents(draft, documents, language.matcher())
         report_skipped(source.skipped)
         provenance = {
             "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),
@@ -78,8 +80,8 @@ def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> d
     in_splits = f" ({sizes})" if splits and any(splits) else ""
     announce(
         f"Stored the gold set '{gold.name}' for {gold.lang}. Documents: {gold.documents:,}"
-        f"{in_splits}; keyphrases: {gold.keyphrases:,}, {gold.present / gold.keyphrases:.0%} in "
-        "the text."
+        f"{in_splits}; keyphrases: {gold.keyphrases:,}, {gold.gold_present:.0%} in the "
+        f"text{'' if gold.split == ALL else f' ({gold.split} split)'}."
     )
     for each in gold.notices:
         notice(each)
@@ -97,8 +99,10 @@ def export_records(
     elif experiment.split:
         documents = in_split(workspace.gold(language.code, name), experiment.split)
         wanted = {document.id for document in documents}
+    every = in_split(workspace.gold(language.code, name), ALL) if folds else ()
+    numbers = {document.id: fold_number(document, experiment.seed) for document in every}
     return (
-        record | {"fold": fold_number(document, experiment.seed)} if folds else record
+        record | {"fold": numbers[document.id]} if folds else record
         for document, record in export_gold(workspace.gold_slot(language.code, name))
         if wanted is None or document.id in wanted
     )
@@ -109,8 +113,11 @@ def list_gold(workspace: Workspace, codes: Sequence[str] = ()) -> list[GoldSumma
     summaries = []
     for lang, name in workspace.stored("gold"):
         if not codes or lang in codes:
+            matcher = None
+            with suppress(WorkbenchError):  # a set outlives its language
+                matcher = workspace.language(lang).matcher()
             try:
-                summaries.append(summarise_gold(workspace.gold_slot(lang, name)))
+                summaries.append(summarise_gold(workspace.gold_slot(lang, name), matcher))
             except WorkbenchError as error:
                 notice(str(error))
     return summaries
@@ -137,8 +144,8 @@ def import_gold(
         map(audit.see, source.documents()), attrgetter("text"), doubts.append
     )
     with workspace.gold_slot(language.code, name).build(force) as draft:
-        figures = write_documents(draft, documents, language.tokenizer.stemmer)
-        if not figures["keyphrases"]:
+        figures = write_documents(draft, documents, language.matcher())
+        if not figures["figures"]["keyphrases"]:
             raise WorkbenchError(
                 f"No document in {source.name} has keyphrases. Check their column."
             )

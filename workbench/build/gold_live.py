@@ -171,6 +171,6 @@ def store_live_gold(
 ) -> GoldSummary:
     with workspace.gold_slot(language.code, name).build(force) as draft:
         build = LiveBuild(workspace, language, wikis, wanted, selection)
-        figures = write_documents(draft, build.documents(), language.tokenizer.stemmer)
+        figures = write_documents(draft, build.documents(), language.matcher())
         wikis.api(language).cache.report()
         return publish_gold(draft, figures, build.provenance())

@@ -16,7 +16,7 @@ from workbench.cli.options import (
     Scheduler,
     bench,
 )
-from workbench.errors import notice, unknown
+from workbench.errors import WorkbenchError, notice, unknown
 from workbench.evaluation.experiment import (
     EVALUATE_OPTIONS,
     INSPECT_OPTIONS,
@@ -30,13 +30,17 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., None])
 
 _TABLE = "table"
-_EXPORTS: dict[str, Callable[["Report"], str]] = {
-    "json": lambda report: json.dumps(report.to_json(), indent=2, allow_nan=False) + "\n",
-    "csv": lambda report: report.to_csv(),
-    "markdown": lambda report: report.to_markdown(),
+_EXPORTS: dict[str, Callable[..., str]] = {
+    "json": lambda report, **more: (
+        json.dumps(report.to_json(**more), indent=2, allow_nan=False) + "\n"
+    ),
+    "csv": lambda report, **more: report.to_csv(**more),
+    "markdown": lambda report, **more: report.to_markdown(**more),
     "latex": lambda report: report.to_latex(),
-    "html": lambda report: report.to_html(),
+    "html": lambda report, **more: report.to_html(),  # it always has the errors
 }
+# The formats that can hold each addition to a report.
+_ADDITIONS = {"errors": (_TABLE, "json", "markdown", "html"), "per_document": ("csv", "json")}
 
 Format = Annotated[
     str,
@@ -44,6 +48,12 @@ Format = Annotated[
 ]
 Details = Annotated[
     bool, typer.Option("--details", help="Show each language's tables, however many there are.")
+]
+Errors = Annotated[
+    bool, typer.Option("--errors", help="Add why gold is missed, and where two methods differ.")
+]
+PerDocument = Annotated[
+    bool, typer.Option("--per-document", help="Write each document's scores, as CSV or JSON.")
 ]
 Plot = Annotated[
     Path | None, typer.Option("--plot", metavar="FILE", help="Draw a chart: .svg, .pdf or .png.")
@@ -105,6 +115,8 @@ def evaluate(
     ] = False,
     output: Format = _TABLE,
     details: Details = False,
+    errors: Errors = False,
+    per_document: PerDocument = False,
     plot: Plot = None,
     save: Save = None,
     force: Force = False,
@@ -123,14 +135,17 @@ def evaluate(
     Examples:
       workbench evaluate --demo
       workbench evaluate -l en,pt --gold wiki -m likey,indoc+qpp --limit 100
+      workbench evaluate --gold inspec -m ranker,likey --tune likey:xi=50,100,200 --errors
       workbench evaluate --experiment likey-table1 --gold wiki
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
-    _check_outputs(output, plot, save, force)
+    deliver = _delivery(
+        output, details, plot, save, force, errors=errors, per_document=per_document
+    )
     report = bench(home).evaluate(
         experiment=experiment, fresh=fresh, jobs=jobs, scheduler=scheduler, **options
     )
-    _deliver(report, output, details, plot, save, force)
+    deliver(report)
 
 
 @_with_flags(
@@ -150,6 +165,8 @@ def score(
     *,
     output: Format = _TABLE,
     details: Details = False,
+    errors: Errors = False,
+    per_document: PerDocument = False,
     plot: Plot = None,
     save: Save = None,
     force: Force = False,
@@ -166,8 +183,10 @@ def score(
       workbench score monday/ tuesday/ mine.jsonl -l en -m likey,ranker,mine
       workbench score saved-evaluation/ --format latex
     """
-    _check_outputs(output, plot, save, force)
-    _deliver(bench(home).score(runs, **options), output, details, plot, save, force)
+    deliver = _delivery(
+        output, details, plot, save, force, errors=errors, per_document=per_document
+    )
+    deliver(bench(home).score(runs, **options))
 
 
 @_with_flags(
@@ -179,7 +198,7 @@ def score(
 def inspect(
     identifier: Annotated[str, typer.Argument(metavar="ID", help="The document's id.")],
     *,
-    k: Annotated[str, typer.Option("--k", metavar="K", help="The cut-off, or N.")] = "10",
+    k: Annotated[str, typer.Option("--k", metavar="K", help="The cut-off, N or M.")] = "10",
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     home: Home = None,
@@ -202,42 +221,52 @@ def inspect(
     print_inspection(found, Console(highlight=False))
 
 
-def _check_outputs(output: str, plot: Path | None, save: Path | None, force: bool) -> None:
-    """Before the hours that an evaluation may take."""
+def _delivery(
+    output: str, details: bool, plot: Path | None, save: Path | None, force: bool, **additions: bool
+) -> Callable[["Report"], None]:
+    """What writes the report. It is checked now, before the hours that an evaluation may take."""
     from workbench.evaluation.saved import check_folder
     from workbench.render.plot import check_plot
 
     if output not in (choices := (_TABLE, *_EXPORTS)):
         raise unknown("format", output, choices)
+    asked = {name: True for name, is_asked in additions.items() if is_asked}
+    if "per_document" in asked and output == _TABLE:
+        output = "csv"
+    for name in asked:
+        if output not in _ADDITIONS[name]:
+            raise WorkbenchError(
+                f"--{name.replace('_', '-')} has no place in {output}. "
+                f"Choose a --format from: {', '.join(_ADDITIONS[name])}."
+            )
     if plot:
         check_plot(plot, force)
     if save:
         check_folder(save, force)
 
+    def deliver(report: "Report") -> None:
+        # A closed pipe must not cost the files, nor a full disk the report.
+        try:
+            if save:
+                report.save(save, force)
+            if plot:
+                report.plot(plot)
+        finally:
+            _print(report, output, details, asked)
 
-def _deliver(
-    report: "Report", output: str, details: bool, plot: Path | None, save: Path | None, force: bool
-) -> None:
-    # A closed pipe must not cost the files, nor a full disk the report.
-    try:
-        if save:
-            report.save(save, force)
-        if plot:
-            report.plot(plot)
-    finally:
-        _print(report, output, details)
+    return deliver
 
 
-def _print(report: "Report", output: str, details: bool) -> None:
+def _print(report: "Report", output: str, details: bool, additions: dict[str, bool]) -> None:
     if output == _TABLE:
         from rich.console import Console
 
         from workbench.render.terminal import print_scores
 
-        print_scores(report, Console(highlight=False), details)
+        print_scores(report, Console(highlight=False), details, **additions)
         return
     sys.stdout.flush()
-    sys.stdout.buffer.write(_EXPORTS[output](report).encode())
+    sys.stdout.buffer.write(_EXPORTS[output](report, **additions).encode())
     # Nobody reads the notices inside a file that goes to a program.
     for text in report.notices:
         notice(text)

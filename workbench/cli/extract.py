@@ -75,7 +75,8 @@ def extract(
 ) -> None:
     """Find the keyphrases of your own texts.
 
-    A bad file or record is reported and skipped, and the exit status is then 2.
+    The best phrase comes first, and with every method a higher score is better. A bad file or
+    record is reported and skipped, and the exit status is then 2.
 
     \b
     Examples:

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Literal
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.matching import GoldKeys, Matches, distinct_phrases
+from workbench.evaluation.matching import Matches, distinct_phrases
 from workbench.evaluation.run import Prediction
 from workbench.evaluation.scores import Section
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language
 from workbench.text.matching import Matcher
@@ -17,14 +18,15 @@ Kind = Literal["hit", "repeat", "wrong"]  # a repeat is another form of gold tha
 
 SMALL_INDEX = 10_000
 _MOST = 0.5
+_LONG_LIST = 40
 # A dictionary of lemmas takes seconds to load, so it is tried only where much gold is absent.
 _LEMMAS_TRIED_BELOW = 0.7
 _LEMMAS_TRIED_ON = 200
 _FAR_MORE = 0.08
 
 
-def advice(section: Section, language: Language) -> Iterator[str]:
-    """What holds the scores down, where it is not the methods."""
+def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterator[str]:
+    """What holds the scores down, where it is not the methods. `shown` are the metrics."""
     present = section.results[0].gold_present
     gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
     if present < _MOST:
@@ -38,6 +40,15 @@ def advice(section: Section, language: Language) -> Iterator[str]:
             f"--match lemma would find far more of the gold in the texts: about "
             f"{present + gain:.0%}, not {present:.0%}."
         )
+    if any(name.endswith("@M") for name in shown):
+        long = [
+            r.method for r in section.results if fmean(m.returned for m in r.matches) > _LONG_LIST
+        ]
+        if long:
+            yield (
+                f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
+                "metric @M counts them all, so it suits only methods that choose their number."
+            )
     indexes = filter(None, (each.run.resources.get("index") for each in section.results))
     if any(index["articles"] < SMALL_INDEX for index in indexes):
         yield (
@@ -83,15 +94,17 @@ class Inspection:
 
 def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, depth: int) -> Review:
     """`depth` is how far the list was read for the `matches`: at least k."""
-    ranks: dict[int, int] = {}
-    phrases: list[tuple[str, Kind]] = []
     read = distinct_phrases(prediction.phrases, gold.matcher, depth)
-    for rank, (key, text) in enumerate(read.items(), 1):
-        if key not in gold.entries:
-            phrases.append((text, "wrong"))
-        else:
-            is_first = ranks.setdefault(gold.entries[key], rank) == rank
-            phrases.append((text, "hit" if is_first else "repeat"))
+    keys = list(read)
+    in_top = gold.hits(keys[:k])
+    ranks = {entry: max(rank, k + 1) for entry, rank in gold.hits(keys).items()} | in_top
+    phrases: list[tuple[str, Kind]] = [
+        (
+            read[key],
+            "hit" if rank in in_top.values() else "repeat" if key in gold.entries else "wrong",
+        )
+        for rank, key in enumerate(keys[:k], 1)
+    ]
 
     def cause(entry: int) -> str:
         if entry in ranks:
@@ -111,7 +124,7 @@ def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, dep
         for entry, name in gold.spellings().items()
         if ranks.get(entry, k + 1) > k
     )
-    return Review(phrases[:k], [(name, why) for _, why, name in missed])
+    return Review(phrases, [(name, why) for _, why, name in missed])
 
 
 def ordinal(number: int) -> str:

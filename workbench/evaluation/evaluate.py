@@ -1,6 +1,6 @@
 """Carry out an experiment: plan it, make the runs, and score them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from workbench.errors import WorkbenchError
 from workbench.evaluation.diagnostics import Inspection, advice, review
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import GoldKeys
-from workbench.evaluation.metrics import places
+from workbench.evaluation.metrics import WHOLE_LIST, M, places
 from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
 from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems, with_training
 from workbench.evaluation.run import Run
@@ -17,8 +16,16 @@ from workbench.evaluation.runner import make_runs
 from workbench.evaluation.scores import Scores, Section
 from workbench.evaluation.scoring import match_runs, score_runs
 from workbench.evaluation.signature import sample_signature
-from workbench.evaluation.splits import scored_sample, scored_split
-from workbench.evaluation.statistics import check_baseline
+from workbench.evaluation.splits import (
+    all_seen,
+    in_split,
+    nothing_left,
+    scored_sample,
+    scored_split,
+)
+from workbench.evaluation.statistics import baselines, check_baseline
+from workbench.evaluation.tuning import Search, Tuning, make_searches
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, GoldDocument, GoldSet
 from workbench.io.settings import split_names
 from workbench.methods.base import Method
@@ -27,7 +34,6 @@ from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 _INSPECTED_METHOD = "likey"
-_WHOLE_LIST = 10**9
 
 
 def evaluate(
@@ -35,28 +41,50 @@ def evaluate(
 ) -> Scores:
     """With no methods named, it takes those of the two papers that the workspace can serve."""
     sources, asked = name_runs(experiment.runs), choose_methods(experiment.methods)
+    searches = make_searches(experiment, asked)
+    asked |= {name: search.variants[0] for name, search in searches.items()}  # until one is chosen
     required = bool(asked) or (experiment.methods is not None and bool(sources))
     methods = asked if required else choose_methods(PAPER_METHODS)
     if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
-        experiment, methods = _with_baseline(experiment, methods)
+        experiment, methods = _with_baseline(experiment, methods, searches)
     sets = choose_gold(workspace, experiment.gold, experiment.langs, experiment.data)
     check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
     # All languages are checked before the first is run, which may take hours.
     plans = [make_plan(workspace, experiment, methods, *each, required) for each in sets]
-    outside = [_outside_runs(plan, sources) for plan in plans]
+    if not sources and not any(plan.systems for plan in plans):
+        plans = [
+            make_plan(workspace, experiment, methods, *each, True, insist=True) for each in sets
+        ]
     for plan in plans:
-        check_baseline([*(system.label for system in plan.systems), *sources], experiment.baseline)
-    made = make_runs(workspace, plans, workers, fresh)
+        labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
+        check_baseline(labels, experiment.baseline)
+    empty = [plan for plan in plans if not (plan.systems or sources)]
+    if not (plans := [plan for plan in plans if plan not in empty]):
+        first = empty[0]
+        raise nothing_left(
+            first.scored.gold, first.scored.split, all_seen(next(iter(first.withheld)))
+        )
+    outside = [_outside_runs(plan, sources) for plan in plans]
+    made = _runs(workspace, plans, searches, workers, fresh)
     # A script whose methods all run in its own process need not be fit to start others.
     if all(method.parallel != "processes" for method in methods.values()):
         workers = Workers(1)
     sections = []
     for plan, own, others in zip(plans, made, outside, strict=True):
         section = score_runs(_section(plan), [*own, *others], experiment, workers)
-        notices = (*advice(section, plan.scored.language), *section.notices_on_gold)
+        notices = (
+            *advice(section, plan.scored.language, experiment.columns),
+            *section.notices_on_gold,
+        )
         sections.append(replace(section, notices_on_gold=(*notices, *_left_out(plan, methods))))
+    closing = [f"{plan.scored.set_name}: {why}" for plan in empty for why in plan.withheld.values()]
+    if not baselines(
+        [each.method for one in sections for each in one.results], experiment.baseline
+    ):
+        experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
-    return Scores(replace(experiment, methods=() if required else None, runs=None), tuple(sections))
+    experiment = replace(experiment, methods=() if required else None, runs=None)
+    return Scores(experiment, tuple(sections), tuple(closing))
 
 
 def inspect_document(
@@ -79,13 +107,13 @@ def inspect_document(
         raise WorkbenchError(f"'{document.id}' has no separate abstract. Leave out --field.")
     if scored_split(gold_set, experiment) not in (ALL, document.split):
         experiment = replace(experiment, split=document.split or ALL)
-    experiment = replace(experiment, k=(_WHOLE_LIST,))
+    experiment = replace(experiment, k=(M,))
     methods = choose_methods(experiment.methods or (() if sources else _INSPECTED_METHOD))
     sample = scored_sample(language, gold_set, experiment)
     if document not in sample.documents:
         sample = replace(sample, documents=(*sample.documents, document))
     systems = open_systems(workspace, experiment, methods, language)
-    plan = with_training(workspace, Plan(experiment, sample, systems, only=document))
+    plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
     outside = [replace(run, notices=()) for run in _outside_runs(plan, sources)]
     runs = [*make_runs(workspace, [plan], workers)[0], *outside]
     section = replace(_section(plan), documents=(experiment.view(document),))
@@ -93,7 +121,7 @@ def inspect_document(
     gold = GoldKeys(section.documents[0], section.matcher)
     k = places(cutoff, len(gold))
     reviews = {
-        each.method: review(gold, each.predictions[0], each.matches[0], k, _WHOLE_LIST)
+        each.method: review(gold, each.predictions[0], each.matches[0], k, WHOLE_LIST)
         for each in section.results
     }
     notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
@@ -102,16 +130,38 @@ def inspect_document(
 
 
 def _with_baseline(
-    experiment: Experiment, methods: dict[str, Method]
+    experiment: Experiment, methods: dict[str, Method], tuned: Container[str]
 ) -> tuple[Experiment, dict[str, Method]]:
     """A baseline that names a method joins the table if it isn't there."""
     if experiment.baseline and experiment.baseline not in methods:
         with suppress(WorkbenchError, ValueError):
             (method,) = choose_methods(experiment.baseline).values()
-            name = next((name for name, each in methods.items() if each == method), method.label)
+            same = (name for name, each in methods.items() if each == method and name not in tuned)
+            name = next(same, method.label)
             joined = methods if name in methods else {name: method, **methods}
             return replace(experiment, baseline=name), joined
     return experiment, methods
+
+
+def _runs(
+    workspace: Workspace,
+    plans: Sequence[Plan],
+    searches: Mapping[str, Search],
+    workers: Workers,
+    fresh: bool,
+) -> list[list[Run]]:
+    """For each plan, in the order of its systems."""
+    tunings = {
+        system: Tuning(plan, system, searches[system.name])
+        for plan in plans
+        for system in plan.systems
+        if system.name in searches
+    }
+    rest = [replace(p, systems=tuple(s for s in p.systems if s not in tunings)) for p in plans]
+    runs = {system: tuning.run(workspace, workers, fresh) for system, tuning in tunings.items()}
+    for plan, made in zip(rest, make_runs(workspace, rest, workers, fresh), strict=True):
+        runs |= zip(plan.systems, made, strict=True)
+    return [[runs[system] for system in plan.systems] for plan in plans]
 
 
 def _outside_runs(plan: Plan, sources: Mapping[str, object]) -> list[Run]:
@@ -159,13 +209,15 @@ def _on_documents(plan: Plan) -> Iterator[str]:
 
 
 def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:
+    yield from plan.withheld.values()
     ran = {system.name for system in plan.systems}
+    ran |= {name for label in plan.withheld for name in (label, label.rpartition("@")[0])}
     if names := ", ".join(name for name in methods if name not in ran):
         yield f"Could not be run: {names}. Ask for them with -m to see why."
 
 
 def _find(gold: GoldSet, identifier: str) -> GoldDocument:
-    documents = {clean_id(document.id): document for document in gold.documents}
+    documents = {clean_id(document.id): document for document in in_split(gold, ALL)}
     if clean_id(identifier) in documents:
         return documents[clean_id(identifier)]
     similar = get_close_matches(identifier, documents) or list(documents)[:3]

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, Field, dataclass, field, fields, replace
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_args, get_type_hints
 
 from msgspec import Meta
@@ -17,6 +18,7 @@ from workbench.evaluation.metrics import (
     Cutoff,
     N,
     cutoff_of,
+    needed_cutoffs,
     parse_cutoffs,
     parse_metrics,
 )
@@ -33,6 +35,7 @@ Names: TypeAlias = tuple[str, ...]
 #   counting   how hits become figures           display   only what is shown
 Stage: TypeAlias = Literal["inputs", "methods", "documents", "matching", "counting", "display"]
 
+MOST_COMBINATIONS = 200  # of the values that are tuned
 _USUAL_CUTOFF = 10
 
 
@@ -73,6 +76,34 @@ def _methods(given: Any) -> Any:
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
+def _grids(given: Any) -> dict[str, dict[str, list[Any]]] | None:
+    """By method and option, the values to try."""
+    from workbench.methods.registry import split_specification
+
+    grids: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {}
+    for text in [given] if isinstance(given, str) else () if grids else given:
+        name, settings = split_specification(text)
+        grids[name] = grids.get(name, {}) | {n: split_names(each) for n, each in settings.items()}
+    for name, grid in grids.items():
+        lists = grid if isinstance(grid, Mapping) else {}
+        grids[name] = {option: _values(values) for option, values in lists.items()}
+        if not (lists and all(grids[name].values())):
+            raise WorkbenchError(
+                f"Cannot tune '{name}' with {grid!r:.60}. List numbers or texts for an option, as "
+                "in --tune likey:xi=50,100 or tune = { likey = { xi = [50, 100] } }."
+            )
+    return grids or None
+
+
+def _values(given: Any) -> list[Any]:
+    """Empty unless an experiment file could hold them."""
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        return []
+    plain = (each.item() if hasattr(each, "item") else each for each in given)  # NumPy's numbers
+    values = ["none" if each is None else each for each in islice(plain, MOST_COMBINATIONS + 1)]
+    return values if all(isinstance(each, str | int | float) for each in values) else []
+
+
 @dataclass(frozen=True)
 class Experiment:
     gold: Names = option(
@@ -101,7 +132,8 @@ class Experiment:
     )
     metrics: Names = option(
         (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
-        "KeyPerDoc, MAP and nDCG. The first decides wins and charts.", "LIST", parse=_names,
+        "KeyPerDoc, MAP, nDCG, F1present, F1absent and Rabsent. The first decides the verdict.",
+        "LIST", parse=_names,
     )  # fmt: skip
     field: Literal["text", "abstract"] = option(
         "text", "matching", "What methods read: text or abstract."
@@ -114,8 +146,8 @@ class Experiment:
         "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
     )
     k: tuple[Cutoff, ...] = option(
-        DEFAULT_CUTOFFS, "counting", "Cut-offs. N is a document's gold size. Default: 10,60,N.",
-        "LIST", parse=parse_cutoffs, signed="always",
+        DEFAULT_CUTOFFS, "counting", "Cut-offs. N is a document's gold size, and M all that a "
+        "method returned. Default: 10,60,N.", "LIST", parse=parse_cutoffs, signed="always",
     )  # fmt: skip
     split: str | None = option(
         None, "documents", "The split to use: train, dev, test or all.", signed="by content"
@@ -133,6 +165,10 @@ class Experiment:
     train_limit: Count | None = option(
         None, "methods", "Train on N documents a set at most.", "N", signed="by content"
     )
+    tune: dict[str, dict[str, list[Any]]] | None = option(
+        None, "methods", "Choose the best of these values, never on the documents that it is then "
+        "scored on.", "METHOD:OPTION=A,B", repeats=True, parse=_grids, signed="by content",
+    )  # fmt: skip
     tokenizer: str = option(
         "word", "methods", "Tokenizer configurations, with commas to compare.", "NAMES",
         parse=lambda given: ",".join(_names(given)) or "word", signed="by content",
@@ -163,7 +199,7 @@ class Experiment:
     def _with_metrics_parsed(self) -> Self:
         """A metric without a cut-off gets them all, and one with its own brings that along."""
         names = parse_metrics(self.metrics, self.k)
-        return replace(self, metrics=names, k=parse_cutoffs([*self.k, *map(cutoff_of, names)]))
+        return replace(self, metrics=names, k=parse_cutoffs([*self.k, *needed_cutoffs(names)]))
 
     def changed(self, *stages: Stage) -> dict[str, Any]:
         """The options of these stages that are not at their defaults."""
@@ -185,7 +221,7 @@ class Experiment:
     @property
     def longest(self) -> Cutoff:
         """The largest fixed cut-off, if there is one."""
-        return max((cutoff for cutoff in self.k if cutoff != N), default=N)
+        return max((each for each in self.k if isinstance(each, int)), default=self.k[0])
 
     @property
     def headline(self) -> str:
@@ -194,9 +230,14 @@ class Experiment:
         return self.metrics[0] if self.metrics else f"F1@{cutoff}"
 
     @property
-    def charted(self) -> tuple[str, str]:
+    def judged(self) -> tuple[str, ...]:
+        """The metrics that get a verdict, and a table of their own."""
+        return self.metrics or (self.headline,)
+
+    @property
+    def charted(self) -> tuple[str, ...]:
         cutoff = cutoff_of(self.headline)
-        return f"P@{cutoff}", f"R@{cutoff}"
+        return self.metrics or (f"P@{cutoff}", f"R@{cutoff}")
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -225,7 +266,9 @@ def option_names(*stages: Stage) -> list[str]:
 EVALUATE_OPTIONS = [name for name, each in OPTIONS.items() if each.metadata["help"]]
 SCORE_OPTIONS = [name for name in EVALUATE_OPTIONS if name not in option_names("methods")]
 INSPECT_OPTIONS = [
-    name for name in EVALUATE_OPTIONS if name not in (*option_names("display", "counting"), "demo")
+    name
+    for name in EVALUATE_OPTIONS
+    if name not in (*option_names("display", "counting"), "demo", "tune")
 ]
 
 

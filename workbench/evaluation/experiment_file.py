@@ -11,7 +11,7 @@ from workbench.evaluation.outside_runs import name_runs
 from workbench.evaluation.scores import Result, Scores
 from workbench.io.files import read_text
 from workbench.io.settings import check_value, parse_toml
-from workbench.methods.registry import PAPER_METHODS
+from workbench.methods.registry import PAPER_METHODS, split_specification
 from workbench.store.shipped import PACKAGE
 from workbench.store.slots import hash_json, replacing
 from workbench.workspace import is_name
@@ -31,8 +31,8 @@ def build_experiment(file: str | os.PathLike[str] | None, given: Mapping[str, An
     """The file's options, if there is a file, but for those that are given."""
     given = {name: value for name, value in given.items() if value is not None}
     filed = read_experiment(file) if file else {}
-    if "methods" in given:  # among which the file's baseline may not be
-        filed.pop("baseline", None)
+    if "methods" in given:  # among which the file's baseline and tuned rows may not be
+        filed = {name: value for name, value in filed.items() if name not in ("baseline", "tune")}
     if "gold" in given or given.get("demo"):
         filed = {name: value for name, value in filed.items() if name not in ("gold", "data")}
     return Experiment.of(filed | given)
@@ -84,7 +84,10 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
     answers = []
     for label in scores.methods:
         results = [result for result in scores.results if result.method == label]
-        if all(_can_rerun(result, results[0], shared, methods) for result in results):
+        tuned_by = {result.run.tuning["metric"] for result in results if result.run.tuning}
+        if tuned_by <= {scores.experiment.headline} and all(
+            _can_rerun(result, results[0], shared, methods) for result in results
+        ):
             methods |= results[0].experiment.methods
         elif len(results) == len(scores.sections):
             answers.append(label)
@@ -98,6 +101,9 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
         **shared,
         "methods": methods,
     }
+    if grids := options.pop("tune", None):
+        rows = {*methods, *(split_specification(each)[0] for each in methods.values())}
+        options["tune"] = {name: grid for name, grid in grids.items() if name in rows}
     if not scores.experiment.langs:
         options["langs"].sort()
     if options.get("demo"):

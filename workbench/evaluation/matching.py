@@ -1,15 +1,13 @@
-"""One document's gold in matching form, and which of a list of phrases hit it."""
+"""Which of a list of phrases hit a document's gold."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
-
-from workbench.arrays import Ints
-from workbench.goldset.model import GoldDocument
+from workbench.evaluation.metrics import WHOLE_LIST
+from workbench.goldset.keys import GoldKeys
 from workbench.text.characters import marks_for
 from workbench.text.matching import Matcher
 
@@ -27,71 +25,41 @@ class Matches(NamedTuple):
     hits: tuple[int, ...]  # their ranks, from 1
     present_hits: tuple[int, ...]  # the same, without entries that the text lacks
     coverage: Coverage | None = None
+    # If the whole list was read: its "present" and its "absent" phrases, each against such gold.
+    parts: "dict[str, Matches] | None" = None
 
     def top(self, k: int) -> "Matches":
         hits, in_text = (each[: bisect_right(each, k)] for each in (self.hits, self.present_hits))
         return Matches(self.gold, self.present, min(self.returned, k), hits, in_text)
 
 
-class GoldKeys:
-    """A document's gold entries, numbered from 0. Keyphrases that share a form are one entry."""
+def match(
+    gold: GoldKeys, phrases: Iterable[str], depth: int, coverage: Coverage | None = None
+) -> Matches:
+    """Read `phrases`, best first, until `depth` distinct ones have been seen."""
+    keys = list(distinct_phrases(phrases, gold.matcher, depth))
+    ranks = gold.hits(keys)
+    hits = tuple(sorted(ranks.values()))
+    in_text = tuple(sorted(rank for entry, rank in ranks.items() if gold.present[entry]))
+    parts = _present_and_absent(gold, keys) if depth == WHOLE_LIST else None
+    return Matches(len(gold), sum(gold.present), len(keys), hits, in_text, coverage, parts)
 
-    def __init__(self, document: GoldDocument, matcher: Matcher) -> None:
-        self.document, self.matcher = document, matcher
-        groups: list[set[str]] = []
-        for forms in self._accepted_forms():
-            if keys := {matcher.key(form, document.stemmed) for form in forms} - {""}:
-                keys = keys.union(*(group for group in groups if not keys.isdisjoint(group)))
-                groups = [group for group in groups if keys.isdisjoint(group)] + [keys]
-        self._count = len(groups)
-        self.entries = {key: entry for entry, keys in enumerate(groups) for key in sorted(keys)}
 
-    def __len__(self) -> int:
-        return self._count
+def covered(gold: GoldKeys, candidates: Sequence[str]) -> Coverage:
+    return len(candidates), tuple(sorted(gold.accepting(map(gold.matcher.key, candidates))))
 
-    @cached_property
-    def present(self) -> tuple[bool, ...]:
-        """Whether each entry occurs in the text."""
-        flags = self.matcher.present(self.entries, self.document.text)
-        found = {entry for entry, flag in zip(self.entries.values(), flags, strict=True) if flag}
-        return tuple(entry in found for entry in range(len(self)))
 
-    def spellings(self) -> dict[int, str]:
-        """Each entry's first spelling."""
-        names: dict[int, str] = {}
-        for forms in self._accepted_forms():
-            for form in forms:
-                entry = self.entries.get(self.matcher.key(form, self.document.stemmed))
-                if entry is not None:
-                    names.setdefault(entry, form)
-        return names
-
-    def look_up(self, phrases: Sequence[str]) -> Ints:
-        """Each phrase's gold entry, or -1."""
-        found = (self.entries.get(key, -1) for key in map(self.matcher.key, phrases))
-        return np.fromiter(found, np.int64, len(phrases))
-
-    def coverage(self, candidates: Sequence[str]) -> Coverage:
-        entries = self.look_up(candidates)
-        return len(candidates), tuple(sorted(set(entries[entries >= 0].tolist())))
-
-    def match(
-        self, phrases: Iterable[str], depth: int, coverage: Coverage | None = None
-    ) -> Matches:
-        """Read `phrases`, best first, until `depth` distinct ones have been seen."""
-        keys = distinct_phrases(phrases, self.matcher, depth)
-        ranks: dict[int, int] = {}
-        for rank, key in enumerate(keys, 1):
-            if key in self.entries:
-                ranks.setdefault(self.entries[key], rank)
-        hits = tuple(ranks.values())
-        in_text = tuple(rank for entry, rank in ranks.items() if self.present[entry])
-        return Matches(len(self), sum(self.present), len(keys), hits, in_text, coverage)
-
-    def _accepted_forms(self) -> list[tuple[str, ...]]:
-        phrases = self.document.keyphrases
-        variants = self.document.keyphrase_variants or [()] * len(phrases)
-        return [(phrase, *forms) for phrase, forms in zip(phrases, variants, strict=True)]
+def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:
+    """A form of gold goes with its entry, which may be in the text in another form."""
+    found = zip(keys, gold.matcher.present(keys, gold.document.text), strict=True)
+    flags = [gold.present[gold.entries[key][0]] if key in gold.entries else it for key, it in found]
+    parts = {}
+    for name, is_present in ("present", True), ("absent", False):
+        kept = list(compress(keys, (flag == is_present for flag in flags)))
+        ranks = gold.hits(kept).items()
+        hits = tuple(sorted(rank for entry, rank in ranks if gold.present[entry] == is_present))
+        parts[name] = Matches(gold.present.count(is_present), 0, len(kept), hits, ())
+    return parts
 
 
 def distinct_phrases(phrases: Iterable[str], matcher: Matcher, depth: int) -> dict[str, str]:

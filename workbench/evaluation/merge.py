@@ -230,5 +230,3 @@ def _on_merging(scores: Scores) -> Iterator[str]:
         runs = [result.run for result in scores.results if result.method == method]
         if len({(run.signature.get("method"), run.signature.get("code")) for run in runs}) > 1:
             yield f"The rows of {method} come from different code or options in different sets."
-        if len(runs) < len(scores.sections):
-            yield f"{method} was not run on every set, so it is not in the overall table."

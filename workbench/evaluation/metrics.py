@@ -13,7 +13,9 @@ if TYPE_CHECKING:  # so that the command line can read the metrics' names withou
     from workbench.evaluation.matching import Matches
 
 N: Final = "N"  # as many phrases as the document has gold
-Cutoff: TypeAlias = int | Literal["N"]
+M: Final = "M"  # all that the method returned
+WHOLE_LIST = 10**9  # more than any fixed cut-off
+Cutoff: TypeAlias = int | Literal["N", "M"]
 Cutoffs: TypeAlias = str | int | Iterable[str | int]
 DEFAULT_CUTOFFS: tuple[Cutoff, ...] = (10, 60, N)
 
@@ -44,33 +46,43 @@ METRICS: dict[str, Callable[["Matches", int, int], float | None]] = {
 }
 
 
+# As papers on keyphrase generation report them: gold and phrases are both divided into those that
+# are in the text and those that are not, and each part is cut at k. By name, its metric and part.
+SEPARATE = {
+    "F1present": ("F1", "present"),
+    "F1absent": ("F1", "absent"),
+    "Rabsent": ("R", "absent"),
+}
+
+
 def is_count(metric: str) -> bool:
     """All other metrics are shares, shown in percent."""
     return metric.startswith("KeyPerDoc")
 
 
 def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
-    """From "60,10,N" or [60, 10, "N"]: each once, in rising order, with N last."""
+    """From "60,10,N" or [60, 10, "N"]: each once, in rising order, with N and M last."""
     parts = str(given).split(",") if isinstance(given, str | int | float) else map(str, given)
     words = {part.strip().upper() for part in parts} - {""}
-    numbers = words - {N}
+    numbers = words - {N, M}
     if not words or not all(re.fullmatch("0*[1-9][0-9]{0,8}", word) for word in numbers):
         raise WorkbenchError(
-            f"Cannot use {given!r} as cut-offs. Give whole numbers from 1, or N for the size of "
-            "each document's gold, as in --k 10,60,N."
+            f"Cannot use {given!r} as cut-offs. Give whole numbers from 1, N for the size of "
+            "each document's gold, or M for all that a method returned, as in --k 10,60,N."
         )
     fixed: tuple[Cutoff, ...] = tuple(sorted(set(map(int, numbers))))
-    return (*fixed, N) if N in words else fixed
+    letters: tuple[Cutoff, ...] = (N, M)
+    return (*fixed, *(each for each in letters if each in words))
 
 
 def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str, ...]:
     """Names like "F1@10". One without a cut-off stands for all of `cutoffs`."""
-    spellings = {metric.lower(): metric for metric in METRICS}
+    spellings = {metric.lower(): metric for metric in (*METRICS, *SEPARATE)}
     parsed: list[str] = []
     for name in names:
         metric, at, cutoff = name.partition("@")
         if metric.lower() not in spellings:
-            raise unknown("metric", metric, METRICS)
+            raise unknown("metric", metric, spellings.values())
         chosen = parse_cutoffs(cutoff) if at else cutoffs
         parsed += [f"{spellings[metric.lower()]}@{each}" for each in chosen]
     return tuple(dict.fromkeys(parsed))
@@ -80,8 +92,14 @@ def cutoff_of(name: str) -> Cutoff:
     return parse_cutoffs(name.partition("@")[2])[0]
 
 
+def needed_cutoffs(names: Sequence[str]) -> list[Cutoff]:
+    """The top k of a list's absent phrases may be anywhere in it, so it must be read whole."""
+    cutoffs = list(map(cutoff_of, names))
+    return [*cutoffs, M] if any(name.partition("@")[0] in SEPARATE for name in names) else cutoffs
+
+
 def places(cutoff: Cutoff, gold: int) -> int:
-    return gold if cutoff == N else cutoff
+    return cutoff if isinstance(cutoff, int) else gold if cutoff == N else WHOLE_LIST
 
 
 def depth(cutoffs: Iterable[Cutoff], gold: int) -> int:
@@ -90,18 +108,25 @@ def depth(cutoffs: Iterable[Cutoff], gold: int) -> int:
 
 
 def per_document(
-    documents: Sequence["Matches"],
-    cutoffs: Iterable[Cutoff],
-    precision: str = "k",
-    names: Iterable[str] = METRICS,
+    documents: Sequence["Matches"], cutoffs: Sequence[Cutoff], precision: str = "k"
 ) -> dict[str, list[float | None]]:
-    """By names like "P@60"."""
+    """By names like "P@60". The separate metrics need the cut-off M."""
     values: dict[str, list[float | None]] = {}
     for cutoff in cutoffs:
-        cut = [(each.top(k), k) for each in documents for k in [places(cutoff, each.gold)]]
-        inputs = [(top, k, top.returned if precision == "returned" else k) for top, k in cut]
-        values |= {f"{name}@{cutoff}": list(starmap(METRICS[name], inputs)) for name in names}
+        inputs = [_cut(each, cutoff, precision) for each in documents]
+        values |= {f"{name}@{cutoff}": list(starmap(METRICS[name], inputs)) for name in METRICS}
+        for name, (metric, part) in SEPARATE.items() if M in cutoffs else ():
+            parts = (each.parts[part] if each.parts else None for each in documents)
+            values[f"{name}@{cutoff}"] = [
+                METRICS[metric](*_cut(each, cutoff, precision)) if each and each.gold else None
+                for each in parts
+            ]
     return values
+
+
+def _cut(matches: "Matches", cutoff: Cutoff, precision: str) -> tuple["Matches", int, int]:
+    top = matches.top(k := places(cutoff, matches.gold))
+    return top, k, top.returned if precision == "returned" or cutoff == M else k
 
 
 def mean(values: Iterable[float | None]) -> float | None:
@@ -111,6 +136,6 @@ def mean(values: Iterable[float | None]) -> float | None:
 
 def curve(documents: Sequence["Matches"], last: int, precision: str) -> list[tuple[float, float]]:
     """Mean recall and precision at each k from 1 to `last`."""
-    values = (per_document(documents, [k], precision, ("R", "P")) for k in range(1, last + 1))
-    means = ([mean(column) or 0 for column in each.values()] for each in values)
-    return [(recall, share) for recall, share in means]
+    cuts = ([_cut(each, k, precision) for each in documents] for k in range(1, last + 1))
+    recall, share = METRICS["R"], METRICS["P"]
+    return [(mean(starmap(recall, each)) or 0, mean(starmap(share, each)) or 0) for each in cuts]

@@ -1,6 +1,6 @@
 """From the names in an experiment to documents, methods and folds, all checked before any work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,12 +9,14 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import (
     Fold,
     Sample,
+    in_split,
     make_folds,
     own_training_sample,
     scored_sample,
+    scored_split,
     training_sample,
 )
-from workbench.extraction.models import open_resources, with_given_model
+from workbench.extraction.models import SHIPPED, open_resources, with_given_model
 from workbench.goldset.model import GoldDocument, GoldSet
 from workbench.io.settings import Names, split_names
 from workbench.language import Language
@@ -22,6 +24,10 @@ from workbench.methods.base import Method
 from workbench.methods.document import Need, Resources
 from workbench.runtime.workers import Shared
 from workbench.workspace import DEFAULT, Choice, Workspace, means_all
+
+# The share of a set that a given model may know and still have a row. All rows then lose those
+# documents, and the rest may be unlike them. Users often hold out just a fifth for their own model.
+_MOST_SEEN_BY_SHIPPED, _MOST_SEEN_BY_OWN = 0.2, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +55,9 @@ class Plan:
     training: tuple[Sample, ...] = ()
     trainers: Mapping[str, tuple[System, ...]] = field(default_factory=dict)
     folds: tuple[Fold, ...] = ()
-    only: GoldDocument | None = None  # to rank this document alone, with the same training
+    only: Container[str] | None = None  # to rank just these ids, with the same training
+    # By label, why a row is left out: its given model was trained on too much of this set.
+    withheld: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def learners(self) -> tuple[System, ...]:
@@ -66,12 +74,30 @@ def make_plan(
     language: Language,
     gold: GoldSet,
     required: bool,
+    insist: bool = False,
 ) -> Plan:
-    """Unless the methods are `required`, those that cannot run are left out, with a notice."""
+    """Unless the methods are `required`, those that cannot run are left out, with a notice.
+
+    To `insist` is to score a given model on whatever documents are new to it, however few.
+    """
     methods = methods if required else _servable(workspace, experiment, methods, language)
     systems = open_systems(workspace, experiment, methods, language)
-    scored = scored_sample(language, gold, experiment, [system.method for system in systems])
-    plan = Plan(experiment, scored, systems)
+    documents = [each for each in in_split(gold, scored_split(gold, experiment)) if each.keyphrases]
+    seen, withheld = {}, {}
+    for system in systems:
+        known = seen_ids(system.method, documents)
+        is_shipped = system.method.options.get("model") == SHIPPED
+        most = 1 if insist else _MOST_SEEN_BY_SHIPPED if is_shipped else _MOST_SEEN_BY_OWN
+        if known and (len(known) == len(documents) or len(known) > most * len(documents)):
+            withheld[system.label] = (
+                f"{system.label} is left out: its model was trained on {len(known):,} of the "
+                f"{len(documents):,} documents, or on near-copies of them."
+            )
+        elif known:
+            seen[system.method.label] = known
+    systems = tuple(system for system in systems if system.label not in withheld)
+    scored = scored_sample(language, gold, experiment, seen)
+    plan = Plan(experiment, scored, systems, withheld=withheld)
     try:
         return with_training(workspace, plan)
     except WorkbenchError as error:
@@ -80,6 +106,12 @@ def make_plan(
             raise
         _say_left_out((system.name for system in plan.learners), error)
         return replace(plan, systems=others)
+
+
+def seen_ids(method: Method, documents: Iterable[GoldDocument]) -> set[str]:
+    if method.learns:
+        return set()
+    return {each.id for each in documents if method.has_seen(each.lang, each.title, each.text)}
 
 
 def open_systems(

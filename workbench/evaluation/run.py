@@ -82,6 +82,7 @@ class Run:
     # A report joins those that runs share, and puts the runs' names in place of "{methods}".
     notices: tuple[str, ...] = ()
     version: str = VERSION
+    tuning: dict[str, Any] | None = None  # which values of its options were tried and chosen
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.errors import WorkbenchError, notice
-from workbench.evaluation.matching import GoldKeys, distinct_phrases
+from workbench.errors import WorkbenchError, notice, some_of
+from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.plan import Plan, System
 from workbench.evaluation.run import UNKNOWN_CODE, Prediction, Run, RunStore, hashed
@@ -17,8 +17,9 @@ from workbench.evaluation.signature import (
     run_signature,
     store_identity,
 )
-from workbench.evaluation.splits import FOLDS, Fold, Sample, needs_cross_validation
+from workbench.evaluation.splits import FOLDS, Fold, Place, Sample, needs_cross_validation
 from workbench.evaluation.tasks import Output, Task, perform, rank_example
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TRAIN, GoldDocument
 from workbench.methods.base import Example, Supervised
 from workbench.runtime.progress import progress_bar
@@ -26,12 +27,13 @@ from workbench.runtime.workers import Workers
 from workbench.store.slots import hash_json
 from workbench.workspace import Workspace
 
-# A document among those of several sets: the set's name, and the id.
-Place = tuple[str, str]
-
 
 def make_runs(
-    workspace: Workspace, plans: Sequence[Plan], workers: Workers, fresh: bool = False
+    workspace: Workspace,
+    plans: Sequence[Plan],
+    workers: Workers,
+    fresh: bool = False,
+    tell_reuse: bool = True,
 ) -> list[list[Run]]:
     """For each plan, a run of each system. With `fresh`, their stored runs are discarded first."""
     methods = [system.method for plan in plans for system in plan.systems]
@@ -48,7 +50,8 @@ def make_runs(
             builder.forget()
         for builder in every:
             builder.read_store()
-        _tell_reuse(every)
+        if tell_reuse:
+            _tell_reuse(every)
         # Those that use all cores go first, and share one pool and each document's tokens.
         pools = dict.fromkeys([workers, *(method.workers(workers) for method in methods)])
         for pool in pools:
@@ -93,8 +96,11 @@ class RunBuilder:
         self.plan, self.system, self._code = plan, system, code
         documents = plan.scored.documents
         folds = plan.folds if system.method.learns else (Fold((), documents),)
-        if only := plan.only:
-            folds = tuple(replace(fold, test=(only,)) for fold in folds if only in fold.test)
+        if (only := plan.only) is not None:
+            tests = (tuple(each for each in fold.test if each.id in only) for fold in folds)
+            folds = tuple(
+                replace(f, test=test) for f, test in zip(folds, tests, strict=True) if test
+            )
         self._folds = folds
         self._stores = {
             fold: RunStore.of(root, store_identity(plan, system, code, fold))
@@ -217,10 +223,11 @@ class RunBuilder:
                 f"For '{label}', the gold phrases that a text lacks were added to the candidates, "
                 "and no wrong ones were. That is an upper bound, which no real system can expect."
             )
-        if isinstance(method, Supervised) and method.model and not method.knows_training_documents:
+        yield from (f"{label} {caveat}" for caveat in method.caveats)
+        if self._code == UNKNOWN_CODE:
             yield (
-                f"{label} may have been trained on the scored documents: its model does not list "
-                "its own, and their gold set is not in the workspace. Train it again to be sure."
+                "The signature does not cover the code of {methods}, which has no fingerprint. "
+                "Other code can give other figures under the same signature."
             )
         if self._failed_training:
             (_, name), error = min(self._failed_training.items())
@@ -242,10 +249,11 @@ def training_notices(plan: Plan) -> Iterator[str]:
         yield f"Trained on {source} ({len(used):,} documents): {{methods}}."
         if plan.experiment.field == "abstract" and not any(one.abstract for one in used.values()):
             yield f"There are no abstracts in {source}, so its whole texts were trained on."
-    if duplicates := sum(fold.duplicates for fold in plan.folds):
+    if copies := frozenset().union(*(fold.copies for fold in plan.folds)):
+        names = some_of(name for _, name in sorted(copies))
         yield (
-            "Training documents kept from the model that is scored on the same text, title or "
-            f"topic: {duplicates:,}."
+            "Training documents that are near-copies or other versions of a scored one, and were "
+            f"kept from the model that scores it: {len(copies):,} ({names})."
         )
 
 

@@ -19,12 +19,14 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
-from workbench.evaluation.matching import GoldKeys, Matches
+from workbench.evaluation.matching import Matches
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.published import Published
 from workbench.evaluation.run import Prediction, Run, as_lines
 from workbench.evaluation.scores import Result, Scores, Section
 from workbench.evaluation.scoring import match_runs
+from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.text.matching import Matcher
@@ -36,8 +38,8 @@ _GOLD = "gold.jsonl"
 _LIBRARIES = ("numpy", "scipy", "PyStemmer")
 _PLAIN = ("lang", "language_name", "gold", "available", "provenance")
 _CHANGED = (
-    "The hits differ from those that were saved: the words are now matched by other versions of "
-    "the libraries than {}."
+    "The hits differ from those that were saved: the rule of matching has been corrected since, or "
+    "the libraries have other versions than {}."
 )
 
 
@@ -88,6 +90,8 @@ def load_evaluation(folder: Path) -> Scores:
             _load_section(stored.data / _name(number, each["lang"], each["gold"]), each, experiment)
             for number, each in enumerate(contents["sections"], 1)
         )
+        if stored.format == 1:
+            sections = tuple(replace(s, documents=without_subjects(s.documents)) for s in sections)
         closing = tuple(contents["notices"])
         if any("changed" in each.run.signature for one in sections for each in one.results):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
@@ -158,7 +162,7 @@ def _save_section(section: Section, folder: Path) -> dict[str, Any]:
                 "experiment": replace(each.run.experiment, published=None).to_table(),
                 **{
                     n: getattr(each.run, n)
-                    for n in ("signature", "resources", "notices", "version")
+                    for n in ("signature", "resources", "notices", "version", "tuning")
                 },
             }
             for each in section.results
@@ -214,6 +218,7 @@ def _load_section(folder: Path, about: dict[str, Any], experiment: Experiment) -
             each["resources"],
             tuple(each["notices"]),
             each["version"],
+            each.get("tuning"),
         )
         for number, each in enumerate(about["results"], 1)
     ]

@@ -1,12 +1,13 @@
 """The figures of an evaluation: for each method on each gold set, and over all of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 from typing import Any
 
+from workbench.evaluation.comparison import DECIMALS, Statistics, Verdict, compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import Matches
 from workbench.evaluation.metrics import mean, per_document, places
@@ -16,8 +17,6 @@ from workbench.goldset.model import GoldDocument
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
 
-# Means that differ only by rounding are ties.
-_DECIMALS = 12
 _MOST_NAMES = 3
 
 
@@ -113,6 +112,7 @@ class Result:
             "cpu_seconds": self.cpu_seconds,
             "reference": self.run.resources.get("reference"),
             "index": self.run.resources.get("index"),
+            "tuning": self.run.tuning,
             "signature": self.signature,
         }
 
@@ -132,6 +132,7 @@ class Section:
     notices_on_documents: tuple[str, ...]
     notices_on_gold: tuple[str, ...]
     results: tuple[Result, ...] = ()
+    verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False)  # by metric
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -167,6 +168,12 @@ class Overall:
     documents: int
     failures: int
     cpu_seconds: float | None
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    baseline: str | None = None
+    comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"intervals": {n: list(each) for n, each in self.intervals.items()}}
 
 
 @dataclass(frozen=True, repr=False)
@@ -194,11 +201,21 @@ class Scores:
 
     @cached_property
     def overall(self) -> list[Overall]:
-        orders = self._headline_figures()
+        orders, found = self._headline_figures(), self._overall_statistics
         return [
-            _overall(results, sum(figures[row] == max(figures) for figures in orders))
+            replace(
+                _overall(results, sum(figures[row] == max(figures) for figures in orders)),
+                intervals=found.intervals[results[0].method],
+                baseline=found.baselines.get(results[0].method),
+                comparisons=found.comparisons.get(results[0].method, {}),
+            )
             for row, results in enumerate(self._everywhere)
         ]
+
+    @property
+    def overall_verdicts(self) -> dict[str, Verdict]:
+        """By metric. Empty if no method ran in all sections."""
+        return self._overall_statistics.verdicts
 
     @cached_property
     def agreement(self) -> dict[str, Any]:
@@ -231,6 +248,9 @@ class Scores:
             text if len(where) == len(self.sections) else f"{', '.join(where)}: {text}"
             for text, where in names.items()
         ]
+        everywhere = {results[0].method for results in self._everywhere}
+        if partial := [name for name in self.methods if name not in everywhere]:
+            notices.append(f"Not run on every set, and so not in the mean: {', '.join(partial)}.")
         return [*notices, *self.closing_notices]
 
     @property
@@ -250,11 +270,10 @@ class Scores:
         return _signature({name: ",".join(dict.fromkeys(each)) for name, each in fields.items()})
 
     def to_json(self) -> dict[str, Any]:
-        """As JSON values, in the form of `evaluate --format json`."""
         return {
             "signature": self.signature,
             "results": [result.to_json() for result in self.results],
-            "overall": [asdict(each) for each in self.overall],
+            "overall": [each.to_json() for each in self.overall],
             "agreement": self.agreement,
             "notices": self.notices,
             "published": self.experiment.published and asdict(self.experiment.published),
@@ -266,10 +285,26 @@ class Scores:
         rows = ([each for each in self.results if each.method == name] for name in self.methods)
         return [results for results in rows if len(results) == len(self.sections)]
 
+    @cached_property
+    def _overall_statistics(self) -> Statistics:
+        if not self._everywhere:
+            return Statistics({}, {}, {}, {})
+        if len(self.sections) == 1:
+            results = self.results
+            return Statistics(
+                {each.method: each.intervals for each in results},
+                {each.method: each.baseline for each in results if each.baseline},
+                {each.method: each.comparisons for each in results},
+                self.sections[0].verdicts,
+            )
+        rows = {row[0].method: [each.per_document() for each in row] for row in self._everywhere}
+        sets = [section.documents for section in self.sections]
+        return compare(rows, sets, self.experiment, self.results[0].experiment.seed)
+
     def _headline_figures(self) -> list[list[float]]:
         """For each section, those of the methods that ran everywhere."""
         return [
-            [round(result.metrics[self.experiment.headline] or 0, _DECIMALS) for result in results]
+            [round(result.metrics[self.experiment.headline] or 0, DECIMALS) for result in results]
             for results in zip(*self._everywhere, strict=True)
         ]
 

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
-
 from workbench.errors import WorkbenchError, some_of
+from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import GoldKeys, Matches
+from workbench.evaluation.matching import Matches, covered, match
 from workbench.evaluation.metrics import Cutoff, depth
 from workbench.evaluation.run import Prediction, Run, unpack
 from workbench.evaluation.scores import Result, Section
-from workbench.evaluation.statistics import baselines, intervals, paired_tests
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
@@ -30,9 +29,9 @@ def match_runs(
     """The section with a result for each run, but no statistics yet."""
     columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
     rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    match = partial(_match_rows, section.matcher, experiment.k)
+    match_rows = partial(_match_rows, section.matcher, experiment.k)
     found = [
-        row for part in workers.map(match, batches(rows, _size, _BYTES_A_TASK)) for row in part
+        row for part in workers.map(match_rows, batches(rows, _size, _BYTES_A_TASK)) for row in part
     ]
     results = (
         Result(
@@ -57,28 +56,18 @@ def score_runs(
     results = match_runs(section, runs, experiment, workers).results
     for result in results:
         _check_depth(result)
-    columns = {result.method: result.per_document() for result in results}
-    values = {label: np.array(list(each.values()), float).T for label, each in columns.items()}
-    names, seed = list(columns[results[0].method]), results[0].experiment.seed
-    bounds = intervals(np.hstack(list(values.values())), seed).reshape(len(results), len(names), 2)
-    pairs = baselines(list(values), experiment.baseline).items()
-    others = {label: other for label, other in pairs if label != other}
-    differences = {label: values[label] - values[other] for label, other in others.items()}
-    tests = paired_tests(differences, names, seed)
+    rows = {result.method: [result.per_document()] for result in results}
+    found = compare(rows, [section.documents], experiment, results[0].experiment.seed)
     completed = (
         replace(
             result,
-            intervals={
-                name: (low, high)
-                for name, (low, high) in zip(names, rows.tolist(), strict=True)
-                if not np.isnan(low)
-            },
-            baseline=others.get(result.method),
-            comparisons=tests.get(result.method, {}),
+            intervals=found.intervals[result.method],
+            baseline=found.baselines.get(result.method),
+            comparisons=found.comparisons.get(result.method, {}),
         )
-        for result, rows in zip(results, bounds, strict=True)
+        for result in results
     )
-    return replace(section, results=tuple(completed))
+    return replace(section, results=tuple(completed), verdicts=found.verdicts)
 
 
 def _match_rows(
@@ -90,9 +79,9 @@ def _match_rows(
 
 def _match_all(gold: GoldKeys, predictions: Sequence[Prediction], deepest: int) -> list[Matches]:
     # Several methods often have the same candidates.
-    coverage = cache(lambda packed: gold.coverage(unpack(packed)))
+    coverage = cache(lambda packed: covered(gold, unpack(packed)))
     return [
-        gold.match(each.phrases, deepest, coverage(found) if isinstance(found, bytes) else found)
+        match(gold, each.phrases, deepest, coverage(found) if isinstance(found, bytes) else found)
         for each in predictions
         for found in [each.candidates]
     ]
@@ -128,5 +117,6 @@ def _check_depth(result: Result) -> None:
     if short:
         raise WorkbenchError(
             f"The run of {result.method} was saved only as deep as k = {min(short):,}. "
-            "Choose cut-offs within that, or evaluate again with a larger --k."
+            "Choose cut-offs within that, or evaluate again with a larger --k. The cut-off M, and "
+            "present and absent gold apart, need whole lists: --k M."
         )

@@ -1,23 +1,37 @@
 """Which documents of a gold set are scored, and which a method may learn from for each of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
+from functools import cache, cached_property, partial
 
-from workbench.errors import WorkbenchError, unknown
+from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import GoldKeys
-from workbench.goldset.model import ALL, TEST, TRAIN, GoldDocument, GoldSet, in_sample_order
+from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import (
+    ALL,
+    DEV,
+    TEST,
+    TRAIN,
+    GoldDocument,
+    GoldSet,
+    in_sample_order,
+    subjects,
+    usual_split,
+    without_subjects,
+)
 from workbench.language import Language
-from workbench.methods.base import Method
 from workbench.text.characters import fold
+from workbench.text.copies import ShingleIndex, boilerplate, shingles
 from workbench.text.matching import Matcher
 
 Documents = tuple[GoldDocument, ...]
+# A document among those of several sets: the set's name, and the id.
+Place = tuple[str, str]
 
 FOLDS = 5
 _NO_GOLD = "has keyphrases. Use another set or --split."
 _SHARE_OF_WORDS = 0.5
+_BOILERPLATE_DOCUMENTS = 200  # so that a small sample is enough to tell boilerplate
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +55,7 @@ class Sample:
 class Fold:
     train: tuple[Documents, ...]  # from each training sample
     test: Documents
-    duplicates: int = 0  # documents of other sets that were kept out of `train`
+    copies: frozenset[Place] = frozenset()  # of test documents, which were kept out of `train`
 
 
 def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Matcher:
@@ -56,13 +70,17 @@ def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Ma
 
 
 def scored_split(gold: GoldSet, experiment: Experiment) -> str:
-    return experiment.split or (TEST if {TRAIN, TEST} <= set(gold.splits) else ALL)
+    is_tuned_on_dev = experiment.tune and {DEV, TEST} <= set(gold.splits)
+    return experiment.split or (TEST if is_tuned_on_dev else usual_split(gold.splits))
 
 
 def scored_sample(
-    language: Language, gold: GoldSet, experiment: Experiment, methods: Sequence[Method] = ()
+    language: Language,
+    gold: GoldSet,
+    experiment: Experiment,
+    seen: Mapping[str, Container[str]] | None = None,
 ) -> Sample:
-    """What one of the `methods` was trained on is left out for all."""
+    """`seen` has, by method, the ids that its model was trained on. They are left out for all."""
     matcher, split = matcher_for(language, gold, experiment), scored_split(gold, experiment)
     documents, notices = in_split(gold, split), []
 
@@ -71,7 +89,7 @@ def scored_sample(
         nonlocal documents
         before, documents = len(documents), list(filter(is_kept, documents))
         if not documents:
-            raise _nothing_left(gold, split, none)
+            raise nothing_left(gold, split, none)
         if (count := before - len(documents)) == 1:
             notices.append(f"1 document {one} and is left out.")
         elif count:
@@ -81,13 +99,17 @@ def scored_sample(
     if experiment.field == "abstract":
         none = "has a separate abstract. Leave out --field."
         keep(lambda each: each.abstract, "has no abstract", "have no abstract", none)
-    for method in methods:
-        cause = f"in the training data of {method.label}"
-        none = (
-            f"is new to {method.label}: its model was trained on them, so a score would mean "
-            f"nothing. Use another set, or -m {method.name} to train it afresh."
+    for label, ids in (seen or {}).items():
+        cause, new = (
+            f"in the training data of {label}",
+            {d.id for d in documents if d.id not in ids},
         )
-        keep(_is_new_to(method, gold.lang), f"was {cause}", f"were {cause}", none)
+        keep(partial(_is_among, new), f"was {cause}", f"were {cause}", all_seen(label))
+    if found := sorted(subjects(gold.documents)):
+        notices.append(
+            f"Many documents share a `topic` ({some_of(found)}), so it is read as a subject, and "
+            "does not mark them as versions of one work."
+        )
     drawn = in_sample_order(documents, experiment.seed)[: experiment.limit]
     return Sample(language, gold, matcher, split, drawn, len(documents), tuple(notices))
 
@@ -100,7 +122,7 @@ def training_sample(
     split = split or (TRAIN if TRAIN in gold.splits else ALL)
     documents = [each for each in in_split(gold, split) if len(GoldKeys(each, matcher))]
     if not documents:
-        raise _nothing_left(gold, split, _NO_GOLD)
+        raise nothing_left(gold, split, _NO_GOLD)
     if experiment.field == "abstract":
         documents = [each for each in documents if each.abstract] or documents
     drawn = in_sample_order(documents, experiment.seed)
@@ -117,14 +139,21 @@ def own_training_sample(scored: Sample, experiment: Experiment) -> Sample:
 def in_split(gold: GoldSet, split: str) -> list[GoldDocument]:
     if split not in (choices := [*gold.splits, ALL]):
         raise unknown(f"split of '{gold.name}' for {gold.lang}:", split, choices)
-    return [document for document in gold.documents if split in (ALL, document.split)]
+    return [each for each in without_subjects(gold.documents) if split in (ALL, each.split)]
 
 
-def _is_new_to(method: Method, lang: str) -> Callable[[GoldDocument], bool]:
-    return lambda document: not method.has_seen(lang, document.title, document.text)
+def all_seen(label: str) -> str:
+    return (
+        f"is new to {label}: its model was trained on them, so a score would mean nothing. "
+        "Use another set, or leave out model= to train it afresh."
+    )
 
 
-def _nothing_left(gold: GoldSet, split: str, cure: str) -> WorkbenchError:
+def _is_among(ids: Container[str], document: GoldDocument) -> bool:
+    return document.id in ids
+
+
+def nothing_left(gold: GoldSet, split: str, cure: str) -> WorkbenchError:
     return WorkbenchError(
         f"No document of the gold set '{gold.name}' for {gold.lang} (split: {split}) {cure}"
     )
@@ -135,12 +164,20 @@ def fold_number(document: GoldDocument, seed: int) -> int:
 
 
 def needs_cross_validation(scored: Sample, training: Sequence[Sample]) -> bool:
-    """Whether the scored documents, or their topics, are also those to learn from."""
-    topics = {document.topic for document in scored.documents} - {""}
+    """Whether the scored documents, or their translations, are also those to learn from."""
+    works = Works(scored, scored.documents)
     others = (sample for sample in training if sample.set_name != scored.set_name)
     return scored in training or any(
-        document.topic in topics for sample in others for document in sample.documents
+        works.has_parallel(sample, document) for sample in others for document in sample.documents
     )
+
+
+def divide(documents: Iterable[GoldDocument], seed: int, count: int = FOLDS) -> list[Documents]:
+    """Into folds, of which the empty ones are left out."""
+    parts: dict[int, list[GoldDocument]] = {}
+    for document in documents:
+        parts.setdefault(fold_number(document, seed) % count, []).append(document)
+    return [tuple(parts[number]) for number in sorted(parts)]
 
 
 def make_folds(
@@ -156,10 +193,8 @@ def make_folds(
             + ("Raise --limit" if scored.available >= FOLDS else "Build a larger gold set")
             + ", or choose methods that need no training, such as -m likey,tfidf+p."
         )
-    tests: dict[int, list[GoldDocument]] = {}
-    for document in scored.documents:
-        tests.setdefault(fold_number(document, experiment.seed) % count, []).append(document)
-    folds = tuple(_fold(scored, training, tests[number], experiment) for number in sorted(tests))
+    tests = divide(scored.documents, experiment.seed, count)
+    folds = tuple(hold_out(scored, tests, training, experiment.train_limit))
     if not all(any(each.train) for each in folds):
         cause = "too few of its documents differ in topic and text. Use more or another --seed."
         if not is_own:
@@ -170,48 +205,76 @@ def make_folds(
     return folds
 
 
-def _fold(
-    scored: Sample, training: Sequence[Sample], test: list[GoldDocument], experiment: Experiment
-) -> Fold:
-    held_out, train, duplicates = HeldOut(test), [], 0
-    for sample in training:
-        is_own = sample.set_name == scored.set_name
-        leaks = held_out.has_same_text if is_own else held_out.has_same_work
-        kept = tuple(filterfalse(leaks, sample.documents))
-        duplicates += 0 if is_own else len(sample.documents) - len(kept)
-        train.append(kept[: experiment.train_limit])
-    return Fold(tuple(train), tuple(test), duplicates)
+def hold_out(
+    scored: Sample, tests: Iterable[Documents], training: Sequence[Sample], limit: int | None
+) -> Iterator[Fold]:
+    """For each test part of the scored documents, what a model may learn from."""
+    shingles_of = cache(shingles)
+    more = in_split(scored.gold, scored.split)[:_BOILERPLATE_DOCUMENTS]
+    ignored = boilerplate(
+        [shingles_of(text) for text in {d.text for d in (*scored.documents, *more)}]
+    )
+    for test in tests:
+        index = ShingleIndex.of([shingles_of(document.text) for document in test], ignored)
+        works, train, copies = Works(scored, test), [], set()
+        for sample in training:
+            kept: list[GoldDocument] = []
+            for document in sample.documents:
+                if len(kept) == limit:
+                    break
+                if works.holds(sample, document):
+                    continue
+                if (
+                    works.has_version(sample, document)
+                    or index.copies(shingles_of(document.text)).size
+                ):
+                    copies.add((sample.set_name, document.id))
+                else:
+                    kept.append(document)
+            train.append(tuple(kept))
+        yield Fold(tuple(train), test, frozenset(copies))
 
 
-class HeldOut:
-    """The documents that a model will be scored on, to be recognised among training documents."""
+class Works:
+    """Some documents of the scored set, to be recognised by other signs than their wording."""
 
-    def __init__(self, documents: Iterable[GoldDocument]) -> None:
+    def __init__(self, scored: Sample, documents: Iterable[GoldDocument]) -> None:
+        self._scored = scored
         self._by_id = {document.id: document for document in documents}
-        self._texts = {text for each in self._by_id.values() for text in _texts(each)}
         self._topics = {each.topic for each in self._by_id.values()} - {""}
 
-    def has_same_text(self, document: GoldDocument) -> bool:
-        """Within one set only the text counts, so that a benchmark's splits stay as published."""
-        return _normalised(document.text) in self._texts
+    def holds(self, sample: Sample, document: GoldDocument) -> bool:
+        return sample.set_name == self._scored.set_name and document.id in self._by_id
 
-    def has_same_work(self, document: GoldDocument) -> bool:
+    def has_parallel(self, sample: Sample, document: GoldDocument) -> bool:
+        """By its topic or, without one, by its id in another language."""
+        namesake, scored = self._by_id.get(document.id), self._scored.gold
+        if document.topic in self._topics:
+            return True
+        if not namesake or (namesake.topic and document.topic) or sample.gold.lang == scored.lang:
+            return False
+        return sample.gold.name == scored.name or not document.is_numbered
+
+    def has_version(self, sample: Sample, document: GoldDocument) -> bool:
         """Another set may hold the same work as an abstract, a revision or a translation."""
+        if sample.set_name == self._scored.set_name:
+            return document.topic in self._topics
         namesake = self._by_id.get(document.id)
         return (
-            document.topic in self._topics
+            self.has_parallel(sample, document)
             or not self._texts.isdisjoint(_texts(document))
             # Unrelated sets share ids like "1", so an id alone proves nothing.
             or (namesake is not None and _share_words(namesake.text, document.text))
         )
 
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {text for each in self._by_id.values() for text in _texts(each)}
+
 
 def _texts(document: GoldDocument) -> Iterator[str]:
-    return filter(None, map(_normalised, (document.text, document.abstract, document.title)))
-
-
-def _normalised(text: str) -> str:
-    return " ".join(fold(text).split())
+    texts = (document.text, document.abstract, document.title)
+    return filter(None, (" ".join(fold(text).split()) for text in texts))
 
 
 def _share_words(one: str, other: str) -> bool:

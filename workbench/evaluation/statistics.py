@@ -1,18 +1,23 @@
 """Bootstrap intervals, paired permutation tests, Holm's correction and rank agreement.
 
-The values have a row for each document and a column for each figure, with NaN where a figure is
-undefined. All columns see the same draws, so no column's result depends on the others.
+Values come as an array for each gold set, with a row for each document and a column for each
+figure, and NaN where a figure is undefined. A figure is the mean of the sets' means. `groups`
+numbers each set's documents, and those with one number are drawn together, as parallel documents
+must be. All columns see the same draws, so no column's result depends on the others.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil, log2
+from statistics import NormalDist
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, ratio
 from workbench.errors import unknown
 
 ALPHA = 0.05
+POWER = 0.8
 BOOTSTRAP_SAMPLES = 2_000
 PERMUTATIONS = 9_999
 _BATCH = 200
@@ -22,11 +27,13 @@ _DECIMALS = 9
 
 @dataclass(frozen=True)
 class Comparison:
-    """One metric against the baseline's."""
+    """One metric against another row's."""
 
     difference: float
     p: float  # Holm-corrected
     p_uncorrected: float
+    # If it is not significant: how many documents would probably show a true difference this large.
+    documents_needed: int | None = None
 
     @property
     def significant(self) -> bool:
@@ -58,37 +65,71 @@ def check_baseline(labels: Sequence[str], baseline: str | None) -> None:
 
 
 def paired_tests(
-    differences: Mapping[str, Floats], names: Sequence[str], seed: int
+    differences: Mapping[str, Sequence[Floats]],
+    groups: Sequence[Ints],
+    names: Sequence[str],
+    seed: int,
 ) -> dict[str, dict[str, Comparison]]:
-    """One family of tests for each metric: all the rows that have a baseline."""
+    """One family of tests for each metric: all the rows that have a difference."""
     if not differences:
         return {}
-    raw = p_values(np.hstack(list(differences.values())), seed).reshape(len(differences), -1)
+    sets = [np.hstack(each) for each in zip(*differences.values(), strict=True)]
+    shape, documents = (len(differences), len(names)), sum(map(len, groups))
+    sizes, set_means = _sizes_and_means(sets)
+    defined = (sizes > 0).sum(0)
+    means = ratio(set_means.sum(0), defined).reshape(shape)
+    # So that each set counts the same, whatever its size.
+    weights = ratio(np.broadcast_to(sizes.max(0), sizes.shape), sizes)
+    raw = p_values(_group_sums(sets, weights, groups), seed).reshape(shape)
+    residuals = [each - mean for each, mean in zip(sets, set_means, strict=True)]
+    shares = ratio(np.ones(sizes.shape), sizes * defined)
+    squares = (_group_sums(residuals, shares, groups) ** 2).sum(0).reshape(shape)
+    corrected, factors = holm(raw), len(raw) - raw.argsort(0, kind="stable").argsort(0)
+
+    def compared(at: tuple[int, int]) -> Comparison:
+        needed = None
+        if corrected[at] >= ALPHA:
+            alpha = ALPHA / factors[at]
+            needed = _documents_needed(means[at], squares[at], alpha, documents, _count(groups))
+        return Comparison(float(means[at]), float(corrected[at]), float(raw[at]), needed)
+
     return {
-        label: {
-            name: Comparison(float(np.nanmean(column)), float(corrected), float(uncorrected))
-            for name, column, corrected, uncorrected in zip(names, values.T, *p, strict=True)
-            if not np.isnan(column).all()
-        }
-        for (label, values), *p in zip(differences.items(), holm(raw), raw, strict=True)
+        label: {name: compared((row, col)) for col, name in enumerate(names) if defined[col]}
+        for row, label in enumerate(differences)
     }
 
 
-def intervals(values: Floats, seed: int) -> Floats:
-    """A row for each column: the 95% percentile interval of its mean. NaN for one document."""
+def _documents_needed(
+    difference: float, squares: float, alpha: float, documents: int, groups: int
+) -> int | None:
+    """By the normal approximation. `squares` sums what each group adds to the mean's error."""
+    if groups < 2 or not round(difference, _DECIMALS):
+        return None
+    z = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
+    variance = squares * groups / (groups - 1)
+    # However alike n groups are, flipping their signs gives no p under 2 / 2ⁿ.
+    fewest = ceil(log2(2 / alpha)) / groups
+    return max(ceil(documents * max(z**2 * variance / difference**2, fewest)), documents + 1)
+
+
+def intervals(values: Sequence[Floats], groups: Sequence[Ints], seed: int) -> Floats:
+    """A row for each column: its 95% percentile interval. NaN if a set has just one value."""
     from scipy.stats import bootstrap
 
-    count, width = values.shape
+    count, (sizes, set_means) = _count(groups), _sizes_and_means(values)
     if count < 2:
-        return np.full((width, 2), np.nan)
-    filled, defined = np.nan_to_num(values), (~np.isnan(values)).astype(float)
-    overall = filled.sum(0) / np.maximum(defined.sum(0), 1)
+        return np.full((sizes.shape[1], 2), np.nan)
+    sets = [(np.nan_to_num(each), (~np.isnan(each)).astype(float)) for each in values]
 
     def means(drawn: Ints, axis: int) -> Floats:
         rows = np.array([np.bincount(row, minlength=count) for row in np.atleast_2d(drawn)], float)
-        sizes = rows @ defined
-        # A draw without any defined value tells nothing, and stays at the mean.
-        found = np.where(sizes > 0, rows @ filled / np.maximum(sizes, 1), overall)
+        found = np.zeros((len(rows), sizes.shape[1]))
+        for (filled, defined), numbers, mean in zip(sets, groups, set_means, strict=True):
+            taken = rows[:, numbers]
+            weights = taken @ defined
+            # A draw without any defined value tells nothing, and stays at the mean.
+            found += np.where(weights > 0, taken @ filled / np.maximum(weights, 1), mean)
+        found /= np.maximum((sizes > 0).sum(0), 1)
         return np.asarray(found.T if drawn.ndim > 1 else found[0])
 
     bounds = bootstrap(
@@ -101,18 +142,35 @@ def intervals(values: Floats, seed: int) -> Floats:
         method="percentile",
         rng=seed,
     ).confidence_interval
-    return np.where(defined.sum(0) > 1, bounds, np.nan).T.round(_DECIMALS)
+    return np.where(sizes.any(0) & (sizes != 1).all(0), bounds, np.nan).T.round(_DECIMALS)
+
+
+def _count(groups: Sequence[Ints]) -> int:
+    return int(np.concatenate(groups).max()) + 1
+
+
+def _sizes_and_means(sets: Sequence[Floats]) -> tuple[Ints, Floats]:
+    """A row for each set. Where a set has no defined value, its mean is 0."""
+    sizes = np.array([(~np.isnan(each)).sum(0) for each in sets])
+    return sizes, ratio(np.array([np.nansum(each, 0) for each in sets]), sizes)
+
+
+def _group_sums(sets: Sequence[Floats], weights: Floats, groups: Sequence[Ints]) -> Floats:
+    sums = np.zeros((_count(groups), weights.shape[1]))
+    for values, weight, numbers in zip(sets, weights, groups, strict=True):
+        np.add.at(sums, numbers, np.nan_to_num(values) * weight)
+    return sums
 
 
 def p_values(differences: Floats, seed: int) -> Floats:
-    """Two-sided, for each column's mean being 0. Exact for up to 13 documents."""
+    """Two-sided, for each column's mean being 0. Exact for up to 13 rows."""
     from scipy.stats import permutation_test
 
     count, width = differences.shape
     if count < 2:
         return np.ones(width)
     filled = np.nan_to_num(differences)
-    # SciPy flips the signs of a sample of ones, and each flip swaps one document's two scores.
+    # SciPy flips the signs of a sample of ones, and each flip swaps the two scores of one row.
     found = permutation_test(
         (np.ones(count),),
         lambda signs, axis: np.abs(signs @ filled).round(_DECIMALS),

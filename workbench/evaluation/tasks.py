@@ -8,11 +8,12 @@ from itertools import chain, islice
 
 from workbench.arrays import Bools
 from workbench.errors import MethodError, WorkbenchError
-from workbench.evaluation.matching import GoldKeys, distinct_phrases
+from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import Cutoff, depth
 from workbench.evaluation.plan import System
 from workbench.evaluation.run import Prediction, RunStore, as_lines, pack
 from workbench.evaluation.signature import document_key
+from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Example, Method, Ranking, Supervised
 from workbench.methods.document import Document, Resources

@@ -9,19 +9,37 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import WorkbenchError
-from workbench.goldset.model import ALL, GoldDocument, in_sample_order
+from workbench.errors import WorkbenchError, notice
+from workbench.goldset.model import ALL, GoldDocument
 from workbench.io.streams import check_files
 from workbench.language import Language
 from workbench.methods.base import Method, Supervised, document_fingerprints
 from workbench.methods.document import Need, Resources
-from workbench.store.slots import MANIFEST, Slot, Stored
+from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
+from workbench.text.copies import ShingleIndex, sketch
 from workbench.workspace import DEFAULT, Choice, Workspace, is_name
 
 FORMAT = 1
 SHIPPED = "shipped"
 _FILE = "model.json"
-_FINGERPRINTS = "training-documents.txt"
+# The key in that file under which it says how it was trained, so that it can be passed on alone.
+_TRAINING = "training"
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+_UNKNOWN_DOCUMENTS = (
+    "may have been trained on the scored documents: its model does not list its own, and their "
+    "gold set is not in the workspace. Train it again to be sure."
+)
+_EXACT_COPIES_ONLY = (
+    "knows its training documents only by their exact text or title, so near-copies of them may "
+    "have been scored. Train it again to be sure."
+)
+_UNKNOWN_REFERENCE = (
+    "may have been trained with another reference, which would make its scores wrong: its file "
+    "does not say. Name the folder that `train` stored it in, or train it again."
+)
+_OTHER_TOKENIZER = "was trained in another language, or with other settings of the tokenizer."
 
 
 def open_resources(
@@ -54,11 +72,17 @@ def save_model(
         "built_with": _built_with(method, resources),
         "trained_on": trained_on,
     }
-    fingerprints = sorted(_fingerprints(resources.language.code, documents))
+    content = with_training_record(method.dump_model(), details, list(documents))
     with slot.build(force) as draft:
-        (draft.folder / _FILE).write_text(json.dumps(method.dump_model()), encoding="utf-8")
-        (draft.folder / _FINGERPRINTS).write_text(" ".join(fingerprints), encoding="ascii")
+        (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
         draft.publish(FORMAT, details)
+
+
+def with_training_record(
+    model: dict[str, Any], details: dict[str, Any], documents: Sequence[GoldDocument]
+) -> dict[str, Any]:
+    """The content of a model's file. It has hashes of the training documents, and no text."""
+    return model | {_TRAINING: details | _hashes(documents)}
 
 
 def with_given_model(workspace: Workspace, method: Method, resources: Resources) -> Method:
@@ -73,13 +97,14 @@ def with_given_model(workspace: Workspace, method: Method, resources: Resources)
         path = Path(method.model).expanduser()
         check_files([path])
         if not (folder := _model_folder(path)):
-            return _with_file(method, path)
+            return _with_file(method, path, resources)
         slot = Slot(folder, "model", f"model in {folder}", f"workbench train -m {method.name}")
     stored = slot.open(FORMAT)
     with slot.reading():
-        known = _training_documents(workspace, stored, resources.language)
-    trained = _load(stored, method, resources)
-    return replace(trained, model=method.model, _model_hash=stored.hash[:12], _fingerprints=known)
+        content = json.loads((stored.data / _FILE).read_bytes())
+        trained = _fitted(method, resources, content, stored.details, slot)
+        hashes = content.get(_TRAINING) or _hashes_from_gold(workspace, stored, resources.language)
+        return _as_given(trained, method.model, stored.hash, hashes)
 
 
 def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, name: str) -> Method:
@@ -87,60 +112,87 @@ def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, na
     if not (isinstance(method, Supervised) and method.learns):
         if name != DEFAULT:
             raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")
-        return with_given_model(workspace, method, resources)
+        given = with_given_model(workspace, method, resources)
+        for caveat in filter((_UNKNOWN_REFERENCE, _OTHER_TOKENIZER).__contains__, given.caveats):
+            notice(f"{given.label} {caveat}")
+        return given
     if name == SHIPPED:
         return _with_shipped(method)
     slot = model_slot(workspace, method, resources, name)
     wants_shipped = name == DEFAULT and not slot.exists() and not method.changed_options
     if wants_shipped and (shipped := method.with_shipped_model()):
         return shipped
-    return _load(slot.open(FORMAT), method, resources)
-
-
-def _load(stored: Stored, method: Supervised, resources: Resources) -> Supervised:
-    """The stored model, with the options that it was trained with."""
-    slot, asked = stored.slot, replace(method, model="")
-    retrain = f"Train it again: {slot.command.replace(method.name, asked.label, 1)} --force"
+    stored = slot.open(FORMAT)
     with slot.reading():
-        label = stored.details["method"]
-        if asked.label not in (label.partition(":")[0], label):
+        content = json.loads((stored.data / _FILE).read_bytes())
+        return _fitted(method, resources, content, stored.details, slot)
+
+
+def _fitted(
+    method: Supervised,
+    resources: Resources,
+    content: dict[str, Any],
+    details: dict[str, Any],
+    slot: Slot,
+) -> Supervised:
+    """The model with the options that it was trained with, if it fits these resources."""
+    asked, label = replace(method, model=""), details["method"]
+    retrain = f"Train it again: {slot.command.replace(method.name, asked.label, 1)} --force"
+    if asked.label not in (label.partition(":")[0], label):
+        raise WorkbenchError(
+            f"The {slot.label} was trained as {label}, not {asked.label}.\n{retrain}"
+        )
+    for kind, digest in _built_with(method, resources).items():
+        # One that was trained with many references, as the shipped one was, names none.
+        if details["built_with"].get(kind, digest) != digest:
+            starter = " (`starter`, if you had built none)" if kind == "reference" else ""
+            shipped = ", or use --model shipped" if method.with_shipped_model() else ""
             raise WorkbenchError(
-                f"The {slot.label} was trained as {label}, not {asked.label}.\n{retrain}"
+                f"The {slot.label} was trained with another {kind}, and its scores would not "
+                f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
             )
-        for kind, digest in _built_with(method, resources).items():
-            if stored.details["built_with"][kind] != digest:
-                starter = " (`starter`, if you had built none)" if kind == "reference" else ""
-                shipped = ", or use --model shipped" if method.with_shipped_model() else ""
-                raise WorkbenchError(
-                    f"The {slot.label} was trained with another {kind}, and its scores would not "
-                    f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
-                )
-        options = stored.details["options"].items()
-        trained = type(method)(**{n: v for n, v in options if n not in method.training_options})
-        trained.check(resources.language)
-        return trained.with_model(json.loads((stored.data / _FILE).read_bytes()))
+    options = details["options"].items()
+    trained = type(method)(**{n: v for n, v in options if n not in method.training_options})
+    trained.check(resources.language)
+    tokenizer = hash_json(resources.tokenizer_for(method.needs).to_json())
+    if "tokenizer" in details and hash_json(details["tokenizer"]) != tokenizer:
+        trained = replace(trained, _caveats=(_OTHER_TOKENIZER,))
+    return trained.with_model(content)
 
 
-def _training_documents(
+def _as_given(
+    trained: Supervised, name: str, digest: str, hashes: dict[str, Any] | None
+) -> Supervised:
+    """Under the name that it was asked for by, and able to recognise its training documents."""
+    given = replace(trained, model=name, _model_hash=digest[:12])
+    if hashes is None:
+        doubt = _EXACT_COPIES_ONLY if given.lists_training_documents else _UNKNOWN_DOCUMENTS
+        return replace(given, _caveats=(*given.caveats, doubt))
+    known, near = frozenset(hashes["fingerprints"]), ShingleIndex.from_json(hashes["sketch"])
+    return replace(given, _fingerprints=known, _sketch=near)
+
+
+def _hashes(documents: Sequence[GoldDocument]) -> dict[str, Any]:
+    exact = (document_fingerprints(each.lang, each.title, each.text) for each in documents)
+    return {
+        "fingerprints": sorted(set().union(*exact)),
+        "sketch": sketch([each.text for each in documents]).to_json(),
+    }
+
+
+def _hashes_from_gold(
     workspace: Workspace, stored: Stored, language: Language
-) -> frozenset[str] | None:
-    """Their fingerprints. A model of version 0.1 has none, but names its gold set and sample."""
-    if (path := stored.data / _FINGERPRINTS).exists():
-        return frozenset(path.read_text("ascii").split())
+) -> dict[str, Any] | None:
+    """A model of version 0.1 has none, but names its gold set and its sample."""
     about, matcher = stored.details["trained_on"], language.matcher()
     with suppress(WorkbenchError):
         gold = workspace.gold(language.code, about["gold"])
         if gold.hash == about["hash"]:
             in_split = (each for each in gold.documents if about["split"] in (ALL, each.split))
             usable = [each for each in in_split if any(map(matcher.key, each.keyphrases))]
-            drawn = in_sample_order(usable, about["seed"])[: about["documents"]]
-            return _fingerprints(language.code, drawn)
+            usable.sort(key=lambda each: (each.draw("sample", about["seed"]), each.id))
+            return _hashes(usable[: about["documents"]])
     return None
-
-
-def _fingerprints(lang: str, documents: Iterable[GoldDocument]) -> frozenset[str]:
-    each = (document_fingerprints(lang, one.title, one.text) for one in documents)
-    return frozenset().union(*each)
 
 
 def _with_shipped(method: Supervised) -> Supervised:
@@ -160,16 +212,22 @@ def _model_folder(path: Path) -> Path | None:
     return folder if is_stored else None
 
 
-def _with_file(method: Supervised, path: Path) -> Supervised:
-    cure = f"Give the folder that this command names: workbench train -m {method.name}"
+def _with_file(method: Supervised, path: Path, resources: Resources) -> Supervised:
+    command = f"workbench train -m {method.name}"
+    cure = f"Give the folder that this command names: {command}"
     try:
-        loaded = method.with_model(json.loads(path.read_bytes()))
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+        content = dict(json.loads(path.read_bytes()))
+        if details := content.get(_TRAINING):
+            slot = Slot(path, "model", f"model {path}", command)
+            trained = _fitted(method, resources, content, details, slot)
+        else:
+            trained = replace(method.with_model(content), _caveats=(_UNKNOWN_REFERENCE,))
+            if not trained.lists_training_documents:
+                raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
+        return _as_given(trained, method.model, hash_json(content), details)
+    except _MALFORMED as error:
         cause = f"{path} is not a model of {method.name} ({error!r})"
         raise WorkbenchError(f"{cause}. {cure}") from error
-    if not loaded.knows_training_documents:
-        raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
-    return loaded
 
 
 def _built_with(method: Supervised, resources: Resources) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """A gold set: documents and their keyphrases as raw strings, with no tokenizer's work."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any, Self
 
 from workbench.store.slots import hash_json
 
-TRAIN, TEST, ALL = "train", "test", "all"
+TRAIN, DEV, TEST, ALL = "train", "dev", "test", "all"
+_NUMBERED = re.compile(r"\D{0,10}\d[\d\W_]*")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class GoldDocument:
     stemmed: bool = False
     abstract: str = ""
     split: str = ""  # "train", "dev", "test" or none
-    topic: str = ""  # the same in every language
+    topic: str = ""  # names the work, and so is the same in every language
     page_id: int | None = None
     revision_id: int | None = None
 
@@ -33,6 +36,11 @@ class GoldDocument:
             return self
         pairs = zip_longest(self.keyphrase_variants, self.link_texts, fillvalue=())
         return replace(self, keyphrase_variants=tuple(a + b for a, b in pairs))
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether its id is like "1" or "doc-7", which unrelated sets share."""
+        return bool(_NUMBERED.fullmatch(self.id))
 
     def draw(self, purpose: str, seed: int) -> int:
         """A random number that depends on no other document, and is a topic's in every language."""
@@ -53,6 +61,33 @@ class GoldSet:
         return sorted({document.split for document in self.documents} - {""})
 
 
-def in_sample_order(documents: Iterable[GoldDocument], seed: int) -> tuple[GoldDocument, ...]:
-    """A sample of any size is the start of this order."""
-    return tuple(sorted(documents, key=lambda each: (each.draw("sample", seed), each.id)))
+def in_sample_order(documents: Collection[GoldDocument], seed: int) -> tuple[GoldDocument, ...]:
+    """A sample of any size is the start of this order. Documents of one topic are drawn apart."""
+    sizes = Counter(each.topic for each in documents)
+
+    def place(document: GoldDocument) -> tuple[int, str]:
+        is_shared = document.topic and sizes[document.topic] > 1
+        drawn = replace(document, topic="") if is_shared else document
+        return drawn.draw("sample", seed), document.id
+
+    return tuple(sorted(documents, key=place))
+
+
+def subjects(documents: Collection[GoldDocument]) -> set[str]:
+    """The topics that so many of a set's documents share that they cannot name one work.
+
+    That is over a twentieth of the set, though up to three may share one if it is not tiny.
+    """
+    most = max(len(documents) / 20, min(3, len(documents) // 5), 1)
+    sizes = Counter(each.topic for each in documents)
+    return {topic for topic, size in sizes.items() if topic and size > most}
+
+
+def without_subjects(documents: Collection[GoldDocument]) -> tuple[GoldDocument, ...]:
+    dropped = subjects(documents)
+    return tuple(replace(each, topic="") if each.topic in dropped else each for each in documents)
+
+
+def usual_split(splits: Collection[str]) -> str:
+    """The one that is scored, unless another is asked for."""
+    return TEST if TRAIN in splits and TEST in splits else ALL

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import MISSING, asdict, dataclass, fields
+from dataclasses import MISSING, asdict, dataclass, fields, replace
+from statistics import fmean
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.goldset.model import GoldDocument, GoldSet
+from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import ALL, GoldDocument, GoldSet, usual_split
 from workbench.io.files import read_json_lines
 from workbench.store.slots import Draft, Slot, Stored
 from workbench.text.matching import Matcher
@@ -26,9 +28,13 @@ class GoldSummary:
     documents: int
     words: int
     keyphrases: int
-    present: int  # keyphrases that occur in their document, by stems
+    present: int  # keyphrases that occur in their document
     provenance: dict[str, Any]
     notices: list[str]
+    # As an evaluation gives them: means over the documents of the split that it scores.
+    split: str = ALL
+    gold_size: float = 0
+    gold_present: float = 0
 
 
 def to_record(document: GoldDocument) -> dict[str, Any]:
@@ -53,31 +59,56 @@ def json_line(record: dict[str, Any]) -> bytes:
 
 
 def write_documents(
-    draft: Draft, documents: Iterable[GoldDocument], stemmer: str | None
-) -> dict[str, int]:
+    draft: Draft, documents: Iterable[GoldDocument], matcher: Matcher
+) -> dict[str, Any]:
     """Write the documents, one in memory at a time. Returns the figures for `publish_gold`."""
-    matcher = Matcher(stemmer=stemmer, mode="stem")
-    figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
     with (draft.folder / _DOCUMENTS).open("wb") as file:
-        for document in documents:
+
+        def written(document: GoldDocument) -> GoldDocument:
             file.write(json_line(to_record(document)))
-            keys = [matcher.key(phrase, document.stemmed) for phrase in document.keyphrases]
-            figures["documents"] += 1
-            figures["words"] += len(document.text.split())
-            figures["keyphrases"] += len(keys)
-            figures["present"] += sum(matcher.present(keys, document.text))
-    return figures
+            return document
+
+        return _measure(map(written, documents), matcher)
+
+
+def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
+    figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
+    by_split: dict[str, list[tuple[bool, ...]]] = {}
+    for document in documents:
+        gold = GoldKeys(document, matcher)
+        keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
+        figures["documents"] += 1
+        figures["words"] += len(document.text.split())
+        figures["keyphrases"] += len(document.keyphrases)
+        figures["present"] += sum(gold.present[gold.entries[key][0]] for key in keys if key)
+        by_split.setdefault(document.split, []).append(gold.present)
+    split = usual_split(by_split)
+    scored = [
+        each for name, rows in by_split.items() if split in (ALL, name) for each in rows if each
+    ]
+    means = {
+        "split": split,
+        "gold_size": fmean(map(len, scored)) if scored else 0,
+        "gold_present": fmean(map(fmean, scored)) if scored else 0,
+    }
+    return {"figures": figures, "means": means, "matcher": asdict(matcher)}
 
 
 def publish_gold(
-    draft: Draft, figures: dict[str, int], provenance: dict[str, Any], notices: Iterable[str] = ()
+    draft: Draft, figures: dict[str, Any], provenance: dict[str, Any], notices: Iterable[str] = ()
 ) -> GoldSummary:
-    details = {"figures": figures, "provenance": provenance, "notices": list(notices)}
+    details = figures | {"provenance": provenance, "notices": list(notices)}
     return _summary(draft.publish(FORMAT, details))
 
 
-def summarise_gold(slot: Slot) -> GoldSummary:
-    return _summary(slot.open(FORMAT))
+def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
+    """A set that was not measured with this `matcher` is read, and measured now."""
+    stored = slot.open(FORMAT)
+    summary = _summary(stored)
+    if matcher and stored.details.get("matcher") != asdict(matcher):
+        measured = _measure(_documents(stored), matcher)
+        return replace(summary, **measured["figures"], **measured["means"])
+    return summary
 
 
 def _summary(stored: Stored) -> GoldSummary:
@@ -87,6 +118,7 @@ def _summary(stored: Stored) -> GoldSummary:
         about: dict[str, Any] = {
             "provenance": dict(details["provenance"]),
             "notices": list(details["notices"]),
+            **details.get("means", {}),
         }
         return GoldSummary(lang, name, stored.hash, **details["figures"], **about)
     except (KeyError, TypeError, ValueError) as error:

@@ -17,6 +17,7 @@ from workbench.methods.document import Document, Need, Resources
 from workbench.runtime.workers import Workers
 from workbench.store.fingerprint import fingerprint
 from workbench.text.characters import fold
+from workbench.text.copies import ShingleIndex, shingles
 from workbench.text.phrases import Phrases
 from workbench.text.tagging import load_tagger
 
@@ -166,8 +167,13 @@ class Method(ABC):
         return fingerprint(self, workbench_state)
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        """Whether its given model was trained on this document, which must then not be scored."""
+        """Whether its given model was trained on this document, or on a near-copy of it."""
         return False
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What could not be checked about its given model. Each sentence lacks its subject."""
+        return ()
 
     @property
     def options(self) -> dict[str, Any]:
@@ -216,12 +222,15 @@ class Supervised(Method):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
     training_options: ClassVar[tuple[str, ...]] = ()  # those that a trained model has no use for
+    lists_training_documents: ClassVar[bool] = False  # whether `dump_model` has fingerprints
 
     # A trained model to use as it is: "shipped", a stored one's name, or a path.
     model: str = field(default="", kw_only=True)
-    # Of that model. The fingerprints are of its training documents, if they are known.
+    # Of that model. The fingerprints and the sketch are of its training documents.
     _model_hash: str = field(default="", repr=False, kw_only=True)
-    _fingerprints: frozenset[str] | None = field(default=None, repr=False, kw_only=True)
+    _fingerprints: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
+    _sketch: ShingleIndex | None = field(default=None, repr=False, compare=False, kw_only=True)
+    _caveats: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
     def learns(self) -> bool:
@@ -232,12 +241,13 @@ class Supervised(Method):
         return self._model_hash
 
     @property
-    def knows_training_documents(self) -> bool:
-        return self._fingerprints is not None
+    def caveats(self) -> tuple[str, ...]:
+        return self._caveats
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        known = self._fingerprints
-        return bool(known and not known.isdisjoint(document_fingerprints(lang, title, text)))
+        if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
+            return True
+        return self._sketch is not None and len(self._sketch.copies(shingles(text))) > 0
 
     def with_shipped_model(self) -> Self | None:
         """A new object that holds the model that comes with the method, if one does."""

@@ -85,15 +85,25 @@ def as_method(given: MethodLike, name: str = "") -> Method:
 
 
 def parse_method(specification: str) -> Method:
+    name, settings = split_specification(specification)
+    return with_settings(_with_defaults(name), settings)
+
+
+def split_specification(specification: str) -> tuple[str, dict[str, str]]:
+    """The method's name, and its options as they were typed."""
     name, *settings = (part.strip() for part in _OPTION_START.split(specification))
-    method = _with_defaults(name)
+    pairs = (setting.partition("=") for setting in settings)
+    return name, {option.strip(): value.strip() for option, _, value in pairs}
+
+
+def with_settings(method: Method, settings: Mapping[str, object]) -> Method:
+    """With these options changed too. Each value is read as if it had been typed."""
     options: dict[str, Any] = {}
-    for setting in settings:
-        option, _, value = (part.strip() for part in setting.partition("="))
+    for option, value in settings.items():
         if (kind := method.option_type(option)) is None:
             raise _unknown_option(method, option)
-        options[option] = parse_value(f"{method.name}:{option}", value, kind)
-    return method.with_options(options) if options else method
+        options[option] = parse_value(f"{method.name}:{option}", str(value), kind)
+    return method.with_options(method.changed_options | options) if options else method
 
 
 def _with_defaults(name: str) -> Method:

@@ -19,6 +19,7 @@ class Cell:
     text: str
     highest: bool = False
     verdict: str = ""  # BETTER or WORSE than the baseline, if significantly so
+    interval: tuple[str, ...] = ()  # its two ends, if it has one
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,9 @@ def has_overall(report: Scores) -> bool:
 
 
 def data_grid(report: Scores) -> Grid:
-    rows = list(map(_data, report.sections))
-    columns = {name: [Cell(row[name]) for row in rows] for name in rows[0]}
+    columns = _as_columns(list(map(_data, report.sections)))
     titles = [section_title(report, section) for section in report.sections]
-    return Grid("Gold set" if report.has_several_sets else "Language", titles, _used(columns))
+    return Grid("Gold set" if report.has_several_sets else "Language", titles, columns)
 
 
 def score_grid(report: Scores, section: Section) -> Grid:
@@ -71,15 +71,17 @@ def score_grid(report: Scores, section: Section) -> Grid:
 def detail_grid(report: Scores, section: Section) -> Grid:
     """How sure the headline metric is, and what the methods had to choose from."""
     name = report.experiment.headline
-    rows = [_details(result, name) for result in section.results]
-    columns = {header: [Cell(row[header]) for row in rows] for header in rows[0]}
+    columns = _as_columns([_certainty(each, name) | _choice(each) for each in section.results])
     labels = [result.method for result in section.results]
-    return Grid(name, labels, _used(columns) | cost_columns(section.results))
+    return Grid(name, labels, columns | cost_columns(section.results))
 
 
 def joined_grid(report: Scores, section: Section) -> Grid:
     """Scores and details in one table, where there is room."""
-    scores, details = score_grid(report, section), detail_grid(report, section)
+    return _joined(score_grid(report, section), detail_grid(report, section))
+
+
+def _joined(scores: Grid, details: Grid) -> Grid:
     columns = {
         f"{details.title} {name}" if name in _OF_HEADLINE else name: cells
         for name, cells in details.columns.items()
@@ -103,7 +105,37 @@ def overall_grid(report: Scores) -> Grid:
     columns = {name: _scores(rows, name) for name in report.experiment.columns}
     columns["Returned"] = [Cell(f"{row.returned:.1f}") for row in rows]
     columns["Wins"] = [Cell(str(row.wins)) for row in rows]
-    return Grid("Overall", [row.method for row in rows], columns | cost_columns(rows))
+    return Grid("Overall", [row.method for row in rows], columns)
+
+
+def overall_detail_grid(report: Scores) -> Grid:
+    name, rows = report.experiment.headline, report.overall
+    columns = _as_columns([_certainty(row, name) for row in rows])
+    return Grid(name, [row.method for row in rows], columns | cost_columns(rows))
+
+
+def joined_overall_grid(report: Scores) -> Grid:
+    return _joined(overall_grid(report), overall_detail_grid(report))
+
+
+def paper_grid(report: Scores, name: str) -> Grid:
+    """One metric in all sections and overall, under their numbers of documents."""
+    grid = metric_grid(report, name)
+    sizes = [len(section.documents) for section in report.sections]
+    columns = {
+        title: [Cell(f"{size:,}"), *cells]
+        for (title, cells), size in zip(grid.columns.items(), sizes, strict=True)
+    }
+
+    def add(title: str, first: str, cells: list[Cell]) -> None:
+        by_method = dict(zip((row.method for row in report.overall), cells, strict=True))
+        columns[title] = [Cell(first), *(by_method.get(each, Cell(NONE)) for each in grid.labels)]
+
+    if has_overall(report):
+        add("Mean", f"{sum(sizes):,}", _scores(report.overall, name))
+    for title, cells in cost_columns(report.overall).items():
+        add(title, "", cells)
+    return Grid(name, ["Documents", *grid.labels], columns)
 
 
 def published_grid(report: Scores, published: Published) -> Grid:
@@ -151,17 +183,30 @@ def _data(section: Section) -> dict[str, str]:
     }
 
 
-def _details(result: Result, name: str) -> dict[str, str]:
-    bounds, compared = result.intervals.get(name), result.comparisons.get(name)
-    candidates, reachable = result.candidates, result.gold_in_candidates
+def _certainty(row: Result | Overall, name: str) -> dict[str, str]:
+    compared = row.comparisons.get(name)
     return {
-        "95% interval": "-".join(figure(name, each) for each in bounds) if bounds else NONE,
+        "95% interval": "-".join(_interval(row, name)) or NONE,
         "Diff.": difference(name, compared.difference) if compared else NONE,
         "p": p_value(compared.p) if compared else NONE,
+    }
+
+
+def _interval(row: Result | Overall, name: str) -> tuple[str, ...]:
+    return tuple(figure(name, end) for end in row.intervals.get(name, ()))
+
+
+def _choice(result: Result) -> dict[str, str]:
+    candidates, reachable = result.candidates, result.gold_in_candidates
+    return {
         "Returned": f"{result.returned:.1f}",
         "Candidates": NONE if candidates is None else f"{candidates:,.0f}",
         "Ceiling": NONE if reachable is None else f"{reachable:.0%}",
     }
+
+
+def _as_columns(rows: Sequence[Mapping[str, str]]) -> dict[str, list[Cell]]:
+    return _used({name: [Cell(row[name]) for row in rows] for name in rows[0]})
 
 
 def _used(columns: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
@@ -174,13 +219,13 @@ def _scores(rows: Sequence[Result | Overall], name: str) -> list[Cell]:
     distinct = set(texts) - {NONE}
     highest = max(distinct, key=float) if len(distinct) > 1 else None
     return [
-        Cell(text, text == highest, _verdict(row, name))
+        Cell(text, text == highest, _verdict(row, name), _interval(row, name))
         for text, row in zip(texts, rows, strict=True)
     ]
 
 
 def _verdict(row: Result | Overall, name: str) -> str:
-    compared = row.comparisons.get(name) if isinstance(row, Result) else None
+    compared = row.comparisons.get(name)
     if not compared or not compared.significant:
         return ""
     return BETTER if compared.difference > 0 else WORSE
@@ -195,6 +240,11 @@ def figure(metric: str, value: float | None) -> str:
 def difference(metric: str, value: float) -> str:
     text = figure(metric, abs(value))
     return text if float(text) == 0 else f"{'-' if value < 0 else '+'}{text}"
+
+
+def scale(metric: str) -> tuple[int, str]:
+    """What a metric is multiplied by to be shown, and its name with that unit."""
+    return (1, metric) if is_count(metric) else (100, f"{metric} (%)")
 
 
 def p_value(p: float) -> str:

@@ -6,11 +6,12 @@ from rich.console import Console
 from rich.text import Text
 
 from workbench.evaluation.diagnostics import Inspection, Review
+from workbench.evaluation.metrics import WHOLE_LIST
 from workbench.render.grids import document_title
 from workbench.render.layout import heading, page_width, paragraph, print_lines
 from workbench.render.safety import one_line
 
-_STYLES = {"hit": "bold green", "repeat": "yellow", "wrong": ""}
+STYLES = {"hit": "bold green", "repeat": "yellow", "wrong": ""}
 _OPENING = 400
 
 
@@ -25,9 +26,8 @@ def _lines(inspection: Inspection, width: int) -> Iterator[Text]:
     yield from paragraph(f"{text[:_OPENING]} ..." if len(text) > _OPENING else text, width, "dim")
     for label, review in inspection.reviews.items():
         yield Text()
-        yield heading(
-            f"{label}: {review.hits} of {inspection.gold} gold phrases in the top {inspection.k}"
-        )
+        among = "in all" if inspection.k == WHOLE_LIST else f"in the top {inspection.k}"
+        yield heading(f"{label}: {review.hits} of {inspection.gold} gold phrases {among}")
         yield from _review(review)
     if inspection.notices:
         yield Text()
@@ -38,7 +38,7 @@ def _lines(inspection: Inspection, width: int) -> Iterator[Text]:
 def _review(review: Review) -> Iterator[Text]:
     """The phrase comes last, so that no script's width or direction upsets a column."""
     for rank, (phrase, kind) in enumerate(review.phrases, 1):
-        yield Text(f"{rank:>4}  {kind:<6}  {one_line(phrase)}", _STYLES[kind])
+        yield Text(f"{rank:>4}  {kind:<6}  {one_line(phrase)}", STYLES[kind])
     if not review.phrases:
         yield Text("      (no keyphrases)")
     if review.misses:

@@ -30,7 +30,10 @@ def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:
 
 def _table(document: str, keyphrases: Sequence[Keyphrase]) -> str:
     """Plain text: the phrase comes last, so that no script's width or direction upsets a column."""
-    lines = [" ".join(document.split()), f"{'':>4} {'Score':>9} {'Count':>6}  Keyphrase"]
+    lines = [
+        " ".join(document.split()),
+        f"{'':>4} {'Score':>9} {'Count':>6}  Keyphrase (a higher score is better)",
+    ]
     for place, keyphrase in enumerate(keyphrases, 1):
         count = len(keyphrase.spans) or ""
         lines.append(f"{place:>4} {keyphrase.score:>9.4f} {count:>6}  {keyphrase.text}")

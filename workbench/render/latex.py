@@ -1,13 +1,22 @@
-"""A report as LaTeX tables, for the booktabs package."""
+"""A report as LaTeX for a paper: a table for each chosen metric, which needs only booktabs."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from workbench.evaluation.scores import Scores, Section
-from workbench.render import grids, legends
+from workbench.evaluation.scores import Scores
+from workbench.render import grids, legends, verdicts
 from workbench.render.grids import Cell, Grid
 from workbench.render.safety import one_line
+from workbench.runtime.workers import chunks
 
+# In characters of a table's type: the width of the article class's text, and of its labels.
+_PAGE, _LABELS = 72, 26
+_LINES_A_PAGE = 44
+_BEYOND_LATIN = re.compile("[\u0250-\u1dff\u1f00-\u1fff\u2e80-\U0010ffff]")
+_FONTS = (
+    r"Some letters are not Latin: compile with XeLaTeX or LuaLaTeX, and choose a font that has "
+    r"them, as in \usepackage{fontspec}\setmainfont{DejaVu Serif}"
+)
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {
@@ -26,55 +35,108 @@ _ESCAPES = str.maketrans(
 
 
 def latex(report: Scores) -> str:
-    comments = [r"Needs \usepackage{booktabs}", report.signature, *report.notices]
-    lines = [f"% {one_line(text)}" for text in comments]
-    legend = legends.scores(report)
-    sections = [_with_costs(report, section) for section in report.sections]
-    if grids.has_overall(report):
-        lines += _table([grids.metric_grid(report, report.experiment.headline)], legend)
-        caption = f"{grids.overall_title(report)}. {legends.overall(report)}"
-        lines += _table([grids.overall_grid(report)], caption)
-    for part in _pages(sections):
-        lines += _table(part, " ".join([legend, *legends.costs(report)]))
+    lines = [line for name in report.experiment.judged for line in _metric_table(report, name)]
     if paper := report.experiment.published:
-        lines += _table([grids.published_grid(report, paper)], legends.published(paper))
-    return "\n".join(lines) + "\n"
+        grid, label = grids.published_grid(report, paper), _label(report, "published")
+        lines += _floats(grid, legends.published(paper), label, ())
+    fonts = [_FONTS] if any(map(_BEYOND_LATIN.search, lines)) else []
+    comments = [r"Needs \usepackage{booktabs}", *fonts, report.signature]
+    return "\n".join([*(f"% {one_line(text)}" for text in comments), *lines]) + "\n"
 
 
-def _with_costs(report: Scores, section: Section) -> Grid:
-    """All sections get the same columns, since they stand in one table."""
-    grid, costs = grids.score_grid(report, section), grids.cost_columns(section.results)
-    empty = [Cell(grids.NONE)] * len(grid.labels)
-    columns = {name: costs.get(name, empty) for name in grids.cost_columns(report.results)}
-    return replace(grid, columns=grid.columns | columns)
+def _metric_table(report: Scores, name: str) -> Iterator[str]:
+    sets = ", ".join(dict.fromkeys(section.gold for section in report.sections))
+    caption = f"{name} on {sets}, with 95% intervals. {verdicts.of_table(report, name)}"
+    legend = [legends.scores(report, metric=name), legends.INTERVALS, *legends.costs(report)]
+    notes = [" ".join(legend), *report.notices]
+    return _floats(grids.paper_grid(report, name), caption, _label(report, name), notes, sizes=True)
 
 
-def _pages(sections: list[Grid], rows_a_page: int = 36) -> Iterator[list[Grid]]:
-    """A float cannot break across pages."""
-    count = max(rows_a_page // (len(sections[0].labels) + 1), 1)
-    return (sections[start : start + count] for start in range(0, len(sections), count))
+def _label(report: Scores, name: str) -> str:
+    parts = ["-".join(dict.fromkeys(section.gold for section in report.sections)), name]
+    return "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(parts).lower()))
 
 
-def _table(parts: Sequence[Grid], caption: str) -> Iterator[str]:
-    yield from ("", r"\begin{table}", r"\centering")
-    yield rf"\begin{{tabular}}{{l{'r' * len(parts[0].columns)}}}"
-    for number, grid in enumerate(parts):
-        yield r"\midrule" if number else r"\toprule"
-        yield _row(list(map(_escape, [grid.title, *grid.columns])))
-        yield r"\midrule"
-        yield from (_row([_escape(label), *map(_cell, cells)]) for label, cells in grid.rows)
-    yield from (r"\bottomrule", r"\end{tabular}", rf"\caption{{{_escape(caption)}}}")
-    yield r"\end{table}"
+def _floats(
+    grid: Grid, caption: str, label: str, notes: Sequence[str], sizes: bool = False
+) -> Iterator[str]:
+    """One, unless it would overrun a page. With `sizes`, the first row is part of the header."""
+    room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
+    is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
+    blocks = list(_blocks(grid, room, is_inline))
+    height = 3 + len(grid.labels) * (1 if is_inline else 2)
+    pages = list(chunks(blocks, max(_LINES_A_PAGE // height, 1)))
+    for number, page in enumerate(pages, 1):
+        yield from ("", r"\begin{table}", r"\centering\small\setlength{\tabcolsep}{4pt}")
+        if number == 1:
+            yield rf"\caption{{{_escape(caption)}}}\label{{{label}}}"
+        else:
+            yield rf"\caption{{Table~\ref{{{label}}}, continued.}}"
+        for block in page:
+            yield r"\par\medskip"
+            yield from _tabular(block, is_inline, sizes)
+        if notes and number == len(pages):
+            yield r"\par\medskip\begin{minipage}{\linewidth}\footnotesize\raggedright"
+            yield from (rf"{_escape(text)}\par" for text in notes)
+            yield r"\end{minipage}"
+        yield r"\end{table}"
+
+
+def _width(grid: Grid, name: str, is_inline: bool) -> float:
+    """Intervals are in smaller type, beside their figures or under them."""
+    pairs = ((len(each.text), 0.9 * len("-".join(each.interval))) for each in grid.columns[name])
+    widths = (
+        figure + ends + 2 * bool(ends) if is_inline else max(figure, ends) for figure, ends in pairs
+    )
+    return max(len(name), *widths) + 2
+
+
+def _blocks(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
+    """Columns that don't fit go under the others, in blocks of about one size."""
+    names = list(grid.columns)
+    for count in range(1, len(names) + 1):
+        parts = list(chunks(names, -(-len(names) // count)))
+        if all(sum(_width(grid, name, is_inline) for name in part) <= room for part in parts):
+            break
+    return (Grid(grid.title, grid.labels, {n: grid.columns[n] for n in part}) for part in parts)
+
+
+def _tabular(grid: Grid, is_inline: bool, sizes: bool) -> Iterator[str]:
+    is_long = max(map(len, grid.labels)) > _LABELS
+    first = f"p{{{_LABELS / 2}em}}" if is_long else "l"
+    yield rf"\begin{{tabular}}{{{first}{'c' * len(grid.columns)}}}"
+    yield from (r"\toprule", _row(list(map(_escape, [grid.title, *grid.columns]))))
+    for number, (label, cells) in enumerate(grid.rows):
+        if number == int(sizes):
+            yield r"\midrule"
+        name = (
+            re.sub("[:/+=]", r"\g<0>\\allowbreak{}", _escape(label)) if is_long else _escape(label)
+        )
+        name = rf"\raggedright {name}" if is_long else name
+        if is_inline or not any(cell.interval for cell in cells):
+            yield _row(
+                [name, *(f"{_figure(cell)} {_interval(cell, True)}".strip() for cell in cells)]
+            )
+        else:
+            yield _row([name, *map(_figure, cells)]) + "[-2pt]"
+            yield _row(["", *(_interval(cell, False) for cell in cells)]) + "[1pt]"
+    yield from (r"\bottomrule", r"\end{tabular}")
 
 
 def _row(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _cell(cell: Cell) -> str:
+def _figure(cell: Cell) -> str:
     text = rf"\textbf{{{cell.text}}}" if cell.highest else _escape(cell.text)
     return text + (rf"\rlap{{$^{{{cell.verdict}}}$}}" if cell.verdict else "")
 
 
+def _interval(cell: Cell, is_inline: bool) -> str:
+    gap = r"\enspace" if is_inline else ""
+    return rf"{gap}{{\scriptsize {'--'.join(cell.interval)}}}" if cell.interval else ""
+
+
 def _escape(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    """Two hyphens stay two, as in a flag."""
+    return re.sub("-(?=-)", "-{}", one_line(text).translate(_ESCAPES))

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, product
 from textwrap import wrap
 
 from rich.cells import cell_len
@@ -13,6 +13,7 @@ from rich.text import Text
 from workbench.evaluation.scores import Overall, Result
 from workbench.render.grids import HIGHEST, Cell, Grid, figure
 from workbench.render.safety import one_line, printable
+from workbench.runtime.workers import chunks
 
 Rows = Sequence[Result] | Sequence[Overall]
 
@@ -21,6 +22,7 @@ _LABEL_SHARE = 0.55  # of the page. A longer label is folded
 _COLOURS = ("cyan", "yellow", "magenta", "blue", "red", "green")
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _FIGURE_WIDTH = 7
+_BARS_A_ROW = 2
 
 
 def page_width(console: Console) -> int:
@@ -68,22 +70,35 @@ def grid_lines(grid: Grid, room: int, width: int, stars: bool = False) -> Iterat
 def bar_lines(
     blocks: Sequence[tuple[str, Rows]], names: Sequence[str], room: int, width: int, plain: bool
 ) -> Iterator[Text]:
-    """A metric's bars start at 0 and have one scale in all blocks. `plain` ones are ASCII."""
+    """Each metric has a scale of its own, from 0, for all blocks. `plain` ones are ASCII."""
     every = [row for _, rows in blocks for row in rows]
     tops = {name: max(row.metrics[name] or 0 for row in every) or 1 for name in names}
     colours = dict(zip(dict.fromkeys(row.method for row in every), cycle(_COLOURS)))
-    longest = max((width - room) // len(names) - _FIGURE_WIDTH - 1, 1)
+    longest = max((width - room) // min(len(names), _BARS_A_ROW) - _FIGURE_WIDTH - 1, 1)
 
     def cell(row: Result | Overall, name: str) -> Text:
         bar = _bar((row.metrics[name] or 0) / tops[name] * longest, plain).ljust(longest)
         number = f"{figure(name, row.metrics[name]):>{_FIGURE_WIDTH}} "
         return Text.assemble(number, (bar, colours[row.method]))
 
-    for title, rows in blocks:
+    for part, (title, rows) in product(chunks(names, _BARS_A_ROW), blocks):
         columns = [
-            [Text(name.rjust(_FIGURE_WIDTH)), *(cell(row, name) for row in rows)] for name in names
+            [Text(f"  {name}".rjust(_FIGURE_WIDTH)), *(cell(row, name) for row in rows)]
+            for name in part
         ]
         yield from _table([title, *(row.method for row in rows)], columns, room, flush_right=False)
+
+
+def side_by_side(
+    headers: Sequence[str], rows: Iterable[Sequence[Text]], width: int
+) -> Iterator[Text]:
+    """Columns of equal width, in which long texts are folded."""
+    table = Table(box=None, padding=(0, 1, 0, 0), header_style="bold", expand=True)
+    for header in headers:
+        table.add_column(Text(f"  {one_line(header)}"), ratio=1, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return _rendered(table, width)
 
 
 def _cell(cell: Cell, stars: bool) -> Text:
@@ -106,10 +121,13 @@ def _table(
         table.add_column(column[0], width=size, no_wrap=True)
     for row, label in enumerate(labels[1:], 1):
         table.add_row(Text(one_line(label)), *(column[row] for column in columns))
-    console = Console(file=io.StringIO(), width=room + sum(widths))
-    for line in console.render_lines(table, pad=False):
-        yield Text.assemble(*((segment.text, segment.style or "") for segment in line))
+    yield from _rendered(table, room + sum(widths))
     yield Text()
+
+
+def _rendered(table: Table, width: int) -> Iterator[Text]:
+    for line in Console(file=io.StringIO(), width=width).render_lines(table, pad=False):
+        yield Text.assemble(*((segment.text, segment.style or "") for segment in line))
 
 
 def _bar(length: float, plain: bool) -> str:

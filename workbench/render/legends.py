@@ -1,16 +1,26 @@
 """The sentences that explain a report's tables."""
 
+from workbench.evaluation.metrics import SEPARATE
 from workbench.evaluation.published import Published
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.statistics import ALPHA
 from workbench.render.grids import BETTER, CPU, FAILED, WORSE
 
 BESIDE_THE_PAPER = "Beside the paper"
+INTERVALS = (
+    "Intervals are by bootstrap over documents. Those with one topic or id are drawn together."
+)
 _TERMS = {
-    "P": "precision",
-    "R": "recall",
+    "R": "hits divided by all gold",
     "Rpresent": "recall of gold that is in the text",
     "KeyPerDoc": "the number of hits, not in percent",
+    "F1present": "of the phrases and the gold that are in the text",
+    "F1absent": "of the phrases and the gold that are not in the text",
+    "Rabsent": "recall of gold that is not in the text, by the top k such phrases",
+}
+_CUTOFFS = {
+    "N": "N is the size of a document's gold.",
+    "M": "M is all that a method returned.",
 }
 
 
@@ -24,19 +34,23 @@ def data(report: Scores) -> str:
     return " ".join(sentences)
 
 
-def scores(report: Scores, highest: str = "The highest is bold.") -> str:
-    """`highest` says how this format marks the highest figure."""
+def scores(report: Scores, highest: str = "The highest is bold.", metric: str = "") -> str:
+    """`highest` says how this format marks the highest figure. `metric` is a table's only one."""
     experiment = report.experiment
-    used = {name.partition("@")[0] for name in experiment.columns}
+    names = [name.split("@") for name in ([metric] if metric else experiment.columns)]
+    used, cutoffs = ({name[part] for name in names} for part in (0, 1))
     sentences = [
         "The top k phrases against the gold: in percent, the mean over documents, "
-        f"with {experiment.match} matching.",
-        *(f"{name}: {text}." for name, text in _TERMS.items() if name in used),
+        f"with {experiment.match} matching."
     ]
-    if experiment.precision == "returned":
-        sentences.append("Precision is of the phrases returned.")
-    if any(name.endswith("@N") for name in experiment.columns):
-        sentences.append("N is the size of a document's gold.")
+    if any(name == "P" or name.startswith("F1") for name in used):
+        by_k = experiment.precision == "k" and cutoffs != {"M"}
+        divisor = "k, even if fewer are returned" if by_k else "the phrases returned"
+        sentences.append(f"{'P' if 'P' in used else 'Precision in F1'}: hits divided by {divisor}.")
+    sentences += [f"{name}: {text}." for name, text in _TERMS.items() if name in used]
+    if not used.isdisjoint(("Rpresent", *SEPARATE)):
+        sentences.append("Documents without such gold are skipped there.")
+    sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
     if highest:
         sentences.append(highest)
     if experiment.baseline:
@@ -48,7 +62,7 @@ def scores(report: Scores, highest: str = "The highest is bold.") -> str:
 
 
 def details(report: Scores) -> str:
-    sentences = ["Intervals are by bootstrap over documents."]
+    sentences = [INTERVALS]
     if report.experiment.baseline:
         sentences.append("Diff. and p are against the baseline.")
     sentences.append(_returned(report))
@@ -77,7 +91,8 @@ def published(paper: Published) -> str:
 def overall(report: Scores) -> str:
     kind = "sets" if report.has_several_sets else "languages"
     wins = f"Wins: the {kind} in which no method has a higher {report.experiment.headline}."
-    sentences = [_returned(report), wins, *costs(report)]
+    equal = f"All {kind} count the same."
+    sentences = [equal, INTERVALS, _returned(report), wins, *costs(report)]
     if (tau := report.agreement["tau"]) is not None:
         sentences.append(
             f"Agreement of the {kind} on the methods' order: {tau:.2f} "
@@ -87,4 +102,6 @@ def overall(report: Scores) -> str:
 
 
 def _returned(report: Scores) -> str:
+    if report.experiment.longest == "M":
+        return "Returned: phrases a document."
     return f"Returned: how many of the top {report.experiment.longest} places were filled."

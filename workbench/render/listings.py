@@ -78,11 +78,15 @@ def print_gold_sets(sets: Sequence[Facts]) -> None:
             gold["name"],
             f"{gold['documents']:,}",
             f"{gold['words']:,}",
-            f"{gold['keyphrases'] / max(gold['documents'], 1):.1f}",
-            f"{gold['present'] / max(gold['keyphrases'], 1):.1%}",
+            f"{gold['gold_size']:.1f}",
+            f"{gold['gold_present']:.1%}",
         )
         about = filter(None, (_origin(gold["provenance"]), *gold["notices"]))
         notes += [f"{gold['lang']} {gold['name']}: {note}" for note in about]
+    if any(gold["split"] != "all" for gold in sets):
+        notes.append(
+            "In a set with train and test splits, the last two figures are the test split's."
+        )
     credits = dict.fromkeys(str(gold["provenance"].get("credit") or "") for gold in sets)
     Console(markup=False, highlight=False, emoji=False).print(table)
     print(printable("\n".join(filter(None, [*notes, *credits]))))

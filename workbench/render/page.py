@@ -1,45 +1,60 @@
 """A report as HTML: one page with charts and every document, or tables for a notebook."""
 
 import json
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 from markupsafe import Markup
 
 from workbench.evaluation.diagnostics import review
-from workbench.evaluation.matching import GoldKeys, locate
-from workbench.evaluation.metrics import N, curve, cutoff_of, depth, places
-from workbench.evaluation.scores import Result, Scores, Section
-from workbench.render import grids, legends
+from workbench.evaluation.error_analysis import analyse_errors
+from workbench.evaluation.matching import locate
+from workbench.evaluation.metrics import WHOLE_LIST, curve, cutoff_of, depth, places
+from workbench.evaluation.scores import Overall, Result, Scores, Section
+from workbench.goldset.keys import GoldKeys
+from workbench.render import error_tables, grids, legends, verdicts
 from workbench.render.html import fill
 from workbench.render.plot import colours
 from workbench.render.safety import printable
+from workbench.runtime.workers import chunks
 
 _MOST_POINTS = 100
+_HELPERS: dict[str, Any] = {
+    "grids": grids,
+    "legends": legends,
+    "verdicts": verdicts,
+    "error_tables": error_tables,
+}
 
 
 def page(scores: Scores) -> str:
     names = ", ".join(dict.fromkeys(section.gold for section in scores.sections))
     origins = {scores.short_name(each): each.provenance for each in scores.sections}
-    curves = [{each.method: _curve(each) for each in one.results} for one in scores.sections]
-    points = [point for lines in curves for line in lines.values() for point in line]
+    charts: list[tuple[str, Sequence[Result | Overall]]] = [
+        (grids.section_title(scores, section), section.results) for section in scores.sections
+    ]
+    if grids.has_overall(scores):
+        charts.insert(0, (grids.overall_title(scores), scores.overall))
     pieces = fill(
         "report.html",
         "page.js",
         title=f"Keyphrase evaluation: {names}",
         scores=scores,
-        grids=grids,
-        legends=legends,
+        **_HELPERS,
         colours=colours(scores),
         bounds=_bounds,
-        # A metric's bars start at 0, and have one scale in all sections.
-        bar_tops={
-            name: max(_bounds(result, name)[1] for result in scores.results) or 1
-            for name in scores.experiment.charted
-        },
-        curves=curves,
-        recall_top=_round_up(max(recall for recall, _ in points)),
-        precision_top=_round_up(max(precision for _, precision in points)),
+        bars=[
+            (
+                caption,
+                rows,
+                {name: max(_bounds(row, name)[1] for row in rows) or 1 for name in part},
+            )
+            for part in chunks(scores.experiment.charted, 2)
+            for caption, rows in charts
+        ],
+        curves=list(map(_curves, scores.sections)),
+        analyses=[analyse_errors(section, scores.experiment) for section in scores.sections],
         documents=_documents_json(scores),
         provenance=any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
     )
@@ -47,23 +62,31 @@ def page(scores: Scores) -> str:
 
 
 def notebook_tables(scores: Scores) -> str:
-    return "".join(fill("notebook.html", scores=scores, grids=grids, legends=legends))
+    return "".join(fill("notebook.html", scores=scores, **_HELPERS))
 
 
-def _bounds(result: Result, name: str) -> tuple[float, float]:
-    value = result.metrics[name] or 0
-    return result.intervals.get(name, (value, value))
+def _bounds(row: Result | Overall, name: str) -> tuple[float, float]:
+    value = row.metrics[name] or 0
+    return row.intervals.get(name, (value, value))
+
+
+def _curves(section: Section) -> tuple[dict[str, list[tuple[float, float]]], float, float]:
+    """Each method's points, and where the axes of recall and of precision end."""
+    lines = {result.method: _curve(result) for result in section.results}
+    recalls, precisions = zip(*(point for line in lines.values() for point in line), strict=True)
+    return lines, _round_up(max(recalls)), _round_up(max(precisions))
 
 
 def _curve(result: Result) -> list[tuple[float, float]]:
     longest = result.experiment.longest
-    last = min(each.gold for each in result.matches) if longest == N else longest
+    last = min(places(longest, each.gold) for each in result.matches)
     return curve(result.matches, min(last, _MOST_POINTS), result.experiment.precision)
 
 
 def _round_up(share: float) -> float:
     """So that the four steps of an axis are whole percents."""
-    return max(ceil(share * 5 - 1e-9), 1) / 5
+    step = 0.04 if share <= 0.2 else 0.2
+    return max(ceil(share / step - 1e-9), 1) * step
 
 
 def _documents_json(scores: Scores) -> Markup:
@@ -104,7 +127,7 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
         "name": printable(grids.document_title(document)),
         "text": text,
         "gold": len(gold),
-        "k": k,
+        "k": None if k == WHOLE_LIST else k,
         "runs": runs,
         "spans": list(locate(keys, text, matcher).values()),
     }

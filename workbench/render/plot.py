@@ -1,12 +1,14 @@
-"""A chart for a paper, like Figure 1 of the Likey paper: precision and recall, with intervals."""
+"""A chart for a paper, like Figure 1 of the Likey paper: a panel for each metric."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, missing_extra
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.scores import Overall, Result, Scores
+from workbench.render.grids import has_overall, scale
 from workbench.render.safety import one_line
 from workbench.store.slots import replacing
 
@@ -65,14 +67,16 @@ def plot(report: Scores, path: Path | None) -> "Figure":
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
-    methods = report.methods
+    methods, names = report.methods, report.experiment.charted
     width = min(max(4.5, 1 + 0.13 * len(report.sections) * (len(methods) + 1)), 11)
     labels = list(map(one_line, methods))
     columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
     with style.context(_STYLE):
-        figure = Figure((width, 4.6 + 0.2 * len(labels) / columns), layout="constrained")
-        for number, name in enumerate(report.experiment.charted, 1):
-            _draw(figure.add_subplot(2, 1, number), report, name)
+        figure = Figure(
+            (width, 2.3 * len(names) + 0.3 + 0.2 * len(labels) / columns), layout="constrained"
+        )
+        for number, name in enumerate(names, 1):
+            _draw(figure.add_subplot(len(names), 1, number), report, name)
         keys = [Patch(color=colour) for colour in colours(report).values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
         if path:
@@ -93,18 +97,22 @@ def _save(figure: "Figure", path: Path, title: str) -> None:
 def _draw(axes: "Axes", report: Scores, name: str) -> None:
     methods, paints = report.methods, colours(report)
     step = _GROUP_WIDTH / len(methods)
-    for place, section in enumerate(report.sections):
-        for result in section.results:
-            row = methods.index(result.method)
-            centre = place - _GROUP_WIDTH / 2 + (row + 0.5) * step
+    factor, title = scale(name)
+    groups: dict[str, Sequence[Result | Overall]] = {
+        report.short_name(each).replace(":", "\n"): each.results for each in report.sections
+    }
+    if has_overall(report):
+        groups["Mean"] = report.overall
+    for place, rows in enumerate(groups.values()):
+        for row in rows:
+            centre = place - _GROUP_WIDTH / 2 + (methods.index(row.method) + 0.5) * step
             axes.bar(
-                centre, 100 * (result.metrics[name] or 0), 0.9 * step, color=paints[result.method]
+                centre, factor * (row.metrics[name] or 0), 0.9 * step, color=paints[row.method]
             )
-            if bounds := result.intervals.get(name):
-                axes.vlines(centre, 100 * bounds[0], 100 * bounds[1], "black", linewidth=0.7)
-    names = [report.short_name(each).replace(":", "\n") for each in report.sections]
-    axes.set_xticks(range(len(names)), names)
-    axes.set_ylabel(f"{name} (%)")
+            if bounds := row.intervals.get(name):
+                axes.vlines(centre, factor * bounds[0], factor * bounds[1], "black", linewidth=0.7)
+    axes.set_xticks(range(len(groups)), list(groups))
+    axes.set_ylabel(title)
     axes.set_ylim(bottom=0)
     axes.set_axisbelow(True)
     axes.grid(axis="y", linewidth=0.4, color="0.85")

@@ -2,14 +2,17 @@
 
 import io
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import missing_extra
+from workbench.evaluation.comparison import Verdict
+from workbench.evaluation.error_analysis import analyse_errors
 from workbench.evaluation.saved import save_evaluation
 from workbench.evaluation.scores import Result, Scores
-from workbench.render import plot
+from workbench.render import plot, verdicts
 from workbench.render.latex import latex
 from workbench.render.markdown import markdown
 from workbench.render.safety import csv_lines
@@ -29,27 +32,15 @@ class Report(Scores):
 
     def per_document(self) -> "DataFrame":
         """A row for each document and method, with its metrics and the method's phrases."""
-        rows = []
-        for section in self.sections:
-            for result in section.results:
-                metrics = result.per_document()
-                for row, (name, found) in enumerate(
-                    zip(section.ids, result.predictions, strict=True)
-                ):
-                    rows.append(
-                        {
-                            "lang": result.lang,
-                            "gold": result.gold,
-                            "method": result.method,
-                            "id": name,
-                        }
-                        | {metric: values[row] for metric, values in metrics.items()}
-                        | {"keyphrases": found.phrases, "cpu_seconds": found.cpu_seconds}
-                        | {"error": found.error or None}
-                    )
-        return self._frame(rows)
+        return self._frame(self._document_rows())
 
-    def to_text(self, details: bool = False, width: int = 80, colour: bool = False) -> str:
+    def errors(self) -> list[dict[str, Any]]:
+        """For each gold set, as JSON values: where the methods go wrong, and where two differ."""
+        return [analyse_errors(section, self.experiment).to_json() for section in self.sections]
+
+    def to_text(
+        self, details: bool = False, width: int = 80, colour: bool = False, errors: bool = False
+    ) -> str:
         """As in the terminal. With `details`, every set has its own tables."""
         from rich.console import Console
 
@@ -57,18 +48,32 @@ class Report(Scores):
 
         text = io.StringIO()
         console = Console(file=text, width=width, force_terminal=colour, force_jupyter=False)
-        print_scores(self, console, details)
+        print_scores(self, console, details, errors)
         return text.getvalue()
 
-    def to_csv(self) -> str:
+    def to_json(self, errors: bool = False, per_document: bool = False) -> dict[str, Any]:
+        """As JSON values, in the form of `evaluate --format json`."""
+        found = super().to_json() | {"verdicts": list(self._verdict_rows())}
+        if errors:
+            found["errors"] = self.errors()
+        if per_document:
+            found["per_document"] = self._document_rows()
+        return found
+
+    def to_csv(self, per_document: bool = False) -> str:
+        """A row for each result, or for each document and method."""
         rows = [self._row(result) for result in self.results]
+        if per_document:
+            rows = [
+                row | {"keyphrases": "; ".join(row["keyphrases"])} for row in self._document_rows()
+            ]
         return csv_lines([list(rows[0]), *(list(row.values()) for row in rows)])
 
-    def to_markdown(self) -> str:
-        return markdown(self)
+    def to_markdown(self, errors: bool = False) -> str:
+        return markdown(self, errors)
 
     def to_latex(self) -> str:
-        """Tables for the booktabs package."""
+        """A table for each chosen metric, or else for the headline one. It needs booktabs."""
         return latex(self)
 
     def to_html(self) -> str:
@@ -78,7 +83,7 @@ class Report(Scores):
         return page(self)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
-        """Precision and recall, with intervals. A `path` ends in .svg, .pdf or .png."""
+        """The chosen metrics, or else P and R. A `path` ends in .svg, .pdf or .png."""
         return plot.plot(self, None if path is None else Path(path).expanduser())
 
     def save(self, folder: str | os.PathLike[str], force: bool = False) -> None:
@@ -105,6 +110,40 @@ class Report(Scores):
                 compared = result.comparisons.get(name)
                 row[f"{name} p"] = compared and compared.p
         return row | {name: record[name] for name in ("signature", "cpu_seconds", "failures")}
+
+    def _document_rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for section in self.sections:
+            for result in section.results:
+                metrics = result.per_document()
+                about = {"lang": result.lang, "gold": result.gold, "method": result.method}
+                for row, (name, found) in enumerate(
+                    zip(section.ids, result.predictions, strict=True)
+                ):
+                    rows.append(
+                        about
+                        | {"id": name}
+                        | {metric: values[row] for metric, values in metrics.items()}
+                        | {"keyphrases": found.phrases, "cpu_seconds": found.cpu_seconds}
+                        | {"error": found.error or None}
+                    )
+        return rows
+
+    def _verdict_rows(self) -> Iterator[dict[str, Any]]:
+        tables: list[tuple[str | None, str | None, dict[str, Verdict]]] = [
+            (each.lang, each.gold, each.verdicts) for each in self.sections
+        ]
+        for lang, gold, by_metric in [*tables, (None, None, self.overall_verdicts)]:
+            for verdict in by_metric.values():
+                yield {
+                    "lang": lang,
+                    "gold": gold,
+                    "metric": verdict.metric,
+                    "leader": verdict.leader,
+                    "rival": verdict.rival,
+                    "comparison": verdict.comparison and asdict(verdict.comparison),
+                    "text": verdicts.sentence(verdict),
+                }
 
     def _frame(self, rows: list[dict[str, Any]]) -> "DataFrame":
         try:

@@ -7,9 +7,10 @@ from functools import cached_property
 from rich.console import Console
 from rich.text import Text
 
-from workbench.evaluation.metrics import cutoff_of
-from workbench.evaluation.scores import Scores
-from workbench.render import grids, legends
+from workbench.evaluation.error_analysis import analyse_errors
+from workbench.evaluation.scores import Scores, Section
+from workbench.render import error_tables, grids, legends, verdicts
+from workbench.render.inspection import STYLES
 from workbench.render.layout import (
     Rows,
     bar_lines,
@@ -19,6 +20,7 @@ from workbench.render.layout import (
     page_width,
     paragraph,
     print_lines,
+    side_by_side,
 )
 from workbench.render.safety import one_line
 
@@ -26,9 +28,11 @@ from workbench.render.safety import one_line
 _MOST_IN_FULL = 3
 
 
-def print_scores(report: Scores, console: Console, details: bool = False) -> None:
+def print_scores(
+    report: Scores, console: Console, details: bool = False, errors: bool = False
+) -> None:
     in_full = details or len(report.sections) <= _MOST_IN_FULL
-    page = _Page(report, page_width(console), in_full, console.options.ascii_only)
+    page = _Page(report, page_width(console), in_full, errors, console.options.ascii_only)
     print_lines(page.lines(), console)
 
 
@@ -37,6 +41,7 @@ class _Page:
     report: Scores
     width: int
     in_full: bool
+    with_errors: bool
     ascii_only: bool
 
     def lines(self) -> Iterator[Text]:
@@ -50,7 +55,8 @@ class _Page:
         yield from self._in_full(star) if self.in_full else self._side_by_side(star)
         if grids.has_overall(report):
             yield from self._opening(grids.overall_title(report), legends.overall(report))
-            yield from self._tables([grids.overall_grid(report)])
+            yield from self._tables([grids.overall_grid(report), grids.overall_detail_grid(report)])
+            yield from self._verdict(verdicts.overall(report, report.experiment.headline))
             yield from self._bars([("Overall", report.overall)])
         if paper := report.experiment.published:
             beside = grids.published_grid(report, paper)
@@ -58,6 +64,8 @@ class _Page:
             yield from grid_lines(
                 beside, label_width([beside.title, *beside.labels], self.width), self.width
             )
+        for section in report.sections if self.with_errors else ():
+            yield from self._errors(section)
         if report.notices:
             yield heading("Notes")
             for text in report.notices:
@@ -73,8 +81,10 @@ class _Page:
         for section in report.sections:
             makers = (grids.score_grid, grids.detail_grid)
             yield from self._tables(make(report, section) for make in makers)
-        cutoff = cutoff_of(report.experiment.headline)
-        yield from self._opening(f"Precision and recall at {cutoff}")
+            yield from self._verdict(
+                verdicts.sentence(section.verdicts[report.experiment.headline])
+            )
+        yield from self._opening(", ".join(report.experiment.charted))
         yield from self._bars(
             [(grids.section_title(report, each), each.results) for each in report.sections]
         )
@@ -83,8 +93,43 @@ class _Page:
         report, experiment = self.report, self.report.experiment
         more = "--details shows every column in full, with intervals."
         yield from self._opening("Scores", f"{legends.scores(report, star)} {more}")
-        names = experiment.metrics or (experiment.headline,)
-        yield from self._tables(grids.metric_grid(report, name) for name in names)
+        for name in experiment.judged:
+            yield from self._tables([grids.metric_grid(report, name)])
+            yield from self._verdict(verdicts.across_sections(report, name))
+
+    def _errors(self, section: Section) -> Iterator[Text]:
+        found, width = analyse_errors(section, self.report.experiment), self.width
+        title = f"{error_tables.TITLE}: {grids.section_title(self.report, section)}"
+        yield from self._opening(title, error_tables.LEGEND)
+        tables = error_tables.tables(found)
+        room = label_width(
+            [label for each in tables for label in (each.title, *each.labels)], width
+        )
+        for grid in tables:
+            yield from grid_lines(grid, room, width)
+        if wrong := error_tables.wrong_phrases(found):
+            yield Text(error_tables.WRONG, "bold")
+            for text in wrong:
+                yield from paragraph(one_line(text), width, bullet="- ")
+            yield Text()
+        if found.examples:
+            yield from self._verdict(f"{error_tables.contrast(found)} {error_tables.MARKS}")
+        for example in found.examples:
+            yield from paragraph(one_line(error_tables.example_title(example)), width, "underline")
+            rows = (
+                [
+                    Text(error_tables.marked(one_line(text), kind), STYLES[kind])
+                    for text, kind in row
+                ]
+                for row in error_tables.example_rows(example)
+            )
+            yield from side_by_side(error_tables.example_headers(found, example), rows, width)
+            yield from paragraph(one_line(error_tables.missed_by_both(example)), width, "dim")
+            yield Text()
+
+    def _verdict(self, text: str) -> Iterator[Text]:
+        yield from paragraph(one_line(text), self.width)
+        yield Text()
 
     @cached_property
     def _room(self) -> int:

@@ -55,7 +55,7 @@ class NoFingerprintError(Exception):
 
 
 def source_hash(*parts: str) -> str:
-    """Of these folders of the package, whatever their line ends."""
+    """Of these folders and files of the package, whatever their line ends."""
     digest = xxh3_64()
     for path in _source_files(*parts):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
@@ -69,7 +69,8 @@ def package_fingerprint() -> str:
 
 
 def _source_files(*parts: str) -> list[Path]:
-    files = (path for part in parts for path in (PACKAGE / part).rglob("*.py"))
+    places = [PACKAGE / part for part in parts]
+    files = (path for each in places for path in (each.rglob("*.py") if each.is_dir() else [each]))
     return sorted(files, key=Path.as_posix)
 
 

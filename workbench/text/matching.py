@@ -46,6 +46,15 @@ class Matcher:
         )
         return space.join(filter(None, map(word_key, phrase.split())))
 
+    def counts(self, keys: Iterable[str], text: str) -> list[int]:
+        """How often each key occurs in the text."""
+        # Each word gets spaces of its own, so that a repeat can follow at once.
+        edge = " " if self.spaced else ""
+        whole, *wanted = (
+            f"{edge}{each.replace(' ', '  ')}{edge}" for each in (self.key(text), *keys)
+        )
+        return list(map(whole.count, wanted))
+
     def present(self, keys: Iterable[str], text: str) -> list[bool]:
         """Whether each key occurs in the text: as whole words, if the script has spaces."""
         edge = " " if self.spaced else ""

@@ -32,6 +32,7 @@ class Ranker(Supervised):
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
     training_options = ("lexicon",)
+    lists_training_documents = True
 
     lexicon: bool = True
     _model: Model | None = field(default=None, repr=False, kw_only=True)
@@ -43,15 +44,14 @@ class Ranker(Supervised):
             )
 
     @property
-    def knows_training_documents(self) -> bool:
-        return True
-
-    @property
     def version(self) -> str:
         return self._fitted.hash[:12] if self.model else ""
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        return bool(self.model) and self._fitted.has_seen(lang, title, text)
+        document = lang, title, text
+        return bool(self.model) and (
+            self._fitted.has_seen(*document) or super().has_seen(*document)
+        )
 
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs)

@@ -18,10 +18,13 @@ from workbench.methods.ranker.lexicon import Lexicon
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.table import Table
 from workbench.store.slots import hash_json
+from workbench.text.copies import ShingleIndex, shingles
 
 # Stored models depend on what each feature's name means. A changed feature needs a new name.
 FORMAT = 1
 SHIPPED_FILE = Path(__file__).with_name("shipped.json")
+# In a file of its own, which only an evaluation reads.
+SHIPPED_SKETCH_FILE = Path(__file__).with_name("shipped-sketch.json")
 # 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
 LINKS = "source.links"
 
@@ -52,7 +55,9 @@ class Model:
         return inputs(table, self.lexicon).take([rows[name] for name in self.names], 0)
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        return not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text))
+        if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
+            return True
+        return self.is_shipped and len(_shipped_sketch().copies(shingles(text))) > 0
 
     @cached_property
     def _fingerprints(self) -> frozenset[str]:
@@ -85,6 +90,11 @@ class Model:
 @cache
 def shipped_model() -> Model:
     return replace(Model.from_json(json.loads(SHIPPED_FILE.read_bytes())), is_shipped=True)
+
+
+@cache
+def _shipped_sketch() -> ShingleIndex:
+    return ShingleIndex.from_json(json.loads(SHIPPED_SKETCH_FILE.read_bytes()))
 
 
 def input_names(table: Table) -> tuple[str, ...]:

@@ -4,8 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const sections = JSON.parse(byId("data").textContent);
 const section = () => sections[byId("section").value];
-const runOf = (entry) => entry.runs[byId("method").value];
-const hitsOf = (entry) => runOf(entry).phrases.filter(([, kind]) => kind === "hit").length;
+const runOf = (entry, choice = "method") => entry.runs[byId(choice).value];
+const hitsOf = (entry, choice) => runOf(entry, choice)?.phrases.filter(([, kind]) => kind === "hit").length ?? 0;
 const markOf = (kind) => (kind === "wrong" ? "wrong" : "hit");
 
 function make(tag, text, className = "") {
@@ -19,18 +19,21 @@ function fill(id, nodes) {
 }
 
 function showSection() {
-  const before = byId("method").selectedOptions[0]?.text;
-  fill("method", section().methods.map((name, row) => new Option(name, row, false, name === before)));
+  for (const [id, first] of [["method", []], ["rival", [new Option("nothing", "")]]]) {
+    const before = byId(id).selectedOptions[0]?.text;
+    fill(id, [...first, ...section().methods.map((name, row) => new Option(name, row, false, name === before))]);
+  }
   byId("text").lang = section().lang;
   showList();
 }
 
 function showList(keep) {
   const wanted = byId("find").value.toLowerCase();
-  const recall = ([, entry]) => (byId("order").value * hitsOf(entry)) / entry.gold;
+  const order = byId("order").value;
+  const place = ([, entry]) => (order === "lead" ? hitsOf(entry, "rival") - hitsOf(entry) : order * hitsOf(entry)) / entry.gold;
   const rows = [...section().documents.entries()]
     .filter(([, entry]) => entry.name.toLowerCase().includes(wanted))
-    .sort((one, other) => recall(one) - recall(other));
+    .sort((one, other) => place(one) - place(other));
   fill("list", rows.map(([row, entry]) => new Option(`${hitsOf(entry)} of ${entry.gold} · ${entry.name}`, row)));
   byId("list").value = keep ?? rows[0]?.[0];
   showDocument();
@@ -39,12 +42,20 @@ function showList(keep) {
 function showDocument() {
   const entry = section().documents[byId("list").value];
   if (!entry) return;
-  const { phrases, misses } = runOf(entry);
   byId("name").textContent = entry.name;
-  byId("count").textContent = `${hitsOf(entry)} of ${entry.gold} in the top ${entry.k}`;
-  fill("phrases", phrases.map(([text, kind]) => item(text, markOf(kind), kind)));
-  fill("misses", misses.map(([text, cause]) => item(text, "miss", cause)));
+  byId("rival-run").hidden = !runOf(entry, "rival");
+  showRun(entry, "method", "");
+  if (runOf(entry, "rival")) showRun(entry, "rival", "rival-");
   fill("text", marked(entry));
+}
+
+function showRun(entry, choice, prefix) {
+  const { phrases, misses } = runOf(entry, choice);
+  const name = runOf(entry, "rival") ? `${byId(choice).selectedOptions[0].text}: ` : "";
+  const among = entry.k ? ` in the top ${entry.k}` : "";
+  byId(`${prefix}count`).textContent = `${name}${hitsOf(entry, choice)} of ${entry.gold}${among}`;
+  fill(`${prefix}phrases`, phrases.map(([text, kind]) => item(text, markOf(kind), kind)));
+  fill(`${prefix}misses`, misses.map(([text, cause]) => item(text, "miss", cause)));
 }
 
 function item(text, className, remark) {
@@ -74,7 +85,7 @@ function marked(entry) {
 
 fill("section", sections.map(({ title }, row) => new Option(title, row)));
 byId("section").onchange = showSection;
-byId("method").onchange = () => showList(byId("list").value || undefined);
+byId("method").onchange = byId("rival").onchange = () => showList(byId("list").value || undefined);
 byId("order").onchange = byId("find").oninput = () => showList();
 byId("list").onchange = showDocument;
 showSection();

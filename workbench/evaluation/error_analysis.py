@@ -1,0 +1,171 @@
+"""Where methods go wrong on a whole gold set, and the documents on which two of them differ most.
+
+Unlike the metrics, these figures pool all gold phrases, so that a long list counts for more.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from workbench.evaluation.diagnostics import Review, review
+from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.matching import distinct_phrases
+from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, cutoff_of, places
+from workbench.evaluation.scores import Result, Section
+from workbench.goldset.keys import GoldKeys
+
+CAUSES = ("not in the text", "not a candidate", "ranked too low", "not returned", "no answer")
+_ABSENT, _NO_CANDIDATE, _TOO_LOW, _NOT_RETURNED, _NO_ANSWER = CAUSES
+# Each class by the largest value in it.
+_WORDS = {1: "1 word", 2: "2 words", 3: "3 words", WHOLE_LIST: "4+ words"}
+_CHARACTERS = {2: "1-2 chars", 4: "3-4 chars", 6: "5-6 chars", WHOLE_LIST: "7+ chars"}
+_OCCURRENCES = {0: "never", 1: "once", 2: "twice", 5: "3-5 times", WHOLE_LIST: "6+ times"}
+_WRONG_PHRASES = 10
+_EXAMPLES = 3  # for each of the two methods
+
+
+@dataclass
+class Recall:
+    gold: int = 0
+    hits: int = 0
+
+
+@dataclass(frozen=True)
+class MethodErrors:
+    method: str
+    hits: int
+    misses: dict[str, int]  # by cause
+    by_length: dict[str, Recall]
+    by_frequency: dict[str, Recall]  # in the text
+    wrong: list[tuple[str, int]]  # the commonest, each with its number of documents
+
+
+@dataclass(frozen=True)
+class Example:
+    """A document on which one method beats another."""
+
+    id: str
+    title: str
+    ahead: str
+    scores: dict[str, float]  # by method
+    reviews: dict[str, Review]
+
+
+@dataclass(frozen=True)
+class ErrorAnalysis:
+    lang: str
+    gold: str
+    metric: str
+    k: Cutoff
+    gold_phrases: int
+    methods: list[MethodErrors]
+    # For the two methods of the verdict: on how many documents each is ahead, and the clearest.
+    ahead: dict[str, int] = field(default_factory=dict)
+    examples: list[Example] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        found = asdict(self)
+        for method in found["methods"]:
+            method["wrong"] = [{"phrase": text, "documents": n} for text, n in method["wrong"]]
+        for example in found["examples"]:
+            reviews = example.pop("reviews").items()
+            example["phrases"] = {name: dict(each["phrases"]) for name, each in reviews}
+            example["misses"] = {name: dict(each["misses"]) for name, each in reviews}
+        return found
+
+
+def analyse_errors(section: Section, experiment: Experiment) -> ErrorAnalysis:
+    metric = experiment.headline
+    cutoff, verdict = cutoff_of(metric), section.verdicts[metric]
+    golds = [GoldKeys(document, section.matcher) for document in section.documents]
+    classes = list(map(_classes, golds))
+    methods = [_errors(result, golds, classes, cutoff) for result in section.results]
+    names = (verdict.leader, verdict.rival)
+    pair = [result for name in names for result in section.results if result.method == name]
+    ahead, examples = _contrast(pair, golds, metric) if len(pair) == 2 else ({}, [])
+    size = sum(map(len, golds))
+    return ErrorAnalysis(section.lang, section.gold, metric, cutoff, size, methods, ahead, examples)
+
+
+def _classes(gold: GoldKeys) -> list[tuple[str, str]]:
+    """For each entry, the class of its length and that of its frequency."""
+    matcher, counts = gold.matcher, [0] * len(gold)
+    found = matcher.counts(gold.entries, gold.document.text)
+    for entries, count in zip(gold.entries.values(), found, strict=True):
+        for entry in entries:
+            counts[entry] = max(counts[entry], count)
+    keys = [matcher.key(name, stemmed=True) for _, name in sorted(gold.spellings().items())]
+    return [
+        (
+            _class(len(key.split()), _WORDS) if matcher.spaced else _class(len(key), _CHARACTERS),
+            _class(count, _OCCURRENCES),
+        )
+        for key, count in zip(keys, counts, strict=True)
+    ]
+
+
+def _class(value: int, classes: dict[int, str]) -> str:
+    return next(name for largest, name in classes.items() if value <= largest)
+
+
+def _errors(
+    result: Result, golds: Sequence[GoldKeys], classes: list[list[tuple[str, str]]], cutoff: Cutoff
+) -> MethodErrors:
+    lengths = _WORDS if golds[0].matcher.spaced else _CHARACTERS
+    by_length = {name: Recall() for name in lengths.values()}
+    by_frequency = {name: Recall() for name in _OCCURRENCES.values()}
+    misses, spellings = dict.fromkeys(CAUSES, 0), dict[str, str]()
+    wrong: Counter[str] = Counter()
+    for row, gold in enumerate(golds):
+        phrases = result.predictions[row].phrases
+        top = distinct_phrases(phrases, gold.matcher, places(cutoff, len(gold)))
+        hits = gold.hits(list(top))
+        for entry, (length, frequency) in enumerate(classes[row]):
+            for recall in by_length[length], by_frequency[frequency]:
+                recall.gold += 1
+                recall.hits += entry in hits
+        for cause in _causes(result, row, gold, [e for e in range(len(gold)) if e not in hits]):
+            misses[cause] += 1
+        for key in (key for key in top if key not in gold.entries):
+            wrong[key] += 1
+            spellings.setdefault(key, top[key])
+    repeated = sorted((-count, spellings[key]) for key, count in wrong.items() if count > 1)
+    commonest = [(phrase, -count) for count, phrase in repeated[:_WRONG_PHRASES]]
+    total = sum(each.hits for each in by_length.values())
+    return MethodErrors(result.method, total, misses, by_length, by_frequency, commonest)
+
+
+def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> Iterator[str]:
+    """A method that tells its candidates has ranked too low any of them that it left out."""
+    prediction, coverage = result.predictions[row], result.matches[row].coverage
+    has_no_answer = prediction.error or gold.document.id not in result.run.predictions
+    listed = coverage[1] if coverage else gold.accepting(map(gold.matcher.key, prediction.phrases))
+    for entry in missed:
+        if has_no_answer:
+            yield _NO_ANSWER
+        elif entry in listed:
+            yield _TOO_LOW
+        elif not gold.present[entry]:
+            yield _ABSENT
+        else:
+            yield _NO_CANDIDATE if coverage else _NOT_RETURNED
+
+
+def _contrast(
+    pair: Sequence[Result], golds: Sequence[GoldKeys], metric: str
+) -> tuple[dict[str, int], list[Example]]:
+    figures = {each.method: [v or 0 for v in each.per_document()[metric]] for each in pair}
+    ahead, examples = {}, []
+    for one, other in (list(figures), list(figures)[::-1]):
+        leads = [a - b for a, b in zip(figures[one], figures[other], strict=True)]
+        rows = [row for row, lead in enumerate(leads) if lead > 0]
+        ahead[one] = len(rows)
+        for row in sorted(rows, key=lambda row: (-leads[row], golds[row].document.id))[:_EXAMPLES]:
+            gold, k = golds[row], places(cutoff_of(metric), len(golds[row]))
+            reviews = {
+                r.method: review(gold, r.predictions[row], r.matches[row], k, k) for r in pair
+            }
+            scores = {name: values[row] for name, values in figures.items()}
+            examples.append(Example(gold.document.id, gold.document.title, one, scores, reviews))
+    return ahead, examples

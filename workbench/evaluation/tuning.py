@@ -1,0 +1,212 @@
+"""Choose the values of a method's options on other documents than those that it is scored on.
+
+The choice is made on the dev split, else on the train split, else for each fold on the other
+folds. A method that learns is trained without the documents that the choice is made on, too.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.comparison import DECIMALS
+from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
+from workbench.evaluation.matching import match
+from workbench.evaluation.metrics import depth, mean, per_document
+from workbench.evaluation.plan import Plan, System
+from workbench.evaluation.run import Run, hashed
+from workbench.evaluation.runner import make_runs
+from workbench.evaluation.splits import (
+    FOLDS,
+    Fold,
+    Sample,
+    divide,
+    hold_out,
+    make_folds,
+    own_training_sample,
+    training_sample,
+)
+from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import ALL, DEV
+from workbench.methods.base import Method, Supervised, format_options
+from workbench.methods.registry import as_method, with_settings
+from workbench.runtime.workers import Shared, Workers
+from workbench.store.slots import hash_json
+from workbench.workspace import Workspace
+
+_FOLDS = "folds"
+
+
+@dataclass(frozen=True)
+class Search:
+    """A method, and its variants: one for each combination of the values to try."""
+
+    method: Method
+    options: tuple[str, ...]
+    variants: tuple[Method, ...]
+
+    def values(self, variant: Method) -> dict[str, Any]:
+        """As JSON values."""
+        found = ((name, variant.options[name]) for name in self.options)
+        return {n: v if isinstance(v, int | float | None) else str(v) for n, v in found}
+
+    def written(self, variant: Method) -> str:
+        return ":".join(format_options(self.values(variant)))
+
+
+def make_searches(experiment: Experiment, methods: Mapping[str, Method]) -> dict[str, Search]:
+    """By row. A name is a row's or, failing that, a method's, which may not be in the table yet."""
+    searches = {}
+    for name, grid in (experiment.tune or {}).items():
+        rows = (
+            [name] if name in methods else [n for n in methods if methods[n].name == name.lower()]
+        )
+        for row in rows or [name]:
+            searches[row] = _search(methods[row] if rows else as_method(name), grid)
+    return searches
+
+
+def _search(method: Method, grid: Mapping[str, Sequence[object]]) -> Search:
+    if prod(map(len, grid.values())) > MOST_COMBINATIONS:
+        raise WorkbenchError(
+            f"Tuning {method.label} would try more than {MOST_COMBINATIONS} combinations. "
+            "List fewer values."
+        )
+    settings = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+    variants = {(each := with_settings(method, one)).label: each for one in settings}.values()
+    if any(isinstance(each, Supervised) and each.model for each in variants):
+        raise WorkbenchError("A stored model keeps its options, so it cannot be tuned.")
+    if len({each.sees_gold for each in variants}) > 1:
+        raise WorkbenchError("absent_gold cannot be tuned: it reads the answers, and would win.")
+    return Search(method, tuple(grid), tuple(variants))
+
+
+class Tuning:
+    """One row's search on one gold set. The constructor checks it, and does no other work."""
+
+    def __init__(self, plan: Plan, system: System, search: Search) -> None:
+        self._plan, self._system, self._search = plan, system, search
+        scored, experiment, learns = plan.scored, plan.experiment, system.method.learns
+        for variant in search.variants:
+            variant.check(scored.language)
+        has_dev = DEV in scored.gold.splits and scored.split not in (DEV, ALL)
+        source = own_training_sample(scored, experiment)
+        if has_dev:
+            source = training_sample(scored.language, scored.gold, experiment, DEV)
+        self._source = _FOLDS if source is scored else source.split
+        count = FOLDS if source is scored or (learns and len(plan.folds) > 1) else 1
+        tests = divide(scored.documents, experiment.seed, count)
+        # Here a fold's `train` is what the choice for its `test` is made on.
+        self._folds = list(hold_out(scored, tests, [source], experiment.train_limit))
+        if not all(fold.train[0] for fold in self._folds):
+            raise WorkbenchError(
+                f"Cannot tune {system.label} on '{scored.gold.name}' for {scored.gold.lang}: no "
+                "documents are left that differ from the scored ones. Use more, or a dev split."
+            )
+        trial = self._with_methods({each.label: each for each in search.variants})
+        if learns:
+            self._trials = [_nested(trial, source, fold) for fold in self._folds]
+        else:  # a document's phrases serve every fold
+            documents = {each.id: each for fold in self._folds for each in fold.train[0]}
+            sample = replace(source, documents=tuple(documents.values()))
+            self._trials = [Plan(experiment, sample, trial.systems)]
+
+    def run(self, workspace: Workspace, workers: Workers, fresh: bool) -> Run:
+        """Each scored document is ranked only by the variant that was chosen for it."""
+        variants, label = self._search.variants, self._system.label
+        tried = make_runs(workspace, self._trials, workers, fresh)
+        scores = [
+            [self._score(run, fold) for run in tried[number % len(tried)]]
+            for number, fold in enumerate(self._folds)
+        ]
+        chosen = [row.index(max(row)) for row in scores]
+        ids: dict[int, set[str]] = {}
+        for number, fold in zip(chosen, self._folds, strict=True):
+            ids.setdefault(number, set()).update(document.id for document in fold.test)
+        plans = [replace(self._with_methods({label: variants[n]}), only=ids[n]) for n in ids]
+        # Unless it learns, its stored answers were discarded above, and those made since are new.
+        fresh = fresh and self._system.method.learns
+        parts = [run for (run,) in make_runs(workspace, plans, workers, fresh, tell_reuse=False)]
+        return self._joined(parts, [run for runs in tried for run in runs], scores, chosen)
+
+    def _with_methods(self, methods: Mapping[str, Method]) -> Plan:
+        """The plan with these methods, by label, in place of all its systems."""
+
+        def renewed(systems: Sequence[System]) -> tuple[System, ...]:
+            return tuple(
+                replace(system, label=label, shared_method=Shared(method))
+                for system in systems
+                if system.label == self._system.label
+                for label, method in methods.items()
+            )
+
+        plan = self._plan
+        trainers = {name: renewed(systems) for name, systems in plan.trainers.items()}
+        return replace(plan, systems=renewed(plan.systems), trainers=trainers)
+
+    def _score(self, run: Run, fold: Fold) -> float:
+        experiment, matcher = self._plan.experiment, self._plan.scored.matcher
+        golds = (GoldKeys(experiment.view(document), matcher) for document in fold.train[0])
+        matches = [
+            match(gold, run.predictions[gold.document.id].phrases, depth(experiment.k, len(gold)))
+            for gold in golds
+        ]
+        figures = per_document(matches, experiment.k, experiment.precision)[experiment.headline]
+        return round(mean(figures) or 0, DECIMALS)
+
+    def _joined(
+        self, parts: list[Run], tried: list[Run], scores: list[list[float]], chosen: list[int]
+    ) -> Run:
+        search, first, metric = self._search, parts[0], self._plan.experiment.headline
+        values = list(map(search.values, search.variants))
+        choices = [
+            {"chosen": values[number], "documents": len(fold.train[0]), "scores": row}
+            for fold, number, row in zip(self._folds, chosen, scores, strict=True)
+        ]
+        digest = hash_json([metric, chosen, [run.signature for run in (*parts, *tried)]])
+        signature = {name: value for run in parts for name, value in run.signature.items()}
+        signature["method"] = ",".join(run.signature["method"] for run in parts)
+        signature["tuned"] = hashed(f"{'+'.join(search.options)}/{self._source}", digest)
+        notices = [self._told(chosen), *(text for run in parts for text in run.notices)]
+        if failed := sum(bool(each.error) for run in tried for each in run.predictions.values()):
+            notices.append(f"While {first.name} was tuned, {failed:,} answers failed and scored 0.")
+        specification = search.method.specification
+        methods = {self._system.name: specification} if specification else ()
+        return replace(
+            first,
+            predictions={name: each for run in parts for name, each in run.predictions.items()},
+            signature=signature,
+            experiment=replace(first.experiment, methods=methods),
+            notices=tuple(dict.fromkeys(notices)),
+            tuning={"metric": metric, "on": self._source, "tried": values, "choices": choices},
+        )
+
+    def _told(self, chosen: list[int]) -> str:
+        search, counts = self._search, Counter(chosen).most_common()
+        names = [(search.written(search.variants[number]), count) for number, count in counts]
+        picks = ", ".join(f"{name} in {count}" for name, count in names)
+        result = f"{picks} of {len(chosen)} folds" if len(chosen) > 1 else names[0][0]
+        place = "for each fold on the other folds"
+        if self._source != _FOLDS:
+            place = f"on the {self._source} split ({len(self._folds[0].train[0]):,} documents)"
+        return (
+            f"{self._system.label} was tuned {place}, by {self._plan.experiment.headline}, among "
+            f"{len(search.variants)} settings. Chosen: {result}."
+        )
+
+
+def _nested(plan: Plan, source: Sample, fold: Fold) -> Plan:
+    """An evaluation that uses only what the model for `fold.test` may learn from."""
+    scored = replace(source, documents=fold.train[0])
+    outer = next(each for each in plan.folds if fold.test[0] in each.test)
+    training = tuple(
+        scored
+        if (sample.set_name, sample.split) == (source.set_name, source.split)
+        else replace(sample, documents=documents)
+        for sample, documents in zip(plan.training, outer.train, strict=True)
+    )
+    folds = make_folds(scored, training, plan.experiment)
+    return replace(plan, scored=scored, training=training, folds=folds)
