@@ -154,7 +154,8 @@ def test_present_and_absent_phrases_are_each_cut_at_k_and_scored_against_their_o
 
     found = mean_metrics([match(gold, run, WHOLE_LIST)], [2, 5, "M"])
 
-    # In the text: sand, FERN, MOSS, of two gold. Not in it: biology, BOTANY, geology, FOREST, of three.
+    # In the text: sand, FERN, MOSS, of two gold.
+    # Not in it: biology, BOTANY, geology, FOREST, of three.
     assert [found[f"F1present@{k}"] for k in (2, 5, "M")] == [2 / 4, 4 / 7, 4 / 5]
     assert [found[f"F1absent@{k}"] for k in (2, 5, "M")] == [2 / 5, 4 / 8, 4 / 7]
     assert [found[f"Rabsent@{k}"] for k in (2, 5, "M")] == [1 / 3, 2 / 3, 2 / 3]

@@ -21,7 +21,8 @@ def run(right, ids):
             {"a": range(8), "b": range(1), "c": ()},
             None,
             # Holm's correction: 2 / 2⁸ × 2 for c, and 2 / 2⁷ for b.
-            "a has the highest F1@1, significantly above every other method (+70.0 on b, p = 0.016).",
+            "a has the highest F1@1, significantly above every other method "
+            "(+70.0 on b, p = 0.016).",
         ),
         (
             {"a": range(8), "b": range(7), "c": ()},
