@@ -86,8 +86,8 @@ def test_rows_that_differ_between_languages_are_told(report, module):
     report("evaluate -l fi -m mine:first --k 1 --save b")
 
     assert report("score a b")["notices"] == [
+        "Not run on every set, and so not in the mean: mine:last.",
         "The rows of mine:first come from different code or options in different sets.",
-        "mine:last was not run on every set, so it is not in the overall table.",
     ]
 
 

@@ -2,13 +2,13 @@
 
 Two texts are near-copies if 60% of the shorter one's shingles are in the other. Boilerplate, such
 as a licence under every text, does not count. A text that has little else, or that is very short,
-is a copy only of one that is nearly the same.
+is also a copy of one that is nearly the same.
 """
 
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -61,39 +61,47 @@ def boilerplate(texts: Sequence[Shingles]) -> Shingles:
 class ShingleIndex:
     """Texts among which near-copies can be found. It holds hashes, and none of their words."""
 
-    hashes: Shingles  # text after text
+    # A text has an entry for its own shingles and, if those are few, one for all its shingles.
+    hashes: Shingles  # entry after entry
     sizes: Ints
-    limits: Shingles  # each text's hashes above this were not kept
-    is_generic: Bools  # whether a text is known by all its shingles, for lack of its own
+    owners: Ints  # the number of each entry's text
+    limits: Shingles  # each entry's hashes above this were not kept
+    is_generic: Bools  # whether an entry has all shingles, boilerplate too
 
     @classmethod
     def of(cls, texts: Sequence[Shingles], ignored: Shingles, sampled: bool = False) -> Self:
         """`ignored` is the boilerplate. If `sampled`, only some of a text's shingles are kept."""
-        kept, limits, generic = [], [], []
-        for every in texts:
+        entries = []
+        for number, every in enumerate(texts):
             own = every[find_sorted(ignored, every) < 0]
-            generic.append(len(own) < max(_FEWEST_SHARED, (1 - _NEARLY_ALL) * len(every)))
-            known, limit = every if generic[-1] else own, _LARGEST_HASH
-            if sampled and len(known) > _SKETCH_SIZE:
-                limit = max(int(known[_SKETCH_SIZE - 1]), _LARGEST_HASH // _SKETCH_STEP)
-            kept.append(known[known <= limit])
-            limits.append(limit)
-        sizes = np.array([len(each) for each in kept], np.int64)
-        return cls(_joined(kept), sizes, np.array(limits, np.uint32), np.array(generic, np.bool_))
+            if len(own) >= _FEWEST_SHARED:
+                entries.append((own, number, False))
+            if len(own) < max(_FEWEST_SHARED, (1 - _NEARLY_ALL) * len(every)):
+                entries.append((every, number, True))
+        limits = [_sampled_up_to(each) if sampled else _LARGEST_HASH for each, _, _ in entries]
+        kept = [each[each <= limit] for (each, _, _), limit in zip(entries, limits, strict=True)]
+        return cls(
+            _joined(kept),
+            np.array([len(each) for each in kept], np.int64),
+            np.array([number for _, number, _ in entries], np.int64),
+            np.array(limits, np.uint32),
+            np.array([is_generic for _, _, is_generic in entries], np.bool_),
+        )
 
     def copies(self, text: Shingles) -> Ints:
         """The numbers of the texts that are near-copies of this one. Of very many, only some."""
-        hashes, owners = self._sorted
+        hashes, entries = self._sorted
         starts = hashes.searchsorted(text)
         counts = np.minimum(hashes.searchsorted(text, "right") - starts, _MOST_TEXTS)
-        others, shared = np.unique(owners[ranges(starts, counts)], return_counts=True)
+        others, shared = np.unique(entries[ranges(starts, counts)], return_counts=True)
         limits = self.limits[others]
         sizes = self.sizes[others], text.searchsorted(limits, "right")
         shorter, longer = np.minimum(*sizes), np.maximum(*sizes)
         fewest = np.where(limits < _LARGEST_HASH, _FEWEST_SHARED_IN_SKETCH, _FEWEST_SHARED)
         overlaps = shared >= np.maximum(_SHARE * shorter, fewest)
         is_nearly_same = (shared >= _NEARLY_ALL * shorter) & (shared > _SHARE * longer)
-        return np.asarray(others[np.where(self.is_generic[others], is_nearly_same, overlaps)])
+        is_copy = np.where(self.is_generic[others], is_nearly_same, overlaps)
+        return distinct(self.owners[others[is_copy]])
 
     def to_json(self) -> dict[str, str]:
         arrays = {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -101,12 +109,12 @@ class ShingleIndex:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        hashes, sizes, limits, generic = (
+        hashes, sizes, owners, limits, generic = (
             np.frombuffer(b64decode(stored[name]), _STORED) for name in cls.__dataclass_fields__
         )
-        if len(hashes) != sizes.sum() or not len(sizes) == len(limits) == len(generic):
+        if len(hashes) != sizes.sum() or len(set(map(len, (sizes, owners, limits, generic)))) > 1:
             raise ValueError("the fingerprints of its training documents are cut short")
-        return cls(hashes, sizes.astype(np.int64), limits, generic > 0)
+        return cls(hashes, sizes.astype(np.int64), owners.astype(np.int64), limits, generic > 0)
 
     @cached_property
     def _sorted(self) -> tuple[Shingles, Ints]:
@@ -115,13 +123,21 @@ class ShingleIndex:
 
 
 def sketch(texts: Sequence[str]) -> ShingleIndex:
-    """A small index, for a model to keep. It only tells whether a text has a copy, not which.
+    """A small index, for a model to keep.
 
     A long text's opening is indexed too: abstracts and leads go around by themselves.
     """
     whole = list(map(shingles, texts))
-    openings = [shingles(text[:_OPENING]) for text in texts if len(text) > 3 * _OPENING]
-    return ShingleIndex.of([*whole, *openings], boilerplate(whole), sampled=True)
+    long = [number for number, text in enumerate(texts) if len(text) > 3 * _OPENING]
+    openings = [shingles(texts[number][:_OPENING]) for number in long]
+    index = ShingleIndex.of([*whole, *openings], boilerplate(whole), sampled=True)
+    return replace(index, owners=np.array([*range(len(texts)), *long], np.int64)[index.owners])
+
+
+def _sampled_up_to(text: Shingles) -> int:
+    if len(text) <= _SKETCH_SIZE:
+        return _LARGEST_HASH
+    return max(int(text[_SKETCH_SIZE - 1]), _LARGEST_HASH // _SKETCH_STEP)
 
 
 def _joined(texts: Sequence[Shingles]) -> Shingles:
