@@ -53,7 +53,8 @@ def test_greek_labels_are_printed_with_intervals_counts_and_notices(typeset, awk
 
 
 def test_markup_in_names_stays_text(typeset, awkward):
-    tables = Workbench().score(dict.fromkeys(MARKUP, awkward[0]), baseline="[bold]").to_latex()
+    runs = dict.fromkeys(MARKUP, awkward[0])
+    tables = Workbench().score(runs, metrics="P@10", baseline="[bold]").to_latex()
 
     lines = typeset(tables, "pdflatex")
 

@@ -64,7 +64,7 @@ def _floats(
     room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
     is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
     blocks = list(_blocks(grid, room, is_inline))
-    height = 3 + len(grid.labels) * (1 if is_inline else 2)
+    height = 3 + sum(max(-(-len(each) // _LABELS), 1 if is_inline else 2) for each in grid.labels)
     pages = list(chunks(blocks, max(_LINES_A_PAGE // height, 1)))
     for number, page in enumerate(pages, 1):
         yield from ("", r"\begin{table}", r"\centering\small\setlength{\tabcolsep}{4pt}")
@@ -117,6 +117,8 @@ def _tabular(grid: Grid, is_inline: bool, sizes: bool) -> Iterator[str]:
             yield _row(
                 [name, *(f"{_figure(cell)} {_interval(cell, True)}".strip() for cell in cells)]
             )
+        elif is_long:  # a second row would start under the label's last line, far from its figures
+            yield _row([name, *map(_stacked, cells)]) + "[1pt]"
         else:
             yield _row([name, *map(_figure, cells)]) + "[-2pt]"
             yield _row(["", *(_interval(cell, False) for cell in cells)]) + "[1pt]"
@@ -132,8 +134,13 @@ def _figure(cell: Cell) -> str:
     return text + (rf"\rlap{{$^{{{cell.verdict}}}$}}" if cell.verdict else "")
 
 
+def _stacked(cell: Cell) -> str:
+    lines = rf"{_figure(cell)}\\[-2pt]{_interval(cell, False)}"
+    return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{lines}\end{{tabular}}"
+
+
 def _interval(cell: Cell, is_inline: bool) -> str:
-    gap = r"\enspace" if is_inline else ""
+    gap = r"\quad" if is_inline else ""
     return rf"{gap}{{\scriptsize {'--'.join(cell.interval)}}}" if cell.interval else ""
 
 
