@@ -43,3 +43,11 @@ def test_it_ranks_as_the_release_that_stored_it(bench, lang, method, tokenizer):
     then = json.loads((STORED / "scores.json").read_text())[f"{lang} {method} {tokenizer}"]
     now = bench.extract(TEXT, lang, method, tokenizer=tokenizer)
     assert then and {each.text: each.score for each in now} == pytest.approx(then, abs=1e-3)
+
+
+def test_gold_list_measures_its_sets_as_evaluate_does(bench):
+    (listed,) = bench.gold_sets("en")
+    (result,) = bench.evaluate("demo", "en", "likey", jobs=1).to_json()["results"]
+
+    assert listed["gold_present"] == pytest.approx(result["gold_present"])
+    assert listed["gold_size"] == pytest.approx(result["gold_size"])

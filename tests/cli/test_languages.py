@@ -59,6 +59,23 @@ def test_an_unspaced_language_from_a_corpus_alone(cli, tmp_path):
     gold = write_gold(tmp_path / "gold.jsonl", text, f"{SEA} {ICE}")
     cli("gold", "import", gold, "-l", "zh", "--name", "a")
     assert results(cli, "-m", "tfidf") == {"tfidf": 1}
+    assert "100.0%" in cli("gold", "list").out
+
+
+def test_gold_list_and_evaluate_agree_on_the_share_that_is_in_the_text(cli, tmp_path):
+    records = [
+        {"id": "a", "text": "Die Häuser.", "keyphrases": ["Haus", "Häuser", "Baum"]},
+        {"id": "b", "text": "Der Wald.", "keyphrases": ["Wald", "Moos", "Farn", "Pilz"]},
+        {"id": "c", "text": "Der See.", "keyphrases": ["See"], "split": "train"},
+    ]
+    gold = tmp_path / "gold.jsonl"
+    gold.write_text("".join(json.dumps({"split": "test"} | each) + "\n" for each in records))
+    cli("gold", "import", gold, "-l", "de", "--name", "a")
+
+    # Haus and Häuser are one entry: (1/2 + 1/4) / 2.
+    assert "37.5%" in cli("gold", "list").out
+    found = json.loads(cli("evaluate", "-m", "likey", "--format", "json").out)
+    assert found["results"][0]["gold_present"] == 0.375
 
 
 def test_tokenizers_are_compared_under_one_matching_rule(cli, tmp_path):

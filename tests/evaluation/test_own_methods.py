@@ -202,6 +202,7 @@ def test_an_installed_plugin_takes_options_and_its_version_counts(cli, module, h
         assert "Stored answers" not in out.err
 
     assert [(each["method"], each["metrics"]["P@1"]) for each in found] == [("pick:place=1", 1)] * 2
+    assert "method-version:mine@1" in found[0]["signature"]
     assert "method-version:mine@2" in found[1]["signature"]
     assert "Options: place=0" in cli("methods").out
 

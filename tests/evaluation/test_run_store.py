@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests import generated
 from tests.scoring import Parrot, document, store, without_times
 from workbench import Workbench, WorkbenchError
 from workbench.evaluation.run import Prediction, RunStore, as_lines, pack, unpack
@@ -211,7 +212,10 @@ class WordAt:
     "make", [lambda n: partial(word_at, place=n), WordAt, lambda n: WordAt(n).__call__]
 )
 def test_the_arguments_and_state_of_a_callable_count(evaluate, make):
-    assert [precision(evaluate({"one": make(place)})) for place in (0, 1)] == [0, 1]
+    first, second = (evaluate({"one": make(place)}) for place in (0, 1))
+
+    assert (precision(first), precision(second)) == (0, 1)
+    assert first.signature != second.signature
 
 
 def test_a_file_that_an_option_names_counts(evaluate, module):
@@ -265,23 +269,66 @@ def test_a_method_without_a_fingerprint_is_never_stored(evaluate, home, caplog):
     assert not (home / "runs").exists()
 
 
-def test_an_edit_of_the_workbench_itself_counts(evaluate, tmp_path, home):
-    shutil.copytree(PACKAGE, tmp_path / "workbench", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(PACKAGE.parent / "langs" / "en", tmp_path / "langs" / "en")
+class EditableInstall:
+    """A copy of the package, run in processes of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        shutil.copytree(PACKAGE, folder / "workbench", ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(PACKAGE.parent / "langs" / "en", folder / "langs" / "en")
+
+    def edit(self, file, old, new):
+        source = self.folder / "workbench" / file
+        assert old in source.read_text()
+        source.write_text(source.read_text().replace(old, new))
+
+    def run(self, command):
+        arguments = [sys.executable, "-B", "-m", "workbench", *command.split()]
+        return json.loads(subprocess.check_output(arguments, cwd=self.folder))
+
+
+def test_an_edit_of_the_workbench_itself_counts(tmp_path, home):
     store(home, [GoldDocument("a", "en", "", "Oak and elm.", ("oak",))])
-    source = tmp_path / "workbench" / "methods" / "firstphrases.py"
+    install, command = EditableInstall(tmp_path), "evaluate -m firstphrases --k 1 --format json"
 
-    def run():
-        arguments = ("evaluate", "-m", "firstphrases", "--k", "1", "--format", "json")
-        out = subprocess.check_output(
-            [sys.executable, "-B", "-m", "workbench", *arguments], cwd=tmp_path
-        )
-        return json.loads(out)["results"][0]["metrics"]["P@1"]
+    before = install.run(command)
+    install.edit("methods/firstphrases.py", "-phrases.firsts", "phrases.firsts")
 
-    before = run()
-    source.write_text(source.read_text().replace("-phrases.firsts", "phrases.firsts"))
+    found = [each["results"][0]["metrics"]["P@1"] for each in (before, install.run(command))]
+    assert found == [1, 0]
 
-    assert (before, run()) == (1, 0)
+
+def test_an_edited_constant_of_the_ranker_changes_its_signature(tmp_path, home):
+    store(home, [GoldDocument("a", "en", "", "Oak and elm.", ("oak",))])
+    install, command = EditableInstall(tmp_path), "evaluate -m ranker:model=shipped --format json"
+
+    before, again = install.run(command), install.run(command)
+    install.edit("methods/ranker/prior.py", "(0.15, 0.3)", "(0.5, 0.3)")
+
+    assert before["signature"] == again["signature"] != install.run(command)["signature"]
+
+
+def test_an_edited_smoothing_weight_gets_no_cached_features(tmp_path, home):
+    texts = generated.texts(30)
+    articles = "".join(json.dumps({"title": text[:30], "text": text}) + "\n" for text in texts)
+    (tmp_path / "articles.jsonl").write_text(articles)
+    (tmp_path / "text.txt").write_text(generated.text(1000))
+    store(home, [GoldDocument(str(n), "en", "", texts[n], (texts[n][:5],)) for n in range(5)])
+    Workbench().build_index(tmp_path / "articles.jsonl", "en", jobs=1)
+    Workbench().train("set", "en", "qpp", jobs=1)
+    install = EditableInstall(tmp_path)
+
+    def clarity():
+        found = install.run("extract text.txt -l en -m qpp --explain --top 999 --format jsonl")
+        return {each["text"]: each["features"]["clarity"] for each in found["keyphrases"]}
+
+    before = clarity()
+    install.edit("methods/qpp/cohesion.py", "LAMBDA = 0.6", "LAMBDA = 0.3")
+    warm = clarity()
+    for cache in home.rglob("cache-*.sqlite"):
+        cache.unlink()
+
+    assert before != warm == clarity()
 
 
 def test_a_list_that_is_too_short_for_a_new_cutoff_is_made_again(home):

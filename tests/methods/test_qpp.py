@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from math import log, sqrt
 
 import numpy as np
@@ -161,6 +163,30 @@ def test_the_cache_changes_no_value(describe, home):
     (stored,) = home.rglob(cache.FILE)
     stored.write_bytes(b"damaged" * 1000)
     assert features(TEXTS[7]) == cold
+
+
+@pytest.mark.parametrize("damage", ["substr(row, 5)", "zeroblob(length(row))", "'text'", "NULL"])
+def test_a_damaged_row_of_the_cache_is_computed_again(describe, home, damage):
+    features = describe(TEXTS)
+    cold = features(TEXTS[7])
+    (stored,) = home.rglob(cache.FILE)
+    with closing(sqlite3.connect(stored)) as database, database:
+        for (table,) in database.execute("SELECT name FROM sqlite_master").fetchall():
+            assert database.execute(f"UPDATE {table} SET row = {damage} WHERE key % 2").rowcount
+
+    assert features(TEXTS[7]) == cold
+
+
+def test_flipped_bytes_in_the_cache_change_no_value(describe, home):
+    features = describe(TEXTS)
+    cold = features(TEXTS[7])
+    (stored,) = home.rglob(cache.FILE)
+    whole = np.fromfile(stored, np.uint8)
+    for seed in range(20):
+        damaged = whole.copy()
+        damaged[np.random.default_rng(seed).integers(len(whole), size=20)] ^= 0xFF
+        damaged.tofile(stored)
+        assert features(TEXTS[7]) == cold
 
 
 def test_the_worked_example_of_naive_bayes():
