@@ -25,6 +25,7 @@ reports: prepared
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture peer_scores gold_agreement ranker; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
+	$(REMAKE) python -m scripts.count_copies "$(DATA)/benchmarks" > reports/tables/copies.csv
 
 model: prepared
 	$(REMAKE) python -m scripts.ranker_model

@@ -106,7 +106,8 @@ def _training_documents(
 
 def _gold_keys(source: Source, gold: GoldDocument, language: Language) -> GoldKeys:
     if source.name == WIKIPEDIA:  # an article's title is a keyphrase, though it is not a link
-        gold = replace(gold, keyphrases=(*gold.keyphrases, gold.title), keyphrase_variants=())
+        phrases = (*gold.keyphrases, gold.title)
+        gold = replace(gold, keyphrases=phrases, keyphrase_variants=(), link_texts=())
     return GoldKeys(gold, language.matcher())
 
 
