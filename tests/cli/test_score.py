@@ -77,9 +77,9 @@ def test_tests_wins_and_agreement_by_hand(cli, three_runs):
     report = json.loads(cli(*arguments, "--format", "json").out)
 
     a, b, c = (each["comparisons"].get("F1@1") for each in report["results"][:3])
-    assert (a, b) == (None, {"difference": -1 / 8, "p": 1, "p_uncorrected": 1})
+    assert a is None and (b["difference"], b["p"], b["p_uncorrected"]) == (-1 / 8, 1, 1)
     # Two of 256 ways to flip the signs are as extreme, and Holm doubles the lesser of two.
-    assert c == {"difference": -1, "p": 4 / 256, "p_uncorrected": 2 / 256}
+    assert c == {"difference": -1, "p": 4 / 256, "p_uncorrected": 2 / 256, "documents_needed": None}
     assert [(each["metrics"]["F1@1"], each["wins"]) for each in report["overall"]] == [
         (1, 2),
         (7 / 16, 0),
