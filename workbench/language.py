@@ -52,7 +52,13 @@ class Wikipedia:
     link_trail: str = "a-z"
     closing_sections: tuple[str, ...] = ()
     calendar_patterns: tuple[str, ...] = ()
+    series_patterns: tuple[str, ...] = ()
+    list_patterns: tuple[str, ...] = ()
+    # The English names work on most wikis.
+    disambiguation_templates: tuple[str, ...] = ("Disambig", "Disambiguation")
+    link_templates: tuple[str, ...] = ("Main", "See also")
     templates: dict[str, str] = field(default_factory=dict, hash=False)
+    template_families: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -167,7 +173,9 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
 
 
 def _check(language: Language) -> None:
-    for pattern in (*language.wikipedia.calendar_patterns, f"[{language.wikipedia.link_trail}_]"):
+    wiki = language.wikipedia
+    titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
+    for pattern in (*titles, *wiki.template_families, f"[{wiki.link_trail}_]"):
         try:
             re.compile(pattern)
         except re.error as error:

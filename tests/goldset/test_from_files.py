@@ -102,3 +102,109 @@ def test_titles_words_and_limit_choose_the_documents(tmp_path, home, caplog):
     assert chosen(dict(reversed(pages.items())), limit=2) == sample
     assert chosen(pages | {"A": pages["A"] + "{{open"}) == ["B", "C", "D"]
     assert "markup: 1 ('A')" in caplog.text
+
+
+def gold_of(gold):
+    return {document.id: document.keyphrases for document in gold.documents}
+
+
+@pytest.mark.parametrize(
+    ("lang", "dropped", "kept"),
+    [
+        (
+            "en",
+            ["May", "1908 in film", "List of ales", "Ale (disambiguation)"],
+            ["Index of refraction", "1896 Summer Olympics"],
+        ),
+        (
+            "fr",
+            ["Mars (mois)", "1908 en littérature", "Liste des papes"],
+            ["Mars", "Liste chaînée"],
+        ),
+        ("de", ["März", "Literaturjahr 1908", "Liste deutscher Biere"], ["Liste (Datenstruktur)"]),
+        ("el", ["Μάιος", "1908 στον κινηματογράφο", "Κατάλογος χωρών"], ["Ελλάδα"]),
+        ("fi", ["Toukokuu", "Musiikkivuosi 1908", "Luettelo oluista"], ["Kuu"]),
+        ("sv", ["Mars (månad)", "Musikåret 1908", "Lista över öl"], ["Mars"]),
+        ("da", ["Marts", "1908 i film", "Liste over øl"], ["Mars"]),
+        ("nl", ["Augustus (maand)", "1908 in de film", "Lijst van bieren"], ["Augustus"]),
+        ("it", ["Maggio", "Nati nel 1908", "Lista dei papi"], ["Lista concatenata"]),
+        ("es", ["Mayo", "Cine en 1908", "Lista de papas"], ["Lista enlazada"]),
+        ("pt", ["Maio", "1908 no cinema", "Lista de papas"], ["Lista ligada"]),
+    ],
+)
+def test_months_series_and_lists_are_gold_only_by_the_plain_rules(tmp_path, lang, dropped, kept):
+    pages = dict.fromkeys(dropped + kept, "[[Hub]]")
+    path = dump(tmp_path / "a", {"Hub": " ".join(f"[[{each}]]" for each in pages)} | pages)
+
+    clean = build_gold(lang, "clean", path, min_links=1)
+    plain = build_gold(lang, "plain", path, min_links=1, rules="plain")
+
+    assert set(gold_of(clean)) == {"Hub", *kept} and len(gold_of(clean)["Hub"]) == len(kept)
+    assert set(gold_of(plain)) == {"Hub", *dropped, *kept}
+    assert [each.provenance["settings"]["rules"] for each in (clean, plain)] == ["clean", "plain"]
+
+
+def test_links_in_main_count_and_disambiguation_pages_do_not(tmp_path):
+    pages = {
+        "Beer": "Beer is old. {{Main|History of beer}} See [[ale]], [[porter]] and [[May]].",
+        "History of beer": "Of [[beer]].",
+        "Ale": "A drink. {{See also|Beer}} <!-- {{dab}} -->",
+        "Porter": "A [[beer]], or a job. {{disambiguation|surname}}",
+        "May": "A month for [[beer]].",
+    }
+    path = dump(tmp_path / "a", pages)
+
+    def beer(**options):
+        return gold_of(build_gold("en", "x", path, min_links=1, force=True, **options))["Beer"]
+
+    assert beer() == ("Ale", "History of beer")
+    assert beer(calendar=True) == ("Ale", "History of beer", "May")
+    assert beer(rules="plain") == ("May", "Porter")
+
+
+def test_a_lead_keeps_the_gold_that_it_holds(tmp_path):
+    beer = (
+        "{{Infobox|kind=[[Drink]]}}Beer is [[Brewing|made]] from hops.\n"
+        "== Kinds ==\n[[Hop]]s give [[ale]] its taste, as [[Yeast|made]] by yeast."
+    )
+    others = dict.fromkeys(["Drink", "Brewing", "Hop", "Yeast"], "Of [[beer]].")
+    path = dump(tmp_path / "a", {"Beer": beer, "Ale": "Old.\n==Use==\n[[beer]]"} | others)
+
+    gold = build_gold("en", "x", path, min_links=1, lead=True)
+
+    assert gold_of(gold) == {"Beer": ("Brewing", "Hop")} | dict.fromkeys(others, ("Beer",))
+    assert gold.documents[0].text == "Beer is made from hops."
+    assert list(gold_of(build_gold("en", "y", path, min_links=2, lead=True, limit=1))) == ["Beer"]
+
+
+def test_articles_as_json_need_their_lead(tmp_path, cli):
+    records = [
+        {"title": "Oak", "text": "An elm. Ash.", "lead": "An elm.", "links": ["Elm", "Ash"]},
+        *({"title": each, "text": "", "links": ["Oak"]} for each in ("Elm", "Ash")),
+    ]
+    path = tmp_path / "a.jsonl"
+    path.write_text("\n".join(map(json.dumps, records)))
+    assert gold_of(build_gold("en", "x", path, min_links=1, lead=True)) == {"Oak": ("Elm",)}
+
+    path.write_text(path.read_text().replace('"lead"', '"other"'))
+    command = ("gold", "build", "-l", "en", "--name", "y", "--min-links", 1, "--lead")
+    assert 'has no "lead"' in cli(*command, "--from", path, status=2).err
+
+
+def test_a_build_lists_the_templates_that_it_dropped_inside_sentences(tmp_path, cli):
+    pages = {
+        "Oak": "An {{tree}} by an {{tree}} [[elm]] in {{place}} now.",
+        "Elm": "[[Oak]] {{tree}}",
+    }
+    path = dump(tmp_path / "a", pages)
+    err = cli("gold", "build", "-l", "en", "--name", "x", "--from", path, "--min-links", 1).err
+    assert "inside a sentence: Tree (3), Place (1)." in " ".join(err.split())
+
+
+def test_the_greek_dump_has_no_months_as_gold(real_data):
+    path = real_data / "wikipedia" / "el" / "elwiki-20230501-head.xml.bz2"
+    counts = []
+    for rules in ("plain", "clean"):
+        phrases = sum(gold_of(build_gold("el", rules, path, rules=rules, jobs=1)).values(), ())
+        counts.append(sum(each.endswith(("άριος", "μβριος", "Μάιος")) for each in phrases))
+    assert counts[0] > 30 and counts[1] == 0

@@ -81,3 +81,67 @@ def test_real_dumps_leave_markup_in_under_a_thousandth_of_the_words(real_data):
         )
         words = " ".join(a.text for a in read_articles([path], language, Workers(1))).split()
         assert sum(map(bool, map(markup.search, words))) < len(words) / 1000, path
+
+
+@pytest.mark.parametrize(
+    ("lang", "wikitext", "text"),
+    [
+        *(
+            (lang, "L{{'}}" + "'" * 3 + "algorithmique" + "'" * 3, "L'algorithmique")
+            for lang in ("fr", "it", "en")
+        ),
+        ("fr", "au début du {{XXe siècle}}. Il", "au début du XXe siècle. Il"),
+        ("fr", "au {{IIIe siècle av. J.-C.}}", "au IIIe siècle av. J.-C."),
+        ("fr", "Otton {{Ier}}, le 265{{e}} pape", "Otton Ier, le 265e pape"),
+        ("fr", "le {{84e|Congrès}} mondial", "le 84e Congrès mondial"),
+        ("fr", "{{souverain2|Urbain IV}} et {{souverain2|Jean II (roi)}}", "Urbain IV et Jean II"),
+        ("fr", "le {{Lien|fr=Grand Canal}} et {{Lien|trad=A|texte=B}}", "le Grand Canal et B"),
+        ("fr", "le mot {{anglais|road}} vient", "le mot road vient"),
+        ("de", "Bier ({{itS|birra}})", "Bier (italienisch birra)"),
+        ("de", "Bier ({{ruS|пиво}})", "Bier (пиво)"),
+        ("de", "Der {{Bus|Linie}} fährt", "Der … fährt"),
+        ("pt", "o {{ill|Foo Bar|en}} e {{ill|en|Baz}}", "o Foo Bar e Baz"),
+        ("en", "1914{{ndash}}1918, cost{{nbsp}}benefit", "1914–1918, cost benefit"),
+        ("es", "45{{esd}}km y {{esd|3 m}}.", "45 km y 3 m."),
+        ("en", "It is {{convert|5|to|7|km|mi}}.", "It is 5 to 7 km."),
+        ("en", "It is {{convert|6|ft|2|in|m}}.", "It is 6 ft 2 in."),
+        ("en", "It is {{convert|5|km|0|abbr=on}}.", "It is 5 km."),
+        ("en", "Sea{{sfn|Ross|2001}} ice{{cn}} melts", "Sea ice melts"),
+        (
+            "en",
+            "A.\n{| class=x\n|-\n| one || two\n{{end}}\nThen prose.\n==H==",
+            "A.\n\nThen prose.\n\nH",
+        ),
+        ("en", "A.\n{|\n| one\n{{row}}\n| two\nmore\n{{end}} \n\nThen.", "A.\n\nThen."),
+        ("en", "A.\n{|\n| one\n{{flag}}\nstill the cell\n|}\nThen.", "A.\n\nThen."),
+    ],
+)
+def test_templates_show_what_a_reader_sees(lang, wikitext, text):
+    assert article(lang, wikitext).text == text
+
+
+@pytest.mark.parametrize(
+    ("lang", "wikitext", "links"),
+    [
+        ("en", "{{Main|History of beer}}\n{{See also|Ale}}", ("History of beer", "Ale")),
+        (
+            "en",
+            "{{ see_also | ale#Use |Lager{{!}}lagers|l1=Stout|3=Mead}}",
+            ("Ale", "Lager", "Mead"),
+        ),
+        ("en", "{{Main|Ale|l1={{lang|fr|Bière}}}}{{Further|[[Hop|hops]]}}", ("Hop", "Ale")),
+        ("en", "{{Maine|Ale}}<!-- {{Main|Mead}} -->{{Main|Category:Beer|Title}}", ()),
+        ("fr", "{{Article détaillé|Bière}}{{article_détaillé|Malt}}", ("Bière", "Malt")),
+        ("el", "{{κύριο|Μπίρα}}", ("Μπίρα",)),
+    ],
+)
+def test_main_and_its_kin_give_links_and_no_text(lang, wikitext, links):
+    page = Page(Site(lang, load_language(lang).wikipedia), "Title", wikitext)
+    assert (page.article().text, page.article().links, page.links()) == ("", links, links)
+
+
+def test_only_unlisted_templates_inside_a_sentence_count_as_dropped():
+    wikitext = """{{Infobox|a={{inner}}}}
+A {{ship|{{inner}}}} sails at 3{{knots}}kn, {{nowrap|or so}}.{{note}} It sank{{note}}.
+* Author {{isbn}}"""
+    assert article("en", wikitext).dropped_templates == ("Ship", "Knots")

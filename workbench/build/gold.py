@@ -32,7 +32,7 @@ from workbench.io.records import Fields
 from workbench.io.streams import STANDARD_INPUT, check_files
 from workbench.language import Language
 from workbench.runtime.workers import Workers
-from workbench.wiki.sources import Source, report_skipped
+from workbench.wiki.sources import Source
 from workbench.workspace import Workspace
 
 
@@ -57,18 +57,19 @@ def store_gold(
     doubts: list[str] = []
     with workspace.gold_slot(language.code, name).build(force) as draft:
         with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
-            source = FileGold(Source(paths, language, workers), selection, Path(scratch))
+            files = Source(paths, selection.applied_to(language), workers)
+            source = FileGold(files, selection, Path(scratch))
             documents = LanguageCheck(workspace, language).watch(
                 source.documents(source.choose(titles)), attrgetter("text"), doubts.append
             )
             figures = write_documents(draft, documents, language.matcher())
-        report_skipped(source.skipped)
+        source.losses.report(language)
         provenance = {
             "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),
             "files": [{"name": path.name, "bytes": path.stat().st_size} for path in paths],
             "date": datetime.now(UTC).date().isoformat(),
             "settings": asdict(selection) | {"titles": None if titles is None else len(titles)},
-            "skipped_pages": len(source.skipped),
+            "skipped_pages": len(source.losses.skipped),
             "credit": credit(source.graph.sites),
         }
         return publish_gold(draft, figures, provenance, [*doubts, *(notices or source.warnings())])

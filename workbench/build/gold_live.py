@@ -18,7 +18,7 @@ from workbench.wiki.live import LiveWiki
 from workbench.wiki.page import Page
 from workbench.wiki.past import PastWiki
 from workbench.wiki.site import TOPIC_WIKI
-from workbench.wiki.sources import report_skipped, report_titles
+from workbench.wiki.sources import report_titles
 from workbench.wiki.topics import find_topics
 from workbench.workspace import Workspace
 
@@ -49,6 +49,7 @@ class LiveBuild:
         wanted: Wanted,
         selection: Selection,
     ) -> None:
+        language = selection.applied_to(language)
         self._language, self._wanted, self._selection = language, wanted, selection
         api = wikis.api(language)
         self._wiki = (
@@ -125,7 +126,7 @@ class LiveBuild:
             lacks = f"lacked on {wanted.as_of}" if wanted.as_of else "lacks"
             report_titles(f"Titles that the wiki {lacks}", gold.missing)
             report_unfit(gold.unfit)
-        report_skipped(gold.skipped)
+        gold.losses.report(self._language)
         rule = f"with {selection.thresholds}"
         if not found and gold.unfit:
             raise WorkbenchError(
@@ -155,7 +156,7 @@ class LiveBuild:
             "date": read.date().isoformat(),
             "settings": asdict(self._selection) | choice,
             "missing": self._missing_topics + ([] if wanted.random else self._gold.missing),
-            "skipped_pages": len(self._gold.skipped),
+            "skipped_pages": len(self._gold.losses.skipped),
             "credit": credit([wiki.site]) or licensed,
         }
 

@@ -19,7 +19,7 @@ from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
 from workbench.wiki.article import Article
-from workbench.wiki.sources import read_articles, readable, report_skipped
+from workbench.wiki.sources import Losses, read_articles, readable
 from workbench.workspace import DEFAULT, WORD, Workspace
 
 if TYPE_CHECKING:
@@ -120,12 +120,12 @@ def _build_live_index(
 
     def articles() -> Iterator[Article]:
         wiki = LiveWiki(api, language)
-        skipped: list[str] = []
+        losses = Losses()
         titles = islice(wiki.random("index"), count * _DRAWS_AN_ARTICLE)
-        drawn = readable((page for _, page in wiki.pages(titles) if page), skipped)
+        drawn = readable((page for _, page in wiki.pages(titles) if page), losses)
         fit = (article for article in drawn if len(article.text) > MIN_CHARACTERS)
         yield from track(islice(fit, count), f"Reading {language.name} articles", count)
-        report_skipped(skipped)
+        losses.report(language)
         api.cache.report()
 
     source = {"api": api.url, "random": count}

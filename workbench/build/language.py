@@ -50,6 +50,7 @@ link_trail = {link_trail}
 # end an article's prose, and patterns for the titles of days, years and centuries.
 closing_sections = []
 calendar_patterns = ['\\d{{1,4}}']
+# For cleaner gold, add series_patterns, list_patterns, disambiguation_templates and link_templates.
 """
 _STOP_LIST_HEAD = """\
 # Drawn from the corpus: frequent, short words that are spread evenly. The most frequent first.

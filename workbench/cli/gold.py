@@ -17,10 +17,12 @@ from workbench.cli.options import (
     Jobs,
     Lang,
     Langs,
+    Lead,
     Limit,
     Name,
     Rate,
     Refresh,
+    Rules,
     Scheduler,
     Seed,
     SeveralLangs,
@@ -76,8 +78,10 @@ def build(
     ] = 5,
     min_words: Annotated[int, typer.Option(metavar="N", help="The fewest words of one.")] = 0,
     calendar: Annotated[
-        bool, typer.Option("--calendar", help="Keep the pages of years, decades and days.")
+        bool, typer.Option("--calendar", help="Keep the pages of years, months and days.")
     ] = False,
+    rules: Rules = "clean",
+    lead: Lead = False,
     limit: Annotated[
         int | None, typer.Option(metavar="N", help="Keep a seeded sample of N documents.")
     ] = None,
@@ -116,6 +120,8 @@ def build(
         min_links=min_links,
         min_words=min_words,
         calendar=calendar,
+        rules=rules,
+        lead=lead,
         limit=limit,
         seed=seed,
         contact=contact,

@@ -74,6 +74,17 @@ Refresh = Annotated[bool, typer.Option("--refresh", help="Forget the wiki's cach
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only tell the requests and minutes that it would take.")
 ]
+Rules = Annotated[
+    str,
+    typer.Option(
+        "--rules",
+        metavar="clean|plain",
+        help="plain keeps lists, months and series, and ignores links in {{Main}} and its kin.",
+    ),
+]
+Lead = Annotated[
+    bool, typer.Option("--lead", help="Take only each article's opening, and the gold in it.")
+]
 Gold = Annotated[
     str | None,
     typer.Option("--gold", metavar="NAME", help="The gold set. Default: the only one there is."),

@@ -16,7 +16,7 @@ from workbench.goldset.reciprocal import Selection, gold_document, report_unfit
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.runtime.progress import track
 from workbench.wiki.site import normal_title, tidy_title
-from workbench.wiki.sources import Source, report_titles
+from workbench.wiki.sources import Losses, Source, report_titles
 
 PARTIAL = "Its documents lack keyphrases, so scores are not comparable with a whole wiki's."
 
@@ -31,12 +31,12 @@ class FileGold:
         self._source, self._selection, self._scratch = source, selection, scratch
         task = partial(scan, selection, source.language)
         self.graph = LinkGraph(source.map(task, source.batches("Reading links")), scratch)
-        self.skipped: list[str] = []
+        self.losses = Losses()
         if self.graph.repeated:
             notice(f"Pages left out for repeating an earlier title: {self.graph.repeated:,}.")
 
     def choose(self, titles: Sequence[str] | None) -> Ints:
-        """The numbers of the pages that become documents, sorted."""
+        """The numbers of the pages that become documents, sorted. A lead may yet lack the gold."""
         graph, selection = self.graph, self._selection
         counts = graph.count_reciprocal()
         qualifies = (counts >= selection.min_links) & graph.has(PageFlag.LONG_ENOUGH)
@@ -47,10 +47,10 @@ class FileGold:
         if not qualifies.any():
             raise self._none_qualifies(int(counts.max(initial=0)))
         pages = qualifies.nonzero()[0]
-        if selection.limit:
+        if selection.limit and not selection.lead:
             draws = selection.draws(map(graph.title, pages.tolist()))
             return np.sort(pages[draws.argsort()[: selection.limit]])
-        if len(pages) > _MANY_DOCUMENTS:
+        if len(pages) > _MANY_DOCUMENTS and not selection.limit:
             notice(f"{len(pages):,} articles qualify. --limit 1000 would keep a sample of them.")
         return pages
 
@@ -95,12 +95,18 @@ class FileGold:
             for document in self._in_file_order(pages):
                 offsets[document.id] = file.tell()
                 file.write(json_line(to_record(document)))
+            if not offsets and self._selection.lead:
+                raise WorkbenchError(
+                    f"No article qualifies with {self._selection.thresholds}. Ask for less."
+                )
             if not offsets:
                 raise WorkbenchError(
                     "None of the chosen articles has readable prose. Choose others, or give a "
                     "pages-articles dump."
                 )
-            for title in track(sorted(offsets), "Storing documents", len(offsets)):
+            titles = list(offsets)
+            drawn = self._selection.draws(titles).argsort()[: self._selection.limit].tolist()
+            for title in track(sorted(titles[n] for n in drawn), "Storing documents", len(drawn)):
                 file.seek(offsets[title])
                 yield from_record(json.loads(file.readline()))
 
@@ -113,8 +119,9 @@ class FileGold:
         masks = np.split(chosen, ends)[: ends.searchsorted(pages[-1], "right") + 1]
         pairs = zip(masks, source.batches("Reading texts"), strict=False)
         wanted = ((batch, mask.tolist()) for mask, batch in pairs if mask.any())
-        for article in source.articles(wanted, self.skipped):
+        for article in source.articles(wanted, self.losses, self._selection.lead):
             linked_back = set(graph.reciprocal(int(self._resolve([article.title])[0])).tolist())
             targets = zip(article.links, graph.resolve(article.links).tolist(), strict=True)
             reciprocal = {link: graph.title(page) for link, page in targets if page in linked_back}
-            yield gold_document(article, source.language.code, reciprocal)
+            if document := gold_document(article, source.language, reciprocal, self._selection):
+                yield document

@@ -17,7 +17,7 @@ from workbench.language import Language
 from workbench.wiki.article import Article
 from workbench.wiki.live import LiveWiki
 from workbench.wiki.page import Page
-from workbench.wiki.sources import readable
+from workbench.wiki.sources import Losses, readable
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class LiveGold:
         self._targets: dict[str, _Target | None] = {}  # cached, as related articles share links
         self.missing: list[str] = []
         self.unfit: list[str] = []
-        self.skipped: list[str] = []
+        self.losses = Losses()
 
     def pages(self, titles: Iterable[str]) -> Iterator[tuple[str, Page]]:
         """Each article once, with the first title that led to it."""
@@ -49,9 +49,9 @@ class LiveGold:
         """The page's gold document, or None if it does not qualify."""
         if article := self._candidate_article(page):
             reciprocal = self._reciprocal(page, article.links)
-            if len(set(reciprocal.values())) >= self._selection.min_links:
-                return gold_document(article, self._language.code, reciprocal)
-        if page.title not in self.skipped:
+            if document := gold_document(article, self._language, reciprocal, self._selection):
+                return document
+        if page.title not in self.losses.skipped:
             self.unfit.append(page.title)
         return None
 
@@ -63,8 +63,8 @@ class LiveGold:
     def _candidate_article(self, page: Page) -> Article | None:
         """The page's article, unless its own text rules it out."""
         selection = self._selection
-        if selection.admits(page.title, page.site) and len(page.links()) >= selection.min_links:
-            for article in readable([page], self.skipped):
+        if selection.admits(page) and len(page.links()) >= selection.min_links:
+            for article in readable([page], self.losses, selection.lead):
                 if selection.is_long_enough(article, self._language):
                     return article
         return None
@@ -74,7 +74,7 @@ class LiveGold:
         unread = [link for link in links if link not in self._targets]
         for link, found in self._wiki.pages(unread):
             self._targets[link] = None
-            if found and self._selection.admits(found.title, found.site):
+            if found and self._selection.admits(found):
                 hashes = hash_titles(found.links())
                 self._targets[link] = _Target(found.title, found.page_id, hashes)
         names = sorted(self._wiki.names(page))

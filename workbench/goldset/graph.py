@@ -30,7 +30,7 @@ _LOW = 2**_BITS - 1
 
 class PageFlag(IntFlag):
     REDIRECT = 1
-    CALENDAR = 2  # a calendar page that the selection excludes
+    EXCLUDED = 2  # by the selection, as a list is
     LONG_ENOUGH = 4
     CORE = 8
 
@@ -64,17 +64,16 @@ def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
 
 
 def _flags(entry: Entry, links: int, selection: Selection, language: Language) -> int:
-    calendar = not selection.admits(entry.title, entry.site)
     long_enough = entry.size > 0
     if selection.min_words and links >= selection.min_links:
         try:
-            long_enough = selection.is_long_enough(entry.article(), language)
+            long_enough = selection.is_long_enough(entry.article(selection.lead), language)
         except BrokenPageError:
             long_enough = True  # so that it is counted as skipped, if it is chosen
     # `+` gives plain ints. `|` on enum flags is slower, and this runs for every page.
     flags = 0
-    if calendar:
-        flags += PageFlag.CALENDAR
+    if not selection.admits(entry):
+        flags += PageFlag.EXCLUDED
     if long_enough:
         flags += PageFlag.LONG_ENOUGH
     if isinstance(entry, Record) and entry.core:
@@ -155,7 +154,7 @@ class LinkGraph:
 
     def _write_edges(self, links: Path, path: Path) -> None:
         """Every link as source << 32 | target. Sources come in order, so the file is sorted."""
-        dropped = np.append(self.has(PageFlag.CALENDAR), True)
+        dropped = np.append(self.has(PageFlag.EXCLUDED), True)
         with links.open("rb") as link_file, path.open("wb") as edge_file:
             for first in range(0, len(self._pages), _PAGES_AT_ONCE):
                 counts = self._pages["links"][first : first + _PAGES_AT_ONCE]

@@ -102,6 +102,9 @@ def _origin(provenance: Facts) -> str:
         case _:
             sources = [provenance.get("api")]
     facts = [provenance.get("wiki"), *sources, provenance.get("date")]
+    if isinstance(settings := provenance.get("settings"), dict):
+        # Version 0.1 had only the plain rules, and did not record them.
+        facts += [f"{settings.get('rules', 'plain')} rules", settings.get("lead") and "leads"]
     return ", ".join(str(fact) for fact in facts if fact)
 
 

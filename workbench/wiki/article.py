@@ -13,3 +13,4 @@ class Article:
     page_id: int | None = None
     revision_id: int | None = None
     topic: str = ""  # its English title, where known
+    dropped_templates: tuple[str, ...] = ()  # those inside a sentence, whose words are lost

@@ -1,6 +1,6 @@
 """Articles that come ready-made, as JSON Lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -16,7 +16,9 @@ class Record:
     title: str
     content: Article
     core: bool = False
+    lead: str | None = None
     redirect: None = None
+    is_disambiguation: bool = False
 
     @property
     def size(self) -> int:
@@ -25,8 +27,13 @@ class Record:
     def links(self) -> tuple[str, ...]:
         return self.content.links
 
-    def article(self) -> Article:
-        return self.content
+    def article(self, lead: bool = False) -> Article:
+        if lead and self.lead is None and self.content.text:
+            raise WorkbenchError(
+                f"--lead needs each article's opening, and '{self.title[:80]}' has no \"lead\". "
+                "Add that field, or give a dump."
+            )
+        return replace(self.content, text=self.lead or "") if lead else self.content
 
 
 def is_strings(value: object) -> bool:
@@ -39,6 +46,7 @@ def parse_article(record: dict[str, Any], place: str, site: Site) -> Record:
     checks = {
         '"title" must be a string with a title in it': isinstance(title, str) and tidy_title(title),
         '"text" must be a string': isinstance(text, str),
+        '"lead" must be a string': isinstance(record.get("lead"), str | None),
         '"links" must be a list of titles': is_strings(links),
         '"anchors" must give a list of link texts for each title': isinstance(anchors, dict)
         and all(map(is_strings, anchors.values())),
@@ -62,4 +70,4 @@ def parse_article(record: dict[str, Any], place: str, site: Site) -> Record:
         record.get("revision_id"),
         title if site.lang == TOPIC_WIKI else "",
     )
-    return Record(site, title, article, bool(record.get("core")))
+    return Record(site, title, article, bool(record.get("core")), record.get("lead"))

@@ -20,7 +20,8 @@ _ASIDES = re.compile(
 )
 _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>|'=*:!_"}
 _TABLE_EDGE = re.compile(
-    rf"\n[ \t:{BOUNDARY}]*+(?:(?P<open>\{{\|)|\|\}}|(?P<heading>==))"
+    rf"\n[ \t:{BOUNDARY}]*+(?:(?P<open>\{{\|)|\|\}}|(?P<heading>==)"
+    rf"|(?P<template>(?<={BOUNDARY})|(?<={BOUNDARY} ))(?=\n\s*+[^|!{BOUNDARY}]))"
     r"|<(?:(?P<tag>table)|/table)\b[^<>]*+>",
     re.IGNORECASE,
 )
@@ -80,24 +81,25 @@ def _replace_elements(
 def without_tables(wikitext: str) -> str:
     """The wikitext without tables.
 
-    A table that is never closed, since a template would close it, ends at the next heading.
+    A table that is never closed, since a template would close it, ends at the first template that
+    has a line of its own and no row after it, or else at the next heading.
     """
     text = "\n" + wikitext
     spans: list[tuple[int, int]] = []
     open_tables: list[int] = []
-    headings: list[int] = []
+    ends: list[int] = []  # where a table that is never closed may end
     for edge in _TABLE_EDGE.finditer(text):
         if edge["open"] or edge["tag"]:
             open_tables.append(edge.start())
-        elif edge["heading"]:
-            headings.append(edge.start())
+        elif edge["heading"] or edge["template"] is not None:
+            ends.append(edge.start())
         elif open_tables:
             spans.append((open_tables.pop(), edge.end()))
-    headings.append(len(text))
+    ends.append(len(text))
     for start in reversed(open_tables):
-        while len(headings) > 1 and headings[-2] > start:
-            headings.pop()
-        spans.append((start, headings[-1]))
+        while len(ends) > 1 and ends[-2] > start:
+            ends.pop()
+        spans.append((start, ends[-1]))
     pieces = []
     done = 0
     for start, end in sorted(spans):

@@ -46,9 +46,12 @@ _NEEDLESS_MARKS = re.compile(rf" {OMISSION} (?=[,.;:]|$)|[,;](?=\))")
 _WORD = re.compile(r"\w")
 
 
-def prose(wikitext: str, site: Site) -> str:
-    """The text of wikitext that has been through `without_unparsed`."""
-    text = without_tables(expand_templates(without_asides(wikitext), site))
+def prose(wikitext: str, site: Site, dropped: list[str] | None = None) -> str:
+    """The text of wikitext that has been through `without_unparsed`.
+
+    The names of unlisted templates that stood inside a sentence are added to `dropped`.
+    """
+    text = without_tables(expand_templates(without_asides(wikitext), site, dropped))
     paragraphs = map(_clean_up, _paragraphs(_strip_inline(text, site), site))
     return "\n\n".join(filter(_WORD.search, paragraphs))
 

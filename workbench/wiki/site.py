@@ -1,11 +1,11 @@
-"""What one wiki's names mean: titles, namespaces, prefixes, redirects and calendar pages."""
+"""What one wiki's names mean: titles, namespaces, prefixes, redirects and kinds of pages."""
 
 import html
 import re
 import unicodedata
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import unquote
 
 from workbench.language import Wikipedia
@@ -18,6 +18,7 @@ REDIRECT_HOPS = 8
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple|minnan")
 # These names work on every wiki, beside its own.
 _CANONICAL = "media special talk user project mediawiki template help module wikipedia"
@@ -54,6 +55,11 @@ def normal_title(title: str) -> str:
     first = title[:1].upper()
     # "ß" and "SS" are two pages.
     return first + title[1:] if len(first) == 1 else title
+
+
+def without_qualifier(title: str) -> str:
+    """The title without a qualifier in brackets: "Mercury (planet)" gives "Mercury"."""
+    return _QUALIFIER.sub("", title)
 
 
 def name_key(name: str) -> str:
@@ -143,9 +149,33 @@ class Site:
         return {name_key(name): words for name, words in self.settings.templates.items()}
 
     @cached_property
-    def _calendar(self) -> re.Pattern[str]:
-        patterns = "|".join(f"(?:{pattern})" for pattern in self.settings.calendar_patterns)
-        return re.compile(patterns or "(?!)", re.IGNORECASE)
+    def template_families(self) -> list[tuple[re.Pattern[str], str]]:
+        families = self.settings.template_families.items()
+        return [(re.compile(expression), words) for expression, words in families]
+
+    @cached_property
+    def link_template(self) -> re.Pattern[str]:
+        """The groups are its arguments up to any template inside it, and the brace after them."""
+        return re.compile(_calls(self.settings.link_templates) + r"\|([^{}]*+)([{}])", re.I)
+
+    @cached_property
+    def disambiguation(self) -> re.Pattern[str]:
+        return re.compile(_calls(self.settings.disambiguation_templates) + "[|}]", re.IGNORECASE)
 
     def is_calendar_page(self, title: str) -> bool:
-        return self._calendar.fullmatch(title) is not None
+        patterns = self.settings.calendar_patterns + self.settings.series_patterns
+        return _any_of(patterns).fullmatch(title) is not None
+
+    def is_list(self, title: str) -> bool:
+        return _any_of(self.settings.list_patterns).fullmatch(title) is not None
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)", re.IGNORECASE)
+
+
+def _calls(templates: tuple[str, ...]) -> str:
+    """An expression for the opening braces and the name of one of these templates."""
+    names = ("[ _]+".join(map(re.escape, tidy_title(name).split())) for name in templates)
+    return rf"\{{\{{\s*+(?:{'|'.join(names) or '(?!)'})\s*+"

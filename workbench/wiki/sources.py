@@ -1,7 +1,9 @@
 """Articles from users' files: JSON Lines or XML exports, told apart by their content."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -9,7 +11,7 @@ from typing import TypeAlias, TypeVar
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import inner_suffix, read_json_lines, total_bytes
 from workbench.io.streams import STANDARD_INPUT, open_bytes
-from workbench.language import Language
+from workbench.language import SETTINGS, Language, shipped_folder
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers, batches
 from workbench.wiki.article import Article
@@ -26,6 +28,26 @@ R = TypeVar("R")
 
 _ENTRY_OVERHEAD = 200
 _BYTE_ORDER_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
+
+
+@dataclass
+class Losses:
+    """What a build could not read."""
+
+    skipped: list[str] = field(default_factory=list)  # the titles of broken pages
+    templates: Counter[str] = field(default_factory=Counter)  # dropped inside a sentence
+
+    def report(self, language: Language) -> None:
+        report_titles("Pages skipped for broken or oversized markup", self.skipped)
+        ranked = sorted(self.templates.items(), key=lambda each: (-each[1], each[0]))
+        if commonest := ", ".join(f"{name} ({count:,})" for name, count in ranked[:10]):
+            place = f"in {language.folder / SETTINGS}"
+            if language.folder.parent == shipped_folder():
+                place = f"in a copy of {language.folder} in your workspace's folder langs"
+            notice(
+                f"The templates most often dropped inside a sentence: {commonest}. To keep a "
+                f"template's words, list it under [wikipedia.templates] {place}."
+            )
 
 
 @dataclass(frozen=True)
@@ -71,28 +93,23 @@ class Source:
         return self.workers.map(task, items) if self.has_wikitext else map(task, items)
 
     def articles(
-        self, choices: Iterable[tuple[Batch, list[bool] | None]], skipped: list[str]
+        self, choices: Iterable[tuple[Batch, list[bool] | None]], losses: Losses, lead: bool = False
     ) -> Iterator[Article]:
-        """The articles that each batch's mask selects, or all if it is None.
-
-        The titles of broken pages are added to `skipped`.
-        """
-        for articles, broken in self.map(_convert, choices):
-            skipped += broken
+        """The articles that each batch's mask selects, or all if it is None."""
+        for articles, lost in self.map(partial(_convert, lead), choices):
+            losses.skipped += lost.skipped
+            losses.templates.update(lost.templates)
             yield from articles
 
 
 def read_articles(paths: list[Path], language: Language, workers: Workers) -> Iterator[Article]:
     """The articles that have text, in file order."""
-    source = Source(paths, language, workers)
-    skipped: list[str] = []
+    source, losses = Source(paths, language, workers), Losses()
     found = False
-    for article in source.articles(
-        ((b, None) for b in source.batches("Reading articles")), skipped
-    ):
+    for article in source.articles(((b, None) for b in source.batches("Reading articles")), losses):
         found = True
         yield article
-    report_skipped(skipped)
+    losses.report(language)
     if not found:
         raise WorkbenchError(
             f"No article in {', '.join(map(str, paths))} has any text. "
@@ -136,21 +153,21 @@ def _record_batches(records: Iterable[Record], path: Path, site: Site) -> Iterat
         raise WorkbenchError(f"{path} is empty. Give a file that holds articles.")
 
 
-def _convert(choice: tuple[Batch, list[bool] | None]) -> tuple[list[Article], list[str]]:
-    batch, mask = choice
+def _convert(lead: bool, choice: tuple[Batch, list[bool] | None]) -> tuple[list[Article], Losses]:
+    (batch, mask), losses = choice, Losses()
     entries = batch.entries()
-    skipped: list[str] = []
-    return list(readable(compress(entries, mask) if mask else entries, skipped)), skipped
+    return list(readable(compress(entries, mask) if mask else entries, losses, lead)), losses
 
 
-def readable(entries: Iterable[Entry], skipped: list[str]) -> Iterator[Article]:
-    """The articles that have text. The titles of broken pages are added to `skipped`."""
+def readable(entries: Iterable[Entry], losses: Losses, lead: bool = False) -> Iterator[Article]:
+    """The articles that have text."""
     for entry in entries:
         try:
-            if entry.redirect is None and (article := entry.article()).text.strip():
+            if entry.redirect is None and (article := entry.article(lead)).text.strip():
+                losses.templates.update(article.dropped_templates)
                 yield article
         except BrokenPageError:
-            skipped.append(entry.title)
+            losses.skipped.append(entry.title)
 
 
 def report_titles(cause: str, titles: list[str]) -> None:
@@ -159,7 +176,3 @@ def report_titles(cause: str, titles: list[str]) -> None:
         if len(titles) > 10:
             some += ", …"
         notice(f"{cause}: {len(titles):,} ({some}).")
-
-
-def report_skipped(titles: list[str]) -> None:
-    report_titles("Pages skipped for broken or oversized markup", titles)
