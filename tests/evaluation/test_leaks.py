@@ -152,3 +152,41 @@ def test_exported_folds_are_those_of_the_evaluation_when_topics_are_subjects(hom
 
     assert {each["fold"] for each in records} == {0, 1, 2, 3, 4}
     assert {each["topic"] for each in records} == {"news"}
+
+
+@pytest.mark.parametrize("source", [None, "more"])
+def test_an_excerpt_under_a_long_licence_is_not_trained_on(home, source):
+    scored = [paper(n, split="test") for n in range(25)]
+    excerpts = [
+        replace(each, id=f"cut {each.id}", split="train", text=f"{excerpt} {prose('licence', 60)}")
+        for each in [*scored, paper(100)]
+        for excerpt in [" ".join(each.text.split()[20:60])]
+    ]
+    store(home, scored if source else scored + excerpts)
+    store(home, excerpts, "more")
+
+    assert precision(evaluate(train_on=source)) == 0
+
+
+@pytest.mark.parametrize(("title", "expected"), [("On the study of paper {}", 0), ("No. {}", 1)])
+def test_a_long_title_marks_a_rewritten_copy(home, title, expected):
+    scored = [replace(paper(n, split="test"), title=title.format(n)) for n in range(10)]
+    rewritten = [
+        replace(each, id=f"r{n}", split="train", text=f"{prose(500 + n)} key{n}")
+        for n, each in enumerate(scored)
+    ]
+    store(home, [*scored, *rewritten, paper(100, split="train")])
+
+    assert precision(evaluate()) == expected
+
+
+def test_a_topic_of_many_subjects_is_named_as_the_cause(home):
+    documents = [
+        paper(n, topic=f"s{n % 25}", split="test" if n < 25 else "train") for n in range(75)
+    ]
+    store(home, documents)
+    store(home, [*documents, paper(100, split="train")], "other")
+
+    with pytest.raises(WorkbenchError, match="`topic` holds subjects"):
+        evaluate()
+    assert any(": 50. If the field `topic`" in each for each in evaluate("other").notices)

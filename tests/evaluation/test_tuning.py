@@ -177,9 +177,9 @@ def test_the_values_and_the_metric_are_in_the_signature(home):
 @pytest.mark.parametrize(
     ("tune", "message"),
     [
-        ("likey", "List numbers or texts"),
-        ({"likey": {"xi": 50}}, "List numbers or texts"),
-        ({"likey": {"xi": []}}, "List numbers or texts"),
+        ("likey", "numbers or texts"),
+        ({"likey": {"xi": 50}}, "numbers or texts"),
+        ({"likey": {"xi": []}}, "numbers or texts"),
         ("likey:chi=1,2", "Unknown option of likey"),
         ("likey:xi=1,many", "must be a whole number"),
         ("lykey:xi=1,2", "Unknown method"),
@@ -194,3 +194,17 @@ def test_bad_input(home, tune, message):
 
     with pytest.raises(WorkbenchError, match=message):
         evaluate(tune=tune)
+
+
+@pytest.mark.parametrize(
+    ("methods", "tune", "message"),
+    [
+        ("likey:xi=5", "likey:xi=50,100", "fixes xi"),
+        ("likey", "likey:xi=50,100:xi=3,4", "twice"),
+        ("likey", ["likey:xi=50,100", "likey:xi=3,4"], "twice"),
+        ("likey", "likey:xi=50", "two values or more"),
+    ],
+)
+def test_values_that_would_be_ignored_are_refused(methods, tune, message):
+    with pytest.raises(WorkbenchError, match=message):
+        Workbench().evaluate(methods=methods, tune=tune)

@@ -36,7 +36,7 @@ def run(right, ids):
             "a has the highest F1@1, but its lead on b (+20.0) is not significant (p = 0.500): "
             "a lead of that size needs about 35 documents, not 10.",
         ),
-        ({"a": [1], "b": [2]}, None, "a and b have the same F1@1, so neither is ahead."),
+        ({"a": [1], "b": [2]}, None, "a and b share the highest F1@1."),
         ({"a": [1]}, None, "a is the only method in this table, so nothing is compared."),
     ],
 )
@@ -90,3 +90,41 @@ def test_a_metric_without_any_gold_gets_no_winner(home):
     assert report.results[0].metrics["Rabsent@5"] is None
     for text in report.to_text(errors=True), report.to_html(), report.to_latex():
         assert "No document has the gold that Rabsent@5 needs." in text
+
+
+def scored_in_two_languages(home, **rights):
+    """Each run's right answers of four, in English and, if they are given, in Finnish."""
+    reports = []
+    for place, lang in enumerate(("en", "fi")):
+        store(home, [replace(document(n), lang=lang) for n in range(4)], lang=lang)
+        ids = [f"d{n}" for n in range(4)]
+        runs = {n: run(range(each[place]), ids) for n, each in rights.items() if each[place:]}
+        reports.append(Workbench().score(runs, langs=lang, k=1))
+    return Workbench().score(reports, baseline=next(iter(rights)))
+
+
+def test_a_method_that_is_missing_in_one_language_still_denies_others_the_win(home):
+    report = scored_in_two_languages(home, best=[4], a=[2, 1], b=[1, 3])
+
+    assert [(each.method, each.wins) for each in report.overall] == [("a", 0), ("b", 1)]
+    text = " ".join(report.to_text().split())
+    assert "In the mean of the methods that ran on every set, b has the highest" in text
+    assert "Nothing is tested against best in fi, nor in the mean." in report.notices
+
+
+def test_all_rows_of_a_tie_are_named(home):
+    report = scored_in_two_languages(home, low=[0, 0], a=[3, 3], b=[3, 3], c=[3, 3])
+
+    assert {each["text"] for each in report.to_json()["verdicts"]} == {
+        "a, b and c share the highest F1@1."
+    }
+
+
+def test_a_metric_that_skips_documents_tells_how_many_remain(home):
+    absent = replace(document(2), keyphrases=("word2", "elsewhere"))
+    store(home, [document(0), document(1), absent])
+
+    report = Workbench().evaluate(methods="firstphrases", metrics="Rabsent@5", jobs=1)
+
+    assert "Documents with the gold that Rabsent@5 needs: 1." in report.notices
+    assert r"Documents & 1 " in report.to_latex()

@@ -107,3 +107,12 @@ def test_real_documents_are_not_taken_for_copies(real_data, name):
     assert [index.copies(shingles(text)).tolist() for text in texts] == [
         [n] for n in range(len(texts))
     ]
+
+
+def test_a_sketch_knows_every_snippet_also_under_a_notice():
+    texts = [prose(seed, 300) for seed in range(100)]
+    index, notice = sketch(texts), prose("notice", 60)
+
+    found = [index.copies(shingles(f"{text[:300]} {notice}")).tolist() for text in texts]
+
+    assert found == [[number] for number in range(100)]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import isnan
 
 import numpy as np
@@ -30,6 +31,8 @@ class Verdict:
     rival: str | None = None
     rival_is_baseline: bool = False
     comparison: Comparison | None = None
+    tied: tuple[str, ...] = ()  # the other rows that are as high
+    works: int = 0  # the documents, if parallel ones count as one
 
 
 @dataclass(frozen=True)
@@ -61,18 +64,21 @@ def compare(
     tests = paired_tests(differences, groups, names, seed)
 
     def verdict(metric: str) -> Verdict:
-        documents = sum(map(len, sets))
+        documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
         means = {label: mean(mean(each[metric]) for each in row) for label, row in rows.items()}
-        leader = max(rows, key=lambda label: round(means[label] or 0, DECIMALS))
+        figures = {label: round(value or 0, DECIMALS) for label, value in means.items()}
+        leader = max(rows, key=figures.__getitem__)
         if means[leader] is None or len(rows) == 1:
             return Verdict(metric, documents, None if means[leader] is None else leader)
+        tied = tuple(a for a in rows if a != leader and figures[a] == figures[leader])
+        led = partial(Verdict, metric, documents, leader, tied=tied, works=works)
         if leader in others:
-            return Verdict(metric, documents, leader, others[leader], True, tests[leader][metric])
+            return led(others[leader], True, tests[leader][metric])
         column = {a: [each[:, [names.index(metric)]] for each in row] for a, row in values.items()}
         leads = {a: _difference(column[leader], column[a]) for a in rows if a != leader}
         found = {a: each[metric] for a, each in paired_tests(leads, groups, [metric], seed).items()}
         rival = max(found, key=lambda label: (found[label].p, -found[label].difference))
-        return Verdict(metric, documents, leader, rival, False, found[rival])
+        return led(rival, False, found[rival])
 
     return Statistics(
         {

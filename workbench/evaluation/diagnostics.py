@@ -29,7 +29,7 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
     """What holds the scores down, where it is not the methods. `shown` are the metrics."""
     present = section.results[0].gold_present
     gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
-    if present < _MOST:
+    if round(present, 2) < _MOST:
         yield (
             f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
             "extractor's recall can pass that. If the gold is subject headings, extraction is the "

@@ -4,6 +4,7 @@ To add an option, add a field. It becomes a flag, a setting, a keyword and a par
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, Field, dataclass, field, fields, replace
 from functools import cache
@@ -83,13 +84,16 @@ def _grids(given: Any) -> dict[str, dict[str, list[Any]]] | None:
     grids: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {}
     for text in [given] if isinstance(given, str) else () if grids else given:
         name, settings = split_specification(text)
-        grids[name] = grids.get(name, {}) | {n: split_names(each) for n, each in settings.items()}
+        grid = grids.setdefault(name, {})
+        if len(settings) < len(re.findall(r":\s*\w+\s*=", text)) or grid.keys() & settings:
+            raise WorkbenchError(f"--tune names an option of {name} twice. List its values once.")
+        grid |= {option: split_names(values) for option, values in settings.items()}
     for name, grid in grids.items():
         lists = grid if isinstance(grid, Mapping) else {}
         grids[name] = {option: _values(values) for option, values in lists.items()}
         if not (lists and all(grids[name].values())):
             raise WorkbenchError(
-                f"Cannot tune '{name}' with {grid!r:.60}. List numbers or texts for an option, as "
+                f"Cannot tune '{name}'. Name a method, and numbers or texts for its option, as "
                 "in --tune likey:xi=50,100 or tune = { likey = { xi = [50, 100] } }."
             )
     return grids or None

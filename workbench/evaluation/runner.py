@@ -17,7 +17,14 @@ from workbench.evaluation.signature import (
     run_signature,
     store_identity,
 )
-from workbench.evaluation.splits import FOLDS, Fold, Place, Sample, needs_cross_validation
+from workbench.evaluation.splits import (
+    FOLDS,
+    IF_SUBJECTS,
+    Fold,
+    Place,
+    Sample,
+    needs_cross_validation,
+)
 from workbench.evaluation.tasks import Output, Task, perform, rank_example
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TRAIN, GoldDocument
@@ -246,7 +253,9 @@ def training_notices(plan: Plan) -> Iterator[str]:
         used = {document.id: document for fold in plan.folds for document in fold.train[number]}
         source = f"'{sample.gold.name}' for {sample.gold.lang}"
         source = f"the {TRAIN} split" if sample.set_name == plan.scored.set_name else source
-        yield f"Trained on {source} ({len(used):,} documents): {{methods}}."
+        most = max(len(fold.train[number]) for fold in plan.folds)
+        count = f"{most:,} documents" if most == len(used) else f"up to {most:,} documents a fold"
+        yield f"Trained on {source} ({count}): {{methods}}."
         if plan.experiment.field == "abstract" and not any(one.abstract for one in used.values()):
             yield f"There are no abstracts in {source}, so its whole texts were trained on."
     if copies := frozenset().union(*(fold.copies for fold in plan.folds)):
@@ -254,6 +263,12 @@ def training_notices(plan: Plan) -> Iterator[str]:
         yield (
             "Training documents that are near-copies or other versions of a scored one, and were "
             f"kept from the model that scores it: {len(copies):,} ({names})."
+        )
+    if of_topic := frozenset().union(*(fold.of_topic for fold in plan.folds)):
+        is_own = all(name == plan.scored.set_name for name, _ in of_topic)
+        yield (
+            "Training documents that have a scored one's topic, and were kept from the model that "
+            f"scores it: {len(of_topic):,}.{f' {IF_SUBJECTS}' if is_own else ''}"
         )
 
 

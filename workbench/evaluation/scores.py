@@ -1,9 +1,10 @@
 """The figures of an evaluation: for each method on each gold set, and over all of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from operator import eq
 from statistics import fmean
 from typing import Any
 
@@ -134,6 +135,10 @@ class Section:
     results: tuple[Result, ...] = ()
     verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False)  # by metric
 
+    def documents_in(self, metric: str) -> int:
+        """How many the metric is defined for."""
+        return sum(value is not None for value in self.results[0].per_document()[metric])
+
     @property
     def ids(self) -> tuple[str, ...]:
         return tuple(document.id for document in self.documents)
@@ -201,15 +206,16 @@ class Scores:
 
     @cached_property
     def overall(self) -> list[Overall]:
-        orders, found = self._headline_figures(), self._overall_statistics
+        found = self._overall_statistics
+        highest = [max(map(self._headline, section.results)) for section in self.sections]
         return [
             replace(
-                _overall(results, sum(figures[row] == max(figures) for figures in orders)),
+                _overall(results, sum(map(eq, map(self._headline, results), highest))),
                 intervals=found.intervals[results[0].method],
                 baseline=found.baselines.get(results[0].method),
                 comparisons=found.comparisons.get(results[0].method, {}),
             )
-            for row, results in enumerate(self._everywhere)
+            for results in self._everywhere
         ]
 
     @property
@@ -251,7 +257,20 @@ class Scores:
         everywhere = {results[0].method for results in self._everywhere}
         if partial := [name for name in self.methods if name not in everywhere]:
             notices.append(f"Not run on every set, and so not in the mean: {', '.join(partial)}.")
-        return [*notices, *self.closing_notices]
+        baseline = self.experiment.baseline
+        untested = [each for each in self.sections if not any(r.baseline for r in each.results)]
+        if baseline and untested and len(self.methods) > 1 and partial:
+            where = ", ".join(map(self.short_name, untested))
+            notices.append(f"Nothing is tested against {baseline} in {where}, nor in the mean.")
+        return [*notices, *self._on_skipped_documents(), *self.closing_notices]
+
+    def _on_skipped_documents(self) -> Iterator[str]:
+        for name in self.experiment.metrics or ():
+            counts = {self.short_name(each): each.documents_in(name) for each in self.sections}
+            if (total := sum(counts.values())) < sum(len(each.ids) for each in self.sections):
+                each = ", ".join(f"{where} {count:,}" for where, count in counts.items())
+                parts = f" ({each})" if len(counts) > 1 else ""
+                yield f"Documents with the gold that {name} needs: {total:,}{parts}."
 
     @property
     def signature(self) -> str:
@@ -303,10 +322,10 @@ class Scores:
 
     def _headline_figures(self) -> list[list[float]]:
         """For each section, those of the methods that ran everywhere."""
-        return [
-            [round(result.metrics[self.experiment.headline] or 0, DECIMALS) for result in results]
-            for results in zip(*self._everywhere, strict=True)
-        ]
+        return [list(map(self._headline, each)) for each in zip(*self._everywhere, strict=True)]
+
+    def _headline(self, result: Result) -> float:
+        return round(result.metrics[self.experiment.headline] or 0, DECIMALS)
 
 
 def _overall(results: Sequence[Result], wins: int) -> Overall:

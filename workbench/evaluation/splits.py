@@ -21,7 +21,7 @@ from workbench.goldset.model import (
 )
 from workbench.language import Language
 from workbench.text.characters import fold
-from workbench.text.copies import ShingleIndex, boilerplate, shingles
+from workbench.text.copies import ShingleIndex, Shingles, boilerplate, shingles, without
 from workbench.text.matching import Matcher
 
 Documents = tuple[GoldDocument, ...]
@@ -29,8 +29,10 @@ Documents = tuple[GoldDocument, ...]
 Place = tuple[str, str]
 
 FOLDS = 5
+IF_SUBJECTS = "If the field `topic` holds subjects, rename it and import the set again."
 _NO_GOLD = "has keyphrases. Use another set or --split."
 _SHARE_OF_WORDS = 0.5
+_WORDS_OF_A_TITLE = 5
 _BOILERPLATE_DOCUMENTS = 200  # so that a small sample is enough to tell boilerplate
 
 
@@ -55,7 +57,9 @@ class Sample:
 class Fold:
     train: tuple[Documents, ...]  # from each training sample
     test: Documents
-    copies: frozenset[Place] = frozenset()  # of test documents, which were kept out of `train`
+    # Kept out of `train`: copies of test documents, and documents with the topic of one.
+    copies: frozenset[Place] = frozenset()
+    of_topic: frozenset[Place] = frozenset()
 
 
 def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Matcher:
@@ -199,6 +203,8 @@ def make_folds(
         cause = "too few of its documents differ in topic and text. Use more or another --seed."
         if not is_own:
             cause = "the training documents are the scored ones. Name another set in --train-on."
+        if any(each.of_topic for each in folds if not any(each.train)):
+            cause = f"the training documents have the topics of scored ones. {IF_SUBJECTS}"
         raise WorkbenchError(
             f"The gold set '{gold.name}' for {gold.lang} leaves a fold nothing to train on: {cause}"
         )
@@ -210,13 +216,22 @@ def hold_out(
 ) -> Iterator[Fold]:
     """For each test part of the scored documents, what a model may learn from."""
     shingles_of = cache(shingles)
-    more = in_split(scored.gold, scored.split)[:_BOILERPLATE_DOCUMENTS]
-    ignored = boilerplate(
-        [shingles_of(text) for text in {d.text for d in (*scored.documents, *more)}]
-    )
+
+    def boilerplate_of(sample: Sample, documents: Iterable[GoldDocument]) -> Shingles:
+        more = in_split(sample.gold, sample.split)[:_BOILERPLATE_DOCUMENTS]
+        return boilerplate([shingles_of(text) for text in {d.text for d in (*documents, *more)}])
+
+    def is_copy(document: GoldDocument, index: ShingleIndex, footers: Shingles) -> bool:
+        """Also without its own set's boilerplate, which may outweigh a short excerpt."""
+        whole = shingles_of(document.text)
+        own = without(whole, footers)
+        return bool(index.copies(whole).size or (len(own) < len(whole) and index.copies(own).size))
+
+    ignored = boilerplate_of(scored, scored.documents)
+    footers = {sample: boilerplate_of(sample, ()) for sample in training}
     for test in tests:
         index = ShingleIndex.of([shingles_of(document.text) for document in test], ignored)
-        works, train, copies = Works(scored, test), [], set()
+        works, train, copies, of_topic = Works(scored, test), [], set(), set()
         for sample in training:
             kept: list[GoldDocument] = []
             for document in sample.documents:
@@ -224,15 +239,16 @@ def hold_out(
                     break
                 if works.holds(sample, document):
                     continue
-                if (
-                    works.has_version(sample, document)
-                    or index.copies(shingles_of(document.text)).size
+                if works.has_topic(document):
+                    of_topic.add((sample.set_name, document.id))
+                elif works.has_version(sample, document) or is_copy(
+                    document, index, footers[sample]
                 ):
                     copies.add((sample.set_name, document.id))
                 else:
                     kept.append(document)
             train.append(tuple(kept))
-        yield Fold(tuple(train), test, frozenset(copies))
+        yield Fold(tuple(train), test, frozenset(copies), frozenset(of_topic))
 
 
 class Works:
@@ -246,10 +262,13 @@ class Works:
     def holds(self, sample: Sample, document: GoldDocument) -> bool:
         return sample.set_name == self._scored.set_name and document.id in self._by_id
 
+    def has_topic(self, document: GoldDocument) -> bool:
+        return document.topic in self._topics
+
     def has_parallel(self, sample: Sample, document: GoldDocument) -> bool:
         """By its topic or, without one, by its id in another language."""
         namesake, scored = self._by_id.get(document.id), self._scored.gold
-        if document.topic in self._topics:
+        if self.has_topic(document):
             return True
         if not namesake or (namesake.topic and document.topic) or sample.gold.lang == scored.lang:
             return False
@@ -258,7 +277,9 @@ class Works:
     def has_version(self, sample: Sample, document: GoldDocument) -> bool:
         """Another set may hold the same work as an abstract, a revision or a translation."""
         if sample.set_name == self._scored.set_name:
-            return document.topic in self._topics
+            # Distinct documents of a set share short titles, such as "Editorial".
+            title = fold(document.title).split()
+            return len(title) >= _WORDS_OF_A_TITLE and " ".join(title) in self._texts
         namesake = self._by_id.get(document.id)
         return (
             self.has_parallel(sample, document)

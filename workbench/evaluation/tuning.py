@@ -75,8 +75,14 @@ def _search(method: Method, grid: Mapping[str, Sequence[object]]) -> Search:
             f"Tuning {method.label} would try more than {MOST_COMBINATIONS} combinations. "
             "List fewer values."
         )
+    if fixed := sorted(grid.keys() & method.changed_options):
+        raise WorkbenchError(
+            f"{method.label} fixes {fixed[0]}, which is to be tuned too. Leave it out of one."
+        )
     settings = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
     variants = {(each := with_settings(method, one)).label: each for one in settings}.values()
+    if len(variants) < 2:
+        raise WorkbenchError(f"Tuning {method.label} needs two values or more to choose from.")
     if any(isinstance(each, Supervised) and each.model for each in variants):
         raise WorkbenchError("A stored model keeps its options, so it cannot be tuned.")
     if len({each.sees_gold for each in variants}) > 1:

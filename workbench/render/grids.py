@@ -121,7 +121,7 @@ def joined_overall_grid(report: Scores) -> Grid:
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
     grid = metric_grid(report, name)
-    sizes = [len(section.documents) for section in report.sections]
+    sizes = [section.documents_in(name) for section in report.sections]
     columns = {
         title: [Cell(f"{size:,}"), *cells]
         for (title, cells), size in zip(grid.columns.items(), sizes, strict=True)

@@ -44,7 +44,8 @@ def scores(report: Scores, highest: str = "The highest is bold.", metric: str = 
         f"with {experiment.match} matching."
     ]
     if any(name == "P" or name.startswith("F1") for name in used):
-        by_k = experiment.precision == "k" and cutoffs != {"M"}
+        cut = any(at != "M" for name, at in names if name == "P" or name.startswith("F1"))
+        by_k = experiment.precision == "k" and cut
         divisor = "k, even if fewer are returned" if by_k else "the phrases returned"
         sentences.append(f"{'P' if 'P' in used else 'Precision in F1'}: hits divided by {divisor}.")
     sentences += [f"{name}: {text}." for name, text in _TERMS.items() if name in used]

@@ -79,6 +79,7 @@ def plot(report: Scores, path: Path | None) -> "Figure":
             _draw(figure.add_subplot(len(names), 1, number), report, name)
         keys = [Patch(color=colour) for colour in colours(report).values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
+        figure.supxlabel("Lines are 95% intervals.", fontsize="small")
         if path:
             _save(figure, path, report.signature)
     return figure

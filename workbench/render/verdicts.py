@@ -17,8 +17,9 @@ def sentence(verdict: Verdict) -> str:
     if not compared:
         return f"{leader} is the only method in this table, so nothing is compared."
     rival = f"the baseline {verdict.rival}" if verdict.rival_is_baseline else verdict.rival
-    if abs(compared.difference) < 1e-9:
-        return f"{leader} and {rival} have the same {metric}, so neither is ahead."
+    if verdict.tied:
+        *first, last = leader, *verdict.tied
+        return f"{', '.join(first)} and {last} share the highest {metric}."
     lead = difference(metric, compared.difference)
     lead = lead if float(lead) else f"under {lead[:-1]}1"
     p = f"p = {p_value(compared.p)}".replace("= <", "< ")
@@ -30,21 +31,26 @@ def sentence(verdict: Verdict) -> str:
     doubt = f"{opening}, but its lead on {rival} ({lead}) is not significant ({p})"
     if not compared.documents_needed:
         return f"{doubt}."
-    needed = _about(compared.documents_needed)
-    return f"{doubt}: a lead of that size needs {needed} documents, not {verdict.documents:,}."
+    needed = _about(ceil(compared.documents_needed * verdict.works / verdict.documents))
+    unit = "documents" if verdict.works == verdict.documents else "documents with their versions"
+    return f"{doubt}: a lead of that size needs {needed} {unit}, not {verdict.works:,}."
 
 
 def overall(report: Scores, metric: str) -> str:
-    return f"In the mean, {_uncapitalised(report.overall_verdicts[metric])}"
+    is_whole = len(report.overall) == len(report.methods)
+    among = "" if is_whole else " of the methods that ran on every set"
+    return f"In the mean{among}, {_uncapitalised(report.overall_verdicts[metric])}"
 
 
 def across_sections(report: Scores, metric: str) -> str:
     """For a table that has a column for each."""
     found = (section.verdicts[metric] for section in report.sections)
-    led = [each for each in found if each.comparison and each.comparison.difference > 1e-9]
+    led = [each for each in found if each.comparison and not each.tied]
     kind = "sets" if report.has_several_sets else "languages"
+    if len(report.methods) == 1:
+        return sentence(report.sections[0].verdicts[metric])
     if not led:
-        return f"In none of the {kind} is one method ahead of another on {metric}."
+        return f"In none of the {kind} is one method ahead of all others on {metric}."
     ((leader, count),) = Counter(each.leader for each in led).most_common(1)
     own = [each for each in led if each.leader == leader]
     sure = sum(bool(each.comparison and each.comparison.significant) for each in own)

@@ -35,7 +35,7 @@ _NEARLY_ALL = 0.9
 _MOST_TEXTS = 10  # a shingle that is in more is boilerplate
 # A sketch keeps the smallest hashes: one in 16, and at least 24.
 _SKETCH_STEP, _SKETCH_SIZE = 16, 24
-_OPENING = 1_000  # characters
+_SNIPPET, _ABSTRACT = 300, 1_000  # characters
 
 
 def shingles(text: str) -> Shingles:
@@ -57,6 +57,10 @@ def boilerplate(texts: Sequence[Shingles]) -> Shingles:
     return values[counts > min(_MOST_TEXTS, max(len(texts) // 2, 2))]
 
 
+def without(text: Shingles, ignored: Shingles) -> Shingles:
+    return text[find_sorted(ignored, text) < 0]
+
+
 @dataclass(frozen=True, eq=False)
 class ShingleIndex:
     """Texts among which near-copies can be found. It holds hashes, and none of their words."""
@@ -67,13 +71,14 @@ class ShingleIndex:
     owners: Ints  # the number of each entry's text
     limits: Shingles  # each entry's hashes above this were not kept
     is_generic: Bools  # whether an entry has all shingles, boilerplate too
+    is_snippet: Bools  # whether nearly all of it must be shared, since authors' addresses recur
 
     @classmethod
     def of(cls, texts: Sequence[Shingles], ignored: Shingles, sampled: bool = False) -> Self:
         """`ignored` is the boilerplate. If `sampled`, only some of a text's shingles are kept."""
         entries = []
         for number, every in enumerate(texts):
-            own = every[find_sorted(ignored, every) < 0]
+            own = without(every, ignored)
             if len(own) >= _FEWEST_SHARED:
                 entries.append((own, number, False))
             if len(own) < max(_FEWEST_SHARED, (1 - _NEARLY_ALL) * len(every)):
@@ -86,6 +91,7 @@ class ShingleIndex:
             np.array([number for _, number, _ in entries], np.int64),
             np.array(limits, np.uint32),
             np.array([is_generic for _, _, is_generic in entries], np.bool_),
+            np.zeros(len(entries), np.bool_),
         )
 
     def copies(self, text: Shingles) -> Ints:
@@ -98,7 +104,8 @@ class ShingleIndex:
         sizes = self.sizes[others], text.searchsorted(limits, "right")
         shorter, longer = np.minimum(*sizes), np.maximum(*sizes)
         fewest = np.where(limits < _LARGEST_HASH, _FEWEST_SHARED_IN_SKETCH, _FEWEST_SHARED)
-        overlaps = shared >= np.maximum(_SHARE * shorter, fewest)
+        share = np.where(self.is_snippet[others], _NEARLY_ALL, _SHARE)
+        overlaps = shared >= np.maximum(share * shorter, fewest)
         is_nearly_same = (shared >= _NEARLY_ALL * shorter) & (shared > _SHARE * longer)
         is_copy = np.where(self.is_generic[others], is_nearly_same, overlaps)
         return distinct(self.owners[others[is_copy]])
@@ -109,12 +116,13 @@ class ShingleIndex:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        hashes, sizes, owners, limits, generic = (
+        hashes, *columns = (
             np.frombuffer(b64decode(stored[name]), _STORED) for name in cls.__dataclass_fields__
         )
-        if len(hashes) != sizes.sum() or len(set(map(len, (sizes, owners, limits, generic)))) > 1:
+        sizes, owners, limits, generic, snippet = columns
+        if len(hashes) != sizes.sum() or len(set(map(len, columns))) > 1:
             raise ValueError("the fingerprints of its training documents are cut short")
-        return cls(hashes, sizes.astype(np.int64), owners.astype(np.int64), limits, generic > 0)
+        return cls(hashes, sizes.astype(int), owners.astype(int), limits, generic > 0, snippet > 0)
 
     @cached_property
     def _sorted(self) -> tuple[Shingles, Ints]:
@@ -125,13 +133,16 @@ class ShingleIndex:
 def sketch(texts: Sequence[str]) -> ShingleIndex:
     """A small index, for a model to keep.
 
-    A long text's opening is indexed too: abstracts and leads go around by themselves.
+    A text's opening is indexed too: snippets, abstracts and leads go around by themselves.
     """
     whole = list(map(shingles, texts))
-    long = [number for number, text in enumerate(texts) if len(text) > 3 * _OPENING]
-    openings = [shingles(texts[number][:_OPENING]) for number in long]
+    lengths = (_ABSTRACT, _SNIPPET)
+    cuts = [(n, size) for size in lengths for n, text in enumerate(texts) if len(text) > 2 * size]
+    openings = [shingles(texts[number][:size]) for number, size in cuts]
     index = ShingleIndex.of([*whole, *openings], boilerplate(whole), sampled=True)
-    return replace(index, owners=np.array([*range(len(texts)), *long], np.int64)[index.owners])
+    parts = np.array([*((number, 0) for number in range(len(texts))), *cuts], np.int64)
+    owners, sizes = parts.reshape(-1, 2)[index.owners].T
+    return replace(index, owners=owners, is_snippet=sizes == _SNIPPET)
 
 
 def _sampled_up_to(text: Shingles) -> int:
