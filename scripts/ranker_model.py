@@ -33,7 +33,7 @@ from workbench.store.slots import replacing
 from workbench.text.copies import sketch
 from workbench.workspace import Workspace
 
-WIKIPEDIA = "wiki"
+WIKIPEDIA = "wiki-plain"
 SEED = 0
 _ARTICLES = 100  # of each language
 _SMALL_REFERENCE = 150_000  # characters

@@ -16,6 +16,7 @@ METHODS = [*UNTRAINED, "kea", "indoc", "qpp", "indoc+qpp"]
 SIZES = {
     "en": {"wiki": 60, "inspec": 200, "krapivin-abstracts": 200, "semeval2010": 30},
     "de": {"wiki": 50, "dhd-de": 120},
+    "fr": {"wiki": 40, "wikinews-fr": 100, "taln-archives-fr": 200},
     "pt": {"wiki": 60, "110-pt-bn-kp": 110},
 }
 METRIC = "F1@10"

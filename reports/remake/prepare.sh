@@ -3,8 +3,13 @@
 set -euo pipefail
 
 wikipedia() {
-    workbench gold build -l "$1" --name wiki --from "$DATA/wikipedia/$1/$2" --min-links 10 --force
-    workbench index build "$DATA/wikipedia/$1/$2" -l "$1" --force
+    local lang=$1 files=("${@:2}")
+    files=("${files[@]/#/$DATA/wikipedia/$lang/}")
+    workbench gold build -l "$lang" --name wiki --from "${files[0]}" --min-links 10 --force
+    # What the shipped model learns from.
+    workbench gold build -l "$lang" --name wiki-plain --from "${files[0]}" --min-links 10 \
+        --rules plain --force
+    workbench index build "${files[@]}" -l "$lang" --force
 }
 
 for lang in en pt de sv es fi fr da el it nl; do
@@ -16,6 +21,7 @@ wikipedia es countries-2012.jsonl.xz
 wikipedia de linked-core.jsonl.xz
 wikipedia en wikispeedia-2007.jsonl.xz
 wikipedia pt linked-core.jsonl.xz
+wikipedia fr assessed-core.jsonl.xz assessed-background.jsonl.xz
 
 for set in inspec:en semeval2010:en krapivin:en krapivin-abstracts:en wikinews-fr:fr \
     termith-eval:fr taln-archives-fr:fr 110-pt-bn-kp:pt dhd-de:de kirjastonhoitaja-fi:fi; do

@@ -2,7 +2,7 @@
 # The two papers' methods and the rankers on Wikipedia gold, for reports/wikipedia.md.
 source reports/remake/common.sh
 
-run wikipedia --gold wiki -l en,pt,sv,es,de --limit 100 --metrics P@60,R@60,F1@10 --baseline likey
+run wikipedia --gold wiki -l en,pt,sv,es,de,fr --limit 100 --metrics P@60,R@60,F1@10 --baseline likey
 
 run wikipedia-ranker --gold wiki -l en,pt --limit 100 --metrics P@60,R@60,F1@10 \
     -m indoc+qpp,ranker:lexicon=false,ranker+qpp:lexicon=false,ranker+qpp --baseline indoc+qpp
