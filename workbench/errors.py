@@ -28,6 +28,10 @@ class UnreachableError(WorkbenchError):
     """The network or the server is down, so there is no use in asking for anything else."""
 
 
+class DamagedError(WorkbenchError):
+    """A compressed file cannot be unpacked."""
+
+
 class MethodError(WorkbenchError):
     """A user's method failed on one text. An evaluation counts that, and goes on."""
 

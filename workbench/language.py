@@ -45,6 +45,7 @@ class Pos:
 class Wikipedia:
     host: str = ""
     dump_url: str = ""
+    old_dump_url: str = ""  # for a wiki that has no export at `dump_url`
     file_namespaces: tuple[str, ...] = ()
     category_namespaces: tuple[str, ...] = ()
     other_namespaces: tuple[str, ...] = ()

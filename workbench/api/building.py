@@ -261,6 +261,7 @@ class Building(InWorkspace):
         self,
         lang: Names,
         *,
+        live: bool = False,
         only: Names = None,
         articles: int | None = None,
         europarl_url: Place | None = None,
@@ -269,17 +270,23 @@ class Building(InWorkspace):
         min_links: int = 5,
         limit: int = 1000,
         seed: int = 0,
+        topics: Place | Iterable[str] | None = None,
+        rules: str = "clean",
+        lead: bool = False,
         contact: str | None = None,
+        api: str | None = None,
+        rate: int = RATE,
+        refresh: bool = False,
         dry_run: bool = False,
         force: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> list[Facts]:
-        """Download Europarl and Wikipedia, and build all that is missing. Returns the `status`."""
+        """Build all that is missing, from downloads or the `live` wiki. Returns the `status`."""
         from workbench.build.setup import SetupOptions, set_up
         from workbench.goldset.reciprocal import Selection
 
-        _check_counts(articles=articles)
+        _check_counts(articles=articles, rate=rate)
         dumps = [dump_url] if isinstance(dump_url, str | os.PathLike) else dump_url or ()
         options = SetupOptions(
             split_names(only),
@@ -287,13 +294,15 @@ class Building(InWorkspace):
             [os.fspath(each) for each in dumps],
             articles,
             name,
-            Selection(min_links, limit=limit, seed=seed),
-            _contact(contact),
+            Selection(min_links, limit=limit, seed=seed, rules=rules, lead=lead),
+            live,
+            _listed(topics),
+            LiveOptions(api, _contact(contact), rate, refresh, dry_run),
             force,
             Workers(jobs, scheduler),
         )
         languages = named_languages(self._workspace, lang)
-        set_up(self._workspace, languages, options, dry_run)
+        set_up(self._workspace, languages, options)
         return self.status([language.code for language in languages])
 
     def clean(self, only: Names = None, *, force: bool = False) -> list[Facts]:

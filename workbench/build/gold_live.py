@@ -65,6 +65,8 @@ class LiveBuild:
         elif wanted.category:
             titles = self._wiki.category(wanted.category)
             self._titles = [titles[place] for place in selection.draws(titles).argsort()]
+        if self._most and not wanted.random and self._most >= len(self._titles):
+            self._most = None
 
     def _english(self, workspace: Workspace, wikis: Wikis) -> LiveWiki | None:
         if self._language.code == TOPIC_WIKI:
@@ -81,6 +83,8 @@ class LiveBuild:
             else:
                 self._missing_topics.append(topic)
         self._titles = list(self._topics)
+
+    def report_missing_topics(self) -> None:
         report_titles(f"Topics with no article in {self._language.name}", self._missing_topics)
 
     def _pages(self) -> Iterator[tuple[str, Page]]:
@@ -102,6 +106,7 @@ class LiveBuild:
         return max(own_texts, 0) + round(articles * sum(costs) / max(len(costs), 1))
 
     def documents(self) -> list[GoldDocument]:
+        self.report_missing_topics()
         pages = self._pages()
         if self._most and (self._wanted.titles or self._wanted.topics):
             draws = self._selection.draws
@@ -134,7 +139,8 @@ class LiveBuild:
             )
         if not found:
             raise WorkbenchError(
-                f"{self._wiki.api.url} has none of the articles. Check the titles and the language."
+                f"{self._wiki.api.url} has none of the articles. Check the language, and the "
+                f"{'--topics' if wanted.topics else 'titles'}."
             )
         if wanted.random and found < (self._most or 0):
             notice(f"Only {found:,} of {found + len(gold.unfit):,} drawn articles qualify {rule}.")

@@ -44,13 +44,13 @@ def build_indexes(
         raise WorkbenchError("--api, --refresh and --dry-run go with --random N, not with files.")
     each.check_placeholders(languages, {"each file's name": paths})
     if random and live.dry_run:
-        return [live.tell_cost("In all", len(languages) * _requests_for(random))]
+        return [live.tell_cost("In all", len(languages) * requests_for_index(random))]
     wikis = live.open_wikis(workspace, languages) if random else None
     name = options["name"]
 
     def store(language: Language) -> dict[str, Any]:
         if wikis and random:
-            index = _build_live_index(workspace, language, wikis.api(language), random, **options)
+            index = build_live_index(workspace, language, wikis.api(language), random, **options)
         else:
             files = [Path(each.filled_in(path, language)) for path in paths]
             index = build_index(workspace, language.code, files, **options)
@@ -113,7 +113,7 @@ def store_index(
     return open_index(slot)
 
 
-def _build_live_index(
+def build_live_index(
     workspace: Workspace, language: Language, api: "Api", count: int, **options: Any
 ) -> Index:
     from workbench.wiki.live import LiveWiki
@@ -135,7 +135,7 @@ def _build_live_index(
     return index
 
 
-def _requests_for(count: int) -> int:
+def requests_for_index(count: int) -> int:
     """The wiki's description, the draws and the texts, if no article is too short."""
     from workbench.wiki.live import TITLES_AT_ONCE
 

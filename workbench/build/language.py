@@ -44,7 +44,8 @@ abbreviations = []
 
 [wikipedia]
 host = "{wiki}.wikipedia.org"
-dump_url = "https://dumps.wikimedia.org/{dump}/latest/{dump}-latest-pages-articles-multistream.xml.bz2"
+dump_url = "https://dumps.wikimedia.org/other/mediawiki_content_current/{dump}/{{month}}/xml/bzip2/SHA256SUMS"
+old_dump_url = "https://dumps.wikimedia.org/{dump}/latest/{dump}-latest-pages-articles-multistream.xml.bz2"
 link_trail = {link_trail}
 # Fill these two in before you build gold: the headings like "See also" and "References" that
 # end an article's prose, and patterns for the titles of days, years and centuries.

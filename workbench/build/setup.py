@@ -1,38 +1,50 @@
 """From nothing to a reference, an index and a gold set: download what is missing, and build it."""
 
-import gzip
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import IO
 
 from rich.filesize import decimal
 
-from workbench.build.each_language import check_placeholders, filled_in, for_each_language
+from workbench.build import each_language as each
 from workbench.build.gold import store_gold
-from workbench.build.index import build_index
+from workbench.build.gold_live import LiveBuild, Wanted, store_live_gold
+from workbench.build.index import build_index, build_live_index, requests_for_index
 from workbench.build.reference import build_reference
-from workbench.errors import MissingError, WorkbenchError, announce, notice, unknown
+from workbench.build.setup_files import File, Finder, dump_head
+from workbench.build.wiki_gold import Titles, read_topics
+from workbench.errors import (
+    MissingError,
+    UnreachableError,
+    WorkbenchError,
+    announce,
+    notice,
+    unknown,
+)
+from workbench.goldset import store as gold_store
 from workbench.goldset.from_files import PARTIAL
 from workbench.goldset.reciprocal import Selection
-from workbench.index.layout import import_xapian
-from workbench.io.streams import check_files, decompressed
+from workbench.index import layout
 from workbench.language import Language
-from workbench.net.download import LIST_OF_PARTS, Download, file_name
-from workbench.net.web import check_url, user_agent
-from workbench.runtime.progress import progress_bar
+from workbench.net.download import Download
+from workbench.net.web import user_agent
+from workbench.reference import counts
 from workbench.runtime.workers import Workers
-from workbench.wiki.head import copy_head
+from workbench.store.slots import check_writable
+from workbench.wiki.api import Wikis
 from workbench.wiki.site import Site
 from workbench.workspace import Workspace
 
+REFERENCE, INDEX, GOLD = "reference", "index", "gold"
+_FORMATS = {REFERENCE: counts.FORMAT, INDEX: layout.FORMAT, GOLD: gold_store.FORMAT}
 # The disk space that a part takes while it is built, for each byte of its compressed source.
-_SPACE = {"reference": 20, "index": 9, "gold": 0.3}
-_BYTES_AN_ARTICLE = 6000  # compressed, at the start of a dump
-_EXAMPLE = "https://example.org/fi.txt.gz"
+_SPACE = {REFERENCE: 20, INDEX: 9, GOLD: 0.3}
+_BYTES_AN_ARTICLE = 15_000  # compressed, at the start of a dump
+_LIVE_ARTICLES = 2_000
+_TOPICS = "common"
 
 
 @dataclass(frozen=True)
@@ -43,122 +55,163 @@ class SetupOptions:
     articles: int | None
     gold_name: str
     selection: Selection
-    contact: str | None
+    live: bool
+    topics: Titles
+    wiki: each.LiveOptions
     force: bool
     workers: Workers
 
+    @property
+    def live_parts(self) -> set[str]:
+        """Those that come from the live wiki, and not from a dump."""
+        if self.live:
+            return {GOLD} if self.dump_urls else {GOLD, INDEX}
+        # A dump that the user names may be of another wiki than the language's.
+        knows_wiki = self.wiki.api or (self.wiki.contact and not self.dump_urls)
+        return {GOLD} if self.articles and knows_wiki else set()
 
-def set_up(
-    workspace: Workspace, languages: list[Language], options: SetupOptions, dry_run: bool
-) -> None:
-    """With no parts named, it builds all."""
+
+def set_up(workspace: Workspace, languages: list[Language], options: SetupOptions) -> None:
+    """With no parts named, it builds all. With `live`, a starter reference is enough."""
     for part in options.parts:
         if part not in _SPACE:
             raise unknown("part", part, _SPACE)
-    check_placeholders(languages, {"--dump-url": list(options.dump_urls)})
+    if not options.live_parts and (options.topics or options.wiki.api or options.wiki.refresh):
+        raise WorkbenchError("--topics, --api and --refresh are for the live wiki. Add --live.")
+    each.check_placeholders(languages, {"--dump-url": list(options.dump_urls)})
+    check_writable(workspace.home)
+    uses_wiki = options.live_parts.intersection(options.parts or _SPACE)
+    wikis = options.wiki.open_wikis(workspace, languages) if uses_wiki else None
+    jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}
+    if wikis:
+        _tell_minutes(list(jobs.values()), options.wiki)
 
     def set_up_one(language: Language) -> None:
-        job = Setup(workspace, language, replace(options, parts=options.parts or list(_SPACE)))
-        for line in job.plan() if dry_run else chain(job.plan(), job.run()):
+        job = jobs[language.code]
+        for line in job.plan() if options.wiki.dry_run else chain(job.plan(), job.run()):
             announce(line)
+        job.check_kept()
 
-    for_each_language(languages, set_up_one)
+    each.for_each_language(languages, set_up_one)
 
 
-@dataclass(frozen=True)
-class _Local:
-    """A file that the user has already. It answers as a finished Download does."""
-
-    path: Path
-
-    @property
-    def size(self) -> int:
-        return self.path.stat().st_size
-
-    bytes_here = size
-
-    def fetch(self) -> Path:
-        return self.path
-
-    def open(self) -> AbstractContextManager[IO[bytes]]:
-        return self.path.open("rb")
+def _tell_minutes(jobs: Sequence["Setup"], wiki: each.LiveOptions) -> None:
+    costs = []
+    for job in jobs:
+        try:
+            if requests := job.requests():
+                costs.append(wiki.tell_cost(job.language.code, requests)["requests"])
+        except UnreachableError:
+            raise
+        except WorkbenchError:  # the language's own turn reports it
+            continue
+    if len(costs) > 1:
+        wiki.tell_cost("In all", sum(costs))
 
 
 class Setup:
     """One language's setup. `plan` and `run` yield what to tell the user."""
 
-    def __init__(self, workspace: Workspace, language: Language, options: SetupOptions) -> None:
-        self._workspace, self._language, self._options = workspace, language, options
-        self._shelf = workspace.downloads
-        code = language.code
+    def __init__(
+        self, workspace: Workspace, language: Language, options: SetupOptions, wikis: Wikis | None
+    ) -> None:
+        self._workspace, self.language, self._options = workspace, language, options
+        code, self._wikis = language.code, wikis
         self._slots = {
-            "reference": workspace.reference_slot(code),
-            "index": workspace.index_slot(code),
-            "gold": workspace.gold_slot(code, options.gold_name),
+            REFERENCE: workspace.reference_slot(code),
+            INDEX: workspace.index_slot(code),
+            GOLD: workspace.gold_slot(code, options.gold_name),
         }
-        self._kept = [p for p in options.parts if self._slots[p].exists() and not options.force]
-        self._missing = [p for p in options.parts if p not in self._kept and self._can_build(p)]
-        self._corpus: list[Download | _Local] = []
-        self._dump: list[Download | _Local] = []
-        if "reference" in self._missing:
-            urls = [options.europarl_url or language.europarl.url]
-            self._corpus = self._sources(urls, "--europarl-url", "a corpus")
-        if {"index", "gold"} & set(self._missing):
-            urls = list(options.dump_urls) or [language.wikipedia.dump_url]
-            self._dump = self._sources(urls, "--dump-url", "a dump")
+        self._parts = options.parts or list(_SPACE)
+        if options.live and not (options.parts or options.europarl_url):
+            has_reference = counts.open_starter(language) or not language.europarl.url
+            self._parts = [INDEX, GOLD] if has_reference else self._parts
+        self._kept = [p for p in self._parts if self._slots[p].exists() and not options.force]
+        self._missing = [p for p in self._parts if p not in self._kept and self._can_build(p)]
+        self._from_files = [part for part in self._missing if part not in options.live_parts]
+        self._wanted = Wanted(read_topics(workspace, options.topics or _TOPICS) if wikis else ())
+        self._finder = Finder(workspace.downloads, user_agent(options.wiki.contact), options.force)
+        self._corpus: list[File] = []
+        self._dump: list[File] = []
 
     def _can_build(self, part: str) -> bool:
         try:
-            if part == "index":
-                import_xapian()
+            if part == INDEX:
+                layout.import_xapian()
         except MissingError as error:
-            if len(self._options.parts) == 1:
+            if len(self._parts) == 1:
                 raise
-            notice(f"The index is left out. {error}")
+            notice(f"The index for {self.language.code} is left out. {error}")
             return False
         return True
 
-    def _sources(self, places: Sequence[str], flag: str, what: str) -> list[Download | _Local]:
-        if not all(places):
-            raise WorkbenchError(
-                f"The language {self._language.code} has no address for {what}. Give an address "
-                f"or a file as {flag}, or leave that part out with --only."
-            )
-        agent = user_agent(self._options.contact)
-        sources: list[Download | _Local] = []
-        for place in (filled_in(each, self._language) for each in places):
-            if "://" not in place:
-                check_files([Path(place)])
-                sources.append(_Local(Path(place)))
-                continue
-            check_url(place, _EXAMPLE)
-            download = Download(place, self._shelf, agent)
-            if file_name(place) == LIST_OF_PARTS:
-                sources += [Download(url, self._shelf, agent) for url in download.parts()]
-            else:
-                sources.append(download)
-        return sources
+    def _is_live(self, part: str) -> bool:
+        return part in self._missing and part not in self._from_files
+
+    def requests(self) -> int:
+        """How many the live wiki will get. Those that this estimate needs are cached."""
+        assert self._wikis
+        options, before, to_come = self._options, self._wikis.requests, 0
+        if self._is_live(GOLD):
+            to_come += LiveBuild(
+                self._workspace, self.language, self._wikis, self._wanted, options.selection
+            ).estimate()
+        if self._is_live(INDEX):
+            to_come += requests_for_index(options.articles or _LIVE_ARTICLES)
+        return self._wikis.requests - before + to_come
+
+    def check_kept(self) -> None:
+        """Raises if a part that was left as it is turns out to be damaged."""
+        for part in self._kept:
+            command = f"workbench setup -l {self.language.code} --only {part}"
+            replace(self._slots[part], other_command=command).open(_FORMATS[part])
 
     def plan(self) -> Iterator[str]:
-        """Sizes and disk space. Raises if the downloads cannot fit."""
+        """Finds the files, and tells their sizes and the disk space. Raises if they cannot fit."""
         for part in self._kept:
-            yield f"The {self._slots[part].label} is there already. --force would rebuild it."
-        if not self._missing:
-            return
-        for source in (*self._corpus, *self._dump):
-            if isinstance(source, Download):
-                size = decimal(source.size) if source.size else "size unknown"
-                here = f", {decimal(source.bytes_here)} of it here" if source.bytes_here else ""
-                yield f"Download: {source.url} ({size}{here})"
-        corpus, dump = (sum(s.size or 0 for s in group) for group in (self._corpus, self._dump))
+            with suppress(WorkbenchError):
+                self._slots[part].open(_FORMATS[part])
+                yield f"The {self._slots[part].label} is there already. --force would rebuild it."
+        for part in self._missing:
+            check_writable(self._slots[part].folder)
+        if self._from_files:
+            self._find_files()
+            yield from self._sizes()
+
+    def _find_files(self) -> None:
+        options, language = self._options, self.language
+        if REFERENCE in self._from_files:
+            urls = [options.europarl_url or language.europarl.url]
+            self._corpus = self._files(urls, "--europarl-url", "a corpus")
+        if {INDEX, GOLD} & set(self._from_files):
+            own = language.wikipedia
+            older = "" if options.dump_urls else own.old_dump_url
+            urls = list(options.dump_urls) or [own.dump_url]
+            self._dump = self._files(urls, "--dump-url", "a dump", older)
+
+    def _files(self, places: Sequence[str], flag: str, what: str, older: str = "") -> list[File]:
+        if not all(places):
+            raise WorkbenchError(
+                f"The language {self.language.code} has no address for {what}. Give an address "
+                f"or a file as {flag}, or leave that part out with --only."
+            )
+        return self._finder.files([each.filled_in(place, self.language) for place in places], older)
+
+    def _sizes(self) -> Iterator[str]:
+        for file in (*self._corpus, *self._dump):
+            if isinstance(file, Download):
+                size = decimal(file.size) if file.size else "size unknown"
+                here = f", {decimal(file.bytes_here)} of it here" if file.bytes_here else ""
+                yield f"Download: {file.url} ({size}{here})"
+        corpus, dump = (sum(f.size or 0 for f in group) for group in (self._corpus, self._dump))
         if self._options.articles and dump > self._options.articles * _BYTES_AN_ARTICLE:
             dump = self._options.articles * _BYTES_AN_ARTICLE
             yield f"Of the dump, only the first {decimal(dump)} or so are needed."
         to_fetch = sum(
-            max(0, size - sum(source.bytes_here for source in group))
+            max(0, size - sum(file.bytes_here for file in group))
             for size, group in ((corpus, self._corpus), (dump, self._dump))
         )
-        to_build = sum(_SPACE[p] * (corpus if p == "reference" else dump) for p in self._missing)
+        to_build = sum(_SPACE[p] * (corpus if p == REFERENCE else dump) for p in self._from_files)
         home = self._workspace.home
         free = shutil.disk_usage(next(p for p in (home, *home.parents) if p.exists())).free
         yield (
@@ -172,52 +225,49 @@ class Setup:
             notice(f"The disk space may run out. {cure}")
 
     def run(self) -> Iterator[str]:
-        workspace, options, language = self._workspace, self._options, self._language
+        workspace, options, language = self._workspace, self._options, self.language
         code, force, workers = language.code, options.force, options.workers
-        if "reference" in self._missing:
-            paths = [source.fetch() for source in self._corpus]
+        for file in (*self._finder.lists, *self._corpus, *self._dump) if force else ():
+            if isinstance(file, Download):
+                file.discard_if_outdated()
+        for listing in self._finder.lists:  # so that a rerun goes on with the same export
+            listing.fetch(verify=False)
+        if self._corpus:
+            paths = [file.fetch() for file in self._corpus]
             reference = build_reference(workspace, code, paths, force=force, workers=workers)
-            yield f"Stored the {self._slots['reference'].label}: {reference.words:,} words."
-        if not self._dump:
-            return
-        paths, notices = self._head(options.articles) if options.articles else self._whole()
-        if "index" in self._missing:
-            index = build_index(workspace, code, paths, force=force, workers=workers)
-            yield f"Stored the {self._slots['index'].label}: {index.articles:,} articles."
-        if "gold" in self._missing:
-            name, selection = options.gold_name, options.selection
-            gold = store_gold(
-                workspace, language, name, paths, selection, None, notices, force, workers
-            )
-            yield f"Stored the {self._slots['gold'].label}: {gold.documents:,} documents."
-            for each in gold.notices:
-                notice(each)
-
-    def _whole(self) -> tuple[list[Path], list[str]]:
-        return [source.fetch() for source in self._dump], []
-
-    def _head(self, articles: int) -> tuple[list[Path], list[str]]:
-        """Files with the dump's first articles, and what reports on their gold must say."""
-        site = Site(self._language.code, self._language.wikipedia)
-        folder = self._shelf / f"first-{self._language.code}"
-        shutil.rmtree(folder, ignore_errors=True)
-        paths: list[Path] = []
-        left = articles
-        with progress_bar("Reading the start of the dump", None) as advance:
-            for number, source in enumerate(self._dump):
-                if not left:
-                    break
-                paths.append(folder / str(number) / f"first-{articles}-of-{source.path.name}.gz")
-                with source.open() as packed:
-                    paths[-1].parent.mkdir(parents=True)
-                    dump = decompressed(packed, source.path, advance)
-                    with gzip.open(paths[-1], "wb", compresslevel=1) as out:
-                        left -= copy_head(dump, source.path, site, left, out)
-                if left < 0:
-                    break
+            yield f"Stored the {self._slots[REFERENCE].label}: {reference.words:,} words."
+        paths, notices = self._dump_files()
+        if INDEX in self._missing:
+            if self._wikis and self._is_live(INDEX):
+                api, count = self._wikis.api(language), options.articles or _LIVE_ARTICLES
+                index = build_live_index(
+                    workspace, language, api, count, force=force, workers=workers
+                )
             else:
-                return self._whole()
-        return paths, [
-            f"This gold set is partial: it comes from the first {articles:,} articles of a dump. "
-            f"{PARTIAL}"
-        ]
+                index = build_index(workspace, code, paths, force=force, workers=workers)
+            yield f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles."
+        if GOLD in self._missing:
+            name, selection = options.gold_name, options.selection
+            if self._wikis and self._is_live(GOLD):
+                gold = store_live_gold(
+                    workspace, language, name, self._wikis, self._wanted, selection, force
+                )
+            else:
+                gold = store_gold(
+                    workspace, language, name, paths, selection, None, notices, force, workers
+                )
+            yield f"Stored the {self._slots[GOLD].label}: {gold.documents:,} documents."
+            for text in gold.notices:
+                notice(text)
+
+    def _dump_files(self) -> tuple[list[Path], list[str]]:
+        """The whole dump or its head, and what reports on its gold must say."""
+        code, articles = self.language.code, self._options.articles
+        if articles and self._dump:
+            site, folder = Site(code, self.language.wikipedia), self._workspace.downloads
+            if head := dump_head(self._dump, articles, site, folder / f"first-{code}"):
+                return head, [
+                    f"This gold set is partial: it comes from the first {articles:,} articles of "
+                    f"a dump. {PARTIAL}"
+                ]
+        return [file.fetch() for file in self._dump], []

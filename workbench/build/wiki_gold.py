@@ -48,9 +48,7 @@ def build_wiki_gold(
     day = None if articles.as_of is None else _day(articles.as_of)
     each.check_placeholders(languages, {"--from": list(articles.sources)})
     each.check_placeholders(languages, {"--titles": articles.titles})
-    given = articles.topics
-    topics = topic_list(str(given)) if isinstance(given, str | PathLike) and given else given
-    english = _titles(topics, workspace.language(TOPIC_WIKI)) if topics else []
+    english = read_topics(workspace, articles.topics)
 
     def from_files(language: Language) -> dict[str, Any]:
         if english and language.code != TOPIC_WIKI:
@@ -72,7 +70,9 @@ def build_wiki_gold(
         wanted = Wanted(english, titles, category, articles.random, day)
         if live.dry_run:
             before = wikis.requests
-            to_come = LiveBuild(workspace, language, wikis, wanted, selection).estimate()
+            build = LiveBuild(workspace, language, wikis, wanted, selection)
+            build.report_missing_topics()
+            to_come = build.estimate()
             return live.tell_cost(language.code, wikis.requests - before + to_come)
         return tell_stored(
             store_live_gold(workspace, language, name, wikis, wanted, selection, force)
@@ -89,6 +89,12 @@ def build_wiki_gold(
     return facts
 
 
+def read_topics(workspace: Workspace, given: Titles) -> list[str]:
+    """The English titles in a shipped list, in a file, or as they are given."""
+    topics = topic_list(str(given)) if isinstance(given, str | PathLike) and given else given
+    return _titles(topics, workspace.language(TOPIC_WIKI)) if topics else []
+
+
 def _titles(given: Titles, language: Language) -> list[str]:
     if isinstance(given, str | PathLike):
         return read_titles(Path(each.filled_in(Path(given), language)), language) if given else []
@@ -103,7 +109,7 @@ def _check(articles: Articles, live: each.LiveOptions) -> None:
         raise WorkbenchError(f"{flags} each choose the articles. Give only one.")
     if not articles.sources and not ways:
         raise WorkbenchError(
-            "Say which articles to take: --topics likey, --titles FILE, --category NAME or "
+            "Say which articles to take: --topics common, --titles FILE, --category NAME or "
             "--random N from the live wiki, or --from FILE for a dump."
         )
     if articles.sources and articles.random:

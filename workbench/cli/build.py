@@ -18,18 +18,21 @@ from workbench.cli.options import (
     Jobs,
     Lang,
     Langs,
+    Lead,
     Limit,
     MinCount,
     Name,
     Rate,
     ReferenceName,
     Refresh,
+    Rules,
     SampleSeed,
     Scheduler,
     Seed,
     SeveralLangs,
     Split,
     TokenizerName,
+    Topics,
     VocabSize,
     Wrapped,
     bench,
@@ -56,12 +59,17 @@ tokenizer_app = typer.Typer(
 
 def setup(
     langs: SeveralLangs,
+    live: Annotated[
+        bool, typer.Option("--live", help="Need no dump: take gold and index from the live wiki.")
+    ] = False,
     only: Annotated[
         str | None, typer.Option(metavar="PARTS", help="Any of reference, index and gold.")
     ] = None,
     articles: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Download and use only the dump's first N articles."),
+        typer.Option(
+            min=1, metavar="N", help="Index only N articles: the dump's first, or random live ones."
+        ),
     ] = None,
     europarl_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The corpus's address or file.")
@@ -76,25 +84,34 @@ def setup(
     ] = 5,
     limit: Annotated[int, typer.Option(metavar="N", help="The most gold documents.")] = 1000,
     seed: Seed = 0,
+    topics: Topics = None,
+    rules: Rules = "clean",
+    lead: Lead = False,
     contact: Contact = None,
+    api: ApiUrl = None,
+    rate: Rate = RATE,
+    refresh: Refresh = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only tell the sizes and the disk space.")
+        bool, typer.Option("--dry-run", help="Only tell the sizes, the disk space and the minutes.")
     ] = False,
     force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     home: Home = None,
 ) -> None:
-    """Download Europarl and Wikipedia, and build a reference, an index and a gold set.
+    """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
-    After an interruption, the same command does only what is missing.
+    With --live, or with --articles and a --contact, the gold is on the same 100 topics in every
+    language. After an interruption, the same command does only what is missing.
 
     \b
-    Example:
+    Examples:
+      workbench setup -l all --live --contact MAIL
       workbench setup -l fi --articles 20000
     """
     states = bench(home).setup(
         langs,
+        live=live,
         only=only,
         articles=articles,
         europarl_url=europarl_url,
@@ -103,7 +120,13 @@ def setup(
         min_links=min_links,
         limit=limit,
         seed=seed,
+        topics=topics,
+        rules=rules,
+        lead=lead,
         contact=contact,
+        api=api,
+        rate=rate,
+        refresh=refresh,
         dry_run=dry_run,
         force=force,
         jobs=jobs,

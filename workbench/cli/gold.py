@@ -28,6 +28,7 @@ from workbench.cli.options import (
     SeveralLangs,
     Split,
     TextColumns,
+    Topics,
     bench,
 )
 from workbench.errors import WorkbenchError, notice
@@ -55,12 +56,7 @@ def build(
     ] = None,
     # An option takes one value, so the other files of a shell's glob arrive as arguments.
     more_sources: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
-    topics: Annotated[
-        str | None,
-        typer.Option(
-            metavar="likey|FILE", help="English titles, found in each language by their links."
-        ),
-    ] = None,
+    topics: Topics = None,
     titles: Annotated[
         Path | None, typer.Option(metavar="FILE", help="These articles, a title or address a line.")
     ] = None,

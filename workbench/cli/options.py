@@ -74,6 +74,14 @@ Refresh = Annotated[bool, typer.Option("--refresh", help="Forget the wiki's cach
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only tell the requests and minutes that it would take.")
 ]
+Topics = Annotated[
+    str | None,
+    typer.Option(
+        "--topics",
+        metavar="common|likey|FILE",
+        help="English titles, found in each language by their links.",
+    ),
+]
 Rules = Annotated[
     str,
     typer.Option(

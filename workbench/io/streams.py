@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
-from workbench.errors import WorkbenchError
+from workbench.errors import DamagedError, WorkbenchError
 from workbench.io.limits import check_expansion
 
 Advance: TypeAlias = Callable[[float], None] | None
@@ -105,7 +105,7 @@ class _CountingReader(io.RawIOBase):
         try:
             size = self._source.readinto(buffer)
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise WorkbenchError(
+            raise DamagedError(
                 f"{self._name} is damaged or cut short ({error}). Get a whole copy of it."
             ) from error
         self.bytes_read += size

@@ -1,7 +1,8 @@
 """Resumable downloads of large files, verified against the checksums published beside them.
 
 A file is `NAME.part` until it is complete and verified. `.version` beside it records the remote
-file's size and date, so that a download starts again if a file named "latest" has changed.
+file's size and date, so that a download starts again if a file named "latest" has changed, and
+`.checksum` the finished file's checksum.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 import requests
 
 from workbench.errors import WorkbenchError, notice
-from workbench.net.web import TRANSIENT_ERRORS, Server, TransientError, without_credentials
+from workbench.net.web import TRANSIENT_ERRORS, Server, TransientError, refusal, without_credentials
 from workbench.runtime.progress import progress_bar
 from workbench.store.slots import hash_json
 
@@ -26,7 +27,8 @@ LIST_OF_PARTS = "SHA256SUMS"
 
 _CHUNK = 2**16
 _MAX_LIST_BYTES = 2**23
-_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}  # by the length of the hex digest
+_SHA256_DIGITS = 64
+_ALGORITHMS = {32: "md5", 40: "sha1", _SHA256_DIGITS: "sha256"}  # by the length of the hex digest
 _CHECKSUM_LINE = re.compile(r"^([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}) [ *]?(\S.*)$", re.MULTILINE)
 _DUMP_PREFIX = re.compile(r"^\w+-(?:latest|\d{8})-")
 
@@ -50,6 +52,8 @@ class Download:
         name = re.sub(r"[^\w.-]", "_", file_name(url), flags=re.ASCII)[-100:].lstrip(".") or "file"
         self.path = root / hash_json(self.url) / name
         self._part = self.path.with_name(f"{name}.part")
+        self._version_file = self.path.with_name(".version")
+        self._checksum_file = self.path.with_name(".checksum")
         self._server = Server(url, agent)
         self._server.session.headers["Accept-Encoding"] = "identity"
 
@@ -61,24 +65,49 @@ class Download:
     def bytes_here(self) -> int:
         return next((p.stat().st_size for p in (self.path, self._part) if p.exists()), 0)
 
-    def parts(self) -> list[str]:
-        """The URLs that this list of checksums names: the parts of a split Wikimedia export."""
-        urls = list(_listed_checksums(self._server, self._url))
-        if not urls:
-            raise WorkbenchError(f"{self.url} is missing, or lists no files. Check the address.")
-        return urls
+    def listed(self, anew: bool) -> list[str]:
+        """The URLs in this list of checksums, or none if it is missing.
 
-    def fetch(self) -> Path:
+        Once it has been fetched, the copy here serves, unless it is asked for `anew`.
+        """
+        if self.path.exists() and not anew:
+            return list(_checksums(self.path.read_bytes(), self._url))
+        return list(_listed_checksums(self._server, self._url))
+
+    def discard_if_outdated(self) -> None:
+        """Remove the finished file if the server has another one now, or if it is damaged."""
+        if not self.path.exists():
+            return
+        expected = _read(self._checksum_file)
+        try:
+            if _read(self._version_file) not in (None, self._state):
+                self.discard("has changed")
+                return
+            expected = expected or _published_checksum(self._server, self._url)
+            is_cut = self._remote.size not in (None, self.size)
+        except WorkbenchError as error:
+            notice(f"Whether {self.path.name} has changed cannot be told. {error}")
+            is_cut = False
+        if is_cut or (expected and _checksum(self.path, len(expected)) != expected):
+            self.discard("is damaged in the copy here")
+
+    def discard(self, cause: str) -> None:
+        notice(f"{self.url} {cause}, so its download starts again.")
+        for path in self.path, self._part, self._checksum_file:
+            path.unlink(missing_ok=True)
+
+    def fetch(self, verify: bool = True) -> Path:
         """Download what is missing, verify the file and return its path."""
         if not self.path.exists():
             with self._part_file() as file:
                 # Fetched first, since the checksum of "latest" may change during the download.
-                expected = _published_checksum(self._server, self._url)
+                expected = _published_checksum(self._server, self._url) if verify else None
                 with progress_bar(f"Downloading {self.path.name}", self.size) as advance:
                     advance(file.tell())
                     for chunk in self._new_chunks(file):
                         advance(len(chunk))
-            self._verify(expected)
+            if verify:
+                self._checksum_file.write_text(self._verified(expected), "utf-8")
             self._part.replace(self.path)
         return self.path
 
@@ -107,22 +136,22 @@ class Download:
 
         return self._server.with_retries(ask)
 
+    @property
+    def _state(self) -> str:
+        return f"{self._remote.size} {self._remote.version}"
+
     @contextmanager
     def _part_file(self) -> Iterator[io.BufferedWriter]:
         """The partial file, locked and open for appending. Emptied if the remote has changed."""
         from filelock import FileLock, Timeout
 
-        state = f"{self._remote.size} {self._remote.version}"
-        version_file = self.path.with_name(".version")
+        state = self._state
         self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.path.with_name(".lock"), timeout=0):
-                if self._part.exists() and not (
-                    version_file.exists() and version_file.read_text("utf-8") == state
-                ):
-                    notice(f"{self.url} has changed, so its download starts again.")
-                    self._part.unlink()
-                version_file.write_text(state, "utf-8")
+                if self._part.exists() and _read(self._version_file) != state:
+                    self.discard("has changed")
+                self._version_file.write_text(state, "utf-8")
                 with self._part.open("ab") as file:
                     yield file
         except Timeout as error:
@@ -182,25 +211,30 @@ class Download:
     def _changed_error(self) -> WorkbenchError:
         return WorkbenchError(f"{self.url} changed during the download. Run the command again.")
 
-    def _verify(self, expected: str | None) -> None:
+    def _verified(self, expected: str | None) -> str:
+        """The checksum of the partial file, which is now complete."""
         if expected is None:
             notice(f"No checksum is published for {self.path.name}, so none was compared.")
-            return
-        if not _has_checksum(self._part, expected):
+            return _checksum(self._part, _SHA256_DIGITS)
+        if _checksum(self._part, len(expected)) != expected:
             rejected = self._part.replace(self.path.with_name(f"rejected-{self.path.name}"))
             raise WorkbenchError(
                 f"{self.url} does not have its published checksum, and was set "
                 f"aside as {rejected}. Run the command again to download it anew. If it is the "
                 "checksum that is out of date, give that file in place of the address."
             )
+        return expected
 
     def _check_status(self, response: requests.Response) -> None:
         is_page = response.headers.get("Content-Type", "").startswith("text/html")
+        if response.status_code == 403:
+            raise WorkbenchError(
+                f"{self.url} refuses us (HTTP 403): {refusal(response)}\nIt may want a --contact."
+            )
         if not response.ok or is_page:
             answer = "a web page, not a file" if response.ok else f"HTTP {response.status_code}"
-            hint = " The server may want a --contact." if response.status_code == 403 else ""
             raise WorkbenchError(
-                f"{self.url} answers with {answer}.{hint} If the file has moved, give its new "
+                f"{self.url} answers with {answer}. If the file has moved, give its new "
                 "address with --europarl-url or --dump-url."
             )
 
@@ -244,16 +278,22 @@ def _listed_checksums(server: Server, url: str) -> dict[str, str]:
         with server.request("GET", url) as response:
             return response.raw.read(_MAX_LIST_BYTES, decode_content=True) if response.ok else b""
 
-    text = server.with_retries(ask).decode(errors="replace")
-    return {
-        urljoin(url, f"./{name.strip()}"): digest for digest, name in _CHECKSUM_LINE.findall(text)
-    }
+    return _checksums(server.with_retries(ask), url)
 
 
-def _has_checksum(path: Path, expected: str) -> bool:
-    digest = hashlib.new(_ALGORITHMS[len(expected)], usedforsecurity=False)
+def _checksums(listing: bytes, url: str) -> dict[str, str]:
+    lines = _CHECKSUM_LINE.findall(listing.decode(errors="replace"))
+    return {urljoin(url, f"./{name.strip()}"): digest for digest, name in lines}
+
+
+def _checksum(path: Path, digits: int) -> str:
+    digest = hashlib.new(_ALGORITHMS[digits], usedforsecurity=False)
     with path.open("rb") as file, progress_bar("Checking", path.stat().st_size) as advance:
         while chunk := file.read(2**20):
             digest.update(chunk)
             advance(len(chunk))
-    return digest.hexdigest() == expected
+    return digest.hexdigest()
+
+
+def _read(path: Path) -> str | None:
+    return path.read_text("utf-8") if path.exists() else None

@@ -3,6 +3,8 @@
 import re
 import time
 from collections.abc import Callable
+from html import unescape
+from textwrap import shorten
 from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -22,7 +24,14 @@ LONGEST_WAIT = 600
 FIRST_TIMEOUTS = (5.0, 15.0)
 FIRST_ANSWER_SECONDS = 5.0
 _TIMEOUTS = (5.0, 60.0)
-_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
+_BUSY_STATUSES = {408, 429}
+_FAILING_STATUSES = {500, 502, 503, 504}
+_LONGEST_CONTACT = 300
+_CONTACT = re.compile(
+    r"https?://[^\s()<>]+|[\w.+%'-]+@[\w-]+(?:\.[\w-]+)+|[a-z]+:[a-z-]+; *User:[^()]+"
+)
+_REFUSAL_BYTES, _REFUSAL_CHARACTERS = 16_000, 400
+_MARKUP = re.compile(r"<(style|script|title)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 class TransientError(Exception):
@@ -55,22 +64,36 @@ def without_credentials(url: str) -> str:
 
 
 def user_agent(contact: str | None) -> str:
+    """With the contact in one of the forms that Wikimedia counts as one."""
     product = f"keyphrase-workbench/{VERSION}"
     if not contact:
         return product
-    if not (re.search(r"\S@\S|https?://\S|User:\S", contact) and contact.isprintable()):
+    found = _CONTACT.search(contact[:_LONGEST_CONTACT]) if contact.isprintable() else None
+    if not found:
         raise WorkbenchError(
-            f"--contact must be your e-mail address or your web page, not {contact[:80]!r}."
+            "--contact must be an e-mail address, a web address with its https://, or a wiki "
+            f"account like 'wikipedia:de; User:Name', not {contact[:80]!r}."
         )
-    in_ascii = quote(contact.strip(), safe=" !#$%&'*+,/:;<=>?@")
+    in_ascii = quote(found[0].strip(), safe=" !#$%&'*+,/:;=?@")
     return f"{product} ({in_ascii})"
 
 
-class Server:
-    """A session with one server. A request that is worth retrying raises TRANSIENT_ERRORS."""
+def refusal(response: requests.Response) -> str:
+    """What the server says in the body of its reply, as a line of plain text."""
+    start = next(response.iter_content(_REFUSAL_BYTES), b"")
+    words = " ".join(unescape(_MARKUP.sub(" ", start.decode(errors="replace"))).split())
+    return shorten(words, _REFUSAL_CHARACTERS, placeholder=" …") or "no reason given"
 
-    def __init__(self, url: str, agent: str) -> None:
+
+class Server:
+    """A session with one server. A request that is worth retrying raises TRANSIENT_ERRORS.
+
+    If the session's user `retries` a failing server by itself, only replies that name a wait raise.
+    """
+
+    def __init__(self, url: str, agent: str, retries: bool = False) -> None:
         self._url = without_credentials(url)
+        self._client_retries = retries
         self._has_answered = False
         self.session = requests.Session()
         self.session.headers["User-Agent"] = agent
@@ -105,28 +128,37 @@ class Server:
         asked = error.seconds if isinstance(error, TransientError) else 0
         seconds = max(asked, FIRST_WAIT * 2**self._failures)
         self._failures += 1
-        is_late = time.monotonic() + seconds > self._started + FIRST_ANSWER_SECONDS
-        if not self._has_answered and (is_late or self._failures == ATTEMPTS):
-            raise UnreachableError(
-                f"Cannot reach {self._url} ({_cause(error)}). Check the network and the address."
-            ) from error
+        if not self._has_answered and (self.is_unreachable(seconds) or self._failures == ATTEMPTS):
+            raise self.given_up(error) from error
         if self._failures == ATTEMPTS or asked > LONGEST_WAIT:
-            why = f"asks to wait {asked:.0f} s" if asked > LONGEST_WAIT else "keeps failing"
-            raise UnreachableError(
-                f"{self._url} {why} ({_cause(error)}). "
-                "Run the same command later: it goes on from where it stopped."
-            ) from error
+            raise self.given_up(error, asked) from error
         if self._has_answered and seconds >= 5:
             notice(f"{self._url}: {_cause(error)}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
 
+    def is_unreachable(self, wait: float = 0) -> bool:
+        """Whether it has never answered, and its time would be up after this wait."""
+        deadline = self._started + FIRST_ANSWER_SECONDS
+        return not self._has_answered and time.monotonic() + wait > deadline
+
+    def given_up(self, error: BaseException, asked: float = 0) -> UnreachableError:
+        if not self._has_answered:
+            return UnreachableError(
+                f"Cannot reach {self._url} ({_cause(error)}). Check the network and the address."
+            )
+        why = f"asks to wait {asked:.0f} s" if asked > LONGEST_WAIT else "keeps failing"
+        return UnreachableError(
+            f"{self._url} {why} ({_cause(error)}). "
+            "Run the same command later: it goes on from where it stopped."
+        )
+
     def _check_response(self, response: requests.Response, **options: object) -> None:
         self._has_answered = True
-        lags = "X-Database-Lag" in response.headers
-        if lags or response.status_code in _TRANSIENT_STATUSES:
+        status, wait = response.status_code, _retry_after(response)
+        is_ours = status in _FAILING_STATUSES and (wait or not self._client_retries)
+        if status in _BUSY_STATUSES or is_ours or (response.ok and wait > LONGEST_WAIT):
             response.close()
-            cause = "its database lags" if lags else f"HTTP {response.status_code}"
-            raise TransientError(cause, _retry_after(response))
+            raise TransientError(f"HTTP {status}", wait)
 
 
 def _retry_after(response: requests.Response) -> float:

@@ -18,6 +18,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from workbench.errors import MissingError, WorkbenchError
@@ -49,6 +50,19 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, not after hours of work, if nothing can be stored at `path`. Leaves no trace."""
+    folder = next(each for each in (path.absolute(), *path.absolute().parents) if each.exists())
+    try:
+        with TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise WorkbenchError(
+            f"Cannot write in {folder}: {error.strerror}. Make it a writable folder, or choose "
+            "another place."
+        ) from error
 
 
 def _flush(path: Path) -> None:

@@ -12,12 +12,23 @@ from urllib.parse import urlencode, urlsplit
 import mwclient
 import requests
 
-from workbench.errors import WorkbenchError
+from workbench.errors import UnreachableError, WorkbenchError
 from workbench.language import Language
-from workbench.net.web import Server, TransientError, check_url, user_agent, without_credentials
+from workbench.net import web
+from workbench.net.web import (
+    Server,
+    TransientError,
+    check_url,
+    refusal,
+    user_agent,
+    without_credentials,
+)
 from workbench.wiki.cache import ReplyCache
 
 Reply: TypeAlias = dict[str, Any]
+
+# Wikimedia asks for this pause after a request that took it this long.
+SLOW_SECONDS, PAUSE_SECONDS = 1.0, 5.0
 
 _EXAMPLE = "https://{lang}.wikipedia.org/w/api.php"
 _COMMON_PARAMETERS = {"formatversion": 2, "maxlag": 5}
@@ -74,7 +85,7 @@ class Wikis:
         url = self.access.url(language)
         if url not in self._apis:
             cache = ReplyCache(self._cache, url, self.access.refresh)
-            self._apis[url] = Api(url, Server(url, self._agent), self._limiter, cache)
+            self._apis[url] = Api(url, Server(url, self._agent, retries=True), self._limiter, cache)
         return self._apis[url]
 
     @property
@@ -92,6 +103,10 @@ class _RateLimiter:
         time.sleep(max(0, self.next_turn - time.monotonic()))
         self.next_turn = time.monotonic() + self.interval
 
+    def note(self, response: requests.Response, **options: object) -> None:
+        if response.elapsed.total_seconds() > SLOW_SECONDS:
+            self.next_turn = max(self.next_turn, time.monotonic() + PAUSE_SECONDS)
+
 
 class Api:
     def __init__(self, url: str, server: Server, limiter: _RateLimiter, cache: ReplyCache) -> None:
@@ -99,16 +114,19 @@ class Api:
         self.sent = 0
         self._server, self._limiter = server, limiter
         parts = urlsplit(url)
-        # mwclient would retry for hours, and not at all after a 429, so `Server` decides that.
+        # mwclient retries after lag, a server's error and a lost connection. `Server` adds what it
+        # lacks: a 429, the wait that a 503 names, a reply that is cut short, and the API's errors.
         self._client = mwclient.Site(
             parts.netloc,
             parts.path.removesuffix("api.php").rstrip("/") + "/",
             scheme=parts.scheme,
             pool=server.session,
-            max_retries=0,
+            max_retries=web.ATTEMPTS - 1,
+            retry_timeout=4 * web.FIRST_WAIT,  # it grows by this much each time
+            wait_callback=self._before_retry,
             do_init=False,
         )
-        server.session.hooks["response"].append(self._refuse_redirect)
+        server.session.hooks["response"] += [self._refuse_redirect, limiter.note]
 
     def query(self, purpose: str = "", **parameters: object) -> Iterator[Reply]:
         """Each part of a continued answer. Queries with different `purpose` are cached apart."""
@@ -135,10 +153,13 @@ class Api:
         method = "GET" if len(urlencode(request)) < _LONGEST_QUERY else "POST"
         self._client.requests["timeout"] = self._server.timeouts
         try:
-            reply = self._client.raw_api("query", method, False, **request, **_COMMON_PARAMETERS)
+            reply = self._client.raw_api("query", method, **request, **_COMMON_PARAMETERS)
         except requests.HTTPError as error:
-            status = getattr(error.response, "status_code", "error")
-            raise self._not_an_api(f"HTTP {status}") from error
+            raise self._failure(error.response) from error
+        except (requests.ConnectionError, requests.Timeout) as error:
+            raise self._server.given_up(error) from error
+        except mwclient.errors.MaximumRetriesExceeded as error:
+            raise self._server.given_up(TransientError("its database lags")) from error
         except mwclient.errors.MwClientError as error:
             text = getattr(error, "response_text", None) or ""
             if self.sent or text[:1] in "{":
@@ -155,6 +176,22 @@ class Api:
         if not isinstance(reply, dict) or reply.keys().isdisjoint({"batchcomplete", "continue"}):
             raise self._not_an_api("JSON of another kind")
         return reply
+
+    def _before_retry(self, sleeper: Any, retries: int, request: object) -> None:
+        if self._server.is_unreachable(sleeper.retry_timeout * (retries - 1)):
+            raise mwclient.errors.MaximumRetriesExceeded  # mwclient then raises the real cause
+        self._limiter.wait()
+
+    def _failure(self, response: Any) -> WorkbenchError:
+        status = f"HTTP {response.status_code}"
+        if response.status_code >= 500:
+            return self._server.given_up(TransientError(status))
+        if response.status_code == 403:
+            return UnreachableError(
+                f"{self.url} refuses us ({status}): {refusal(response)}\n"
+                "Check --contact, and lower --rate."
+            )
+        return self._not_an_api(status)
 
     def _refuse_redirect(self, response: requests.Response, **options: object) -> None:
         """A POST would lose its query on the way."""
