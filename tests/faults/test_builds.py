@@ -112,6 +112,14 @@ def test_a_full_disk_is_named_and_costs_nothing(build, tmp_path):
     assert build.entries() == [old, "manifest"] and build.hash() == old
 
 
+def test_a_destination_that_cannot_be_written_is_refused_before_the_work(build, tmp_path):
+    shutil.rmtree(build.folder)
+    build.folder.write_text("A file where the folder belongs, which stops root too.")
+    child = Child(tmp_path, *build.again, fault=SignalAt(0)).wait()
+    assert child.status == 2 and str(build.folder) in child.err and "Traceback" not in child.err
+    assert child.steps <= 4  # the probes, and no draft, run or cache
+
+
 def test_ctrl_c_ends_quietly(build, tmp_path):
     old = build.hash()
     child = Child(tmp_path, *build.again, fault=SignalAt(4, signal.SIGINT)).wait()

@@ -1,35 +1,86 @@
+import errno
+import os
+
 import pytest
 
 from tests import generated
 from workbench.build.index import store_index
+from workbench.errors import WorkbenchError
 from workbench.index import build, shard
 from workbench.runtime.workers import Workers
 from workbench.wiki.article import Article
 from workbench.workspace import Workspace
 
+ARTICLES = [Article(f"Page {n}", text) for n, text in enumerate(generated.texts(10))]
+FULL_DISK = OSError(errno.ENOSPC, "No space left on device")
 
-def test_an_interrupted_build_reuses_its_finished_shards(home, monkeypatch):
+
+@pytest.fixture
+def store(home, monkeypatch):
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 1)  # an article a shard
-    articles = [Article(f"Page {n}", text) for n, text in enumerate(generated.texts(10))]
-    workspace, write, written = Workspace(home), shard._write_database, []
+    workspace = Workspace(home)
+    return lambda name, jobs=1: store_index(
+        workspace, workspace.language("en"), ARTICLES, "", name=name, workers=Workers(jobs)
+    )
 
-    def write_or_stop(*arguments):
-        written.append(arguments)
-        if len(written) == 7:
-            raise KeyboardInterrupt
+
+@pytest.fixture
+def written(monkeypatch):
+    """Gets an entry for each shard that is begun."""
+    calls, write = [], shard._write_database
+    monkeypatch.setattr(shard, "_write_database", lambda *given: calls.append(write(*given)))
+    return calls
+
+
+def assert_same(index, other):
+    assert index.columns["stream"].tolist() == other.columns["stream"].tolist()
+    assert index.searcher.matches(["balax"], 10) == other.searcher.matches(["balax"], 10) != []
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), FULL_DISK, MemoryError()])
+def test_a_failed_build_reuses_its_finished_shards(store, written, monkeypatch, fault):
+    write = shard._write_database
+
+    def write_or_fail(*arguments):
         write(*arguments)
+        if len(written) == 7:
+            raise fault
 
-    def store(name):
-        language = workspace.language("en")
-        return store_index(workspace, language, articles, "", name=name, workers=Workers(1))
-
-    whole = store("whole")
-    monkeypatch.setattr(shard, "_write_database", write_or_stop)
-    with pytest.raises(KeyboardInterrupt):
+    monkeypatch.setattr(shard, "_write_database", write_or_fail)
+    with pytest.raises((type(fault), WorkbenchError)):
         store("resumed")
     resumed = store("resumed")
-
     # Six were finished, one was lost, and four were left.
     assert len(written) == 6 + 1 + 4
-    assert resumed.columns["stream"].tolist() == whole.columns["stream"].tolist()
-    assert resumed.searcher.matches(["balax"], 10) == whole.searcher.matches(["balax"], 10) != []
+    assert_same(resumed, store("whole"))
+
+
+def test_a_disk_that_fills_during_the_merge_costs_no_shard(store, written, home, monkeypatch):
+    def fail(*arguments):
+        raise FULL_DISK
+
+    with monkeypatch.context() as patch, pytest.raises(WorkbenchError, match="Free some space"):
+        patch.setattr(build, "_merge_databases", fail)
+        store("resumed")
+    draft = home / "indexes/en/word/resumed/.building"
+    assert [path.name for path in draft.iterdir()] == ["shards"]
+    resumed = store("resumed")
+    assert len(written) == 10 and not draft.exists()
+    assert_same(resumed, store("whole"))
+
+
+def build_or_die(folder, tokenizer, task):
+    if task[0] == 9:
+        os._exit(1)
+    return shard.build_shard(folder, tokenizer, task)
+
+
+def test_a_dead_worker_costs_only_the_shards_in_progress(store, written, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(WorkbenchError, match="worker"):
+        patch.setattr(build, "build_shard", build_or_die)
+        store("resumed", jobs=2)
+    written.clear()
+    resumed = store("resumed")
+    # The dead worker's own, and at most the other worker's.
+    assert len(written) in (1, 2)
+    assert_same(resumed, store("whole"))

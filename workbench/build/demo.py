@@ -11,6 +11,7 @@ from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.scores import Scores
 from workbench.goldset.reciprocal import Selection
+from workbench.index.search import forget_indexes
 from workbench.methods.document import Need
 from workbench.methods.registry import choose_methods
 from workbench.runtime.progress import track
@@ -37,7 +38,7 @@ def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
         )
     chosen = choose_methods(experiment.methods)
     with_index = not chosen or any(Need.INDEX in method.needs for method in chosen.values())
-    with TemporaryDirectory(prefix="workbench-demo-") as home:
+    with TemporaryDirectory(prefix="workbench-demo-", ignore_cleanup_errors=True) as home:
         workspace = Workspace(Path(home))
         languages = workspace.languages(experiment.langs or "all")
         # Each wiki is too small for a pool of workers to pay.
@@ -54,6 +55,7 @@ def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
                 notice(str(error))
                 with_index = False
         scores = evaluate(workspace, replace(experiment, gold=(_GOLD,)), workers)
+        forget_indexes()
     is_named = experiment.langs and not means_all(experiment.langs)
     example = languages[0].code if is_named else "CODE"
     return replace(scores, closing_notices=(_NOTICE.format(lang=example),))

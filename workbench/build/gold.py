@@ -63,6 +63,7 @@ def store_gold(
                 source.documents(source.choose(titles)), attrgetter("text"), doubts.append
             )
             figures = write_documents(draft, documents, language.matcher())
+            source.graph.close()
         source.losses.report(language)
         provenance = {
             "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),

@@ -17,7 +17,7 @@ from workbench.io.files import expand_folders
 from workbench.language import PIECES, SETTINGS, STOP_LIST, Language, language_tag, read_language
 from workbench.reference.counts import Reference
 from workbench.runtime.workers import Workers
-from workbench.store.slots import replacing
+from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
 from workbench.text.pieces import pack_pieces
 from workbench.text.stemming import SNOWBALL_NAMES
@@ -77,6 +77,8 @@ def add_language(
     code = _free_code(workspace, code, force)
     if tokenizer not in (None, WORD, SENTENCEPIECE):
         raise unknown("tokenizer for a new language", tokenizer, [WORD, SENTENCEPIECE])
+    for folder in workspace.home / "langs", workspace.reference_slot(code).folder:
+        check_writable(folder)
     paths = expand_folders(paths)
     source = [path.name for path in paths]
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:

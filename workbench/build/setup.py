@@ -36,6 +36,7 @@ from workbench.runtime.workers import Workers
 from workbench.store.slots import check_writable
 from workbench.wiki.api import Wikis
 from workbench.wiki.site import Site
+from workbench.wiki.templates import import_template_parser
 from workbench.workspace import Workspace
 
 REFERENCE, INDEX, GOLD = "reference", "index", "gold"
@@ -80,6 +81,8 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
         raise WorkbenchError("--topics, --api and --refresh are for the live wiki. Add --live.")
     each.check_placeholders(languages, {"--dump-url": list(options.dump_urls)})
     check_writable(workspace.home)
+    if set(options.parts) != {"reference"}:
+        import_template_parser()
     uses_wiki = options.live_parts.intersection(options.parts or _SPACE)
     wikis = options.wiki.open_wikis(workspace, languages) if uses_wiki else None
     jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}

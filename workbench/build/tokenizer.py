@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
 from workbench.language import PIECES, Language
 from workbench.runtime.workers import Workers
-from workbench.text.pieces import load_pieces
+from workbench.text.pieces import import_sentencepiece, load_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 from workbench.text.training import sample_text, train_pieces
 from workbench.workspace import TOKENIZER_FORMAT, Workspace
@@ -29,6 +29,7 @@ def train_tokenizer(
     if name.lower() in (WORD, STEM, LEMMA):
         raise WorkbenchError(f"The tokenizer '{name}' is built in. Choose another --name.")
     workspace.tokenizer_slot(language.code, name).check_free(force)
+    import_sentencepiece()
     paths = expand_folders(paths)
     text = sample_text(read_corpus(paths, language, workers=workers), seed)
     model = train_pieces(text, language.tokenizer, size)

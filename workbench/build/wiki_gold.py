@@ -14,6 +14,8 @@ from workbench.goldset.reciprocal import Selection
 from workbench.language import Language
 from workbench.runtime.workers import Workers
 from workbench.wiki.site import TOPIC_WIKI
+from workbench.wiki.sources import Source
+from workbench.wiki.templates import import_template_parser
 from workbench.wiki.titles import read_titles, topic_list, written_title
 from workbench.workspace import Workspace
 
@@ -57,6 +59,8 @@ def build_wiki_gold(
                 f"the {language.name} titles with --titles."
             )
         files = [Path(each.filled_in(path, language)) for path in articles.sources]
+        if Source(files, language, workers).has_wikitext:
+            import_template_parser()  # which only the second pass over the files needs
         chosen = english or _titles(articles.titles, language) or None
         return tell_stored(
             store_gold(workspace, language, name, files, selection, chosen, (), force, workers)
@@ -79,6 +83,7 @@ def build_wiki_gold(
         )
 
     if not articles.sources:
+        import_template_parser()
         wikis = live.open_wikis(workspace, languages)
     to_build = each.still_to_build(
         languages, lambda code: workspace.gold_slot(code, name), force or live.dry_run

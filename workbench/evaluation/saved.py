@@ -28,7 +28,7 @@ from workbench.evaluation.scoring import match_runs
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.store.slots import MANIFEST, Slot, hash_json
+from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 2
@@ -54,6 +54,7 @@ def check_folder(folder: Path, force: bool) -> None:
         raise WorkbenchError(f"{folder} has a {MANIFEST} of something else. Save elsewhere.")
     if holds_evaluation(folder) and not force:
         raise WorkbenchError(f"{folder} is in use. Replace it with --force, or save elsewhere.")
+    check_writable(folder)
 
 
 def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:

@@ -125,6 +125,10 @@ class LinkGraph:
         self._titles = _mapped(titles, np.uint8)
         self._title_ends = np.append(0, self._pages["title_size"].cumsum(dtype=np.int64))
 
+    def close(self) -> None:
+        """Unmap the files. Windows neither removes a mapped file nor moves its folder."""
+        del self._edges, self._titles
+
     @property
     def dead_share(self) -> float:
         """The share of all links that lead to no article in the files."""

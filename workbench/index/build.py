@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Hashes, Ints, distinct
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.index.layout import (
     ARTICLE_LAYOUT,
     BOUNDARY,
@@ -22,7 +24,7 @@ from workbench.index.layout import (
     import_xapian,
 )
 from workbench.index.pairs import write_pairs
-from workbench.index.shard import Entry, build_shard
+from workbench.index.shard import SHARD_NAME, Entry, build_shard
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
 from workbench.store.columns import append_columns, map_columns
@@ -44,33 +46,64 @@ def write_index(
     source: object,
     workers: Workers,
 ) -> None:
-    """Fill the draft and publish it. Shards that an interrupted build left in it are reused."""
+    """Fill the draft and publish it. A failure leaves the finished shards, for a rerun to use."""
     import_xapian()
-    shards_folder = draft.folder / _SHARDS_FOLDER
-    shards_folder.mkdir(exist_ok=True)
+    _drop_unfinished(draft.folder)
+    try:
+        shards = _build_shards(articles, tokenizer, draft.folder / _SHARDS_FOLDER, workers)
+        merged = replace(draft, folder=draft.folder / "merged")
+        details = _merge(shards, merged.folder, draft.folder / "scratch", workers)
+        details |= {"source": source, "tokenizer": tokenizer.to_json()}
+        # Xapian's files hold a random id, so the hash is taken from what went in.
+        merged.publish(FORMAT, details, content=[shard.name for shard in shards])
+    except BaseException:
+        if kept := _drop_unfinished(draft.folder):
+            notice(
+                f"The finished parts of the index are kept ({kept:,}), and the same command goes "
+                "on from them. `workbench clean --only drafts` frees their space."
+            )
+        raise
+
+
+def _drop_unfinished(folder: Path) -> int:
+    """Remove all but the finished shards, and count those."""
+    shards = folder / _SHARDS_FOLDER
+    finished = {path for path in shards.glob("*") if SHARD_NAME.fullmatch(path.name)}
+    for path in {*folder.glob("*"), *shards.glob("*")} - finished - {shards}:
+        with suppress(OSError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return len(finished)
+
+
+def _build_shards(
+    articles: Iterable[Article], tokenizer: Tokenizer, folder: Path, workers: Workers
+) -> list[Path]:
+    folder.mkdir(exist_ok=True)
     entries = (
         Entry(article.title, article.page_id, article.text)
         for article in articles
         if len(article.text) > MIN_CHARACTERS
     )
     groups = enumerate(batches(entries, lambda entry: len(entry.text), SHARD_CHARACTERS))
-    shards = list(workers.map(partial(build_shard, shards_folder, tokenizer), groups))
+    shards = list(workers.map(partial(build_shard, folder, tokenizer), groups))
     if not shards:
         raise WorkbenchError(
             f"No article has more than {MIN_CHARACTERS} characters, so there is nothing to index. "
             "Give a Wikipedia dump, or JSON Lines with a title and a text on each line."
         )
-    for leftover in draft.folder.glob("*.bin"):
-        leftover.unlink()
+    return shards
+
+
+def _merge(shards: list[Path], folder: Path, scratch: Path, workers: Workers) -> dict[str, Any]:
+    """Make one index of the shards, and return its size."""
+    folder.mkdir()
+    scratch.mkdir()
     vocabulary = _all_terms(shards)
     boundary = int(vocabulary.searchsorted(hash_strings([BOUNDARY]))[0])
-    details = _merge_arrays(shards, vocabulary, boundary, draft.folder)
-    write_pairs(draft.folder, shards_folder / "pairs", boundary, workers)
-    _merge_databases([shard / DATABASE for shard in shards], draft.folder, workers)
-    shutil.rmtree(shards_folder)
-    details |= {"source": source, "tokenizer": tokenizer.to_json()}
-    # Xapian's files hold a random id, so the hash is taken from what went in.
-    draft.publish(FORMAT, details, content=[shard.name for shard in shards])
+    size = _merge_arrays(shards, vocabulary, boundary, folder)
+    write_pairs(folder, scratch / "pairs", boundary, workers)
+    _merge_databases([shard / DATABASE for shard in shards], folder, scratch, workers)
+    return size
 
 
 def _merge_arrays(
@@ -113,15 +146,15 @@ def _all_terms(shards: list[Path]) -> Hashes:
     return vocabulary
 
 
-def _merge_databases(databases: list[Path], folder: Path, workers: Workers) -> None:
+def _merge_databases(databases: list[Path], folder: Path, scratch: Path, workers: Workers) -> None:
     rounds = 0
     while len(databases) > FAN_IN:
         tasks = [
-            (group, folder / _SHARDS_FOLDER / f"merged-{rounds}-{number}")
+            (group, scratch / f"merged-{rounds}-{number}")
             for number, group in enumerate(batches(databases, lambda _: 1, FAN_IN))
         ]
         merged = list(track(workers.map(_compact, tasks), "Merging shards", len(tasks)))
-        # The shards themselves stay until the end, for a rerun after a kill.
+        # The shards themselves stay until the end, for a rerun after a failure.
         for used in databases if rounds else ():
             shutil.rmtree(used)
         databases, rounds = merged, rounds + 1

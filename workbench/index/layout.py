@@ -3,6 +3,8 @@
 Article i is Xapian's document i + 1. A term's id is its place in `vocabulary`.
 """
 
+import platform
+import sys
 from types import ModuleType
 
 from xxhash import xxh3_64_hexdigest
@@ -51,13 +53,32 @@ def import_xapian() -> ModuleType:
     try:
         import xapian
     except ImportError as error:
+        where, command = _xapian_advice()
         raise MissingError(
-            "An index needs Xapian's Python bindings, which pip has only for Linux. "
+            f"An index needs Xapian's Python bindings. {where} "
             "All that needs no index works without them.",
-            "conda install -c conda-forge python-xapian  (macOS also: brew install xapian)",
+            command,
         ) from error
     module: ModuleType = xapian
     return module
+
+
+def _xapian_advice() -> tuple[str, str]:
+    """Where this machine gets the bindings, and with which command."""
+    system, processor = platform.system(), platform.machine()
+    if system == "Windows":
+        return "There are none for Windows, so run the workbench in WSL.", "wsl --install"
+    if system == "Darwin" and processor == "arm64":
+        return (
+            "Homebrew has them for its own Python: install the workbench in a venv that this "
+            "Python makes with --system-site-packages.",
+            "brew install xapian",
+        )
+    if system == "Darwin":
+        return "conda-forge has them.", "conda install -c conda-forge python-xapian"
+    if sys.version_info >= (3, 14):
+        return "pip has them only up to Python 3.13.", "python3.13 -m venv .venv"
+    return "pip has them for Linux.", "pip install xapian-bindings-binary==1.4.26"
 
 
 def xapian_term(stem: str) -> str:

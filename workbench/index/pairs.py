@@ -58,6 +58,7 @@ def write_pairs(folder: Path, scratch: Path, boundary: int, workers: Workers) ->
         done = map_columns(bucket / _SORTED, PAIR_LAYOUT)
         append_columns(folder, LAYOUT, **done | {"pair_starts": done["pair_starts"] + written})
         written += len(done["pair_places"])
+        del done  # Windows removes no file that is mapped
         shutil.rmtree(bucket)
     append_columns(folder, LAYOUT, pair_starts=[written])
 

@@ -1,5 +1,6 @@
 """An open index: its statistics, its term vectors, and Xapian's answers."""
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -22,6 +23,12 @@ B = 0.75
 def open_index(slot: Slot) -> "Index":
     import_xapian()
     return _open_stored(slot.open(FORMAT))
+
+
+def forget_indexes() -> None:
+    """Close those that nothing else uses. Windows removes no file that is open."""
+    _open_stored.cache_clear()
+    gc.collect()
 
 
 @lru_cache(maxsize=16)

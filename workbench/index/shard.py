@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from workbench.store.columns import append_columns
 from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import STOP_MARK, Tokenizer
 
+SHARD_NAME = re.compile(r"\d+-[0-9a-f]{16}")  # of a finished one
 _SEPARATOR = "\n\n"
 
 

@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError, missing_extra
 from workbench.evaluation.scores import Overall, Result, Scores
 from workbench.render.grids import has_overall, scale
 from workbench.render.safety import one_line
-from workbench.store.slots import replacing
+from workbench.store.slots import check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,6 +51,9 @@ def check_plot(path: Path, force: bool) -> None:
         raise WorkbenchError(f"The folder {path.parent} does not exist. Make it first.")
     if path.exists() and not force:
         raise WorkbenchError(f"{path} exists already. Replace it with --force.")
+    if path.is_dir():
+        raise WorkbenchError(f"{path} is a folder. Name a file for the plot.")
+    check_writable(path.parent)
     _check_library()
 
 

@@ -28,6 +28,7 @@ from workbench.version import VERSION
 MANIFEST = "manifest.json"
 _SCRATCH = ".building"
 _LOCK = ".lock"
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DATA_FOLDER = re.compile(r"[0-9a-f]{16}\.\d+")
 
 
@@ -59,9 +60,9 @@ def check_writable(path: Path) -> None:
         with TemporaryFile(dir=folder):
             pass
     except OSError as error:
+        cure = "Free some space" if error.errno in _DISK_FULL else "Make it a writable folder"
         raise WorkbenchError(
-            f"Cannot write in {folder}: {error.strerror}. Make it a writable folder, or choose "
-            "another place."
+            f"Cannot write in {folder}: {error.strerror}. {cure}, or choose another place."
         ) from error
 
 
@@ -186,16 +187,18 @@ class Slot:
         return sorted(path for path in self.folder.iterdir() if _DATA_FOLDER.fullmatch(path.name))
 
     def check_free(self, force: bool) -> None:
+        """Raises if a build could not be stored here."""
         if self.exists() and not force:
             raise WorkbenchError(
                 f"The {self.label} exists already. Replace it with --force, or use another --name."
             )
+        check_writable(self.folder)
 
     @contextmanager
     def build(self, force: bool, resumable: bool = False) -> Iterator["Draft"]:
         """Yield a draft to fill and publish. Bad input leaves the workspace as it was.
 
-        A resumable draft keeps its files through a kill or Ctrl-C, for the next build to reuse.
+        What a failed build leaves in a resumable draft stays there, for the next build to reuse.
         """
         created = [folder for folder in (self.folder, *self.folder.parents) if not folder.exists()]
         scratch = self.folder / _SCRATCH
@@ -208,15 +211,14 @@ class Slot:
                 scratch.mkdir(exist_ok=True)
                 try:
                     yield Draft(self, scratch)
-                except KeyboardInterrupt:
-                    keep = resumable
+                except BaseException:
+                    keep = resumable and any(each.is_file() for each in scratch.rglob("*"))
                     raise
                 finally:
                     if not keep:
                         shutil.rmtree(scratch, ignore_errors=True)
         except OSError as error:
-            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            cure = "Free some space" if is_full else "Make the folder writable"
+            cure = "Free some space" if error.errno in _DISK_FULL else "Make the folder writable"
             raise WorkbenchError(
                 f"Cannot store the {self.label} in {self.folder}: {error.strerror or error}.\n"
                 f"Nothing stored was changed. {cure} or use another --home, then run again."

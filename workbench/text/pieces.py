@@ -6,6 +6,9 @@ import zlib
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from types import ModuleType
+
+from workbench.errors import MissingError
 
 # Models are trained with this mark after each word, so that endings are pieces of their own.
 WORD_END = "▁"
@@ -16,11 +19,22 @@ _MAX_ENDINGS = 40
 _SHARE_OF_ENDINGS = 0.6
 
 
+def import_sentencepiece() -> ModuleType:
+    try:
+        import sentencepiece
+    except ImportError as error:
+        raise MissingError(
+            "This tokenizer needs sentencepiece. Where it has no wheel, it needs CMake and a C++ "
+            "compiler.",
+            "pip install sentencepiece",
+        ) from error
+    module: ModuleType = sentencepiece
+    return module
+
+
 class Pieces:
     def __init__(self, model: bytes) -> None:
-        from sentencepiece import SentencePieceProcessor
-
-        self._processor = SentencePieceProcessor(model_proto=model)
+        self._processor = import_sentencepiece().SentencePieceProcessor(model_proto=model)
         if len(self._processor) < 2:
             raise RuntimeError("the model is empty")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from workbench.errors import WorkbenchError
+from workbench.text.pieces import import_sentencepiece
 from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.unspaced import in_unspaced_script, unspaced_run_pattern
 
@@ -37,8 +38,7 @@ def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTER
 
 def train_pieces(text: str, tokenizer: Tokenizer, size: int | None = None) -> bytes:
     """A sentencepiece model, the same for the same text. A small text gives fewer pieces."""
-    from sentencepiece import SentencePieceTrainer
-
+    trainer = import_sentencepiece().SentencePieceTrainer
     strings = (
         _distinct_words(text, tokenizer) if tokenizer.spaced else _unspaced_runs(text, tokenizer)
     )
@@ -55,7 +55,7 @@ def train_pieces(text: str, tokenizer: Tokenizer, size: int | None = None) -> by
             f"Give a --vocab-size well above {fewest:,}."
         )
     model = io.BytesIO()
-    SentencePieceTrainer.train(
+    trainer.train(
         sentence_iterator=iter(strings),
         model_writer=model,
         vocab_size=size,

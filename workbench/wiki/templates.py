@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
+from types import ModuleType
 
-import mwparserfromhell
-
+from workbench.errors import MissingError
 from workbench.wiki.markup import BOUNDARY, BrokenPageError
 from workbench.wiki.site import Site, name_key, tidy_title, without_qualifier
 
@@ -131,13 +132,30 @@ def _measure(arguments: list[str]) -> str:
     return " ".join(words).replace("(-)", "")
 
 
+def import_template_parser() -> ModuleType:
+    try:
+        import mwparserfromhell
+    except ImportError as error:
+        raise MissingError(
+            "Reading wikitext needs mwparserfromhell, which has no wheel for this Python. With "
+            "WITH_EXTENSION=0 in the environment, it installs without a compiler.",
+            "pip install mwparserfromhell",
+        ) from error
+    return mwparserfromhell
+
+
 def _arguments(text: str) -> dict[str, str]:
-    if not re.search(r"[=\[<]", text):
-        return {str(number): value.strip() for number, value in enumerate(text.split("|"), 1)}
+    """By name, or by number from 1. Only a link or a tag can hide a bar or an equals sign."""
+    if "[" not in text and "<" not in text:
+        numbers = map(str, count(1))
+        pairs = (
+            each.split("=", 1) if "=" in each else (next(numbers), each) for each in text.split("|")
+        )
+        return {name.strip(): value.strip() for name, value in pairs}
     # The parser is quadratic in unclosed brackets and tags, of which real arguments have few.
     if text.count("[") + text.count("<") > MAX_DEPTH:
         return {}
-    call = mwparserfromhell.parse("{{_|" + text + "}}", skip_style_tags=True)
+    call = import_template_parser().parse("{{_|" + text + "}}", skip_style_tags=True)
     return {
         str(argument.name).strip(): str(argument.value).strip()
         for template in call.filter_templates(recursive=False)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.errors import WorkbenchError
+from workbench.errors import MissingError, WorkbenchError
 from workbench.methods.ranker.features import DECREASING, INCREASING
 from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
 
@@ -37,6 +37,12 @@ _DECIMALS = 5
 def load_lightgbm() -> ModuleType:
     try:
         import lightgbm
+    except ModuleNotFoundError as error:
+        raise MissingError(
+            "Training a ranker needs LightGBM. Where it has no wheel, it needs a C++ compiler. "
+            "All other methods work without it, and so does -m ranker:model=shipped.",
+            "pip install lightgbm",
+        ) from error
     except (ImportError, OSError) as error:
         raise WorkbenchError(
             f"Training a ranker needs LightGBM, which cannot be loaded: {error}\n"

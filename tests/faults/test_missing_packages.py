@@ -1,0 +1,54 @@
+"""Where a package has no wheel, all that doesn't need it works, and the rest says what to do."""
+
+import platform
+import subprocess
+import sys
+
+import pytest
+
+from tests.faults.test_builds import DEMO
+from workbench.errors import MissingError
+from workbench.index.layout import import_xapian
+
+WITHOUT_WHEELS = ("lightgbm", "mwparserfromhell", "sentencepiece", "xapian")
+
+
+def test_the_demo_and_the_shipped_ranker_need_none_of_them(tmp_path):
+    script = f"""if True:
+        import sys
+        sys.modules.update(dict.fromkeys({WITHOUT_WHEELS}))
+        from workbench.cli.main import run
+        run(["evaluate", "--demo", "-m", "likey,ranker:model=shipped", "-j", "1"])"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0 and "Mean of 11 languages" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("package", "command"),
+    [
+        ("mwparserfromhell", ["gold", "build", "--name", "a", "--from", DEMO]),
+        ("mwparserfromhell", ["setup", "--dump-url", DEMO, "--europarl-url", DEMO]),
+        ("sentencepiece", ["tokenizer", "train", DEMO]),
+    ],
+)
+def test_a_build_names_the_package_before_it_starts(cli, home, monkeypatch, package, command):
+    monkeypatch.setitem(sys.modules, package, None)
+    assert f"pip install {package}" in cli(*command, "-l", "en", status=2).err
+    assert not any(home.rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("system", "processor", "advice"),
+    [
+        ("Windows", "AMD64", "wsl --install"),
+        ("Darwin", "arm64", "brew install xapian"),
+        ("Darwin", "x86_64", "conda-forge python-xapian"),
+        ("Linux", "x86_64", "pip install xapian-bindings-binary"),
+    ],
+)
+def test_xapian_advice_fits_the_machine(monkeypatch, system, processor, advice):
+    monkeypatch.setitem(sys.modules, "xapian", None)
+    monkeypatch.setattr(platform, "system", lambda: system)
+    monkeypatch.setattr(platform, "machine", lambda: processor)
+    with pytest.raises(MissingError, match=advice):
+        import_xapian()
