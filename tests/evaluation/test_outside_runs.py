@@ -107,7 +107,7 @@ def test_a_row_a_phrase_needs_no_rank_and_is_never_cut(tmp_path):
         ("", "has no documents"),
         ('{"keyphrases": []}', "line 1 has no id"),
         ('{"id": 1, "text": "oak"}', "line 1 has no keyphrases"),
-        ('{"id": 1, "keyphrases": {"oak": 0.2}}', "no order"),
+        ('{"id": 1, "keyphrases": {"oak": "tree"}}', "no order"),
         ('{"id": 1, "keyphrases": [0.2]}', "0.2 is not a keyphrase"),
         ('{"id": 1, "keyphrases": ["a"]}\n{"id": "1", "keyphrases": ["b"]}', "line 2 gives the id"),
         ('{"id": 1, "keyphrase": "a", "rank": "top"}', "no usable rank"),

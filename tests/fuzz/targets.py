@@ -122,7 +122,13 @@ def tokenizer(data, folder):
     each.matcher().key(tokens.text)
 
 
-@target(RECORD, f"[\n{RECORD}]", '{"text": "a", "keywords": "b; c", "provenance": {"credit": 1}}')
+@target(
+    '{"document": ["a", "-LRB-"], "extractive_keyphrases": [["a", "b"]], "title": ["c"]}',
+    '{"text": "a", "metadata": {"title": "b"}, "subjects": [{"labels": {"de": "c"}}]}',
+    RECORD,
+    f"[\n{RECORD}]",
+    '{"text": "a", "keywords": "b; c", "provenance": {"credit": 1}}',
+)
 def records(data, folder):
     _extract(_file(folder / "a.jsonl", data))
     _import(folder / "a.jsonl")
@@ -153,7 +159,39 @@ def layouts(data, folder):
 
 
 @target(
+    "TY  - JOUR\nTI  - Eis\nAB  - Eis\ntaut.\nKW  - a\nb\nID  - 1\nER  - \n",
+    "FN X\nVR 1.0\nPT J\nTI Eis\n   taut\nDE a; b\nUT 1\nER\nEF",
+    'PT\tTI\tDE\tUT\nJ\t"Eis\ta; b\t1\t\n',
+    '@string{s = "x"}\n@book{a, title = {K{\\"a}se $x^2$ 5%}, abstract = s, keywords = "a, b"}',
+)
+def bibliography(data, folder):
+    for name in "a.txt", "a.ris", "a.bib":
+        _extract(_file(folder / name, data))
+    _import(folder / "a.txt")
+
+
+@target(
+    "<a><tokens><token><word>-LRB-</word><CharacterOffsetEnd>1</CharacterOffsetEnd></token>"
+    "<token><word>Eis</word></token></tokens></a>",
+    '{"a": [["b", "c"], ["d"]], "b": []}',
+)
+def ake(data, folder):
+    is_text = data.startswith(b"<")
+    _file(folder / "ake/test/a.xml", data if is_text else b"<token><word>b</word></token>")
+    _file(folder / "ake/references/test.reader.json", b'{"a": ["b"]}' if is_text else data)
+    _import(folder / "ake")
+
+
+@target("a . <eos> b <digit>;c;<peos>;d\n\ne\n")
+def one2seq(data, folder):
+    _file(folder / "lines/test_src.txt", data)
+    _file(folder / "lines/test_trg.txt", data.replace(b"<eos>", b";"))
+    _import(folder / "lines")
+
+
+@target(
     '{"id": 1, "keyphrases": [{"text": "a", "score": 1}, "b", ["c", 0.5]]}',
+    '{"a": {"b": 0.5, "c <eos>": 1}, "d": [["e"]]}',
     "id,rank,keyphrase\n1,2,a\n1,1,b\n",
     "id\tkeyphrases\n1\t[('a', 0.5)]\n2\ta;b\n",
 )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from workbench.errors import WorkbenchError
+from workbench.io.records import by_column_key
 from workbench.io.tables import read_table
 
 WANTED = [["id"], ["text"]]
@@ -16,7 +17,8 @@ CELLS = st.text('ab ä,;|\t"\n', min_size=1).map(lambda cell: f"x{cell}")
 
 
 def rows_of(path):
-    return [{name: row[name] for name in ("id", "text")} for _, row in read_table(path, WANTED)]
+    rows = (by_column_key(row) for _, row in read_table(path, WANTED))
+    return [{name: row[name] for name in ("id", "text")} for row in rows]
 
 
 def table(folder, content):

@@ -56,6 +56,7 @@ class Building(InWorkspace):
         text_columns: Names = None,
         keyphrase_column: str | None = None,
         separator: str | None = None,
+        nested: str | None = None,
         stemmed: bool = False,
         force: bool = False,
     ) -> Facts:
@@ -72,7 +73,7 @@ class Building(InWorkspace):
         fields = Fields(id_column, tuple(split_names(text_columns)), keyphrase_column)
         language = self._workspace.language(lang)
         return import_gold(
-            self._workspace, language, name, paths, rows, fields, separator, stemmed, force
+            self._workspace, language, name, paths, rows, fields, separator, nested, stemmed, force
         )
 
     def export_gold(
@@ -145,6 +146,7 @@ class Building(InWorkspace):
         tokenizer: str = WORD,
         min_count: int = 1,
         wrapped: bool = False,
+        text_columns: Names = None,
         force: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -161,6 +163,7 @@ class Building(InWorkspace):
             tokenizer=tokenizer,
             min_count=min_count,
             wrapped=wrapped,
+            columns=split_names(text_columns),
             force=force,
             workers=Workers(jobs, scheduler),
         )
@@ -206,6 +209,7 @@ class Building(InWorkspace):
         *,
         name: str = SENTENCEPIECE,
         vocab_size: int | None = None,
+        text_columns: Names = None,
         seed: int = 0,
         force: bool = False,
         jobs: int | None = None,
@@ -220,6 +224,7 @@ class Building(InWorkspace):
             as_paths(paths),
             name=name,
             size=vocab_size,
+            columns=split_names(text_columns),
             seed=seed,
             force=force,
             workers=Workers(jobs),
@@ -235,6 +240,7 @@ class Building(InWorkspace):
         vocab_size: int | None = None,
         min_count: int = 1,
         wrapped: bool = False,
+        text_columns: Names = None,
         seed: int = 0,
         force: bool = False,
         jobs: int | None = None,
@@ -252,6 +258,7 @@ class Building(InWorkspace):
             size=vocab_size,
             min_count=min_count,
             wrapped=wrapped,
+            columns=split_names(text_columns),
             seed=seed,
             force=force,
             workers=Workers(jobs),

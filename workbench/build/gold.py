@@ -9,12 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.errors import WorkbenchError, announce, notice
+from workbench.errors import WorkbenchError, announce, notice, some_of, unknown
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import fold_number, in_split, scored_sample
 from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.entries import NESTED
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import ALL
 from workbench.goldset.reciprocal import Selection, credit
@@ -133,13 +134,16 @@ def import_gold(
     records: object,
     fields: Fields,
     separator: str | None,
+    nested: str | None,
     stemmed: bool,
     force: bool,
 ) -> dict[str, Any]:
     """From `paths` or, if there are none, from `records` in memory."""
     others = set(workspace.language_codes()) - {language.code, language.code.split("-")[0]}
     separator = None if separator is None else named_separator(separator)
-    source = Benchmark(paths, language, others, fields, separator, stemmed, records)
+    if nested not in (None, *NESTED):
+        raise unknown("value of --nested", str(nested), NESTED)
+    source = Benchmark(paths, language, others, fields, separator, stemmed, records, nested)
     audit = Audit(language.matcher())
     doubts: list[str] = []
     documents = LanguageCheck(workspace, language).watch(
@@ -154,7 +158,13 @@ def import_gold(
         # An export brings its notices along, and must arrive unchanged.
         notices = source.notices + ([] if source.provenances else doubts + audit.notices())
         gold = publish_gold(draft, figures, _provenance(source), notices)
-    return tell_stored(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
+    facts = tell_stored(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
+    if empty := audit.without_keyphrases:
+        notice(
+            f"{len(empty):,} of {audit.splits.total():,} documents have no keyphrases "
+            f"({some_of(empty)}). They are stored, but not scored."
+        )
+    return facts | {"without_keyphrases": len(empty)}
 
 
 def _provenance(source: Benchmark) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -69,6 +69,7 @@ def add_language(
     size: int | None = None,
     min_count: int = 1,
     wrapped: bool = False,
+    columns: Sequence[str] = (),
     seed: int = 0,
     force: bool = False,
     workers: Workers = Workers(),
@@ -83,7 +84,8 @@ def add_language(
     source = [path.name for path in paths]
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
-        corpus = read_corpus(paths, Language(code, draft, code, Tokenizer()), wrapped, workers)
+        bare = Language(code, draft, code, Tokenizer())
+        corpus = read_corpus(paths, bare, wrapped, workers, columns)
         # A dump is slow to read twice, and a pipe cannot be.
         text = unicodedata.normalize("NFC", sample_text(_copied(corpus, copy), seed))
         settings = Tokenizer(joiners=survey.joiners(text), spaced=_is_spaced(text, tokenizer))

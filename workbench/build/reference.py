@@ -1,14 +1,15 @@
 """Build a reference from the user's corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import notice
 from workbench.extraction.language_check import LanguageCheck
-from workbench.io.files import expand_folders, inner_suffix, read_lines, total_bytes
+from workbench.io.files import expand_folders, inner_suffix, total_bytes
+from workbench.io.records import Fields, Reading
 from workbench.language import Language
 from workbench.reference.build import build_counts
-from workbench.reference.corpus import archive_lines, is_archive, passages
+from workbench.reference.corpus import archive_lines, file_passages, is_archive, passages
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers
@@ -25,12 +26,13 @@ def build_reference(
     tokenizer: str = WORD,
     min_count: int = 1,
     wrapped: bool = False,
+    columns: Sequence[str] = (),
     force: bool = False,
     workers: Workers = Workers(),
 ) -> Reference:
     language = workspace.language(lang)
     paths = expand_folders(paths)
-    corpus = read_corpus(paths, language, wrapped, workers)
+    corpus = read_corpus(paths, language, wrapped, workers, columns)
     reference = store_reference(
         workspace,
         language,
@@ -74,16 +76,21 @@ def store_reference(
 
 
 def read_corpus(
-    paths: list[Path], language: Language, wrapped: bool = False, workers: Workers = Workers()
+    paths: list[Path],
+    language: Language,
+    wrapped: bool = False,
+    workers: Workers = Workers(),
+    columns: Sequence[str] = (),
 ) -> Iterator[str]:
-    """The passages of text files, then those of dumps and article files."""
-    dumps = [path for path in paths if inner_suffix(path).startswith((".xml", ".json"))]
-    texts = [path for path in paths if path not in dumps]
-    with progress_bar("Counting the corpus", total_bytes(texts)) as advance:
-        for path in texts:
+    """The passages of text files and the texts of records, then those of dumps."""
+    dumps = [path for path in paths if inner_suffix(path).startswith(".xml")]
+    others = [path for path in paths if path not in dumps]
+    reading = Reading(Fields(texts=tuple(columns)))
+    with progress_bar("Counting the corpus", total_bytes(others)) as advance:
+        for path in others:
             if is_archive(path):
                 yield from passages(archive_lines(path, language.code, advance))
             else:
-                yield from passages(read_lines(path, language.code_page, advance), wrapped)
+                yield from file_passages(path, reading, language.code_page, wrapped, advance)
     if dumps:
         yield from (article.text for article in read_articles(dumps, language, workers))

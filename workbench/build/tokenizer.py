@@ -1,5 +1,6 @@
 """Train a sentencepiece tokenizer, and store it under a name."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ def train_tokenizer(
     *,
     name: str = SENTENCEPIECE,
     size: int | None = None,
+    columns: Sequence[str] = (),
     seed: int = 0,
     force: bool = False,
     workers: Workers = Workers(),
@@ -31,7 +33,7 @@ def train_tokenizer(
     workspace.tokenizer_slot(language.code, name).check_free(force)
     import_sentencepiece()
     paths = expand_folders(paths)
-    text = sample_text(read_corpus(paths, language, workers=workers), seed)
+    text = sample_text(read_corpus(paths, language, workers=workers, columns=columns), seed)
     model = train_pieces(text, language.tokenizer, size)
     about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}
     tokenizer = store_tokenizer(workspace, language, model, about, name=name, force=force)

@@ -31,6 +31,7 @@ from workbench.cli.options import (
     Seed,
     SeveralLangs,
     Split,
+    TextColumns,
     TokenizerName,
     Topics,
     VocabSize,
@@ -147,6 +148,7 @@ def build_reference(
     tokenizer: TokenizerName = "word",
     min_count: MinCount = 1,
     wrapped: Wrapped = False,
+    text_columns: TextColumns = None,
     force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -160,6 +162,7 @@ def build_reference(
         tokenizer=tokenizer,
         min_count=min_count,
         wrapped=wrapped,
+        text_columns=text_columns,
         force=force,
         jobs=jobs,
         scheduler=scheduler,
@@ -219,6 +222,7 @@ def train_tokenizer(
     lang: Lang,
     name: Name = "sentencepiece",
     vocab_size: VocabSize = None,
+    text_columns: TextColumns = None,
     seed: SampleSeed = 0,
     force: Force = False,
     jobs: Jobs = None,
@@ -226,7 +230,14 @@ def train_tokenizer(
 ) -> None:
     """Learn a language's endings from a corpus or, if it has no spaces, its words."""
     stored = bench(home).train_tokenizer(
-        paths, lang, name=name, vocab_size=vocab_size, seed=seed, force=force, jobs=jobs
+        paths,
+        lang,
+        name=name,
+        vocab_size=vocab_size,
+        text_columns=text_columns,
+        seed=seed,
+        force=force,
+        jobs=jobs,
     )
     print(printable(f"Stored the tokenizer '{name}': {stored['pieces']}.\nNext: {stored['next']}"))
 

@@ -151,6 +151,13 @@ def import_set(
         str | None,
         typer.Option(metavar="TEXT", help="What parts a cell's phrases. Default: the file's own."),
     ] = None,
+    nested: Annotated[
+        str | None,
+        typer.Option(
+            metavar="words|variants",
+            help="What a keyphrase that is a list holds. Default: what the texts show.",
+        ),
+    ] = None,
     stemmed: Annotated[
         bool, typer.Option("--stemmed", help="The keyphrases are stems: don't stem them again.")
     ] = False,
@@ -176,6 +183,7 @@ def import_set(
         text_columns=text_columns,
         keyphrase_column=keyphrase_column,
         separator=separator,
+        nested=nested,
         stemmed=stemmed,
         force=force,
     )

@@ -10,19 +10,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from math import isfinite
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.errors import WorkbenchError, some_of
+from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.run import Prediction, Run, as_lines, hashed
 from workbench.evaluation.scores import Scores, Section
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell
 from workbench.io.files import inner_suffix
+from workbench.io.formats import read_records
+from workbench.io.jsonlines import Placed
+from workbench.io.markers import split_at_markers
 from workbench.io.memory import is_frame, memory_records
-from workbench.io.records import IDS, KEYPHRASES, Keyed, as_id, keyed, read_records
+from workbench.io.records import IDS, KEYPHRASES, Keyed, as_id, by_column_key
 from workbench.io.streams import name_of
 from workbench.store.slots import hash_json
 
@@ -31,6 +36,8 @@ _COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")
 _FORM = 'Write {"id": "…", "keyphrases": ["best", "next", …]}, or a table with these two columns.'
 # What keeps a spreadsheet from reading a cell as a formula.
 _GUARD = re.compile("^'(?=[=+@-])")
+_PRINTED_SCORE = re.compile(r" ?[:=(] ?-?\d*[.,]\d+(?:[eE]-?\d+)?\)?$")
+_RISES_BEYOND_CHANCE = 10
 
 
 class _Row(NamedTuple):
@@ -137,9 +144,21 @@ def clean_id(name: str) -> str:
 def read_run(
     path: Path, code_page: str | None = None, separator: str | None = None
 ) -> dict[str, tuple[str, ...]]:
-    """Each id's phrases in the file's order. Scores don't reorder them: low ones may be best."""
-    records = keyed(read_records(path, [IDS, _COLUMNS], _FORM, code_page), path)
-    return _lists(list(_rows(records)), name_of(path), separator)
+    """Each id's phrases in the file's order. A list's scores may be best when low."""
+    records = read_records(path, [IDS, _COLUMNS], _FORM, code_page)
+    return _lists(list(_rows(_a_record_a_document(records))), name_of(path), separator)
+
+
+def _a_record_a_document(records: Iterable[Placed]) -> Iterator[Keyed]:
+    """One object may hold them all by id, as ranx and ake-datasets write it."""
+    for place, record in records:
+        fields = by_column_key(record)
+        is_by_id = record and all(isinstance(each, list | dict) for each in record.values())
+        if is_by_id and fields.keys().isdisjoint(_COLUMNS):
+            for key, phrases in record.items():
+                yield f"{place}, id '{key[:80]}'", {"id": key, "keyphrases": phrases}, ""
+        else:
+            yield place, fields, ""
 
 
 def _records(source: Any, name: str) -> Iterator[Keyed]:
@@ -163,15 +182,46 @@ def _lists(rows: Sequence[_Row], origin: str, separator: str | None) -> dict[str
         return _gathered(rows)
     cells = [row.value for row in rows if isinstance(row.value, str)]
     mark = choose_separator(cells, origin) if separator is None else separator
+    mark = named_separator(mark)
+    rows = [
+        row._replace(value=split_cell(row.value, mark, row.place))
+        if isinstance(row.value, str)
+        else row
+        for row in rows
+    ]
+    _check_scores([row for row in rows if isinstance(row.value, dict)], origin)
     lists: dict[str, tuple[str, ...]] = {}
     for row in rows:
-        phrases = _phrases(row, named_separator(mark))
+        phrases = _phrases(row)
         if lists.setdefault(row.id, phrases) != phrases:
             raise WorkbenchError(
                 f"{row.place} gives the id '{row.id[:80]}' a second list of keyphrases. Keep one "
                 "list for each document, and one tool in each file."
             )
+    # As in "sea ice (0.71); polar bears (0.55)".
+    if all(_PRINTED_SCORE.search(phrase, 1) for each in lists.values() for phrase in each):
+        return {
+            name: tuple(_PRINTED_SCORE.sub("", phrase) or phrase for phrase in phrases)
+            for name, phrases in lists.items()
+        }
     return lists
+
+
+def _check_scores(rows: Sequence[_Row], origin: str) -> None:
+    """Of rows that map phrases to scores, of which the highest is taken as the best."""
+    rises = falls = 0
+    for row in rows:
+        if not all(isinstance(each, Real) and each == each for each in row.value.values()):
+            raise WorkbenchError(f"{row.place}: the keyphrases have no order. {_FORM}")
+        rises += sum(earlier < later for earlier, later in pairwise(row.value.values()))
+        falls += sum(earlier > later for earlier, later in pairwise(row.value.values()))
+    cure = "If a low score is the best, as in YAKE, write each document's phrases as a list."
+    if rises >= _RISES_BEYOND_CHANCE and not falls:
+        raise WorkbenchError(
+            f"{origin} has the lowest scores first. {cure} If not, put the highest first."
+        )
+    if rises:
+        notice(f"{origin}: phrases are ranked by their scores, the highest first. {cure}")
 
 
 def _rows(records: Iterable[Keyed]) -> Iterator[_Row]:
@@ -195,7 +245,7 @@ def _gathered(rows: Sequence[_Row]) -> dict[str, tuple[str, ...]]:
     filled = [row for row in rows if _text(row.value, row.place)]
     # By rank, since a spreadsheet may have been sorted by something else.
     for row in sorted(filled, key=_rank) if any(row.rank for row in filled) else filled:
-        lists[row.id].append(_text(row.value, row.place))
+        lists[row.id] += _phrases(row)
     return {name: tuple(phrases) for name, phrases in lists.items()}
 
 
@@ -206,12 +256,12 @@ def _rank(row: _Row) -> float:
     raise WorkbenchError(f"{row.place} has no usable rank. Number a document's phrases from 1.")
 
 
-def _phrases(row: _Row, separator: str) -> tuple[str, ...]:
-    value = split_cell(row.value, separator) if isinstance(row.value, str) else row.value
+def _phrases(row: _Row) -> tuple[str, ...]:
+    value = row.value
     if isinstance(value, dict):
-        raise WorkbenchError(f"{row.place}: the keyphrases have no order. {_FORM}")
-    entries = value if isinstance(value, list) else [value]
-    return tuple(filter(None, (_text(entry, row.place) for entry in entries)))
+        value = sorted(value, key=value.__getitem__, reverse=True)
+    texts = (_text(entry, row.place) for entry in (value if isinstance(value, list) else [value]))
+    return tuple(phrase for text in texts for phrase in split_at_markers(text) if phrase)
 
 
 def _text(entry: object, place: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from workbench.errors import some_of
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
@@ -27,6 +28,7 @@ _LACK_TEXT = "have no text, or only a title ({})."
 class Audit:
     matcher: Matcher
     splits: Counter[str] = field(default_factory=Counter)
+    without_keyphrases: list[str] = field(default_factory=list)
     _with_lists: list[str] = field(default_factory=list)
     _without_text: list[str] = field(default_factory=list)
     _found_as_words: int = 0
@@ -35,6 +37,8 @@ class Audit:
     def see(self, document: GoldDocument) -> GoldDocument:
         """Check the document, and return it unchanged."""
         self.splits[document.split] += 1
+        if not document.keyphrases:
+            self.without_keyphrases.append(document.id)
         if self._has_headed_list(document) or _has_bare_list(document):
             self._with_lists.append(document.id)
         if document.text.strip() in ("", document.title.strip()):
@@ -52,7 +56,7 @@ class Audit:
     def notices(self) -> list[str]:
         flaws = {_PRINT_LISTS: self._with_lists, _LACK_TEXT: self._without_text}
         found = [
-            f"{len(ids):,} of {self.splits.total():,} documents {flaw.format(_first_few(ids))}"
+            f"{len(ids):,} of {self.splits.total():,} documents {flaw.format(some_of(ids))}"
             for flaw, ids in flaws.items()
             if ids
         ]
@@ -73,11 +77,6 @@ class Audit:
         ]
         keys = (self.matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         return bool(lists) and any(self.matcher.present(keys, " ".join(lists[:10])))
-
-
-def _first_few(ids: list[str]) -> str:
-    shown = ", ".join(ids[:3])
-    return f"{shown}, …" if len(ids) > 3 else shown
 
 
 def _has_bare_list(document: GoldDocument) -> bool:

@@ -1,30 +1,38 @@
 """The documents of a benchmark, from JSON Lines, tables, native layouts and memory alike."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
+from workbench.goldset.entries import (
+    VARIANTS,
+    Entry,
+    cut_at_markers,
+    forms_of,
+    read_entries,
+    tell_nested,
+)
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.native import native_records, sort_files
 from workbench.goldset.split_names import named_split, split_of_file
-from workbench.io.cells import choose_separator, split_cell
-from workbench.io.files import expand_folders, inner_suffix, total_bytes
-from workbench.io.jsonlines import RECORD_SUFFIXES
+from workbench.io.cells import choose_separator
+from workbench.io.files import expand_folders, inner_suffix, total_bytes, uncompressed
+from workbench.io.formats import is_named_as_records, read_records
+from workbench.io.markers import has_markers, join_tokens, without_markers
 from workbench.io.memory import memory_records
-from workbench.io.records import Fields, Keyed, keyed, read_records
+from workbench.io.records import Fields, Keyed, Reading, Record, abstract_of, keyed, title_of
 from workbench.io.streams import name_of
-from workbench.io.tables import is_table
 from workbench.language import Language
 from workbench.runtime.progress import progress_bar
 
-Record = Mapping[str, Any]
-
-_RECORDS_TO_TELL_SEPARATOR = 1000
+_RECORDS_TO_TELL = 1000
 _CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
+_FOR_EACH_PHRASE = ("keyphrase_variants", "link_texts")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
@@ -39,6 +47,7 @@ class Benchmark:
     separator: str | None = None
     stemmed: bool = False
     records: object = None  # dicts or a DataFrame, if there are no paths
+    nested: str | None = None
     provenances: list[dict[str, Any]] = field(default_factory=list, init=False)
     notices: list[str] = field(default_factory=list, init=False)
     _foreign: Counter[str] = field(default_factory=Counter, init=False)
@@ -46,6 +55,10 @@ class Benchmark:
     @property
     def name(self) -> str:
         return name_of(self.paths[0]) if self.paths else "the records"
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading(self.fields)
 
     def documents(self) -> Iterator[GoldDocument]:
         places: dict[str, str] = {}
@@ -71,45 +84,102 @@ class Benchmark:
     def _placed_documents(self) -> Iterator[tuple[str, GoldDocument]]:
         if not self.paths:
             rows = memory_records(self.records, "The records", sets_as_lists=True)
-            yield from self._convert(rows, self.name, "")
+            yield from self._convert(rows, self.name)
             return
         layout = sort_files(expand_folders(self.paths))
         named = {path for path in self.paths if path.suffix.lower() not in (".key", ".abstr")}
-        sources = [
-            path
-            for path in layout.others
-            if path in named or is_table(path) or inner_suffix(path) in RECORD_SUFFIXES
-        ]
+        sources = [path for path in layout.others if path in named or is_named_as_records(path)]
         if strays := sorted(set(layout.others).difference(sources)):
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
         wanted, code_page = self.fields.wanted(with_keyphrases=True), self.language.code_page
         with progress_bar("Importing", total_bytes(sources) or None) as advance:
-            yield from self._convert(
-                keyed(native_records(layout, code_page), Path()), self.name, ""
-            )
+            native = native_records(layout, self.language, self.fields.keyphrases)
+            yield from self._convert(keyed(native, Path()), self.name, nested=VARIANTS)
             for path in sources:
-                records = read_records(path, wanted, _CURE, code_page, advance)
-                yield from self._convert(keyed(records, path), name_of(path), split_of_file(path))
+                records = keyed(read_records(path, wanted, _CURE, code_page, advance), path)
+                yield from self._convert(records, name_of(path), path)
 
     def _convert(
-        self, records: Iterable[Keyed], name: str, split: str
+        self, records: Iterable[Keyed], name: str, path: Path | None = None, nested: str = ""
     ) -> Iterator[tuple[str, GoldDocument]]:
         rows = (row for row in records if self._is_in_language(row[1]))
-        head = list(islice(rows, _RECORDS_TO_TELL_SEPARATOR))
-        cells = [self.fields.keyphrases_of(record, place) for place, record, _ in head]
+        head = list(islice(rows, _RECORDS_TO_TELL))
+        cells = [c for place, record, _ in head for c in self.fields.keyphrases_of(record, place)]
         strings = [cell for cell in cells if isinstance(cell, str)]
         separator = self.separator or choose_separator(strings, name)
+        for _, record, _ in head[:1]:
+            self._reading.tell_columns(record, name, with_keyphrases=True)
+        nested = nested or self.nested or self._tell_nested(head, separator, name)
+        split = split_of_file(path) if path else ""
+        if path and len(head) == 1 and "subjects" in head[0][1] and inner_suffix(path) == ".json":
+            head = [(*head[0][:2], uncompressed(path).stem)]  # Annif has a file for each document
         for place, record, default_id in chain(head, rows):
             is_export = self._note_origin(record)
-            defaults = GoldDocument(
-                default_id, self.language.code, "", "", (),
-                stemmed=self.stemmed, split="" if is_export else split,
-            )  # fmt: skip
-            document = gold_document(record, place, self.fields, separator, defaults)
+            document = self._document(record, place, default_id, separator, nested, is_export)
             if document.text.strip() or document.keyphrases or is_export:
-                yield place, document
+                is_own = document.split or is_export
+                yield place, document if is_own else replace(document, split=split)
             else:
                 notice(f"{place} has neither text nor keyphrases, and is left out.")
+
+    def _entries(self, record: Record, place: str, separator: str) -> list[Entry]:
+        values = self.fields.keyphrases_of(record, place)
+        return [
+            e for each in values for e in read_entries(each, separator, place, self.language.code)
+        ]
+
+    def _tell_nested(self, head: list[Keyed], separator: str, name: str) -> str:
+        documents = [
+            (self.fields.text_of(record, place), self._entries(record, place, separator))
+            for place, record, _ in head
+        ]
+        return tell_nested(documents, self.language.matcher(), name)
+
+    def _document(
+        self,
+        record: Record,
+        place: str,
+        default_id: str,
+        separator: str,
+        nested: str,
+        is_export: bool,
+    ) -> GoldDocument:
+        text, written = self.fields.text_of(record, place), self._entries(record, place, separator)
+        if not is_export and not any(map(record.get, _FOR_EACH_PHRASE)):
+            if any(isinstance(each, str) and has_markers(each) for each in written):
+                text = without_markers(text)
+            written = cut_at_markers(written)
+        entries = forms_of(written, nested, self.language.tokenizer.spaced)
+        kept = [index for index, forms in enumerate(entries) if forms]
+
+        def for_each_phrase(name: str) -> tuple[tuple[str, ...], ...]:
+            given = forms_of(read_entries(record.get(name), separator, place), VARIANTS)
+            if given and len(given) != len(entries):
+                raise WorkbenchError(
+                    f"{place} has {len(entries)} keyphrases, but {len(given)} entries in {name}. "
+                    "Write a list for each keyphrase."
+                )
+            return tuple(given[index] for index in kept) if given else ()
+
+        variants, link_texts = map(for_each_phrase, _FOR_EACH_PHRASE)
+        if not variants and any(len(forms) > 1 for forms in entries):
+            variants = tuple(entries[index] for index in kept)
+        parts = {"title": title_of(record), "abstract": abstract_of(record)}
+        return GoldDocument(
+            id=self._reading.id_of(record, place, default_id),
+            lang=self.language.code,
+            title=_string(parts, "title", place),
+            text=text,
+            keyphrases=tuple(entries[index][0] for index in kept),
+            keyphrase_variants=variants,
+            link_texts=link_texts,
+            stemmed=_flag(record, "stemmed", place) or self.stemmed,
+            abstract=_string(parts, "abstract", place),
+            split=named_split(_string(record, "split", place), place),
+            topic=_string(record, "topic", place),
+            page_id=_number(record, "page_id", place),
+            revision_id=_number(record, "revision_id", place),
+        )
 
     def _is_in_language(self, record: Record) -> bool:
         code = str(record.get("lang")).strip().lower()
@@ -128,59 +198,10 @@ class Benchmark:
         return isinstance(provenance, dict)
 
 
-def gold_document(
-    record: Record, place: str, fields: Fields, separator: str, defaults: GoldDocument
-) -> GoldDocument:
-    """`defaults` has the language, and the id, split and stemming of a record that names none."""
-    entries = _entries(fields.keyphrases_of(record, place), separator, place)
-    kept = [index for index, forms in enumerate(entries) if forms]
-
-    def for_each_phrase(name: str) -> tuple[tuple[str, ...], ...]:
-        given = _entries(record.get(name), separator, place)
-        if given and len(given) != len(entries):
-            raise WorkbenchError(
-                f"{place} has {len(entries)} keyphrases, but {len(given)} entries in {name}. "
-                "Write a list for each keyphrase."
-            )
-        return tuple(given[index] for index in kept) if given else ()
-
-    variants = for_each_phrase("keyphrase_variants")
-    if not variants and any(len(forms) > 1 for forms in entries):
-        variants = tuple(entries[index] for index in kept)
-    return GoldDocument(
-        id=fields.id_of(record, place, defaults.id),
-        lang=defaults.lang,
-        title=_string(record, "title", place),
-        text=fields.text_of(record, place),
-        keyphrases=tuple(entries[index][0] for index in kept),
-        keyphrase_variants=variants,
-        link_texts=for_each_phrase("link_texts"),
-        stemmed=_flag(record, "stemmed", place) or defaults.stemmed,
-        abstract=_string(record, "abstract", place),
-        split=named_split(_string(record, "split", place), place) or defaults.split,
-        topic=_string(record, "topic", place),
-        page_id=_number(record, "page_id", place),
-        revision_id=_number(record, "revision_id", place),
-    )
-
-
-def _entries(value: object, separator: str, place: str) -> list[tuple[str, ...]]:
-    """The forms of each keyphrase: one, several if it is a list itself, or none if it is blank."""
-    if isinstance(value, str):
-        value = split_cell(value, separator) if value.strip() else []
-    if value is None:
-        return []
-    if not isinstance(value, list):
-        value = [value]
-    entries = [each if isinstance(each, list) else [each] for each in value]
-    if not all(type(form) in (str, int, type(None)) for forms in entries for form in forms):
-        raise WorkbenchError(f'{place}: keyphrases must be strings, as in ["sea ice", "fjord"].')
-    texts = ([str(form).strip() for form in forms if form is not None] for forms in entries)
-    return [tuple(filter(None, forms)) for forms in texts]
-
-
 def _string(record: Record, name: str, place: str) -> str:
     value = record.get(name)
+    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
+        value = join_tokens(value) if name in ("title", "abstract") else value
     if isinstance(value, list | dict):
         raise WorkbenchError(f'{place}: "{name}" must be a string.')
     return "" if value is None else str(value)

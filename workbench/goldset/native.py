@@ -5,23 +5,34 @@ SemEval-2010 C-1.txt.final   one answer file for all, named *.final
 LIAAD        docsutf8/a.txt  keys/a.key
 Maui         a.txt           a.key
 Annif        a.txt           a.tsv or a.key
+ake-datasets test/1.xml      references/test.reader.json
+one2seq      test_src.txt    test_trg.txt, paired by line
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
-from workbench.goldset.split_names import split_of_folder
-from workbench.io.files import read_lines, read_text
+from workbench.goldset.ake import ake_records, is_reference
+from workbench.goldset.split_names import split_of_file, split_of_folder
+from workbench.io.files import inner_suffix, read_lines, read_text
+from workbench.io.formats import is_named_as_records
 from workbench.io.jsonlines import Placed
+from workbench.io.markers import split_at_markers
+from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"
 _GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
 _LIAAD_FOLDERS = ("docsutf8", "keys")
-_NOTES = re.compile(r"(lan|language|readme|licen[cs]e|sources)(\.\w+)?", re.IGNORECASE)
+_NOTES = re.compile(
+    r"(lan|language|readme|licen[cs]e|sources|dataset_infos?)(\.\w+)?", re.IGNORECASE
+)
+_SOURCE = re.compile(r"(?<![a-z])(src|source|context)(?![a-z])")
+_TARGETS = ("trg", "tgt", "target", "allkeywords")
 _VARIANT_SEPARATOR = re.compile(r"(?<=[^+\s])\+(?=[^+\s])")  # not the one of "c++" or "b+ tree"
 
 
@@ -32,6 +43,9 @@ class BenchmarkFiles:
     pairs: dict[Path, list[Path]] = field(default_factory=dict)
     semeval_texts: list[Path] = field(default_factory=list)
     semeval_answers: list[Path] = field(default_factory=list)
+    ake_texts: list[Path] = field(default_factory=list)
+    ake_references: list[Path] = field(default_factory=list)
+    by_line: dict[Path, Path] = field(default_factory=dict)
     others: list[Path] = field(default_factory=list)
 
 
@@ -44,7 +58,18 @@ def sort_files(files: list[Path]) -> BenchmarkFiles:
         keys = [(*_document_key(path), suffix) for suffix in suffixes]
         if gold := [by_key[key] for key in keys if key in by_key]:
             grouped.pairs[path] = gold
-    paired = set(grouped.pairs).union(*grouped.pairs.values())
+    by_name = {(path.parent, path.name.lower()): path for path in files}
+    for (folder, name), path in by_name.items():
+        if _SOURCE.search(name) and not is_named_as_records(path):
+            keys_by_line = ((folder, _SOURCE.sub(word, name)) for word in _TARGETS)
+            if target := next(filter(None, map(by_name.get, keys_by_line)), None):
+                grouped.by_line[path] = target
+    if any(inner_suffix(path) == ".xml" for path in files):
+        grouped.ake_references = list(filter(is_reference, files))
+    if grouped.ake_references:
+        grouped.ake_texts = [path for path in files if inner_suffix(path) == ".xml"]
+    paired = set(grouped.pairs).union(*grouped.pairs.values(), *grouped.by_line.items())
+    paired.update(grouped.ake_texts, grouped.ake_references)
     for path in files:
         if path.name.lower().endswith(_SEMEVAL_TEXT):
             grouped.semeval_texts.append(path)
@@ -60,7 +85,11 @@ def _document_key(path: Path) -> tuple[Path, str]:
     return folder.parent if folder.name.lower() in _LIAAD_FOLDERS else folder, path.stem
 
 
-def native_records(grouped: BenchmarkFiles, code_page: str | None) -> Iterator[Placed]:
+def native_records(
+    grouped: BenchmarkFiles, language: Language, column: str | None
+) -> Iterator[Placed]:
+    """`column` is the kind of gold that the user asked for, if any."""
+    code_page = language.code_page
     for path, gold in grouped.pairs.items():
         read = _hulth if path.suffix.lower() == ".abstr" else _plain
         folder, identifier = _document_key(path)
@@ -68,6 +97,9 @@ def native_records(grouped: BenchmarkFiles, code_page: str | None) -> Iterator[P
         yield str(path), known | read(path, gold, code_page)
     if grouped.semeval_texts or grouped.semeval_answers:
         yield from _semeval(grouped, code_page)
+    yield from ake_records(grouped.ake_texts, grouped.ake_references, language, column)
+    for source, target in grouped.by_line.items():
+        yield from _by_line(source, target, code_page)
 
 
 def _text(path: Path, code_page: str | None) -> str:
@@ -96,6 +128,25 @@ def _plain(path: Path, gold: list[Path], code_page: str | None) -> dict[str, Any
             )
         phrases.append(" ".join(cells[0].split()))
     return {"text": _text(path, code_page), "keyphrases": phrases}
+
+
+def _by_line(source: Path, target: Path, code_page: str | None) -> Iterator[Placed]:
+    pairs = zip_longest(read_lines(source, code_page), read_lines(target, code_page))
+    for number, (text, gold) in enumerate(pairs, 1):
+        if not (text or "").strip() and not (gold or "").strip():
+            continue
+        if text is None or gold is None or not text.strip():
+            has, lacks = (source, target) if gold is None else (target, source)
+            raise WorkbenchError(
+                f"{has}, line {number} has no partner in {lacks}. The two files are paired by "
+                "line, so they must have a line for each document, in the same order."
+            )
+        parts = list(filter(None, split_at_markers(text)))
+        record = {"id": f"{source.name}:{number}", "split": split_of_file(source)}
+        if len(parts) == 2:
+            record |= {"title": parts[0], "abstract": parts[1]}
+        content = {"text": "\n\n".join(parts), "keyphrases": gold.split(";")}
+        yield f"{source}, line {number}", record | content
 
 
 def _semeval(files: BenchmarkFiles, code_page: str | None) -> Iterator[Placed]:

@@ -8,11 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from workbench.errors import WorkbenchError, notice
+from workbench.io import limits
+from workbench.io.markers import split_at_markers
 
-_SEPARATORS = (";", "|", "\n", "\t", "·", "；")
+_SEPARATORS = (";", "|", "\n", "\t", "·", "；", "<sep>", "[SEP]")
 _COMMA = ","
 _NAMES = {"\\n": "\n", "newline": "\n", "\\t": "\t", "tab": "\t"}
-_LIST_LITERAL = re.compile(r"""\[\s*(\[?\s*["'].{0,100000})?\]""", re.DOTALL)
+# A list, tuple or dict whose first item is a string, or a pair of phrase and score.
+_LITERAL = re.compile(
+    r"""\[\s*\]|[\[({]\s*(?:[\[({]\s*(?:[-+.\de]+\s*,\s*)?)?["'].*[\])}]""", re.DOTALL
+)
+_NUMPY_SCALAR = re.compile(r"""\bnp\.(?:float\d+|int\d+|str_)\(('[^']*'|"[^"]*"|[-+.\de]+)\)""")
 _LONGEST_USUAL_PHRASE = 6
 
 
@@ -24,7 +30,7 @@ def named_separator(given: str) -> str:
 
 def choose_separator(cells: Sequence[str], name: str) -> str:
     """One separator for the whole file, so that "Paris, Texas" stays whole among semicolons."""
-    cells = [cell.strip() for cell in cells if cell.strip() and _as_list(cell) is None]
+    cells = [cell.strip() for cell in cells if cell.strip() and _literal(cell) is None]
     best = max(_SEPARATORS, key=lambda separator: sum(separator in cell for cell in cells))
     with_best = sum(best in cell for cell in cells)
     with_commas = [cell for cell in cells if _COMMA in cell and best not in cell]
@@ -36,7 +42,8 @@ def choose_separator(cells: Sequence[str], name: str) -> str:
     if with_commas and not with_best:
         notice(f"{name}: keyphrases are cut at commas. If that is wrong, give --separator.")
         return _COMMA
-    is_long = sum(len(cell.split()) for cell in cells) > _LONGEST_USUAL_PHRASE * len(cells)
+    parts = [part for cell in cells for part in split_at_markers(cell)]
+    is_long = sum(len(part.split()) for part in parts) > _LONGEST_USUAL_PHRASE * len(parts)
     if uncut := with_commas or (cells if is_long and not with_best else []):
         notice(
             f"{name}: {uncut[0][:80]!r} is read as one keyphrase. "
@@ -45,21 +52,49 @@ def choose_separator(cells: Sequence[str], name: str) -> str:
     return best
 
 
-def split_cell(cell: str, separator: str) -> list[object]:
-    literal = _as_list(cell)
-    return (
-        [" ".join(part.split()) for part in cell.split(separator)] if literal is None else literal
-    )
+def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[object, object]:
+    """A dict if the cell holds one, as of phrases and their scores."""
+    if (written := _literal(cell)) is None:
+        return [" ".join(part.split()) for part in cell.split(separator)]
+    if len(written) > limits.LIST_CHARACTERS:
+        raise WorkbenchError(
+            f"{place} has a list past the limit of {limits.LIST_CHARACTERS:,} characters a cell. "
+            "Save the file as JSON Lines."
+        )
+    value = _parse(written)
+    if isinstance(value, list | tuple | set):
+        items = sorted(value, key=str) if isinstance(value, set) else value
+        return [list(each) if isinstance(each, tuple) else each for each in items]
+    if isinstance(value, dict):
+        return value
+    if written.startswith("["):
+        raise WorkbenchError(
+            f"{place} has a list that cannot be read: {cell[:60]!r}. Put each phrase in quotes, "
+            "or write them as a; b; c."
+        )
+    return [" ".join(part.split()) for part in cell.split(separator)]
 
 
-def _as_list(cell: str) -> list[object] | None:
-    """A list as JSON or Python writes it, which is how pandas saves one in a table."""
-    if _LIST_LITERAL.fullmatch(cell := cell.strip()):
-        for parse in (json.loads, ast.literal_eval):
-            with (
-                suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
-                warnings.catch_warnings(action="ignore"),
-            ):
-                # NumPy writes no commas, and Python would glue such strings together.
-                return list(parse(re.sub(r"""(?<=['"])\s+(?=['"]\w)""", ", ", cell)))
+def as_list(cell: str) -> list[object] | None:
+    """The list that the cell holds, if it holds a whole one."""
+    written = _literal(cell)
+    value = _parse(written) if written and len(written) <= limits.LIST_CHARACTERS else None
+    return value if isinstance(value, list) else None
+
+
+def _literal(cell: str) -> str | None:
+    """The cell, if it looks like JSON or Python, which is how pandas saves a list in a table."""
+    cell = _NUMPY_SCALAR.sub(r"\1", cell.strip()) if "np." in cell else cell.strip()
+    return cell if _LITERAL.fullmatch(cell) else None
+
+
+def _parse(literal: str) -> object:
+    # NumPy writes no commas, and Python would glue such strings together.
+    with_commas = re.sub(r"""(?<=['"])\s+(?=['"](?:\w|[^\s'",]+['"]))""", ", ", literal)
+    for parse, text in (json.loads, literal), (ast.literal_eval, with_commas):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            return parse(text)
     return None

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, notice
-from workbench.io.files import inner_suffix, join_document, read_lines, total_bytes
-from workbench.io.jsonlines import RECORD_SUFFIXES, Placed, Report, json_records
-from workbench.io.records import Fields, keyed, read_records
+from workbench.io.files import join_document, total_bytes
+from workbench.io.formats import PlainText, read_records, read_records_or_text
+from workbench.io.jsonlines import Placed, Report
+from workbench.io.records import Fields, Reading, keyed, title_of
 from workbench.io.streams import Advance, name_of
-from workbench.io.tables import is_table
 from workbench.runtime.progress import progress_bar
 
-_RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
 _MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
-_LINES_TO_TELL = 10
 _IDS_TO_REMEMBER = 50_000  # so that memory stays flat
 _CURE = "Name the columns with --text-columns and --id-column."
 
@@ -43,7 +40,7 @@ class _Ids:
             self._warned = True
             notice(
                 f"{place} repeats the id '{identifier[:80]}', so its keyphrases can't be told from "
-                "an earlier record's. Ids come from --id-column, else `id`, else the title."
+                "an earlier record's. Give each an id of its own, or choose another --id-column."
             )
         if len(self._seen) < _IDS_TO_REMEMBER:
             self._seen.add(identifier)
@@ -54,44 +51,45 @@ def read_documents(
     paths: list[Path], code_page: str | None, report: Report, fields: Fields | None = None
 ) -> Iterator[Text]:
     """A record is a document, and so is a table's row or a text file. Bad ones go to `report`."""
+    reading = Reading(fields or Fields(), _IDS_TO_REMEMBER)
     with progress_bar("Extracting", total_bytes(paths)) as advance:
         for path in paths:
             try:
-                yield from _file(path, code_page, fields or Fields(), advance, report)
+                yield from _file(path, code_page, reading, advance, report)
             except WorkbenchError as error:
                 report(error)
 
 
 def _file(
-    path: Path, code_page: str | None, fields: Fields, advance: Advance, report: Report
+    path: Path, code_page: str | None, reading: Reading, advance: Advance, report: Report
 ) -> Iterator[Text]:
-    if is_table(path) or inner_suffix(path) in RECORD_SUFFIXES or fields != Fields():
-        records = read_records(path, fields.wanted(), _CURE, code_page, advance, report)
-        return _texts(records, path, fields, report)
-    lines = read_lines(path, code_page, advance)
-    head = list(islice(lines, _LINES_TO_TELL))
-    # A pipe has no suffix, so its content must tell. A text may well begin with a bracket.
-    if _RECORD_START.match("".join(head)):
-        return _texts(json_records(chain(head, lines), name_of(path), report), path, fields, report)
-    if _MARKUP_START.match("".join(head)):
+    read = read_records_or_text if reading.fields == Fields() else read_records
+    found = read(path, reading.fields.wanted(), _CURE, code_page, advance, report)
+    if not isinstance(found, PlainText):
+        return _texts(found, path, reading, report)
+    if _MARKUP_START.match(found.head):
         raise WorkbenchError(
             f"{name_of(path)} is an HTML or XML file, not plain text. Save its text as a .txt file."
         )
-    return iter([Text(str(path), join_document(chain(head, lines), name_of(path)))])
+    return iter([Text(str(path), join_document(found.lines, name_of(path)))])
 
 
-def _texts(records: Iterable[Placed], path: Path, fields: Fields, report: Report) -> Iterator[Text]:
-    place, ids = None, _Ids()
+def _texts(
+    records: Iterable[Placed], path: Path, reading: Reading, report: Report
+) -> Iterator[Text]:
+    is_first, ids = True, _Ids()
     for place, record, default_id in keyed(records, path):
-        title, page_id = record.get("title"), record.get("page_id")
+        if is_first:
+            reading.tell_columns(record, name_of(path))
+        is_first, title, page_id = False, title_of(record), record.get("page_id")
         try:
             yield Text(
-                ids.passed(fields.id_of(record, place, default_id), place),
-                fields.text_of(record, place),
+                ids.passed(reading.id_of(record, place, default_id), place),
+                reading.fields.text_of(record, place),
                 title if isinstance(title, str) else "",
                 page_id if type(page_id) is int else None,
             )
         except WorkbenchError as error:
             report(error)
-    if place is None:
+    if is_first:
         notice(f"{name_of(path)} holds no documents.")

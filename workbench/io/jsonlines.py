@@ -51,15 +51,19 @@ def parse_record(line: str, place: str) -> dict[str, Any]:
     return _as_record(value, place)
 
 
-def _whole_file(lines: Iterable[str], name: str) -> Iterator[Placed]:
+def in_one_piece(lines: Iterable[str], name: str, kind: str, cure: str) -> str:
     buffer, size = io.StringIO(newline=""), 0
     for line in lines:
         if (size := size + buffer.write(line)) > limits.LINE_CHARACTERS:
             raise WorkbenchError(
-                f"{name} is past the limit of {limits.LINE_CHARACTERS:,} characters for JSON "
-                "that is read in one piece. Write one JSON object a line."
+                f"{name} is past the limit of {limits.LINE_CHARACTERS:,} characters for {kind} "
+                f"that is read in one piece. {cure}"
             )
-    text, end, number = buffer.getvalue(), 0, 0
+    return buffer.getvalue()
+
+
+def _whole_file(lines: Iterable[str], name: str) -> Iterator[Placed]:
+    text, end, number = in_one_piece(lines, name, "JSON", "Write one JSON object a line."), 0, 0
     while start := _NOT_SPACE.search(text, end):
         try:
             value, end = _DECODER.raw_decode(text, start.start())

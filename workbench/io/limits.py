@@ -4,6 +4,8 @@ from workbench.errors import WorkbenchError
 
 DOCUMENT_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 32_000_000
+LIST_CHARACTERS = 1_000_000  # Python's parser takes hundreds of bytes for each
+LATEX_CHARACTERS = 100_000
 NESTING = 100
 # Text compresses about 5 to 1, and a wiki's history 50 to 1, however large the file is.
 EXPANSION_RATIO = 300
@@ -23,6 +25,14 @@ def check_line(characters: int, place: str) -> None:
         raise WorkbenchError(
             f"{place} is longer than the limit of {LINE_CHARACTERS:,} characters a line. "
             "Write a paragraph or a record a line."
+        )
+
+
+def check_latex(characters: int, place: str) -> None:
+    if characters > LATEX_CHARACTERS:
+        raise WorkbenchError(
+            f"{place} has a field past the limit of {LATEX_CHARACTERS:,} characters of LaTeX. "
+            "Export it as RIS or CSV."
         )
 
 

@@ -40,7 +40,7 @@ _BINARY_FORMATS = [
     (rb"\{\\rtf", "a rich text (RTF) file", _SAVE_AS_TEXT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "Give a text file"),
     (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar *\0", "an archive", "Unpack it first"),
-    (rb"PAR1\x15", "a Parquet file", "Save it as JSON Lines or CSV"),
+    (rb"PAR1\x15", "a Parquet file", "Name the file itself, where records are taken"),
 ]
 _HEAD = 2**16
 # Control characters other than white space and ESC. A text copied from a PDF has a few of them.

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
@@ -16,20 +17,37 @@ from workbench.io.jsonlines import Report, stop
 from workbench.io.streams import Advance, name_of
 
 Row: TypeAlias = tuple[int, list[str]]  # the line or row where it begins, and its cells
-Wanted: TypeAlias = Sequence[Collection[str]]  # for each column needed, the names it may have
+Wanted: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HEADER_ROWS = 50
+_LONGEST_HEADER = 10_000
+_WEB_OF_SCIENCE = "PT\t"  # begins its header. It never quotes a cell.
 _QUOTE_HINT = 'Put "quotes" around a cell with a delimiter or a line break, and keep empty cells.'
+
+
+class NoHeaderError(WorkbenchError):
+    """No row of a table names the columns that are needed."""
 
 
 def is_table(path: Path) -> bool:
     return inner_suffix(path) in TABLE_SUFFIXES
 
 
+def is_header(line: str, names: Collection[str]) -> bool:
+    """Whether a file's first line heads a table with one of these columns, and is no prose."""
+    for delimiter in "\t,;":
+        cells = [cell.strip('"\r\n') for cell in line[:_LONGEST_HEADER].split(delimiter)]
+        is_prose = delimiter != "\t" and f"{delimiter} " in line
+        if len(cells) > 1 and not is_prose and any(column_key(cell) in names for cell in cells):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """A column's name, normalised so that `Doc ID`, `doc-id` and `doc_id` are equal."""
     return "_".join(re.split(r"[\s_-]+", unicodedata.normalize("NFC", name).casefold().strip()))
@@ -44,7 +62,7 @@ def read_table(
     cure: str = "Add a header row.",
     lines: Iterator[str] | None = None,
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place in the file, and its cells by `column_key`.
+    """Each row's place in the file, and its cells by their columns' names.
 
     The header is the first row with all `wanted` columns. If there is none, `cure` ends the error
     message. `lines` are the file's, if it is open already.
@@ -58,7 +76,8 @@ def read_table(
     start = _find_header(head, wanted)
     if start is None:
         raise _no_header(path, wanted, head, cure)
-    header = list(map(column_key, head[start][1]))
+    written = [name.strip() for name in head[start][1]]
+    header = list(map(column_key, written))
     names = set(chain(*wanted, ["id"])).intersection(header)
     for name in sorted(names):
         if header.count(name) > 1:
@@ -70,7 +89,7 @@ def read_table(
             cause = f"does not have the header's {len(header)} cells, but {len(cells)}"
             report(WorkbenchError(f"{place} {cause}. {_QUOTE_HINT}"))
         elif cells != head[start][1]:  # tables joined end to end repeat their header
-            yield place, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
+            yield place, dict(zip(written, chain(cells, [""] * len(header)), strict=False))
 
 
 def _find_header(rows: Sequence[Row], wanted: Wanted) -> int | None:
@@ -96,7 +115,7 @@ def _no_header(path: Path, wanted: Wanted, head: Sequence[Row], cure: str) -> Wo
     needed = " and ".join(f"'{next(iter(choices))}'" for choices in lacking)
     seen = ", ".join(f"'{cell[:30]}'" for cell in cells[:20])
     cause = f"has no header with {needed}. Row {number} has: {seen}"
-    return WorkbenchError(f"{name_of(path)} {cause}.\n{cure}")
+    return NoHeaderError(f"{name_of(path)} {cause}.\n{cure}")
 
 
 def _workbook_rows(path: Path, wanted: Wanted, advance: Advance) -> Iterator[Row]:
@@ -114,6 +133,8 @@ def _workbook_rows(path: Path, wanted: Wanted, advance: Advance) -> Iterator[Row
 def _text_rows(path: Path, wanted: Wanted, lines: Iterator[str]) -> Iterator[Row]:
     csv.field_size_limit(limits.LINE_CHARACTERS)
     head = list(islice(lines, _HEADER_ROWS))
+    if "".join(head).lstrip().startswith(_WEB_OF_SCIENCE):
+        return enumerate((line.rstrip("\r\n").split("\t") for line in chain(head, lines)), 1)
     delimiter, width = _choose_delimiter(head, wanted)
     return _parse_rows(chain(head, lines), delimiter, width, path)
 
@@ -136,13 +157,18 @@ def _choose_delimiter(head: list[str], wanted: Wanted) -> tuple[str, int]:
 def _parse_rows(lines: Iterable[str], delimiter: str, width: int, path: Path) -> Iterator[Row]:
     feed = _LineFeed(iter(lines), path)
     rows = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+    def is_whole_row(line: str) -> bool:
+        """Many programs write tab-separated text with no quoting, and some end a row with a tab."""
+        cells = line.rstrip("\r\n").split("\t")
+        return delimiter == "\t" and len(cells) >= width and not any(cells[width:])
+
     while True:
         feed.begin_row()
         try:
             cells = next(rows, None)
         except csv.Error as error:
-            # Many programs write tab-separated text with no quoting at all.
-            if delimiter != "\t" or feed.taken[0].count("\t") != width - 1:
+            if not is_whole_row(feed.taken[0]):
                 raise WorkbenchError(
                     f"{name_of(path)}, line {feed.number} has a cell whose quotes do not match "
                     f'({error}). Close the cell, and write a quote inside it as "".'
@@ -150,6 +176,10 @@ def _parse_rows(lines: Iterable[str], delimiter: str, width: int, path: Path) ->
             cells = feed.keep_first().rstrip("\r\n").split("\t")
         if cells is None:
             return
+        # Two stray quotes may pair up, and swallow the cells and rows between them.
+        is_merged = len(cells) < width or (len(feed.taken) > 1 and width > 2)
+        if is_merged and all(map(is_whole_row, feed.taken)):
+            cells = feed.keep_first().rstrip("\r\n").split("\t")
         yield feed.number, cells
 
 
