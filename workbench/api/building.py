@@ -62,6 +62,7 @@ class Building(InWorkspace):
     ) -> Facts:
         """Store documents with their keyphrases: from paths, dicts or a DataFrame."""
         from workbench.build.gold import import_gold
+        from workbench.goldset.libreoffice import Help
 
         if isinstance(records, Iterator):  # its first item tells what it holds
             head = [item for _, item in zip(range(1), records, strict=False)]
@@ -72,9 +73,21 @@ class Building(InWorkspace):
         paths, rows = (as_paths(records), None) if are_paths else ([], records)
         fields = Fields(id_column, tuple(split_names(text_columns)), keyphrase_column)
         language = self._workspace.language(lang)
+        if len(paths) == 1 and Help.find(paths[0]):
+            if fields != Fields() or separator or nested or stemmed:
+                raise WorkbenchError("LibreOffice's help has no columns. Give just -l and --name.")
+            return self.import_help(paths[0], language.code, name, force=force)[0]
         return import_gold(
             self._workspace, language, name, paths, rows, fields, separator, nested, stemmed, force
         )
+
+    def import_help(
+        self, folder: Place, lang: Names, name: str, *, force: bool = False
+    ) -> list[Facts]:
+        """Store LibreOffice's help as gold, with the same test pages in every language."""
+        from workbench.build.help_gold import import_help
+
+        return import_help(self._workspace, as_paths(folder)[0], lang, name, force)
 
     def export_gold(
         self,

@@ -144,6 +144,17 @@ def import_gold(
     if nested not in (None, *NESTED):
         raise unknown("value of --nested", str(nested), NESTED)
     source = Benchmark(paths, language, others, fields, separator, stemmed, records, nested)
+    return store_benchmark(workspace, name, source, force)
+
+
+def store_benchmark(
+    workspace: Workspace,
+    name: str,
+    source: Benchmark,
+    force: bool,
+    provenance: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    language = source.language
     audit = Audit(language.matcher())
     doubts: list[str] = []
     documents = LanguageCheck(workspace, language).watch(
@@ -157,7 +168,7 @@ def import_gold(
             )
         # An export brings its notices along, and must arrive unchanged.
         notices = source.notices + ([] if source.provenances else doubts + audit.notices())
-        gold = publish_gold(draft, figures, _provenance(source), notices)
+        gold = publish_gold(draft, figures, provenance or _provenance(source), notices)
     facts = tell_stored(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
     if empty := audit.without_keyphrases:
         notice(

@@ -34,6 +34,7 @@ from workbench.cli.options import (
 from workbench.errors import WorkbenchError, notice
 from workbench.render import listings
 from workbench.render.safety import printable_json
+from workbench.workspace import means_all
 
 app = typer.Typer(
     help="Build, import, export and list gold sets.",
@@ -139,7 +140,12 @@ def build(
 @app.command("import")
 def import_set(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
-    lang: Lang,
+    lang: Annotated[
+        str,
+        typer.Option(
+            "--lang", "-l", metavar="CODE", help="The language. For LibreOffice's help, also all."
+        ),
+    ],
     name: Name,
     id_column: IdColumn = None,
     text_columns: TextColumns = None,
@@ -166,15 +172,22 @@ def import_set(
 ) -> None:
     """Store documents with their keyphrases as a gold set.
 
-    Reads JSON Lines, tables (CSV, TSV, XLSX), and folders in the layouts of Hulth, SemEval-2010,
-    LIAAD, Maui and Annif. A file or folder named train, dev or test gives that split.
+    Reads JSON Lines, tables (CSV, TSV, XLSX, Parquet), bibliographies (RIS, BibTeX, Web of
+    Science), LibreOffice's help, and folders in the layouts of Hulth, SemEval-2010, LIAAD, Maui,
+    Annif, ake-datasets and one2seq. A file or folder named train, dev or test gives that split.
 
     \b
     Examples:
       workbench gold import train.jsonl test.jsonl -l en --name inspec
       workbench gold import theses.xlsx -l fi --name theses \\
           --text-columns title,summary --keyphrase-column subjects
+      workbench gold import /usr/share/libreoffice/help -l all --name help
     """
+    if len(paths) == 1 and (means_all(lang) or "," in lang):
+        sets = bench(home).import_help(paths[0], lang, name, force=force)
+        codes = ",".join(each["lang"] for each in sets) or lang
+        print(f"Next: workbench evaluate -l {codes} --gold {name}")
+        return
     gold = bench(home).import_gold(
         paths,
         lang,

@@ -49,7 +49,7 @@ class Benchmark:
     records: object = None  # dicts or a DataFrame, if there are no paths
     nested: str | None = None
     provenances: list[dict[str, Any]] = field(default_factory=list, init=False)
-    notices: list[str] = field(default_factory=list, init=False)
+    notices: list[str] = field(default_factory=list)
     _foreign: Counter[str] = field(default_factory=Counter, init=False)
 
     @property
