@@ -21,9 +21,9 @@ bench: data .venv/.installed-test
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
-	for topic in wikipedia papers tokenizers candidates more_sets; do \
+	for topic in wikipedia papers tokenizers candidates more_sets help; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
-	for topic in picture peer_scores gold_agreement ranker; do \
+	for topic in picture help_languages peer_scores gold_agreement ranker; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 	$(REMAKE) python -m scripts.count_copies "$(DATA)/benchmarks" > reports/tables/copies.csv
 

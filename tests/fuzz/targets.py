@@ -18,6 +18,7 @@ from openpyxl import Workbook
 from workbench.errors import WorkbenchError
 from workbench.evaluation.outside_runs import read_run
 from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.help_page import parse_page
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.io.documents import read_documents
 from workbench.io.files import read_text
@@ -180,6 +181,14 @@ def ake(data, folder):
     _file(folder / "ake/test/a.xml", data if is_text else b"<token><word>b</word></token>")
     _file(folder / "ake/references/test.reader.json", b'{"a": ["b"]}' if is_text else data)
     _import(folder / "ake")
+
+
+@target(
+    '<title>a</title><div id="DisplayArea"><a name="bm_1"></a><meta itemprop="keywords" '
+    'content="a, b"><p>c &#228;<span hidden id="default">d</span><![if x]></p><!-- e --></div>'
+)
+def help_page(data, folder):
+    assert all(parse_page(_text(data), "a.html").paragraphs)
 
 
 @target("a . <eos> b <digit>;c;<peos>;d\n\ne\n")

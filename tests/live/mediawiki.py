@@ -44,7 +44,7 @@ class MediaWiki:
             *("Wikipedia", "Admin"),
         )
         settings.write_text(settings.read_text("utf-8") + _SETTINGS, "utf-8")
-        for code in ("en", "de"):
+        for code in ("en", "de", "fi"):
             row = f"'{code}', 'http://127.0.0.1/{code}/$1', '', '', 1, 0"
             self.run("sql", f"--query=REPLACE INTO interwiki VALUES ({row})")
         self.run("importDump", given=_export(pages))

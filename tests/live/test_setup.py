@@ -3,16 +3,20 @@ import gzip
 import hashlib
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 
 import pytest
 
 from tests.live.servers import Files, serving
+from workbench import Workbench
+from workbench.language import shipped_folder
 
 DUMP = "fiwiki-latest-pages-articles.xml.bz2"
 XML = (files("workbench.gold") / "demo" / "fi.xml").read_bytes()
@@ -124,3 +128,64 @@ def test_europarl_as_an_archive_of_all_languages(cli, host, tmp_path):
 def test_a_moved_file_is_named(cli, host):
     del host.files[DUMP]
     assert "HTTP 404" in cli(*host.command, status=2).err
+
+
+def test_force_downloads_again_only_what_has_changed_or_is_damaged(cli, host, home):
+    command = [*host.command, "--only", "gold", "--force"]
+    cli(*command)
+    cli(*command)
+    assert starts(host) == [0]
+    [copy] = home.glob(f"downloads/*/{DUMP}")
+    copy.write_bytes(copy.read_bytes()[::-1])
+    cli(*command)
+    assert starts(host) == [0, 0]
+    host.files[DUMP] = bz2.compress(XML.replace(b". ", b". Uutta. "))
+    host.files["fiwiki-latest-sha1sums.txt"] = sums(host.files[DUMP])
+    cli(*command)
+    assert "Uutta" in Workbench().gold("wiki", "fi").documents[0].text
+
+
+def test_a_damaged_reference_is_not_called_ready(cli, host, home):
+    command = [*host.command, "--only", "reference"]
+    cli(*command)
+    max(home.glob("references/fi/*/*/*/*"), key=lambda each: each.stat().st_size).write_bytes(b"")
+    done = cli(*command, status=2)
+    assert "there already" not in done.out and "--force" in done.err
+    assert "7 words" in cli(*command, "--force").out
+
+
+@pytest.fixture
+def exports(host, home):
+    """Finnish with its two dump addresses on the host. Returns the rest of the command."""
+    folder = shutil.copytree(shipped_folder() / "fi", home / "langs" / "fi")
+    settings = (folder / "language.toml").read_text("utf-8")
+    settings = settings.replace("https://dumps.wikimedia.org", host.url)
+    (folder / "language.toml").write_text(settings, "utf-8")
+    old = "fiwiki/latest/fiwiki-latest-pages-articles-multistream.xml.bz2"
+    host.files[old] = host.files[DUMP]
+    return ["setup", "-l", "fi", "--only", "gold", "--min-links", 1, "-j", 1]
+
+
+def test_last_months_export_is_taken_with_its_parts_by_page_id(cli, host, exports):
+    month = (datetime.now(UTC).replace(day=1) - timedelta(days=1)).strftime("%Y-%m-01")
+    folder = f"other/mediawiki_content_current/fiwiki/{month}/xml/bzip2"
+    head, *pages = XML.removesuffix(b"\n").removesuffix(b"</mediawiki>").split(b"<page>")
+    # By name, page 100 would come before page 9.
+    parts = {
+        f"fiwiki-{month}-p100p200.xml.bz2": pages[5:],
+        f"fiwiki-{month}-p9p99.xml.bz2": pages[:5],
+    }
+    listing = ""
+    for name, own in parts.items():
+        content = bz2.compress(b"<page>".join([head, *own]) + b"</mediawiki>")
+        host.files[f"{folder}/{name}"] = content
+        listing += f"{hashlib.sha256(content).hexdigest()}  {name}\n"
+    host.files[f"{folder}/SHA256SUMS"] = listing.encode()
+    assert "10 documents" in cli(*exports).out
+    read = [each["name"] for each in Workbench().gold("wiki", "fi").provenance["files"]]
+    assert read == list(parts)[::-1] and not any("latest" in name for name, _ in host.log)
+
+
+def test_without_an_export_the_older_dump_serves(cli, exports):
+    done = cli(*exports)
+    assert "10 documents" in done.out and "older kind of dump" in " ".join(done.err.split())

@@ -2,14 +2,18 @@ import json
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from tests.live.mediawiki import MediaWiki
-from tests.live.servers import Proxy, serving
+from tests.live.servers import Handler, Proxy, serving
 from workbench.errors import WorkbenchError
 from workbench.language import load_language
+from workbench.net.web import user_agent
+from workbench.wiki import api
 from workbench.wiki.api import Access
 
 PLACES, LINKED_PLACES = 510, 120
@@ -216,3 +220,38 @@ def test_no_server_gives_one_message(cli, titles):
 def test_wikimedia_is_not_asked_without_a_contact():
     with pytest.raises(WorkbenchError, match="--contact"):
         Access(None, None, 1).url(load_language("fi"))
+
+
+@pytest.mark.parametrize(
+    "contact", ["a.b@example.org", "https://example.org/me", "wikipedia:de; User:Name"]
+)
+def test_a_contact_is_sent_in_a_form_that_wikimedia_knows(contact):
+    assert user_agent(contact).endswith(f" ({contact})")
+
+
+@pytest.mark.parametrize("contact", ["Jane", "example.org", "a@b", "a@example.org\nX: y"])
+def test_another_contact_is_refused_before_any_request(build, proxy, titles, contact):
+    assert "--contact must be" in build("en", *titles("Fjord"), "--contact", contact, status=2).err
+    assert not proxy.log
+
+
+@pytest.mark.parametrize(("slow", "pauses"), [(0, True), (3600, False)])
+def test_a_slow_answer_is_followed_by_a_pause(build, titles, monkeypatch, slow, pauses):
+    waits = []
+    monkeypatch.setattr(api, "SLOW_SECONDS", slow)
+    monkeypatch.setattr(api, "PAUSE_SECONDS", 500)
+    monkeypatch.setattr(api, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    build("en", *titles("Fjord"))
+    assert len(waits) > 1 and (max(waits) > 400) == pauses
+
+
+def test_a_refusal_shows_its_reason(cli, titles):
+    class Refusing(Handler):
+        def do_GET(self):
+            self.server.log.append(self.path)
+            self.reply(403, b"<style>p {}</style><p>Please respect our <b>robot</b> policy.</p>")
+
+    with serving(Refusing) as server:
+        options = ["-l", "en", "--api", f"{server.url}/api.php", *titles("Fjord")]
+        said = " ".join(cli(*BUILD, *options, status=2).err.split())
+    assert "(HTTP 403): Please respect our robot policy." in said and len(server.log) == 1

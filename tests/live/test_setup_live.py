@@ -1,0 +1,85 @@
+"""From nothing to a table of three languages, with real wikis and no dump."""
+
+import json
+from contextlib import ExitStack
+from itertools import chain
+
+import pytest
+
+from tests import generated
+from tests.live.mediawiki import MediaWiki
+from tests.live.servers import Proxy, serving
+from workbench import Workbench
+
+# Of the shipped list.
+TOPICS = ["Albert Einstein", "Aristotle", "Charles Darwin", "Che Guevara", "Isaac Newton"]
+SUFFIXES = {"en": "", "de": " der Ältere", "fi": " vanhempi"}
+MAIN = {"en": "Main", "de": "Hauptartikel", "fi": "Pääartikkeli"}
+PLACES = ["Ulm", "Bern", "Prag", "Rosario", "Stagira"]
+
+
+def pages(lang):
+    """All places link back. A topic links five in its lead, and one more through a template."""
+    titles = [topic + SUFFIXES[lang] for topic in TOPICS]
+    texts, links = iter(generated.texts(20)), ", ".join(f"[[{place}]]" for place in PLACES)
+    back = " ".join(f"[[{title}]]." for title in titles)
+    made = {place: f"{next(texts)} {back}" for place in [*PLACES, "Athen"]}
+    for topic, title in zip(TOPICS, titles, strict=True):
+        abroad = "".join(f"[[{c}:{topic}{end}]]" for c, end in SUFFIXES.items() if c != lang)
+        section = f"== Werk ==\n{{{{{MAIN[lang]}|Athen}}}}\n{next(texts)} Ulm, Bern."
+        made[title] = f"{links}. {next(texts)}\n{section}\n{abroad}"
+    return made | {f"Template:{MAIN[lang]}": "[[{{{1}}}]]"}
+
+
+@pytest.fixture(scope="module")
+def wikis(tmp_path_factory):
+    with ExitStack() as stack:
+        made = (MediaWiki(tmp_path_factory.mktemp(code), code, pages(code)) for code in SUFFIXES)
+        yield {wiki.lang: stack.enter_context(wiki.serving()) for wiki in made}
+
+
+@pytest.fixture
+def setup(cli, wikis):
+    with serving(Proxy, wikis=wikis, faults={}, agents=set(), extra_headers={}) as proxy:
+        where = ["--api", proxy.url + "/{lang}/api.php", "--contact", "me@example.org"]
+
+        def run(*options):
+            proxy.log.clear()
+            return cli("setup", *where, "--rate", 60_000, "-j", 1, *options), len(proxy.log)
+
+        yield run
+
+
+def gold(lang, name="wiki"):
+    return {d.topic: sorted(d.keyphrases) for d in Workbench().gold(name, lang).documents}
+
+
+def test_one_command_gives_the_same_topics_in_each_language(cli, setup):
+    done, _ = setup("-l", "en,de,fi", "--live")
+    assert done.out.index("In all: about") < done.out.index("Stored")
+    for lang in SUFFIXES:
+        assert gold(lang) == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
+    report = json.loads(cli("evaluate", "--format", "json", "-j", 1).out)
+    rows = {(each["lang"], each["method"]): each["documents"] for each in report["results"]}
+    assert all(rows[lang, method] == 5 for lang in SUFFIXES for method in ("likey", "indoc+qpp"))
+    again, requests = setup("-l", "en,de,fi", "--live")
+    assert again.out.count("is there already") == 6 and not requests
+
+
+def test_a_dry_run_tells_the_minutes_and_stores_nothing(setup, home):
+    assert "minutes" in setup("-l", "de,fi", "--live", "--dry-run")[0].out
+    assert not any(chain(home.glob("gold/*"), home.glob("indexes/*")))
+
+
+def test_with_part_of_a_dump_the_gold_still_comes_whole_from_the_wiki(setup, wikis):
+    setup("-l", "fi", "--dump-url", wikis["fi"].dump(), "--articles", 3, "--only", "index,gold")
+    assert not any("partial" in each for each in Workbench().gold("wiki", "fi").notices)
+    assert gold("fi") == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
+
+
+@pytest.mark.parametrize("option", [["--lead"], ["--rules", "plain"]])
+def test_the_lead_and_the_plain_rules_give_the_same_live_and_from_a_dump(cli, setup, wikis, option):
+    setup("-l", "en", "--live", "--only", "gold", *option)
+    cli("gold", "build", "-l", "en", "--name", "dump", "--from", wikis["en"].dump(), *option)
+    assert gold("en") == dict.fromkeys(TOPICS, sorted(PLACES))
+    assert gold("en").items() <= gold("en", "dump").items()
