@@ -17,7 +17,7 @@ from workbench.store.shipped import shipped_data
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
 from workbench.text.pieces import load_pieces, pack_pieces
-from workbench.text.stemming import algorithms
+from workbench.text.stemming import algorithm_names
 from workbench.text.tagging import compile_pattern
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
 
@@ -157,8 +157,8 @@ def read_language(code: str, folder: Path) -> Language:
 
 def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     stemmer = table.pop("stemmer", "")
-    if stemmer != "" and stemmer not in algorithms():
-        raise unknown("stemmer", stemmer, algorithms())
+    if stemmer != "" and stemmer not in algorithm_names():
+        raise unknown("stemmer", stemmer, algorithm_names())
     parts = {
         "tokenizer": _section(
             Tokenizer, table.pop("tokenizer", {}), stemmer=stemmer or None, lemmatizer=""

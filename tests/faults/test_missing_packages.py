@@ -1,5 +1,6 @@
 """Where a package has no wheel, all that doesn't need it works, and the rest says what to do."""
 
+import json
 import platform
 import subprocess
 import sys
@@ -10,17 +11,34 @@ from tests.faults.test_builds import DEMO
 from workbench.errors import MissingError
 from workbench.index.layout import import_xapian
 
-WITHOUT_WHEELS = ("lightgbm", "mwparserfromhell", "sentencepiece", "xapian")
+WITHOUT_WHEELS = ("lightgbm", "mwparserfromhell", "sentencepiece", "Stemmer", "xapian")
 
 
-def test_the_demo_and_the_shipped_ranker_need_none_of_them(tmp_path):
+def without_wheels(*arguments):
     script = f"""if True:
         import sys
         sys.modules.update(dict.fromkeys({WITHOUT_WHEELS}))
         from workbench.cli.main import run
-        run(["evaluate", "--demo", "-m", "likey,ranker:model=shipped", "-j", "1"])"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0 and "Mean of 11 languages" in done.stdout, done.stderr
+        run(sys.argv[1:])"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_the_demo_and_the_shipped_ranker_need_none_of_them(cli):
+    command = ["evaluate", "--demo", "-m", "likey,ranker:model=shipped", "-j", "1"]
+    command += ["--format", "json"]
+    results = json.loads(without_wheels(*command).stdout)["results"]
+    usual = json.loads(cli(*command, "--fresh").out)["results"]
+    assert len(results) == 22
+    assert [each["metrics"] for each in results] == [each["metrics"] for each in usual]
+
+
+def test_the_demo_says_once_that_xapian_is_missing():
+    done = without_wheels("evaluate", "--demo", "-l", "en,fi,sv", "-j", "1")
+    assert done.stderr.count("Leaving out") == 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, NoReturn
@@ -18,6 +19,7 @@ from workbench.runtime.progress import SHOW_PROGRESS
 from workbench.version import VERSION
 
 _INTERRUPTED = 130
+_NOTES_TO_REMEMBER = 20  # so that a note which holds for every language is printed once
 
 app = typer.Typer(
     help="Find out which keyphrase extractor works in your language.",
@@ -61,13 +63,19 @@ def _common(
 
 
 class _Printer(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._recent_notes: deque[str] = deque(maxlen=_NOTES_TO_REMEMBER)
+
     def emit(self, record: logging.LogRecord) -> None:
         text = printable(record.getMessage())
         if record.levelno <= logging.INFO:
             print(text, flush=True)
-        elif not hasattr(record, IN_REPORT):
-            kind = "Error" if record.levelno >= logging.ERROR else "Note"
-            print(f"{kind}: {text}", file=sys.stderr)
+        elif record.levelno >= logging.ERROR:
+            print(f"Error: {text}", file=sys.stderr)
+        elif not hasattr(record, IN_REPORT) and text not in self._recent_notes:
+            self._recent_notes.append(text)
+            print(f"Note: {text}", file=sys.stderr)
 
 
 @contextmanager

@@ -30,12 +30,13 @@ from workbench.goldset.model import without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json
 from workbench.text.matching import Matcher
+from workbench.text.stemming import STEMMER_VERSION
 
 FORMAT = 2
 _KIND = "evaluation"
 _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
-_LIBRARIES = ("numpy", "scipy", "PyStemmer")
+_LIBRARIES = ("numpy", "scipy")
 _PLAIN = ("lang", "language_name", "gold", "available", "provenance")
 _CHANGED = (
     "The hits differ from those that were saved: the rule of matching has been corrected since, or "
@@ -64,7 +65,9 @@ def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:
         contents = {
             "signature": scores.signature,
             "experiment": scores.experiment.to_table(),
-            "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+            "versions": {"python": platform.python_version()}
+            | {name: version(name) for name in _LIBRARIES}
+            | {"PyStemmer": STEMMER_VERSION},
             "notices": scores.closing_notices,
             "sections": [
                 _save_section(section, draft.folder / _name(number, section.lang, section.gold))

@@ -19,7 +19,16 @@ from workbench.store.slots import hash_json
 from workbench.workspace import Workspace
 
 SAMPLE_FIELDS = ("lang", "gold", "split", "documents", "stemmer")
-_LIBRARIES = ("numpy", "scipy", "lightgbm", "PyStemmer", "sentencepiece", "simplemma", "spacy")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "lightgbm",
+    "PyStemmer",
+    "snowballstemmer",
+    "sentencepiece",
+    "simplemma",
+    "spacy",
+)
 
 # Running a function may change its fingerprint, as when it fills a cache. That is no edit, so this
 # leads from each such fingerprint back to the one before the run.

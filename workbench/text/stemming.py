@@ -2,9 +2,19 @@
 
 import threading
 
-import Stemmer
+try:
+    from Stemmer import Stemmer, algorithms, version
 
-STEMMER_VERSION: str = Stemmer.version()
+    STEMMER_VERSION: str = version()
+except ImportError:
+    # The same algorithms in pure Python, for a Python that PyStemmer has no wheel for.
+    from importlib import metadata
+
+    from snowballstemmer import algorithms
+    from snowballstemmer import stemmer as Stemmer
+
+    STEMMER_VERSION = metadata.version("snowballstemmer")
+
 _CODES_AND_NAMES = """
     ar arabic ca catalan cs czech da danish de german el greek en english eo esperanto es spanish
     et estonian eu basque fa persian fi finnish fr french ga irish hi hindi hu hungarian hy armenian
@@ -16,8 +26,8 @@ SNOWBALL_NAMES = dict(zip(_CODES_AND_NAMES[::2], _CODES_AND_NAMES[1::2], strict=
 _local = threading.local()
 
 
-def algorithms() -> list[str]:
-    return list(Stemmer.algorithms())
+def algorithm_names() -> list[str]:
+    return list(algorithms())
 
 
 def stem_words(algorithm: str | None, words: list[str]) -> list[str]:
@@ -27,6 +37,7 @@ def stem_words(algorithm: str | None, words: list[str]) -> list[str]:
     # A stemmer keeps state, so each thread has its own.
     stemmers = vars(_local)
     if algorithm not in stemmers:
-        stemmers[algorithm] = Stemmer.Stemmer(algorithm, 0)
+        stemmers[algorithm] = Stemmer(algorithm)
+        stemmers[algorithm].maxCacheSize = 0  # callers pass each word once
     stems = stemmers[algorithm].stemWords(words)
     return [stem or word for stem, word in zip(stems, words, strict=True)]
