@@ -8,7 +8,7 @@ import pytest
 
 from tests import generated
 from tests.live.mediawiki import MediaWiki
-from tests.live.servers import Proxy, serving
+from tests.live.servers import Files, Proxy, serving
 from workbench import Workbench
 
 # Of the shipped list.
@@ -83,3 +83,9 @@ def test_the_lead_and_the_plain_rules_give_the_same_live_and_from_a_dump(cli, se
     cli("gold", "build", "-l", "en", "--name", "dump", "--from", wikis["en"].dump(), *option)
     assert gold("en") == dict.fromkeys(TOPICS, sorted(PLACES))
     assert gold("en").items() <= gold("en", "dump").items()
+
+
+def test_a_dry_run_names_an_address_that_is_no_wiki(cli):
+    with serving(Files, files={}, cuts={}, stalls=None) as host:
+        options = ["-l", "sv", "--live", "--dry-run", "--api", f"{host.url}/api.php"]
+        assert "api.php" in cli("setup", *options, status=2).err

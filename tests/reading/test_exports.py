@@ -311,3 +311,73 @@ def test_scores_that_only_rise_may_be_best_when_low(save):
     run = {"a": {f"phrase {number}": number / 100 for number in range(11)}}
     with pytest.raises(WorkbenchError, match="lowest scores first"):
         read_run(save("run.json", lines(run)))
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"We use \texttt{FastIce}, \textsf{R} and \mbox{BERT}.", "We use FastIce, R and BERT."),
+        (r"\underline{a} \textup{b} \mathtt{c} \own{d} {\bf e} \fbox{f}", "a b c d e f"),
+        (r"p {\textless} 0.05 {\textbar} n {\textgreater} 3", "p < 0.05 | n > 3"),
+        (r"See \href{https://x.org/a_b}{our site}\cite[p. 3]{doe}.", "See our site."),
+        (r"\textcolor{red}{Ice} in \LaTeX{}", "Ice in LaTeX"),
+    ],
+)
+def test_latex_keeps_the_words_that_a_reader_sees(save, imported, latex, text):
+    path = save("a.bib", f"@misc{{a, abstract = {{{latex}}}, keywords = {{ice}}}}")
+    assert imported(path)[0].text == text
+
+
+def test_bibtex_joins_strings_skips_comments_and_takes_each_entrys_separator(save, imported):
+    library = """@string{ice = {sea ice}}
+    @misc{a, abstract = "Loss of " # ice # { in } # 2020, keywords = ice # ", {Bears, Polar}"}
+    % @misc{old, abstract = {Gone}, keywords = {gone}}
+    @misc{b,
+      % keywords = {old},
+      keywords = {Paris, Texas; peat}, month = 3 May,
+      abstract = {Peat}
+      % note = {x},
+    }"""
+    documents = imported(save("a.bib", library))
+    assert [each.text for each in documents] == ["Loss of sea ice in 2020", "Peat"]
+    assert phrases(documents) == [("sea ice", "Bears, Polar"), ("Paris, Texas", "peat")]
+
+
+def test_a_missing_comma_does_not_put_the_gold_into_the_text(save, imported):
+    with pytest.raises(WorkbenchError, match=r"field 'abstract' runs on with 'keywords.*comma"):
+        imported(save("a.bib", "@misc{a,\n abstract = {Dunes}\n keywords = {grass}\n}"))
+
+
+def test_strings_that_double_each_other_are_refused(save, imported):
+    doubled = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
+    with pytest.raises(WorkbenchError, match="expands past the limit"):
+        imported(save("a.bib", "@string{s0 = {ice}}\n" + doubled))
+
+
+def test_a_numbered_list_loses_its_numbers_but_a_name_keeps_its_own(save):
+    run = 'id,keywords\na,"1. sea ice\n2. polar bears"\nb,"1. FC Köln\nBonn"\nc,1. FC Köln\n'
+    assert read_run(save("a.csv", run)) == {
+        "a": ("sea ice", "polar bears"),
+        "b": ("1. FC Köln", "Bonn"),
+        "c": ("1. FC Köln",),
+    }
+    assert read_run(save("a.json", '{"a": ["1) ice", "2) peat"]}')) == {"a": ("ice", "peat")}
+
+
+def test_extract_reads_one2seq_sources_as_the_import_does(save, imported):
+    source = save("set/test_src.txt", "ice . <eos> it melts in <digit> d\npeat <eos> bogs\n")
+    save("set/test_trg.txt", "ice\npeat\n")
+    texts = [(each.id, each.text) for each in Workbench().read_texts(source, "en")]
+    assert [text for _, text in texts] == ["ice .\n\nit melts in 0 d", "peat\n\nbogs"]
+    assert texts == [(each.id, each.text) for each in imported(source.parent)]
+
+
+def test_midas_long_documents_are_read_by_section(save, imported):
+    record = {"id": "1", "sec_text": [["Sea", "ice"], ["It", "melts"]]}
+    record |= {"extractive_keyphrases": ["sea ice"], "abstractive_keyphrases": []}
+    assert imported(save("a.jsonl", lines(record)))[0].text == "Sea ice\n\nIt melts"
+
+
+def test_a_web_page_is_no_corpus(save, home):
+    with pytest.raises(WorkbenchError, match="HTML or XML"):
+        Workbench().build_reference(save("a.txt", "<!DOCTYPE html><html>Please log in"), "en")

@@ -91,6 +91,8 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
 
     def set_up_one(language: Language) -> None:
         job = jobs[language.code]
+        if wikis and options.wiki.dry_run:
+            job.requests()  # raises what `_tell_minutes` passed over
         for line in job.plan() if options.wiki.dry_run else chain(job.plan(), job.run()):
             announce(line)
         job.check_kept()

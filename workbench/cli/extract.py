@@ -33,7 +33,7 @@ Files = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[FILE]...",
-        help="Text files, JSON Lines, tables or folders. Default: standard input.",
+        help="Text files, JSON Lines, tables, RIS, BibTeX or folders. Default: standard input.",
     ),
 ]
 

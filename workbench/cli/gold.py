@@ -139,7 +139,7 @@ def build(
 
 @app.command("import")
 def import_set(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
     lang: Annotated[
         str,
         typer.Option(

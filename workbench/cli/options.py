@@ -109,7 +109,7 @@ Corpus = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILE...",
-        help="Text, raw or tokenised; Wikipedia dumps; or folders. Plain or compressed.",
+        help="What extract reads, tokenised text, Wikipedia dumps or folders. Plain or compressed.",
     ),
 ]
 MinCount = Annotated[

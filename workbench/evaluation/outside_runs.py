@@ -21,7 +21,7 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.run import Prediction, Run, as_lines, hashed
 from workbench.evaluation.scores import Scores, Section
 from workbench.goldset.model import GoldSet
-from workbench.io.cells import choose_separator, named_separator, split_cell
+from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
 from workbench.io.files import inner_suffix
 from workbench.io.formats import read_records
 from workbench.io.jsonlines import Placed
@@ -261,7 +261,8 @@ def _phrases(row: _Row) -> tuple[str, ...]:
     if isinstance(value, dict):
         value = sorted(value, key=value.__getitem__, reverse=True)
     texts = (_text(entry, row.place) for entry in (value if isinstance(value, list) else [value]))
-    return tuple(phrase for text in texts for phrase in split_at_markers(text) if phrase)
+    phrases = [phrase for text in texts for phrase in split_at_markers(text) if phrase]
+    return tuple(without_numbering(phrases))
 
 
 def _text(entry: object, place: str) -> str:

@@ -19,6 +19,7 @@ _LITERAL = re.compile(
     r"""\[\s*\]|[\[({]\s*(?:[\[({]\s*(?:[-+.\de]+\s*,\s*)?)?["'].*[\])}]""", re.DOTALL
 )
 _NUMPY_SCALAR = re.compile(r"""\bnp\.(?:float\d+|int\d+|str_)\(('[^']*'|"[^"]*"|[-+.\de]+)\)""")
+_NUMBERED = re.compile(r"\(?([0-9]{1,4})[.):] (.+)")
 _LONGEST_USUAL_PHRASE = 6
 
 
@@ -55,7 +56,7 @@ def choose_separator(cells: Sequence[str], name: str) -> str:
 def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[object, object]:
     """A dict if the cell holds one, as of phrases and their scores."""
     if (written := _literal(cell)) is None:
-        return [" ".join(part.split()) for part in cell.split(separator)]
+        return list(without_numbering([" ".join(part.split()) for part in cell.split(separator)]))
     if len(written) > limits.LIST_CHARACTERS:
         raise WorkbenchError(
             f"{place} has a list past the limit of {limits.LIST_CHARACTERS:,} characters a cell. "
@@ -73,6 +74,15 @@ def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[obj
             "or write them as a; b; c."
         )
     return [" ".join(part.split()) for part in cell.split(separator)]
+
+
+def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
+    """Language models write "1. sea ice", "2. polar bears". A lone "1. FC Köln" stays."""
+    found = [_NUMBERED.fullmatch(each) for each in phrases if each]
+    numbers = [each and int(each[1]) for each in found]
+    if len(found) < 2 or numbers != list(range(1, len(found) + 1)):
+        return phrases
+    return [each[2] for each in found if each]
 
 
 def as_list(cell: str) -> list[object] | None:

@@ -1,6 +1,5 @@
 """The documents that a user gives to `extract`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,6 @@ from workbench.io.records import Fields, Reading, keyed, title_of
 from workbench.io.streams import Advance, name_of
 from workbench.runtime.progress import progress_bar
 
-_MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
 _IDS_TO_REMEMBER = 50_000  # so that memory stays flat
 _CURE = "Name the columns with --text-columns and --id-column."
 
@@ -67,10 +65,7 @@ def _file(
     found = read(path, reading.fields.wanted(), _CURE, code_page, advance, report)
     if not isinstance(found, PlainText):
         return _texts(found, path, reading, report)
-    if _MARKUP_START.match(found.head):
-        raise WorkbenchError(
-            f"{name_of(path)} is an HTML or XML file, not plain text. Save its text as a .txt file."
-        )
+    found.refuse_markup(name_of(path))
     return iter([Text(str(path), join_document(found.lines, name_of(path)))])
 
 

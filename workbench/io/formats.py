@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.io import bibliographies, parquet
+from workbench.io import bibtex, parquet, ris
 from workbench.io.files import inner_suffix, read_lines
 from workbench.io.jsonlines import RECORD_SUFFIXES, Placed, Report, json_records, stop
 from workbench.io.records import TEXTS
@@ -18,12 +18,13 @@ _SUFFIXES = (
     *RECORD_SUFFIXES,
     *TABLE_SUFFIXES,
     *parquet.SUFFIXES,
-    *bibliographies.RIS_SUFFIXES,
-    *bibliographies.BIBTEX_SUFFIXES,
+    *ris.SUFFIXES,
+    *bibtex.SUFFIXES,
 )
 _LINES_TO_TELL = 10
 _CHARACTERS_TO_TELL = 10_000
 _RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
+_MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
 _OTHER_TAGGED = re.compile(r"\s*+(?:PMID- \d+\s|%0 [A-Z][a-z]+[^\n]*\s+%[A-Z] )")
 
 
@@ -31,6 +32,12 @@ _OTHER_TAGGED = re.compile(r"\s*+(?:PMID- \d+\s|%0 [A-Z][a-z]+[^\n]*\s+%[A-Z] )"
 class PlainText:
     head: str  # the first few of the lines
     lines: Iterator[str]
+
+    def refuse_markup(self, name: str) -> None:
+        if _MARKUP_START.match(self.head):
+            raise WorkbenchError(
+                f"{name} is an HTML or XML file, not plain text. Save its text as a .txt file."
+            )
 
 
 def is_named_as_records(path: Path) -> bool:
@@ -77,15 +84,18 @@ def read_records_or_text(
     named = {names[0] for names in wanted if len(names) == 1}
     if suffix in RECORD_SUFFIXES or _RECORD_START.match(head):
         return json_records(lines, name, report)
-    if suffix in bibliographies.RIS_SUFFIXES or bibliographies.RIS_START.search(head):
-        return bibliographies.ris_records(lines, name, named, report)
-    if suffix in bibliographies.BIBTEX_SUFFIXES or bibliographies.BIBTEX_START.search(head):
-        return bibliographies.bibtex_records(lines, name, set(chain(*wanted)), report)
+    if suffix in ris.SUFFIXES or ris.START.search(head):
+        return ris.ris_records(lines, name, named, report)
+    if suffix in bibtex.SUFFIXES or bibtex.START.search(head):
+        return bibtex.bibtex_records(lines, name, set(chain(*wanted)), report)
     if _OTHER_TAGGED.match(head):
         raise WorkbenchError(
             f"{name} is in PubMed's or EndNote's tagged format. Open it in a reference manager, "
             "and export it as RIS."
         )
+    if filled and all("<eos>" in line for line in filled):  # one2seq: "title <eos> abstract"
+        numbered = ((f"{name}, line {number}", line) for number, line in enumerate(lines, 1))
+        return ((place, {"src": line}) for place, line in numbered if line.strip())
     if len(filled) > 1 and is_header(filled[0], TEXTS):
         return read_table(path, wanted, report=report, cure=cure, lines=lines)
     return PlainText(head, lines)

@@ -25,7 +25,7 @@ _TEXT = "text"
 _TITLES = ("title", "document_title", "article_title", "item_title")
 _ABSTRACTS = ("abstract", "abstract_note")
 _BODIES = ("description", "body", "content", "fulltext", "full_text")
-_TOKENIZED = ("document", "src")
+_TOKENIZED = ("document", "src", "sec_text")
 # Of IEEE Xplore and Scopus, Zotero, Annif, and sequence-to-sequence models.
 _OTHER_KEYPHRASES = ("author_keywords", "manual_tags", "subjects", "trg", "tgt")
 _TWO_LISTS = ("extractive_keyphrases", "abstractive_keyphrases")
@@ -184,6 +184,8 @@ def _as_text(name: str, value: object) -> str | None:
         value = as_list(value) or without_markers(value)
     if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
         return without_markers(join_tokens(value))
+    if name == "sec_text" and isinstance(value, list):  # midas's long documents, by section
+        return "\n\n".join(filter(None, (_as_text("document", each) for each in value))) or None
     if not isinstance(value, str):
         return None
     return "" if value == _NO_ABSTRACT else value

@@ -64,6 +64,7 @@ def file_passages(
     read = read_records if fields.texts else read_records_or_text
     found = read(path, fields.wanted(), _CURE, code_page, advance)
     if isinstance(found, PlainText):
+        found.refuse_markup(name_of(path))
         yield from passages(found.lines, wrapped)
         return
     try:

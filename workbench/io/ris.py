@@ -1,0 +1,87 @@
+"""What reference managers export: RIS, and Web of Science's tagged text."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import product
+from string import ascii_uppercase, digits
+from typing import Any
+
+from workbench.errors import WorkbenchError, missing_extra
+from workbench.io import limits
+from workbench.io.jsonlines import Placed, Report
+from workbench.io.records import CITATION_KEY
+
+SUFFIXES = (".ris", ".ciw")
+START = re.compile(r"^TY {1,2}- ?[A-Za-z]+\s*$|\AFN .*\s+VR \d", re.MULTILINE)
+
+_TAGS = {"".join(tag): "".join(tag) for tag in product(ascii_uppercase, ascii_uppercase + digits)}
+_RECORD_START = re.compile(r"TY {1,2}-|(PT) [A-Z]\s*$")
+_RECORD_END = re.compile(r"ER( {1,2}-.*)?\s*$")
+_ONE_SPACE = re.compile(r"^([A-Z][A-Z0-9]) -")
+_RIS_FIELDS = {"title": ("TI", "T1"), "abstract": ("AB", "N2"), CITATION_KEY: ("ID",)}
+
+
+def ris_records(
+    lines: Iterable[str], name: str, columns: Collection[str], report: Report
+) -> Iterator[Placed]:
+    """An entry that lacks one of the `columns` has it empty, as in a table."""
+    try:
+        import rispy
+    except ImportError as error:
+        raise missing_extra(f"{name} is a RIS file, which needs rispy.", "formats") from error
+    options = {"mapping": _TAGS, "list_tags": _TAGS, "delimiter_tags_mapping": {}}
+    ris, web_of_science = rispy.RisParser(**options), rispy.WokParser(**options)
+    absent = {column.upper(): "" for column in columns if column.upper() in _TAGS}
+    for place, entry in _entries(lines, name, report):
+        if entry[0].startswith("PT"):
+            tags = _parsed(web_of_science, entry, "ER")
+            empty = dict.fromkeys(("TI", "AB", "DE"), "")
+            yield place, absent | empty | {tag: " ".join(each) for tag, each in tags.items()}
+            continue
+        if _ONE_SPACE.match(entry[0]):
+            entry = [_ONE_SPACE.sub(r"\1  -", line) for line in entry]
+        tags = _parsed(ris, entry, "ER  -")
+        record = {tag: ("; " if tag == "KW" else " ").join(each) for tag, each in tags.items()}
+        for field, names in (_RIS_FIELDS | {"keywords": ("KW",)}).items():
+            record[field] = next(filter(None, map(record.get, names)), "")
+        # These would be taken for an id that must not repeat, and for Web of Science's tags.
+        dropped = {"ID", "PT", "UT"}.difference(map(str.upper, columns))
+        yield place, {key: each for key, each in (absent | record).items() if key not in dropped}
+
+
+def _parsed(parser: Any, entry: list[str], end: str) -> dict[str, list[str]]:
+    """The lines of each tag."""
+    tags = parser.parse_lines(iter([*entry, end]))[0]
+    return {
+        tag: list(filter(None, lines)) if isinstance(lines, list) else [""]
+        for tag, lines in tags.items()
+    }
+
+
+def _entries(lines: Iterable[str], name: str, report: Report) -> Iterator[tuple[str, list[str]]]:
+    """rispy drops an entry that has no end, or joins it to the next, so they are parted here."""
+    entry: list[str] = []
+    place, size = "", 0
+    for number, line in enumerate(lines, 1):
+        start = _RECORD_START.match(line)
+        if start and not (start[1] and entry[:1] and entry[0].startswith("TY")):
+            if entry:
+                report(_unfinished(place))
+            entry, place, size = [line], f"{name}, line {number}", 0
+        elif entry and _RECORD_END.match(line):
+            yield place, entry
+            entry = []
+        elif entry and line.strip():
+            limits.check_document(size := size + len(line), place)
+            entry.append(line)
+        elif line.startswith(("TI  - ", "AB  - ")):
+            report(WorkbenchError(f"{name}, line {number} is in no entry. Begin one: TY  - JOUR"))
+    if entry:
+        report(_unfinished(place))
+
+
+def _unfinished(place: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"{place} begins an entry that has no end, so the file may be cut short. Export it again, "
+        "or end the entry with a line 'ER  -'."
+    )
