@@ -39,7 +39,7 @@ def test_what_displaces_a_default_says_how_to_go_back(cli, tmp_path):
 
 
 def test_a_repeated_id(cli, tmp_path):
-    (tmp_path / "a.csv").write_text("title,abstract\nReport,Ice.\nOther,Sand.\nReport,Wind.\n")
+    (tmp_path / "a.csv").write_text("id,abstract\nReport,Ice.\nOther,Sand.\nReport,Wind.\n")
     assert "line 4 repeats the id 'Report'" in cli("extract", tmp_path / "a.csv", "-l", "en").err
 
 

@@ -11,7 +11,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.language import load_language
 from workbench.methods.document import Document, Resources
-from workbench.methods.ranker.boosting import as_forest, boost
+from workbench.methods.ranker.boosting import as_forest, boost, load_lightgbm
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.model import SHIPPED_FILE
@@ -125,8 +125,16 @@ def test_without_lightgbm_only_training_fails(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     store(home, list(quoted_documents(5)))
     assert Workbench().extract(TEXT, "en")
-    with pytest.raises(WorkbenchError, match="libomp"):
+    with pytest.raises(WorkbenchError, match="pip install lightgbm"):
         Workbench().train(methods="ranker", jobs=1)
+
+
+def test_a_lightgbm_that_lacks_openmp_names_it(monkeypatch, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    with pytest.raises(WorkbenchError, match="brew install libomp"):
+        load_lightgbm()
 
 
 @pytest.mark.parametrize(

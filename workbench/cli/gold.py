@@ -34,7 +34,6 @@ from workbench.cli.options import (
 from workbench.errors import WorkbenchError, notice
 from workbench.render import listings
 from workbench.render.safety import printable_json
-from workbench.workspace import means_all
 
 app = typer.Typer(
     help="Build, import, export and list gold sets.",
@@ -183,6 +182,8 @@ def import_set(
           --text-columns title,summary --keyphrase-column subjects
       workbench gold import /usr/share/libreoffice/help -l all --name help
     """
+    from workbench.workspace import means_all
+
     if len(paths) == 1 and (means_all(lang) or "," in lang):
         sets = bench(home).import_help(paths[0], lang, name, force=force)
         codes = ",".join(each["lang"] for each in sets) or lang
