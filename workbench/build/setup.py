@@ -86,13 +86,12 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
     uses_wiki = options.live_parts.intersection(options.parts or _SPACE)
     wikis = options.wiki.open_wikis(workspace, languages) if uses_wiki else None
     jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}
-    if wikis:
-        _tell_minutes(list(jobs.values()), options.wiki)
+    errors = _tell_minutes(list(jobs.values()), options.wiki) if wikis else {}
 
     def set_up_one(language: Language) -> None:
         job = jobs[language.code]
-        if wikis and options.wiki.dry_run:
-            job.requests()  # raises what `_tell_minutes` passed over
+        if options.wiki.dry_run and language.code in errors:
+            raise errors[language.code]
         for line in job.plan() if options.wiki.dry_run else chain(job.plan(), job.run()):
             announce(line)
         job.check_kept()
@@ -100,18 +99,20 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
     each.for_each_language(languages, set_up_one)
 
 
-def _tell_minutes(jobs: Sequence["Setup"], wiki: each.LiveOptions) -> None:
-    costs = []
+def _tell_minutes(jobs: Sequence["Setup"], wiki: each.LiveOptions) -> dict[str, WorkbenchError]:
+    """Returns the error of each language whose estimate failed, for its own turn to report."""
+    costs, errors = [], {}
     for job in jobs:
         try:
             if requests := job.requests():
                 costs.append(wiki.tell_cost(job.language.code, requests)["requests"])
         except UnreachableError:
             raise
-        except WorkbenchError:  # the language's own turn reports it
-            continue
+        except WorkbenchError as error:
+            errors[job.language.code] = error
     if len(costs) > 1:
         wiki.tell_cost("In all", sum(costs))
+    return errors
 
 
 class Setup:
