@@ -381,3 +381,11 @@ def test_midas_long_documents_are_read_by_section(save, imported):
 def test_a_web_page_is_no_corpus(save, home):
     with pytest.raises(WorkbenchError, match="HTML or XML"):
         Workbench().build_reference(save("a.txt", "<!DOCTYPE html><html>Please log in"), "en")
+
+
+def test_a_blank_line_does_not_shift_the_ids_of_one2seq_sources(save, imported):
+    source = save("set/test_src.txt", "ice <eos> melts\n\npeat <eos> bogs\n")
+    save("set/test_trg.txt", "ice\n\npeat\n")
+    ids = ["test_src.txt:1", "test_src.txt:3"]
+    assert [each.id for each in imported(source.parent)] == ids
+    assert [each.id for each in Workbench().read_texts(source, "en")] == ids

@@ -94,8 +94,11 @@ def read_records_or_text(
             "and export it as RIS."
         )
     if filled and all("<eos>" in line for line in filled):  # one2seq: "title <eos> abstract"
-        numbered = ((f"{name}, line {number}", line) for number, line in enumerate(lines, 1))
-        return ((place, {"src": line}) for place, line in numbered if line.strip())
+        return (
+            (f"{name}, line {number}", {"id": f"{path.name}:{number}", "src": line})
+            for number, line in enumerate(lines, 1)
+            if line.strip()
+        )
     if len(filled) > 1 and is_header(filled[0], TEXTS):
         return read_table(path, wanted, report=report, cure=cure, lines=lines)
     return PlainText(head, lines)
