@@ -44,7 +44,7 @@ def overall(report: Scores, metric: str) -> str:
 
 def across_sections(report: Scores, metric: str) -> str:
     """For a table that has a column for each."""
-    found = (section.verdicts[metric] for section in report.sections)
+    found = [section.verdicts[metric] for section in report.sections]
     led = [each for each in found if each.comparison and not each.tied]
     kind = "sets" if report.has_several_sets else "languages"
     if len(report.methods) == 1:
@@ -55,9 +55,11 @@ def across_sections(report: Scores, metric: str) -> str:
     own = [each for each in led if each.leader == leader]
     sure = sum(bool(each.comparison and each.comparison.significant) for each in own)
     rivals = "its baseline" if any(each.rival_is_baseline for each in own) else "all others"
+    ties = sum(leader in (each.leader, *each.tied) for each in found if each.tied)
+    shared = f" It ties for the highest in {ties} more." if ties else ""
     return (
         f"{leader} has the highest {metric} in {count} of the {len(report.sections)} {kind}, "
-        f"and is significantly above {rivals} in {sure or 'none'} of those."
+        f"and is significantly above {rivals} in {sure or 'none'} of those.{shared}"
     )
 
 
