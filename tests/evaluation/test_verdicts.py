@@ -123,7 +123,7 @@ def test_all_rows_of_a_tie_are_named(home):
 def test_the_count_of_languages_mentions_the_leaders_ties(home):
     report = scored_in_two_languages(home, a=[1, 3], b=[2, 3])
 
-    text = " ".join(report.to_text().split())
+    text = " ".join(report.to_markdown().split())
     assert "b has the highest F1@1 in 1 of the 2 languages" in text
     assert "It ties for the highest in 1 more." in text
 
