@@ -21,7 +21,7 @@ bench: data .venv/.installed-test
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
-	for topic in wikipedia papers tokenizers candidates more_sets help; do \
+	for topic in wikipedia papers tokenizers candidates help; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture help_languages peer_scores gold_agreement ranker; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done

@@ -8,7 +8,7 @@ of that model. The workspace must hold the gold sets that reports/remake/prepare
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from workbench.errors import WorkbenchError
 from workbench.extraction.models import with_training_record
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TEST, GoldDocument
-from workbench.language import Language, load_language
+from workbench.language import Language
 from workbench.methods.base import document_fingerprints
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
@@ -38,9 +38,9 @@ SEED = 0
 _ARTICLES = 100  # of each language
 _SMALL_REFERENCE = 150_000  # characters
 _REFERENCE_PROBABILITIES = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
-_UNFORMATTED_SHARE = 0.1
+_UNFORMATTED_SHARE, _ADDED_LANGUAGE_SHARE = 0.1, 0.15
 _LINKS_WEIGHT = 0.25
-_NEGATIVES_RANGE = (15, 100)  # for one document
+_NEGATIVES_RANGE = (6, 50)  # for one document
 
 
 @dataclass(frozen=True)
@@ -58,20 +58,35 @@ class Source:
         return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
 
 
-# Not krapivin, whose papers are the test split of krapivin-abstracts.
+class _AddedLanguage(Language):
+    """As one that a user adds: without word classes or lists of filler."""
+
+    def data_file(self, name: str) -> None:
+        return None
+
+
+_OTHER_KINDS = (
+    *("sodertorn-en", "cooking-en", "datanalytics-es", "siena-it", "dotkarl-nl", "linuxbog-da"),
+    *("attefall-sv", "ng-ru", "csl-zh"),
+)
+# Not krapivin, whose papers are the test split of krapivin-abstracts. Not LibreOffice's help, which
+# compares the languages.
 SOURCES = (
     *(Source("en", name) for name in ("inspec", "semeval2010", "krapivin-abstracts")),
     *(Source("fr", name) for name in ("wikinews-fr", "termith-eval", "taln-archives-fr")),
     Source("pt", "110-pt-bn-kp"),
     Source("de", "dhd-de"),
     Source("fi", "kirjastonhoitaja-fi"),
+    *(Source(name[-2:], name) for name in _OTHER_KINDS),
     *(Source(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
 )
 
 
-def training_set(source: Source, documents: Sequence[GoldDocument]) -> TrainingSet:
+def training_set(
+    workspace: Workspace, source: Source, documents: Sequence[GoldDocument]
+) -> TrainingSet:
     """The source's training set, whose total weight grows with the square root of its size."""
-    usable = list(_training_documents(source, documents))
+    usable = list(_training_documents(workspace, source, documents))
     links = source.name == WIKIPEDIA
     seen = [
         fingerprint
@@ -83,19 +98,23 @@ def training_set(source: Source, documents: Sequence[GoldDocument]) -> TrainingS
 
 
 def _training_documents(
-    source: Source, documents: Sequence[GoldDocument]
+    workspace: Workspace, source: Source, documents: Sequence[GoldDocument]
 ) -> Iterator[TrainingDocument]:
     """The documents that have a gold candidate, varied to resemble users' texts.
 
-    Some get another reference, and some lose their capitals and paragraph breaks.
+    Some get another reference, some lose their capitals and paragraph breaks, and some their
+    word classes.
     """
-    language, random = load_language(source.lang), np.random.default_rng(SEED)
-    negatives = int(np.clip(15_000 / len(documents), *_NEGATIVES_RANGE))
+    language, random = workspace.language(source.lang), np.random.default_rng(SEED)
+    added = _AddedLanguage(**{each.name: getattr(language, each.name) for each in fields(language)})
+    usual = open_starter(language) or workspace.reference(language)
+    negatives = int(np.clip(7_000 / len(documents), *_NEGATIVES_RANGE))
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        references = [open_starter(language), *_own_references(language, documents, Path(scratch))]
+        references = [usual, *_own_references(language, documents, Path(scratch))]
         for gold in track(documents, f"Reading {source.lang} {source.name}", len(documents)):
             reference = references[random.choice(len(references), p=_REFERENCE_PROBABILITIES)]
-            resources = Resources(language, language.tokenizer, maybe_reference=reference)
+            known = added if random.random() < _ADDED_LANGUAGE_SHARE else language
+            resources = Resources(known, language.tokenizer, maybe_reference=reference)
             unformatted = random.random() < _UNFORMATTED_SHARE
             text = gold.text.lower().replace("\n\n", ". ") if unformatted else gold.text
             table = Ranker().describe(Document(text, resources, gold.title))
@@ -134,7 +153,7 @@ def _write(path: Path, content: Mapping[str, object]) -> Path:
 
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
     documents = {source: source.documents(workspace) for source in SOURCES}
-    sets = {source: training_set(source, documents[source]) for source in SOURCES}
+    sets = {source: training_set(workspace, source, documents[source]) for source in SOURCES}
 
     @cache
     def train(sources: tuple[Source, ...]) -> Path:
@@ -144,7 +163,8 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
             details = {"method": Ranker.name, "options": {}, "built_with": {}}
             content = with_training_record(model.to_json(), details, seen)
             return _write(workspace.home / f"ranker-{model.hash}.json", content)
-        _write(SHIPPED_SKETCH_FILE, sketch([document.text for document in seen]).to_json())
+        with replacing(SHIPPED_SKETCH_FILE) as temporary, temporary.open("wb") as file:
+            sketch([document.text for document in seen]).save_coarsely(file)
         return _write(SHIPPED_FILE, model.to_json())
 
     for left_out in (set(each.split(",")) for each in exclusions or [""]):

@@ -27,7 +27,11 @@ SOURCE = (
 def pack_starter(language: Language, corpus: Path, folder: Path) -> None:
     with TemporaryDirectory() as scratch:
         text = passages(read_lines(corpus))
-        details = build_counts(text, language.tokenizer, Path(scratch), MIN_COUNT, Workers(1))
+        # Users' models name the hash of these counts, so they must stay as they are. Europarl is
+        # clean text, and its counts serve the later rules too.
+        first = language.tokenizer.with_first_rules
+        details = build_counts(text, first, Path(scratch), MIN_COUNT, Workers(1))
+        details["tokenizer"] = language.tokenizer.to_json()
         columns: dict[str, Any] = map_columns(Path(scratch), LAYOUT)
         np.savez_compressed(folder / f"{STARTER}.npz", **columns)
     manifest = json.dumps({"source": SOURCE, **details}, ensure_ascii=False)

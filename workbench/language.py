@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 from msgspec import Meta
 
@@ -26,6 +27,8 @@ T = TypeVar("T")
 SETTINGS = "language.toml"
 STOP_LIST = "stopwords.txt"
 PIECES = "pieces.model"
+FILLER = "filler.toml"
+WORD_CLASSES = "word-classes.npz"
 _WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
 _NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
 
@@ -39,6 +42,16 @@ class Europarl:
 class Pos:
     model: str = ""
     pattern: str = "(ADJ|NOUN)* NOUN"
+
+
+@dataclass(frozen=True)
+class BaseForms:
+    """A rule is a regular expression and its replacement. docs/languages.md explains them."""
+
+    head: Literal["first", "last", ""] = ""
+    names: bool = True
+    nouns: tuple[tuple[str, str], ...] = ((r"\S+ (\S+)", r"\1"),)
+    adjectives: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,10 +86,22 @@ class Language:
     wikipedia: Wikipedia = field(default_factory=Wikipedia)
     pos: Pos = Pos()
     lemmatizer: str = ""
+    base_forms: BaseForms = BaseForms()
 
     def matcher(self, mode: str = "stem") -> Matcher:
         """The same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
+
+    def data_file(self, name: str) -> Path | None:
+        """In its folder, or else in that of the shipped language that it overrides."""
+        if name not in self._files:
+            paths = (folder / name for folder in (self.folder, shipped_folder() / self.code))
+            self._files[name] = next(filter(Path.is_file, paths), None)
+        return self._files[name]
+
+    @cached_property
+    def _files(self) -> dict[str, Path | None]:
+        return {}
 
     def conflating(self, kind: str) -> Tokenizer:
         """The tokenizer whose keys are stems or lemmas."""
@@ -147,10 +172,12 @@ def read_language(code: str, folder: Path) -> Language:
         language = _parse(code, folder, table)
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
+    needs_pieces = not (language.tokenizer.spaced or language.tokenizer.dictionary)
     tokenizer = replace(
         language.tokenizer,
+        library=language.tokenizer.installed_library(),
         stopwords=read_stop_list(folder / STOP_LIST, language.code_page),
-        pieces="" if language.tokenizer.spaced else _read_pieces(folder / PIECES, code),
+        pieces=_read_pieces(folder / PIECES, code) if needs_pieces else "",
     )
     return replace(language, tokenizer=tokenizer)
 
@@ -165,6 +192,7 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
         ),
         "europarl": _section(Europarl, table.pop("europarl", {})),
         "pos": _section(Pos, table.pop("pos", {})),
+        "base_forms": _section(BaseForms, table.pop("base_forms", {})),
         "wikipedia": _section(Wikipedia, table.pop("wikipedia", {})),
     }
     defaults = {"name": code, "lemmatizer": code.split("-")[0]}
@@ -176,10 +204,16 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
 def _check(language: Language) -> None:
     wiki = language.wikipedia
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
-    for pattern in (*titles, *wiki.template_families, f"[{wiki.link_trail}_]"):
+    patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]")
+    forms = language.base_forms
+    for pattern, replacement in (
+        *((each, "") for each in patterns),
+        *forms.nouns,
+        *forms.adjectives,
+    ):
         try:
-            re.compile(pattern)
-        except re.error as error:
+            re.sub(pattern, replacement, "")
+        except (re.error, IndexError) as error:
             raise WorkbenchError(f"'{pattern}' is a broken pattern: {error}.") from error
     compile_pattern(language.pos.pattern)
     try:
@@ -189,6 +223,8 @@ def _check(language: Language) -> None:
             f"'{language.code_page}' is no code page. Write one like cp1250."
         ) from error
     tokenizer = language.tokenizer
+    if tokenizer.dictionary and tokenizer.spaced:
+        raise WorkbenchError("'dictionary' is for a script without spaces. Set spaced = false too.")
     if re.search(r"[\w\s|]", tokenizer.joiners):
         raise WorkbenchError("'joiners' must be signs alone, without letters, spaces, _ or |.")
     for word in (*tokenizer.elisions, *tokenizer.possessives, *tokenizer.colon_endings):
@@ -218,13 +254,17 @@ def _read_pieces(path: Path, code: str) -> str:
 def _section(kind: type[T], table: object, **given: Any) -> T:
     """Fill a dataclass from a TOML table, refusing unknown keys and values of the wrong type."""
     hints = get_type_hints(kind)
-    for key, value in check_value(kind.__name__.lower(), table, dict[str, Any]).items():
+    for key, value in check_value(_table_name(kind), table, dict[str, Any]).items():
         if key not in _setting_names(kind):
             raise _unknown_setting(key, kind)
         given[key] = check_value(
             key, value, _WORDS if hints[key] == tuple[str, ...] else hints[key]
         )
     return kind(**given)
+
+
+def _table_name(kind: type[Any]) -> str:
+    return re.sub("(?<=.)(?=[A-Z])", "_", kind.__name__).lower()
 
 
 def _setting_names(kind: type[Any]) -> list[str]:
@@ -236,9 +276,9 @@ def _setting_names(kind: type[Any]) -> list[str]:
 
 def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
     def place(kind: type[Any]) -> str:
-        return "above the first table" if kind is Language else f"under [{kind.__name__.lower()}]"
+        return "above the first table" if kind is Language else f"under [{_table_name(kind)}]"
 
-    for other in (Language, Tokenizer, Pos, Europarl, Wikipedia):
+    for other in (Language, Tokenizer, Pos, BaseForms, Europarl, Wikipedia):
         if key in _setting_names(other):
             return WorkbenchError(f"'{key}' belongs {place(other)}, not {place(kind)}.")
     return unknown_setting(key, _setting_names(kind), place(kind))

@@ -92,7 +92,7 @@ class Workspace:
         return [name for name, usable in built_in.items() if usable] + trained
 
     def tokenizer_name(self, language: Language, name: str) -> str:
-        """Without spaces, `word` is a sentencepiece model, and answers to both names."""
+        """Without spaces, `word` may be a sentencepiece model, and answers to both names."""
         is_alias = name == SENTENCEPIECE and not language.tokenizer.spaced
         return WORD if is_alias and not self.tokenizer_slot(language.code, name).exists() else name
 
@@ -113,7 +113,8 @@ class Workspace:
             pieces = pack_pieces((stored.data / PIECES).read_bytes())
             load_pieces(pieces)
             trained_with = {key: stored.details[key] for key in ("spaced", "strip_accents")}
-        return replace(language.tokenizer, kind=SENTENCEPIECE, pieces=pieces, **trained_with)
+        plain = replace(language.tokenizer, dictionary=False, library="")
+        return replace(plain, kind=SENTENCEPIECE, pieces=pieces, **trained_with)
 
     def tokenizer_slot(self, lang: str, name: str = SENTENCEPIECE) -> Slot:
         named = "" if name == SENTENCEPIECE else f" --name {name}"
@@ -203,7 +204,7 @@ class Workspace:
 @lru_cache(maxsize=256)  # to say it once
 def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None:
     changed = [
-        name
+        "rules for cutting words" if name == "rules" else name
         for name, value in vars(replace(current, library=recorded.library)).items()
         if value != getattr(recorded, name)
     ]

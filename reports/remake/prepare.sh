@@ -27,3 +27,17 @@ for set in inspec:en semeval2010:en krapivin:en krapivin-abstracts:en wikinews-f
     termith-eval:fr taln-archives-fr:fr 110-pt-bn-kp:pt dhd-de:de kirjastonhoitaja-fi:fi; do
     workbench gold import "$DATA/benchmarks/${set%:*}" -l "${set#*:}" --name "${set%:*}" --force
 done
+
+for set in sodertorn-en cooking-en datanalytics-es siena-it dotkarl-nl linuxbog-da attefall-sv; do
+    workbench gold import "$DATA/benchmarks/$set" -l "${set##*-}" --name "$set" --force
+done
+
+# These languages are not built in. Half of each set makes the language, and the other is scored.
+for set in ng-ru csl-zh; do
+    halves=$WORKBENCH_HOME/halves/$set
+    mkdir -p "$halves"
+    xz -dc "$DATA/benchmarks/$set/test.jsonl.xz" | sed -n 1,250p > "$halves/train.jsonl"
+    xz -dc "$DATA/benchmarks/$set/test.jsonl.xz" | sed 1,250d > "$halves/test.jsonl"
+    workbench languages add "${set##*-}" --reference "$halves/train.jsonl" --jobs 1 --force
+    workbench gold import "$halves" -l "${set##*-}" --name "$set" --force
+done

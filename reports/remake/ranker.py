@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from functools import cache
@@ -21,26 +22,33 @@ SETS = {
     "dhd-de": "de",
     "kirjastonhoitaja-fi": "fi",
 }
-SIBLINGS = ("termith-eval", "taln-archives-fr")
+MORE_SETS = (
+    *("sodertorn-en", "cooking-en", "datanalytics-es", "siena-it", "dotkarl-nl", "linuxbog-da"),
+    *("attefall-sv", "ng-ru", "csl-zh"),
+)
+# One model is trained without each group. Only the two French sets of abstracts are alike.
+LEFT_OUT = (
+    *("inspec,ng-ru", "semeval2010,attefall-sv", "krapivin-abstracts,linuxbog-da"),
+    *("wikinews-fr,dotkarl-nl", "termith-eval,taln-archives-fr,cooking-en"),
+    *("110-pt-bn-kp,csl-zh", "dhd-de,datanalytics-es", "kirjastonhoitaja-fi,siena-it"),
+    *("sodertorn-en", "en", "fr,fi", "pt,de"),
+)
+# Of each of MORE_SETS. The ranker's settings were chosen on the other documents.
+SCORED = 200
+BENCHMARKS = Path(os.environ["DATA"]) / "benchmarks"
 METRIC = "F1@10"
 
 
-def with_siblings(name: str) -> str:
-    return ",".join(SIBLINGS) if name in SIBLINGS else name
-
-
-def sets_in(lang: str) -> str:
-    return ",".join(name for name in SETS if SETS[name] == lang)
-
-
 @cache
-def trained_without() -> dict[str, str]:
-    """The shipped model's recipe without some sets or a language: each model, as a method."""
-    langs = SETS.values()
-    exclusions = list(dict.fromkeys([*map(with_siblings, SETS), *langs, *map(sets_in, langs)]))
-    command = [sys.executable, "-m", "scripts.ranker_model", *exclusions]
-    paths = subprocess.check_output(command, text=True).splitlines()
-    return {each: f"ranker:model={path}" for each, path in zip(exclusions, paths, strict=True)}
+def left_out_models() -> list[str]:
+    command = [sys.executable, "-m", "scripts.ranker_model", *LEFT_OUT]
+    return subprocess.check_output(command, text=True).splitlines()
+
+
+def trained_without(name: str) -> str:
+    """The shipped model's recipe without a set or a language, as a method."""
+    pairs = zip(LEFT_OUT, left_out_models(), strict=True)
+    return next(f"ranker:model={path}" for group, path in pairs if name in group.split(","))
 
 
 def scored(name: str, methods: dict[str, str], *peers: str) -> Report:
@@ -98,7 +106,7 @@ def set_left_out() -> None:
     for name in SETS:
         # pke-tfidf-np is the peer with the highest mean.
         peers = ["yake", "pke-tfidf-np", best_peer(name)]
-        report = scored(name, {"ranker": trained_without()[with_siblings(name)]}, *peers)
+        report = scored(name, {"ranker": trained_without(name)}, *peers)
         rows.append((report, ["ranker", *peers]))
     write("set-left-out", ["ranker", "YAKE", "pke-tfidf-np", "best peer"], rows)
 
@@ -106,16 +114,68 @@ def set_left_out() -> None:
 def language_left_out() -> None:
     rows = []
     for name, lang in SETS.items():
-        methods = {
-            "ranker": trained_without()[lang],
-            "with wiki": trained_without()[sets_in(lang)],
-            "tfidf+p": "tfidf+p",
-        }
+        methods = {"ranker": trained_without(lang), "tfidf+p": "tfidf+p"}
         rows.append((scored(name, methods, "yake"), [*methods, "yake"]))
-    write("language-left-out", ["ranker", "with its Wikipedia gold", "tfidf+p", "YAKE"], rows)
+    write("language-left-out", ["ranker", "tfidf+p", "YAKE"], rows)
 
 
-PARTS = {each.__name__: each for each in (in_domain, shipped, set_left_out, language_left_out)}
+def more_sets() -> None:
+    rows, peers = [], ["kpminer", "tfidf+p", "likey", "yake"]
+    for name in MORE_SETS:
+        methods = {"ranker": trained_without(name)} | {peer: peer for peer in peers}
+        options = {"baseline": "ranker", "k": 10, "limit": SCORED, "jobs": JOBS}
+        report = BENCH.evaluate(name, name[-2:], methods, **options)
+        rows.append((report, list(methods)))
+        ranker = report.to_json()["results"][0]
+        print(f"{name}: {ranker['gold_in_candidates']:.1%} of the gold is among the candidates")
+    write("more-sets", ["ranker", *peers], rows)
+
+
+def noun_phrases() -> None:
+    """How many of a short text's top ten are no noun phrases, by spaCy's tags."""
+    import spacy
+
+    lines, shares = ["| Set | ranker | kpminer | yake |", "| :-- | --: | --: | --: |"], []
+    for name in ("cooking-en", "lohelp-es", "lohelp-fr", "lohelp-it", "lohelp-nl"):
+        lang = name[-2:]
+        tagger = spacy.load("en_core_web_sm" if lang == "en" else f"{lang}_core_news_md")
+        if name in MORE_SETS:
+            report = BENCH.evaluate(name, lang, "firstphrases", limit=100)
+            drawn = set(report.per_document()["id"])
+            documents = [each for each in BENCH.gold(name, lang).documents if each.id in drawn]
+        else:
+            documents = list(BENCH.read_texts(BENCHMARKS / name / "test.jsonl.xz", lang))[:100]
+        openings = [re.match(r"\s*(\S+\s*){1,120}", each.text)[0] for each in documents]
+        tagged = list(tagger.pipe(openings))
+        ranker = trained_without(name) if name in MORE_SETS else "ranker:model=shipped"
+        shares.append([])
+        for method in (ranker, "kpminer", "yake"):
+            lists = BENCH.extract_many(openings, lang, method, reference="starter", jobs=1)
+            spans = [
+                text.char_span(*phrase.spans[0], alignment_mode="expand")
+                for text, phrases in zip(tagged, lists, strict=True)
+                for phrase in phrases
+                if phrase.spans
+            ]
+            shares[-1].append(100 * fmean(map(is_no_noun_phrase, spans)))
+        lines.append(f"| {name} | {' | '.join(f'{each:.1f}' for each in shares[-1])} |")
+    lines.append(f"| Mean | {' | '.join(f'{fmean(e):.1f}' for e in zip(*shares, strict=True))} |")
+    legend = (
+        "The percentage of the top ten that lack a noun or hold a finite verb where they first "
+        "occur, by spaCy's tags, in the first 120 words of 100 documents."
+    )
+    Path("reports/tables/ranker-noun-phrases.md").write_text("\n".join([*lines, "", legend, ""]))
+
+
+def is_no_noun_phrase(words) -> bool:
+    has_noun = any(word.pos_ in ("NOUN", "PROPN") for word in words)
+    return not has_noun or any("Fin" in word.morph.get("VerbForm") for word in words)
+
+
+PARTS = {
+    each.__name__: each
+    for each in (set_left_out, more_sets, noun_phrases, language_left_out, shipped, in_domain)
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

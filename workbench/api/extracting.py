@@ -1,13 +1,20 @@
 """The jobs on users' own texts."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, get_args
+from dataclasses import replace
+from itertools import tee
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
 
 from workbench.api.base import Facts, InWorkspace, Places, as_paths
 from workbench.errors import WorkbenchError, notice, unknown
-from workbench.extraction.extractor import open_extractor
+from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
+from workbench.extraction.detection import Detector, is_auto
+from workbench.extraction.extractor import Wishes, open_extractor
+from workbench.extraction.job import Job
 from workbench.goldset.model import GoldDocument
-from workbench.io.documents import Text, read_documents
+from workbench.io.documents import Text, read_documents, read_phrase_list
 from workbench.io.files import expand_folders
 from workbench.io.limits import check_document
 from workbench.io.memory import is_frame
@@ -18,10 +25,12 @@ from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import MethodLike, describe_method, method_names
 from workbench.runtime.workers import Workers
+from workbench.text.markup import check_markup
 from workbench.workspace import DEFAULT, WORD, Choice
 
 # Any method that needs nothing stored gives the language, kept open.
 _PLAIN_METHOD = "firstphrases"
+Unwanted: TypeAlias = Iterable[str] | str | PathLike[str]
 
 
 class Extracting(InWorkspace):
@@ -38,12 +47,16 @@ class Extracting(InWorkspace):
         reference: str = DEFAULT,
         index: str = DEFAULT,
         seed: int = 0,
+        markup: str | None = None,
+        base_forms: bool = False,
+        exclude: Unwanted = (),
+        filler: bool = True,
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
-        texts, choice = [_checked(text, "The text")], Choice(tokenizer, reference, index)
-        _check_top(top)
-        extractor = open_extractor(self._workspace, lang, method, model, choice, seed)
-        return next(extractor.extract_all(texts, top, explain, Workers(1)))
+        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
+        choice = Choice(tokenizer, reference, index)
+        job = Job(self._workspace, lang, method, model, choice, seed, wishes)
+        return next(job.lists([job.prepared(_checked(text, "The text", markup))], Workers(1)))
 
     def extract_many(
         self,
@@ -58,15 +71,53 @@ class Extracting(InWorkspace):
         reference: str = DEFAULT,
         index: str = DEFAULT,
         seed: int = 0,
+        markup: str | None = None,
+        base_forms: bool = False,
+        exclude: Unwanted = (),
+        filler: bool = True,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
         check_texts(texts)
-        _check_top(top)
+        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
         choice = Choice(tokenizer, reference, index)
-        extractor = open_extractor(self._workspace, lang, method, model, choice, seed)
-        return extractor.extract_all(_usable(texts), top, explain, Workers(jobs, scheduler))
+        job = Job(self._workspace, lang, method, model, choice, seed, wishes)
+        return job.lists(_usable(texts, job, _known(markup)), Workers(jobs, scheduler))
+
+    def extract_collection(
+        self,
+        texts: Iterable[str | Text | GoldDocument],
+        lang: str,
+        method: MethodLike | None = None,
+        top: int = 10,
+        *,
+        explain: bool = False,
+        model: str = DEFAULT,
+        tokenizer: str = WORD,
+        reference: str = DEFAULT,
+        index: str = DEFAULT,
+        seed: int = 0,
+        markup: str | None = None,
+        base_forms: bool = False,
+        exclude: Unwanted = (),
+        filler: bool = True,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> Collection:
+        """As `extract_many`, but what nearly all texts hold is demoted. All are held in memory."""
+        check_texts(texts)
+        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
+        deeper = replace(wishes, top=top + SPARE_PHRASES)
+        choice = Choice(tokenizer, reference, index)
+        job = Job(self._workspace, lang, method, model, choice, seed, deeper)
+        usable, again = tee(_usable(texts, job, _known(markup)))
+        lists = job.lists(usable, Workers(jobs, scheduler))
+        return rank_collection(zip(lists, again, strict=True), job.language, top)
+
+    def detect_language(self, text: str) -> str:
+        """The code that `lang="auto"` takes for this text. Empty if it has no letters."""
+        return Detector(self._workspace).language_of(_checked(text, "The text"))
 
     def read_texts(
         self,
@@ -75,16 +126,29 @@ class Extracting(InWorkspace):
         *,
         id_column: str | None = None,
         text_columns: Names = None,
+        markup: str | None = None,
         on_error: Callable[[WorkbenchError], None] | None = None,
     ) -> Iterator[Text]:
-        """The documents of files, as `workbench extract` reads them: each with `id` and `text`.
+        """The documents of files, as `workbench extract` reads them: with `id`, `text` and `lang`.
 
         A bad file or record is skipped. Its error goes to `on_error`, or else becomes a notice.
         """
-        files, language = expand_folders(as_paths(paths)), self._workspace.language(lang)
+        files, detector = expand_folders(as_paths(paths)), Detector(self._workspace)
+        language = None if is_auto(self._workspace, lang) else self._workspace.language(lang)
         fields = Fields(id_column, tuple(split_names(text_columns)))
         report = on_error or (lambda error: notice(str(error)))
-        return read_documents(files, language.code_page, report, fields)
+        code_page = language.code_page if language else None
+
+        def with_languages(texts: Iterator[Text]) -> Iterator[Text]:
+            for text in texts:
+                try:
+                    yield text.in_language(
+                        language.code if language else detector.language_of(text)
+                    )
+                except WorkbenchError as error:
+                    report(error)
+
+        return with_languages(read_documents(files, code_page, report, fields, _known(markup)))
 
     def candidates(self, text: str, lang: str, kind: Candidates = "ngrams") -> list[str]:
         """The phrases that a method with `candidates=kind` chooses from, in the text's order."""
@@ -118,26 +182,32 @@ def check_texts(texts: Any) -> None:
         raise WorkbenchError("`texts` is a dict. Give the texts alone, as in texts.values().")
 
 
-def _check_top(top: int) -> None:
-    if top < 1:
-        raise WorkbenchError(f"The number of phrases must be 1 or more, not {top}.")
+def _known(markup: str | None) -> str | None:
+    return markup and check_markup(markup)
 
 
-def _checked(text: object, place: str) -> Text:
-    if isinstance(text, Text):
-        return text
+def _unwanted(exclude: Unwanted) -> tuple[str, ...]:
+    """A path is a file of phrases, and anything else the phrases themselves."""
+    if not isinstance(exclude, str | PathLike):
+        return tuple(map(str, exclude))
+    return read_phrase_list(Path(exclude).expanduser())
+
+
+def _checked(text: object, place: str, markup: str | None = None) -> Text:
     if isinstance(text, GoldDocument):
-        return Text(text.id, text.text, text.title, text.page_id)
-    if not isinstance(text, str):
+        text = Text(text.id, text.text, text.title, text.page_id, text.lang)
+    elif isinstance(text, str):
+        check_document(len(text), place)
+        text = Text("", text)
+    if not isinstance(text, Text):
         raise WorkbenchError(f"{place} must be a str, not {type(text).__name__}.")
-    check_document(len(text), place)
-    return Text("", text)
+    return replace(text, markup=check_markup(markup), _prose=None) if markup else text
 
 
-def _usable(texts: Iterable[object]) -> Iterator[Text]:
+def _usable(texts: Iterable[object], job: Job, markup: str | None) -> Iterator[Text]:
     for number, text in enumerate(texts):
         try:
-            yield _checked(text, f"Text {number} (from 0)")
+            yield job.prepared(_checked(text, f"Text {number} (from 0)", markup))
         except WorkbenchError as error:
             notice(f"{error} It gets no phrases.")
             yield Text("", "")

@@ -23,10 +23,10 @@ from workbench.text.pieces import pack_pieces
 from workbench.text.stemming import SNOWBALL_NAMES
 from workbench.text.tokenizer import SENTENCEPIECE, WORD, Tokenizer
 from workbench.text.training import sample_text, train_pieces
-from workbench.text.unspaced import in_unspaced_script
+from workbench.text.unspaced import has_dictionary, in_unspaced_script
 from workbench.workspace import Workspace
 
-_CODE = re.compile(r"(?!all$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
+_CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _FEW_WORDS = 100_000
 _SETTINGS = """\
 # Written by `workbench languages add`, and yours to edit: docs/languages.md explains each setting.
@@ -37,6 +37,7 @@ stemmer = {stemmer}
 
 [tokenizer]
 spaced = {spaced}
+dictionary = {dictionary}
 joiners = {joiners}
 elisions = []
 possessives = []
@@ -88,9 +89,11 @@ def add_language(
         corpus = read_corpus(paths, bare, wrapped, workers, columns)
         # A dump is slow to read twice, and a pipe cannot be.
         text = unicodedata.normalize("NFC", sample_text(_copied(corpus, copy), seed))
-        settings = Tokenizer(joiners=survey.joiners(text), spaced=_is_spaced(text, tokenizer))
+        spaced = _is_spaced(text, tokenizer)
+        dictionary = not (spaced or tokenizer or size) and has_dictionary(text)
+        settings = Tokenizer(joiners=survey.joiners(text), spaced=spaced, dictionary=dictionary)
         model = b""
-        if tokenizer == SENTENCEPIECE or not settings.spaced:
+        if tokenizer == SENTENCEPIECE or not (spaced or dictionary):
             model = train_pieces(text, settings, size)
         _write_module(draft, code, name, text, settings, model)
         language = read_language(code, draft)
@@ -125,13 +128,19 @@ def add_language(
         "lang": code,
         "name": added.name,
         "folder": str(added.folder),
-        "segmentation": "between spaces"
-        if words.spaced
-        else f"by sentencepiece, {describe_pieces(words)}",
+        "segmentation": _segmentation(words),
         "stemmer": words.stemmer,
         "stopwords": len(words.stopwords),
         "words": reference.words,
     }
+
+
+def _segmentation(tokenizer: Tokenizer) -> str:
+    if tokenizer.dictionary:
+        return f"by the dictionaries of {tokenizer.library}"
+    if tokenizer.spaced:
+        return "between spaces"
+    return f"by sentencepiece, {describe_pieces(tokenizer)}"
 
 
 def _free_code(workspace: Workspace, code: str, force: bool) -> str:
@@ -180,6 +189,7 @@ def _write_module(
         "name": " ".join((name or "").split()) or stemmer.capitalize() or code,
         "stemmer": stemmer if settings.spaced else "",
         "spaced": settings.spaced,
+        "dictionary": settings.dictionary,
         "joiners": settings.joiners,
         "link_trail": f"a-z{survey.small_letters(text)}" if settings.spaced else "",
     }
@@ -189,7 +199,7 @@ def _write_module(
         **{key: json.dumps(value, ensure_ascii=False) for key, value in values.items()},
     )
     (folder / SETTINGS).write_text(table, encoding="utf-8", errors="replace")
-    if not settings.spaced:
+    if model and not settings.spaced:
         (folder / PIECES).write_bytes(model)
         settings = replace(settings, pieces=pack_pieces(model))
     words = survey.function_words(settings.tokenize(text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -33,13 +33,25 @@ Files = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[FILE]...",
-        help="Text files, JSON Lines, tables, RIS, BibTeX or folders. Default: standard input.",
+        help="Text, HTML, Markdown, JSON Lines, tables, RIS, BibTeX or folders. "
+        "Default: standard input.",
     ),
 ]
 
 
+Markup = Annotated[
+    Literal["html", "markdown", "plain"] | None,
+    typer.Option(help="How the texts are written. Default: by a file's name or opening."),
+]
+
+
 def extract(
-    lang: Lang,
+    lang: Annotated[
+        str,
+        typer.Option(
+            "--lang", "-l", metavar="CODE", help="The language, or auto for each text's own."
+        ),
+    ],
     paths: Files = None,
     method: Annotated[
         str | None,
@@ -60,6 +72,22 @@ def extract(
     highlight: Annotated[
         bool, typer.Option("--highlight", help="Mark the phrases in the text.")
     ] = False,
+    base_forms: Annotated[
+        bool, typer.Option("--base-forms", help="Give each phrase's dictionary form too.")
+    ] = False,
+    exclude: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Phrases to leave out, one a line.")
+    ] = None,
+    no_filler: Annotated[
+        bool, typer.Option("--no-filler", help="Give fewer phrases rather than weak ones.")
+    ] = False,
+    collection: Annotated[
+        bool,
+        typer.Option(
+            "--collection", help="Demote what most texts have, and list the collection's phrases."
+        ),
+    ] = False,
+    markup: Markup = None,
     model: Annotated[
         str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
     ] = "default",
@@ -82,30 +110,36 @@ def extract(
     Examples:
       workbench extract article.txt -l fi
       workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
+      workbench extract tickets.csv -l auto --collection --base-forms --no-filler
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
-    from workbench.language import language_tag
-    from workbench.render.keyphrases import check_format, render
+    from workbench.render.keyphrases import Layout, collection_lists, render
 
-    check_format(output, highlight)
-    with _reading(paths, lang, id_column, text_columns, home) as documents:
+    workbench = bench(home)
+    layout = Layout(output, highlight, lang.strip().lower() == "auto", base_forms)
+    options: dict[str, Any] = {
+        **{"explain": explain, "base_forms": base_forms, "exclude": exclude or ()},
+        **{"filler": not no_filler, "model": model, "tokenizer": tokenizer, "seed": seed},
+        **{"reference": reference, "index": index, "jobs": jobs, "scheduler": scheduler},
+    }
+    with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
+        if layout.shows_text:
+            documents = (each.without_markup() for each in documents)
         texts, again = tee(documents)
-        lists = bench(home).extract_many(
-            texts,
-            lang,
-            method,
-            top,
-            explain=explain,
-            model=model,
-            tokenizer=tokenizer,
-            reference=reference,
-            index=index,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
+        whole = (
+            workbench.extract_collection(texts, lang, method, top, **options)
+            if collection
+            else None
         )
-        found = ((text.id, text.text, each) for each, text in zip(lists, again, strict=True))
-        sys.stdout.writelines(render(found, output, highlight, language_tag(lang)))
+        lists = (
+            whole.documents
+            if whole
+            else workbench.extract_many(texts, lang, method, top, **options)
+        )
+        found = ((text, each) for each, text in zip(lists, again, strict=True))
+        sys.stdout.writelines(render(found, layout, whole))
+        if whole and not layout.has_room_for_collection:
+            sys.stderr.write(collection_lists(whole, layout))
 
 
 def candidates(
@@ -116,6 +150,7 @@ def candidates(
     ] = "ngrams",
     id_column: IdColumn = None,
     text_columns: TextColumns = None,
+    markup: Markup = None,
     home: Home = None,
 ) -> None:
     """Write each text's candidate phrases, for a ranker of your own.
@@ -125,9 +160,9 @@ def candidates(
       workbench candidates abstracts.jsonl -l en > candidates.jsonl
     """
     workbench = bench(home)
-    with _reading(paths, lang, id_column, text_columns, home) as documents:
+    with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
         for text in documents:
-            found = workbench.candidates(text.text, lang, kind)
+            found = workbench.candidates(text.prose.text, text.lang, kind) if text.lang else []
             print(printable_json({"id": text.id, "candidates": found}))
 
 
@@ -148,6 +183,7 @@ def _reading(
     lang: str,
     id_column: str | None,
     text_columns: str | None,
+    markup: str | None,
     home: Path | None,
 ) -> Iterator[Iterator["Text"]]:
     """The documents. A bad one is reported and skipped, and the exit status is then 2."""
@@ -161,6 +197,11 @@ def _reading(
         LOG.error("%s", error)
 
     yield bench(home).read_texts(
-        paths or "-", lang, id_column=id_column, text_columns=text_columns, on_error=report
+        paths or "-",
+        lang,
+        id_column=id_column,
+        text_columns=text_columns,
+        markup=markup,
+        on_error=report,
     )
     raise typer.Exit(status)

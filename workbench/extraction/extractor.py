@@ -1,26 +1,29 @@
-"""Run one method on a stream of texts."""
+"""One method, opened for one language, and the lists that it gives users."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
 from workbench.errors import WorkbenchError
+from workbench.extraction.base_forms import with_base_forms
 from workbench.extraction.language_check import LanguageCheck
 from workbench.extraction.models import model_slot, open_resources, ready_to_rank
 from workbench.io.documents import Text
-from workbench.language import SETTINGS, STOP_LIST
+from workbench.language import SETTINGS, STOP_LIST, Language
 from workbench.methods.base import Keyphrase, Method, Supervised
 from workbench.methods.document import Document, Resources
 from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
-from workbench.runtime.workers import Shared, Workers, batches, chunks
+from workbench.runtime.workers import chunks
 from workbench.store.slots import MANIFEST
+from workbench.text.edits import Edited
+from workbench.text.matching import Matcher
 from workbench.workspace import Choice, Workspace, is_name
 
-_CHARACTERS_A_TASK = 100_000
-_CHARACTERS_OF_OVERHEAD = 500
 _KEPT_OPEN = 32
 
 
@@ -32,31 +35,63 @@ class Extractor:
     resources: Resources
     language_check: LanguageCheck
 
-    def extract_all(
-        self, texts: Iterable[Text], top: int, explain: bool, workers: Workers
-    ) -> Iterator[list[Keyphrase]]:
-        """Lazy and in order, with only a few batches in memory."""
-        limit = 0 if self.method.parallel == "threads" else _CHARACTERS_A_TASK
-        tasks = batches(self.language_check.warn_once(texts), _cost, limit, self.method.batch_size)
-        extract = partial(_extract, Shared((self.method, self.resources)), top, explain)
-        return chain.from_iterable(self.method.workers(workers).map(extract, tasks))
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a user wants of each text's list."""
+
+    top: int = 10
+    explain: bool = False
+    base_forms: bool = False
+    filler: bool = True
+    exclude: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.top < 1:
+            raise WorkbenchError(f"The number of phrases must be 1 or more, not {self.top}.")
 
 
-def _extract(
-    shared: Shared[tuple[Method, Resources]], top: int, explain: bool, texts: list[Text]
+def extract_batch(
+    method: Method, resources: Resources, texts: list[Text], wishes: Wishes
 ) -> list[list[Keyphrase]]:
-    method, resources = shared.value
     method.load(resources)
-    documents = (Document(each.text, resources, each.title, each.page_id) for each in texts)
+    documents = (Document(each.prose.text, resources, each.title, each.page_id) for each in texts)
+    rankings = chain.from_iterable(
+        method.rank_batch(batch, wishes.explain) for batch in chunks(documents, method.batch_size)
+    )
     return [
-        list(islice(ranking.keyphrases, top))
-        for batch in chunks(documents, method.batch_size)
-        for ranking in method.rank_batch(batch, explain)
+        _finished(ranking.keyphrases, text, resources.language, wishes)
+        for ranking, text in zip(rankings, texts, strict=True)
     ]
 
 
-def _cost(text: Text) -> int:
-    return len(text.text) + _CHARACTERS_OF_OVERHEAD
+def _finished(
+    ranked: Iterator[Keyphrase], text: Text, language: Language, wishes: Wishes
+) -> list[Keyphrase]:
+    if wishes.exclude:
+        matcher = language.matcher()
+        unwanted = _keys(matcher, wishes.exclude)
+        ranked = (each for each in ranked if matcher.key(each.text) not in unwanted)
+    found = list(islice(ranked, wishes.top))
+    if wishes.base_forms:
+        found = with_base_forms(found, text.prose.text, language)
+    return [_in_source(each, text.prose) for each in found] if text.prose.rounds else found
+
+
+@lru_cache(_KEPT_OPEN)
+def _keys(matcher: Matcher, phrases: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(matcher.key, phrases))
+
+
+def _in_source(keyphrase: Keyphrase, prose: Edited) -> Keyphrase:
+    starts, ends = prose.source_spans(*np.array(keyphrase.spans, np.int64).reshape(-1, 2).T)
+    return replace(keyphrase, spans=tuple(zip(starts.tolist(), ends.tolist(), strict=True)))
+
+
+def one_method(method: MethodLike | None) -> MethodLike:
+    if isinstance(method, str) and "," in method:
+        raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
+    return method or DEFAULT_METHOD
 
 
 def open_extractor(
@@ -68,9 +103,7 @@ def open_extractor(
     seed: int,
 ) -> Extractor:
     """It is kept open for later calls, until a file that it was opened from changes."""
-    if isinstance(method, str) and "," in method:
-        raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
-    given = method or DEFAULT_METHOD
+    given = one_method(method)
     try:
         hash(given)
     except TypeError:  # a callable object that cannot be a key

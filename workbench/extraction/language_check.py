@@ -1,4 +1,4 @@
-"""Warn, once a run, of a text that is plainly in another language than the one chosen."""
+"""Warn of texts that are plainly in another language than the one chosen."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import filterfalse
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
@@ -28,6 +28,11 @@ _WORDS_TO_TELL_NONE = 50
 _SAMPLES = 9
 
 
+class Doubt(NamedTuple):
+    name: str  # of the language that a text seems to be in
+    message: str  # a sentence without its subject
+
+
 class LanguageCheck:
     def __init__(self, workspace: Workspace, language: Language) -> None:
         self._workspace, self._language = workspace, language
@@ -37,25 +42,32 @@ class LanguageCheck:
             with suppress(WorkbenchError):  # a fault in another language is no concern of this run
                 if code != language.code:
                     self._others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
+        self._names: dict[str, str] = {}
         self._foreign = set().union(*self._others.values()) - self._own
 
-    def warn_once(self, texts: Iterable[Text]) -> Iterator[Text]:
-        """Pass the texts on, with a notice for the first that is in another language."""
-        texts = iter(texts)
+    def count_foreign(self, texts: Iterable[Text]) -> Iterator[Text]:
+        """Pass the texts on. The first in another language gets a notice, and the end a count."""
+        doubts: Counter[Doubt] = Counter()
+        total = 0
         for text in texts:
-            if doubt := self.doubt(text.text):
-                name = f" '{text.id[:200]}'" if text.id not in ("", "-") else ""
-                notice(f"The text{name} {doubt}")
+            total += 1
+            if doubt := self.doubt(text.prose.text):
+                if not doubts:
+                    notice(f"{text.label} {doubt.message}")
+                doubts[doubt] += 1
             yield text
-            if doubt:
-                break
-        yield from texts
+        if doubts and total > 1:
+            kinds = ", ".join(f"{count:,} {each.name}" for each, count in doubts.most_common())
+            notice(
+                f"Texts that do not look {self._language.name}: {doubts.total():,} of {total:,} "
+                f"({kinds}). To take each in its own language, give -l auto."
+            )
 
     def watch(
         self, items: Iterable[T], text_of: Callable[[T], str], tell: Callable[[str], object]
     ) -> Iterator[T]:
         """Pass a large source on. Any holds a few foreign texts, so most samples must agree."""
-        doubts: Counter[str | None] = Counter()
+        doubts: Counter[Doubt | None] = Counter()
         sample = ""
         items = iter(items)
         for item in items:
@@ -67,10 +79,10 @@ class LanguageCheck:
                 break
         ((doubt, count),) = (doubts or Counter([self.doubt(sample)])).most_common(1)
         if doubt and 2 * count > doubts.total():
-            tell(f"The source {doubt}")
+            tell(f"The source {doubt.message}")
         yield from items
 
-    def doubt(self, text: str) -> str | None:
+    def doubt(self, text: str) -> Doubt | None:
         # The middle, since a paper may open with an abstract in another language.
         start = max(0, (len(text) - _CHARACTERS) // 2)
         words = _word_counts(text[start : start + _CHARACTERS])
@@ -85,15 +97,19 @@ class LanguageCheck:
             only_own = len((words.keys() & self._own) - theirs)
             is_plain = only_theirs >= max(_FEWEST_WORDS, _THEIRS_FOR_EACH_OWN * only_own)
             if is_plain and _count(words, theirs) >= max(own, _FEWEST_OF_OTHER * total):
-                return f"looks like {self._name_of(code)}, not {name}. If it is, use -l {code}."
+                other = self._name_of(code)
+                return Doubt(other, f"looks like {other}, not {name}. If it is, use -l {code}.")
         if len(words) >= _WORDS_TO_TELL_NONE and own < _NEXT_TO_NONE * total:
-            return f"has next to no function words of {name}. Check the language (-l)."
+            message = f"has next to no function words of {name}. Check the language (-l)."
+            return Doubt("unknown", message)
         return None
 
     def _name_of(self, code: str) -> str:
-        with suppress(WorkbenchError):
-            return self._workspace.language(code).name
-        return code
+        if code not in self._names:
+            self._names[code] = code
+            with suppress(WorkbenchError):
+                self._names[code] = self._workspace.language(code).name
+        return self._names[code]
 
 
 def _word_counts(text: str) -> Counter[str]:

@@ -154,9 +154,11 @@ def _fitted(
     options = details["options"].items()
     trained = type(method)(**{n: v for n, v in options if n not in method.training_options})
     trained.check(resources.language)
-    tokenizer = hash_json(resources.tokenizer_for(method.needs).to_json())
-    if "tokenizer" in details and hash_json(details["tokenizer"]) != tokenizer:
-        trained = replace(trained, _caveats=(_OTHER_TOKENIZER,))
+    if settings := details.get("tokenizer"):
+        trained = replace(trained, _first_rules=settings["rules"] == 1)
+        current = resources.tokenizer_for(method.needs).to_json() | {"rules": settings["rules"]}
+        if hash_json(settings) != hash_json(current):
+            trained = replace(trained, _caveats=(_OTHER_TOKENIZER,))
     return trained.with_model(content)
 
 

@@ -70,7 +70,8 @@ def _tokenize(tokenizer: Tokenizer, entries: list[Entry]) -> _Stream:
     breaks = tokens.breaks.nonzero()[0]
     terms = np.insert(ids[tokens.types], breaks, ids[-1])
     text_bounds = offsets(np.array([len(entry.text) + len(_SEPARATOR) for entry in entries]))
-    token_bounds = tokens.starts.searchsorted(text_bounds)
+    starts, _ = tokens.source.source_spans(tokens.starts, tokens.ends)
+    token_bounds = starts.searchsorted(text_bounds)
     is_stop = np.array([stem.endswith(STOP_MARK) for stem in stems])
     return _Stream(
         vocabulary, stems, is_stop, terms, token_bounds + breaks.searchsorted(token_bounds)

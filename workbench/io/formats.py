@@ -25,6 +25,7 @@ _LINES_TO_TELL = 10
 _CHARACTERS_TO_TELL = 10_000
 _RECORD_START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
 _MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
+_HTML = re.compile(r"<(!doctype\s+)?html\b", re.IGNORECASE)
 _OTHER_TAGGED = re.compile(r"\s*+(?:PMID- \d+\s|%0 [A-Z][a-z]+[^\n]*\s+%[A-Z] )")
 
 
@@ -32,6 +33,10 @@ _OTHER_TAGGED = re.compile(r"\s*+(?:PMID- \d+\s|%0 [A-Z][a-z]+[^\n]*\s+%[A-Z] )"
 class PlainText:
     head: str  # the first few of the lines
     lines: Iterator[str]
+
+    @property
+    def is_html(self) -> bool:
+        return bool(_MARKUP_START.match(self.head) and _HTML.search(self.head))
 
     def refuse_markup(self, name: str) -> None:
         if _MARKUP_START.match(self.head):

@@ -11,6 +11,7 @@ from msgspec import Meta
 from xxhash import xxh3_64_hexdigest
 
 from workbench.arrays import Bools, Floats
+from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.candidates import tagger_signature
 from workbench.methods.document import Document, Need, Resources
@@ -35,6 +36,7 @@ class Keyphrase:
     score: float
     spans: tuple[tuple[int, int], ...] = ()
     features: Mapping[str, float | None] | None = field(default=None, hash=False)
+    base_form: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +86,8 @@ def ranking(
 
     def keyphrases() -> Iterator[Keyphrase]:
         for row in keep(phrases, order) if keep else order:
-            spans = phrases.spans(row)
             features = table.features(row) if explain else None
-            yield Keyphrase(phrases.spelling(spans), float(scores[row]), spans, features)
+            yield Keyphrase(phrases.spelling(row), float(scores[row]), phrases.spans(row), features)
 
     return Ranking(keyphrases(), lambda: phrases.texts)
 
@@ -109,6 +110,12 @@ class Method(ABC):
     def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
         """A document's ranking must not depend on the others. All are in one language."""
         return [self.rank(document, explain) for document in documents]
+
+    def without_filler(self) -> Self:
+        """The same method, but its lists end where the phrases worth showing do."""
+        raise WorkbenchError(
+            f"{self.label} cannot tell filler from keyphrases. Use the ranker, or a smaller --top."
+        )
 
     def check(self, language: Language) -> None:
         """Raises, before any work is done, if it cannot serve this language."""
@@ -230,6 +237,7 @@ class Supervised(Method):
     _model_hash: str = field(default="", repr=False, kw_only=True)
     _fingerprints: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
     _sketch: ShingleIndex | None = field(default=None, repr=False, compare=False, kw_only=True)
+    _first_rules: bool = field(default=False, repr=False, kw_only=True)
     _caveats: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
@@ -272,4 +280,6 @@ class Supervised(Method):
         """A new object that holds what `dump_model` gave."""
 
     def rank(self, document: Document, explain: bool = False) -> Ranking:
+        if self._first_rules:
+            document = replace(document, first_rules=True)
         return self.rank_table(self.describe(document), explain)

@@ -100,6 +100,7 @@ class Document:
     title: str = ""
     page_id: int | None = None
     work: SharedWork = field(default_factory=SharedWork, repr=False)
+    first_rules: bool = False  # for a model that was trained with the tokenizer's first rules
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a piece of work between the methods that run on this document."""
@@ -107,4 +108,5 @@ class Document:
 
     def tokens(self, needs: Need) -> Tokens:
         tokenizer = self.resources.tokenizer_for(needs)
+        tokenizer = tokenizer.with_first_rules if self.first_rules else tokenizer
         return self.once(tokenizer.fingerprint, lambda: tokenizer.tokenize(self.text))

@@ -26,8 +26,7 @@ class Locator:
             joined = tokens.breaks[places + step] == Break.NONE
             alike = joined == (wanted.breaks[step] == Break.NONE)
             places = places[alike & (self._words[places + step] == words[step])]
-        starts, ends = tokens.starts[places], tokens.ends[places + len(words) - 1]
-        return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
+        return tokens.spans(places, places + len(words) - 1)
 
     @cached_property
     def _words(self) -> Hashes:

@@ -116,5 +116,4 @@ class Rake(Peer):
 
 
 def _as_written(phrases: Phrases, row: int, score: float) -> Keyphrase:
-    spans = phrases.spans(row)
-    return Keyphrase(phrases.spelling(spans), float(score), spans)
+    return Keyphrase(phrases.spelling(row), float(score), phrases.spans(row))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.arrays import Hashes, Ints, distinct, find_sorted, take_found
-from workbench.language import Language, shipped_folder
+from workbench.language import Language
 from workbench.store.columns import map_columns
 from workbench.store.slots import Slot, Stored, hash_file
 from workbench.text.tokenizer import Tokenizer
@@ -77,9 +77,8 @@ def _open_stored(stored: Stored) -> Reference:
 
 def open_starter(language: Language) -> Reference | None:
     """The small reference that ships with a language, if it has one."""
-    folders = (language.folder, shipped_folder() / language.code)
-    paths = [folder / f"{STARTER}.npz" for folder in folders]
-    return next((_open_packed(path) for path in paths if path.is_file()), None)
+    path = language.data_file(f"{STARTER}.npz")
+    return _open_packed(path) if path else None
 
 
 @lru_cache(maxsize=32)

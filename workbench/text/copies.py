@@ -10,7 +10,8 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ _WORDS = 4  # of a shingle
 # Thai, Lao, Burmese, Khmer, kana and Chinese have no spaces, so each character counts as a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LARGEST_HASH = 2**32 - 1
+_LAST_BYTE = np.uint32(0xFF)
 _STORED = np.dtype("<u4")
 
 _SHARE = 0.6
@@ -49,6 +51,11 @@ def shingles(text: str) -> Shingles:
     for step in range(1, length):
         hashes = extend_hashes(hashes, words[step : step + count])
     return distinct(hashes.astype(np.uint32))
+
+
+def coarse(text: Shingles) -> Shingles:
+    """With 24 bits of each hash, which is plenty where most of a text's must agree."""
+    return distinct(text | _LAST_BYTE)
 
 
 def boilerplate(texts: Sequence[Shingles]) -> Shingles:
@@ -123,6 +130,25 @@ class ShingleIndex:
         if len(hashes) != sizes.sum() or len(set(map(len, columns))) > 1:
             raise ValueError("the fingerprints of its training documents are cut short")
         return cls(hashes, sizes.astype(int), owners.astype(int), limits, generic > 0, snippet > 0)
+
+    def save_coarsely(self, file: BinaryIO) -> None:
+        """In half the space of `to_json`. Only `coarse` shingles can be looked up in the result."""
+        gaps = np.diff(self.hashes >> 8, prepend=0).astype(_STORED)
+        columns: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        columns["hashes"] = gaps.view(np.uint8).reshape(-1, 4).T[:3].copy()
+        columns["limits"] = self.limits | _LAST_BYTE
+        columns["owners"] = np.diff(self.owners, prepend=0)
+        np.savez_compressed(file, **columns)
+
+    @classmethod
+    def load_coarse(cls, path: Path) -> Self:
+        with np.load(path, allow_pickle=False) as stored:
+            columns = dict(stored)
+        gaps = (columns["hashes"].astype(np.uint32) << np.array([[8], [16], [24]], np.uint32)).sum(
+            0
+        )
+        columns["hashes"] = gaps.cumsum().astype(np.uint32) | _LAST_BYTE
+        return cls(**columns | {"owners": columns["owners"].cumsum()})
 
     @cached_property
     def _sorted(self) -> tuple[Shingles, Ints]:

@@ -62,3 +62,13 @@ def _look_up(dictionary: str, word: str) -> str:
     lemmas = [fold(_simplemma().lemmatize(each, dictionary)) for each in casings]
     found = min(lemmas, key=len, default=word)
     return found if _ONE_WORD.fullmatch(found) else word
+
+
+def dictionary_form(dictionary: str, word: str) -> str:
+    """The lemma of a word as written, whose capital may tell a noun from a verb."""
+    found = _simplemma().lemmatize(word, dictionary) if len(word) <= _LONGEST_WORD else word
+    return found if _ONE_WORD.fullmatch(found) else word
+
+
+def is_in_dictionary(dictionary: str, word: str) -> bool:
+    return bool(word) and bool(_simplemma().is_known(word, dictionary))

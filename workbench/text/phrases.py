@@ -63,15 +63,17 @@ class Phrases:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
 
     def spans(self, phrase: int) -> tuple[tuple[int, int], ...]:
-        """The start and end of each occurrence, in characters."""
+        """The start and end of each occurrence, in characters of the caller's text."""
         places = self.occurrences(phrase)
-        starts = self.tokens.starts[places].tolist()
-        ends = self.tokens.ends[places + (self.lengths[phrase] - 1)].tolist()
-        return tuple(zip(starts, ends, strict=True))
+        return self.tokens.spans(places, places + (self.lengths[phrase] - 1))
 
-    def spelling(self, spans: tuple[tuple[int, int], ...]) -> str:
-        """The most frequent spelling at these spans; of equally frequent ones, the first."""
-        spellings = [self.tokens.text[start:end] for start, end in spans]
+    def spelling(self, phrase: int) -> str:
+        """The most frequent spelling; of equally frequent ones, the first."""
+        tokens, places = self.tokens, self.occurrences(phrase)
+        starts = tokens.starts[places].tolist()
+        ends = tokens.ends[places + (self.lengths[phrase] - 1)].tolist()
+        text = tokens.text
+        spellings = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         if spellings.count(spellings[0]) * 2 > len(spellings):
             return tidy(spellings[0])
         return Counter(map(tidy, spellings)).most_common(1)[0][0]
@@ -84,7 +86,7 @@ class Phrases:
         text = self.tokens.text
         texts = [tidy(text[start:end]) for start, end in zip(starts, ends, strict=True)]
         for phrase in (self.counts > 1).nonzero()[0].tolist():
-            texts[phrase] = self.spelling(self.spans(phrase))
+            texts[phrase] = self.spelling(phrase)
         return texts
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,12 +13,15 @@ from workbench.arrays import Bools, Hashes, Ints, as_bools
 from workbench.errors import WorkbenchError, notice
 from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, NUMBER, fold, marks_for, strip_accents
+from workbench.text.cleaning import clean
+from workbench.text.edits import Edited
 from workbench.text.hashing import hash_strings
 from workbench.text.lemmas import lemma, lemmatizer_version
 from workbench.text.pieces import load_pieces
 from workbench.text.scan import scan
 from workbench.text.stemming import STEMMER_VERSION, stem_words
-from workbench.text.unspaced import split_unspaced
+from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined
+from workbench.text.unspaced import icu_version, split_by_dictionary, split_by_pieces
 from workbench.text.words import (
     Break,
     Segmentation,
@@ -30,11 +33,12 @@ from workbench.text.words import (
 
 # Stored references and indexes record this. A change to how words are cut needs a new number,
 # and the old rules must stay available for what was stored with them.
-RULES = 1
+# Rules 2 clean the text first, and keep terms and initials together.
+RULES = 2
 STOP_MARK = "_"
 WORD, STEM, LEMMA, SENTENCEPIECE = KINDS = ("word", "stem", "lemma", "sentencepiece")
 # Left out of the stored form, and so of the fingerprint, while they have their defaults.
-_OPTIONAL = ("joiners", "spaced", "kind", "lemmatizer", "library", "pieces")
+_OPTIONAL = ("joiners", "spaced", "dictionary", "kind", "lemmatizer", "library", "pieces")
 
 _SHORTEST_TO_SCAN = 600  # characters
 _TO_ASCII = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
@@ -54,9 +58,10 @@ class Tokenizer:
     rules: int = RULES
     joiners: str = ""
     spaced: bool = True
+    dictionary: bool = False  # whether ICU cuts a text without spaces, and not `pieces`
     kind: str = WORD
     lemmatizer: str = ""
-    library: str = ""  # the version of the stemmer or lemmatizer that makes the keys
+    library: str = ""  # the version of the stemmer, lemmatizer or dictionary behind the keys
     # The whole sentencepiece model, packed, so that whatever is stored with it needs nothing else.
     pieces: str = field(default="", repr=False)
 
@@ -89,6 +94,8 @@ class Tokenizer:
         return tokenizer
 
     def installed_library(self) -> str:
+        if self.dictionary:
+            return icu_version()
         if self.kind == LEMMA:
             return f"simplemma {lemmatizer_version(self.lemmatizer)}"
         return f"PyStemmer {STEMMER_VERSION}" if self.kind == STEM else ""
@@ -97,8 +104,14 @@ class Tokenizer:
     def fingerprint(self) -> str:
         return hash_json(self.to_json())
 
+    @cached_property
+    def with_first_rules(self) -> Self:
+        return replace(self, rules=1)
+
     def gives_same_keys(self, other: "Tokenizer") -> bool:
-        unrelated = dict.fromkeys(["stopwords"] if self.kind == STEM else ["stopwords", "stemmer"])
+        unrelated = dict.fromkeys(
+            ["stopwords", "rules", *([] if self.kind == STEM else ["stemmer"])]
+        )
         return self.to_json() | unrelated == other.to_json() | unrelated
 
     @cached_property
@@ -141,21 +154,33 @@ class Tokenizer:
         ]
 
     def tokenize(self, text: str) -> "Tokens":
+        source = clean(text, self.is_stop_word) if self.rules > 1 else Edited.of(text)
         # `\w` would take these two for letters.
-        masked = text.replace("_", "|").replace("ʼ", "'")
+        masked = source.text.replace("_", "|").replace("ʼ", "'")
+        if self.rules > 1:
+            masked = with_terms_joined(masked, self.is_stop_word)
         starts, ends, breaks, types, spellings = self._segment(masked)
+        if self.rules > 1 and LEADING_DOT in masked:
+            spellings = [spelling.replace(LEADING_DOT, ".") for spelling in spellings]
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
         keys = self._conflate(spellings, forms)
-        tokens = Tokens(self, text, starts, ends, breaks, types, keys, forms)
+        tokens = Tokens(self, source, starts, ends, breaks, types, keys, forms)
         if not self._abbreviation_starts.isdisjoint(forms):
             self._unbreak_abbreviations(tokens)
+        if self.rules > 1:
+            unbreak_initials(tokens)
         return tokens
 
+    def is_stop_word(self, word: str) -> bool:
+        return self.forms([word])[0] in self.stop_keys
+
     def _segment(self, text: str) -> Segmentation:
+        if self.dictionary:
+            return cut_from_parts(split_by_dictionary(text, self.pattern_for(text), self.forms))
         if not self.spaced:
             pieces = load_pieces(self.pieces)
-            return cut_from_parts(split_unspaced(text, self.pattern_for(text), pieces, self.forms))
+            return cut_from_parts(split_by_pieces(text, self.pattern_for(text), pieces, self.forms))
         if len(text) < _SHORTEST_TO_SCAN:
             return cut_from_parts(self.pattern_for(text).split(text))
         return scan(text, self.joiners, self.pattern_for)
@@ -219,14 +244,14 @@ def room_before_breaks(breaks: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]].
+    """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]]. The text is cleaned.
 
     `keys` has an entry for each distinct spelling, so two entries may be equal. `forms` are the
     keys before a tokenizer conflates inflected words. Numbers and stop words go by them.
     """
 
     tokenizer: Tokenizer
-    text: str
+    source: Edited
     starts: Ints
     ends: Ints
     breaks: Ints
@@ -236,6 +261,15 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.types)
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
+        """Where these ranges of tokens are in the caller's text, in characters."""
+        starts, ends = self.source.source_spans(self.starts[firsts], self.ends[lasts])
+        return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
 
     def per_token(self, flags: Iterable[bool]) -> Bools:
         """Spread one flag for each of `keys` over the tokens."""
@@ -280,3 +314,20 @@ class Tokens:
     def room(self) -> Ints:
         """The length of the longest phrase that can start at each token."""
         return room_before_breaks(self.breaks)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """One for each of `keys`, as written."""
+        examples = np.zeros(len(self.keys), np.int64)
+        examples[self.types] = np.arange(len(self))
+        spans = zip(self.starts[examples].tolist(), self.ends[examples].tolist(), strict=True)
+        text = self.text
+        return [text[start:end] for start, end in spans]
+
+    @cached_property
+    def is_capitalised(self) -> Bools:
+        return self.per_token([spelling[:1].isupper() for spelling in self.spellings])
+
+    @cached_property
+    def is_upper(self) -> Bools:
+        return self.per_token(map(str.isupper, self.spellings))

@@ -1,10 +1,15 @@
-"""Words in text without spaces: sentencepiece cuts it, but never inside a written syllable."""
+"""Words in text without spaces. ICU's dictionaries cut it, or a sentencepiece model does.
+
+Neither may cut inside a written syllable.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
+from types import ModuleType
 
+from workbench.errors import MissingError
 from workbench.text.characters import INVISIBLE_CHARACTERS, marks_for
 from workbench.text.pieces import Pieces
 
@@ -21,12 +26,36 @@ _LEADING = "\u0e40-\u0e44\u0ec0-\u0ec4\u1039\u17d2"
 _TRAILING = "ะาำๅๆະາຳໆぁぃぅぇぉっゃゅょゎゝゞ々\u1160-\u11ff"
 
 _UNSPACED_LETTER = re.compile(f"(?={_LETTER})[{''.join(_SCRIPTS)}]")
+# The scripts for which ICU has a dictionary: the Tai scripts are not among them.
+_DICTIONARY_LETTER = re.compile(f"[{_HAN}{_HIRAGANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _CLAUSE_SPACE = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}])(?<![ๆໆ]) (?=[{_SOUTHEAST_ASIAN}])(?![ๆໆ])")
 
 
 def in_unspaced_script(text: str) -> bool:
     """Whether the text is written in a script that has no spaces, foreign words aside."""
     return 4 * len(_UNSPACED_LETTER.findall(text)) > sum(map(str.isalpha, text))
+
+
+def has_dictionary(text: str) -> bool:
+    """Whether ICU knows the words of this text's script."""
+    return 4 * len(_DICTIONARY_LETTER.findall(text)) > sum(map(str.isalpha, text))
+
+
+@cache
+def _icu() -> ModuleType:
+    try:
+        import icu4py.breakers
+    except ImportError as error:
+        raise MissingError(
+            "This language's words are cut by ICU, which is not installed. To do without it, add "
+            "the language with --tokenizer sentencepiece.",
+            "pip install icu4py",
+        ) from error
+    return icu4py
+
+
+def icu_version() -> str:
+    return f"ICU {_icu().icu_version}"
 
 
 def unspaced_run_pattern(text: str, any_script: bool) -> re.Pattern[str]:
@@ -52,17 +81,48 @@ def _cuts_any_script(pieces: Pieces) -> bool:
     return not in_unspaced_script("".join(pieces.vocabulary))
 
 
-def split_unspaced(
+def split_by_pieces(
     text: str, words: re.Pattern[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
 ) -> list[str]:
     """As `words.split(text)`: gap, word, dropped ending, gap, …, gap."""
+    runs = unspaced_run_pattern(text, _cuts_any_script(pieces))
+    return _split(text, words, runs, pieces.cuts, forms)
+
+
+def split_by_dictionary(
+    text: str, words: re.Pattern[str], forms: Callable[[list[str]], list[str]]
+) -> list[str]:
+    """As `split_by_pieces`."""
+    return _split(text, words, _dictionary_run_pattern(marks_for(text)), _dictionary_cuts, forms)
+
+
+@cache
+def _dictionary_run_pattern(marks: str) -> re.Pattern[str]:
+    """A Japanese word may hold both kanji and hiragana."""
+    scripts = (_HAN + _HIRAGANA, _SOUTHEAST_ASIAN)
+    attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
+    return re.compile("|".join(f"(?:(?={_LETTER})[{each}]{attached})++" for each in scripts))
+
+
+def _dictionary_cuts(run: str) -> list[int]:
+    return list(accumulate(map(len, _icu().breakers.WordBreaker(run, "und"))))
+
+
+def _split(
+    text: str,
+    words: re.Pattern[str],
+    runs: re.Pattern[str],
+    cuts: Callable[[str], list[int]],
+    forms: Callable[[list[str]], list[str]],
+) -> list[str]:
     text = _CLAUSE_SPACE.sub("|", text)
     syllables = _syllable_pattern(marks_for(text))
     parts: list[str] = []
     done = 0
-    for run in unspaced_run_pattern(text, _cuts_any_script(pieces)).finditer(text):
+    for run in runs.finditer(text):
         parts += words.split(text[done : run.start()])
-        for piece in _cut(syllables.findall(run[0]), pieces, forms):
+        written = syllables.findall(run[0])
+        for piece in _cut(written, forms(written), cuts):
             parts += (piece, "", "")
         parts.pop()
         done = run.end()
@@ -70,11 +130,10 @@ def split_unspaced(
 
 
 def _cut(
-    syllables: list[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
+    syllables: list[str], folded: list[str], find_cuts: Callable[[str], list[int]]
 ) -> Iterator[str]:
-    """The syllables joined into pieces. Folding changes lengths, so cuts map back by syllable."""
-    folded = forms(syllables)
-    cuts = set(pieces.cuts("".join(folded)))
+    """The syllables joined into words. Folding changes lengths, so cuts map back by syllable."""
+    cuts = set(find_cuts("".join(folded)))
     first = 0
     for last, end in enumerate(accumulate(map(len, folded)), 1):
         if end in cuts or last == len(syllables):

@@ -22,9 +22,10 @@ class DocumentWithGold(Document):
 
 def with_absent(candidates: Phrases, absent: tuple[str, ...]) -> Phrases:
     """Phrases are stretches of a text, so the absent ones stand after a copy of the document's."""
-    parts = [candidates.tokens.text, *absent]
+    parts = [candidates.tokens.source.original, *absent]
     tokens = candidates.tokens.tokenizer.tokenize(_BREAK.join(parts))
-    edges = np.searchsorted(tokens.starts, np.cumsum([len(part + _BREAK) for part in parts]))
+    starts, _ = tokens.source.source_spans(tokens.starts, tokens.ends)
+    edges = np.searchsorted(starts, np.cumsum([len(part + _BREAK) for part in parts]))
     firsts, lengths = edges[:-1], np.diff(edges)
     firsts, lengths = firsts[lengths > 0], lengths[lengths > 0]
     words = (tokens.stem_hashes[a : a + n, None] for a, n in zip(firsts, lengths, strict=True))

@@ -19,7 +19,8 @@ from workbench.text.phrases import Phrases
 from workbench.text.tokenizer import Tokens
 from workbench.text.words import Break
 
-Columns: TypeAlias = Iterator[tuple[str, Floats | Ints | Bools]]
+Column: TypeAlias = tuple[str, Floats | Ints | Bools]
+Columns: TypeAlias = Iterator[Column]
 
 OPENING_WORDS = 250  # about an abstract or a lead section
 # Monotone constraints on the score, which help the model generalise to new kinds of text.
@@ -59,9 +60,9 @@ _WORD_FEATURES = {
 }
 
 
-def columns(phrases: Phrases, words: Words, reference: Reference) -> Columns:
+def columns(pooling: Pooling, words: Words, reference: Reference) -> Columns:
     """Each feature's name, and its value for each phrase."""
-    pooling = Pooling(phrases)
+    phrases = pooling.phrases
     yield from _counts(phrases, words)
     yield from _positions(pooling)
     yield from _spelling(pooling, words)

@@ -17,13 +17,17 @@ from workbench.methods.base import (
     document_fingerprints,
 )
 from workbench.methods.document import Document, Need
-from workbench.methods.ranker.model import LINKS, Model, shipped_model
+from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
+from workbench.methods.ranker.presentable import is_worth_showing
+from workbench.methods.ranker.prior import general_parts
 from workbench.methods.ranker.table import Table, describe
-from workbench.methods.ranker.variety import diversify
+from workbench.methods.ranker.variety import Penalties, diversify
 
 _NEGATIVES_IN_ALL = 60_000
 _NEGATIVES_RANGE = (20, 300)  # for one document
 _DECIMALS = 5
+_PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
+_NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Ranker(Supervised):
 
     lexicon: bool = True
     _model: Model | None = field(default=None, repr=False, kw_only=True)
+    _filler: bool = field(default=True, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.model and not self.lexicon:
@@ -54,7 +59,7 @@ class Ranker(Supervised):
         )
 
     def describe(self, document: Document) -> Table:
-        return describe(document, self.needs)
+        return describe(document, self.needs, self._model.format if self._model else FORMAT)
 
     def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
         from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
@@ -70,7 +75,9 @@ class Ranker(Supervised):
         seen = [
             each
             for table in tables
-            for each in document_fingerprints(table.lang, table.title, table.phrases.tokens.text)
+            for each in document_fingerprints(
+                table.lang, table.title, table.phrases.tokens.source.original
+            )
         ]
         return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
 
@@ -81,24 +88,37 @@ class Ranker(Supervised):
         return self._fitted.to_json()
 
     def with_model(self, model: dict[str, Any]) -> Self:
-        return replace(self, _model=Model.from_json(model))
+        trained = Model.from_json(model)
+        return replace(self, _model=trained, _first_rules=self._first_rules or trained.format == 1)
 
     def with_shipped_model(self) -> Self | None:
         return replace(self, _model=shipped_model())
+
+    def without_filler(self) -> Self:
+        if self._fitted.format == 1:
+            raise WorkbenchError(
+                "This model is of version 0.1, and cannot tell filler from keyphrases. "
+                "Train it again, or use --model shipped."
+            )
+        return replace(self, _filler=False)
 
     def _keyphrases(self, table: Table, explain: bool) -> Iterator[Keyphrase]:
         phrases, model = table.phrases, self._fitted
         if not len(phrases):
             return
         values = model.inputs(table)
-        prior = model.prior.parts(table)
+        prior = general_parts(table) if model.lengths else model.prior.parts(table)
         scores = sum(prior.values(), model.forest.scores(values))
-        for row, loss in diversify(phrases, scores):
+        penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
+        rows = np.arange(len(phrases))
+        if not self._filler:
+            rows, penalties = is_worth_showing(table, scores).nonzero()[0], _NO_REPEATS
+        for row, loss in diversify(phrases, scores, rows, penalties):
             spans = phrases.spans(row)
             given = {family: float(part[row]) for family, part in prior.items()}
             parts = self._explained(values[:, row], given, loss) if explain else None
             score = round(float(scores[row]) - loss, _DECIMALS)
-            yield Keyphrase(phrases.spelling(spans), score, spans, parts)
+            yield Keyphrase(phrases.spelling(row), score, spans, parts)
 
     def _explained(
         self, values: Floats, prior: dict[str, float], loss: float

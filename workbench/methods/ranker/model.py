@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -16,17 +16,20 @@ from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon
 from workbench.methods.ranker.prior import Prior
+from workbench.methods.ranker.register import LengthGuess
 from workbench.methods.ranker.table import Table
 from workbench.store.slots import hash_json
-from workbench.text.copies import ShingleIndex, shingles
+from workbench.text.copies import ShingleIndex, coarse, shingles
 
 # Stored models depend on what each feature's name means. A changed feature needs a new name.
-FORMAT = 1
+# Format 2 has other candidates, and features of grammar.
+FORMAT = 2
 SHIPPED_FILE = Path(__file__).with_name("shipped.json")
 # In a file of its own, which only an evaluation reads.
-SHIPPED_SKETCH_FILE = Path(__file__).with_name("shipped-sketch.json")
+SHIPPED_SKETCH_FILE = Path(__file__).with_name("shipped-sketch.npz")
 # 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
 LINKS = "source.links"
+SEVERAL_WORDS = "length.expected"  # the share of such keyphrases in the text's kind of gold
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +39,23 @@ class Model:
     lexicon: Lexicon
     prior: Prior
     seen: str  # the fingerprints of its training documents, with spaces between
+    format: int = FORMAT
+    lengths: LengthGuess | None = None  # only a model of many gold sets needs one
     is_shipped: bool = False
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
         """Every task carries its method, and each worker has the shipped model already."""
         if self.is_shipped:
             return shipped_model, ()
-        return Model, (self.names, self.forest, self.lexicon, self.prior, self.seen)
+        return Model, (
+            self.names,
+            self.forest,
+            self.lexicon,
+            self.prior,
+            self.seen,
+            self.format,
+            self.lengths,
+        )
 
     def inputs(self, table: Table) -> Floats:
         """A row for each of `names`."""
@@ -52,12 +65,15 @@ class Model:
                 f"The model needs the feature {lacking[0]}, which this method lacks. "
                 "It was trained as another method, or by a newer workbench."
             )
-        return inputs(table, self.lexicon).take([rows[name] for name in self.names], 0)
+        share = self.lengths.several_words(table.register) if self.lengths else 0
+        return inputs(table, self.lexicon, False, share).take(
+            [rows[name] for name in self.names], 0
+        )
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
             return True
-        return self.is_shipped and len(_shipped_sketch().copies(shingles(text))) > 0
+        return self.is_shipped and len(_shipped_sketch().copies(coarse(shingles(text)))) > 0
 
     @cached_property
     def _fingerprints(self) -> frozenset[str]:
@@ -69,12 +85,13 @@ class Model:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
+            "format": self.format,
             "features": list(self.names),
             "trees": self.forest.to_json(),
             "lexicon": self.lexicon.to_json(),
             "prior": self.prior.to_json(),
             "seen": self.seen,
+            **({"lengths": asdict(self.lengths)} if self.lengths else {}),
         }
 
     @classmethod
@@ -84,7 +101,8 @@ class Model:
         names = tuple(map(str, stored["features"]))
         forest = Forest.from_json(stored["trees"], len(names))
         known, prior = Lexicon.from_json(stored["lexicon"]), Prior.from_json(stored["prior"])
-        return cls(names, forest, known, prior, str(stored["seen"]))
+        lengths = LengthGuess.from_json(stored["lengths"]) if "lengths" in stored else None
+        return cls(names, forest, known, prior, str(stored["seen"]), int(stored["format"]), lengths)
 
 
 @cache
@@ -94,14 +112,14 @@ def shipped_model() -> Model:
 
 @cache
 def _shipped_sketch() -> ShingleIndex:
-    return ShingleIndex.from_json(json.loads(SHIPPED_SKETCH_FILE.read_bytes()))
+    return ShingleIndex.load_coarse(SHIPPED_SKETCH_FILE)
 
 
 def input_names(table: Table) -> tuple[str, ...]:
-    return (*table.names, *lexicon.NAMES, LINKS)
+    return (*table.names, *lexicon.NAMES, LINKS, SEVERAL_WORDS)
 
 
-def inputs(table: Table, known: Lexicon, links: bool = False) -> Floats:
+def inputs(table: Table, known: Lexicon, links: bool, several_words: float) -> Floats:
     """A row for each of `input_names`."""
-    source = np.full((1, len(table.phrases)), links, np.float32)
+    source = np.full((2, len(table.phrases)), [[links], [several_words]], np.float32)
     return np.concatenate((table.values.T, known.columns(table.phrases, table.lang), source))

@@ -3,7 +3,7 @@
 Trees learn shortcuts, such as "a name is a keyphrase" from news. So the score includes a simple
 baseline too: frequent, rare in the language, and early. A second term corrects the length of
 phrases in a new language: where words are long, as in Finnish, one of them says what takes
-English two or three.
+English two or three. A model of many gold sets guesses lengths by itself, and has other terms.
 """
 
 from dataclasses import asdict, dataclass
@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.methods.ranker.presentable import losses
 from workbench.methods.ranker.table import Table
 
 BASELINE_FEATURE = "tfidf.rank_early"
@@ -21,6 +22,14 @@ _NEW_LANGUAGE_WEIGHT = 0.4
 _WORDS, _WEIGHTS = (150, 1000), (0.15, 0.3)
 # The log-odds that a keyphrase has several words, interpolated by the text's mean word length.
 _LETTERS, _LOG_ODDS = (5.7, 7.7), (0.3, -2.1)
+_GENERAL_WEIGHTS = (0.45, 0.8)  # in a model of many gold sets
+
+
+def general_parts(table: Table) -> dict[str, Floats]:
+    """As `Prior.parts`, for a model of many gold sets, which is meant for any text."""
+    weight = np.interp(len(table.phrases.tokens), _WORDS, _GENERAL_WEIGHTS)
+    parts = {family: -loss for family, loss in losses(table).items()}
+    return parts | {"tfidf": -weight * table.column(BASELINE_FEATURE)}
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,7 @@ class Prior:
 
     def parts(self, table: Table) -> dict[str, Floats]:
         """What to add to the trees' scores, by the family of features that it belongs to."""
-        baseline = -table.values[:, table.names.index(BASELINE_FEATURE)].astype(np.float64)
+        baseline = -table.column(BASELINE_FEATURE)
         tokens = table.phrases.tokens
         if table.lang in self.langs:
             return {"tfidf": np.interp(len(tokens), _WORDS, _WEIGHTS) * baseline}

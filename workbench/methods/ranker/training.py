@@ -1,7 +1,7 @@
 """From labelled documents to a model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,10 +12,12 @@ from workbench.methods.ranker.boosting import as_forest, boost
 from workbench.methods.ranker.lexicon import Lexicon, LexiconBuilder, RoleCounts
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
+from workbench.methods.ranker.register import LengthGuess
 from workbench.methods.ranker.table import Table
 
 _FOLDS = 5
 _NO_LEXICON_SHARE = 0.25
+_SETS_TO_GUESS_LENGTHS = 5
 _MAX_ROWS = 5_000  # of a document. LightGBM takes no more than 10,000
 
 
@@ -47,6 +49,12 @@ class TrainingSet:
     weight: float = 1.0  # of each document
     links: bool = False  # whether the gold is an encyclopedia's links, which the lexicon ignores
 
+    @property
+    def several_words(self) -> float:
+        """The share of a document's keyphrases that have several words, as a mean."""
+        shares = [(e.table.phrases.lengths[e.labels] > 1).mean() for e in self.documents]
+        return float(np.mean(shares or 0))
+
 
 def learn(sets: Sequence[TrainingSet], seed: int, with_lexicon: bool = True) -> Model:
     documents = [document for each in sets for document in each.documents]
@@ -60,8 +68,12 @@ def learn(sets: Sequence[TrainingSet], seed: int, with_lexicon: bool = True) -> 
     set_ids = np.arange(len(sets)).repeat(counts)
     lexicons = _lexicons(builder, in_lexicon, set_ids, np.random.default_rng(seed))
 
-    parts = zip(documents, lexicons, links, strict=True)
-    values = np.concatenate([inputs(each.table, lexicon, link).T for each, lexicon, link in parts])
+    guesses_lengths = sum(not each.links for each in sets) >= _SETS_TO_GUESS_LENGTHS
+    shares = np.repeat([each.several_words if guesses_lengths else 0.0 for each in sets], counts)
+    parts = zip(documents, lexicons, links, shares, strict=True)
+    values = np.concatenate(
+        [inputs(e.table, known, link, share).T for e, known, link, share in parts]
+    )
     labels = np.concatenate([each.labels for each in documents])
     sizes = np.array([len(each.labels) for each in documents])
     weights: Floats = np.repeat([each.weight for each in sets], counts).repeat(sizes)
@@ -74,7 +86,12 @@ def learn(sets: Sequence[TrainingSet], seed: int, with_lexicon: bool = True) -> 
     share = round(float(np.average(multiword[labels], weights=(weights / gold_counts)[labels])), 4)
     prior = Prior(tuple(sorted(langs)), share)
     seen = " ".join(sorted({fingerprint for each in sets for fingerprint in each.fingerprints}))
-    return Model(names, forest, builder.build(in_lexicon), prior, seen)
+    model = Model(names, forest, builder.build(in_lexicon), prior, seen)
+    if not guesses_lengths:
+        return model
+    registers = [each.table.register for each in documents]
+    equal_sets = ~links / np.repeat(counts, counts)
+    return replace(model, lengths=LengthGuess.fit(registers, shares, equal_sets))
 
 
 def _lexicons(
@@ -82,13 +99,10 @@ def _lexicons(
 ) -> Iterator[Lexicon]:
     """A lexicon for each training document, built without that document's gold.
 
-    Some get an empty one and some that of the other sets, to imitate a new language or field.
+    It is that of the other sets, if there are any, so that the trees trust it only as far as it
+    holds in a new field. Some documents get an empty one, as in a new language.
     """
-    folds = random.integers(_FOLDS, size=len(set_ids))
-    by_fold = [builder.build(in_lexicon & (folds != fold)) for fold in range(_FOLDS)]
-    by_set = {each: builder.build(in_lexicon & (set_ids != each)) for each in set(set_ids)}
-    for fold, set_id, draw in zip(folds, set_ids, random.random(len(folds)), strict=True):
-        if draw < _NO_LEXICON_SHARE:
-            yield Lexicon.empty()
-        else:
-            yield by_set[set_id] if draw < 0.65 and len(by_set) > 1 else by_fold[fold]
+    parts = set_ids if set_ids.any() else random.integers(_FOLDS, size=len(set_ids))
+    without = {part: builder.build(in_lexicon & (parts != part)) for part in set(parts.tolist())}
+    for part, draw in zip(parts.tolist(), random.random(len(parts)), strict=True):
+        yield Lexicon.empty() if draw < _NO_LEXICON_SHARE else without[part]

@@ -29,18 +29,14 @@ class Words:
     features: dict[str, Floats | Ints | Bools]
 
     @classmethod
-    def of(cls, tokens: Tokens, reference: Reference) -> Self:
-        content = ~(tokens.is_stop | tokens.is_number)
+    def of(cls, tokens: Tokens, reference: Reference, content: Bools) -> Self:
         opens = tokens.breaks > Break.NONE
         closes = np.append(opens[1:], True)
         opens[1:] |= ~content[:-1]
         closes[:-1] |= ~content[1:]
         examples = np.zeros(len(tokens.keys), np.int64)  # a token of each spelling
         examples[tokens.types] = np.arange(len(tokens))
-        spans = zip(tokens.starts[examples].tolist(), tokens.ends[examples].tolist(), strict=True)
-        spellings = [tokens.text[start:end] for start, end in spans]
-        capital = tokens.per_token(spelling[:1].isupper() for spelling in spellings)
-        words = cls(content, capital, opens, closes, _spelling(tokens, spellings))
+        words = cls(content, tokens.is_capitalised, opens, closes, _spelling(tokens))
         words.features.update(_in_reference(tokens, reference, examples))
         words.features.update(words._in_text(tokens))
         words.features.update(words._by_ending(tokens))
@@ -86,14 +82,14 @@ class Words:
         return {f"ending_{n}": _group_means(endings, v - typical[n], 2) for n, v in flags.items()}
 
 
-def _spelling(tokens: Tokens, spellings: list[str]) -> dict[str, Floats | Ints | Bools]:
+def _spelling(tokens: Tokens) -> dict[str, Floats | Ints | Bools]:
     keys = tokens.keys
     letters = np.fromiter(map(len, keys), np.int64, len(keys))[tokens.types]
     stems = np.fromiter(map(len, tokens.stems), np.int64, len(keys))[tokens.types]
     return {
         "letters": letters / letters.mean(),
         "inflection": letters - stems,
-        "acronym": tokens.per_token(each[1:] != each[1:].lower() for each in spellings),
+        "acronym": tokens.per_token(each[1:] != each[1:].lower() for each in tokens.spellings),
         "hyphen": tokens.per_token("-" in key for key in keys),
         "symbols": tokens.per_token(not key.replace("-", "").isalpha() for key in keys),
     }

@@ -1,0 +1,139 @@
+"""The dictionary form of a phrase, by simplemma and the `[base_forms]` rules of its language.
+
+The phrase's head gets its lemma, and its adjectives follow. Where a rule or the dictionary leaves
+a doubt, the phrase stays as written.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.language import WORD_CLASSES, Language
+from workbench.methods.base import Keyphrase
+from workbench.text.characters import tidy
+from workbench.text.lemmas import dictionary_form, is_in_dictionary, lemmatizer_version
+from workbench.text.tokenizer import Tokens
+from workbench.text.word_classes import WordClass, load_word_classes
+
+_NOUNS = [WordClass.NOUN, WordClass.NAME]
+
+
+def check_base_forms(language: Language) -> None:
+    if language.tokenizer.spaced:
+        lemmatizer_version(language.lemmatizer)
+
+
+def with_base_forms(keyphrases: list[Keyphrase], text: str, language: Language) -> list[Keyphrase]:
+    in_text = _InText(language.tokenizer.tokenize(text), language)
+    return [replace(each, base_form=in_text.base_form(each) or each.text) for each in keyphrases]
+
+
+@dataclass(frozen=True, eq=False)
+class _InText:
+    tokens: Tokens
+    language: Language
+
+    def base_form(self, keyphrase: Keyphrase) -> str | None:
+        words = self._words_of(keyphrase) if self.tokens.tokenizer.spaced else None
+        changes = self._changes(words) if words else None
+        if not (words and changes):
+            return None
+        tokens = self.tokens
+        pieces: list[str] = []
+        for word in words:
+            gap = tokens.text[tokens.ends[word - 1] : tokens.starts[word]] if pieces else ""
+            written = self._written(word)
+            pieces.append(gap + _cased_like(written, changes.get(word, written)))
+        return tidy("".join(pieces))
+
+    def _words_of(self, keyphrase: Keyphrase) -> range | None:
+        """The tokens of the first occurrence that is spelled as the phrase is shown."""
+        tokens, (starts, ends) = self.tokens, self._source_spans
+        for start, end in keyphrase.spans:
+            first, last = int(starts.searchsorted(start)), int(ends.searchsorted(end, "right")) - 1
+            shown = tokens.text[tokens.starts[first] : tokens.ends[last]] if first <= last else ""
+            if tidy(shown) == keyphrase.text:
+                return range(first, last + 1)
+        return None
+
+    def _changes(self, words: range) -> dict[int, str] | None:
+        rules, classes = self.language.base_forms, self._classes
+        if classes is None:
+            return self._lone_word(words)
+        kinds = {word: self._kind(word) for word in words}
+        if len(words) > 1 and {WordClass.CONJUNCTION, WordClass.FINITE_VERB} & set(kinds.values()):
+            return None
+        # What follows a preposition depends on it, and stays.
+        core = words[: next((n for n, w in enumerate(words) if self.tokens.is_stop[w]), None)]
+        nouns = [word for word in core if kinds[word] in _NOUNS or len(words) == 1]
+        if not nouns or (len(words) > 1 and not rules.head):
+            return None
+        head = nouns[0] if rules.head == "first" else nouns[-1]
+        written = self._written(head)
+        is_name = kinds[head] == WordClass.NAME and written != written.lower()
+        if (is_name and not rules.names) or written[1:] != written[1:].lower():
+            return None
+        noun = self._by_rules(rules.nouns, written) or written
+        changes = {head: noun}
+        adjectives = [
+            word for word in core if word not in nouns and not self.tokens.is_number[word]
+        ]
+        for word in adjectives if rules.adjectives else ():
+            if not (
+                agreeing := self._by_rules(rules.adjectives, self._written(word), written, noun)
+            ):
+                return None
+            changes[word] = agreeing
+        # A noun that follows an adjective of its own, or stands in apposition, may agree too.
+        is_plain = (
+            len(nouns) == 1 or not rules.adjectives or (rules.head == "last" and not adjectives)
+        )
+        return changes if is_plain else None
+
+    def _lone_word(self, words: range) -> dict[int, str] | None:
+        """Without word classes, the head of several words is unknown."""
+        noun = self._by_rules(self.language.base_forms.nouns, self._written(words[0]))
+        return {words[0]: noun} if noun and len(words) == 1 else None
+
+    def _by_rules(self, rules: Sequence[tuple[str, str]], word: str, *noun: str) -> str | None:
+        """The first result that the dictionary has. A rule reads `NOUN BASE WORD LEMMA`."""
+        dictionary = self.language.lemmatizer
+        lemma = dictionary_form(dictionary, word)
+        subject = " ".join((*noun, word, lemma)).lower()
+        for pattern, replacement in rules:
+            if found := re.fullmatch(pattern, subject):
+                form = found.expand(replacement)
+                is_given = form in (word.lower(), lemma.lower())
+                if is_given or is_in_dictionary(dictionary, form):
+                    return form
+        return None
+
+    def _kind(self, word: int) -> WordClass:
+        assert self._classes is not None
+        return WordClass(int(self._classes[:, word].argmax()))
+
+    def _written(self, word: int) -> str:
+        return self.tokens.text[self.tokens.starts[word] : self.tokens.ends[word]]
+
+    @cached_property
+    def _source_spans(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.tokens.source.source_spans(self.tokens.starts, self.tokens.ends)
+
+    @cached_property
+    def _classes(self) -> Floats | None:
+        path = self.language.data_file(WORD_CLASSES)
+        return load_word_classes(path).probabilities(self.tokens) if path else None
+
+
+def _cased_like(written: str, form: str) -> str:
+    """The form, with the written word's own letters as far as the two agree."""
+    pairs = zip(written, form, strict=False)
+    same = next((n for n, (a, b) in enumerate(pairs) if a.lower() != b.lower()), None)
+    if same == 0:
+        return form.capitalize() if written[0].isupper() else form
+    same = min(len(written), len(form)) if same is None else same
+    return written[:same] + form[same:]

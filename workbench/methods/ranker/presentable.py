@@ -1,0 +1,41 @@
+"""Phrases that match gold now and then, but that nobody would show a customer."""
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats
+from workbench.methods.ranker.table import Table
+from workbench.methods.ranker.usage import UNKNOWN
+
+# What a phrase loses, by its probability of being a noun phrase.
+_PROBABILITIES, _LOSSES = (0.1, 0.5, 0.9), (3.0, 1.5, 0.0)
+_CUT_NAME, _CUT_PHRASE = 1.5, 0.2
+_LABEL = 0.5  # a gain: gold has few names like Windows 11, and the trees underrate them
+_FILLER = {"filler.generic": 1.5, "filler.greeting": 5.0, "filler.date": 1.0}
+# Past these, a phrase is filler.
+_LOWEST_PROBABILITY, _FURTHEST_BEHIND = 0.6, 3.0
+
+
+def losses(table: Table) -> dict[str, Floats]:
+    """By family of features. A phrase that the text repeats loses less."""
+    grammar = np.interp(_or_one(table, "grammar.noun_phrase"), _PROBABILITIES, _LOSSES)
+    filler = sum(loss * table.column(name) for name, loss in _FILLER.items())
+    repeats, is_cut = np.sqrt(table.phrases.counts), table.column("grammar.cuts_name") == 1
+    cuts = _CUT_NAME * is_cut + _CUT_PHRASE * (1 - _or_one(table, "grammar.whole"))
+    cuts -= _LABEL * table.column("grammar.label")
+    return {"grammar": grammar / repeats + cuts, "filler": filler / repeats}
+
+
+def is_worth_showing(table: Table, scores: Floats) -> Bools:
+    """Whole noun phrases that are neither generic nor far behind the best."""
+    flaws = ("filler.generic", "filler.greeting", "grammar.cuts_name")
+    is_flawed = np.any([table.column(name) == 1 for name in flaws], 0)
+    is_near = scores >= scores.max() - _FURTHEST_BEHIND
+    return np.asarray(
+        is_near & ~is_flawed & (_or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY)
+    )
+
+
+def _or_one(table: Table, name: str) -> Floats:
+    """Without word classes, every phrase gets the benefit of the doubt."""
+    probability = table.column(name)
+    return np.where(probability == UNKNOWN, 1, probability)

@@ -1,0 +1,177 @@
+"""How the ranker reads a text: its word classes, its names, and where a phrase may begin and end.
+
+The papers' methods take every stop word for one. Here WHO, the A of vitamin A and the E of E. coli
+are words like any other, and a name may end with its number.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from workbench.arrays import Bools, Floats
+from workbench.language import FILLER, WORD_CLASSES, Language
+from workbench.methods.ranker.filler import Filler
+from workbench.text.tokenizer import Tokens
+from workbench.text.word_classes import WordClass, load_word_classes
+from workbench.text.words import Break
+
+_LINE_END = re.compile(r"\n")
+_FULL_LINE = 0.6  # of the longest: a shorter line was not wrapped
+_WIDEST_WRAPPED = 100  # characters
+_VERSION = re.compile(r"\d{1,5}(?:\.\d{1,2}){0,2}")
+_HAN = re.compile("[\u4e00-\u9fff]+")
+# Chinese particles; Japanese ones, and words that end as its verbs and adjectives do.
+_FUNCTION_WORD = re.compile(
+    "[的了和与與及或在是为為等该該其并並而将將也都]|.+的|[ぁ-ゟ]{1,2}|.*[うくぐすつぬぶむるたてだでっなにとらば]"
+)
+_LONGEST_NAME = 5  # words. A longer run of capitals is a title
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Each array has an entry, or a column, for each token."""
+
+    tokens: Tokens
+    classes: Floats | None  # the probability of each WordClass, if the language has them
+    filler: Filler
+    head: str  # "last" where modifiers precede their noun, as in German; "first" as in French
+    content: Bools
+    may_begin: Bools
+    may_end: Bools
+    is_label: Bools  # the 11 of Apollo 11, or the A of vitamin A
+    in_name: Bools  # whether it belongs to the same name as the word before
+
+    @classmethod
+    def of(cls, tokens: Tokens, language: Language) -> Self:
+        tokens = _with_line_ends(tokens)
+        path = language.data_file(WORD_CLASSES)
+        classes = load_word_classes(path).probabilities(tokens) if path else None
+        filler = Filler.of(tokens, language.data_file(FILLER))
+        joined = tokens.breaks == Break.NONE
+        content = at_edge = ~(tokens.is_stop | tokens.is_number)
+        if not tokens.tokenizer.spaced:
+            content, at_edge = _unspaced_words(tokens)
+        is_letter = tokens.is_upper & (tokens.ends - tokens.starts == 1)
+        is_initial = np.zeros(len(tokens), np.bool_)
+        for token in (is_letter[:-1] & joined[1:]).nonzero()[0].tolist():
+            is_initial[token] = tokens.text.startswith(".", tokens.ends[token])
+        may_label = joined & _previous(content & ~filler.generic) & ~is_initial
+        is_label = may_label & (
+            _numbers_of_names(tokens, classes) | _letters(tokens, is_letter, classes)
+        )
+        is_acronym = _acronyms(tokens, is_letter, classes)
+        if classes is not None and (named := is_acronym | is_initial | is_label).any():
+            classes[:, named] = np.eye(len(WordClass))[:, [WordClass.NAME]]
+        in_name = _in_name(tokens, classes, is_initial, is_label)
+        promoted = tokens.is_stop & (is_acronym | is_initial | is_label)
+        return cls(
+            _as_content(tokens, promoted),
+            classes,
+            filler,
+            content=content | promoted | is_label,
+            may_begin=(at_edge | promoted) & ~is_label,
+            may_end=(at_edge | promoted | is_label) & ~is_initial,
+            is_label=is_label,
+            head=language.base_forms.head,
+            in_name=in_name,
+        )
+
+
+def _previous(flags: Bools) -> Bools:
+    return np.concatenate(([False], flags[:-1]))
+
+
+def _next(flags: Bools) -> Bools:
+    return np.concatenate((flags[1:], [False]))
+
+
+def _with_line_ends(tokens: Tokens) -> Tokens:
+    """A short line ends a phrase if the next has a capital, as in a heading or a signature."""
+    ends = [found.end() for found in _LINE_END.finditer(tokens.text)]
+    if not ends:
+        return tokens
+    widths = np.diff([0, *ends, len(tokens.text)])
+    is_short = (widths < _FULL_LINE * widths.max()) | (widths > _WIDEST_WRAPPED)
+    firsts = tokens.starts.searchsorted(np.array(ends)[is_short[:-1]])
+    firsts = firsts[firsts < len(tokens)]
+    firsts = firsts[(tokens.breaks[firsts] == Break.NONE) & tokens.is_capitalised[firsts]]
+    if not len(firsts):
+        return tokens
+    breaks = tokens.breaks.copy()
+    breaks[firsts] = Break.SENTENCE
+    return replace(tokens, breaks=breaks)
+
+
+def _unspaced_words(tokens: Tokens) -> tuple[Bools, Bools]:
+    """The content words, and the words that a phrase may begin or end with.
+
+    In Chinese characters, the commonest words are also parts of longer terms.
+    """
+    is_function = tokens.per_token([bool(_FUNCTION_WORD.fullmatch(f)) for f in tokens.forms])
+    is_han = tokens.per_token([bool(_HAN.fullmatch(form)) for form in tokens.forms])
+    content = ~(tokens.is_stop | tokens.is_number | is_function)
+    return content, content | is_han & ~is_function
+
+
+def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
+    """Numbers that follow a name, or follow the same capitalised word more than once."""
+    flags = np.zeros(len(tokens), np.bool_)
+    after_word: dict[tuple[str, str], list[int]] = {}
+    for token in (tokens.is_number & (tokens.breaks == Break.NONE)).nonzero()[0].tolist():
+        word, number = (tokens.spellings[each] for each in tokens.types[token - 1 : token + 1])
+        if word != word.lower() and _VERSION.fullmatch(number):
+            after_word.setdefault((word, number), []).append(token)
+    for places in after_word.values():
+        word = places[0] - 1
+        if classes is None:
+            is_name = tokens.breaks[word] == Break.NONE
+        else:
+            is_name = classes[WordClass.NAME, word] > 0.5
+        flags[places] = is_name or len(places) > 1
+    return flags
+
+
+def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
+    """Capital letters that are neither a pronoun, like I, nor an article in a title."""
+    flags = is_letter & ~(tokens.is_stop & _next(tokens.is_capitalised & (tokens.breaks == 0)))
+    return flags if classes is None else flags & (classes[WordClass.PRONOUN] < 0.5)
+
+
+def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
+    """Stop words in capitals that are neither part of a heading nor stressed, like NOT."""
+    upper = tokens.is_upper & ~is_letter
+    flags = upper & tokens.is_stop & ~tokens.is_elided
+    if not flags.any():
+        return flags
+    joined = tokens.breaks == Break.NONE
+    flags &= ~((_previous(upper) & joined) | _next(upper & joined))
+    is_repeated = np.bincount(tokens.types, flags)[tokens.types] > 1
+    if classes is None:
+        return np.asarray(flags & is_repeated)
+    is_nominal = classes[[WordClass.NOUN, WordClass.NAME, WordClass.PRONOUN]].sum(0) > 0.5
+    after_article = _previous(classes[WordClass.DETERMINER] > 0.5) & joined
+    is_particle = classes[[WordClass.ADVERB, WordClass.CONJUNCTION, WordClass.OTHER]].sum(0) > 0.5
+    return np.asarray(flags & (is_nominal | after_article | (is_repeated & ~is_particle)))
+
+
+def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label: Bools) -> Bools:
+    joined = tokens.breaks == Break.NONE
+    is_part = tokens.is_capitalised & ~tokens.is_stop
+    is_part &= tokens.breaks < Break.SENTENCE if classes is None else classes[WordClass.NAME] > 0.5
+    is_part |= is_initial
+    flags = is_part & _previous(is_part) & joined
+    names = (~flags).cumsum()
+    flags &= np.bincount(names)[names] <= _LONGEST_NAME
+    return np.asarray(flags | is_label | _previous(is_initial))
+
+
+def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
+    """The promoted stop words get keys in capitals, which no stop list has."""
+    if not promoted.any():
+        return tokens
+    old, new = np.unique(tokens.types[promoted], return_inverse=True)
+    types, added = tokens.types.copy(), [tokens.forms[each].upper() for each in old.tolist()]
+    types[promoted] = len(tokens.keys) + new
+    return replace(tokens, types=types, keys=tokens.keys + added, forms=tokens.forms + added)

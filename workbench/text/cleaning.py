@@ -1,0 +1,188 @@
+"""Undo what copying, exporting and typesetting do to a text, before it is cut into words.
+
+Most texts need none of it, so each step first looks for a character that it cannot do without.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from html.entities import html5
+from itertools import pairwise
+from typing import TypeAlias
+
+from workbench.text.characters import APOSTROPHES, marks_for
+from workbench.text.edits import Edit, Edited
+
+IsStop: TypeAlias = Callable[[str], bool]
+
+BOUNDARY = " | "
+# Tags that may stand inside a phrase, or a word, in HTML and in publishers' XML.
+INLINE_TAGS = frozenset(
+    "a abbr b bdi bdo big bold cite code del dfn em emphasis font i inf ins italic kbd mark "  # noqa: SIM905
+    "monospace named-content nobr q s samp sc scp small span strike strong styled-content sub "
+    "sup time tt u underline var wbr".split()
+)
+_PARAGRAPH_TAG = re.compile("p|div|li|h[1-6r]|tr|title|sec|abstract|blockquote|pre")
+_NEVER_CLOSED = frozenset(("br", "p", "hr", "li", "img", "wbr"))
+
+_ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)")
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z][a-zA-Z\d]{1,30};)")
+_TAG = re.compile(
+    r"""<(?P<closes>/?)(?:[a-zA-Z]++:)?(?P<name>[a-zA-Z][\w-]*+)
+        (?P<attributes>\s++[\w:-]++\s?=[^<>]{0,2000}+)?\s*+(?P<empty>/?)>""",
+    re.VERBOSE,
+)
+_COMMENT = re.compile(r"<!--[^<>]*-->|<!\[CDATA\[|\]\]>")
+
+# An address ends before a quotation mark, and before Chinese or Japanese, which need no space.
+_PATH = r"[^\s<>\"|«»“”\u2e80-\U0003ffff]*(?<![.,;:!?)\]'’])"
+_NAME = r"[^\W\u2e80-\U0003ffff]"
+_HOST = rf"(?:{_NAME}|-){{1,63}}+(?:\.(?:{_NAME}|-){{1,63}}+){{1,9}}+"
+# Without `net` and `io`, which end the names of programs too.
+_DOMAINS = "com|org|edu|gov|info|eu|uk|de|dk|es|fi|fr|gr|it|nl|pt|se|br|ch|at|be"
+_ADDRESS_HINT = re.compile(rf"\.(?:(?<=[wW]{{3}}\.)|(?:{_DOMAINS})\b|[a-z]{{2,6}}/)")
+_ADDRESS = re.compile(
+    rf"""(?<![a-zA-Z\d.+-])(?:
+        [a-zA-Z][a-zA-Z+]{{1,15}}+://{_PATH}
+        | (?i:www)\.{_NAME}{_PATH}
+        | (?:mailto:)?(?:{_NAME}|[.+%-]){{1,64}}+@{_HOST}
+        | (?:[a-z\d-]{{2,63}}+\.){{1,5}}
+          (?:(?:{_DOMAINS}|net|io)/{_PATH}|(?:{_DOMAINS})(?![\w-]|\.\w))
+    )""",
+    re.VERBOSE,
+)
+
+_LETTER = r"[^\W\d_]"
+_LINE_END = r"[ \t]*+(?:\r\n|[\n\r])[ \t]*+"
+_SOFT_LINE_END = re.compile(rf"\u00ad{_LINE_END}(?=\w)")
+_HYPHEN_AT_LINE_END = re.compile(rf"[-\u2010](?<=\w.){_LINE_END}(?=(\w++(-?)))")
+_WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
+_LONGEST_WORD = 60
+_STEM_LETTERS = 4  # of a compound's second part, which may be inflected
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}](?:(?<= .)|(?<= n.)|(?= ))")
+_LOOSE_CLITIC = re.compile(rf"({_LETTER}++ ?n?) ?([{APOSTROPHES}]) ?({_LETTER}{{1,2}}+)\b")
+_NO_SPACE = re.compile(rf"\.(?=([^\W\d_a-z]{_LETTER}*+)(?![\w(]|\.\w+\.?[(\w]*\())(?<=\w\.)")
+_SHORTEST_SENTENCE_END = 3
+
+
+def clean(text: str, is_stop: IsStop) -> Edited:
+    edited = Edited.of(text)
+    if "\x1b" in text:
+        edited = edited.sub(_ESCAPE_CODE, lambda _: "")
+    # Before the tags, which exports often escape.
+    if "&" in text:
+        edited = edited.sub(_ENTITY, _character)
+    if "<" in edited.text:
+        edited = _without_tags(edited).sub(_COMMENT, lambda _: " ")
+    if not (edited.text.isascii() or unicodedata.is_normalized("NFC", edited.text)):
+        edited = edited.sub(_letter_pattern(marks_for(edited.text)), _composed)
+    if "\u00ad" in edited.text:
+        edited = edited.sub(_SOFT_LINE_END, lambda _: "")
+    if "@" in edited.text or "://" in edited.text or _ADDRESS_HINT.search(edited.text):
+        edited = edited.sub(_ADDRESS, lambda _: BOUNDARY)
+    if _HYPHEN_AT_LINE_END.search(edited.text):
+        edited = edited.sub(_HYPHEN_AT_LINE_END, _Hyphenation(edited.text, is_stop).mended)
+    if any(map(edited.text.__contains__, APOSTROPHES)):
+        edited = edited.with_edits(_joined_contractions(edited.text, is_stop))
+    return edited.with_edits(_missing_spaces(edited.text, is_stop))
+
+
+def _character(entity: re.Match[str]) -> str:
+    if entity[1][0] == "#" or entity[1] in html5:
+        return html.unescape(f"&{entity[1]}")
+    return entity[0].replace("amp;", "")
+
+
+def _without_tags(edited: Edited) -> Edited:
+    """`List<String>` and `<your name>` stay: a tag is closed, or has attributes."""
+    closed = _NEVER_CLOSED | {t["name"].lower() for t in _TAG.finditer(edited.text) if t["closes"]}
+
+    def replacement(tag: re.Match[str]) -> str:
+        name = tag["name"].lower()
+        if not (name in closed or tag["attributes"] or tag["empty"]):
+            return tag[0]
+        if name in INLINE_TAGS:
+            return ""
+        return "\n\n" if _PARAGRAPH_TAG.fullmatch(name) else BOUNDARY
+
+    return edited.sub(_TAG, replacement)
+
+
+@cache
+def _letter_pattern(marks: str) -> re.Pattern[str]:
+    """A letter with its marks, a Hangul syllable, or a letter that NFC may replace by itself."""
+    return re.compile(f"(?s).[{marks}\u1160-\u11ff]{{1,30}}+|[^\0-\u02ff]")
+
+
+def _composed(letter: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", letter[0])
+
+
+def _word_before(text: str, end: int) -> str:
+    start = end
+    while start > max(0, end - _LONGEST_WORD) and text[start - 1].isalnum():
+        start -= 1
+    return text[start:end]
+
+
+class _Hyphenation:
+    """Tells a typesetter's hyphen from a word's own, by how the rest of the text spells it."""
+
+    def __init__(self, text: str, is_stop: IsStop) -> None:
+        self._text, self._is_stop = text, is_stop
+
+    @cached_property
+    def _words(self) -> set[str]:
+        whole = _HYPHEN_AT_LINE_END.sub("__", self._text)
+        return {word.replace("\u2010", "-") for word in _WORD.findall(whole)}
+
+    @cached_property
+    def _folded(self) -> set[str]:
+        return set(map(str.casefold, self._words))
+
+    @cached_property
+    def _compounds(self) -> set[tuple[str, str]]:
+        parts = (word.split("-") for word in self._folded if "-" in word)
+        return {(a, b[:_STEM_LETTERS]) for each in parts for a, b in pairwise(each)}
+
+    def mended(self, line_end: re.Match[str]) -> str:
+        left, right = _word_before(self._text, line_end.start()), line_end[1].rstrip("-")
+        joined = (left + right).casefold()
+        if (left.casefold(), right.casefold()[:_STEM_LETTERS]) in self._compounds:
+            return "-"
+        if joined in self._folded or self._is_stop(joined):
+            return ""
+        is_chained = bool(line_end[2]) or self._text.endswith("-", 0, line_end.start() - len(left))
+        if self._is_stop(right) and not is_chained:
+            return line_end[0]  # as in "pre- and post-war"
+        is_one_word = joined.isalpha() and (
+            (left + right).isupper() or (right.islower() and not left.isupper())
+        )
+        are_two_words = left.casefold() in self._folded and right in self._words
+        return "" if is_one_word and not (are_two_words or is_chained) else "-"
+
+
+def _joined_contractions(text: str, is_stop: IsStop) -> Iterator[Edit]:
+    """`didn 't` and `did n't`, if the stop list has the contraction."""
+    done = 0
+    for mark in _APOSTROPHE.finditer(text):
+        before = text[max(0, mark.start() - 2) : mark.start()]
+        end = mark.start() - (2 if before == " n" else before.endswith(" "))
+        start = end - len(_word_before(text, end))
+        found = _LOOSE_CLITIC.match(text, start) if start >= done else None
+        if found and is_stop(joined := found[0].replace(" ", "")):
+            done = found.end()
+            yield start, done, joined
+
+
+def _missing_spaces(text: str, is_stop: IsStop) -> Iterator[Edit]:
+    """A space after a sentence that runs into the next. `React.Component` needs none."""
+    for dot in _NO_SPACE.finditer(text):
+        left, right = _word_before(text, dot.start()), dot[1]
+        if len(left) < _SHORTEST_SENTENCE_END or not right.istitle():
+            continue
+        is_path = text.endswith(".", 0, dot.start() - len(left))
+        if is_stop(right) or (len(right) > 1 and left == left.lower() and not is_path):
+            yield dot.end(), dot.end(), " "
