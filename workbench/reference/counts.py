@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +33,25 @@ def entry_lengths(entries: Ints) -> Ints:
     return (entries & _LENGTH_BITS).view(np.int64) + 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frequencies:
     """A value for each phrase. One that the reference lacks has 0, 0 and max_rank + 1."""
 
-    counts: Ints
-    blocks: Ints
-    ranks: Ints
+    columns: Mapping[str, NDArray[Any]]
+    places: Ints
+    lengths: Ints
+
+    @cached_property
+    def counts(self) -> Ints:
+        return take_found(self.columns["counts"], self.places)
+
+    @cached_property
+    def blocks(self) -> Ints:
+        return take_found(self.columns["blocks"], self.places)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        return dense_ranks(self.columns["levels"], self.lengths, self.counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +70,7 @@ class Reference:
     def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
         """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
         places = find_sorted(self.columns["entries"], entry_keys(hashes, lengths))
-        counts = take_found(self.columns["counts"], places)
-        ranks = dense_ranks(self.columns["levels"], lengths, counts)
-        return Frequencies(counts, take_found(self.columns["blocks"], places), ranks)
+        return Frequencies(self.columns, places, lengths)
 
 
 def open_reference(slot: Slot) -> Reference:

@@ -10,7 +10,7 @@ from math import ceil
 
 import numpy as np
 
-from workbench.arrays import Floats, Hashes, Ints
+from workbench.arrays import Floats, Hashes, Ints, as_bools
 from workbench.reference.counts import Reference
 from workbench.text.hashing import extend_hashes, hash_strings
 
@@ -44,16 +44,30 @@ def reference_stats(reference: Reference, hashes: Hashes, lengths: Ints) -> Refe
 
 def context_shares(reference: Reference, words: Hashes, counts: Ints) -> Floats:
     """The share of a word's occurrences in each of CONTEXTS, with a row for each word."""
-    stops, article_weights = _stop_words(reference)
     result = np.full((len(words), len(CONTEXTS)), UNKNOWN)
     # A pair can reach the minimum count only if the word is well above it.
     rows = (counts >= 3 * _min_count(reference)).nonzero()[0]
-    known = words[rows, None]
-    pairs = np.stack((extend_hashes(stops, known), extend_hashes(known, stops)))
-    shares = _pair_counts(reference, pairs) / counts[rows, None]
-    result[rows, :2] = shares.sum(2).T
-    result[rows, 2:] = (shares * article_weights).sum(2).T
+    known, wanted = _known_shares(reference), words[rows].tolist()
+    if len(new := rows[~as_bools(map(known.__contains__, wanted))]):
+        shares = _shares(reference, words[new], counts[new])
+        known.update(zip(words[new].tolist(), map(bytes, shares), strict=True))
+    result[rows] = np.frombuffer(b"".join(map(known.__getitem__, wanted))).reshape(
+        -1, len(CONTEXTS)
+    )
     return result
+
+
+@lru_cache(maxsize=32)
+def _known_shares(reference: Reference) -> dict[int, bytes]:
+    """By word, as far as they are worked out. MIN_FREQUENCY allows some 60,000 at most."""
+    return {}
+
+
+def _shares(reference: Reference, words: Hashes, counts: Ints) -> Floats:
+    stops, article_weights = _stop_words(reference)
+    pairs = np.stack((extend_hashes(stops, words[:, None]), extend_hashes(words[:, None], stops)))
+    shares = _pair_counts(reference, pairs) / counts[:, None]
+    return np.concatenate((shares.sum(2), (shares * article_weights).sum(2))).T.copy()
 
 
 def _min_count(reference: Reference) -> int:

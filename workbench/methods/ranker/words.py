@@ -9,7 +9,6 @@ from workbench.arrays import Bools, Floats, Ints
 from workbench.methods.centrality import centrality
 from workbench.methods.ranker.usage import CONTEXTS, context_shares, reference_stats
 from workbench.reference.counts import Reference
-from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import Tokens
 from workbench.text.words import Break
 
@@ -96,15 +95,17 @@ def _spelling(tokens: Tokens) -> dict[str, Floats | Ints | Bools]:
 
 
 def _in_reference(tokens: Tokens, reference: Reference, examples: Ints) -> dict[str, Floats]:
-    hashes, ones = tokens.key_hashes[examples], np.ones(len(examples), np.int64)
-    stats = reference_stats(reference, hashes, ones)
+    keys, stems = slice(len(examples)), slice(len(examples), None)
+    hashes = np.concatenate((tokens.key_hashes[examples], tokens.stem_hashes[examples]))
+    stats = reference_stats(reference, hashes, np.ones(len(hashes), np.int64))
     features = {
-        "frequency": stats.frequency,
-        "idf": stats.idf,
-        "burstiness": stats.burstiness,
-        "stem_frequency": reference_stats(reference, hash_strings(tokens.stems), ones).frequency,
-        **dict(zip(CONTEXTS, context_shares(reference, hashes, stats.counts).T, strict=True)),
+        "frequency": stats.frequency[keys],
+        "idf": stats.idf[keys],
+        "burstiness": stats.burstiness[keys],
+        "stem_frequency": stats.frequency[stems],
     }
+    contexts = context_shares(reference, hashes[keys], stats.counts[keys])
+    features.update(zip(CONTEXTS, contexts.T, strict=True))
     return {name: values[tokens.types] for name, values in features.items()}
 
 
