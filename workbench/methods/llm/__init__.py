@@ -1,0 +1,1 @@
+"""Keyphrases from a language model, through any server of OpenAI's chat API."""

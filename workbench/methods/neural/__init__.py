@@ -1,0 +1,1 @@
+"""Methods that use a pretrained encoder. They need the extra `neural`."""
