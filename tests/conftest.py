@@ -7,6 +7,9 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
+# Each test gets an empty cache folder, but the encoder is downloaded only once.
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+os.environ.setdefault("HF_HOME", str(_CACHE / "huggingface"))
 
 
 def skip_or_fail(reason):
@@ -19,6 +22,19 @@ def real_data():
     if not os.environ.get("WORKBENCH_TEST_DATA"):
         skip_or_fail("WORKBENCH_TEST_DATA does not name a folder with the real data")
     return Path(os.environ["WORKBENCH_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The name of the default encoder, which is then in the cache."""
+    from workbench import WorkbenchError
+    from workbench.methods.neural.encoder import DEFAULT_ENCODER, encoder_version
+
+    try:
+        encoder_version(DEFAULT_ENCODER)
+    except WorkbenchError as error:
+        skip_or_fail(str(error))
+    return DEFAULT_ENCODER
 
 
 @pytest.fixture(autouse=True)
