@@ -26,6 +26,8 @@ BUILT_IN = {
     "firstphrases": "firstphrases:FirstPhrases",
     "kpminer": "kpminer:KpMiner",
     "singlerank": "singlerank:SingleRank",
+    "keybert": "neural.keybert:KeyBert",
+    "embedrank": "neural.embedrank:EmbedRank",
     "yake": "peers:Yake",
     "rake": "peers:Rake",
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Bools, Floats
 from workbench.methods.ranker.features import Columns
 from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.reading import Reading
@@ -45,6 +45,23 @@ def noun_phrase_probability(pooling: Pooling, reading: Reading) -> Floats:
     fits_start, fits_end = (modifier, noun) if reading.head == "last" else (nominal, modifier)
     edges = np.where(ends > starts, fits_start[starts] * fits_end[ends], 1)
     return pooling.mean((1 - no_noun) * no_clause * edges)
+
+
+def is_noun_phrase(pooling: Pooling, reading: Reading) -> Bools:
+    """Whether a phrase is likely one, and somewhere has no noun or adjective right beside it."""
+    phrases, classes, tokens = pooling.phrases, reading.classes, reading.tokens
+    if not len(phrases):
+        return np.zeros(0, np.bool_)
+    nominal, may_be_inside = reading.content, reading.content | reading.may_begin
+    if classes is not None:
+        nominal = nominal & (_GROUPING[_NOMINAL] @ classes > 0.5)
+        # "Base de données" is one term, and "analysis of data" is two.
+        may_be_inside |= (classes[C.PREPOSITION] > 0.5) & (reading.head == "first")
+    goes_on = nominal[:-1] & nominal[1:] & (tokens.breaks[1:] == Break.NONE)
+    is_cut = np.append(False, goes_on)[phrases.places] | np.append(goes_on, False)[pooling.ends]
+    is_whole = (pooling.mean(is_cut * 1.0) < 1) | (not tokens.tokenizer.spaced)
+    is_likely = noun_phrase_probability(pooling, reading) > 0.5
+    return np.asarray(is_whole & is_likely & ~phrases.any_word(~may_be_inside))
 
 
 def columns(pooling: Pooling, reading: Reading, noun_phrase: Floats) -> Columns:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
+from workbench.language import Language
 from workbench.methods.base import FeatureTable
 from workbench.methods.candidates import content_words
 from workbench.methods.document import Document, Need
@@ -45,6 +46,18 @@ def describe(document: Document, needs: Need, edition: int) -> Table:
     tokens = document.tokens(needs)
     compute = _describe_plain_ngrams if edition == 1 else _describe
     return document.once(("ranker", edition, tokens), lambda: compute(document, tokens))
+
+
+def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
+    """The candidates that are likely to be noun phrases, and that are whole at least once.
+
+    Without word classes, these are the runs between stop words.
+    """
+    if not len(tokens):
+        return content_ngrams(tokens)
+    reading = Reading.of(tokens, language)
+    phrases = _candidates(reading)
+    return phrases.select(grammar.is_noun_phrase(Pooling(phrases), reading))
 
 
 def _describe(document: Document, tokens: Tokens) -> Table:

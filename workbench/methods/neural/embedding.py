@@ -1,0 +1,95 @@
+"""What the methods share that rank phrases by their vectors' likeness to the text's."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from workbench.arrays import Floats, offsets
+from workbench.errors import WorkbenchError
+from workbench.language import Language
+from workbench.methods.base import Keyphrase, Method, Parallel, Ranking
+from workbench.methods.candidates import candidates_of, eligible_words, longest_runs
+from workbench.methods.document import Document, Resources
+from workbench.methods.neural.encoder import DEFAULT_ENCODER, Encoder, encoder_version, load_encoder
+from workbench.methods.ranker.table import noun_phrases
+from workbench.text.phrases import Phrases
+
+Kind = Literal["nouns", "ngrams", "pos"]
+
+MOST_TO_DIVERSIFY = 2_000  # candidates, each of which is compared with each
+
+
+@dataclass(frozen=True)
+class EmbeddingMethod(Method):
+    batch_size = 64
+
+    model: str = DEFAULT_ENCODER
+    diversity: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.diversity <= 1:
+            raise WorkbenchError(f"{self.name}:diversity must be from 0 to 1.")
+
+    @abstractmethod
+    def _candidates(self, document: Document) -> Phrases: ...
+
+    @abstractmethod
+    def _choose(
+        self, names: list[str], vectors: Floats, text: Floats
+    ) -> Iterator[tuple[int, float]]:
+        """The numbers of the candidates, with their scores, best first."""
+
+    @property
+    def parallel(self) -> Parallel:
+        """Torch uses all cores, or the GPU, with one copy of the model."""
+        return "serial"
+
+    @property
+    def version(self) -> str:
+        return encoder_version(self.model)
+
+    def check(self, language: Language) -> None:
+        super().check(language)
+        encoder_version(self.model)
+
+    def load(self, resources: Resources) -> None:
+        super().load(resources)
+        _ = self._encoder
+
+    @property
+    def _encoder(self) -> Encoder:
+        return load_encoder(self.model, self.label)
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        return self.rank_batch([document], explain)[0]
+
+    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+        encoder, candidates = self._encoder, list(map(self._candidates, documents))
+        texts = encoder.texts([each.tokens.text for each in candidates])
+        vectors = encoder.phrases([name for each in candidates for name in each.texts])
+        parts = np.split(vectors, offsets(np.array(list(map(len, candidates))))[1:-1])
+        return [
+            Ranking(self._keyphrases(phrases, part, text, explain), phrases.texts.copy)
+            for phrases, part, text in zip(candidates, parts, texts, strict=True)
+        ]
+
+    def _keyphrases(
+        self, phrases: Phrases, vectors: Floats, text: Floats, explain: bool
+    ) -> Iterator[Keyphrase]:
+        for row, score in self._choose(phrases.texts, vectors, text) if len(phrases) else ():
+            features = {"cosine": round(float(vectors[row] @ text), 4)} if explain else None
+            yield Keyphrase(phrases.texts[row], score, phrases.spans(row), features)
+
+
+def phrases_of(document: Document, kind: Kind, method: Method) -> Phrases:
+    """In the order of the text, by which ties are broken."""
+    if kind == "nouns":
+        phrases = noun_phrases(document.tokens(method.needs), document.resources.language)
+    elif kind == "pos":
+        phrases = longest_runs(document.tokens(method.needs), eligible_words(document, "pos"))
+    else:
+        phrases = candidates_of(document, kind, method.needs)
+    return phrases.select(np.lexsort((-phrases.lengths, phrases.firsts)))
