@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Bools, ranges
+from workbench.arrays import Bools, Floats, ranges
 from workbench.errors import WorkbenchError
 from workbench.language import SETTINGS, Language
 from workbench.methods.document import Document, Need
@@ -71,11 +71,17 @@ def run_breaks(tokens: Tokens, eligible: Bools) -> Bools:
     return begins
 
 
-def longest_runs(tokens: Tokens, eligible: Bools) -> Phrases:
+def longest_runs(tokens: Tokens, eligible: Bools, max_words: int = MAX_WORDS) -> Phrases:
     """Each whole run of eligible words. A long one is cut into pieces, from its end."""
     begins = run_breaks(tokens, eligible)
-    begins |= room_before_breaks(begins.view(np.uint8)) % MAX_WORDS == 0
+    begins |= room_before_breaks(begins.view(np.uint8)) % max_words == 0
     room = room_before_breaks(begins.view(np.uint8))
-    places, lengths, hashes = ngram_hashes(room, tokens.stem_hashes, MAX_WORDS)
+    places, lengths, hashes = ngram_hashes(room, tokens.stem_hashes, max_words)
     whole = (begins & eligible)[places] & (lengths == room[places])
     return Phrases.group(tokens, places[whole], lengths[whole], hashes[whole])
+
+
+def summed(phrases: Phrases, values: Floats) -> Floats:
+    """For each phrase, the sum of a value that each token has, over its first occurrence."""
+    before = np.append(0, values.cumsum(dtype=np.float64))
+    return np.asarray(before[phrases.firsts + phrases.lengths] - before[phrases.firsts])

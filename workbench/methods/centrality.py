@@ -5,12 +5,16 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, ratio
 
 DAMPING = 0.85
+DIGITS = 6  # of a score, so that rounding errors break no ties
 
 
-def centrality(words: Ints, linked: Bools, window: int, rounds: int) -> Floats:
+def centrality(
+    words: Ints, linked: Bools, window: int, rounds: int, bias: Floats | float = 1.0
+) -> Floats:
     """A score for each token's word. Words are numbered from 0, and only `linked` tokens count.
 
     An edge's weight is how often two different words stand fewer than `window` tokens apart.
+    The walk restarts at each word in proportion to its `bias`.
     """
     places = linked.nonzero()[0]
     nodes, size = words[places], int(words.max(initial=-1)) + 1
@@ -26,5 +30,5 @@ def centrality(words: Ints, linked: Bools, window: int, rounds: int) -> Floats:
         sent = (scores * shares)[nodes]
         sent.cumsum(out=sums[1:])
         received = np.bincount(nodes, sums[high] - sums[low] - itself * sent, size)
-        scores = 1 - DAMPING + DAMPING * received
+        scores = (1 - DAMPING) * bias + DAMPING * received
     return scores[words]

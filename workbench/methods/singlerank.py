@@ -11,12 +11,11 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.methods.base import FeatureTable, Method, Ranking, ranking
-from workbench.methods.candidates import Runs, eligible_words, longest_runs
-from workbench.methods.centrality import centrality
+from workbench.methods.candidates import Runs, eligible_words, longest_runs, summed
+from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
 
-_ROUNDS = 100  # leave an error of at most 0.85 ** 100
-_DIGITS = 6  # so that rounding errors break no ties
+ROUNDS = 100  # leave an error of at most 0.85 ** 100
 
 
 @dataclass(frozen=True)
@@ -29,14 +28,13 @@ class SingleRank(Method):
 
     def __post_init__(self) -> None:
         if self.window < 2:
-            raise WorkbenchError("singlerank:window must be 2 or more, or no words are linked.")
+            raise WorkbenchError(f"{self.name}:window must be 2 or more, or no words are linked.")
 
     def rank(self, document: Document, explain: bool = False) -> Ranking:
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
         phrases = longest_runs(tokens, eligible)
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
-        before = np.append(0, centrality(words, eligible, self.window, _ROUNDS).cumsum())
-        sums = before[phrases.firsts + phrases.lengths] - before[phrases.firsts]
+        sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS))
         values = np.column_stack((phrases.lengths, sums / phrases.lengths))
         table = FeatureTable(phrases, ("words", "mean_pagerank"), values)
-        return ranking(table, sums.round(_DIGITS), explain)
+        return ranking(table, sums.round(DIGITS), explain)

@@ -1,0 +1,38 @@
+"""PositionRank: SingleRank, with a random walk that restarts at early and frequent words.
+
+Florescu and Caragea (2017), "PositionRank: An Unsupervised Approach to Keyphrase Extraction from
+Scholarly Documents". A word's share of the restarts is Σ 1 / position, over its occurrences. The
+paper's candidates are noun phrases of up to three words; a longer run is cut here, from its end.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import ratio
+from workbench.methods.base import FeatureTable, Ranking, ranking
+from workbench.methods.candidates import eligible_words, longest_runs, summed
+from workbench.methods.centrality import DIGITS, centrality
+from workbench.methods.document import Document
+from workbench.methods.singlerank import ROUNDS, SingleRank
+
+_MAX_WORDS = 3
+
+
+@dataclass(frozen=True)
+class PositionRank(SingleRank):
+    name = "positionrank"
+    summary = "Summed PageRank of the words, biased to early ones (Florescu and Caragea 2017)"
+
+    def rank(self, document: Document, explain: bool = False) -> Ranking:
+        tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
+        phrases = longest_runs(tokens, eligible, _MAX_WORDS)
+        words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
+        bias = np.bincount(words, eligible / np.arange(1, len(words) + 1))
+        # A mean of 1 over the graph's words, as in SingleRank.
+        bias = ratio(bias * np.count_nonzero(bias), bias.sum(keepdims=True))
+        sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS, bias))
+        means = np.column_stack((sums, summed(phrases, bias[words]))) / phrases.lengths[:, None]
+        names = ("words", "mean_pagerank", "mean_bias")
+        table = FeatureTable(phrases, names, np.column_stack((phrases.lengths, means)))
+        return ranking(table, sums.round(DIGITS), explain)
