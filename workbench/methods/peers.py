@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from types import ModuleType
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import WorkbenchError, missing_extra, notice
 from workbench.language import Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document
@@ -60,13 +61,29 @@ class Yake(Peer):
     def check(self, language: Language) -> None:
         super().check(language)
         # YAKE would quietly take a generic list, or another language's with the same two letters.
-        lists = files("yake") / "core" / "StopwordsList"
-        own = lists / f"stopwords_{language.code.split('-')[0]}.txt"
-        if self.stopwords == "yake" and not own.is_file():
+        if self.stopwords == "yake" and not _yakes_stop_list(language).is_file():
             raise WorkbenchError(
                 f"YAKE has no stop list for {language.code}. "
                 "To give it the workbench's, use -m yake:stopwords=workbench."
             )
+        for handicap in self.handicaps(language):
+            notice(handicap)
+
+    def handicaps(self, language: Language) -> tuple[str, ...]:
+        """Why its results in this language say little about the method."""
+        if not language.tokenizer.spaced:
+            return (
+                f"YAKE cannot cut {language.name} into words, so it ranks whole clauses, with any "
+                "stop list. For a fair peer, use -m rake, which is given the workbench's words.",
+            )
+        if self.stopwords == "yake":
+            own = len(set(_yakes_stop_list(language).read_bytes().lower().split()))
+            if 2 * own < (ours := len(language.tokenizer.stopwords)):
+                return (
+                    f"YAKE's own stop list for {language.name} has only {own} words, and the "
+                    f"workbench's {ours:,}. The fair setting is -m yake:stopwords=workbench.",
+                )
+        return ()
 
     def rank(self, document: Document, explain: bool = False) -> Ranking:
         return Ranking(self._keyphrases(document))
@@ -86,6 +103,10 @@ class Yake(Peer):
             if len(found) < top:
                 return
             given, top = top, top * 4
+
+
+def _yakes_stop_list(language: Language) -> Traversable:
+    return files("yake") / "core" / "StopwordsList" / f"stopwords_{language.code.split('-')[0]}.txt"
 
 
 @dataclass(frozen=True)
