@@ -84,3 +84,21 @@ def test_a_dead_worker_costs_only_the_shards_in_progress(store, written, monkeyp
     # The dead worker's own, and at most the other worker's.
     assert len(written) in (1, 2)
     assert_same(resumed, store("whole"))
+
+
+def test_the_texts_come_back_as_written_from_all_shards(store):
+    assert store("whole").texts([9, 0, 4]) == [ARTICLES[n].text for n in (9, 0, 4)]
+
+
+def test_a_shard_that_the_first_release_left_is_built_again(store, written, home, monkeypatch):
+    def fail(*arguments):
+        raise FULL_DISK
+
+    with monkeypatch.context() as patch, pytest.raises(WorkbenchError):
+        patch.setattr(build, "_merge_databases", fail)
+        store("resumed")
+    for path in home.glob("indexes/en/word/resumed/.building/shards/3-*/text*.bin"):
+        path.unlink()
+
+    assert store("resumed").texts(range(10)) == [each.text for each in ARTICLES]
+    assert len(written) == 10 + 1

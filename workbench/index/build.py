@@ -20,6 +20,7 @@ from workbench.index.layout import (
     LAYOUT,
     MIN_CHARACTERS,
     SHARD_LAYOUT,
+    TEXT_LAYOUT,
     VOCABULARY_LAYOUT,
     import_xapian,
 )
@@ -101,6 +102,8 @@ def _merge(shards: list[Path], folder: Path, scratch: Path, workers: Workers) ->
     vocabulary = _all_terms(shards)
     boundary = int(vocabulary.searchsorted(hash_strings([BOUNDARY]))[0])
     size = _merge_arrays(shards, vocabulary, boundary, folder)
+    for shard in shards:
+        append_columns(folder, TEXT_LAYOUT, **map_columns(shard, TEXT_LAYOUT))
     write_pairs(folder, scratch / "pairs", boundary, workers)
     _merge_databases([shard / DATABASE for shard in shards], folder, scratch, workers)
     return size

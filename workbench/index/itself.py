@@ -1,4 +1,8 @@
-"""Recognise a document in the index, where it would otherwise retrieve itself."""
+"""Find a document in the index: itself, which it must not retrieve, and its nearest articles."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -27,15 +31,44 @@ def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -
     return same.nonzero()[0]
 
 
+def nearest_others(index: Index, tokens: Tokens, itself: Ints, count: int) -> list[int]:
+    """The best articles by BM25 for the text's top terms, without the text and its copies."""
+    query, is_copy = _top_terms(index, tokens), cache(_copy_test(index, tokens))
+    excluded = set(itself.tolist())
+    wanted = count + len(excluded)
+    while True:
+        hits = index.searcher.most_like(query, min(wanted, index.articles))
+        # `itself` has only the copies among the first hits, and these may reach further.
+        others = (each for each in hits if each not in excluded and not is_copy(each))
+        nearest = list(islice(others, count))
+        if len(nearest) == count or len(hits) < wanted:
+            return nearest
+        wanted *= 2
+
+
 def _near_copies(index: Index, tokens: Tokens) -> list[int]:
     """The articles that share most shingles with the text, among the hits for its top terms."""
+    query, is_copy = _top_terms(index, tokens), _copy_test(index, tokens)
+    # If every hit is a copy, there may be more.
+    wanted = _FIRST_HITS
+    while len(copies := list(filter(is_copy, index.searcher.most_like(query, wanted)))) == wanted:
+        wanted *= 4
+    return copies
+
+
+def _top_terms(index: Index, tokens: Tokens) -> list[str]:
+    """The text's best terms by tf·idf, as a query."""
     words = index.term_ids(tokens)
     places = (~tokens.is_stop & (words >= 0)).nonzero()[0]
     terms, firsts, counts = np.unique(words[places], return_index=True, return_counts=True)
     by_tfidf = np.argsort(-counts * index.idfs[terms], kind="stable")
     distinctive = places[firsts[by_tfidf[:_QUERY_TERMS]]]
-    query = [xapian_term(tokens.stems[type_id]) for type_id in tokens.types[distinctive]]
-    own = _shingles(words)
+    return [xapian_term(tokens.stems[type_id]) for type_id in tokens.types[distinctive]]
+
+
+def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
+    """Tells whether an article is near-identical to the text."""
+    own = _shingles(index.term_ids(tokens))
     (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
 
     def is_copy(article: int) -> bool:
@@ -44,11 +77,7 @@ def _near_copies(index: Index, tokens: Tokens) -> list[int]:
         shared = int(np.count_nonzero(find_sorted(own, other) >= 0))
         return shared >= max(MIN_SHARED, MIN_SHARE * min(len(own), len(other)))
 
-    # If every hit is a copy, there may be more.
-    wanted = _FIRST_HITS
-    while len(copies := list(filter(is_copy, index.searcher.most_like(query, wanted)))) == wanted:
-        wanted *= 4
-    return copies
+    return is_copy
 
 
 def _shingles(words: Ints) -> Hashes:

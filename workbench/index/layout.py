@@ -5,6 +5,8 @@ Article i is Xapian's document i + 1. A term's id is its place in `vocabulary`.
 
 import platform
 import sys
+import zlib
+from pathlib import Path
 from types import ModuleType
 
 from xxhash import xxh3_64_hexdigest
@@ -33,6 +35,8 @@ ARTICLE_LAYOUT = {
     "stream": "<i4",  # the text as term ids
 }
 SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
+# Each article's text, compressed. An index of version 0.1 lacks these two, and serves without them.
+TEXT_LAYOUT = {"text_sizes": "<u4", "texts": "u1"}
 PAIR_LAYOUT = {
     "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
     "pair_starts": "<i8",  # offsets into pair_places: one for each pair, and the end
@@ -87,6 +91,18 @@ def xapian_term(stem: str) -> str:
     if not bare or (bare.isascii() and bare.isalnum() and len(bare) <= _LONGEST_PLAIN_TERM):
         return stem
     return STOP_MARK + xxh3_64_hexdigest(stem.encode())
+
+
+def has_texts(folder: Path) -> bool:
+    return (folder / "texts.bin").exists()
+
+
+def pack_text(text: str) -> bytes:
+    return zlib.compress(text.encode(errors="surrogatepass"), level=1)
+
+
+def unpack_text(packed: bytes) -> str:
+    return zlib.decompress(packed).decode(errors="surrogatepass")
 
 
 def title_key(title: str) -> str:

@@ -3,6 +3,7 @@
 import gc
 import os
 import threading
+import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -10,7 +11,16 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Floats, Ints, find_sorted, offsets
-from workbench.index.layout import DATABASE, FORMAT, LAYOUT, import_xapian
+from workbench.errors import WorkbenchError
+from workbench.index.layout import (
+    DATABASE,
+    FORMAT,
+    LAYOUT,
+    TEXT_LAYOUT,
+    has_texts,
+    import_xapian,
+    unpack_text,
+)
 from workbench.store.columns import map_columns
 from workbench.store.slots import Slot, Stored
 from workbench.text.hashing import hash_strings
@@ -45,7 +55,8 @@ class Index:
         self.articles: int = stored.details["articles"]
         self.words: int = stored.details["words"]
         self.tokenizer = Tokenizer.from_json(stored.details["tokenizer"])
-        self.columns = map_columns(stored.data, LAYOUT)
+        layout = LAYOUT | TEXT_LAYOUT if has_texts(stored.data) else LAYOUT
+        self.columns = map_columns(stored.data, layout)
         self.lengths: Ints = self.columns["lengths"]
         self.idfs: Floats = self.columns["idfs"]
         self.probabilities: Floats = self.columns["probabilities"]
@@ -82,6 +93,24 @@ class Index:
         """The article's text as term ids."""
         begin, end = self.stream_bounds[article : article + 2]
         return self.columns["stream"][begin:end]
+
+    def texts(self, articles: Sequence[int]) -> list[str]:
+        """The articles as they were written."""
+        slot = self.stored.slot
+        if "texts" not in self.columns:
+            raise WorkbenchError(
+                f"The {slot.label} was built by an earlier version, and lacks the articles' texts, "
+                f"which only the method related reads.\nRebuild it: {slot.command_to_run}"
+            )
+        packed, bounds = self.columns["texts"], self._text_bounds
+        try:
+            return [unpack_text(packed[bounds[n] : bounds[n + 1]].tobytes()) for n in articles]
+        except zlib.error as error:
+            raise slot.damaged(f"a text cannot be unpacked ({error})") from error
+
+    @cached_property
+    def _text_bounds(self) -> Ints:
+        return offsets(self.columns["text_sizes"])
 
     def count_phrase(self, terms: Ints, articles: Ints) -> Ints:
         """The phrase's count in each article, which Xapian's phrase search does not give."""

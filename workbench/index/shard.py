@@ -15,7 +15,10 @@ from workbench.index.layout import (
     BOUNDARY,
     DATABASE,
     LAYOUT,
+    TEXT_LAYOUT,
+    has_texts,
     import_xapian,
+    pack_text,
     title_key,
     xapian_term,
 )
@@ -52,10 +55,11 @@ def build_shard(parent: Path, tokenizer: Tokenizer, numbered: tuple[int, list[En
     number, entries = numbered
     content = json.dumps([tokenizer.fingerprint, [(e.title, e.page_id, e.text) for e in entries]])
     folder = parent / f"{number}-{hashlib.sha256(content.encode()).hexdigest()[:16]}"
-    if not folder.exists():
+    if not has_texts(folder):  # unbuilt, or left by version 0.1
         draft = Path(mkdtemp(dir=parent))
         stream = _tokenize(tokenizer, entries)
         _write_arrays(draft, entries, stream)
+        _write_texts(draft, entries)
         _write_database(draft / DATABASE, stream)
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
@@ -97,6 +101,12 @@ def _write_arrays(folder: Path, entries: list[Entry], stream: _Stream) -> None:
         vector_counts=counts,
         stream=stream.terms,
     )
+
+
+def _write_texts(folder: Path, entries: list[Entry]) -> None:
+    packed = [pack_text(entry.text) for entry in entries]
+    texts = np.frombuffer(b"".join(packed), np.uint8)
+    append_columns(folder, TEXT_LAYOUT, text_sizes=list(map(len, packed)), texts=texts)
 
 
 def _write_database(path: Path, stream: _Stream) -> None:

@@ -1,8 +1,8 @@
 """The graph of TopicRank and MultipartiteRank: candidates of different topics, linked by nearness.
 
 An edge weighs Σ 1 / |p − q| over the places of its two candidates. The graph is complete, and so is
-never stored: what all nodes send along their edges is one convolution of the text with 1 / distance,
-less what would stay within a topic.
+never stored: what all nodes send along their edges is one convolution of the text with
+1 / distance, less what would stay within a topic.
 """
 
 from collections.abc import Callable

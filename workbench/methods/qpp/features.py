@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Ints
 from workbench.index.itself import find_itself
 from workbench.index.retrieval import Retrieved, Sampling, retrieve
 from workbench.methods.document import Document, Need
@@ -26,6 +26,13 @@ QPP = (
     "clarity",
     "kl_from_document",
 )
+
+
+def itself_in_index(document: Document) -> Ints:
+    index, tokens = document.resources.index, document.tokens(Need.INDEX)
+    return document.once(
+        ("itself", tokens), lambda: find_itself(index, tokens, document.title, document.page_id)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +58,7 @@ class IndexFeatures:
         return self.document.once((compute.__name__, self.phrases, self.sampling), compute)
 
     def _retrieve(self) -> Retrieved:
-        document, resources = self.document, self.document.resources
-        tokens = document.tokens(Need.INDEX)
-        itself = find_itself(resources.index, tokens, document.title, document.page_id)
+        resources, itself = self.document.resources, itself_in_index(self.document)
         return retrieve(resources.index, self.phrases, itself, self.sampling, resources.seed)
 
     def _in_document(self) -> dict[str, Floats]:
