@@ -51,3 +51,21 @@ def test_gold_list_measures_its_sets_as_evaluate_does(bench):
 
     assert listed["gold_present"] == pytest.approx(result["gold_present"])
     assert listed["gold_size"] == pytest.approx(result["gold_size"])
+
+
+def test_its_index_works_beside_a_new_reference(bench, tmp_path):
+    (tmp_path / "corpus.txt").write_text(f"{TEXT}\n" * 50)
+    bench.build_reference(tmp_path / "corpus.txt", "en", force=True, jobs=1)
+
+    (result,) = bench.evaluate("demo", "en", "ranker+qpp", jobs=1).results
+
+    assert result.documents == 10 and result.metrics["P@10"] > 0
+
+
+def test_its_reference_keeps_the_rules_that_it_was_built_with(bench):
+    text = "The gla-\ncier melts. The gla-\ncier grows."
+
+    def words(reference):
+        return {each.text for each in bench.extract(text, "en", "tfidf", reference=reference)}
+
+    assert "cier" in words("default") and "glacier" in words("starter")

@@ -16,13 +16,6 @@ for lang in en pt de sv es fi fr da el it nl; do
     workbench reference build "$DATA/europarl/$lang.txt.xz" -l "$lang" --force
 done
 
-wikipedia sv early-articles-2011.jsonl.xz
-wikipedia es countries-2012.jsonl.xz
-wikipedia de linked-core.jsonl.xz
-wikipedia en wikispeedia-2007.jsonl.xz
-wikipedia pt linked-core.jsonl.xz
-wikipedia fr assessed-core.jsonl.xz assessed-background.jsonl.xz
-
 for set in inspec:en semeval2010:en krapivin:en krapivin-abstracts:en wikinews-fr:fr \
     termith-eval:fr taln-archives-fr:fr 110-pt-bn-kp:pt dhd-de:de kirjastonhoitaja-fi:fi; do
     workbench gold import "$DATA/benchmarks/${set%:*}" -l "${set#*:}" --name "${set%:*}" --force
@@ -41,3 +34,10 @@ for set in ng-ru csl-zh; do
     workbench languages add "${set##*-}" --reference "$halves/train.jsonl" --jobs 1 --force
     workbench gold import "$halves" -l "${set##*-}" --name "$set" --force
 done
+
+wikipedia sv early-articles-2011.jsonl.xz
+wikipedia es countries-2012.jsonl.xz
+wikipedia de linked-core.jsonl.xz
+wikipedia en wikispeedia-2007.jsonl.xz
+wikipedia pt linked-core.jsonl.xz
+wikipedia fr assessed-core.jsonl.xz assessed-background.jsonl.xz

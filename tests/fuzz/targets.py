@@ -27,6 +27,7 @@ from workbench.methods.registry import parse_method
 from workbench.reference.corpus import passages
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST, Slot
+from workbench.text.markup import prose_of
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site
@@ -239,6 +240,18 @@ def blocks(data, folder):
     content = b"".join(unpack(path, _TwoWorkersInOne(), lambda amount: None))
     # Python's own reader stops at a later stream whose header is damaged.
     assert content.startswith(b"".join(unpack(path, Workers(1), lambda amount: None)))
+
+
+@target(
+    "<h1>E "<h1>Eis &amp; See</h1><p>Wasamp; S</h1><p>Was-\nser <a href='x'>www.a.de</a><br/><script>a<b</script><!-- c -->",
+    "# E\n\n> *S* [a](http://a.de) ![b](c) `d` &auml;\r\n\n| a | b |\n|-|-|\n| E. coli | .NET |",
+)
+def markup(data, folder):
+    for kind in ("html", "markdown"):
+        prose = prose_of(_text(data), kind)
+        tokens = language("de").tokenizer.tokenize(prose.text)
+        starts, ends = prose.source_spans(*tokens.source.source_spans(tokens.starts, tokens.ends))
+        assert ((starts >= 0) & (starts <= ends) & (ends <= len(_text(data)))).all()
 
 
 @target(SETTINGS)

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.text.copies import ShingleIndex, boilerplate, shingles, sketch
+from tests import generated
+from workbench.text.copies import ShingleIndex, boilerplate, coarse, shingles, sketch
 
 
 def prose(seed, words=120):
@@ -116,3 +117,14 @@ def test_a_sketch_knows_every_snippet_also_under_a_notice():
     found = [index.copies(shingles(f"{text[:300]} {notice}")).tolist() for text in texts]
 
     assert found == [[number] for number in range(100)]
+
+
+def test_a_coarse_sketch_knows_the_same_copies(tmp_path):
+    texts = [generated.text(seed, 300) for seed in range(60)]
+    with (tmp_path / "sketch.npz").open("wb") as file:
+        sketch(texts[:50]).save_coarsely(file)
+
+    index = ShingleIndex.load_coarse(tmp_path / "sketch.npz")
+
+    found = [index.copies(coarse(shingles(f"Reprinted. {text}"))).tolist() for text in texts]
+    assert found == [[number] for number in range(50)] + [[]] * 10

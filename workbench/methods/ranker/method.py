@@ -107,7 +107,7 @@ class Ranker(Supervised):
         if not len(phrases):
             return
         values = model.inputs(table)
-        prior = general_parts(table) if model.lengths else model.prior.parts(table)
+        prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
         penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
         rows = np.arange(len(phrases))
@@ -120,6 +120,10 @@ class Ranker(Supervised):
             score = round(float(scores[row]) - loss, _DECIMALS)
             yield Keyphrase(phrases.spelling(row), score, spans, parts)
 
+    def _terms(self, table: Table) -> dict[str, Floats]:
+        """What is added to the trees' scores, by family of features."""
+        return general_parts(table) if self._fitted.lengths else self._fitted.prior.parts(table)
+
     def _explained(
         self, values: Floats, prior: dict[str, float], loss: float
     ) -> dict[str, float | None]:
@@ -129,6 +133,7 @@ class Ranker(Supervised):
         for name, part in zip(model.names, model.forest.contributions(values), strict=True):
             family = "base" if name == LINKS else name.partition(".")[0]
             sums[family] = sums.get(family, prior.get(family, 0)) + float(part)
+        sums |= {family: part for family, part in prior.items() if family not in sums}
         sums["overlap"] = 0 - loss
         return {family: round(part, _DECIMALS) for family, part in sums.items()}
 

@@ -12,7 +12,7 @@ _CUT_NAME, _CUT_PHRASE = 1.5, 0.2
 _LABEL = 0.5  # a gain: gold has few names like Windows 11, and the trees underrate them
 _FILLER = {"filler.generic": 1.5, "filler.greeting": 5.0, "filler.date": 1.0}
 # Past these, a phrase is filler.
-_LOWEST_PROBABILITY, _FURTHEST_BEHIND = 0.6, 3.0
+_LOWEST_PROBABILITY, _FEWEST_TIMES_WHOLE, _FURTHEST_BEHIND = 0.6, 0.3, 2.5
 
 
 def losses(table: Table) -> dict[str, Floats]:
@@ -29,10 +29,11 @@ def is_worth_showing(table: Table, scores: Floats) -> Bools:
     """Whole noun phrases that are neither generic nor far behind the best."""
     flaws = ("filler.generic", "filler.greeting", "grammar.cuts_name")
     is_flawed = np.any([table.column(name) == 1 for name in flaws], 0)
-    is_near = scores >= scores.max() - _FURTHEST_BEHIND
-    return np.asarray(
-        is_near & ~is_flawed & (_or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY)
-    )
+    # From the second best, since a short text's one repeated phrase is far ahead of all others.
+    is_near = scores >= np.sort(scores)[-2:][0] - _FURTHEST_BEHIND
+    is_likely = _or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY
+    is_whole = _or_one(table, "grammar.whole") * table.phrases.counts >= _FEWEST_TIMES_WHOLE
+    return np.asarray(is_near & is_likely & is_whole & ~is_flawed)
 
 
 def _or_one(table: Table, name: str) -> Floats:

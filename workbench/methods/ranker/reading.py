@@ -21,6 +21,7 @@ _LINE_END = re.compile(r"\n")
 _FULL_LINE = 0.6  # of the longest: a shorter line was not wrapped
 _WIDEST_WRAPPED = 100  # characters
 _VERSION = re.compile(r"\d{1,5}(?:\.\d{1,2}){0,2}")
+_INNER_CAPITAL = re.compile("[a-z][A-Z]")  # iPhone
 _HAN = re.compile("[\u4e00-\u9fff]+")
 # Chinese particles; Japanese ones, and words that end as its verbs and adjectives do.
 _FUNCTION_WORD = re.compile(
@@ -123,13 +124,13 @@ def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
         word, number = (tokens.spellings[each] for each in tokens.types[token - 1 : token + 1])
         if word != word.lower() and _VERSION.fullmatch(number):
             after_word.setdefault((word, number), []).append(token)
-    for places in after_word.values():
+    for (spelling, _), places in after_word.items():
         word = places[0] - 1
         if classes is None:
             is_name = tokens.breaks[word] == Break.NONE
         else:
             is_name = classes[WordClass.NAME, word] > 0.5
-        flags[places] = is_name or len(places) > 1
+        flags[places] = is_name or len(places) > 1 or _INNER_CAPITAL.search(spelling) is not None
     return flags
 
 

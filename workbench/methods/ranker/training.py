@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats
+from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
 from workbench.methods.ranker.boosting import as_forest, boost
 from workbench.methods.ranker.lexicon import Lexicon, LexiconBuilder, RoleCounts
@@ -31,12 +31,16 @@ class TrainingDocument:
 
     @classmethod
     def of(cls, table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Self:
-        """Keep the top `negatives` by the baseline, and lower ranks with falling probability."""
-        ranks = np.exp(table.values[:, table.names.index(BASELINE_FEATURE)])
-        kept = labels | (random.random(len(labels)) < (negatives / ranks) ** 0.8)
-        rows = random.permutation(kept.nonzero()[0])[:_MAX_ROWS]
+        rows = sampled_rows(table, labels, negatives, random)
         role_counts = RoleCounts.of(table.phrases.select(labels), table.lang)
         return cls(table.select(rows), labels[rows], role_counts)
+
+
+def sampled_rows(table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Ints:
+    """The gold, the top `negatives` by the baseline, and lower ranks with falling probability."""
+    ranks = np.exp(table.values[:, table.names.index(BASELINE_FEATURE)])
+    kept = labels | (random.random(len(labels)) < (negatives / ranks) ** 0.8)
+    return random.permutation(kept.nonzero()[0])[:_MAX_ROWS]
 
 
 @dataclass(frozen=True, eq=False)
