@@ -40,6 +40,7 @@ class Choice:
 @dataclass(frozen=True)
 class Workspace:
     home: Path
+    replies_home: Path | None = None  # a temporary workspace keeps paid replies in a lasting one
 
     @classmethod
     def locate(cls, home: str | os.PathLike[str] | None = None) -> Self:
@@ -56,6 +57,10 @@ class Workspace:
     @property
     def runs(self) -> Path:
         return self.home / "runs"
+
+    @property
+    def replies(self) -> Path:
+        return (self.replies_home or self.home) / "replies"
 
     @property
     def wiki_cache(self) -> Path:

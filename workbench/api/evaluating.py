@@ -84,8 +84,31 @@ class Evaluating(InWorkspace):
         if chosen.demo:
             from workbench.build.demo import evaluate_demo
 
-            return _report(evaluate_demo(chosen, workers))
+            return _report(evaluate_demo(self._workspace, chosen, workers, fresh))
         return _report(evaluate(self._workspace, chosen, workers, fresh))
+
+    @_takes(EVALUATE_OPTIONS)
+    def estimate_evaluation(
+        self,
+        gold: Names = None,
+        langs: Names = None,
+        methods: Methods = None,
+        *,
+        experiment: Place | None = None,
+        fresh: bool = False,
+        **options: Any,
+    ) -> list[Facts]:
+        """The requests, tokens and cost that `evaluate` would take for `llm`. Nothing is sent."""
+        from workbench.evaluation.estimate import estimate
+        from workbench.evaluation.experiment_file import build_experiment
+
+        given = options | {"gold": gold, "langs": langs, "methods": methods}
+        if (chosen := build_experiment(experiment, given)).demo:
+            from workbench.build.demo import demo_workspace
+
+            with demo_workspace(self._workspace, chosen) as (workspace, on_demo):
+                return estimate(workspace, on_demo, fresh)
+        return estimate(self._workspace, chosen, fresh)
 
     @_takes(SCORE_OPTIONS)
     def score(self, runs: Any, gold: Names = None, langs: Names = None, **options: Any) -> "Report":

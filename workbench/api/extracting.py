@@ -11,7 +11,7 @@ from workbench.api.base import Facts, InWorkspace, Places, as_paths
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
 from workbench.extraction.detection import Detector, is_auto
-from workbench.extraction.extractor import Wishes, open_extractor
+from workbench.extraction.extractor import Unanswered, Wishes, open_extractor
 from workbench.extraction.job import Job
 from workbench.goldset.model import GoldDocument
 from workbench.io.documents import Text, read_documents, read_phrase_list
@@ -56,7 +56,10 @@ class Extracting(InWorkspace):
         wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
         choice = Choice(tokenizer, reference, index)
         job = Job(self._workspace, lang, method, model, choice, seed, wishes)
-        return next(job.lists([job.prepared(_checked(text, "The text", markup))], Workers(1)))
+        found = job.one(job.prepared(_checked(text, "The text", markup)))
+        if isinstance(found, Unanswered):
+            raise WorkbenchError(found.cause)
+        return found
 
     def extract_many(
         self,
@@ -114,6 +117,21 @@ class Extracting(InWorkspace):
         usable, again = tee(_usable(texts, job, _known(markup)))
         lists = job.lists(usable, Workers(jobs, scheduler))
         return rank_collection(zip(lists, again, strict=True), job.language, top)
+
+    def estimate_extraction(
+        self,
+        texts: Iterable[str | Text | GoldDocument],
+        lang: str,
+        method: MethodLike | None = None,
+        *,
+        model: str = DEFAULT,
+        seed: int = 0,
+        markup: str | None = None,
+    ) -> Facts:
+        """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
+        check_texts(texts)
+        job = Job(self._workspace, lang, method, model, Choice(), seed, Wishes())
+        return job.estimate(_usable(texts, job, _known(markup)))
 
     def detect_language(self, text: str) -> str:
         """The code that `lang="auto"` takes for this text. Empty if it has no letters."""

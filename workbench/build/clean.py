@@ -12,9 +12,9 @@ from workbench.store.integrity import is_held
 from workbench.store.slots import Slot
 from workbench.workspace import SHELVES, Workspace
 
-KINDS = ("runs", "caches", "drafts", "superseded", "downloads")
-# Downloads may have taken hours, so they go only if they are named.
-DEFAULT_KINDS = KINDS[:-1]
+KINDS = ("runs", "caches", "drafts", "superseded", "downloads", "replies")
+# Downloads may have taken hours and replies have cost money, so they go only if they are named.
+DEFAULT_KINDS = KINDS[:-2]
 
 _HASH = re.compile("[0-9a-f]{16}")
 _DOWNLOAD = re.compile(r"[0-9a-f]{16}|first-[\w-]+")
@@ -41,6 +41,7 @@ def _removable(workspace: Workspace) -> Iterator[tuple[str, Path]]:
         ("runs", workspace.runs, _HASH),
         ("caches", workspace.wiki_cache, _HASH),
         ("downloads", workspace.downloads, _DOWNLOAD),
+        ("replies", workspace.replies, _HASH),
     ):
         yield from ((kind, p) for p in sorted(folder.glob("*/")) if name.fullmatch(p.name))
     for shelf, depth in SHELVES.items():

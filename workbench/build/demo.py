@@ -1,5 +1,7 @@
 """An evaluation on the bundled wiki, with the same code as on real data."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,8 +30,19 @@ works, not which method is better. For real ones, run:
   workbench evaluate -l {lang} --gold wiki --limit 100"""
 
 
-def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
-    """The user's workspace is neither read nor changed."""
+def evaluate_demo(own: Workspace, experiment: Experiment, workers: Workers, fresh: bool) -> Scores:
+    with demo_workspace(own, experiment) as (workspace, on_demo):
+        scores = evaluate(workspace, on_demo, workers, fresh)
+    is_named = experiment.langs and not means_all(experiment.langs)
+    example = scores.sections[0].lang if is_named else "CODE"
+    return replace(scores, closing_notices=(_NOTICE.format(lang=example),))
+
+
+@contextmanager
+def demo_workspace(
+    own: Workspace, experiment: Experiment
+) -> Iterator[tuple[Workspace, Experiment]]:
+    """With the experiment on its gold. Of the user's `own`, it uses only a model's replies."""
     choice = Choice(experiment.tokenizer, experiment.reference, experiment.index)
     if experiment.gold or choice != Choice():
         raise WorkbenchError(
@@ -39,7 +52,7 @@ def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
     chosen = choose_methods(experiment.methods)
     with_index = not chosen or any(Need.INDEX in method.needs for method in chosen.values())
     with TemporaryDirectory(prefix="workbench-demo-", ignore_cleanup_errors=True) as home:
-        workspace = Workspace(Path(home))
+        workspace = Workspace(Path(home), own.home)
         languages = workspace.languages(experiment.langs or "all")
         # Each wiki is too small for a pool of workers to pay.
         alone = Workers(1)
@@ -54,8 +67,5 @@ def evaluate_demo(experiment: Experiment, workers: Workers) -> Scores:
                     raise
                 notice(str(error))
                 with_index = False
-        scores = evaluate(workspace, replace(experiment, gold=(_GOLD,)), workers)
+        yield workspace, replace(experiment, gold=(_GOLD,))
         forget_indexes()
-    is_named = experiment.langs and not means_all(experiment.langs)
-    example = languages[0].code if is_named else "CODE"
-    return replace(scores, closing_notices=(_NOTICE.format(lang=example),))

@@ -1,6 +1,6 @@
 """Fit supervised methods on a gold set, and store the models that `extract` then uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,10 @@ from workbench.evaluation.plan import System, choose_gold, open_systems
 from workbench.evaluation.runner import fit, perform_all
 from workbench.evaluation.splits import Sample, training_sample
 from workbench.evaluation.tasks import Task
-from workbench.extraction.models import SHIPPED, model_slot, save_model
+from workbench.extraction.models import SHIPPED, model_slot, save_examples, save_model
 from workbench.methods.base import Example, Method
+from workbench.methods.llm.examples import choose_examples
+from workbench.methods.llm.method import Llm
 from workbench.methods.registry import choose_methods
 from workbench.runtime.workers import Workers
 from workbench.workspace import DEFAULT, Workspace
@@ -28,6 +30,8 @@ def train(
         )
     if len(experiment.gold) > 1:
         raise WorkbenchError("A model is trained on one gold set. Name one with --gold.")
+    if any(isinstance(each, Llm) for each in learners.values()):
+        return _store_examples(workspace, experiment, learners, name, force)
     plans = []
     for language, gold in choose_gold(workspace, experiment.gold, experiment.langs):
         sample = training_sample(language, gold, experiment, experiment.split)
@@ -68,6 +72,38 @@ def train(
         facts = {"lang": gold.lang, "method": system.label, "gold": gold.name, "documents": count}
         trained.append(facts | counts | {"folder": str(slot.folder)})
     return trained
+
+
+def _store_examples(
+    workspace: Workspace,
+    experiment: Experiment,
+    learners: Mapping[str, Method],
+    name: str,
+    force: bool,
+) -> list[dict[str, Any]]:
+    """To train `llm` is to choose its examples. That takes no server."""
+    llm, *others = learners.values()
+    if others or not isinstance(llm, Llm):
+        raise WorkbenchError("Store the examples of llm by a command of their own.")
+    chosen = []
+    for language, gold in choose_gold(workspace, experiment.gold, experiment.langs):
+        sample = training_sample(language, gold, experiment, experiment.split)
+        slot = workspace.model_slot(gold.lang, llm.name, name=name)
+        slot.check_free(force)
+        documents = sample.documents[: experiment.limit]
+        chosen.append((sample, slot, choose_examples(llm.examples, [(language, documents)])))
+    stored = []
+    for sample, slot, examples in chosen:
+        gold, count = sample.gold, len(examples)
+        origin = {"gold": gold.name, "hash": gold.hash, "split": sample.split, "documents": count}
+        save_examples(slot, examples, origin | {"seed": experiment.seed}, force)
+        announce(
+            f"Chose {count:,} documents of '{gold.name}' as the examples of llm for {gold.lang}.\n"
+            f"Stored, with their texts, in {slot.folder}"
+        )
+        facts = {"lang": gold.lang, "method": llm.label, "gold": gold.name, "documents": count}
+        stored.append(facts | {"folder": str(slot.folder)})
+    return stored
 
 
 def _learners(experiment: Experiment) -> dict[str, Method]:

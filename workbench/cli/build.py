@@ -293,8 +293,8 @@ def clean(
         str | None,
         typer.Option(
             metavar="KINDS",
-            help="Any of runs, caches, drafts, superseded and downloads. "
-            "Default: all but downloads.",
+            help="Any of runs, caches, drafts, superseded, downloads and replies. "
+            "Default: all but the last two.",
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Delete it.")] = False,

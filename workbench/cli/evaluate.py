@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from workbench.cli.options import (
+    Estimate,
     Force,
     Home,
     Jobs,
@@ -23,6 +24,7 @@ from workbench.evaluation.experiment import (
     OPTIONS,
     SCORE_OPTIONS,
 )
+from workbench.render.listings import estimate_summary
 
 if TYPE_CHECKING:
     from workbench.render.report import Report
@@ -113,6 +115,7 @@ def evaluate(
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Discard these methods' stored answers, and run anew.")
     ] = False,
+    dry_run: Estimate = False,
     output: Format = _TABLE,
     details: Details = False,
     errors: Errors = False,
@@ -136,12 +139,17 @@ def evaluate(
       workbench evaluate --demo
       workbench evaluate -l en,pt --gold wiki -m likey,indoc+qpp --limit 100
       workbench evaluate --gold inspec -m ranker,likey --tune likey:xi=50,100,200 --errors
+      workbench evaluate --gold inspec -m ranker,llm:model=llama3:8b --dry-run
       workbench evaluate --experiment likey-table1 --gold wiki
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
     deliver = _delivery(
         output, details, plot, save, force, errors=errors, per_document=per_document
     )
+    if dry_run:
+        found = bench(home).estimate_evaluation(experiment=experiment, fresh=fresh, **options)
+        print(json.dumps(found, indent=2) if output == "json" else estimate_summary(found))
+        return
     report = bench(home).evaluate(
         experiment=experiment, fresh=fresh, jobs=jobs, scheduler=scheduler, **options
     )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from workbench.cli.options import (
+    Estimate,
     Home,
     IdColumn,
     IndexName,
@@ -28,6 +29,7 @@ from workbench.render.safety import printable_json
 
 if TYPE_CHECKING:
     from workbench.io.documents import Text
+    from workbench.methods.base import Keyphrase
 
 Files = Annotated[
     list[Path] | None,
@@ -87,6 +89,7 @@ def extract(
             "--collection", help="Demote what most texts have, and list the collection's phrases."
         ),
     ] = False,
+    dry_run: Estimate = False,
     markup: Markup = None,
     model: Annotated[
         str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
@@ -113,6 +116,7 @@ def extract(
       workbench extract tickets.csv -l auto --collection --base-forms --no-filler
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
+    from workbench.extraction.extractor import Unanswered
     from workbench.render.keyphrases import Layout, collection_lists, render
 
     workbench = bench(home)
@@ -123,6 +127,13 @@ def extract(
         **{"reference": reference, "index": index, "jobs": jobs, "scheduler": scheduler},
     }
     with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
+        if dry_run:
+            estimate = workbench.estimate_extraction(
+                documents, lang, method, model=model, seed=seed
+            )
+            summary = listings.estimate_summary([estimate])
+            print(printable_json(estimate) if output == "jsonl" else summary)
+            return
         if layout.shows_text:
             documents = (each.without_markup() for each in documents)
         texts, again = tee(documents)
@@ -136,10 +147,24 @@ def extract(
             if whole
             else workbench.extract_many(texts, lang, method, top, **options)
         )
-        found = ((text, each) for each, text in zip(lists, again, strict=True))
-        sys.stdout.writelines(render(found, layout, whole))
+        failures = 0
+
+        def answered() -> Iterator[tuple["Text", list["Keyphrase"]]]:
+            """An empty list would pass for the method's answer."""
+            nonlocal failures
+            for each, text in zip(lists, again, strict=True):
+                if isinstance(each, Unanswered):
+                    failures += 1
+                else:
+                    yield text, each
+
+        sys.stdout.writelines(render(answered(), layout, whole))
         if whole and not layout.has_room_for_collection:
             sys.stderr.write(collection_lists(whole, layout))
+        if failures:
+            raise WorkbenchError(
+                f"Texts that the method failed on, and are left out: {failures:,}."
+            )
 
 
 def candidates(

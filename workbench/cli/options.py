@@ -74,6 +74,9 @@ Refresh = Annotated[bool, typer.Option("--refresh", help="Forget the wiki's cach
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only tell the requests and minutes that it would take.")
 ]
+Estimate = Annotated[
+    bool, typer.Option("--dry-run", help="Only tell llm's requests, tokens and cost. Send nothing.")
+]
 Topics = Annotated[
     str | None,
     typer.Option(

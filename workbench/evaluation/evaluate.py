@@ -2,19 +2,20 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.diagnostics import Inspection, advice, review
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.metrics import WHOLE_LIST, M, places
+from workbench.evaluation.metrics import WHOLE_LIST, M, places, semantic_cutoffs
 from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
 from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems, with_training
 from workbench.evaluation.run import Run
 from workbench.evaluation.runner import make_runs
 from workbench.evaluation.scores import Scores, Section
 from workbench.evaluation.scoring import match_runs, score_runs
+from workbench.evaluation.semantic import checked_encoder
 from workbench.evaluation.signature import sample_signature
 from workbench.evaluation.splits import (
     all_seen,
@@ -36,13 +37,24 @@ from workbench.workspace import Workspace
 _INSPECTED_METHOD = "likey"
 
 
-def evaluate(
-    workspace: Workspace, experiment: Experiment, workers: Workers, fresh: bool = False
-) -> Scores:
+@dataclass(frozen=True)
+class Preparation:
+    """An experiment that has been checked, with all that is to be run."""
+
+    experiment: Experiment
+    methods: Mapping[str, Method]
+    are_named: bool  # else the methods are the default ones
+    searches: Mapping[str, Search]
+    plans: Sequence[Plan]
+    outside: Sequence[Sequence[Run]]  # for each plan
+    notices: tuple[str, ...]  # on the sets that are left out
+
+
+def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     """With no methods named, it takes those of the two papers that the workspace can serve."""
     sources, asked = name_runs(experiment.runs), choose_methods(experiment.methods)
     searches = make_searches(experiment, asked)
-    asked |= {name: search.variants[0] for name, search in searches.items()}  # until one is chosen
+    asked |= {name: search.stand_in for name, search in searches.items()}
     required = bool(asked) or (experiment.methods is not None and bool(sources))
     methods = asked if required else choose_methods(PAPER_METHODS)
     if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
@@ -65,26 +77,36 @@ def evaluate(
             first.scored.gold, first.scored.split, all_seen(next(iter(first.withheld)))
         )
     outside = [_outside_runs(plan, sources) for plan in plans]
-    made = _runs(workspace, plans, searches, workers, fresh)
+    closing = [f"{plan.scored.set_name}: {why}" for plan in empty for why in plan.withheld.values()]
+    return Preparation(experiment, methods, required, searches, plans, outside, tuple(closing))
+
+
+def evaluate(
+    workspace: Workspace, experiment: Experiment, workers: Workers, fresh: bool = False
+) -> Scores:
+    ready = prepare(workspace, experiment)
+    experiment, methods, plans = ready.experiment, ready.methods, ready.plans
+    for plan in plans if semantic_cutoffs(experiment.metrics) else ():
+        checked_encoder(plan.scored.gold.name, plan.scored.documents)
+    made = _runs(workspace, plans, ready.searches, workers, fresh)
     # A script whose methods all run in its own process need not be fit to start others.
     if all(method.parallel != "processes" for method in methods.values()):
         workers = Workers(1)
     sections = []
-    for plan, own, others in zip(plans, made, outside, strict=True):
+    for plan, own, others in zip(plans, made, ready.outside, strict=True):
         section = score_runs(_section(plan), [*own, *others], experiment, workers)
         notices = (
             *advice(section, plan.scored.language, experiment.columns),
             *section.notices_on_gold,
         )
         sections.append(replace(section, notices_on_gold=(*notices, *_left_out(plan, methods))))
-    closing = [f"{plan.scored.set_name}: {why}" for plan in empty for why in plan.withheld.values()]
     if not baselines(
         [each.method for one in sections for each in one.results], experiment.baseline
     ):
         experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
-    experiment = replace(experiment, methods=() if required else None, runs=None)
-    return Scores(experiment, tuple(sections), tuple(closing))
+    experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
+    return Scores(experiment, tuple(sections), ready.notices)
 
 
 def inspect_document(

@@ -136,8 +136,8 @@ class Experiment:
     )
     metrics: Names = option(
         (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
-        "KeyPerDoc, MAP, nDCG, F1present, F1absent and Rabsent. The first decides the verdict.",
-        "LIST", parse=_names,
+        "KeyPerDoc, MAP, nDCG, F1present, F1absent, Rabsent, SemP, SemR and SemF1. "
+        "The first decides the verdict.", "LIST", parse=_names,
     )  # fmt: skip
     field: Literal["text", "abstract"] = option(
         "text", "matching", "What methods read: text or abstract."

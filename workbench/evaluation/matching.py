@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from workbench.evaluation.metrics import WHOLE_LIST
+from workbench.evaluation.metrics import WHOLE_LIST, Cutoff
 from workbench.goldset.keys import GoldKeys
 from workbench.text.characters import marks_for
 from workbench.text.matching import Matcher
@@ -27,6 +27,8 @@ class Matches(NamedTuple):
     coverage: Coverage | None = None
     # If the whole list was read: its "present" and its "absent" phrases, each against such gold.
     parts: "dict[str, Matches] | None" = None
+    not_in_text: float | None = None  # the share of its top phrases, if it has any
+    semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
 
     def top(self, k: int) -> "Matches":
         hits, in_text = (each[: bisect_right(each, k)] for each in (self.hits, self.present_hits))
@@ -47,6 +49,16 @@ def match(
 
 def covered(gold: GoldKeys, candidates: Sequence[str]) -> Coverage:
     return len(candidates), tuple(sorted(gold.accepting(map(gold.matcher.key, candidates))))
+
+
+def shares_not_in_text(
+    gold: GoldKeys, lists: Iterable[Iterable[str]], depth: int
+) -> list[float | None]:
+    """Of each list's top phrases, by the matching rule. The text is read once for all lists."""
+    tops = [distinct_phrases(each, gold.matcher, depth).keys() for each in lists]
+    keys = list(set().union(*tops))
+    in_text = set(compress(keys, gold.matcher.present(keys, gold.document.text)))
+    return [len(top - in_text) / len(top) if top else None for top in tops]
 
 
 def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:

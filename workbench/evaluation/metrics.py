@@ -54,6 +54,13 @@ SEPARATE = {
     "Rabsent": ("R", "absent"),
 }
 
+# Each takes semantic precision and recall. They need an encoder, so they are made only on request.
+SEMANTIC: dict[str, Callable[[float, float], float]] = {
+    "SemP": lambda precision, recall: precision,
+    "SemR": lambda precision, recall: recall,
+    "SemF1": lambda precision, recall: 2 * precision * recall / (precision + recall or 1),
+}
+
 
 def is_count(metric: str) -> bool:
     """All other metrics are shares, shown in percent."""
@@ -77,7 +84,7 @@ def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
 
 def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str, ...]:
     """Names like "F1@10". One without a cut-off stands for all of `cutoffs`."""
-    spellings = {metric.lower(): metric for metric in (*METRICS, *SEPARATE)}
+    spellings = {metric.lower(): metric for metric in (*METRICS, *SEPARATE, *SEMANTIC)}
     parsed: list[str] = []
     for name in names:
         metric, at, cutoff = name.partition("@")
@@ -96,6 +103,10 @@ def needed_cutoffs(names: Sequence[str]) -> list[Cutoff]:
     """The top k of a list's absent phrases may be anywhere in it, so it must be read whole."""
     cutoffs = list(map(cutoff_of, names))
     return [*cutoffs, M] if any(name.partition("@")[0] in SEPARATE for name in names) else cutoffs
+
+
+def semantic_cutoffs(names: Iterable[str]) -> list[Cutoff]:
+    return list(dict.fromkeys(cutoff_of(n) for n in names if n.partition("@")[0] in SEMANTIC))
 
 
 def places(cutoff: Cutoff, gold: int) -> int:
@@ -121,6 +132,9 @@ def per_document(
                 METRICS[metric](*_cut(each, cutoff, precision)) if each and each.gold else None
                 for each in parts
             ]
+        graded = [each.semantic[cutoff] for each in documents if cutoff in each.semantic]
+        for name, formula in SEMANTIC.items() if graded else ():
+            values[f"{name}@{cutoff}"] = list(starmap(formula, graded))
     return values
 
 

@@ -47,6 +47,7 @@ class Prediction:
     error: str = ""
     # What it chose from, if known: from `pack`, or in a saved evaluation only their coverage.
     candidates: bytes | Coverage | None = None
+    tokens: tuple[int, int] | None = None  # that a language model read and wrote, if known
 
     @property
     def phrases(self) -> list[str]:
@@ -83,6 +84,7 @@ class Run:
     notices: tuple[str, ...] = ()
     version: str = VERSION
     tuning: dict[str, Any] | None = None  # which values of its options were tried and chosen
+    price: tuple[float, float] | None = None  # of a million tokens read, and of a million written
 
 
 @dataclass(frozen=True)

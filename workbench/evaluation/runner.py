@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, notice, some_of
+from workbench.evaluation.asking import Questions
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.plan import Plan, System
@@ -29,6 +30,7 @@ from workbench.evaluation.tasks import Output, Task, perform, rank_example
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TRAIN, GoldDocument
 from workbench.methods.base import Example, Supervised
+from workbench.methods.llm.method import Llm
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers
 from workbench.store.slots import hash_json
@@ -53,6 +55,8 @@ def make_runs(
             for plan in plans
         ]
         every = [builder for row in builders for builder in row]
+        # First, so that a wrong key shows before the other methods' hours of work.
+        questions = _ask_models(workspace, every, fresh)
         for builder in every if fresh else ():
             builder.forget()
         for builder in every:
@@ -60,14 +64,15 @@ def make_runs(
         if tell_reuse:
             _tell_reuse(every)
         # Those that use all cores go first, and share one pool and each document's tokens.
-        pools = dict.fromkeys([workers, *(method.workers(workers) for method in methods)])
-        for pool in pools:
-            rows = [
-                [b for b in row if b.system.method.workers(workers) == pool] for row in builders
-            ]
+        pools = {b: b.system.method.workers(workers) for b in every if b not in questions}
+        for pool in dict.fromkeys([workers, *pools.values()]):
+            rows = [[each for each in row if pools.get(each) == pool] for row in builders]
             _run_in(pool, [row for row in rows if row])
     _refuse_total_failures(every)
-    return [[builder.run() for builder in row] for row in builders]
+    return [
+        [questions[each].completed(each.run()) if each in questions else each.run() for each in row]
+        for row in builders
+    ]
 
 
 def perform_all(
@@ -111,7 +116,7 @@ class RunBuilder:
         self._folds = folds
         self._stores = {
             fold: RunStore.of(root, store_identity(plan, system, code, fold))
-            for fold in (() if code == UNKNOWN_CODE else folds)
+            for fold in (() if code == UNKNOWN_CODE or isinstance(system.method, Llm) else folds)
         }
         self._scored = {d.id: (plan.experiment.view(d), fold) for fold in folds for d in fold.test}
         self.predictions: dict[str, Prediction] = {}
@@ -223,7 +228,7 @@ class RunBuilder:
 
     def _notices(self) -> Iterator[str]:
         method, label = self.system.method, self.system.label
-        if method.learns:
+        if isinstance(method, Supervised) and method.learns:
             yield from training_notices(self.plan)
         if method.sees_gold:
             yield (
@@ -270,6 +275,25 @@ def training_notices(plan: Plan) -> Iterator[str]:
             "Training documents that have a scored one's topic, and were kept from the model that "
             f"scores it: {len(of_topic):,}.{f' {IF_SUBJECTS}' if is_own else ''}"
         )
+
+
+def _ask_models(
+    workspace: Workspace, builders: Sequence[RunBuilder], fresh: bool
+) -> dict[RunBuilder, Questions]:
+    """Give the builders of `llm` their predictions. One session serves a method on all sets."""
+    methods = {b: method for b in builders if isinstance(method := b.system.method, Llm)}
+    connected = {method: method.connected(workspace.replies) for method in methods.values()}
+    questions = {b: Questions(b.plan, connected[method]) for b, method in methods.items()}
+    for each in questions.values() if fresh else ():
+        each.forget()
+    try:
+        for builder, each in questions.items():
+            builder.predictions = each.ask()
+    finally:
+        for llm in connected.values():
+            if bill := llm.session.bill(llm.prices):
+                notice(f"{llm.label}: {bill}")
+    return questions
 
 
 def _run_in(workers: Workers, builders_by_plan: Iterable[Sequence[RunBuilder]]) -> None:

@@ -166,7 +166,7 @@ def _save_section(section: Section, folder: Path) -> dict[str, Any]:
                 "experiment": replace(each.run.experiment, published=None).to_table(),
                 **{
                     n: getattr(each.run, n)
-                    for n in ("signature", "resources", "notices", "version", "tuning")
+                    for n in ("signature", "resources", "notices", "version", "tuning", "price")
                 },
             }
             for each in section.results
@@ -185,7 +185,7 @@ def _run_records(section: Section, result: Result) -> Iterator[dict[str, Any]]:
                 "candidates": coverage and {"size": coverage[0], "gold": coverage[1]},
                 "cpu_seconds": prediction.cpu_seconds,
                 "error": prediction.error,
-            }
+            } | ({"tokens": prediction.tokens} if prediction.tokens else {})
 
 
 def _save_answers(scores: Scores, method: str, folder: Path) -> str:
@@ -223,6 +223,7 @@ def _load_section(folder: Path, about: dict[str, Any], experiment: Experiment) -
             tuple(each["notices"]),
             each["version"],
             each.get("tuning"),
+            each.get("price") and tuple(each["price"]),
         )
         for number, each in enumerate(about["results"], 1)
     ]
@@ -242,4 +243,5 @@ def _prediction(record: dict[str, Any], deepest: int) -> Prediction:
         record.get("cpu_seconds"),
         record.get("error", ""),
         found and (found["size"], tuple(found["gold"])),
+        record.get("tokens") and tuple(record["tokens"]),
     )

@@ -15,6 +15,8 @@ from workbench.evaluation.metrics import mean, per_document, places
 from workbench.evaluation.run import Prediction, Run
 from workbench.evaluation.statistics import Comparison, kendall_tau
 from workbench.goldset.model import GoldDocument
+from workbench.methods.llm.costs import cost, total
+from workbench.methods.llm.replies import Tokens
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
 
@@ -36,6 +38,7 @@ class Result:
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
     baseline: str | None = None
     comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
+    encoder: str = field(default="", repr=False)  # with its revision, if a metric needs one
 
     @property
     def documents(self) -> int:
@@ -44,7 +47,8 @@ class Result:
     @property
     def options(self) -> dict[str, str]:
         """The end of its signature."""
-        return self.experiment.signature_fields() | {"version": self.run.version}
+        more = {"encoder": self.encoder, "version": self.run.version}
+        return self.experiment.signature_fields() | more
 
     @property
     def signature(self) -> str:
@@ -67,6 +71,28 @@ class Result:
         """For all documents, with each failed one counted as an average one. None if unknown."""
         average = mean(each.cpu_seconds for each in self.predictions)
         return None if average is None else average * self.documents
+
+    @property
+    def tokens(self) -> Tokens | None:
+        """Those of all its replies, whenever they were paid for. None if unknown."""
+        return total(each.tokens for each in self.predictions)
+
+    @property
+    def input_tokens(self) -> int | None:
+        return self.tokens and self.tokens[0]
+
+    @property
+    def output_tokens(self) -> int | None:
+        return self.tokens and self.tokens[1]
+
+    @property
+    def cost(self) -> float | None:
+        return cost(self.tokens, self.run.price)
+
+    @property
+    def not_in_text(self) -> float | None:
+        """The share of the `returned` phrases that their text lacks. None if there are none."""
+        return mean(each.not_in_text for each in self.matches)
 
     @property
     def returned(self) -> float:
@@ -110,7 +136,11 @@ class Result:
             "gold_size": self.gold_size,
             "gold_present": self.gold_present,
             "gold_in_candidates": self.gold_in_candidates,
+            "not_in_text": self.not_in_text,
             "cpu_seconds": self.cpu_seconds,
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cost": self.cost,
             "reference": self.run.resources.get("reference"),
             "index": self.run.resources.get("index"),
             "tuning": self.run.tuning,
@@ -168,11 +198,15 @@ class Overall:
     method: str
     metrics: dict[str, float | None]
     returned: float
+    not_in_text: float | None
     wins: int  # sections in which none is ahead of it on the headline metric
     # These are sums.
     documents: int
     failures: int
     cpu_seconds: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
     baseline: str | None = None
     comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
@@ -330,14 +364,20 @@ class Scores:
 
 def _overall(results: Sequence[Result], wins: int) -> Overall:
     seconds = [each.cpu_seconds for each in results if each.cpu_seconds is not None]
+    costs = [each.cost for each in results if each.cost is not None]
+    read, written = total(each.tokens for each in results) or (None, None)
     return Overall(
         results[0].method,
         {name: mean(each.metrics[name] for each in results) for name in results[0].metrics},
         fmean(each.returned for each in results),
+        mean(each.not_in_text for each in results),
         wins,
         sum(each.documents for each in results),
         sum(each.failures for each in results),
         sum(seconds) if len(seconds) == len(results) else None,
+        read,
+        written,
+        sum(costs) if len(costs) == len(results) else None,
     )
 
 

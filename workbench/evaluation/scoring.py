@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 
 from workbench.errors import WorkbenchError, some_of
+from workbench.evaluation.asking import REPLIES
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import Matches, covered, match
-from workbench.evaluation.metrics import Cutoff, depth
+from workbench.evaluation.matching import Matches, covered, match, shares_not_in_text
+from workbench.evaluation.metrics import Cutoff, depth, places, semantic_cutoffs
 from workbench.evaluation.run import Prediction, Run, unpack
 from workbench.evaluation.scores import Result, Section
+from workbench.evaluation.semantic import checked_encoder, with_similarities
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.runtime.workers import Workers, batches
@@ -29,7 +31,7 @@ def match_runs(
     """The section with a result for each run, but no statistics yet."""
     columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
     rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    match_rows = partial(_match_rows, section.matcher, experiment.k)
+    match_rows = partial(_match_rows, section.matcher, experiment.k, experiment.longest)
     found = [
         row for part in workers.map(match_rows, batches(rows, _size, _BYTES_A_TASK)) for row in part
     ]
@@ -56,6 +58,8 @@ def score_runs(
     results = match_runs(section, runs, experiment, workers).results
     for result in results:
         _check_depth(result)
+    if cutoffs := semantic_cutoffs(experiment.metrics):
+        results = _with_meanings(section, results, cutoffs)
     rows = {result.method: [result.per_document()] for result in results}
     found = compare(rows, [section.documents], experiment, results[0].experiment.seed)
     completed = (
@@ -70,21 +74,47 @@ def score_runs(
     return replace(section, results=tuple(completed), verdicts=found.verdicts)
 
 
+def _with_meanings(
+    section: Section, results: Sequence[Result], cutoffs: Sequence[Cutoff]
+) -> tuple[Result, ...]:
+    encoder = checked_encoder(section.gold, section.documents)
+    rows = [
+        (
+            GoldKeys(document, section.matcher),
+            [each.predictions[number].phrases for each in results],
+            [each.matches[number] for each in results],
+        )
+        for number, document in enumerate(section.documents)
+    ]
+    columns = zip(*with_similarities(rows, cutoffs), strict=True)
+    return tuple(
+        replace(result, matches=matches, encoder=encoder)
+        for result, matches in zip(results, columns, strict=True)
+    )
+
+
 def _match_rows(
-    matcher: Matcher, cutoffs: Sequence[Cutoff], rows: Sequence[Row]
+    matcher: Matcher, cutoffs: Sequence[Cutoff], longest: Cutoff, rows: Sequence[Row]
 ) -> list[list[Matches]]:
     golds = ((GoldKeys(document, matcher), predictions) for document, predictions in rows)
-    return [_match_all(gold, each, depth(cutoffs, len(gold))) for gold, each in golds]
+    return [
+        _match_all(gold, each, depth(cutoffs, len(gold)), places(longest, len(gold)))
+        for gold, each in golds
+    ]
 
 
-def _match_all(gold: GoldKeys, predictions: Sequence[Prediction], deepest: int) -> list[Matches]:
+def _match_all(
+    gold: GoldKeys, predictions: Sequence[Prediction], deepest: int, top: int
+) -> list[Matches]:
     # Several methods often have the same candidates.
     coverage = cache(lambda packed: covered(gold, unpack(packed)))
-    return [
+    matches = (
         match(gold, each.phrases, deepest, coverage(found) if isinstance(found, bytes) else found)
         for each in predictions
         for found in [each.candidates]
-    ]
+    )
+    shares = shares_not_in_text(gold, (each.phrases for each in predictions), top)
+    return [each._replace(not_in_text=share) for each, share in zip(matches, shares, strict=True)]
 
 
 def _size(row: Row) -> int:
@@ -97,10 +127,12 @@ def _with_failures_told(run: Run, section: Section) -> Run:
     if not errors:
         return run
     first = min(errors)
+    again = ", and is tried again if you evaluate again"
+    if REPLIES in run.signature:
+        again = ". One without a reply is tried again next time; a bad reply is kept until --fresh"
     text = (
         f"{{methods}} failed on {len(errors):,} of the {len(section.documents):,} documents "
-        f"({some_of(sorted(errors))}). Each scores 0, and is tried again if you evaluate again. "
-        f"On '{first}': {errors[first]}"
+        f"({some_of(sorted(errors))}). Each scores 0{again}. On '{first}': {errors[first]}"
     )
     return replace(run, notices=tuple(dict.fromkeys((*run.notices, text))))
 

@@ -15,10 +15,11 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import DECIMALS
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
 from workbench.evaluation.matching import match
-from workbench.evaluation.metrics import depth, mean, per_document
+from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
 from workbench.evaluation.plan import Plan, System
 from workbench.evaluation.run import Run, hashed
 from workbench.evaluation.runner import make_runs
+from workbench.evaluation.semantic import with_similarities
 from workbench.evaluation.splits import (
     FOLDS,
     Fold,
@@ -32,6 +33,7 @@ from workbench.evaluation.splits import (
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, DEV
 from workbench.methods.base import Method, Supervised, format_options
+from workbench.methods.llm.method import Llm
 from workbench.methods.registry import as_method, with_settings
 from workbench.runtime.workers import Shared, Workers
 from workbench.store.slots import hash_json
@@ -47,6 +49,11 @@ class Search:
     method: Method
     options: tuple[str, ...]
     variants: tuple[Method, ...]
+
+    @property
+    def stand_in(self) -> Method:
+        """The variant to plan with, until one is chosen. If any learns, the plan needs folds."""
+        return max(self.variants, key=lambda each: each.learns)
 
     def values(self, variant: Method) -> dict[str, Any]:
         """As JSON values."""
@@ -134,9 +141,16 @@ class Tuning:
             ids.setdefault(number, set()).update(document.id for document in fold.test)
         plans = [replace(self._with_methods({label: variants[n]}), only=ids[n]) for n in ids]
         # Unless it learns, its stored answers were discarded above, and those made since are new.
-        fresh = fresh and self._system.method.learns
+        # Of a language model's replies, only those on the documents of the trials were.
+        method = self._system.method
+        fresh = fresh and (method.learns or (isinstance(method, Llm) and self._source != _FOLDS))
         parts = [run for (run,) in make_runs(workspace, plans, workers, fresh, tell_reuse=False)]
         return self._joined(parts, [run for runs in tried for run in runs], scores, chosen)
+
+    def plans(self) -> tuple[list[Plan], list[Plan]]:
+        """Those of the trials, and for each variant the one that is run if it is chosen."""
+        label = self._system.label
+        return self._trials, [self._with_methods({label: each}) for each in self._search.variants]
 
     def _with_methods(self, methods: Mapping[str, Method]) -> Plan:
         """The plan with these methods, by label, in place of all its systems."""
@@ -155,11 +169,15 @@ class Tuning:
 
     def _score(self, run: Run, fold: Fold) -> float:
         experiment, matcher = self._plan.experiment, self._plan.scored.matcher
-        golds = (GoldKeys(experiment.view(document), matcher) for document in fold.train[0])
+        golds = [GoldKeys(experiment.view(document), matcher) for document in fold.train[0]]
+        lists = [run.predictions[gold.document.id].phrases for gold in golds]
         matches = [
-            match(gold, run.predictions[gold.document.id].phrases, depth(experiment.k, len(gold)))
-            for gold in golds
+            match(gold, phrases, depth(experiment.k, len(gold)))
+            for gold, phrases in zip(golds, lists, strict=True)
         ]
+        if cutoffs := semantic_cutoffs([experiment.headline]):
+            rows = [(g, [p], [m]) for g, p, m in zip(golds, lists, matches, strict=True)]
+            matches = [each for (each,) in with_similarities(rows, cutoffs)]
         figures = per_document(matches, experiment.k, experiment.precision)[experiment.headline]
         return round(mean(figures) or 0, DECIMALS)
 

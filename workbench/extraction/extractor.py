@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.errors import MethodError, WorkbenchError
 from workbench.extraction.base_forms import with_base_forms
 from workbench.extraction.language_check import LanguageCheck
 from workbench.extraction.models import model_slot, open_resources, ready_to_rank
@@ -17,6 +17,7 @@ from workbench.io.documents import Text
 from workbench.language import SETTINGS, STOP_LIST, Language
 from workbench.methods.base import Keyphrase, Method, Supervised
 from workbench.methods.document import Document, Resources
+from workbench.methods.llm.method import Llm
 from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
 from workbench.runtime.workers import chunks
 from workbench.store.slots import MANIFEST
@@ -51,10 +52,20 @@ class Wishes:
             raise WorkbenchError(f"The number of phrases must be 1 or more, not {self.top}.")
 
 
+class Unanswered(list[Keyphrase]):
+    """The empty list of a text on which a language model failed."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__()
+        self.cause = cause
+
+
 def extract_batch(
     method: Method, resources: Resources, texts: list[Text], wishes: Wishes
 ) -> list[list[Keyphrase]]:
     method.load(resources)
+    if isinstance(method, Llm):
+        return [_asked(method, resources, text, wishes) for text in texts]
     documents = (Document(each.prose.text, resources, each.title, each.page_id) for each in texts)
     rankings = chain.from_iterable(
         method.rank_batch(batch, wishes.explain) for batch in chunks(documents, method.batch_size)
@@ -63,6 +74,15 @@ def extract_batch(
         _finished(ranking.keyphrases, text, resources.language, wishes)
         for ranking, text in zip(rankings, texts, strict=True)
     ]
+
+
+def _asked(llm: Llm, resources: Resources, text: Text, wishes: Wishes) -> list[Keyphrase]:
+    """A bad reply is kept, so to stop at it would be to stop there every time."""
+    try:
+        ranking = llm.rank(Document(text.prose.text, resources))
+    except MethodError as error:
+        return Unanswered(f"{text.label} gets no phrases from {llm.label}: {error.cause}")
+    return _finished(ranking.keyphrases, text, resources.language, wishes)
 
 
 def _finished(
@@ -149,6 +169,8 @@ def _open(
         name = method.model or model
         files.append(Path(name).expanduser().absolute())
         slots += [model_slot(workspace, method, resources, name)] if is_name(name) else []
+    elif method.learns:
+        slots.append(model_slot(workspace, method, resources, model))
     return extractor, list(map(str, (*files, *(slot.folder / MANIFEST for slot in slots))))
 
 

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from workbench.errors import WorkbenchError, notice
 from workbench.goldset.model import ALL, GoldDocument
@@ -15,6 +17,8 @@ from workbench.io.streams import check_files
 from workbench.language import Language
 from workbench.methods.base import Method, Supervised, document_fingerprints
 from workbench.methods.document import Need, Resources
+from workbench.methods.llm.method import Llm
+from workbench.methods.llm.prompt import Demonstration
 from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, sketch
 from workbench.workspace import DEFAULT, Choice, Workspace, is_name
@@ -78,6 +82,17 @@ def save_model(
         draft.publish(FORMAT, details)
 
 
+def save_examples(
+    slot: Slot, examples: Sequence[Demonstration], trained_on: dict[str, Any], force: bool
+) -> None:
+    """All that `llm` learns. They serve any model and prompt, so none is recorded."""
+    content = {"examples": list(map(asdict, examples))}
+    details = {"method": Llm(examples=len(examples)).label, "trained_on": trained_on}
+    with slot.build(force) as draft:
+        (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
+        draft.publish(FORMAT, details)
+
+
 def with_training_record(
     model: dict[str, Any], details: dict[str, Any], documents: Sequence[GoldDocument]
 ) -> dict[str, Any]:
@@ -109,6 +124,8 @@ def with_given_model(workspace: Workspace, method: Method, resources: Resources)
 
 def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, name: str) -> Method:
     """With the stored model of that name, if it learns. The shipped one stands in for `default`."""
+    if isinstance(method, Llm) and method.learns:
+        return _with_examples(method, model_slot(workspace, method, resources, name))
     if not (isinstance(method, Supervised) and method.learns):
         if name != DEFAULT:
             raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")
@@ -126,6 +143,20 @@ def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, na
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
         return _fitted(method, resources, content, stored.details, slot)
+
+
+def _with_examples(llm: Llm, slot: Slot) -> Llm:
+    command = slot.command.replace("-m llm", f"-m llm:examples={llm.examples}", 1)
+    slot = replace(slot, command=command, label=slot.label.replace("model", "example set", 1))
+    stored = slot.open(FORMAT)
+    with slot.reading():
+        content = json.loads((stored.data / _FILE).read_bytes())
+        examples = msgspec.convert(content["examples"], list[Demonstration])
+    if len(examples) < llm.examples:
+        raise WorkbenchError(
+            f"The {slot.label} holds only {len(examples)}. Store more: {command} --force"
+        )
+    return llm.showing(examples[: llm.examples])
 
 
 def _fitted(

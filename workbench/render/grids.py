@@ -7,10 +7,12 @@ from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
 from workbench.evaluation.scores import Overall, Result, Scores, Section
 from workbench.goldset.model import GoldDocument
+from workbench.methods.llm.costs import money
 
 HIGHEST, BETTER, WORSE = "*", "+", "-"
 NONE = "."
-CPU, FAILED = "CPU ms", "Failed"
+CPU, FAILED, NOT_IN_TEXT = "CPU ms", "Failed", "Not in text"
+TOKENS_IN, TOKENS_OUT, COST = "Tokens in", "Tokens out", "Cost"
 _OF_HEADLINE = ("95% interval", "Diff.", "p")
 
 
@@ -73,7 +75,7 @@ def detail_grid(report: Scores, section: Section) -> Grid:
     name = report.experiment.headline
     columns = _as_columns([_certainty(each, name) | _choice(each) for each in section.results])
     labels = [result.method for result in section.results]
-    return Grid(name, labels, columns | cost_columns(section.results))
+    return Grid(name, labels, columns | _absence(section.results) | cost_columns(section.results))
 
 
 def joined_grid(report: Scores, section: Section) -> Grid:
@@ -111,7 +113,7 @@ def overall_grid(report: Scores) -> Grid:
 def overall_detail_grid(report: Scores) -> Grid:
     name, rows = report.experiment.headline, report.overall
     columns = _as_columns([_certainty(row, name) for row in rows])
-    return Grid(name, [row.method for row in rows], columns | cost_columns(rows))
+    return Grid(name, [row.method for row in rows], columns | _absence(rows) | cost_columns(rows))
 
 
 def joined_overall_grid(report: Scores) -> Grid:
@@ -152,12 +154,31 @@ def published_grid(report: Scores, published: Published) -> Grid:
 
 
 def cost_columns(rows: Sequence[Result | Overall]) -> dict[str, list[Cell]]:
-    """CPU time if any row has one, and failures if there are any."""
+    """CPU time, tokens and their cost if any row has them, and failures if there are any."""
     times = (None if row.cpu_seconds is None else row.cpu_seconds / row.documents for row in rows)
     columns = _used({CPU: [Cell(_milliseconds(each)) for each in times]})
+    columns |= _as_columns(list(map(_usage, rows))) if rows else {}
     if any(row.failures for row in rows):
         columns[FAILED] = [Cell(f"{row.failures:,}") for row in rows]
     return columns
+
+
+def shows_absence(rows: Sequence[Result | Overall]) -> bool:
+    """A column of zeros, as extractors give, would tell nothing."""
+    return any(round(100 * (row.not_in_text or 0)) for row in rows)
+
+
+def _absence(rows: Sequence[Result | Overall]) -> dict[str, list[Cell]]:
+    cells = [Cell(NONE if row.not_in_text is None else f"{row.not_in_text:.0%}") for row in rows]
+    return {NOT_IN_TEXT: cells} if shows_absence(rows) else {}
+
+
+def _usage(row: Result | Overall) -> dict[str, str]:
+    return {
+        TOKENS_IN: NONE if row.input_tokens is None else short_number(row.input_tokens),
+        TOKENS_OUT: NONE if row.output_tokens is None else short_number(row.output_tokens),
+        COST: NONE if row.cost is None else money(row.cost),
+    }
 
 
 def _milliseconds(seconds: float | None) -> str:

@@ -1,10 +1,10 @@
 """The sentences that explain a report's tables."""
 
-from workbench.evaluation.metrics import SEPARATE
+from workbench.evaluation.metrics import SEMANTIC, SEPARATE
 from workbench.evaluation.published import Published
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.statistics import ALPHA
-from workbench.render.grids import BETTER, CPU, FAILED, WORSE
+from workbench.render.grids import BETTER, COST, CPU, FAILED, NOT_IN_TEXT, WORSE, shows_absence
 
 BESIDE_THE_PAPER = "Beside the paper"
 INTERVALS = (
@@ -18,6 +18,11 @@ _TERMS = {
     "F1absent": "of the phrases and the gold that are not in the text",
     "Rabsent": "recall of gold that is not in the text, by the top k such phrases",
 }
+_SEMANTIC = (
+    "SemP: the mean similarity of each returned phrase to its nearest gold phrase; SemR: the "
+    "reverse; SemF1: their harmonic mean. Unrelated phrases score well above 0, and other encoders "
+    "give other figures than {}."
+)
 _CUTOFFS = {
     "N": "N is the size of a document's gold.",
     "M": "M is all that a method returned.",
@@ -51,6 +56,8 @@ def scores(report: Scores, highest: str = "The highest is bold.", metric: str = 
     sentences += [f"{name}: {text}." for name, text in _TERMS.items() if name in used]
     if not used.isdisjoint(("Rpresent", *SEPARATE)):
         sentences.append("Documents without such gold are skipped there.")
+    if not used.isdisjoint(SEMANTIC):
+        sentences.append(_SEMANTIC.format(report.results[0].encoder.rpartition("@")[0]))
     sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
     if highest:
         sentences.append(highest)
@@ -80,8 +87,12 @@ def costs(report: Scores) -> list[str]:
     sentences = []
     if any(result.cpu_seconds is not None for result in report.results):
         sentences.append(f"{CPU}: for a document, without loading or training.")
+    if any(result.tokens for result in report.results):
+        sentences.append("Tokens: for all documents, as the server counted them, without tuning.")
+    if any(result.cost is not None for result in report.results):
+        sentences.append(f"{COST}: of those tokens, at the given price.")
     if any(result.failures for result in report.results):
-        sentences.append(f"{FAILED}: documents on which the method raised an error. They score 0.")
+        sentences.append(f"{FAILED}: documents with an error or a bad reply. They score 0.")
     return sentences
 
 
@@ -103,6 +114,9 @@ def overall(report: Scores) -> str:
 
 
 def _returned(report: Scores) -> str:
+    text = f"Returned: how many of the top {report.experiment.longest} places were filled."
     if report.experiment.longest == "M":
-        return "Returned: phrases a document."
-    return f"Returned: how many of the top {report.experiment.longest} places were filled."
+        text = "Returned: phrases a document."
+    if shows_absence(report.results):
+        text += f" {NOT_IN_TEXT}: the share of those phrases that their document lacks."
+    return text

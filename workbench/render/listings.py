@@ -15,6 +15,7 @@ _KINDS = {
     "drafts": "builds that were interrupted",
     "superseded": "data that a rebuild has replaced",
     "downloads": "the files that setup fetched",
+    "replies": "language models' replies, which may have been paid for",
 }
 
 
@@ -106,6 +107,25 @@ def _origin(provenance: Facts) -> str:
         # Version 0.1 had only the plain rules, and did not record them.
         facts += [f"{settings.get('rules', 'plain')} rules", settings.get("lead") and "leads"]
     return ", ".join(str(fact) for fact in facts if fact)
+
+
+def estimate_summary(estimates: Sequence[Facts]) -> str:
+    from workbench.methods.llm.costs import money
+
+    lines = []
+    for each in estimates:
+        lines += [
+            f"{each['method']} at {each['server']}",
+            f"  Requests       {each['requests']:,} to send, {each['stored']:,} answered already",
+            f"  Input tokens   about {each['input_tokens']:,}",
+            f"  Output tokens  about {each['output_tokens']:,}, "
+            f"and up to {each['output_limit']:,} if the model reasons or rambles",
+        ]
+        if each["cost"] is not None:
+            usual, most = money(each["cost"]), money(each["cost_at_limit"])
+            lines.append(f"  Cost           about {usual}, and {most} at that limit")
+    ending = "Nothing was sent. Tokens are guessed from the texts' size, and may be twice as many."
+    return printable("\n".join([*lines, fill(ending, 80)]))
 
 
 def cleaning_summary(found: Sequence[Facts], force: bool) -> str:

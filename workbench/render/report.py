@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+_MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost")
+
 
 @dataclass(frozen=True, repr=False)
 class Report(Scores):
@@ -109,7 +111,8 @@ class Report(Scores):
             if self.experiment.baseline:
                 compared = result.comparisons.get(name)
                 row[f"{name} p"] = compared and compared.p
-        return row | {name: record[name] for name in ("signature", "cpu_seconds", "failures")}
+        last = ("signature", "cpu_seconds", "failures", *_MAY_BE_MISSING)
+        return row | {name: record[name] for name in last}
 
     def _document_rows(self) -> list[dict[str, Any]]:
         rows = []
@@ -151,5 +154,7 @@ class Report(Scores):
         except ImportError as error:
             raise missing_extra("A DataFrame needs pandas.", "pandas") from error
         # A column of numbers stays one, though all its values are missing.
-        numbers = [name for name in rows[0] if "@" in name or name == "cpu_seconds"]
+        numbers = [
+            name for name in rows[0] if "@" in name or name in ("cpu_seconds", *_MAY_BE_MISSING)
+        ]
         return pandas.DataFrame(rows).astype(dict.fromkeys(numbers, float))

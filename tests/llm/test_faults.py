@@ -1,0 +1,274 @@
+"""What the method does when a server is busy, slow, wrong or gone."""
+
+import itertools
+import json
+import logging
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import traceback
+from email.utils import formatdate
+
+import pytest
+
+from tests.llm.server import Response, completion, error, last_word, listing
+from tests.scoring import document, store
+from workbench import Workbench, WorkbenchError
+from workbench.methods.llm import server as requests
+
+LLM = "llm:model=m"
+KEY = "sk-0123456789abcdefghij"
+
+
+def evaluate(options="", **more):
+    return Workbench().evaluate(methods=LLM + options, k=1, **more)
+
+
+def test_a_busy_server_is_asked_again(server, words):
+    server.script(word0=[error(429), error(503)], word1=[Response(200, "<html>Wait</html>")])
+
+    (result,) = evaluate().results
+
+    assert (result.metrics["P@1"], result.failures, result.input_tokens) == (1, 0, 400)
+    assert server.take() == ["word0"] * 3 + ["word1"] * 2 + words[2:]
+
+
+def test_retry_after_is_waited_for_by_the_next_text_too(server, words, monkeypatch):
+    now, asked_at = [0.0], []
+
+    class Clock:
+        monotonic = staticmethod(lambda: now[0])
+
+    class Event(threading.Event):
+        def wait(self, seconds):
+            now[0] += seconds
+
+    monkeypatch.setattr(requests, "time", Clock)
+    chat = requests.Server(requests.Address.find(""), timeout=60, retries=1)
+    chat._stopped = Event()
+    responses = iter([error(429, Retry_After=90), error(503, Retry_After=200), None])
+    server.respond = lambda body: asked_at.append(now[0]) or next(responses)
+    request = {"model": "m", "messages": [{"role": "user", "content": "oak"}]}
+
+    with pytest.raises(requests.RequestError, match="HTTP 503"):
+        chat.ask(request)
+    chat.ask(request)
+
+    assert asked_at == [0, 90, 290]
+
+
+def test_retry_after_as_a_date(monkeypatch):
+    monkeypatch.setattr(requests.time, "time", lambda: 1000)
+    values = ["2.5", formatdate(1030, usegmt=True), formatdate(900, usegmt=True), "soon", "-1", ""]
+
+    assert [requests.retry_after({"retry-after": each}) for each in values] == [2.5, 30, 0, 0, 0, 0]
+
+
+def test_requests_are_concurrent_and_bounded(server, home):
+    store(home, [document(n) for n in range(12)])
+    three, lock, active, peaks = threading.Barrier(3), threading.Lock(), set(), []
+
+    def respond(body):
+        with lock:
+            active.add(last_word(body))
+            peaks.append(len(active))
+        three.wait(60)
+        active.remove(last_word(body))
+
+    server.respond = respond
+
+    assert evaluate(":concurrency=3").results[0].metrics["P@1"] == 1
+    assert max(peaks) == 3
+
+
+def test_bad_replies_are_counted_failures_and_only_missing_ones_are_asked_again(server, home):
+    store(home, [document(n) for n in range(8)])
+    server.script(
+        word0=[completion("I would rather \x1b[31m not.")],
+        word1=[listing("word1", finish_reason="length")],
+        word2=[completion(None, "content_filter")],
+        word3=[error(503)] * 2,
+        word4=[error(400, "This model's maximum context length is 8 tokens")],
+    )
+
+    report = evaluate(":retries=1")
+
+    (result,) = report.results
+    # Six replies came, of which three were bad.
+    assert (result.failures, result.metrics["P@1"], result.input_tokens) == (5, 3 / 8, 600)
+    errors = report.per_document().set_index("id")["error"]
+    causes = ["no list", "cut at max_tokens", "content_filter", "HTTP 503", "llm:max_chars"]
+    assert all(cause in errors[f"d{n}"] for n, cause in enumerate(causes))
+    assert "Failed" in report.to_text() and "\x1b" not in report.to_text()
+    server.take()
+    assert evaluate().results[0].failures == 3
+    assert server.take() == ["word3", "word4"]
+
+
+def test_a_timeout_is_retried_once_and_then_counted(server, words, caplog):
+    evaluate()
+    store(Workbench().home, [document(n) for n in range(5)])
+    server.respond = lambda body: server.hang()
+
+    report = evaluate(":timeout=0.2")
+
+    assert (report.results[0].failures, report.results[0].metrics["P@1"]) == (1, 0.8)
+    assert "no reply within 0.2 s" in " ".join(report.notices)
+    assert caplog.text.count("Trying again") == 1
+
+
+@pytest.mark.parametrize(
+    ("response", "message", "most"),
+    [
+        (error(401), "wants a key .HTTP 401.. Set OPENAI_API_KEY", 1),
+        (error(404, "model 'm' not found, try pulling it"), "does not serve the model 'm'", 1),
+        (error(400, "invalid model ID"), "does not serve the model 'm'", 1),
+        (Response(404, "404 page not found"), "usually ends in /v1", 1),
+        (error(307, Location="/elsewhere"), "serves no chat API", 1),
+        (error(429, "You exceeded your current quota"), "credit is used up", 1),
+        (error(429, Retry_After=3600), "asks to wait 3,600 s", 1),
+        (error(429), "keeps limiting the rate", 2),
+        (error(503), "failed on 5 documents in a row", 10),
+        (error(403), "failed on 5 documents in a row", 5),
+        (Response(200, "<html>Log in</html>"), "not a chat completion", 10),
+    ],
+)
+def test_what_no_document_would_pass_stops_early(server, home, response, message, most):
+    store(home, [document(n) for n in range(50)])
+    server.respond = lambda body: response
+
+    with pytest.raises(WorkbenchError, match=message):
+        evaluate(":concurrency=1:retries=1")
+
+    assert len(server.bodies) == most
+
+
+def test_one_thread_stops_all(server, home):
+    store(home, [document(n) for n in range(50)])
+    server.respond = lambda body: error(401)
+
+    with pytest.raises(WorkbenchError, match="wants a key"):
+        evaluate()
+
+    assert len(server.bodies) <= 4
+
+
+def test_a_dead_server_is_one_message(cli, words):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        origin = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        err = cli("evaluate", "-m", f"{LLM}:url={origin}/v1", status=2).err
+
+    assert err.count("Error:") == 1 and f"Cannot reach {origin}" in err
+
+
+@pytest.mark.parametrize(
+    ("parameter", "refusal", "told", "sent"),
+    [
+        ("response_format", error(400, "response_format is unavailable"), "structured output", 5),
+        ("response_format", error(500, "got: json_schema"), "structured output", 5),
+        ("response_format", error(422, "Bad request"), "structured output", 8),
+        ("temperature", error(400, "Unsupported value: 'temperature'"), "the temperature", 5),
+    ],
+)
+def test_a_refused_parameter_is_left_out_and_told(server, words, parameter, refusal, told, sent):
+    server.respond = lambda body: refusal if parameter in body else None
+
+    first, again = evaluate(":concurrency=1"), evaluate()
+
+    assert first.results[0].metrics["P@1"] == 1 and len(server.bodies) == sent
+    for report in first, again:
+        assert any(f"refused {told}" in n and "(4 of 4 documents)" in n for n in report.notices)
+
+
+def test_the_token_limit_goes_by_its_new_name_if_it_must(server, words):
+    refusal = error(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+    server.respond = lambda body: refusal if "max_tokens" in body else None
+
+    assert evaluate(":max_tokens=77").results[0].failures == 0
+    assert server.bodies[-1]["max_completion_tokens"] == 77
+
+
+def test_a_text_that_the_server_cut_in_silence_is_told(server, home):
+    store(home, [document(0), document(1, "oak " * 3000)])
+
+    notices = evaluate().notices
+
+    assert any("probably cut" in each and "(1 of 2 documents)" in each for each in notices)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_kill_in_mid_run_costs_only_the_request_under_way(server, home, number):
+    store(home, [document(n) for n in range(8)])
+    count, reached = itertools.count(1), threading.Event()
+
+    def respond(body):
+        if next(count) == 4:
+            reached.set()
+            server.hang()
+
+    server.respond = respond
+    command = [sys.executable, "-m", "workbench", "evaluate", "-m", f"{LLM}:concurrency=1"]
+    with subprocess.Popen(command) as process:
+        assert reached.wait(300)
+        process.send_signal(number)
+    answered = set(map(last_word, server.bodies[:3]))
+    server.take()
+
+    assert evaluate().results[0].metrics["P@1"] == 1
+    assert server.take() == sorted({f"word{n}" for n in range(8)} - answered)
+
+
+@pytest.mark.parametrize(
+    ("variable", "address", "sent"),
+    [
+        (KEY, "http://{}/v1", f"Bearer {KEY}"),
+        ("", f"http://ann:{KEY}@{{}}/v1", "Basic YW5uOnNrLTAxMjM0NTY3ODlhYmNkZWZnaGlq"),
+        ("", f"http://{{}}/v1?key={KEY}", f"/v1/chat/completions?key={KEY}"),
+        ("", f"http://{{}}/{KEY}/v1", f"/{KEY}/v1/chat/completions"),
+    ],
+)
+def test_the_key_reaches_only_the_server(
+    server, words, cli, tmp_path, monkeypatch, caplog, variable, address, sent
+):
+    monkeypatch.setenv("OPENAI_API_KEY", variable)
+    monkeypatch.setenv("OPENAI_BASE_URL", address.format(f"127.0.0.1:{server.server_port}"))
+    caplog.set_level(logging.DEBUG)
+    echo = f"{KEY} in {sent} is sk-01****ghij"
+    server.script(
+        word0=[error(403, echo)], word1=[completion(f"Bad {KEY}.")], word2=[listing(KEY, model=KEY)]
+    )
+
+    done = cli("evaluate", "-m", LLM, "--save", tmp_path / "saved", "--format", "json")
+    server.respond = lambda body: error(404, echo)
+    with pytest.raises(WorkbenchError) as stopped:
+        evaluate()
+
+    assert sent in (server.headers[0]["Authorization"], server.paths[0])
+    assert json.loads(done.out)["results"][0]["failures"] == 2
+    files = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+    trace = "".join(traceback.format_exception(stopped.value))
+    for text in (done.out, done.err, caplog.text, trace, *files):
+        assert "sk-01" not in text and "YW5uOnNr" not in text
+
+
+@pytest.mark.parametrize(
+    "url",
+    [f"http://a:{KEY}@127.0.0.1:9/v1", f"http://127.0.0.1:9/v1?key={KEY}", f"127.0.0.1:9/{KEY}"],
+)
+def test_the_option_url_takes_no_secret(cli, words, url):
+    err = cli("evaluate", "-m", f"{LLM}:url={url}", status=2).err
+
+    assert "llm:url" in err and KEY not in err
+
+
+def test_a_proxy_does_not_get_the_texts_of_a_local_server(server, words, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("NO_PROXY", "")
+
+    evaluate()
+
+    # A proxy is asked for the whole address.
+    assert set(server.paths) == {"/v1/chat/completions"}

@@ -1,0 +1,66 @@
+"""Against `transformers serve`. Its model cannot follow a format, so no score is checked."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import skip_or_fail
+from workbench import Workbench
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture
+def served(tmp_path):
+    """The server's address. It gets HF_HOME and the HF_HUB_ variables from the environment."""
+    if not all(map(find_spec, ("openai", "transformers", "uvicorn"))):
+        skip_or_fail("transformers[serving] or openai is not installed")
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors", "*.txt"])
+    except OSError as error:
+        skip_or_fail(f"{MODEL} cannot be downloaded: {error}")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    program = Path(sys.executable).with_name("transformers")
+    command = [program, "serve", "--host", "127.0.0.1", "--port", str(port)]
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
+    with subprocess.Popen(command, env=environment) as process:
+        try:
+            while not is_listening(port):
+                assert process.poll() is None, "the server has ended"
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+def test_a_real_reply_is_counted_kept_and_seen_to_be_cut(served, cli, home, tmp_path):
+    text = "Sea ice melts in spring, and returns in winter."
+    (tmp_path / "text.txt").write_text(text)
+    method = f"llm:model={MODEL}:url={served}:max_tokens=4"
+    command = ["extract", tmp_path / "text.txt", "-l", "en", "-m", method]
+    estimate = Workbench().estimate_extraction([text], "en", method)
+
+    first, second = cli(*command, status=2), cli(*command, status=2)
+
+    (reply,) = (json.loads(path.read_text()) for path in home.glob("replies/*/*.json"))
+    read, written = reply["tokens"]
+    assert reply["content"] and written == 4 and read / 2 < estimate["input_tokens"] < read * 2
+    assert "cut at max_tokens=4" in first.err and f"New replies: 1, of {read} input" in first.err
+    assert "Stored replies: 1" in second.err and "New replies" not in second.err

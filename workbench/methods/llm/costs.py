@@ -1,0 +1,51 @@
+"""Tokens and their price: as a server counted them, or estimated before anything is sent."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from workbench.errors import WorkbenchError
+from workbench.methods.llm.replies import Request, Tokens
+
+Price: TypeAlias = tuple[float, float]  # of a million tokens read, and of a million written
+
+_NUMBER = r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
+_BYTES_A_TOKEN = 4
+_TOKENS_A_MESSAGE, _TOKENS_A_PHRASE, _TOKENS_AN_ANSWER = 5, 6, 10
+
+
+def parse_price(text: str) -> Price | None:
+    if not text:
+        return None
+    if not (found := re.fullmatch(f"{_NUMBER}/{_NUMBER}", text)):
+        raise WorkbenchError(
+            f"Cannot use '{text}' as llm:price. Give the prices of a million input and of a "
+            "million output tokens, as in price=0.15/0.60."
+        )
+    return float(found[1]), float(found[2])
+
+
+def cost(tokens: Tokens | None, price: Price | None) -> float | None:
+    return (tokens[0] * price[0] + tokens[1] * price[1]) / 1e6 if tokens and price else None
+
+
+def total(counts: Iterable[Tokens | None]) -> Tokens | None:
+    """None if any is unknown: a part of the sum would look like a lower cost."""
+    listed = list(counts)
+    known = [each for each in listed if each]
+    sums = sum(read for read, _ in known), sum(written for _, written in known)
+    return sums if len(known) == len(listed) else None
+
+
+def estimated_tokens(request: Request, phrases: int) -> Tokens:
+    """Rough, since each model has its own tokenizer. Reasoning is not foreseen."""
+    sizes = [len(message["content"].encode()) for message in request["messages"]]
+    read = sum(sizes) // _BYTES_A_TOKEN + _TOKENS_A_MESSAGE * len(sizes)
+    return read, min(_TOKENS_AN_ANSWER + _TOKENS_A_PHRASE * phrases, request["max_tokens"])
+
+
+def money(amount: float) -> str:
+    """A small cost must not be rounded to nothing."""
+    if 0 < amount < 0.0001:
+        return "<0.0001"
+    return f"{amount:,.{4 if 0 < amount < 1 else 2}f}"

@@ -1,0 +1,115 @@
+"""Read the phrases in a model's reply. In doubt it is unreadable: prose is no list."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+_THOUGHTS = "think|thinking|thought|reasoning"
+_END_OF_REASONING = re.compile(rf"[<\[]/(?:{_THOUGHTS})[>\]]|<\|channel\|>final<\|message\|>", re.I)
+_REASONING = re.compile(rf"[<\[](?:{_THOUGHTS})[>\]]|<\|channel\|>analysis", re.I)
+_FENCE = re.compile(r"```(?:[\w-]*[ \t]*\n)?(.*?)```", re.S)
+_JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
+_NAMES_PHRASES = re.compile("key.?(?:phrase|word|term)|^(?:phrase|term|text)s?$", re.I)
+_ITEM = re.compile(r"(?:[-*+•–]\s+|\d{1,3}[.)]\s+|\d{1,3}[、．]\s*)(.+)")
+_BOLD_TERM = re.compile(r"\*\*([^*]+?)(?::\*\*|\*\*\s*[:(–—-]).*")
+_LABEL = re.compile(r"[^:：,;]*key.?(?:phrase|word)[^:：,;]*[:：]\**", re.I)
+_ENDS_SENTENCE = re.compile("[.!?。！？]$")
+_CODE = re.compile(r"[{}<>\[\]]")
+_MALFORMED = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
+# The longest phrase of a list that is no JSON, and of one that not even bullets mark as a list.
+_WORDS_IF_MARKED, _WORDS_IF_BARE, _CHARACTERS = 10, 6, 100
+_ITEMS_IF_BARE, _ITEMS_IF_SENTENCE = 3, 5
+
+
+def read_phrases(reply: str) -> list[str] | None:
+    """In order and each once, or None if the reply holds no list."""
+    answer = reply.strip()
+    try:
+        json.loads(answer)
+    except _MALFORMED:  # else a tag within it is a phrase
+        answer = _END_OF_REASONING.split(answer)[-1].strip()
+        if _REASONING.search(answer):
+            return None
+    parts = [*(each.strip() for each in reversed(_FENCE.findall(answer))), answer]
+    for read in (_from_json, _from_lines):
+        for part in parts:
+            if (found := read(part)) is not None:
+                plain = (" ".join(each.encode(errors="replace").decode().split()) for each in found)
+                return list(dict.fromkeys(filter(None, plain)))
+    return None
+
+
+def _from_json(text: str) -> list[str] | None:
+    """Of several lists the last: a model may first repeat the form that it was asked for."""
+    lists = [found for value in _values(text) if (found := _as_list(value)) is not None]
+    return lists[-1] if lists else None
+
+
+def _values(text: str) -> Iterator[object]:
+    """The whole text as JSON or as Python would print it, else the JSON values within it."""
+    with suppress(*_MALFORMED):
+        yield json.loads(text)
+        return
+    with suppress(*_MALFORMED):
+        # Python warns of an unknown escape.
+        yield ast.literal_eval(text.replace("\\'", "’").replace("\\", " "))
+        return
+    end = 0
+    while start := _JSON_START.search(text, end):
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, start.start())
+        except _MALFORMED:
+            return
+        yield value
+
+
+def _as_list(value: object) -> list[str] | None:
+    if isinstance(value, dict):
+        value = _named_value(value)
+    if not isinstance(value, list):
+        return None
+    items = [_named_value(each) if isinstance(each, dict) else each for each in value]
+    phrases = [each for each in items if isinstance(each, str)]
+    return phrases if len(phrases) == len(items) else None
+
+
+def _named_value(record: dict[object, object]) -> object:
+    """None if several names fit, as in present and absent keyphrases: their order is unknown."""
+    values = [value for name, value in record.items() if _NAMES_PHRASES.search(str(name))]
+    return record.get("keyphrases", values[0] if len(values) == 1 else None)
+
+
+def _from_lines(text: str) -> list[str] | None:
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    marked = [(len(n) - len(n.lstrip()), m[1]) for n in lines if (m := _ITEM.match(n.lstrip()))]
+    if marked:
+        # Deeper bullets explain the item above them.
+        items = [_plain(item) for indent, item in marked if indent <= marked[0][0] + 1]
+        return items if _are_phrases(items, _WORDS_IF_MARKED) else None
+    if lines and (label := _LABEL.match(lines[0])):
+        lines[0], fewest = lines[0][label.end() :], 1
+    else:
+        fewest = _ITEMS_IF_BARE
+    lines = [line.strip() for line in lines if line.strip() and not line.endswith((":", "："))]
+    if len(lines) == 1:
+        if fewest > 1 and _ENDS_SENTENCE.search(lines[0]):
+            fewest = _ITEMS_IF_SENTENCE
+        lines = re.split("[;；]" if re.search("[;；]", lines[0]) else "[,，、]", lines[0])
+    elif any(map(_ENDS_SENTENCE.search, lines)):
+        return None
+    items = list(filter(None, map(_plain, lines)))
+    return items if len(items) >= fewest and _are_phrases(items, _WORDS_IF_BARE) else None
+
+
+def _plain(item: str) -> str:
+    term = _BOLD_TERM.match(item)
+    return (term[1] if term else item).rstrip(" .,;。").strip(" *_`\"'“”„«»")
+
+
+def _are_phrases(items: list[str], most_words: int) -> bool:
+    return all(
+        len(each.split()) <= most_words and len(each) <= _CHARACTERS and not _CODE.search(each)
+        for each in items
+    )
