@@ -72,7 +72,7 @@ class PlainCollection:
             words += len(run)
         idf = log((self.size + 1) / (frequency + 1))
         in_document = {
-            "first_position": first / words,
+            "first_position": None if first is None else first / words,
             "tfidf": occurrences(phrase, document) / words * idf,
         }
         return in_document | self.set_features([self.bags[n] for n in found], bag(document))
