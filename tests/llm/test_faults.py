@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from contextlib import contextmanager
 from email.utils import formatdate
 
 import pytest
@@ -27,12 +28,15 @@ def evaluate(options="", **more):
 
 
 def test_a_busy_server_is_asked_again(server, words):
-    server.script(word0=[error(429), error(503)], word1=[Response(200, "<html>Wait</html>")])
+    server.script(
+        word0=[error(429), error(503)],
+        word1=[Response(200, "<html>Wait</html>"), completion('["wo', "abort")],
+    )
 
     (result,) = evaluate().results
 
     assert (result.metrics["P@1"], result.failures, result.input_tokens) == (1, 0, 400)
-    assert server.take() == ["word0"] * 3 + ["word1"] * 2 + words[2:]
+    assert server.take() == ["word0"] * 3 + ["word1"] * 3 + words[2:]
 
 
 def test_retry_after_is_waited_for_by_the_next_text_too(server, words, monkeypatch):
@@ -86,7 +90,7 @@ def test_requests_are_concurrent_and_bounded(server, home):
 def test_bad_replies_are_counted_failures_and_only_missing_ones_are_asked_again(server, home):
     store(home, [document(n) for n in range(8)])
     server.script(
-        word0=[completion("I would rather \x1b[31m not.")],
+        word0=[completion("I would rather \x1b[31m not, {methods}.")],
         word1=[listing("word1", finish_reason="length")],
         word2=[completion(None, "content_filter")],
         word3=[error(503)] * 2,
@@ -102,6 +106,7 @@ def test_bad_replies_are_counted_failures_and_only_missing_ones_are_asked_again(
     causes = ["no list", "cut at max_tokens", "content_filter", "HTTP 503", "llm:max_chars"]
     assert all(cause in errors[f"d{n}"] for n, cause in enumerate(causes))
     assert "Failed" in report.to_text() and "\x1b" not in report.to_text()
+    assert any("not, {methods}." in each for each in report.notices)
     server.take()
     assert evaluate().results[0].failures == 3
     assert server.take() == ["word3", "word4"]
@@ -199,26 +204,53 @@ def test_a_text_that_the_server_cut_in_silence_is_told(server, home):
     assert any("probably cut" in each and "(1 of 2 documents)" in each for each in notices)
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_a_kill_in_mid_run_costs_only_the_request_under_way(server, home, number):
+@contextmanager
+def in_mid_run(server, home):
+    """The command on eight documents, once three replies are stored and two requests hang."""
     store(home, [document(n) for n in range(8)])
-    count, reached = itertools.count(1), threading.Event()
+    count, hanging = itertools.count(1), threading.Semaphore(0)
 
     def respond(body):
-        if next(count) == 4:
-            reached.set()
+        if next(count) in (4, 5):
+            hanging.release()
             server.hang()
 
     server.respond = respond
-    command = [sys.executable, "-m", "workbench", "evaluate", "-m", f"{LLM}:concurrency=1"]
-    with subprocess.Popen(command) as process:
-        assert reached.wait(300)
-        process.send_signal(number)
-    answered = set(map(last_word, server.bodies[:3]))
-    server.take()
+    command = [sys.executable, "-m", "workbench", "evaluate", "-m", f"{LLM}:concurrency=2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert hanging.acquire(timeout=300) and hanging.acquire(timeout=300)
+            yield process
+        finally:
+            process.kill()
 
+
+def requests_to_finish(server):
+    server.take()
     assert evaluate().results[0].metrics["P@1"] == 1
-    assert server.take() == sorted({f"word{n}" for n in range(8)} - answered)
+    return len(server.take())
+
+
+def test_a_kill_in_mid_run_costs_only_the_requests_under_way(server, home):
+    with in_mid_run(server, home) as process:
+        process.kill()
+
+    assert requests_to_finish(server) == 8 - 3
+
+
+@pytest.mark.parametrize(("is_repeated", "kept"), [(False, 5), (True, 3)])
+def test_ctrl_c_waits_for_the_replies_under_way_unless_repeated(server, home, is_repeated, kept):
+    with in_mid_run(server, home) as process:
+        process.send_signal(signal.SIGINT)
+        assert "Ctrl-C again" in process.stderr.readline()
+        if is_repeated:
+            process.send_signal(signal.SIGINT)
+        else:
+            server.released.set()
+
+        assert process.wait(100) == 130 and "Traceback" not in process.stderr.read()
+
+    assert requests_to_finish(server) == 8 - kept
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,15 @@ def test_a_prompt_is_signed_by_its_content(server, words, tmp_path):
     assert first.metrics == second.metrics and first.signature != second.signature
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_prompt_as_windows_saves_it_asks_the_same(server, tmp_path, encoding):
+    (tmp_path / "prompt").write_bytes("Schlüsselwörter:\r\n{text}\r\n".encode(encoding))
+
+    Workbench().extract("Eis", "de", f"{LLM}:prompt={tmp_path / 'prompt'}")
+
+    assert server.bodies[0]["messages"] == [{"role": "user", "content": "Schlüsselwörter:\nEis"}]
+
+
 def test_a_reply_is_paid_for_once(server, words, cli, monkeypatch):
     first = evaluate()
     assert server.take() == words
@@ -103,7 +112,7 @@ def test_a_reply_is_paid_for_once(server, words, cli, monkeypatch):
     assert [len(each) for each in lists] == [1] * 6 + [0] and server.take() == ["oak"]
 
 
-def test_fresh_asks_again_only_about_its_own_texts(server, words, cli):
+def test_fresh_asks_again_only_about_its_own_texts(server, words, cli, home):
     Workbench().extract("An oak", "en", LLM)
     first = evaluate()
     server.take()
@@ -114,7 +123,7 @@ def test_fresh_asks_again_only_about_its_own_texts(server, words, cli):
 
     assert server.take() == words
     assert second.results[0].metrics["P@1"] == 0.75 and second.signature != first.signature
-    assert "replies" in cli("clean", "--only", "replies", "--force").out
+    assert str(home / "replies") in cli("clean", "--only", "replies", "--force").out
     evaluate()
     assert server.take() == words
 
@@ -191,6 +200,7 @@ def test_a_dry_run_of_extract_counts_equal_texts_once(server, cli, tmp_path):
     cli("extract", path, "-l", "auto", "-m", LLM)
     assert server.take() == ["oak", "tammi"]
     assert Workbench().estimate_extraction(["An oak", "An elm"], "en", LLM)["requests"] == 1
+    assert Workbench().estimate_extraction("An elm", "en", LLM)["requests"] == 1
 
 
 @pytest.mark.parametrize("flags", [[], ["--collection"]])
@@ -233,6 +243,7 @@ def test_examples_come_from_the_train_split_also_for_extract(server, home, cli):
     with pytest.raises(WorkbenchError, match="workbench train -l en -m llm:examples=3"):
         Workbench().extract("An oak", "en", f"{LLM}:examples=3")
 
+    assert "Say how many" in cli("train", "-m", "llm", status=2).err
     cli("train", "-m", "llm:examples=3")
     for text in "An oak", "filler5 word5":
         Workbench().extract(text, "en", f"{LLM}:examples=3")

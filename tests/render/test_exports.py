@@ -11,8 +11,9 @@ from markdown_it import MarkdownIt
 from tests.conftest import skip_or_fail
 from tests.scoring import store_gold, write_run
 from workbench import Workbench
+from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
-from workbench.render.keyphrases import render
+from workbench.render.keyphrases import Layout, render
 from workbench.workspace import Workspace
 
 NAMES = ["<script>", "=1+1", "[bold]", "50%_x", "a|*b*", "_$x$"]
@@ -111,11 +112,14 @@ def test_eleven_languages_by_eight_methods_fit_80_columns(home, tmp_path, detail
 
 
 PHRASES = [Keyphrase("=sea", 2, ((4, 8),)), Keyphrase("sea ice", 1, ((5, 12),))]
-FOUND = [("-a", "<b> =sea ice\r\n\x1b[2J", PHRASES), ("none", "", [])]
+FOUND = [
+    (Text(id="-a", text="<b> =sea ice\r\n\x1b[2J", lang="en"), PHRASES),
+    (Text(id="none", text="", lang="en"), []),
+]
 
 
 def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
-    table, html = ("".join(render(FOUND, form, True, "en")) for form in ("table", "html"))
+    table, html = ("".join(render(FOUND, Layout(form, True))) for form in ("table", "html"))
 
     assert "a higher score is better" in table
     assert "<b> [[=sea ice]]\n\ufffd[2J" in table
@@ -123,7 +127,7 @@ def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
 
 
 def test_keyphrases_as_csv():
-    assert "".join(render(FOUND, "csv", False, "en")).splitlines() == [
+    assert "".join(render(FOUND, Layout("csv"))).splitlines() == [
         "id,rank,keyphrase,score,count,features",
         "'-a,1,'=sea,2,1,",
         "'-a,2,sea ice,1,1,",

@@ -129,7 +129,7 @@ class Extracting(InWorkspace):
         markup: str | None = None,
     ) -> Facts:
         """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
-        check_texts(texts)
+        check_texts(texts := [texts] if isinstance(texts, str) else texts)
         job = Job(self._workspace, lang, method, model, Choice(), seed, Wishes())
         return job.estimate(_usable(texts, job, _known(markup)))
 

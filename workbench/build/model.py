@@ -109,6 +109,8 @@ def _store_examples(
 def _learners(experiment: Experiment) -> dict[str, Method]:
     learners = {method.label: method for method in choose_methods(experiment.methods).values()}
     for label, method in learners.items():
+        if isinstance(method, Llm) and not method.learns:
+            raise WorkbenchError("To train llm is to store examples. Say how many: llm:examples=3")
         if not method.learns:
             raise WorkbenchError(
                 f"{label} needs no training. Use it as it is: "

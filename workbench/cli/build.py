@@ -303,7 +303,8 @@ def clean(
     """Show, and with --force free, what the workspace can do without.
 
     That is stored runs, caches, drafts of interrupted builds, and data that a rebuild has replaced.
-    Gold sets, references, indexes, models and saved evaluations stay.
+    Gold sets, references, indexes, models and saved evaluations stay. So do a language model's
+    replies, in the workspace's folder "replies", unless --only names them.
 
     \b
     Examples:

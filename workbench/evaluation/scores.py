@@ -185,6 +185,7 @@ class Section:
                 "all methods"
                 if len(names) == len(self.results) > _MOST_NAMES
                 else ", ".join(names),
+                1,  # a later one is part of a quoted error or reply
             )
             for text, names in concerned.items()
         )

@@ -1,6 +1,7 @@
 """What the workspace holds, and which methods there are, as text for the terminal."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -15,7 +16,7 @@ _KINDS = {
     "drafts": "builds that were interrupted",
     "superseded": "data that a rebuild has replaced",
     "downloads": "the files that setup fetched",
-    "replies": "language models' replies, which may have been paid for",
+    "replies": "language models' replies, perhaps paid for",
 }
 
 
@@ -124,8 +125,8 @@ def estimate_summary(estimates: Sequence[Facts]) -> str:
         if each["cost"] is not None:
             usual, most = money(each["cost"]), money(each["cost_at_limit"])
             lines.append(f"  Cost           about {usual}, and {most} at that limit")
-    ending = "Nothing was sent. Tokens are guessed from the texts' size, and may be twice as many."
-    return printable("\n".join([*lines, fill(ending, 80)]))
+    ending = "Nothing was sent. Tokens are guessed from size, and may be twice as many."
+    return printable("\n".join([*lines, ending]))
 
 
 def cleaning_summary(found: Sequence[Facts], force: bool) -> str:
@@ -135,6 +136,8 @@ def cleaning_summary(found: Sequence[Facts], force: bool) -> str:
     for kind, meaning in _KINDS.items():
         if sizes := [each["bytes"] for each in found if each["kind"] == kind]:
             lines.append(f"{kind:<11}{len(sizes):>6,}{decimal(sum(sizes)):>12}  {meaning}")
+    if replies := [each["path"] for each in found if each["kind"] == "replies"]:
+        lines.append(printable(f"The folder of the replies: {Path(replies[0]).parent}"))
     total = decimal(sum(each["bytes"] for each in found))
     if not found:
         return "There is nothing to free."

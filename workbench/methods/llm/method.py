@@ -140,8 +140,8 @@ class Llm(Method):
         failure = ""
         if reply.finish_reason == "length":
             failure = f"the reply was cut at max_tokens={self.max_tokens}, or at the context's end"
-        elif reply.finish_reason in ("content_filter", "error", "abort"):
-            failure = f"the server ended the reply ({reply.finish_reason})"
+        elif reply.finish_reason == "content_filter":
+            failure = "the server ended the reply (content_filter)"
         elif phrases is None:
             quoted = self.session.server.address.without_secrets(reply.content)
             failure = f"the reply holds no list of phrases: {quoted[:_QUOTED_CHARACTERS]!r}"

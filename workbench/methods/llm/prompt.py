@@ -50,6 +50,8 @@ def read_prompt(file: str) -> str:
     check_files([path := Path(file).expanduser()])
     if path.is_dir() or not (prompt := read_text(path).strip()):
         raise WorkbenchError(f"{path} holds no prompt. Give llm:prompt a text file.")
+    # Other line ends would make other requests, which are paid for again.
+    prompt = "\n".join(prompt.splitlines())
     return prompt if "{text}" in prompt else f"{prompt}\n\n{{text}}"
 
 

@@ -148,6 +148,8 @@ class Server:
 
     def _reply(self, completion: dict[str, Any], refused: set[str]) -> Reply:
         choice = completion["choices"][0]
+        if choice.get("finish_reason") in ("error", "abort"):  # the server's fault, so not kept
+            raise _FailedAttemptError("the server broke off the reply", 200)
         content = choice["message"].get("content") or ""
         if not isinstance(content, str):
             content = "".join(part["text"] for part in content if part["type"] == "text")

@@ -1,13 +1,16 @@
 """One job's dealings with a model: stored replies first, then the server, and a tally of both."""
 
+import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from workbench.errors import UnreachableError, WorkbenchError
+from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.methods.llm.costs import Price, cost, money, total
 from workbench.methods.llm.replies import Reply, ReplyStore, Request, Tokens
 from workbench.methods.llm.server import RequestError, Server, TooLongError
@@ -78,15 +81,30 @@ class Session:
 
 @dataclass(frozen=True, kw_only=True)
 class RequestThreads(Workers):
-    """After Ctrl-C, they finish and keep the replies that are under way, but retry nothing."""
+    """After Ctrl-C or an error they retry nothing, but keep the replies that are under way."""
 
     server: Server
 
     @contextmanager
     def _pool(self) -> Iterator[Submit]:
-        with super()._pool() as submit:
-            try:
-                yield submit
-            except BaseException:
-                self.server.stop()
-                raise
+        # Unlike an executor's threads, these don't hold up the exit after a second Ctrl-C.
+        from multiprocessing.pool import ThreadPool
+
+        pool = ThreadPool(self.count)
+
+        def submit(task: Callable[[Any], Any], item: Any) -> Future[Any]:
+            future: Future[Any] = Future()
+            pool.apply_async(task, [item], {}, future.set_result, future.set_exception)
+            return future
+
+        try:
+            yield submit
+        except BaseException as error:
+            self.server.stop()
+            if isinstance(error, KeyboardInterrupt):
+                notice("Waiting to keep the replies that are under way. Ctrl-C again drops them.")
+            raise
+        finally:
+            pool.close()
+            if not sys.is_finalizing():
+                pool.join()
