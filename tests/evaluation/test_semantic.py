@@ -2,11 +2,9 @@
 
 import json
 import sys
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.scoring import document, store, store_gold, write_run
@@ -17,22 +15,26 @@ from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
 
-# Unit vectors. With oak and sea as the axes, a phrase's cosines with them are its two numbers.
-VECTORS = {
-    "oak": (1, 0),
-    "sea": (0, 1),
-    "tree": (0.8, 0.6),
-    "lake": (0.28, 0.96),
-    "tax": (-0.6, -0.8),
-    "oaks": (0.6, -0.8),
-}
+# The encoder puts the last at a negative cosine from "oak" and "sea".
+FAR = "he was not elected in the spring of 1998"
+PHRASES = ["oak", "sea", "tree", "lake", FAR]
 
 
-@pytest.fixture
-def plane(monkeypatch):
-    encoder = SimpleNamespace(phrases=lambda texts: np.array([VECTORS[each] for each in texts]))
-    monkeypatch.setattr(semantic, "load_encoder", lambda *names: encoder)
-    monkeypatch.setattr(semantic, "encoder_version", lambda name: "plane@1")
+@pytest.fixture(scope="module")
+def cosine(encoder):
+    """By pair of phrases, straight from the encoder's library."""
+    from sentence_transformers import SentenceTransformer
+
+    from workbench.methods.neural.hub import model_files
+
+    model, texts = SentenceTransformer(str(model_files(encoder).folder)), [*PHRASES, "oaks"]
+    vectors = model.encode(texts)
+    table = model.similarity(vectors, vectors).tolist()
+    return {(a, b): table[i][j] for i, a in enumerate(texts) for j, b in enumerate(texts)}
+
+
+def close_to(expected):
+    return pytest.approx(expected, abs=1e-4)
 
 
 def metrics(phrases, names="SemP,SemR,SemF1", k=10):
@@ -40,50 +42,45 @@ def metrics(phrases, names="SemP,SemR,SemF1", k=10):
     return [found[f"{name}@{k}"] for name in names.split(",")]
 
 
-@pytest.mark.parametrize(
-    ("phrases", "k", "precision", "recall"),
-    [
-        (["Tree", "lake", "tax"], 10, (0.8 + 0.96 + 0) / 3, (0.8 + 0.96) / 2),
-        (["tree", "lake", "tax"], 1, 0.8, (0.8 + 0.6) / 2),
-        (["tree", "trees", "tax", "lake"], "N", 0.8 / 2, (0.8 + 0.6) / 2),  # a repeat is dropped
-        (["oaks"], "M", 1, (1 + 0) / 2),  # a match is 1, whatever its cosine
-        (["tax"], 10, 0, 0),
-        ([], 10, 0, 0),
-    ],
-)
-def test_figures_worked_out_by_hand(plane, home, phrases, k, precision, recall):
+def test_figures_worked_out_by_hand(cosine, home):
     store_gold(home, {"a": ["oak", "Sea"]})
-    f1 = 2 / (1 / precision + 1 / recall) if precision else 0
+    tree, lake = cosine["tree", "oak"], cosine["lake", "sea"]  # each with its nearest gold
+    both = tree + cosine["tree", "sea"]
 
-    assert metrics(phrases, k=k) == pytest.approx([precision, recall, f1])
+    def with_f1(precision, recall):
+        return close_to([precision, recall, 2 / (1 / precision + 1 / recall)])
+
+    assert metrics(["Tree", "lake", FAR]) == with_f1((tree + lake + 0) / 3, (tree + lake) / 2)
+    assert metrics(["tree", "lake", FAR], k=1) == with_f1(tree, both / 2)
+    # A repeat is dropped before the cut.
+    assert metrics(["tree", "trees", FAR, "lake"], k="N") == with_f1(tree / 2, both / 2)
+    # A match is 1, whatever its cosine.
+    assert metrics(["oaks"], k="M") == with_f1(1, (1 + cosine["oaks", "sea"]) / 2)
+    assert metrics([FAR]) == metrics([]) == [0, 0, 0]
 
 
-def test_an_entrys_nearest_form_stands_for_it(plane, home):
+def test_an_entrys_nearest_form_stands_for_it(cosine, home):
     store(home, [GoldDocument("a", "en", "", "Oak.", ("oak",), (("oak", "sea"),))])
 
-    assert metrics(["lake"]) == pytest.approx([0.96] * 3)
+    assert metrics(["lake"]) == close_to([cosine["lake", "sea"]] * 3)
 
 
-WORDS = st.lists(st.sampled_from(["oak", "sea", "tree", "lake", "tax"]), unique=True)
+LISTS = st.lists(st.sampled_from(PHRASES), min_size=1, unique=True)
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(WORDS.filter(bool), WORDS.filter(bool), st.integers(1, 5))
-def test_it_is_the_papers_formula(plane, gold, phrases, k):
+@given(LISTS, LISTS, st.integers(1, 5))
+def test_it_is_the_papers_formula(cosine, gold, phrases, k):
     keys = GoldKeys(GoldDocument("a", "en", "", "", tuple(gold)), Matcher("porter"))
 
     ((found,),) = semantic.with_similarities([(keys, [phrases], [match(keys, phrases, k)])], [k])
 
     def credit(these, those):
-        best = (max(0, *(np.dot(VECTORS[a], VECTORS[b]) for b in those)) for a in these)
-        return sum(best) / len(these)
+        return sum(max(0, *(cosine[a, b] for b in those)) for a in these) / len(these)
 
-    assert found.semantic[k] == pytest.approx(
-        (credit(phrases[:k], gold), credit(gold, phrases[:k]))
-    )
+    assert found.semantic[k] == close_to((credit(phrases[:k], gold), credit(gold, phrases[:k])))
 
 
-def test_a_saved_evaluation_gets_them_only_on_request(plane, home, cli, tmp_path):
+def test_a_saved_evaluation_gets_them_only_on_request(cosine, encoder, home, cli, tmp_path):
     store_gold(home, {name: ["oak"] for name in "abcdefg"})
     near, far = (
         write_run(tmp_path / f"{word}.jsonl", {name: [word] for name in "abcdefg"})
@@ -97,16 +94,17 @@ def test_a_saved_evaluation_gets_them_only_on_request(plane, home, cli, tmp_path
     assert "Sem" not in plain and "encoder" not in plain
     report = json.loads(out)
     tree = report["results"][0]
-    assert tree["intervals"]["SemF1@10"] == pytest.approx([0.8, 0.8])
+    assert tree["intervals"]["SemF1@10"] == close_to([cosine["tree", "oak"]] * 2)
     # All seven documents favour one run: two of the 128 ways to swap them are as extreme.
     compared = tree["comparisons"]["SemF1@10"]
-    assert (compared["difference"], compared["p"]) == pytest.approx((0.8 - 0.28, 2 / 128))
-    assert "|encoder:plane@1|" in tree["signature"] and "|encoder:plane@1|" in report["signature"]
+    lead = cosine["tree", "oak"] - cosine["lake", "oak"]
+    assert (compared["difference"], compared["p"]) == close_to((lead, 2 / 128))
+    assert all(f"|encoder:{encoder}@" in each["signature"] for each in (tree, report))
     for output in ("table", "markdown", "latex", "html", "csv"):
         assert "SemF1@10" in cli("score", tmp_path / "saved", far, *flags, "--format", output).out
 
 
-def test_tuning_chooses_by_them(plane, home):
+def test_tuning_chooses_by_them(cosine, home):
     store(home, [document(n, "oak") for n in range(10)])
 
     def say(text, word=""):
@@ -115,7 +113,7 @@ def test_tuning_chooses_by_them(plane, home):
     tune = {"say": {"word": ["lake", "tree"]}}
     (result,) = Workbench().evaluate(methods=say, tune=tune, metrics="SemF1@10").results
 
-    assert result.metrics["SemF1@10"] == pytest.approx(0.8)
+    assert result.metrics["SemF1@10"] == close_to(cosine["tree", "oak"])
 
 
 def test_what_cannot_be_scored_is_refused_before_a_method_runs(home, monkeypatch):
@@ -131,19 +129,13 @@ def test_what_cannot_be_scored_is_refused_before_a_method_runs(home, monkeypatch
     assert texts == []
 
 
-def test_the_real_encoder_gives_what_its_library_does(encoder, home):
-    from sentence_transformers import SentenceTransformer
+def test_a_paraphrase_earns_credit_in_another_language_than_english(encoder, home):
+    store_gold(home, {"a": ["Klimawandel"]}, "de")
 
-    from workbench.methods.neural.hub import model_files
+    exact, near = metrics(["globale Erwärmung"], "F1,SemF1")
+    (unrelated,) = metrics(["Steuerrecht"], "SemF1")
 
-    gold, phrases = ["Meereis", "Klimawandel"], ["globale Erwärmung", "Packeis", "Steuerrecht"]
-    store_gold(home, {"a": gold}, "de")
-    model = SentenceTransformer(str(model_files(encoder).folder))
-    vectors = (model.encode([each.lower() for each in side]) for side in (phrases, gold))
-    cosines = model.similarity(*vectors).clamp(min=0).numpy()
-
-    expected = [cosines.max(axis=1).mean(), cosines.max(axis=0).mean()]
-    assert metrics(phrases, "SemP,SemR") == pytest.approx(expected, abs=1e-4)
+    assert exact == 0 and near > 0.5 > unrelated
 
 
 def test_the_share_of_phrases_that_are_not_in_the_text(home):
