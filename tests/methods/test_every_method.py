@@ -16,8 +16,10 @@ from workbench.methods.registry import BUILT_IN, parse_method
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
-# YAKE cuts its own words, and is reported as its makers wrote it.
-METHODS = [name for name in BUILT_IN if name != "yake"]
+# YAKE cuts its own words, and a language model writes its own. Both are reported as they answer.
+METHODS = [name for name in BUILT_IN if name not in ("yake", "llm")]
+WITH_ENCODER = ("keybert", "embedrank", "ranker+neural")
+SHIPPED = ("ranker", "ranker+neural")
 LANGS = ("en", "de", "it", "fi", "el")
 
 
@@ -28,22 +30,28 @@ def trained(tmp_path_factory):
         paths = [files("workbench.gold") / "demo" / f"{lang}.xml"]
         Workbench(home).build_gold(lang, "demo", paths, min_links=2, jobs=1)
         build_index(Workspace(home), lang, paths, workers=Workers(1))
-    learners = [name for name in METHODS if name != "ranker" and parse_method(name).learns]
+    learners = [name for name in METHODS if name not in SHIPPED and parse_method(name).learns]
     Workbench(home).train("demo", None, learners, jobs=1)
     return home
 
 
 @pytest.fixture(params=METHODS)
 def extract(request, trained):
+    if request.param in WITH_ENCODER:
+        request.getfixturevalue("encoder")
+
     def run(lang, text, times=3):
         text = "\n\n".join([text] * times)
         found = Workbench(trained).extract(text, lang, request.param, top=200)
+        if request.param == "related":  # the phrases without spans come from other articles
+            found = [each for each in found if each.spans]
         for each in found:
             assert math.isfinite(each.score)
             stretches = (unicodedata.normalize("NFC", text[a:b]) for a, b in each.spans)
             assert each.text in [" ".join(stretch.split()) for stretch in stretches]
         return found
 
+    run.has_encoder = request.param in WITH_ENCODER
     return run
 
 
@@ -63,7 +71,7 @@ def test_no_phrase_crosses_punctuation(extract):
     ("lang", "text", "wanted"),
     [
         ("en", "Batteries of the lighthouses failed.", {"Batteries"}),
-        ("en", "Carbon-14. Half-timbered barns.", {"Carbon-14", "Half-timbered"}),
+        ("en", "Carbon-14. Half-life tables.", {"Carbon-14", "Half-life"}),
         ("en", "Our R&D, C++ and C#.", {"R&D", "C++", "C#"}),
     ],
 )
@@ -95,13 +103,16 @@ def test_next_to_no_text(extract, text):
 
 @pytest.mark.parametrize("sentence", ["Rivers carry silt. ", "Rivers carry silt "])
 def test_a_long_repetitive_text(extract, sentence):
-    assert words(extract("en", sentence * 20_000, times=1)) <= {"Rivers", "carry", "silt"}
+    repeats = 100 if extract.has_encoder else 20_000  # a few of an encoder's windows
+    assert words(extract("en", sentence * repeats, times=1)) <= {"Rivers", "carry", "silt"}
 
 
 def test_the_hash_seed_changes_nothing(trained):
+    # Loading the encoder in two more processes would take longer than all other tests here.
+    names = [name for name in (*METHODS, "yake") if name not in WITH_ENCODER]
     script = (
         "from workbench import Workbench\n"
-        f"for name in {list(BUILT_IN)}:\n"
+        f"for name in {names}:\n"
         f"    print(Workbench({str(trained)!r}).extract('oak, elm, ash, fir, yew', 'en', name))"
     )
     first, second = (
@@ -110,4 +121,4 @@ def test_the_hash_seed_changes_nothing(trained):
         )
         for seed in "12"
     )
-    assert first == second and first.count(b"oak") >= len(BUILT_IN) - 3
+    assert first == second and first.count(b"oak") >= len(names) - 3
