@@ -29,6 +29,11 @@ from workbench.methods.llm.parsing import read_phrases
         "Avainsanat:\nsea ice\nfjord\nmoraine",
         "**Keyphrases:** sea ice, fjord, moraine.",
         "sea ice; fjord; moraine",
+        '{"avainsanat": ["sea ice", "fjord", "moraine"]}',
+        "1.sea ice\n2.fjord\n3.moraine",
+        "1. sea ice 2. fjord, 3. moraine",
+        "- sea ice, fjord, moraine",
+        '1. sea ice - frozen water\n2. "fjord": an inlet\n3. moraine – a ridge of debris',
         "sea ice、fjord、moraine",
     ],
 )
@@ -56,6 +61,7 @@ def test_the_forms_that_models_answer_in(reply):
         '{"present_keyphrases": ["fjord"], "absent_keyphrases": ["Norway"]}',
         "<html>\n<body>\nBad gateway\n</body>\n</html>",
         pytest.param("[" * 100_000, id="deep"),
+        pytest.param("keyword" * 30_000, id="looping"),
     ],
 )
 def test_what_is_no_list_is_unreadable(reply):
@@ -66,7 +72,9 @@ def test_an_empty_list_is_an_answer():
     assert read_phrases('{"keyphrases": []}') == read_phrases("[]") == []
 
 
-def test_numbers_and_signs_that_belong_to_a_phrase_stay():
+def test_numbers_and_signs_that_belong_to_a_phrase_stay(recwarn):
+    assert read_phrases("- Alien: Covenant\n- film") == ["Alien: Covenant", "film"]
+    assert read_phrases("3in disk, tape, drum") == ["3in disk", "tape", "drum"] and not recwarn
     assert read_phrases("3.5 inch disk\n.NET\nC++\n-ism") == [
         "3.5 inch disk",
         ".NET",

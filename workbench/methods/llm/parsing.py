@@ -11,10 +11,13 @@ _END_OF_REASONING = re.compile(rf"[<\[]/(?:{_THOUGHTS})[>\]]|<\|channel\|>final<
 _REASONING = re.compile(rf"[<\[](?:{_THOUGHTS})[>\]]|<\|channel\|>analysis", re.I)
 _FENCE = re.compile(r"```(?:[\w-]*[ \t]*\n)?(.*?)```", re.S)
 _JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
+_PYTHON_START = re.compile(r"""[\[{\s]+["']""")
 _NAMES_PHRASES = re.compile("key.?(?:phrase|word|term)|^(?:phrase|term|text)s?$", re.I)
-_ITEM = re.compile(r"(?:[-*+•–]\s+|\d{1,3}[.)]\s+|\d{1,3}[、．]\s*)(.+)")
+_ITEM = re.compile(r"(?:[-*+•–]\s+|\d{1,3}[.)](?!\d)\s*|\d{1,3}[、．]\s*)(.+)")
+_WITHIN_A_LINE = re.compile(r"[,;]?\s\d{1,3}[.)]\s|[,;]\s")
+_EXPLANATION = re.compile(r":\s|\s[–—-]\s")
 _BOLD_TERM = re.compile(r"\*\*([^*]+?)(?::\*\*|\*\*\s*[:(–—-]).*")
-_LABEL = re.compile(r"[^:：,;]*key.?(?:phrase|word)[^:：,;]*[:：]\**", re.I)
+_LABEL = re.compile(r"[^:：,;]{0,80}key.?(?:phrase|word)[^:：,;]{0,80}[:：]\**", re.I)
 _ENDS_SENTENCE = re.compile("[.!?。！？]$")
 _CODE = re.compile(r"[{}<>\[\]]")
 _MALFORMED = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
@@ -53,9 +56,10 @@ def _values(text: str) -> Iterator[object]:
         yield json.loads(text)
         return
     with suppress(*_MALFORMED):
-        # Python warns of an unknown escape.
-        yield ast.literal_eval(text.replace("\\'", "’").replace("\\", " "))
-        return
+        # Python would print warnings about prose, and about an unknown escape.
+        if _PYTHON_START.match(text):
+            yield ast.literal_eval(text.replace("\\'", "’").replace("\\", " "))
+            return
     end = 0
     while start := _JSON_START.search(text, end):
         try:
@@ -67,7 +71,9 @@ def _values(text: str) -> Iterator[object]:
 
 def _as_list(value: object) -> list[str] | None:
     if isinstance(value, dict):
-        value = _named_value(value)
+        # A model may translate the name of the list too.
+        is_alone = len(value) == 1 and "error" not in str(*value).lower()
+        value = next(iter(value.values())) if is_alone else _named_value(value)
     if not isinstance(value, list):
         return None
     items = [_named_value(each) if isinstance(each, dict) else each for each in value]
@@ -87,6 +93,10 @@ def _from_lines(text: str) -> list[str] | None:
     if marked:
         # Deeper bullets explain the item above them.
         items = [_plain(item) for indent, item in marked if indent <= marked[0][0] + 1]
+        if len(items) == 1:
+            items = _WITHIN_A_LINE.split(items[0])
+        elif all(map(_EXPLANATION.search, items)):  # a single one may be a title
+            items = [_plain(_EXPLANATION.split(item)[0]) for item in items]
         return items if _are_phrases(items, _WORDS_IF_MARKED) else None
     if lines and (label := _LABEL.match(lines[0])):
         lines[0], fewest = lines[0][label.end() :], 1
