@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The reports and the shipped model are built in a workspace of their own.
 REMAKE := DATA="$(abspath $(DATA))" WORKBENCH_HOME="$(CURDIR)/.work/reports" PATH="$(CURDIR)/$(BIN):$$PATH"
 
-.PHONY: demo test lint bench reports model prepared data
+.PHONY: demo test lint bench reports model head prepared data
 
 demo: .venv/.installed
 	$(BIN)/workbench evaluate --demo
@@ -29,6 +29,9 @@ reports: prepared
 
 model: prepared
 	$(REMAKE) python -m scripts.ranker_model
+
+head: prepared
+	$(REMAKE) python -m scripts.neural_head
 
 prepared: data .venv/.installed-test
 	$(REMAKE) bash reports/remake/prepare.sh

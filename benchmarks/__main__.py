@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from benchmarks import builds, commands, extraction, qpp
+from benchmarks import builds, commands, embeddings, extraction, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
 from benchmarks.harness import SCRATCH, Cost, measure
 
@@ -56,6 +56,11 @@ def extract() -> Iterator[Row]:
         yield from _rows(f"`{method}`", "YAKE", "words", ours, yake)
         if method != "ranker":
             yield from _rows(f"`{method}`", "rake-nltk", "words", ours, rake)
+
+
+def keybert() -> Iterator[Row]:
+    ours, package = ([measure(setup, 200)] for setup in (embeddings.ours, embeddings.package))
+    yield from _rows("`keybert`", "KeyBERT", "abstracts", ours, package)
 
 
 def features() -> Iterator[Row]:
@@ -145,7 +150,18 @@ def jobs() -> Iterator[Row]:
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     group.__name__: group
-    for group in (extract, features, large_index, reference, index, dump, start, stream, jobs)
+    for group in (
+        extract,
+        keybert,
+        features,
+        large_index,
+        reference,
+        index,
+        dump,
+        start,
+        stream,
+        jobs,
+    )
 }
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def _own_references(
         yield open_reference(slot)
 
 
-def _write(path: Path, content: Mapping[str, object]) -> Path:
+def write_json(path: Path, content: Mapping[str, object]) -> Path:
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(content, separators=(",", ":")) + "\n", "utf-8")
     return path
@@ -162,10 +162,10 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
         if exclusions:
             details = {"method": Ranker.name, "options": {}, "built_with": {}}
             content = with_training_record(model.to_json(), details, seen)
-            return _write(workspace.home / f"ranker-{model.hash}.json", content)
+            return write_json(workspace.home / f"ranker-{model.hash}.json", content)
         with replacing(SHIPPED_SKETCH_FILE) as temporary, temporary.open("wb") as file:
             sketch([document.text for document in seen]).save_coarsely(file)
-        return _write(SHIPPED_FILE, model.to_json())
+        return write_json(SHIPPED_FILE, model.to_json())
 
     for left_out in (set(each.split(",")) for each in exclusions or [""]):
         print(train(tuple(each for each in SOURCES if left_out.isdisjoint((each.lang, each.name)))))

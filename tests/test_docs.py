@@ -106,4 +106,4 @@ def test_the_reports_are_remade_with_public_names_alone():
         imports = re.findall(
             r"^\s*(?:from|import) ((?:workbench|scripts)\S*)", script.read_text("utf-8"), re.M
         )
-        assert set(imports) == {"workbench"}, script
+        assert set(imports) <= {"workbench"}, script

@@ -20,8 +20,10 @@ BUILT_IN = {
     "indoc": "qpp.method:InDoc",
     "qpp": "qpp.method:Qpp",
     "indoc+qpp": "qpp.method:InDocQpp",
+    "related": "qpp.related:Related",
     "ranker": "ranker.method:Ranker",
     "ranker+qpp": "ranker.method:RankerQpp",
+    "ranker+neural": "neural.joined:RankerNeural",
     "kea": "kea:Kea",
     "firstphrases": "firstphrases:FirstPhrases",
     "kpminer": "kpminer:KpMiner",
@@ -33,6 +35,7 @@ BUILT_IN = {
     "embedrank": "neural.embedrank:EmbedRank",
     "yake": "peers:Yake",
     "rake": "peers:Rake",
+    "llm": "llm.method:Llm",
 }
 DEFAULT_METHOD = "ranker"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")

@@ -51,7 +51,7 @@ def marginal_relevance(
 ) -> Iterator[tuple[int, float]]:
     """Rows and their scores, which never rise. The first is the nearest to the text."""
     relevance = (1 - diversity) * _standardised(cosines[:, None])[:, 0]
-    between = (vectors @ vectors.T).astype(np.float64).round(_DECIMALS)
+    between: Floats = (vectors @ vectors.T).astype(np.float64).round(_DECIMALS)
     np.fill_diagonal(between, np.nan)
     between = _standardised(between)
     nearest, row = np.full(len(cosines), np.nanmin(between)), int(cosines.argmax())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -17,11 +17,13 @@ _TOKENS_A_BATCH = 2_048
 _PHRASES_KEPT = 100_000
 _LONGEST_WINDOW = 512  # tokens. Attention takes quadratic time
 _MOST_CHARACTERS_A_TOKEN = 20
+_MIDDLE_LAYER = 5 / 12  # of the depth. It holds more of the grammar than the last does
+_SAMPLE_SIZE = 8
 
 
 class TokenStates(NamedTuple):
     ends: Ints  # of the encoder's tokens, in characters
-    values: Floats  # a row for each, with the layers side by side
+    values: Floats  # a row for each, with a middle layer and the last side by side
 
 
 def encoder_version(name: str) -> str:
@@ -100,7 +102,12 @@ class Encoder:
         ]
         return np.asarray(np.concatenate(vectors, dtype=np.float32)[np.argsort(order)])
 
-    def token_states(self, text: str, layers: Sequence[int], limit: int) -> TokenStates:
+    @cached_property
+    def sample(self) -> Floats:
+        """A few of its states for a fixed text. They tell it from other encoders."""
+        return self.token_states("keyphrase", 1).values[0, -_SAMPLE_SIZE:]
+
+    def token_states(self, text: str, limit: int) -> TokenStates:
         """Of the first `limit` tokens, which are read in windows."""
         import torch
 
@@ -114,8 +121,8 @@ class Encoder:
             with torch.inference_mode():
                 inputs = torch.tensor(window, device=self._model.device)
                 hidden = network(inputs, output_hidden_states=True).hidden_states
-                chosen = torch.cat([hidden[layer][0, 1:-1] for layer in layers], 1)
-            states.append(chosen.float().cpu().numpy())
+                middle = hidden[round(_MIDDLE_LAYER * (len(hidden) - 1))]
+                states.append(torch.cat((middle, hidden[-1]), 2)[0, 1:-1].half().cpu().numpy())
         return TokenStates(np.array(ends, np.int64), np.concatenate(states))
 
     def _windows(self, text: str) -> list[tuple[str, int]]:

@@ -47,12 +47,10 @@ class KeyBert(EmbeddingMethod):
     def version(self) -> str:
         return f"keybert@{version('keybert')}+{super().version}"
 
-    @property
-    def caveats(self) -> tuple[str, ...]:
-        return (_READS_THE_OPENING,) if self.candidates == "own" else ()
-
     def check(self, language: Language) -> None:
         require("keybert")
+        if self.candidates == "own":
+            notice(f"{self.label} {_READS_THE_OPENING}")
         if self.candidates == "own" and not language.tokenizer.spaced:
             notice(f"{self.label} cannot cut {language.name} into words. Leave out candidates=own.")
         super().check(language)

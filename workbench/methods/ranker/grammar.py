@@ -48,7 +48,7 @@ def noun_phrase_probability(pooling: Pooling, reading: Reading) -> Floats:
 
 
 def is_noun_phrase(pooling: Pooling, reading: Reading) -> Bools:
-    """Whether a phrase is likely one, and somewhere has no noun or adjective right beside it."""
+    """Whether a phrase is likely one, and repeats or has no noun or adjective right beside it."""
     phrases, classes, tokens = pooling.phrases, reading.classes, reading.tokens
     if not len(phrases):
         return np.zeros(0, np.bool_)
@@ -59,7 +59,7 @@ def is_noun_phrase(pooling: Pooling, reading: Reading) -> Bools:
         may_be_inside |= (classes[C.PREPOSITION] > 0.5) & (reading.head == "first")
     goes_on = nominal[:-1] & nominal[1:] & (tokens.breaks[1:] == Break.NONE)
     is_cut = np.append(False, goes_on)[phrases.places] | np.append(goes_on, False)[pooling.ends]
-    is_whole = (pooling.mean(is_cut * 1.0) < 1) | (not tokens.tokenizer.spaced)
+    is_whole = ~is_cut[phrases.bounds[:-1]] | (phrases.counts > 1) | (not tokens.tokenizer.spaced)
     is_likely = noun_phrase_probability(pooling, reading) > 0.5
     return np.asarray(is_whole & is_likely & ~phrases.any_word(~may_be_inside))
 

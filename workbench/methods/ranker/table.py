@@ -49,7 +49,7 @@ def describe(document: Document, needs: Need, edition: int) -> Table:
 
 
 def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
-    """The candidates that are likely to be noun phrases, and that are whole at least once.
+    """The candidates that are likely to be noun phrases, and that are whole or repeated.
 
     Without word classes, these are the runs between stop words.
     """

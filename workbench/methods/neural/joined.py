@@ -1,0 +1,115 @@
+"""The method `ranker+neural`: the ranker's score plus a head's. docs/neural.md describes it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.errors import WorkbenchError
+from workbench.language import Language
+from workbench.methods.base import Example, Parallel
+from workbench.methods.document import Document, Resources
+from workbench.methods.neural.encoder import (
+    DEFAULT_ENCODER,
+    Encoder,
+    TokenStates,
+    encoder_version,
+    load_encoder,
+)
+from workbench.methods.ranker.method import Ranker
+from workbench.methods.ranker.table import Table
+
+SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
+_TOKENS_READ = 500
+_WEIGHT = 1.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EncodedTable(Table):
+    states: TokenStates
+
+
+@dataclass(frozen=True)
+class RankerNeural(Ranker):
+    name = "ranker+neural"
+    summary = "ranker, joined with a small network over an encoder's states; neural extra"
+
+    encoder: str = DEFAULT_ENCODER
+    _head: Any = field(default=None, repr=False, kw_only=True)  # a Head, whose module needs torch
+
+    @property
+    def parallel(self) -> Parallel:
+        """Torch uses all cores, or the GPU, with one copy of the model."""
+        return "serial"
+
+    @property
+    def version(self) -> str:
+        head = self._head.hash[:12] if self._head and self.model else ""
+        return "+".join(filter(None, (super().version, head, encoder_version(self.encoder))))
+
+    def check(self, language: Language) -> None:
+        super().check(language)
+        encoder_version(self.encoder)
+
+    def load(self, resources: Resources) -> None:
+        super().load(resources)
+        _ = self._encoder
+
+    def describe(self, document: Document) -> Table:
+        table = super().describe(document)
+        if not len(table.phrases):
+            return table
+        states = self._encoder.token_states(table.phrases.tokens.text, _TOKENS_READ)
+        return EncodedTable(*(getattr(table, each.name) for each in fields(table)), states=states)
+
+    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
+        from workbench.methods.neural.head import Head, TrainingText
+
+        with_trees, random = super().fit(examples, seed), np.random.default_rng(seed)
+        texts = [
+            TrainingText.of(each.table, each.table.states, each.labels, random)
+            for each in examples
+            if isinstance(each.table, EncodedTable) and each.labels.any()
+        ]
+        return replace(with_trees, _head=Head.learn(texts, self._encoder.sample, seed))
+
+    def dump_model(self) -> dict[str, Any]:
+        return super().dump_model() | {"head": self._head and self._head.to_json()}
+
+    def with_model(self, model: dict[str, Any]) -> Self:
+        return super().with_model(model)._with_head(model["head"])
+
+    def with_shipped_model(self) -> Self | None:
+        shipped = super().with_shipped_model()
+        return shipped and shipped._with_head(_shipped_head())
+
+    def _with_head(self, stored: dict[str, Any]) -> Self:
+        encoder = self._encoder  # first, since it says which extra is missing
+        from workbench.methods.neural.head import Head
+
+        head = Head.from_json(stored)
+        if not head.fits(encoder.sample):
+            raise WorkbenchError(
+                f"This model of {self.name} was trained over another encoder than {self.encoder} "
+                f"is now. Use that one, or train again: workbench train -m {self.label}"
+            )
+        return replace(self, _head=head)
+
+    def _terms(self, table: Table) -> dict[str, Floats]:
+        assert self._head
+        assert isinstance(table, EncodedTable)
+        return super()._terms(table) | {"neural": _WEIGHT * self._head.scores(table, table.states)}
+
+    @property
+    def _encoder(self) -> Encoder:
+        return load_encoder(self.encoder)
+
+
+@cache
+def _shipped_head() -> dict[str, Any]:
+    return dict(json.loads(SHIPPED_FILE.read_bytes()))
