@@ -28,9 +28,9 @@ class PositionRank(SingleRank):
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
         phrases = longest_runs(tokens, eligible, _MAX_WORDS)
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
-        bias = np.bincount(words, eligible / np.arange(1, len(words) + 1))
+        earliness = np.asarray(np.bincount(words, eligible / np.arange(1, len(words) + 1)), float)
         # A mean of 1 over the graph's words, as in SingleRank.
-        bias = ratio(bias * np.count_nonzero(bias), bias.sum(keepdims=True))
+        bias = ratio(earliness * np.count_nonzero(earliness), earliness.sum(keepdims=True))
         sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS, bias))
         means = np.column_stack((sums, summed(phrases, bias[words]))) / phrases.lengths[:, None]
         names = ("words", "mean_pagerank", "mean_bias")

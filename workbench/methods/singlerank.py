@@ -36,5 +36,5 @@ class SingleRank(Method):
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
         sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS))
         values = np.column_stack((phrases.lengths, sums / phrases.lengths))
-        table = FeatureTable(phrases, ("words", "mean_pagerank"), values)
+        table = FeatureTable(phrases, ("words", "mean_pagerank"), np.asarray(values, float))
         return ranking(table, sums.round(DIGITS), explain)

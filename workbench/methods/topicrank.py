@@ -24,7 +24,7 @@ class TopicRank(TopicMethod):
         graph = self.graph(document)
 
         def received(sent: Floats) -> Floats:
-            return np.bincount(graph.topics, graph.received(sent[graph.topics]))
+            return np.asarray(np.bincount(graph.topics, graph.received(sent[graph.topics])))
 
         scores = pagerank(received, received(np.ones(len(graph.leaders))))
         values = np.column_stack((graph.sizes, np.bincount(graph.topics, graph.phrases.counts)))
