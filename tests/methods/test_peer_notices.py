@@ -18,7 +18,7 @@ def test_yakes_tiny_danish_stop_list_is_told_with_the_cure(cli, home):
 
     said = " ".join((outcome.err + outcome.out).split())
     assert said.count(f"stop list for Danish has only {size} words") == 1
-    assert "-m yake:stopwords=workbench" in said
+    assert "-m yake:stopwords=workbench" in " ".join(outcome.out.split())
 
 
 @pytest.mark.parametrize(

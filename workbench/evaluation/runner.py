@@ -235,6 +235,7 @@ class RunBuilder:
                 f"For '{label}', the gold phrases that a text lacks were added to the candidates, "
                 "and no wrong ones were. That is an upper bound, which no real system can expect."
             )
+        yield from method.handicaps(self.system.resources.language)
         yield from (f"{label} {caveat}" for caveat in method.caveats)
         if self._code == UNKNOWN_CODE:
             yield (

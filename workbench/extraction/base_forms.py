@@ -20,6 +20,8 @@ from workbench.text.tokenizer import Tokens
 from workbench.text.word_classes import WordClass, load_word_classes
 
 _NOUNS = [WordClass.NOUN, WordClass.NAME]
+# From an unknown word, simplemma may cut a whole part of a compound: sähköpulaa gives sähkö.
+_LONGEST_GUESSED_ENDING = 4
 
 
 def check_base_forms(language: Language) -> None:
@@ -103,6 +105,10 @@ class _InText:
         """The first result that the dictionary has. A rule reads `NOUN BASE WORD LEMMA`."""
         dictionary = self.language.lemmatizer
         lemma = dictionary_form(dictionary, word)
+        if len(word) - len(lemma) > _LONGEST_GUESSED_ENDING and not is_in_dictionary(
+            dictionary, word
+        ):
+            return None
         subject = " ".join((*noun, word, lemma)).lower()
         for pattern, replacement in rules:
             if found := re.fullmatch(pattern, subject):

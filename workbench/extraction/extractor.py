@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.errors import MethodError, WorkbenchError
+from workbench.errors import MethodError, WorkbenchError, notice
 from workbench.extraction.base_forms import with_base_forms
 from workbench.extraction.language_check import LanguageCheck
 from workbench.extraction.models import model_slot, open_resources, ready_to_rank
@@ -156,6 +156,8 @@ def _open(
     language = workspace.language(lang)
     resources = open_resources(workspace, language, [method], choice, seed)
     ready = ready_to_rank(workspace, method, resources, model)
+    for handicap in ready.handicaps(resources.language):
+        notice(handicap)
     extractor = Extractor(ready, resources, LanguageCheck(workspace, language))
     code, tokenizer = language.code, resources.tokenizer_name
     slots = [workspace.tokenizer_slot(code, tokenizer)]

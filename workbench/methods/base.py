@@ -122,6 +122,10 @@ class Method(ABC):
         if self.uses_tagger:
             tagger_signature(language)
 
+    def handicaps(self, language: Language) -> tuple[str, ...]:
+        """Why its results with these options, in this language, are below what it can do."""
+        return ()
+
     def load(self, resources: Resources) -> None:
         """Load what is heavy, unless this process has it already. CPU times leave this out."""
         if self.uses_tagger:

@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, missing_extra, notice
+from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document
@@ -66,11 +66,8 @@ class Yake(Peer):
                 f"YAKE has no stop list for {language.code}. "
                 "To give it the workbench's, use -m yake:stopwords=workbench."
             )
-        for handicap in self.handicaps(language):
-            notice(handicap)
 
     def handicaps(self, language: Language) -> tuple[str, ...]:
-        """Why its results in this language say little about the method."""
         if not language.tokenizer.spaced:
             return (
                 f"YAKE cannot cut {language.name} into words, so it ranks whole clauses, with any "

@@ -17,8 +17,8 @@ from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.training import sampled_rows
 from workbench.store.slots import hash_json
 
-WIDTH, UNITS = 96, 128
-EPOCHS, RATE, DROPOUT, DECAY = 4, 2e-3, 0.2, 0.05
+_WIDTH, _UNITS = 96, 128
+_EPOCHS, _RATE, _DROPOUT, _DECAY = 4, 2e-3, 0.2, 0.05
 _FEWEST_STEPS = 300
 _DOCUMENTS_A_STEP = 8
 _OCCURRENCES = 3  # of each phrase: the first ones
@@ -81,10 +81,15 @@ class Head:
         return bool(np.allclose(self.encoder_sample, encoder_sample, 0.02, 0.02))
 
     def scores(self, table: Table, states: TokenStates) -> Floats:
-        """The logarithm of each phrase's share of the text's keyphrases."""
+        """The logarithm of each phrase's chance, among the single words or among the others.
+
+        Which of the two a text's keyphrases tend to be, the ranker judges better.
+        """
         with torch.inference_mode():
-            scores = _forward(self.weights, Inputs.of(table, states), 0).log_softmax(0)
-        return np.asarray(scores.numpy(), np.float64).round(_DECIMALS)
+            scores = _forward(self.weights, Inputs.of(table, states), 0).double().numpy()
+        for group in (table.phrases.lengths == 1, table.phrases.lengths > 1):
+            scores[group] -= np.logaddexp.reduce(scores[group])
+        return np.asarray(scores.round(_DECIMALS))
 
     @classmethod
     def learn(cls, texts: Sequence[TrainingText], encoder_sample: Floats, seed: int) -> Self:
@@ -123,12 +128,12 @@ class Head:
 
 def _shapes(inputs: int) -> dict[str, tuple[int, ...]]:
     return {
-        "projection": (WIDTH, inputs),
-        "projection_bias": (WIDTH,),
-        "hidden": (UNITS, _VIEWS * WIDTH),
-        "hidden_figures": (UNITS, _FIGURES),
-        "hidden_bias": (UNITS,),
-        "output": (UNITS,),
+        "projection": (_WIDTH, inputs),
+        "projection_bias": (_WIDTH,),
+        "hidden": (_UNITS, _VIEWS * _WIDTH),
+        "hidden_figures": (_UNITS, _FIGURES),
+        "hidden_bias": (_UNITS,),
+        "output": (_UNITS,),
         "output_figures": (_FIGURES,),
     }
 
@@ -147,9 +152,9 @@ def _forward(weights: dict[str, torch.Tensor], inputs: Inputs, dropout: float) -
         0, torch.stack((firsts, firsts + 1, lasts + 1, lasts + 2), 1).ravel()
     )
     text = sums[-1] / max(len(tokens), 1)
-    views = torch.cat((edges.reshape(len(owners), 4 * WIDTH), means, means * text), 1)
+    views = torch.cat((edges.reshape(len(owners), 4 * _WIDTH), means, means * text), 1)
     shares = 1 / torch.bincount(owners)[owners].unsqueeze(1)
-    pooled = views.new_zeros(len(figures), _VIEWS * WIDTH).index_add(0, owners, views * shares)
+    pooled = views.new_zeros(len(figures), _VIEWS * _WIDTH).index_add(0, owners, views * shares)
     units = functional.linear(pooled, weights["hidden"], weights["hidden_bias"])
     units = functional.gelu(units + functional.linear(figures, weights["hidden_figures"]))
     return (
@@ -162,13 +167,13 @@ def _train(texts: Sequence[TrainingText], random: np.random.Generator) -> dict[s
         name: (torch.randn(shape) * 0.5 * shape[-1] ** -0.5).requires_grad_()
         for name, shape in _shapes(texts[0].inputs.states.shape[1]).items()
     }
-    steps = max(EPOCHS * len(texts) // _DOCUMENTS_A_STEP, _FEWEST_STEPS)
-    optimizer = torch.optim.AdamW(weights.values(), RATE, weight_decay=DECAY)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, steps, pct_start=0.1)
+    steps = max(_EPOCHS * len(texts) // _DOCUMENTS_A_STEP, _FEWEST_STEPS)
+    optimizer = torch.optim.AdamW(weights.values(), _RATE, weight_decay=_DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
     shares = np.array([each.weight for each in texts])
     for batch in random.choice(len(texts), (steps, _DOCUMENTS_A_STEP), p=shares / shares.sum()):
         for inputs, labels, _ in map(texts.__getitem__, batch):
-            chances = _forward(weights, inputs, DROPOUT).log_softmax(0)
+            chances = _forward(weights, inputs, _DROPOUT).log_softmax(0)
             (-chances[torch.from_numpy(labels)].mean()).backward()  # type: ignore[no-untyped-call]
         optimizer.step()
         schedule.step()

@@ -1,4 +1,4 @@
-"""The method `ranker+neural`: the ranker's score plus a head's. docs/neural.md describes it."""
+"""The method `ranker+neural`, which joins the ranker with a head. docs/neural.md describes it."""
 
 import json
 from collections.abc import Sequence
@@ -26,7 +26,6 @@ from workbench.methods.ranker.table import Table
 
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500
-_WEIGHT = 1.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,10 +99,12 @@ class RankerNeural(Ranker):
             )
         return replace(self, _head=head)
 
-    def _terms(self, table: Table) -> dict[str, Floats]:
-        assert self._head
+    def _terms(self, table: Table, by_trees: Floats) -> dict[str, Floats]:
+        """The score moves halfway to the head's. Losses for bad grammar and filler stay whole."""
         assert isinstance(table, EncodedTable)
-        return super()._terms(table) | {"neural": _WEIGHT * self._head.scores(table, table.states)}
+        terms = super()._terms(table, by_trees)
+        by_head = self._head.scores(table, table.states)
+        return terms | {"neural": (by_head - by_trees - terms["tfidf"]) / 2}
 
     @property
     def _encoder(self) -> Encoder:

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.base import Keyphrase, Ranking
 from workbench.methods.document import Document, Resources
@@ -49,11 +49,15 @@ class KeyBert(EmbeddingMethod):
 
     def check(self, language: Language) -> None:
         require("keybert")
-        if self.candidates == "own":
-            notice(f"{self.label} {_READS_THE_OPENING}")
-        if self.candidates == "own" and not language.tokenizer.spaced:
-            notice(f"{self.label} cannot cut {language.name} into words. Leave out candidates=own.")
         super().check(language)
+
+    def handicaps(self, language: Language) -> tuple[str, ...]:
+        if self.candidates != "own":
+            return ()
+        cannot_cut = (
+            f"{self.label} cannot cut {language.name} into words. Leave out candidates=own."
+        )
+        return (f"{self.label} {_READS_THE_OPENING}" if language.tokenizer.spaced else cannot_cut,)
 
     def load(self, resources: Resources) -> None:
         super().load(resources)

@@ -33,7 +33,7 @@ def is_worth_showing(table: Table, scores: Floats) -> Bools:
     is_near = scores >= np.sort(scores)[-2:][0] - _FURTHEST_BEHIND
     is_likely = _or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY
     is_whole = _or_one(table, "grammar.whole") * table.phrases.counts >= _FEWEST_TIMES_WHOLE
-    return np.asarray(is_near & is_likely & is_whole & ~is_flawed)
+    return np.asarray(is_near & is_likely & (is_whole | (scores == scores.max())) & ~is_flawed)
 
 
 def _or_one(table: Table, name: str) -> Floats:
