@@ -7,7 +7,7 @@ from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.usage import UNKNOWN
 
 # What a phrase loses, by its probability of being a noun phrase.
-_PROBABILITIES, _LOSSES = (0.1, 0.5, 0.9), (3.0, 1.5, 0.0)
+_PROBABILITIES, _LOSSES = (0.1, 0.5, 0.9), (4.0, 2.5, 0.0)
 _CUT_NAME, _CUT_PHRASE = 1.5, 0.2
 _LABEL = 0.5  # a gain: gold has few names like Windows 11, and the trees underrate them
 _FILLER = {"filler.generic": 1.5, "filler.greeting": 5.0, "filler.date": 1.0}
