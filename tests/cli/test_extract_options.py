@@ -113,6 +113,9 @@ def test_all_texts_in_another_language_are_counted(cli, tmp_path):
         ("fi", "Hän asuu {}.", "vanhassa talossa", "vanha talo"),
         ("fi", "Puhuimme {}.", "kaupungin kirjastosta", "kaupungin kirjasto"),
         ("fi", "Hän asuu {}.", "suurimmassa talossa", "suurimmassa talossa"),
+        ("fi", "Hän asuu {}.", "korkeassa talossa", "korkea talo"),
+        ("fi", "Hän asuu {}.", "suuressa talossa", "suuri talo"),
+        ("fi", "Annoin sen {}.", "kulkevalle miehelle", "kulkevalle miehelle"),
         ("fi", "Emme odota {}.", "sähköpulaa", "sähköpulaa"),  # the dictionary lacks it
         ("en", "We train the {} today.", "neural networks", "neural network"),
         ("en", "We study the {} today.", "rates of exchange", "rate of exchange"),
