@@ -8,12 +8,11 @@ from pathlib import Path
 from ranker import BENCH, LEFT_OUT, MORE_SETS, SETS, trained_without, write
 
 SCORED = 100  # of each set. The head's settings were chosen on other documents
-# To save time, each head lacks a third of the sets: those of three of the ranker's models.
-THIRDS = [",".join(LEFT_OUT[first:9:3]) for first in range(3)]
+GROUPS = LEFT_OUT[:9]  # those of sets, not of languages
 
 
 def left_out_heads() -> list[str]:
-    command = [sys.executable, "-m", "scripts.neural_head", *THIRDS]
+    command = [sys.executable, "-m", "scripts.neural_head", *GROUPS]
     return subprocess.check_output(command, text=True).splitlines()
 
 
@@ -27,8 +26,8 @@ def joined(ranker: str, head: str) -> str:
 
 
 def main() -> None:
-    pairs = zip(THIRDS, left_out_heads(), strict=True)
-    heads = {name: head for third, head in pairs for name in third.split(",")}
+    pairs = zip(GROUPS, left_out_heads(), strict=True)
+    heads = {name: head for group, head in pairs for name in group.split(",")}
     rows = []
     for name in (*SETS, *MORE_SETS):
         ranker = trained_without(name)

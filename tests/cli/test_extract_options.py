@@ -108,6 +108,8 @@ def test_all_texts_in_another_language_are_counted(cli, tmp_path):
         ("de", "Sie wohnen in den {}.", "alten Häusern", "altes Haus"),
         ("de", "Das liegt an den {}.", "hohen Preisen", "hoher Preis"),
         ("de", "Sie stehen auf der {}.", "grünen Wiese", "grünen Wiese"),  # its gender is unknown
+        ("de", "Wir reisen in die {}.", "Vereinigten Staaten", "Vereinigten Staaten"),
+        ("fr", "Nous parlons des {}.", "Nations Unies", "Nations Unies"),
         ("de", "Wir helfen den {}.", "Kindern", "Kind"),
         ("fi", "Raitiovaunu lähtee {} aamulla.", "Kalasatamasta", "Kalasatama"),
         ("fi", "Hän asuu {}.", "vanhassa talossa", "vanha talo"),
@@ -241,3 +243,30 @@ def test_the_collections_lists_never_stand_among_records(cli, tmp_path):
 def test_two_texts_are_no_collection(caplog):
     found = Workbench().extract_collection(SPEECHES[:2], "nl", "firstphrases")
     assert found.documents[0][0].text == "Voorzitter" and "needs 3 texts" in caplog.text
+
+
+def test_a_whole_page_is_html_wherever_it_comes_from(cli, tmp_path):
+    page = (
+        '<!DOCTYPE html><html><div role="navigation"><div>Shop</div>Basket</div><p hidden>Ice'
+        '<div style="display: none">Cookies</div><input hidden><div hidden>Secret</div><p>Glacier'
+    )
+    (record,) = lines(
+        cli(
+            "extract",
+            records(tmp_path / "a.jsonl", {"text": page}),
+            "-l",
+            "en",
+            "--format",
+            "jsonl",
+        )
+    )
+    found = Workbench().extract(page, "en")
+    assert sorted(texts_of(record)) == sorted(each.text for each in found) == ["Glacier", "Ice"]
+    assert len(Workbench().extract(page, "en", markup="plain")) > 2
+
+
+def test_an_excluded_word_is_not_shown_as_a_base_form():
+    text, options = "Suomen metsissä kasvaa vanhoja puita.", {"base_forms": True, "top": 30}
+    assert "puu" in [each.base_form for each in Workbench().extract(text, "fi", **options)]
+    found = Workbench().extract(text, "fi", exclude=["puu"], **options)
+    assert found and "puita" not in [each.text for each in found]

@@ -243,7 +243,7 @@ def blocks(data, folder):
 
 
 @target(
-    "<h1>E "<h1>Eis &amp; See</h1><p>Wasamp; S</h1><p>Was-\nser <a href='x'>www.a.de</a><br/><script>a<b</script><!-- c -->",
+    "<h1>E &amp; S</h1><p>Was-\nser <a href='x'>www.a.de</a><br/><script>a<b</script><!-- c -->",
     "# E\n\n> *S* [a](http://a.de) ![b](c) `d` &auml;\r\n\n| a | b |\n|-|-|\n| E. coli | .NET |",
 )
 def markup(data, folder):

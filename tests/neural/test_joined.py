@@ -72,7 +72,7 @@ def animal_documents(animals, things, count, split):
         yield GoldDocument(f"{split}{number}", "en", "", text, (animal,), split=split)
 
 
-def test_the_shipped_head_moves_the_rankers_score(encoder):
+def test_the_shipped_head_adds_a_part_to_the_rankers_score(encoder):
     found = Workbench().extract(TEXT, "en", "ranker+neural", top=30, explain=True)
     plain = {e.text: e.features for e in Workbench().extract(TEXT, "en", top=30, explain=True)}
 

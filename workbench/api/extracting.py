@@ -25,7 +25,7 @@ from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import MethodLike, describe_method, method_names
 from workbench.runtime.workers import Workers
-from workbench.text.markup import check_markup
+from workbench.text.markup import check_markup, markup_by_opening
 from workbench.workspace import DEFAULT, WORD, Choice
 
 # Any method that needs nothing stored gives the language, kept open.
@@ -216,7 +216,7 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
         text = Text(text.id, text.text, text.title, text.page_id, text.lang)
     elif isinstance(text, str):
         check_document(len(text), place)
-        text = Text("", text)
+        text = Text("", text, markup=markup_by_opening(text))
     if not isinstance(text, Text):
         raise WorkbenchError(f"{place} must be a str, not {type(text).__name__}.")
     return replace(text, markup=check_markup(markup), _prose=None) if markup else text

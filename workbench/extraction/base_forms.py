@@ -5,7 +5,7 @@ a doubt, the phrase stays as written.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from workbench.text.characters import tidy
 from workbench.text.lemmas import dictionary_form, is_in_dictionary, lemmatizer_version
 from workbench.text.tokenizer import Tokens
 from workbench.text.word_classes import WordClass, load_word_classes
+from workbench.text.words import Break
 
 _NOUNS = [WordClass.NOUN, WordClass.NAME]
 # From an unknown word, simplemma may cut a whole part of a compound: sähköpulaa gives sähkö.
@@ -29,9 +30,11 @@ def check_base_forms(language: Language) -> None:
         lemmatizer_version(language.lemmatizer)
 
 
-def with_base_forms(keyphrases: list[Keyphrase], text: str, language: Language) -> list[Keyphrase]:
+def with_base_forms(
+    keyphrases: Iterable[Keyphrase], text: str, language: Language
+) -> Iterator[Keyphrase]:
     in_text = _InText(language.tokenizer.tokenize(text), language)
-    return [replace(each, base_form=in_text.base_form(each) or each.text) for each in keyphrases]
+    return (replace(each, base_form=in_text.base_form(each) or each.text) for each in keyphrases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,10 @@ class _InText:
         adjectives = [
             word for word in core if word not in nouns and not self.tokens.is_number[word]
         ]
+        # As in Vereinte Nationen, whose plural belongs to the name.
+        in_sentence = self.tokens.breaks[adjectives] < Break.SENTENCE
+        if rules.adjectives and (self.tokens.is_capitalised[adjectives] & in_sentence).any():
+            return None
         for word in adjectives if rules.adjectives else ():
             if not (
                 agreeing := self._by_rules(rules.adjectives, self._written(word), written, noun)

@@ -1,6 +1,7 @@
 """One method, opened for one language, and the lists that it gives users."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -88,13 +89,17 @@ def _asked(llm: Llm, resources: Resources, text: Text, wishes: Wishes) -> list[K
 def _finished(
     ranked: Iterator[Keyphrase], text: Text, language: Language, wishes: Wishes
 ) -> list[Keyphrase]:
+    if wishes.base_forms:
+        ranked = with_base_forms(ranked, text.prose.text, language)
     if wishes.exclude:
         matcher = language.matcher()
         unwanted = _keys(matcher, wishes.exclude)
-        ranked = (each for each in ranked if matcher.key(each.text) not in unwanted)
+        ranked = (
+            each
+            for each in ranked
+            if unwanted.isdisjoint(map(matcher.key, {each.text, each.base_form or each.text}))
+        )
     found = list(islice(ranked, wishes.top))
-    if wishes.base_forms:
-        found = with_base_forms(found, text.prose.text, language)
     return [_in_source(each, text.prose) for each in found] if text.prose.rounds else found
 
 
@@ -109,7 +114,7 @@ def _in_source(keyphrase: Keyphrase, prose: Edited) -> Keyphrase:
 
 
 def one_method(method: MethodLike | None) -> MethodLike:
-    if isinstance(method, str) and "," in method:
+    if isinstance(method, str) and re.search(r",(?!\d)", method):  # 0,5 is no list
         raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
     return method or DEFAULT_METHOD
 

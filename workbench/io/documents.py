@@ -13,7 +13,7 @@ from workbench.io.records import Fields, Reading, keyed, title_of
 from workbench.io.streams import Advance, check_files, name_of
 from workbench.runtime.progress import progress_bar
 from workbench.text.edits import Edited
-from workbench.text.markup import HTML, MARKDOWN, PLAIN, prose_of
+from workbench.text.markup import HTML, MARKDOWN, PLAIN, markup_by_opening, prose_of
 
 _IDS_TO_REMEMBER = 50_000  # so that memory stays flat
 _CURE = "Name the columns with --text-columns and --id-column."
@@ -84,7 +84,7 @@ def read_documents(
 ) -> Iterator[Text]:
     """A record is a document, and so is a table's row or a text file. Bad ones go to `report`.
 
-    Unless `markup` is given, a file's name or opening tells it, and records are plain.
+    Unless `markup` is given, a file's name or a text's opening tells it.
     """
     reading = Reading(fields or Fields(), _IDS_TO_REMEMBER)
     with progress_bar("Extracting", total_bytes(paths)) as advance:
@@ -110,7 +110,7 @@ def _file(
         read = read_records_or_text if reading.fields == Fields() else read_records
         found = read(path, reading.fields.wanted(), _CURE, code_page, advance, report)
         if not isinstance(found, PlainText):
-            return _texts(found, path, reading, markup or PLAIN, report)
+            return _texts(found, path, reading, markup, report)
         if not (markup or found.is_html):
             found.refuse_markup(name)
         by_name, lines = HTML if found.is_html else PLAIN, found.lines
@@ -118,7 +118,7 @@ def _file(
 
 
 def _texts(
-    records: Iterable[Placed], path: Path, reading: Reading, markup: str, report: Report
+    records: Iterable[Placed], path: Path, reading: Reading, markup: str | None, report: Report
 ) -> Iterator[Text]:
     is_first, ids = True, _Ids()
     for place, record, default_id in keyed(records, path):
@@ -127,13 +127,15 @@ def _texts(
         is_first, title, page_id = False, title_of(record), record.get("page_id")
         lang = next(filter(None, map(record.get, _LANGUAGE_FIELDS)), "")
         try:
+            name = ids.passed(reading.id_of(record, place, default_id), place)
+            text = reading.fields.text_of(record, place)
             yield Text(
-                ids.passed(reading.id_of(record, place, default_id), place),
-                reading.fields.text_of(record, place),
+                name,
+                text,
                 title if isinstance(title, str) else "",
                 page_id if type(page_id) is int else None,
                 lang if isinstance(lang, str) else "",
-                markup,
+                markup or markup_by_opening(text),
             )
         except WorkbenchError as error:
             report(error)

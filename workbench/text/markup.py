@@ -19,6 +19,11 @@ _PARAGRAPH = "\n\n"
 _NOT_PROSE = frozenset(
     "script style template noscript svg math nav footer button select textarea pre".split()  # noqa: SIM905
 )
+# These always have an end tag, so one that is hidden cannot take the rest of the page along.
+_CONTAINERS = frozenset("div section aside header span a ul ol form table dialog".split())  # noqa: SIM905
+_ROLES_WITHOUT_PROSE = ("navigation", "menu", "menubar", "contentinfo")
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_PAGE = re.compile(r"[\s\ufeff]*+(<\?xml[^>]*+>\s*+)?<(!doctype\s+)?html\b", re.IGNORECASE)
 _ENTITY_OR_LINE_END = re.compile(r"&#?\w{1,32};?|[\r\n\f]\s*")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _FRONT_MATTER = re.compile(
@@ -76,9 +81,9 @@ class _HtmlReader(HTMLParser):
         if self._text_start is None and not self._skipped:
             self._text_start = self._place()
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._tag(tag)
-        if tag in (self._skipped or _NOT_PROSE):
+        if tag in self._skipped or (not self._skipped and _holds_no_prose(tag, dict(attrs))):
             self._skipped.append(tag)
 
     def handle_endtag(self, tag: str) -> None:
@@ -111,6 +116,12 @@ class _HtmlReader(HTMLParser):
             prose.keep(*found.span(), " " if found[0].isspace() else html.unescape(found[0]))
             start = found.end()
         prose.keep(start, end)
+
+
+def _holds_no_prose(tag: str, attributes: dict[str, str | None]) -> bool:
+    is_hidden = "hidden" in attributes or _NOT_DISPLAYED.search(attributes.get("style") or "")
+    is_menu = attributes.get("role") in _ROLES_WITHOUT_PROSE
+    return tag in _NOT_PROSE or (tag in _CONTAINERS and bool(is_hidden or is_menu))
 
 
 def _read_html(prose: _Prose) -> None:
@@ -161,6 +172,11 @@ def _with_captions(parts: list["Token"]) -> Iterator["Token"]:
 
 
 _READERS: dict[str, Callable[[_Prose], None]] = {HTML: _read_html, MARKDOWN: _read_markdown}
+
+
+def markup_by_opening(text: str) -> str:
+    """Only a whole page is taken for HTML. A text may well quote a tag or two."""
+    return HTML if _PAGE.match(text) else PLAIN
 
 
 def check_markup(markup: str) -> str:

@@ -40,7 +40,10 @@ def read_phrases(reply: str) -> list[str] | None:
         for part in parts:
             if (found := read(part)) is not None:
                 plain = (" ".join(each.encode(errors="replace").decode().split()) for each in found)
-                return list(dict.fromkeys(filter(None, plain)))
+                firsts: dict[str, str] = {}
+                for phrase in filter(None, plain):
+                    firsts.setdefault(phrase.casefold(), phrase)
+                return list(firsts.values())
     return None
 
 

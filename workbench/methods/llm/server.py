@@ -197,7 +197,7 @@ class Server:
         elif 300 <= status < 400 or status in (404, 405):
             cause = (
                 f"{origin} serves no chat API at this address, or not the model '{model}' "
-                f"({failure}). Check both: the address usually ends in /v1."
+                f"({failure}). Check both: the address usually ends in /v1, without /chat/…"
             )
         elif failure.wait > LONGEST_WAIT:
             cause = f"{origin} asks to wait {failure.wait:,.0f} s ({failure}). {_RESUME}"

@@ -81,15 +81,10 @@ class Head:
         return bool(np.allclose(self.encoder_sample, encoder_sample, 0.02, 0.02))
 
     def scores(self, table: Table, states: TokenStates) -> Floats:
-        """The logarithm of each phrase's chance, among the single words or among the others.
-
-        Which of the two a text's keyphrases tend to be, the ranker judges better.
-        """
+        """The logarithm of each phrase's share of the text's keyphrases."""
         with torch.inference_mode():
-            scores = _forward(self.weights, Inputs.of(table, states), 0).double().numpy()
-        for group in (table.phrases.lengths == 1, table.phrases.lengths > 1):
-            scores[group] -= np.logaddexp.reduce(scores[group])
-        return np.asarray(scores.round(_DECIMALS))
+            scores = _forward(self.weights, Inputs.of(table, states), 0).log_softmax(0)
+        return np.asarray(scores.numpy(), np.float64).round(_DECIMALS)
 
     @classmethod
     def learn(cls, texts: Sequence[TrainingText], encoder_sample: Floats, seed: int) -> Self:

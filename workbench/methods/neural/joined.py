@@ -26,6 +26,7 @@ from workbench.methods.ranker.table import Table
 
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500
+_HEAD_WEIGHT = 0.6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,12 +100,10 @@ class RankerNeural(Ranker):
             )
         return replace(self, _head=head)
 
-    def _terms(self, table: Table, by_trees: Floats) -> dict[str, Floats]:
-        """The score moves halfway to the head's. Losses for bad grammar and filler stay whole."""
+    def _terms(self, table: Table) -> dict[str, Floats]:
         assert isinstance(table, EncodedTable)
-        terms = super()._terms(table, by_trees)
         by_head = self._head.scores(table, table.states)
-        return terms | {"neural": (by_head - by_trees - terms["tfidf"]) / 2}
+        return super()._terms(table) | {"neural": _HEAD_WEIGHT * by_head}
 
     @property
     def _encoder(self) -> Encoder:

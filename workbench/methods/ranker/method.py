@@ -107,9 +107,8 @@ class Ranker(Supervised):
         if not len(phrases):
             return
         values = model.inputs(table)
-        by_trees = model.forest.scores(values)
-        prior = self._terms(table, by_trees)
-        scores = sum(prior.values(), by_trees)
+        prior = self._terms(table)
+        scores = sum(prior.values(), model.forest.scores(values))
         penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
         rows = np.arange(len(phrases))
         if not self._filler:
@@ -121,7 +120,7 @@ class Ranker(Supervised):
             score = round(float(scores[row]) - loss, _DECIMALS)
             yield Keyphrase(phrases.spelling(row), score, spans, parts)
 
-    def _terms(self, table: Table, by_trees: Floats) -> dict[str, Floats]:
+    def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""
         return general_parts(table) if self._fitted.lengths else self._fitted.prior.parts(table)
 
