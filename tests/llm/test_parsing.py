@@ -12,6 +12,7 @@ from workbench.methods.llm.parsing import read_phrases
     [
         '{"keyphrases": ["sea ice", "fjord", "moraine"]}',
         '["sea ice", " fjord ", "sea\\nice", "", "moraine"]',
+        '["sea ice", "fjord", "Sea Ice", "moraine"]',
         "['sea ice', 'fjord', 'moraine']",
         '{"Keywords": ["sea ice", "fjord", "moraine"], "language": "en"}',
         '[{"phrase": "sea ice", "score": 1}, {"keyphrase": "fjord"}, {"text": "moraine"}]',
