@@ -1,4 +1,5 @@
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,10 @@ settings.load_profile("quick")
 # Each test gets an empty cache folder, but the encoder is downloaded only once.
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 os.environ.setdefault("HF_HOME", str(_CACHE / "huggingface"))
+_BROWSER_FLAGS = (
+    "headless disable-gpu disable-quic no-first-run disable-background-networking "
+    "disable-component-update disable-sync"
+)
 
 
 def skip_or_fail(reason):
@@ -35,6 +40,22 @@ def encoder():
     except WorkbenchError as error:
         skip_or_fail(str(error))
     return DEFAULT_ENCODER
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from selenium import webdriver
+
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        skip_or_fail("chromium and chromedriver are not on PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in _BROWSER_FLAGS.split() + ["no-sandbox"] * is_root:
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
+        yield started
 
 
 @pytest.fixture(autouse=True)

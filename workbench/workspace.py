@@ -138,6 +138,9 @@ class Workspace:
 
         return open_gold(self.gold_slot(lang, name))
 
+    def judgments(self, lang: str, name: str) -> Path:
+        return self._folder("judgments", lang, name) / "judgments.sqlite"
+
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         return self._built_from_files("reference", "references", lang, tokenizer, name)
 

@@ -1,31 +1,7 @@
-import os
-import shutil
-
 import pytest
-from selenium import webdriver
 from selenium.webdriver.support.select import Select
 
-from tests.conftest import skip_or_fail
-
-FLAGS = (
-    "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    "disable-component-update disable-sync"
-)
 SCRIPT = "</script><script>document.title='run'</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        skip_or_fail("chromium and chromedriver are not on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in FLAGS.split() + ["no-sandbox"] * is_root:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
-        yield started
 
 
 @pytest.fixture

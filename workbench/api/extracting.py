@@ -23,7 +23,13 @@ from workbench.io.settings import Names, split_names
 from workbench.methods.base import Keyphrase
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
-from workbench.methods.registry import MethodLike, describe_method, method_names
+from workbench.methods.registry import (
+    MethodLike,
+    Methods,
+    choose_methods,
+    describe_method,
+    method_names,
+)
 from workbench.runtime.workers import Workers
 from workbench.text.markup import check_markup, markup_by_opening
 from workbench.workspace import DEFAULT, WORD, Choice
@@ -87,6 +93,49 @@ class Extracting(InWorkspace):
         choice = Choice(tokenizer, reference, index)
         job = Job(self._workspace, lang, method, model, choice, seed, wishes)
         return job.lists(_usable(texts, job, _known(markup)), Workers(jobs, scheduler))
+
+    def extract_side_by_side(
+        self,
+        texts: Iterable[str | Text | GoldDocument],
+        lang: str,
+        methods: Methods,
+        top: int = 10,
+        *,
+        explain: bool = False,
+        model: str = DEFAULT,
+        tokenizer: str = WORD,
+        reference: str = DEFAULT,
+        index: str = DEFAULT,
+        seed: int = 0,
+        markup: str | None = None,
+        base_forms: bool = False,
+        exclude: Unwanted = (),
+        filler: bool = True,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> list[dict[str, list[Keyphrase]]]:
+        """For each text, every method's list by its name. All are held in memory."""
+        check_texts(texts := [texts] if isinstance(texts, str) else texts)
+        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
+        choice, chosen = Choice(tokenizer, reference, index), choose_methods(methods)
+        if not chosen:
+            raise WorkbenchError('Name the methods to compare, as in "ranker,likey".')
+        any_learns = any(method.learns for method in chosen.values())
+        opened = {
+            name: Job(
+                self._workspace,
+                lang,
+                method,
+                model if method.learns or not any_learns else DEFAULT,
+                choice,
+                seed,
+                wishes,
+            )
+            for name, method in chosen.items()
+        }
+        usable = list(_usable(texts, next(iter(opened.values())), _known(markup)))
+        columns = [list(job.lists(usable, Workers(jobs, scheduler))) for job in opened.values()]
+        return [dict(zip(opened, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def extract_collection(
         self,

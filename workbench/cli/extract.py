@@ -16,6 +16,7 @@ from workbench.cli.options import (
     IndexName,
     Jobs,
     Lang,
+    Markup,
     ReferenceName,
     Scheduler,
     Seed,
@@ -41,12 +42,6 @@ Files = Annotated[
 ]
 
 
-Markup = Annotated[
-    Literal["html", "markdown", "plain"] | None,
-    typer.Option(help="How the texts are written. Default: by a file's name or opening."),
-]
-
-
 def extract(
     lang: Annotated[
         str,
@@ -61,7 +56,8 @@ def extract(
             "--method",
             "-m",
             metavar="METHOD",
-            help="With options after colons, or MODULE:FUNCTION. Default: ranker.",
+            help="With options after colons, or MODULE:FUNCTION. Several, with commas, stand side "
+            "by side. Default: ranker.",
         ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Phrases a document.")] = 10,
@@ -112,55 +108,68 @@ def extract(
     \b
     Examples:
       workbench extract article.txt -l fi
+      workbench extract article.txt -l en -m ranker,likey,kpminer
       workbench extract abstracts.jsonl -l en -m tfidf+p --top 5 --format jsonl
       workbench extract tickets.csv -l auto --collection --base-forms --no-filler
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
-    from workbench.extraction.extractor import Unanswered
-    from workbench.render.keyphrases import Layout, collection_lists, render
+    from workbench.extraction.extractor import Unanswered, names_several
+    from workbench.methods.registry import choose_methods
+    from workbench.render.keyphrases import Layout, collection_lists, render, render_side_by_side
 
-    workbench = bench(home)
-    layout = Layout(output, highlight, lang.strip().lower() == "auto", base_forms)
+    workbench, several = bench(home), names_several(method)
+    layout = Layout(output, highlight, lang.strip().lower() == "auto", base_forms, several)
+    if several and collection:
+        raise WorkbenchError("--collection takes one method.")
     options: dict[str, Any] = {
         **{"explain": explain, "base_forms": base_forms, "exclude": exclude or ()},
         **{"filler": not no_filler, "model": model, "tokenizer": tokenizer, "seed": seed},
         **{"reference": reference, "index": index, "jobs": jobs, "scheduler": scheduler},
     }
+    failures = 0
+
+    def is_answer(found: list["Keyphrase"]) -> bool:
+        """An empty list would pass for the method's answer."""
+        nonlocal failures
+        failures += isinstance(found, Unanswered)
+        return not isinstance(found, Unanswered)
+
     with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
         if dry_run:
-            estimate = workbench.estimate_extraction(
-                documents, lang, method, model=model, seed=seed
-            )
-            summary = listings.estimate_summary([estimate])
-            print(printable_json(estimate) if output == "jsonl" else summary)
+            asking: list[Any] = [e for e in choose_methods(method).values() if e.name == "llm"]
+            estimates = [
+                workbench.estimate_extraction(texts, lang, each, model=model, seed=seed)
+                for each, texts in zip(
+                    asking or [None], tee(documents, len(asking) or 1), strict=True
+                )
+            ]
+            as_json = "\n".join(map(printable_json, estimates))
+            print(as_json if output == "jsonl" else listings.estimate_summary(estimates))
             return
         if layout.shows_text:
             documents = (each.without_markup() for each in documents)
         texts, again = tee(documents)
-        whole = (
-            workbench.extract_collection(texts, lang, method, top, **options)
-            if collection
-            else None
-        )
-        lists = (
-            whole.documents
-            if whole
-            else workbench.extract_many(texts, lang, method, top, **options)
-        )
-        failures = 0
-
-        def answered() -> Iterator[tuple["Text", list["Keyphrase"]]]:
-            """An empty list would pass for the method's answer."""
-            nonlocal failures
-            for each, text in zip(lists, again, strict=True):
-                if isinstance(each, Unanswered):
-                    failures += 1
-                else:
-                    yield text, each
-
-        sys.stdout.writelines(render(answered(), layout, whole))
-        if whole and not layout.has_room_for_collection:
-            sys.stderr.write(collection_lists(whole, layout))
+        if several:
+            rows = workbench.extract_side_by_side(texts, lang, method, top, **options)
+            answers = ({n: each for n, each in row.items() if is_answer(each)} for row in rows)
+            sys.stdout.writelines(render_side_by_side(zip(again, answers, strict=True), layout))
+        else:
+            whole = (
+                workbench.extract_collection(texts, lang, method, top, **options)
+                if collection
+                else None
+            )
+            lists = (
+                whole.documents
+                if whole
+                else workbench.extract_many(texts, lang, method, top, **options)
+            )
+            found = (
+                (text, each) for each, text in zip(lists, again, strict=True) if is_answer(each)
+            )
+            sys.stdout.writelines(render(found, layout, whole))
+            if whole and not layout.has_room_for_collection:
+                sys.stderr.write(collection_lists(whole, layout))
         if failures:
             raise WorkbenchError(
                 f"Texts that the method failed on, and are left out: {failures:,}."

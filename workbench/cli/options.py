@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -53,6 +53,10 @@ TextColumns = Annotated[
         metavar="NAMES",
         help="The columns to join as the text. Default: text, else title,abstract,body.",
     ),
+]
+Markup = Annotated[
+    Literal["html", "markdown", "plain"] | None,
+    typer.Option(help="How the texts are written. Default: by a file's name or opening."),
 ]
 SeveralLangs = Annotated[
     str, typer.Option("--lang", "-l", metavar="CODES", help="Languages, with commas, or all.")

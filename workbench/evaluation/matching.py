@@ -29,6 +29,7 @@ class Matches(NamedTuple):
     parts: "dict[str, Matches] | None" = None
     not_in_text: float | None = None  # the share of its top phrases, if it has any
     semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
+    unjudged: float | None = None  # the share of its top phrases, if the gold was pooled
 
     def top(self, k: int) -> "Matches":
         hits, in_text = (each[: bisect_right(each, k)] for each in (self.hits, self.present_hits))
@@ -59,6 +60,12 @@ def shares_not_in_text(
     keys = list(set().union(*tops))
     in_text = set(compress(keys, gold.matcher.present(keys, gold.document.text)))
     return [len(top - in_text) / len(top) if top else None for top in tops]
+
+
+def share_unjudged(gold: GoldKeys, phrases: Iterable[str], depth: int) -> float | None:
+    if gold.rejected is None or not (top := distinct_phrases(phrases, gold.matcher, depth).keys()):
+        return None
+    return len(top - gold.entries.keys() - gold.rejected - {""}) / len(top)
 
 
 def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:

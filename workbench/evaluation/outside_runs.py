@@ -23,12 +23,13 @@ from workbench.evaluation.scores import Scores, Section
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
 from workbench.io.files import inner_suffix
-from workbench.io.formats import read_records
+from workbench.io.formats import is_named_as_records, read_records
 from workbench.io.jsonlines import Placed
 from workbench.io.markers import split_at_markers
 from workbench.io.memory import is_frame, memory_records
-from workbench.io.records import IDS, KEYPHRASES, Keyed, as_id, by_column_key
+from workbench.io.records import IDS, KEYPHRASES, TEXTS, Keyed, as_id, by_column_key
 from workbench.io.streams import name_of
+from workbench.io.tables import column_key
 from workbench.store.slots import hash_json
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
@@ -100,17 +101,9 @@ def open_run(
     gold: GoldSet | None = None,
 ) -> Run:
     """`signature` is that of the section's documents, and `gold` their whole set if it is known."""
-    if isinstance(source, str):
-        path = _path(source, section.lang, section.gold)
-        if path.is_dir():
-            raise WorkbenchError(
-                f"{path} is a folder. Name the run files in it: {path / '*'}. A saved evaluation "
-                "goes to `score`."
-            )
-        origin, lists = str(path), read_run(path, code_page, experiment.separator)
-    else:
-        origin = f"the run '{name}'"
-        lists = _lists(list(_rows(_records(source, name))), origin, experiment.separator)
+    origin, lists = read_source(
+        name, source, section.lang, section.gold, code_page, experiment.separator
+    )
     known = {clean_id(each.id): each.id for each in (gold or section).documents}
     if known.keys().isdisjoint(lists):
         raise WorkbenchError(
@@ -135,6 +128,33 @@ def open_run(
     signature = signature | {"run": hashed(name, hash_json(lists))}
     experiment = replace(experiment, methods=(), runs=None)
     return Run(name, predictions, signature, experiment, notices=tuple(notices))
+
+
+def read_source(
+    name: str, source: Any, lang: str, gold: str, code_page: str | None, separator: str | None
+) -> tuple[str, dict[str, tuple[str, ...]]]:
+    """How a message names a source from `name_runs`, and each id's phrases."""
+    if not isinstance(source, str):
+        origin = f"the run '{name}'"
+        return origin, _lists(list(_rows(_records(source, name))), origin, separator)
+    if (path := _path(source, lang, gold)).is_dir():
+        raise WorkbenchError(
+            f"{path} is a folder. Name the run files in it: {path / '*'}. A saved evaluation "
+            "goes to `score`."
+        )
+    return str(path), read_run(path, code_page, separator)
+
+
+def is_run_file(path: Path, code_page: str | None, text_columns: Sequence[str]) -> bool:
+    """Whether its first record has phrases, but no text."""
+    if not (is_named_as_records(path) and path.is_file()):
+        return False
+    with suppress(WorkbenchError, StopIteration):
+        records = read_records(path, [IDS, _COLUMNS], _FORM, code_page)
+        _, first, _ = next(_a_record_a_document(records))
+        texts = map(column_key, text_columns) if text_columns else TEXTS
+        return first.keys().isdisjoint(texts) and not first.keys().isdisjoint(_COLUMNS)
+    return False
 
 
 def clean_id(name: str) -> str:
@@ -225,7 +245,14 @@ def _check_scores(rows: Sequence[_Row], origin: str) -> None:
 
 
 def _rows(records: Iterable[Keyed]) -> Iterator[_Row]:
+    methods: set[str] = set()
     for place, record, _ in records:
+        if isinstance(method := record.get("method"), str) and method:
+            methods.add(method)
+        if len(methods) > 1 and record.get("rank"):
+            raise WorkbenchError(
+                f"{place} is of a second method, {method!r:.80}. Keep one tool in each file."
+            )
         identifier = as_id(next((record[name] for name in IDS if name in record), None))
         column = next((name for name in _COLUMNS if name in record), None)
         if not identifier or not column:

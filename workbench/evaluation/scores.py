@@ -95,6 +95,11 @@ class Result:
         return mean(each.not_in_text for each in self.matches)
 
     @property
+    def unjudged(self) -> float | None:
+        """The share of its phrases at the headline's cut-off. None unless the gold was pooled."""
+        return mean(each.unjudged for each in self.matches)
+
+    @property
     def returned(self) -> float:
         """Phrases a document, of the places at the largest cut-off."""
         cutoff = self.experiment.longest
@@ -137,6 +142,7 @@ class Result:
             "gold_present": self.gold_present,
             "gold_in_candidates": self.gold_in_candidates,
             "not_in_text": self.not_in_text,
+            "unjudged": self.unjudged,
             "cpu_seconds": self.cpu_seconds,
             "input_tokens": self.input_tokens,
             "output_tokens": self.output_tokens,
@@ -189,7 +195,16 @@ class Section:
             )
             for text, names in concerned.items()
         )
-        return [*self.notices_on_documents, *on_runs, *self.notices_on_gold]
+        return [*self.notices_on_documents, *on_runs, *self._on_unjudged(), *self.notices_on_gold]
+
+    def _on_unjudged(self) -> Iterator[str]:
+        shares = {each.method: each.unjudged or 0 for each in self.results}
+        if named := [f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005]:
+            yield (
+                f"Phrases that nobody has judged: {', '.join(named)}. They count as wrong, so the "
+                "set is biased against a method that was not in its pool. To add one, run: "
+                f"workbench judge -l {self.lang} --name {self.gold} -m METHOD"
+            )
 
 
 @dataclass(frozen=True)
@@ -200,6 +215,7 @@ class Overall:
     metrics: dict[str, float | None]
     returned: float
     not_in_text: float | None
+    unjudged: float | None
     wins: int  # sections in which none is ahead of it on the headline metric
     # These are sums.
     documents: int
@@ -372,6 +388,7 @@ def _overall(results: Sequence[Result], wins: int) -> Overall:
         {name: mean(each.metrics[name] for each in results) for name in results[0].metrics},
         fmean(each.returned for each in results),
         mean(each.not_in_text for each in results),
+        mean(each.unjudged for each in results),
         wins,
         sum(each.documents for each in results),
         sum(each.failures for each in results),

@@ -8,8 +8,14 @@ from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation.asking import REPLIES
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import Matches, covered, match, shares_not_in_text
-from workbench.evaluation.metrics import Cutoff, depth, places, semantic_cutoffs
+from workbench.evaluation.matching import (
+    Matches,
+    covered,
+    match,
+    share_unjudged,
+    shares_not_in_text,
+)
+from workbench.evaluation.metrics import Cutoff, cutoff_of, depth, places, semantic_cutoffs
 from workbench.evaluation.run import Prediction, Run, unpack
 from workbench.evaluation.scores import Result, Section
 from workbench.evaluation.semantic import checked_encoder, with_similarities
@@ -31,7 +37,8 @@ def match_runs(
     """The section with a result for each run, but no statistics yet."""
     columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
     rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    match_rows = partial(_match_rows, section.matcher, experiment.k, experiment.longest)
+    headline = cutoff_of(experiment.headline)
+    match_rows = partial(_match_rows, section.matcher, experiment.k, experiment.longest, headline)
     found = [
         row for part in workers.map(match_rows, batches(rows, _size, _BYTES_A_TASK)) for row in part
     ]
@@ -94,17 +101,27 @@ def _with_meanings(
 
 
 def _match_rows(
-    matcher: Matcher, cutoffs: Sequence[Cutoff], longest: Cutoff, rows: Sequence[Row]
+    matcher: Matcher,
+    cutoffs: Sequence[Cutoff],
+    longest: Cutoff,
+    headline: Cutoff,
+    rows: Sequence[Row],
 ) -> list[list[Matches]]:
     golds = ((GoldKeys(document, matcher), predictions) for document, predictions in rows)
     return [
-        _match_all(gold, each, depth(cutoffs, len(gold)), places(longest, len(gold)))
+        _match_all(
+            gold,
+            each,
+            depth(cutoffs, len(gold)),
+            places(longest, len(gold)),
+            places(headline, len(gold)),
+        )
         for gold, each in golds
     ]
 
 
 def _match_all(
-    gold: GoldKeys, predictions: Sequence[Prediction], deepest: int, top: int
+    gold: GoldKeys, predictions: Sequence[Prediction], deepest: int, top: int, headline: int
 ) -> list[Matches]:
     # Several methods often have the same candidates.
     coverage = cache(lambda packed: covered(gold, unpack(packed)))
@@ -114,7 +131,10 @@ def _match_all(
         for found in [each.candidates]
     )
     shares = shares_not_in_text(gold, (each.phrases for each in predictions), top)
-    return [each._replace(not_in_text=share) for each, share in zip(matches, shares, strict=True)]
+    return [
+        each._replace(not_in_text=share, unjudged=share_unjudged(gold, found.phrases, headline))
+        for each, share, found in zip(matches, shares, predictions, strict=True)
+    ]
 
 
 def _size(row: Row) -> int:

@@ -79,7 +79,7 @@ def sample_signature(sample: Sample) -> dict[str, str]:
 def run_signature(plan: Plan, system: System, code: str) -> dict[str, str]:
     method = system.method
     fields = {"method": method.label, "method-version": method.version, "code": code[:8]}
-    fields |= _resource_signature(system)
+    fields |= resource_signature(system)
     if method.learns:
         folds = [_training_ids(fold) for fold in plan.folds]
         names = "+".join(_training_name(plan, sample) for sample in plan.training)
@@ -92,7 +92,7 @@ def store_identity(plan: Plan, system: System, code: str, fold: Fold) -> dict[st
     method, resources = system.method, system.resources
     identity: dict[str, Any] = {"lang": resources.language.code, "code": code}
     if not method.reads_text_only:
-        identity |= _resource_signature(system) | _library_versions()
+        identity |= resource_signature(system) | _library_versions()
         identity |= {"method": method.label, "version": method.version, "seed": resources.seed}
         identity |= {need: each["hash"] for need, each in _consulted(system).items()}
     if method.learns:
@@ -126,7 +126,7 @@ def _consulted(system: System) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _resource_signature(system: System) -> dict[str, str]:
+def resource_signature(system: System) -> dict[str, str]:
     resources, method = system.resources, system.method
     tokenizer = resources.tokenizer_for(method.needs)
     return {
@@ -145,7 +145,7 @@ def _training_name(plan: Plan, sample: Sample) -> str:
 def _training_sources(plan: Plan, system: System) -> list[object]:
     """All that gives the training documents their features and labels."""
     return [
-        [sample.gold.hash, repr(sample.matcher), _resource_signature(trainer)]
+        [sample.gold.hash, repr(sample.matcher), resource_signature(trainer)]
         for sample in plan.training
         for trainer in plan.systems_for(sample)
         if trainer.label == system.label

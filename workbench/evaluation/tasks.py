@@ -93,7 +93,7 @@ def rank_example(
         seconds = (described.cpu_seconds or 0) + time.process_time() - started
         return _with_phrases(replace(described, cpu_seconds=seconds), phrases, model, gold, cutoffs)
     except Exception as error:
-        return _failure(error)
+        return failure_of(error)
 
 
 def _attempt(method: Method, inputs: Inputs, cutoffs: Sequence[Cutoff]) -> list[Output]:
@@ -102,14 +102,14 @@ def _attempt(method: Method, inputs: Inputs, cutoffs: Sequence[Cutoff]) -> list[
             return [_describe(method, *each) for each in inputs]
         return [(each, None) for each in _rank(method, inputs, cutoffs)]
     except Exception as error:
-        failure = _failure(error)
+        failure = failure_of(error)
     if len(inputs) == 1:
         return [(failure, None)]
     # One at a time, so that only the documents at fault fail.
     return [output for each in inputs for output in _attempt(method, [each], cutoffs)]
 
 
-def _failure(error: Exception) -> Prediction:
+def failure_of(error: Exception) -> Prediction:
     """Raises the errors that are no fault of one document, such as a damaged index."""
     if isinstance(error, MethodError):
         return Prediction(error=error.cause[:_LONGEST_ERROR])

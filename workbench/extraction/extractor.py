@@ -113,9 +113,13 @@ def _in_source(keyphrase: Keyphrase, prose: Edited) -> Keyphrase:
     return replace(keyphrase, spans=tuple(zip(starts.tolist(), ends.tolist(), strict=True)))
 
 
+def names_several(method: MethodLike | None) -> bool:
+    return isinstance(method, str) and bool(re.search(r",(?!\d)", method))  # 0,5 is no list
+
+
 def one_method(method: MethodLike | None) -> MethodLike:
-    if isinstance(method, str) and re.search(r",(?!\d)", method):  # 0,5 is no list
-        raise WorkbenchError("Extract runs one method. Compare several with evaluate.")
+    if names_several(method):
+        raise WorkbenchError("This job runs one method. For several, call extract_side_by_side.")
     return method or DEFAULT_METHOD
 
 

@@ -179,6 +179,7 @@ class Benchmark:
             topic=_string(record, "topic", place),
             page_id=_number(record, "page_id", place),
             revision_id=_number(record, "revision_id", place),
+            rejected=_rejected(record, separator, place) if is_export else None,
         )
 
     def _is_in_language(self, record: Record) -> bool:
@@ -196,6 +197,13 @@ class Benchmark:
         if isinstance(provenance, dict) and provenance not in self.provenances[-100:]:
             self.provenances.append(provenance)
         return isinstance(provenance, dict)
+
+
+def _rejected(record: Record, separator: str, place: str) -> tuple[str, ...] | None:
+    if record.get("rejected") is None:
+        return None
+    entries = forms_of(read_entries(record["rejected"], separator, place), VARIANTS)
+    return tuple(chain.from_iterable(entries))
 
 
 def _string(record: Record, name: str, place: str) -> str:

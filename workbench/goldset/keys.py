@@ -42,6 +42,12 @@ class GoldKeys:
         found = self.accepting(key for key, flag in zip(self.entries, flags, strict=True) if flag)
         return tuple(entry in found for entry in range(len(self)))
 
+    @cached_property
+    def rejected(self) -> set[str] | None:
+        """The keys of the phrases that were judged bad. None unless the gold was pooled."""
+        phrases = self.document.rejected
+        return None if phrases is None else self._keys(phrases)
+
     def accepting(self, keys: Iterable[str]) -> set[int]:
         """The entries that accept one of the keys."""
         return {entry for key in keys if key in self.entries for entry in self.entries[key]}

@@ -29,6 +29,7 @@ class GoldDocument:
     topic: str = ""  # names the work, and so is the same in every language
     page_id: int | None = None
     revision_id: int | None = None
+    rejected: tuple[str, ...] | None = None  # if the gold was pooled, the phrases judged bad
 
     def with_link_texts(self) -> Self:
         """Its link texts become accepted forms of their keyphrases."""

@@ -13,7 +13,8 @@ from workbench.io.files import read_json_lines
 from workbench.store.slots import Draft, Slot, Stored
 from workbench.text.matching import Matcher
 
-FORMAT = 1
+FORMAT = 2
+_UNPOOLED_FORMAT = 1  # a set without rejected phrases stays readable by earlier releases
 _DOCUMENTS = "documents.jsonl"
 _DEFAULTS = {each.name: each.default for each in fields(GoldDocument)}
 
@@ -74,7 +75,9 @@ def write_documents(
 def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
     figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
     by_split: dict[str, list[tuple[bool, ...]]] = {}
+    is_pooled = False
     for document in documents:
+        is_pooled |= document.rejected is not None
         gold = GoldKeys(document, matcher)
         keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         figures["documents"] += 1
@@ -91,14 +94,14 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         "gold_size": fmean(map(len, scored)) if scored else 0,
         "gold_present": fmean(map(fmean, scored)) if scored else 0,
     }
-    return {"figures": figures, "means": means, "matcher": asdict(matcher)}
+    return {"figures": figures, "means": means, "matcher": asdict(matcher), "pooled": is_pooled}
 
 
 def publish_gold(
     draft: Draft, figures: dict[str, Any], provenance: dict[str, Any], notices: Iterable[str] = ()
 ) -> GoldSummary:
     details = figures | {"provenance": provenance, "notices": list(notices)}
-    return _summary(draft.publish(FORMAT, details))
+    return _summary(draft.publish(FORMAT if figures["pooled"] else _UNPOOLED_FORMAT, details))
 
 
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:

@@ -8,8 +8,9 @@ from pathlib import Path
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import inner_suffix, join_document, read_lines, total_bytes
 from workbench.io.formats import PlainText, read_records, read_records_or_text
-from workbench.io.jsonlines import Placed, Report
-from workbench.io.records import Fields, Reading, keyed, title_of
+from workbench.io.jsonlines import Report
+from workbench.io.memory import memory_records
+from workbench.io.records import Fields, Keyed, Reading, keyed, title_of
 from workbench.io.streams import Advance, check_files, name_of
 from workbench.runtime.progress import progress_bar
 from workbench.text.edits import Edited
@@ -81,18 +82,29 @@ def read_documents(
     report: Report,
     fields: Fields | None = None,
     markup: str | None = None,
+    activity: str = "Extracting",
 ) -> Iterator[Text]:
     """A record is a document, and so is a table's row or a text file. Bad ones go to `report`.
 
     Unless `markup` is given, a file's name or a text's opening tells it.
     """
     reading = Reading(fields or Fields(), _IDS_TO_REMEMBER)
-    with progress_bar("Extracting", total_bytes(paths)) as advance:
+    with progress_bar(activity, total_bytes(paths)) as advance:
         for path in paths:
             try:
                 yield from _file(path, code_page, reading, markup, advance, report)
             except WorkbenchError as error:
                 report(error)
+
+
+def documents_in_memory(
+    records: object, report: Report, fields: Fields | None = None, markup: str | None = None
+) -> Iterator[Text]:
+    """Of dicts, a DataFrame, or documents that have been read already."""
+    if isinstance(records, list) and all(isinstance(each, Text) for each in records):
+        return iter(records)
+    reading, name = Reading(fields or Fields()), "The documents"
+    return _texts(memory_records(records, name), name, reading, markup, report)
 
 
 def _file(
@@ -110,7 +122,7 @@ def _file(
         read = read_records_or_text if reading.fields == Fields() else read_records
         found = read(path, reading.fields.wanted(), _CURE, code_page, advance, report)
         if not isinstance(found, PlainText):
-            return _texts(found, path, reading, markup, report)
+            return _texts(keyed(found, path), name, reading, markup, report)
         if not (markup or found.is_html):
             found.refuse_markup(name)
         by_name, lines = HTML if found.is_html else PLAIN, found.lines
@@ -118,12 +130,12 @@ def _file(
 
 
 def _texts(
-    records: Iterable[Placed], path: Path, reading: Reading, markup: str | None, report: Report
+    records: Iterable[Keyed], source: str, reading: Reading, markup: str | None, report: Report
 ) -> Iterator[Text]:
     is_first, ids = True, _Ids()
-    for place, record, default_id in keyed(records, path):
+    for place, record, default_id in records:
         if is_first:
-            reading.tell_columns(record, name_of(path))
+            reading.tell_columns(record, source)
         is_first, title, page_id = False, title_of(record), record.get("page_id")
         lang = next(filter(None, map(record.get, _LANGUAGE_FIELDS)), "")
         try:
@@ -140,7 +152,7 @@ def _texts(
         except WorkbenchError as error:
             report(error)
     if is_first:
-        notice(f"{name_of(path)} holds no documents.")
+        notice(f"{source} holds no documents.")
 
 
 def read_phrase_list(path: Path) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from workbench.methods.llm.costs import money
 
 HIGHEST, BETTER, WORSE = "*", "+", "-"
 NONE = "."
-CPU, FAILED, NOT_IN_TEXT = "CPU ms", "Failed", "Not in text"
+CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
 TOKENS_IN, TOKENS_OUT, COST = "Tokens in", "Tokens out", "Cost"
 _OF_HEADLINE = ("95% interval", "Diff.", "p")
 
@@ -154,13 +154,14 @@ def published_grid(report: Scores, published: Published) -> Grid:
 
 
 def cost_columns(rows: Sequence[Result | Overall]) -> dict[str, list[Cell]]:
-    """CPU time, tokens and their cost if any row has them, and failures if there are any."""
+    """CPU time, and where any row has them: tokens, their cost, failures and unjudged phrases."""
     times = (None if row.cpu_seconds is None else row.cpu_seconds / row.documents for row in rows)
-    columns = _used({CPU: [Cell(_milliseconds(each)) for each in times]})
+    columns = _used({CPU: [Cell(milliseconds(each)) for each in times]})
     columns |= _as_columns(list(map(_usage, rows))) if rows else {}
     if any(row.failures for row in rows):
         columns[FAILED] = [Cell(f"{row.failures:,}") for row in rows]
-    return columns
+    shares = [Cell(NONE if row.unjudged is None else f"{row.unjudged:.0%}") for row in rows]
+    return columns | _used({UNJUDGED: shares})
 
 
 def shows_absence(rows: Sequence[Result | Overall]) -> bool:
@@ -181,7 +182,7 @@ def _usage(row: Result | Overall) -> dict[str, str]:
     }
 
 
-def _milliseconds(seconds: float | None) -> str:
+def milliseconds(seconds: float | None) -> str:
     if seconds is None:
         return NONE
     return f"{1000 * seconds:,.{0 if seconds >= 0.1 else 1 if seconds >= 0.001 else 2}f}"

@@ -3,21 +3,26 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
+from shutil import get_terminal_size
 from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.extraction.collection import Collection, CollectionPhrase
 from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
-from workbench.render.safety import csv_lines, printable, printable_json
+from workbench.render.safety import csv_lines, one_line, printable, printable_json
+from workbench.runtime.workers import chunks
 
 Found: TypeAlias = tuple[Text, Sequence[Keyphrase]]
+Compared: TypeAlias = tuple[Text, Mapping[str, Sequence[Keyphrase]]]  # the lists by method
 
 _IN_COLOUR = "\x1b[1;30;43m{}\x1b[0m"
 _PLAIN = "[[{}]]"
 _HTML = "html"
+_NARROWEST_COLUMN = 20
 _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 
 
@@ -29,6 +34,7 @@ class Layout:
     highlight: bool = False
     languages: bool = False
     base_forms: bool = False
+    methods: bool = False
 
     def __post_init__(self) -> None:
         if self.name not in (choices := (*_FORMATS, _HTML)):
@@ -45,16 +51,16 @@ class Layout:
         """Every line of the other formats is one document's, which programs rely on."""
         return self.name in ("table", _HTML)
 
-    def added(self, lang: object, base_form: object) -> list[object]:
-        """The values of a CSV row's last columns."""
-        shown = (self.languages, self.base_forms)
-        return [value for value, is_shown in zip((lang, base_form), shown, strict=True) if is_shown]
+    def added(self, *values: object) -> list[object]:
+        """Of the language, the base form and the method, those that end a CSV row."""
+        shown = (self.languages, self.base_forms, self.methods)
+        return [value for value, is_shown in zip(values, shown, strict=True) if is_shown]
 
 
-def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout) -> str:
-    phrases = list(map(_to_json, keyphrases))
-    record = {"id": document.id, "lang": document.lang or None, "keyphrases": phrases}
-    return printable_json(record, allow_nan=False)
+def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
+    record: dict[str, object] = {"id": document.id, "lang": document.lang or None}
+    record |= {"method": method} if layout.methods else {}
+    return printable_json(record | {"keyphrases": list(map(_to_json, keyphrases))}, allow_nan=False)
 
 
 def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:
@@ -64,11 +70,11 @@ def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:
     return record if keyphrase.features is None else record | {"features": dict(keyphrase.features)}
 
 
-def _table(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout) -> str:
+def _table(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     """Plain text: the phrase comes last, so that no script's width or direction upsets a column."""
-    name = " ".join(document.id.split())
+    name = _name(document, layout)
     lines = [
-        f"{name} ({document.lang})" if layout.languages and document.lang else name,
+        f"{name}: {method}" if method else name,
         f"{'':>4} {'Score':>9} {'Count':>6}  Keyphrase (a higher score is better)",
     ]
     for place, keyphrase in enumerate(keyphrases, 1):
@@ -82,21 +88,47 @@ def _table(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout) -> s
     return printable("\n".join(lines)) + "\n"
 
 
+def _name(document: Text, layout: Layout) -> str:
+    name = " ".join(document.id.split())
+    return f"{name} ({document.lang})" if layout.languages and document.lang else name
+
+
+def _columns(document: Text, lists: Mapping[str, Sequence[Keyphrase]], layout: Layout) -> str:
+    """Without scores, which no two methods have on one scale."""
+    from rich.text import Text as Styled
+
+    from workbench.render.layout import side_by_side
+
+    width = max(get_terminal_size().columns, _NARROWEST_COLUMN)
+    lines = [printable(_name(document, layout))]
+    for names in chunks(lists, width // _NARROWEST_COLUMN):
+        columns = (
+            [Styled(one_line(_shown(each))) for each in lists[name]] or [Styled("(no keyphrases)")]
+            for name in names
+        )
+        rows = zip_longest(*columns, fillvalue=Styled())
+        table = side_by_side(
+            names, rows, min(width, 2 * _NARROWEST_COLUMN * len(names)), numbered=True
+        )
+        lines += [*(line.plain.rstrip() for line in table), ""]
+    return "\n".join(lines) + "\n"
+
+
 def _shown(keyphrase: Keyphrase) -> str:
     is_inflected = keyphrase.base_form not in (None, keyphrase.text)
     return f"{keyphrase.text} → {keyphrase.base_form}" if is_inflected else keyphrase.text
 
 
-def _csv(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout) -> str:
+def _csv(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     """A row for each phrase. A document without any gets one too, to show that it was read."""
     rows: list[list[object]] = [
         [
             *(document.id, rank, each.text, each.score, len(each.spans), _features(each)),
-            *layout.added(document.lang, each.base_form),
+            *layout.added(document.lang, each.base_form, method),
         ]
         for rank, each in enumerate(keyphrases, 1)
     ]
-    empty = [document.id, *[None] * (len(_COLUMNS) - 1), *layout.added(document.lang, None)]
+    empty = [document.id, *[None] * (len(_COLUMNS) - 1), *layout.added(document.lang, None, method)]
     return csv_lines(rows or [empty]).removesuffix("\n")
 
 
@@ -104,7 +136,7 @@ def _features(keyphrase: Keyphrase) -> str | None:
     return None if keyphrase.features is None else json.dumps(dict(keyphrase.features))
 
 
-_FORMATS: dict[str, Callable[[Text, Sequence[Keyphrase], Layout], str]] = {
+_FORMATS: dict[str, Callable[[Text, Sequence[Keyphrase], Layout, str], str]] = {
     "table": _table,
     "jsonl": _jsonl,
     "csv": _csv,
@@ -114,17 +146,31 @@ _FORMATS: dict[str, Callable[[Text, Sequence[Keyphrase], Layout], str]] = {
 def render(
     documents: Iterable[Found], layout: Layout, collection: Collection | None = None
 ) -> Iterator[str]:
-    """Pieces of the output, as the documents come. HTML is always highlighted."""
+    """Pieces of the output, as the documents come."""
+    return render_side_by_side(
+        ((each, {"": found}) for each, found in documents), layout, collection
+    )
+
+
+def render_side_by_side(
+    documents: Iterable[Compared], layout: Layout, collection: Collection | None = None
+) -> Iterator[str]:
+    """HTML is always highlighted. Marks or features leave a table no room for columns."""
     if layout.name == _HTML:
         yield from marked_page(documents, layout, collection)
         return
     if layout.name == "csv":
-        yield csv_lines([[*_COLUMNS, *layout.added("lang", "base_form")]])
+        yield csv_lines([[*_COLUMNS, *layout.added("lang", "base_form", "method")]])
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    for document, keyphrases in documents:
-        yield _FORMATS[layout.name](document, keyphrases, layout) + "\n"
-        if layout.highlight:
-            yield marked_text(document.text, keyphrases, colour) + "\n\n"
+    in_columns = layout.methods and layout.name == "table" and not layout.highlight
+    for document, lists in documents:
+        if in_columns and not any(each.features for each in chain(*lists.values())):
+            yield _columns(document, lists, layout)
+            continue
+        for method, keyphrases in lists.items():
+            yield _FORMATS[layout.name](document, keyphrases, layout, method) + "\n"
+            if layout.highlight:
+                yield marked_text(document.text, keyphrases, colour) + "\n\n"
     if collection and layout.has_room_for_collection:
         yield collection_lists(collection, layout)
 
@@ -158,27 +204,36 @@ def marked_text(text: str, keyphrases: Sequence[Keyphrase], colour: bool) -> str
     form = _IN_COLOUR if colour else _PLAIN
     return "".join(
         form.format(printable(piece)) if ranks else printable(piece)
-        for piece, ranks in _pieces(text, keyphrases)
+        for piece, ranks in _pieces(text, {"": keyphrases})
     ).rstrip()
 
 
 def marked_page(
-    documents: Iterable[Found], layout: Layout, collection: Collection | None
+    documents: Iterable[Compared], layout: Layout, collection: Collection | None
 ) -> Iterator[str]:
     from workbench.render.html import fill
 
     marked = (
-        (document, _pieces(document.text, found), list(map(_shown, found)))
+        (
+            document,
+            _pieces(document.text, found),
+            {n: list(map(_shown, each)) for n, each in found.items()},
+        )
         for document, found in documents
     )
     lists = _lists(collection, layout) if collection else []
     return fill("keyphrases.html", title="Keyphrases", documents=marked, lists=lists)
 
 
-def _pieces(text: str, keyphrases: Sequence[Keyphrase]) -> Iterator[tuple[str, list[int]]]:
+def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tuple[str, list[str]]]:
     """All of the text, each piece with the ranks of its phrases. Those that overlap are one."""
-    marks: list[tuple[int, int, set[int]]] = []
-    spans = ((*span, rank) for rank, each in enumerate(keyphrases, 1) for span in each.spans)
+    marks: list[tuple[int, int, set[tuple[int, str]]]] = []
+    spans = (
+        (*span, (rank, method))
+        for method, keyphrases in lists.items()
+        for rank, each in enumerate(keyphrases, 1)
+        for span in each.spans
+    )
     for start, end, rank in sorted(spans):
         if marks and start < marks[-1][1]:
             start, reach, ranks = marks.pop()
@@ -188,7 +243,10 @@ def _pieces(text: str, keyphrases: Sequence[Keyphrase]) -> Iterator[tuple[str, l
     done = 0
     for start, end, ranks in marks:
         yield _unix_lines(text[done:start]), []
-        yield _unix_lines(text[start:end]), sorted(ranks)
+        yield (
+            _unix_lines(text[start:end]),
+            [f"{n} in {by}" if by else str(n) for n, by in sorted(ranks)],
+        )
         done = end
     yield _unix_lines(text[done:]), []
 

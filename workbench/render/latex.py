@@ -38,9 +38,14 @@ def latex(report: Scores) -> str:
     lines = [line for name in report.experiment.judged for line in _metric_table(report, name)]
     if paper := report.experiment.published:
         grid, label = grids.published_grid(report, paper), _label(report, "published")
-        lines += _floats(grid, legends.published(paper), label, ())
+        lines += floats(grid, legends.published(paper), label, ())
+    return with_comments(lines, report.signature)
+
+
+def with_comments(lines: Sequence[str], signature: str) -> str:
+    """The tables' lines, under what they need to be compiled."""
     fonts = [_FONTS] if any(map(_BEYOND_LATIN.search, lines)) else []
-    comments = [r"Needs \usepackage{booktabs}", *fonts, report.signature]
+    comments = [r"Needs \usepackage{booktabs}", *fonts, signature]
     return "\n".join([*(f"% {one_line(text)}" for text in comments), *lines]) + "\n"
 
 
@@ -49,15 +54,18 @@ def _metric_table(report: Scores, name: str) -> Iterator[str]:
     caption = f"{name} on {sets}, with 95% intervals. {verdicts.of_table(report, name)}"
     legend = [legends.scores(report, metric=name), legends.INTERVALS, *legends.costs(report)]
     notes = [" ".join(legend), *report.notices]
-    return _floats(grids.paper_grid(report, name), caption, _label(report, name), notes, sizes=True)
+    return floats(grids.paper_grid(report, name), caption, _label(report, name), notes, sizes=True)
 
 
 def _label(report: Scores, name: str) -> str:
-    parts = ["-".join(dict.fromkeys(section.gold for section in report.sections)), name]
+    return label_of(*dict.fromkeys(section.gold for section in report.sections), name)
+
+
+def label_of(*parts: str) -> str:
     return "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(parts).lower()))
 
 
-def _floats(
+def floats(
     grid: Grid, caption: str, label: str, notes: Sequence[str], sizes: bool = False
 ) -> Iterator[str]:
     """One, unless it would overrun a page. With `sizes`, the first row is part of the header."""

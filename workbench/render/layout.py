@@ -90,14 +90,17 @@ def bar_lines(
 
 
 def side_by_side(
-    headers: Sequence[str], rows: Iterable[Sequence[Text]], width: int
+    headers: Sequence[str], rows: Iterable[Sequence[Text]], width: int, numbered: bool = False
 ) -> Iterator[Text]:
     """Columns of equal width, in which long texts are folded."""
     table = Table(box=None, padding=(0, 1, 0, 0), header_style="bold", expand=True)
+    if numbered:
+        table.add_column(width=4, justify="right")
+    indent = "" if numbered else "  "  # past the mark of a hit
     for header in headers:
-        table.add_column(Text(f"  {one_line(header)}"), ratio=1, overflow="fold")
-    for row in rows:
-        table.add_row(*row)
+        table.add_column(Text(f"{indent}{one_line(header)}"), ratio=1, overflow="fold")
+    for number, row in enumerate(rows, 1):
+        table.add_row(*([f"{number} "] if numbered else []), *row)
     return _rendered(table, width)
 
 

@@ -1,10 +1,19 @@
 """The sentences that explain a report's tables."""
 
-from workbench.evaluation.metrics import SEMANTIC, SEPARATE
+from workbench.evaluation.metrics import SEMANTIC, SEPARATE, cutoff_of
 from workbench.evaluation.published import Published
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.statistics import ALPHA
-from workbench.render.grids import BETTER, COST, CPU, FAILED, NOT_IN_TEXT, WORSE, shows_absence
+from workbench.render.grids import (
+    BETTER,
+    COST,
+    CPU,
+    FAILED,
+    NOT_IN_TEXT,
+    UNJUDGED,
+    WORSE,
+    shows_absence,
+)
 
 BESIDE_THE_PAPER = "Beside the paper"
 INTERVALS = (
@@ -93,6 +102,11 @@ def costs(report: Scores) -> list[str]:
         sentences.append(f"{COST}: of those tokens, at the given price.")
     if any(result.failures for result in report.results):
         sentences.append(f"{FAILED}: documents with an error or a bad reply. They score 0.")
+    if any(result.unjudged is not None for result in report.results):
+        sentences.append(
+            f"{UNJUDGED}: the share of the top {cutoff_of(report.experiment.headline)} that no "
+            "judge has called good or bad. They count as wrong."
+        )
     return sentences
 
 

@@ -99,6 +99,8 @@ def _origin(provenance: Facts) -> str:
     match provenance:
         case {"files": list(files)}:
             sources = [file.get("name") for file in files if isinstance(file, dict)]
+        case {"pool": {"methods": list(methods), "top": top}}:
+            sources = [f"judged from the top {top} of {', '.join(map(str, methods))}"]
         case {"api": api, "settings": {"as_of": str(day)}}:
             sources = [f"{api} as of {day}"]
         case _:

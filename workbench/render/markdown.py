@@ -29,6 +29,10 @@ def table(grid: Grid) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def signature(text: str) -> str:
+    return f"Signature: `{one_line(text).replace('`', chr(39))}`"
+
+
 def _blocks(report: Scores, errors: bool) -> Iterator[str]:
     headline = report.experiment.headline
     yield table(grids.data_grid(report))
@@ -50,7 +54,7 @@ def _blocks(report: Scores, errors: bool) -> Iterator[str]:
         yield from _errors(report, section)
     if report.notices:
         yield "\n".join(f"- {escape(text)}" for text in report.notices)
-    yield f"Signature: `{one_line(report.signature).replace('`', chr(39))}`"
+    yield signature(report.signature)
 
 
 def _errors(report: Scores, section: Section) -> Iterator[str]:

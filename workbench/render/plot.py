@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, missing_extra
+from workbench.evaluation.pooling import PoolScores
 from workbench.evaluation.scores import Overall, Result, Scores
 from workbench.render.grids import has_overall, scale
 from workbench.render.safety import one_line
@@ -83,6 +84,37 @@ def plot(report: Scores, path: Path | None) -> "Figure":
         keys = [Patch(color=colour) for colour in colours(report).values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
         figure.supxlabel("Lines are 95% intervals.", fontsize="small")
+        if path:
+            _save(figure, path, report.signature)
+    return figure
+
+
+def plot_pool(report: PoolScores, path: Path | None) -> "Figure":
+    if path:
+        check_plot(path, force=True)
+    _check_library()
+    if not report.documents:
+        raise WorkbenchError("There is nothing to draw yet. Judge a document first.")
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    rows = report.results
+    with style.context(_STYLE):
+        figure = Figure((6.5, 1.1 + 0.3 * len(rows)), layout="constrained")
+        left, right = figure.subplots(1, 2, sharey=True)
+        for place, (row, colour) in enumerate(zip(rows, cycle(_COLOURS))):
+            for axes, value, ends in (
+                (left, row.precision, row.precision_interval),
+                (right, row.recall, row.recall_interval),
+            ):
+                axes.barh(place, 100 * (value or 0), 0.7, color=colour)
+                if ends:
+                    axes.hlines(place, 100 * ends[0], 100 * ends[1], "black", linewidth=0.7)
+        left.set_yticks(range(len(rows)), [one_line(row.method) for row in rows])
+        left.invert_yaxis()
+        left.set(xlabel=f"P@{report.top} (%)", xlim=(0, 100))
+        right.set(xlabel="Recall within the pool (%)", xlim=(0, 100))
+        figure.supxlabel("Lines are 95% intervals, valid at any stop.", fontsize="small")
         if path:
             _save(figure, path, report.signature)
     return figure

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-_MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost")
+_MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost", "unjudged")
 
 
 @dataclass(frozen=True, repr=False)
@@ -149,12 +149,16 @@ class Report(Scores):
                 }
 
     def _frame(self, rows: list[dict[str, Any]]) -> "DataFrame":
-        try:
-            import pandas
-        except ImportError as error:
-            raise missing_extra("A DataFrame needs pandas.", "pandas") from error
         # A column of numbers stays one, though all its values are missing.
         numbers = [
             name for name in rows[0] if "@" in name or name in ("cpu_seconds", *_MAY_BE_MISSING)
         ]
-        return pandas.DataFrame(rows).astype(dict.fromkeys(numbers, float))
+        return as_frame(rows).astype(dict.fromkeys(numbers, float))
+
+
+def as_frame(rows: list[dict[str, Any]]) -> "DataFrame":
+    try:
+        import pandas
+    except ImportError as error:
+        raise missing_extra("A DataFrame needs pandas.", "pandas") from error
+    return pandas.DataFrame(rows)

@@ -1,0 +1,224 @@
+"""What judgments of pooled phrases say about the methods that filled the pools."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+from math import log
+from statistics import fmean
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.evaluation.metrics import mean
+from workbench.evaluation.sequential import interval, log_wealth, p_value
+from workbench.evaluation.statistics import ALPHA, holm
+
+Mark: TypeAlias = Literal["good", "bad", "skip"]
+Outcome: TypeAlias = Literal["ahead", "level", "open"]
+Interval: TypeAlias = tuple[float, float]
+
+MARGIN = 0.05  # two methods are level once their difference in precision is shown to be smaller
+MOST_DOCUMENTS = 2000  # that a forecast will name
+# Fewer documents say too little about the lead, so the forecast is then a usual total.
+_FEWEST_TO_FORECAST, _USUAL_DOCUMENTS = 5, 30
+
+
+@dataclass(frozen=True)
+class JudgedDocument:
+    """Phrases go by their matching keys. Each judge has marked all that are in the lists."""
+
+    id: str
+    lists: Mapping[str, Sequence[str]]  # by method
+    marks: Sequence[Mapping[str, Mark]]  # of each judge
+    cpu_seconds: Mapping[str, float | None] = field(default_factory=dict)
+    failed: frozenset[str] = frozenset()
+
+    @cached_property
+    def goodness(self) -> dict[str, float]:
+        return goodness(self.marks)
+
+    @property
+    def is_comparable(self) -> bool:
+        """Not if all of one method's phrases were skipped, which leaves its precision unknown."""
+        return all(not keys or self.goodness.keys() & keys for keys in self.lists.values())
+
+    def precision(self, method: str, top: int) -> float:
+        """A skipped phrase counts as the method's judged ones do, and an empty place as bad."""
+        keys = self.lists[method]
+        return (mean(map(self.goodness.get, keys)) or 0) * len(keys) / top
+
+    def recall(self, method: str) -> float | None:
+        total = sum(self.goodness.values())
+        found = sum(self.goodness.get(key, 0) for key in self.lists[method])
+        return min(found / total, 1) if total else None
+
+
+def goodness(judges: Iterable[Mapping[str, Mark]]) -> dict[str, float]:
+    """For each phrase, the share of those who did not skip it that found it good."""
+    votes: dict[str, list[bool]] = {}
+    for marks in judges:
+        for key, mark in marks.items():
+            if mark != "skip":
+                votes.setdefault(key, []).append(mark == "good")
+    return {key: fmean(each) for key, each in votes.items()}
+
+
+@dataclass(frozen=True)
+class PoolResult:
+    """One method's means over the documents. None where there are none to average."""
+
+    method: str
+    precision: float | None
+    precision_interval: Interval | None
+    recall: float | None
+    recall_interval: Interval | None
+    returned: float | None
+    cpu_seconds: float | None  # for all documents, as in a report
+    failures: int
+
+
+@dataclass(frozen=True)
+class PairTest:
+    """The precision of `method` minus that of `rival`, which is no higher."""
+
+    method: str
+    rival: str
+    difference: float
+    interval: Interval
+    p: float  # corrected for all pairs
+    outcome: Outcome
+    documents_needed: int  # beyond those judged, if the rest are like them
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Over all pairs of judges, on the pooled phrases that both called good or bad."""
+
+    judges: int
+    phrases: int
+    share: float
+    kappa: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class PoolScores:
+    """All that a verdict says. Renderers only draw it."""
+
+    name: str
+    lang: str
+    top: int
+    methods: tuple[str, ...]
+    judged: tuple[JudgedDocument, ...]
+    remaining: int  # documents of the sample that could still count
+    signature: str = ""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def documents(self) -> int:
+        return len(self.judged)
+
+    @cached_property
+    def results(self) -> list[PoolResult]:
+        """The highest precision first."""
+        return sorted(map(self._result, self.methods), key=lambda r: -round(r.precision or 0, 9))
+
+    @cached_property
+    def comparisons(self) -> list[PairTest]:
+        if not self.judged:
+            return []
+        pairs = list(combinations((each.method for each in self.results), 2))
+        # From [-1, 1] to [0, 1], where a half is no difference.
+        leads = [(1 + self._precisions[one] - self._precisions[other]) / 2 for one, other in pairs]
+        raw = np.array([p_value(each, 0.5) for each in leads])
+        corrected = holm(raw[:, None])[:, 0].tolist()
+        undecided = sum(p >= ALPHA for p in corrected)
+        return [
+            _pair_test(*pair, values, p, undecided)
+            for pair, values, p in zip(pairs, leads, corrected, strict=True)
+        ]
+
+    @property
+    def leader(self) -> str | None:
+        return self.results[0].method if self.judged else None
+
+    @property
+    def documents_needed(self) -> int:
+        """Until the leader is ahead of, or level with, each other method. 0 is a verdict."""
+        if len(self.methods) < 2:
+            return 0
+        needed = (each.documents_needed for each in self.comparisons if each.method == self.leader)
+        return max(needed, default=_USUAL_DOCUMENTS)
+
+    @property
+    def is_decided(self) -> bool:
+        return len(self.methods) > 1 and not self.documents_needed
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        """Cohen's κ, with the pairs of judges pooled if there are more than two."""
+        counts: Counter[tuple[Mark, Mark]] = Counter()
+        for document in self.judged:
+            pooled = set().union(*document.lists.values())
+            for one, other in combinations(document.marks, 2):
+                pairs = ((one[key], other[key]) for key in pooled)
+                counts.update(pair for pair in pairs if "skip" not in pair)
+        if not (total := counts.total()):
+            return None
+        share = (counts["good", "good"] + counts["bad", "bad"]) / total
+        first, second = (
+            sum(count for pair, count in counts.items() if pair[side] == "good") / total
+            for side in (0, 1)
+        )
+        chance = first * second + (1 - first) * (1 - second)
+        kappa = (share - chance) / (1 - chance) if chance < 1 else None
+        return Agreement(max(len(each.marks) for each in self.judged), total, share, kappa)
+
+    @cached_property
+    def _precisions(self) -> dict[str, Floats]:
+        return {
+            method: np.array([each.precision(method, self.top) for each in self.judged])
+            for method in self.methods
+        }
+
+    def _result(self, method: str) -> PoolResult:
+        recalls = [value for each in self.judged if (value := each.recall(method)) is not None]
+        seconds = mean(each.cpu_seconds.get(method) for each in self.judged)
+        return PoolResult(
+            method,
+            *_with_interval(self._precisions[method]),
+            *_with_interval(np.array(recalls)),
+            mean(len(each.lists[method]) for each in self.judged),
+            None if seconds is None else seconds * self.documents,
+            sum(method in each.failed for each in self.judged),
+        )
+
+
+def _with_interval(values: Floats) -> tuple[float | None, Interval | None]:
+    return (float(values.mean()), interval(values, ALPHA)) if len(values) else (None, None)
+
+
+def _pair_test(method: str, rival: str, values: Floats, p: float, undecided: int) -> PairTest:
+    difference = max(2 * float(values.mean()) - 1, 0)
+
+    def is_level(times: float) -> bool:
+        edges = (0.5 + MARGIN / 2, 0.5 - MARGIN / 2)
+        is_rejected = (log_wealth(values, edge, times) >= -log(ALPHA) for edge in edges)
+        return difference < MARGIN and all(is_rejected)
+
+    def is_enough(more: int) -> bool:
+        times = 1 + more / len(values)
+        return log_wealth(values, 0.5, times) > log(undecided / ALPHA) or is_level(times)
+
+    outcome: Outcome = "ahead" if p < ALPHA else "level" if is_level(1) else "open"
+    if outcome != "open":
+        needed = 0
+    elif len(values) < _FEWEST_TO_FORECAST:
+        needed = _USUAL_DOCUMENTS - len(values)
+    else:
+        needed = bisect_left(range(MOST_DOCUMENTS), True, lo=1, key=is_enough)
+    low, high = interval(values, ALPHA)
+    return PairTest(method, rival, difference, (2 * low - 1, 2 * high - 1), p, outcome, needed)

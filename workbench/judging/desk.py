@@ -1,0 +1,142 @@
+"""What a judge can do, whether from the page or from Python."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.pooling import Mark
+from workbench.judging.contestants import Pooler
+from workbench.judging.pools import Pool, begun_pools, read_pool
+from workbench.judging.results import keep_gold_current, make_verdict
+from workbench.judging.store import Ending, Records, Step, Store
+from workbench.language import Language
+from workbench.render.judged import JudgedReport
+from workbench.runtime.progress import track
+from workbench.workspace import Workspace
+
+LONGEST_PHRASE = 200
+_USUAL_SECONDS = 45  # for a document, until the judge's own pace is known
+_LONGEST_PAUSE = 60  # seconds between two steps that count as work
+_RECENT_DOCUMENTS = 10
+
+
+class StaleError(WorkbenchError):
+    """The judge has done something elsewhere since this view was made."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int  # documents, by this judge
+    left: int  # of the sample
+    seconds_each: float
+
+
+class Desk:
+    """It keeps no judgment in memory, so any number of threads and processes may share a store."""
+
+    def __init__(self, workspace: Workspace, language: Language, store: Store) -> None:
+        self.language, self.store = language, store
+        self.pooler = Pooler(workspace, language, store)
+        self.matcher = language.matcher()
+        self.gold_slot = workspace.gold_slot(language.code, store.name)
+
+    def catch_up(self) -> None:
+        """Open the methods, and give new or changed ones their lists for the judged documents."""
+        self.pooler.open_all()
+        with self.store.reading() as records:
+            judged = [n for n, pool in begun_pools(records, self.matcher).items() if pool.finished]
+        for number in track(judged, "Pooling", len(judged)):
+            self.pooler.fill(number)
+        self.refresh_gold()
+
+    def refresh_gold(self) -> None:
+        with self.store.writing() as records:
+            keep_gold_current(records, self.language, self.gold_slot)
+
+    def pool(self, number: int) -> Pool:
+        self._check(number)
+        self.pooler.fill(number)
+        with self.store.reading() as records:
+            return read_pool(records, number, self.matcher)
+
+    def awaiting(self, judge: str) -> Iterator[Pool]:
+        """In the sample's order, which is every judge's. Each is pooled when it is reached."""
+        with self.store.reading() as records:
+            begun, size = begun_pools(records, self.matcher), records.size()
+        for number in range(size):
+            may_await = number not in begun or begun[number].awaits(judge)
+            if may_await and (pool := self.pool(number)).awaits(judge):
+                yield pool
+
+    def record(
+        self,
+        judge: str,
+        number: int,
+        marks: Mapping[str, Mark],
+        ending: Ending = "",
+        were: Mapping[str, Mark | None] | None = None,
+    ) -> None:
+        """On disk when it returns. `were` are the marks that the judge believes to replace."""
+        self._check(number)
+        marks = {" ".join(phrase.split()): mark for phrase, mark in marks.items()}
+        with self.store.writing() as records:
+            pool = read_pool(records, number, self.matcher)
+            current = pool.work_of(judge).marks
+            for phrase, mark in (were or {}).items():
+                if current.get(self.matcher.key(phrase)) != mark:
+                    raise StaleError("That phrase was judged in another tab, so nothing changed.")
+            for phrase in marks:
+                self._check_phrase(phrase, pool)
+            unjudged = pool.spellings.keys() - current.keys() - set(map(self.matcher.key, marks))
+            if ending == "finish" and unjudged:
+                raise StaleError(f"Phrases that are still to be judged: {len(unjudged)}.")
+            records.add_step(Step(judge, number, dict(marks), ending, time.time()))
+        if ending or pool.finished:
+            self.refresh_gold()
+
+    def undo(self, judge: str, expected: int | None = None) -> Step | None:
+        """The judge's last step, which must have the `expected` number if one is given."""
+        with self.store.writing() as records:
+            step = records.last_step(judge)
+            if step and expected not in (None, step.number):
+                raise StaleError("You have judged more in another tab, so nothing was undone.")
+            if step:
+                records.undo(step)
+        self.refresh_gold()
+        return step
+
+    def verdict(self) -> JudgedReport:
+        with self.store.reading() as records:
+            return make_verdict(records, self.language, self.store.name)
+
+    def progress(self, judge: str) -> Progress:
+        with self.store.reading() as records:
+            pools, size = begun_pools(records, self.matcher).values(), records.size()
+            pace = _seconds_a_document(records, judge)
+        done = sum(pool.is_complete(pool.work_of(judge)) for pool in pools)
+        return Progress(done, size - sum(not pool.awaits(judge) for pool in pools), pace)
+
+    def _check(self, number: int) -> None:
+        with self.store.reading() as records:
+            if not 0 <= number < records.size():
+                raise WorkbenchError(f"The sample has no document {number}.")
+
+    def _check_phrase(self, phrase: str, pool: Pool) -> None:
+        if not (key := self.matcher.key(phrase)):
+            raise WorkbenchError(f"{phrase[:40]!r} has no letters or digits, so it is no phrase.")
+        if len(phrase) > LONGEST_PHRASE and key not in pool.spellings:
+            raise WorkbenchError(f"A phrase may have up to {LONGEST_PHRASE} characters.")
+
+
+def _seconds_a_document(records: Records, judge: str) -> float:
+    steps = [step for step in records.steps() if step.judge == judge]
+    durations, spent = [], 0.0
+    for earlier, step in pairwise(steps):
+        spent += min(max(step.time - earlier.time, 0), _LONGEST_PAUSE)
+        if step.ending:
+            durations += [spent] if step.ending == "finish" else []
+            spent = 0
+    return median(durations[-_RECENT_DOCUMENTS:] or [_USUAL_SECONDS])

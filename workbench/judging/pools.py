@@ -1,0 +1,149 @@
+"""One document's pool of phrases, and what each judge has made of it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
+
+from workbench.evaluation.matching import Span, locate
+from workbench.evaluation.pooling import Mark
+from workbench.judging.store import Contestant, Ending, Records, Step, TopList
+from workbench.store.slots import hash_json
+from workbench.text.matching import Matcher
+
+_MOST_SPANS = 200
+
+
+@dataclass
+class Work:
+    """One judge's on one document. Phrases go by their matching keys."""
+
+    marks: dict[str, Mark] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    ending: Ending = ""
+
+
+@dataclass(frozen=True)
+class PooledPhrase:
+    """All that a judge may know of it."""
+
+    text: str
+    spans: Sequence[Span]
+    mark: Mark | None
+    added: bool
+
+
+@dataclass(frozen=True)
+class Pool:
+    number: int
+    matcher: Matcher
+    contestants: Sequence[Contestant]
+    lists: Mapping[str, TopList]
+    steps: Sequence[Step]
+
+    @cached_property
+    def keys(self) -> dict[str, list[str]]:
+        """Of each list, by its contestant."""
+        return {
+            name: list(dict.fromkeys(map(self.matcher.key, found.phrases)))
+            for name, found in self.lists.items()
+        }
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """By key, the phrases that are merged."""
+        merged: dict[str, list[str]] = {}
+        for phrase in sorted({each for found in self.lists.values() for each in found.phrases}):
+            merged.setdefault(self.matcher.key(phrase), []).append(phrase)
+        return merged
+
+    @cached_property
+    def works(self) -> dict[str, Work]:
+        """By judge. A later step overrides an earlier one."""
+        works: dict[str, Work] = {}
+        for step in self.steps:
+            work = works.setdefault(step.judge, Work())
+            work.ending = step.ending or work.ending
+            for phrase, mark in step.marks.items():
+                key = self.matcher.key(phrase)
+                work.marks[key] = mark
+                work.spellings.setdefault(key, phrase)
+        return dict(sorted(works.items()))
+
+    @property
+    def finished(self) -> list[Work]:
+        return [work for work in self.works.values() if work.ending == "finish"]
+
+    @property
+    def missing_runs(self) -> list[str]:
+        return [
+            each.name for each in self.contestants if each.is_run and each.name not in self.lists
+        ]
+
+    @property
+    def trained(self) -> list[str]:
+        """The methods that have learned from this document."""
+        return [name for name, found in self.lists.items() if found.trained_on]
+
+    @property
+    def is_left_out(self) -> bool:
+        """A document that is unfair to one contestant counts for none."""
+        return bool(self.missing_runs or self.trained)
+
+    def work_of(self, judge: str) -> Work:
+        return self.works.get(judge, Work())
+
+    def is_complete(self, work: Work) -> bool:
+        has_lists = len(self.lists) == len(self.contestants)
+        return has_lists and work.ending == "finish" and self.spellings.keys() <= work.marks.keys()
+
+    def awaits(self, judge: str) -> bool:
+        work = self.work_of(judge)
+        return not (self.is_left_out or work.ending == "skip" or self.is_complete(work))
+
+    def shown_to(self, judge: str, text: str, seed: int) -> list[PooledPhrase]:
+        """Neither the order nor a spelling tells which method gave a phrase, or at what rank."""
+        work = self.work_of(judge)
+        pooled = sorted(self.spellings, key=lambda key: hash_json([seed, self.number, key]))
+        added = [key for key, mark in work.marks.items() if mark == "good" and key not in pooled]
+        spans = _spans((*pooled, *added), text, self.matcher)
+        return [
+            PooledPhrase(
+                work.spellings.get(key) or _neutral(self.spellings[key], text, spans[key]),
+                spans[key][:_MOST_SPANS],
+                work.marks.get(key),
+                key in added,
+            )
+            for key in chain(pooled, added)
+        ]
+
+
+def read_pool(records: Records, number: int, matcher: Matcher) -> Pool:
+    contestants = records.settings().contestants
+    return Pool(
+        number, matcher, contestants, records.lists(number, contestants), records.steps(number)
+    )
+
+
+def begun_pools(records: Records, matcher: Matcher) -> dict[int, Pool]:
+    """By number and in order, those that any judge has worked on."""
+    contestants = records.settings().contestants
+    steps: dict[int, list[Step]] = {}
+    for step in records.steps():
+        steps.setdefault(step.document, []).append(step)
+    return {
+        number: Pool(number, matcher, contestants, records.lists(number, contestants), own)
+        for number, own in sorted(steps.items())
+    }
+
+
+_spans = lru_cache(maxsize=4)(locate)  # asked for again after every key
+
+
+def _neutral(spellings: Sequence[str], text: str, spans: Iterable[Span]) -> str:
+    """One of them by chance, with the capitals that it mostly has in the text."""
+    chosen = min(spellings, key=lambda each: hash_json(each.casefold()))
+    written = (" ".join(text[start:end].split()) for start, end in spans)
+    alike = Counter(each for each in written if each.casefold() == chosen.casefold())
+    return max(alike, key=lambda each: (alike[each], each), default=chosen)

@@ -1,0 +1,184 @@
+"""What the judgments become: a verdict, and a gold set."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from workbench.errors import WorkbenchError, notice
+from workbench.evaluation.pooling import JudgedDocument, goodness
+from workbench.evaluation.run import hashed
+from workbench.goldset.model import GoldDocument
+from workbench.goldset.store import FORMAT, publish_gold, write_documents
+from workbench.judging.pools import Pool, begun_pools
+from workbench.judging.store import Records, SampledText, Settings
+from workbench.language import Language
+from workbench.render.judged import JudgedReport
+from workbench.store.slots import Slot, hash_json
+from workbench.version import VERSION
+
+# The key in a gold set's manifest that ties it to its judgments. An export does not carry it.
+_MADE_FROM = "judgments"
+
+
+def make_verdict(records: Records, language: Language, name: str) -> JudgedReport:
+    settings, matcher = records.settings(), language.matcher()
+    pools = list(begun_pools(records, matcher).values())
+    finished = [pool for pool in pools if pool.finished]
+    fair = [pool for pool in finished if not pool.is_left_out]
+    complete = [pool for pool in fair if any(map(pool.is_complete, pool.finished))]
+    documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
+    judged = tuple(each for each in documents if each.is_comparable)
+    skipped = sum(any(w.ending for w in p.works.values()) for p in pools if not p.finished)
+    counts = {
+        "Documents that were skipped": skipped,
+        "Judged documents that count only once their new phrases are judged too": (
+            len(fair) - len(complete)
+        ),
+        "Documents that are left out, since all of one method's phrases were skipped": (
+            len(documents) - len(judged)
+        ),
+    }
+    notices = [
+        *(f"{text}: {count:,}." for text, count in counts.items() if count),
+        *_on_contestants(settings, finished, complete),
+        *settings.notices,
+    ]
+    fields = {
+        "lang": language.code,
+        "judgments": hashed(name, hash_json([[each.id, each.marks] for each in judged])),
+        "documents": len(judged),
+        "methods": ",".join(hashed(each.name, each.version) for each in settings.contestants),
+        "stemmer": matcher.version,
+        "top": settings.top,
+        "seed": settings.seed,
+        "version": VERSION,
+    }
+    return JudgedReport(
+        name,
+        language.code,
+        settings.top,
+        tuple(each.name for each in settings.contestants),
+        judged,
+        records.size() - skipped - len(finished) + len(fair) - len(complete),
+        "|".join(f"{field}:{value}" for field, value in fields.items()),
+        tuple(notices),
+    )
+
+
+def _judged(pool: Pool, identifier: str) -> JudgedDocument:
+    """A judge who has marked only some methods' phrases would tilt the comparison."""
+    return JudgedDocument(
+        identifier,
+        pool.keys,
+        [work.marks for work in pool.finished if pool.is_complete(work)],
+        {name: found.cpu_seconds for name, found in pool.lists.items()},
+        frozenset(name for name, found in pool.lists.items() if found.error),
+    )
+
+
+def _on_contestants(
+    settings: Settings, finished: Sequence[Pool], counted: Sequence[Pool]
+) -> Iterator[str]:
+    missing = Counter(name for pool in finished for name in pool.missing_runs)
+    trained = Counter(name for pool in finished for name in pool.trained)
+    for contestant in settings.contestants:
+        name = contestant.name
+        lists = [pool.lists[name] for pool in counted]
+        if missing[name]:
+            yield f"{name} lacks {missing[name]:,} judged documents, which count for no method."
+        if trained[name]:
+            yield (
+                f"{name} was trained on {trained[name]:,} of the judged documents, which count "
+                f"for no method. To count them again, give --drop {name}"
+            )
+        if seen := sum(each.seen_by_shipped for each in lists):
+            yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
+        if errors := [each.error for each in lists if each.error]:
+            yield (
+                f"{name} failed on {len(errors):,} documents. Each scores 0, and is tried again "
+                f"when you go on. The first error: {errors[0]}"
+            )
+        if contestant.is_late:
+            yield f"{name} joined later, so a judge could tell its phrases on earlier texts."
+        yield from contestant.caveats
+
+
+def is_foreign(slot: Slot, settings: Settings) -> bool:
+    """Whether a gold set of this name exists that these judgments did not make."""
+    return slot.exists() and _origin(slot).get("id") != settings.id
+
+
+def keep_gold_current(records: Records, language: Language, slot: Slot) -> None:
+    """Within a write, so that processes take turns. A failure costs no judgment."""
+    settings = records.settings()
+    pools = [each for each in begun_pools(records, language.matcher()).values() if each.finished]
+    state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
+    names = [each.name for each in settings.contestants]
+    origin = {"id": settings.id, "state": hash_json([names, state])}
+    try:
+        if is_foreign(slot, settings):
+            notice(f"The {slot.label} is not made from these judgments, and is left as it is.")
+        elif slot.exists() and not pools:  # all has been undone
+            shutil.rmtree(slot.folder, ignore_errors=True)
+        elif pools and origin != _origin(slot):
+            _publish(records, language, slot, pools, origin)
+    except WorkbenchError as error:
+        notice(f"The judgments are safe, but their gold set is out of date. {error}")
+
+
+def _origin(slot: Slot) -> dict[str, str]:
+    return dict(slot.open(FORMAT).details.get(_MADE_FROM, {})) if slot.exists() else {}
+
+
+def _publish(
+    records: Records, language: Language, slot: Slot, pools: Sequence[Pool], origin: dict[str, str]
+) -> None:
+    settings = records.settings()
+    documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
+    pooled = [each.name for each in settings.contestants if _is_judged(each.name, pools)]
+    provenance = {
+        "pool": {"methods": pooled, "top": settings.top},
+        "judges": len({judge for pool in pools for judge in pool.works}),
+        "date": datetime.now(UTC).date().isoformat(),
+    }
+    notices = [
+        f"Only the top {settings.top} phrases of {', '.join(pooled) or 'other methods'} were "
+        "judged, with those that a judge added. Recall is within that pool, and figures beyond "
+        f"the top {settings.top} are too low.",
+        *settings.notices,
+    ]
+    if empty := sum(not each.keyphrases for each in documents):
+        notices.append(
+            f"Documents without a good phrase, which only the verdict counts: {empty:,}."
+        )
+    with slot.build(force=True) as draft:
+        figures = write_documents(draft, documents, language.matcher())
+        publish_gold(draft, figures | {_MADE_FROM: origin}, provenance, notices)
+
+
+def _is_judged(name: str, pools: Sequence[Pool]) -> bool:
+    return all(
+        name in pool.keys
+        and name not in pool.trained
+        and set(pool.keys[name]) <= {key for work in pool.finished for key in work.marks}
+        for pool in pools
+    )
+
+
+def _gold(pool: Pool, text: SampledText, lang: str) -> GoldDocument:
+    """A phrase is gold if at least half of its judges found it good."""
+    shares = goodness(work.marks for work in pool.finished)
+    spellings = {key: each for work in pool.finished for key, each in work.spellings.items()}
+    good = sorted(key for key, share in shares.items() if share >= 0.5)
+    forms = [tuple(dict.fromkeys([spellings[key], *pool.spellings.get(key, ())])) for key in good]
+    return GoldDocument(
+        text.id,
+        lang,
+        text.title,
+        text.text,
+        tuple(each[0] for each in forms),
+        tuple(forms) if any(len(each) > 1 for each in forms) else (),
+        page_id=text.page_id,
+        rejected=tuple(spellings[key] for key in sorted(shares.keys() - good)),
+    )

@@ -1,0 +1,206 @@
+"""The judging page's server. It listens on loopback, and answers only to the address it prints."""
+
+import hmac
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+
+from workbench.errors import WorkbenchError, missing_extra, notice
+from workbench.evaluation.pooling import Mark
+from workbench.judging.desk import Desk, StaleError
+from workbench.judging.pools import Pool
+from workbench.judging.store import Ending
+from workbench.render.html import fill
+from workbench.render.judged import EXPORTS, rough_count
+from workbench.workspace import check_name
+
+try:
+    from flask import Flask, Response, abort, jsonify, request
+    from werkzeug.exceptions import HTTPException
+    from werkzeug.serving import WSGIRequestHandler, make_server
+except ImportError as error:
+    raise missing_extra("The judging page needs Flask.", "judge") from error
+
+T = TypeVar("T")
+
+_LOOPBACK = "127.0.0.1"
+_LARGEST_REQUEST = 2**20
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",  # the page itself has the rest
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass(frozen=True)
+class _Answer:
+    document: int
+    marks: dict[str, Mark] = field(default_factory=dict)
+    were: dict[str, Mark | None] = field(default_factory=dict)
+    ending: Ending = ""
+
+
+@dataclass(frozen=True)
+class _Undo:
+    last: int
+
+
+class _Quiet(WSGIRequestHandler):
+    def log(self, type: str, message: str, *args: Any) -> None:
+        """Each line would hold the token."""
+
+
+def serve(
+    desk: Desk, judge: str, port: int, browser: bool, on_ready: Callable[[str], object]
+) -> None:
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except (OSError, OverflowError) as error:
+        raise WorkbenchError(
+            f"Cannot listen on port {port}. It may be in use: give another --port, or none."
+        ) from error
+    with listener:
+        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        app = _Page(desk, judge, port, token).app
+        server = make_server(
+            _LOOPBACK, port, app, True, request_handler=_Quiet, fd=listener.fileno()
+        )
+        # A method that cannot run is better told here than on the page.
+        next(desk.awaiting(judge), None)
+        address = f"http://{_LOOPBACK}:{port}/?token={token}"
+        on_ready(address)
+        notice("The page is at that address. Ctrl-C stops it, and nothing is lost.")
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()  # it returns at Ctrl-C
+
+
+class _Page:
+    def __init__(self, desk: Desk, judge: str, port: int, token: str) -> None:
+        self._desk, self._default_judge, self._token = desk, judge, token
+        self._hosts = {f"{_LOOPBACK}:{port}", f"localhost:{port}"}
+        self._hosts |= {_LOOPBACK, "localhost"} if port == 80 else set()
+        self.app = app = Flask(__name__, static_folder=None)
+        app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
+        app.before_request(self._admit)
+        app.after_request(_with_headers)
+        app.register_error_handler(WorkbenchError, _refusal)
+        app.register_error_handler(HTTPException, _refusal)
+        app.get("/")(self._page)
+        app.get("/state")(self._state)
+        app.post("/answer")(self._answer)
+        app.post("/undo")(self._undo)
+        app.get("/verdict")(self._verdict)
+        app.get("/verdict/<form>")(self._export)
+
+    def _admit(self) -> None:
+        """The Host keeps out a name that is made to point here, and the Origin other pages."""
+        host = request.headers.get("Host", "")
+        if host not in self._hosts or request.headers.get("Origin") not in (None, f"http://{host}"):
+            abort(403, "Only the page itself may ask this server.")
+        if not hmac.compare_digest(request.args.get("token", "").encode(), self._token.encode()):
+            abort(
+                403, "Open the whole address that `workbench judge` printed. It is new each time."
+            )
+
+    @property
+    def _judge(self) -> str:
+        return check_name(request.args.get("judge") or self._default_judge)
+
+    def _page(self) -> str:
+        name, language = self._desk.store.name, self._desk.language
+        values = {"name": name, "language": language, "judge": self._judge, "formats": EXPORTS}
+        return "".join(fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
+
+    def _state(self) -> Response:
+        return self._view(request.args.get("document", type=int), with_progress=True)
+
+    def _answer(self) -> Response:
+        given = _body(_Answer)
+        self._desk.record(self._judge, given.document, given.marks, given.ending, given.were)
+        return self._view(None if given.ending else given.document, bool(given.ending))
+
+    def _undo(self) -> Response:
+        step = self._desk.undo(self._judge, _body(_Undo).last)
+        return self._view(step.document, True, list(step.marks)) if step else self._view(None, True)
+
+    def _verdict(self) -> Response:
+        return jsonify(html=self._desk.verdict()._repr_html_())
+
+    def _export(self, form: str) -> Response:
+        suffix, write = EXPORTS.get(form) or abort(404)
+        response = Response(write(self._desk.verdict()), mimetype="text/plain")
+        response.headers["Content-Disposition"] = f"attachment; filename=verdict.{suffix}"
+        return response
+
+    def _view(
+        self, number: int | None, with_progress: bool, undone: list[str] | None = None
+    ) -> Response:
+        """That document, or else the next. Nothing in it names a method."""
+        desk, judge = self._desk, self._judge
+        pool = next(desk.awaiting(judge), None) if number is None else desk.pool(number)
+        with desk.store.reading() as records:
+            last = records.last_step(judge)
+        view = {"sheet": pool and self._sheet(pool), "last": last and last.number, "undone": undone}
+        response = jsonify(view | ({"progress": self._progress()} if with_progress else {}))
+        if with_progress:
+            response.call_on_close(
+                threading.Thread(target=_pool_ahead, args=[desk, judge], daemon=True).start
+            )
+        return response
+
+    def _sheet(self, pool: Pool) -> dict[str, Any]:
+        with self._desk.store.reading() as records:
+            document, seed = records.document(pool.number), records.settings().seed
+            earlier = records.last_document(self._judge, pool.number)
+        return {
+            "number": pool.number,
+            "id": document.id,
+            "text": document.text,
+            "phrases": list(map(asdict, pool.shown_to(self._judge, document.text, seed))),
+            "previous": earlier,
+        }
+
+    def _progress(self) -> dict[str, Any]:
+        verdict, progress = self._desk.verdict(), self._desk.progress(self._judge)
+        needed = verdict.documents_needed
+        is_in_reach = 0 < needed <= progress.left
+        return asdict(progress) | {
+            "decided": verdict.is_decided,
+            "needed": needed if is_in_reach else None,
+            "roughly": rough_count(needed),
+        }
+
+
+def _pool_ahead(desk: Desk, judge: str) -> None:
+    """While the judge reads. An error is told when its document is reached."""
+    with suppress(WorkbenchError):
+        list(islice(desk.awaiting(judge), 3))
+
+
+def _body(kind: type[T]) -> T:
+    try:
+        return msgspec.convert(request.get_json(), kind)
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
+        abort(400, f"The request cannot be read: {error}")
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _refusal(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return Response(error.description, error.code, mimetype="text/plain")
+    text = str(error).encode(errors="replace")
+    return Response(text, 409 if isinstance(error, StaleError) else 400, mimetype="text/plain")

@@ -1,0 +1,93 @@
+"""One judge's handle on a set of judgments: the Python counterpart of the page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from workbench.errors import WorkbenchError, notice
+from workbench.evaluation.pooling import Mark
+from workbench.judging.desk import Desk
+from workbench.render.judged import JudgedReport
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A document, and those of its pooled phrases that are still to be judged."""
+
+    id: str
+    text: str
+    phrases: tuple[str, ...]
+
+
+class Judging:
+    """What `Workbench.judge` returns. Every answer is on disk when its call returns."""
+
+    def __init__(self, desk: Desk, judge: str) -> None:
+        self._desk, self._judge = desk, judge
+
+    def serve(
+        self, port: int = 0, browser: bool = True, on_ready: Callable[[str], object] = print
+    ) -> None:
+        """Serve the page until Ctrl-C. `on_ready` gets its address. Port 0 is any free one."""
+        from workbench.judging.server import serve
+
+        progress = self._ready.progress(self._judge)
+        if progress.done:
+            notice(f"Going on with '{self._desk.store.name}'. Documents judged: {progress.done:,}.")
+        serve(self._ready, self._judge, port, browser, on_ready)
+
+    def sheet(self) -> Sheet | None:
+        """The next document that awaits this judge, or None if none does."""
+        if not (pool := next(self._ready.awaiting(self._judge), None)):
+            return None
+        with self._desk.store.reading() as records:
+            document, seed = records.document(pool.number), records.settings().seed
+        shown = pool.shown_to(self._judge, document.text, seed)
+        return Sheet(
+            document.id, document.text, tuple(each.text for each in shown if not each.mark)
+        )
+
+    def answer(
+        self, id: str, good: Iterable[str] = (), bad: Iterable[str] = (), skip: Iterable[str] = ()
+    ) -> None:
+        """Judge all of a sheet's phrases. A good one that is not on the sheet is added."""
+        given: dict[Mark, Iterable[str]] = {"good": good, "bad": bad, "skip": skip}
+        marks: dict[str, Mark] = {}
+        by_key: dict[str, Mark] = {}
+        for mark, phrases in given.items():
+            for phrase in [phrases] if isinstance(phrases, str) else map(str, phrases):
+                if by_key.setdefault(self._desk.matcher.key(phrase), mark) != mark:
+                    raise WorkbenchError(f"{phrase!r:.80} has two marks. Give it one.")
+                marks[phrase] = mark
+        number = self._ready.pool(self._number(id)).number
+        self._desk.record(self._judge, number, marks, "finish")
+
+    def skip(self, id: str) -> None:
+        """Leave a document out."""
+        self._desk.record(self._judge, self._number(id), {}, "skip")
+
+    def undo(self) -> None:
+        """Take back this judge's last answer."""
+        self._desk.undo(self._judge)
+
+    def verdict(self) -> JudgedReport:
+        """On the documents that any judge has finished so far."""
+        return self._desk.verdict()
+
+    def __repr__(self) -> str:
+        return f"<Judging {self._desk.store.name!r} ({self._desk.language.code}) by {self._judge}>"
+
+    @cached_property
+    def _ready(self) -> Desk:
+        self._desk.catch_up()
+        return self._desk
+
+    def _number(self, identifier: str) -> int:
+        if (number := self._numbers.get(identifier)) is None:
+            raise WorkbenchError(f"The sample has no document {identifier!r:.80}.")
+        return number
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        with self._desk.store.reading() as records:
+            return {each.id: number for number, each in enumerate(records.documents())}
