@@ -27,6 +27,7 @@ reports: prepared
 	    all_methods; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 	$(REMAKE) python -m scripts.count_copies "$(DATA)/benchmarks" > reports/tables/copies.csv
+	$(REMAKE) python -m scripts.simulate_judge "$(DATA)/benchmarks" > reports/tables/judging.md
 
 model: prepared
 	$(REMAKE) python -m scripts.ranker_model

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations
 from math import log
 from statistics import fmean
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from workbench.evaluation.statistics import ALPHA, holm
 Mark: TypeAlias = Literal["good", "bad", "skip"]
 Outcome: TypeAlias = Literal["ahead", "level", "open"]
 Interval: TypeAlias = tuple[float, float]
+Lead = TypeVar("Lead", float, Floats)
 
 MARGIN = 0.05  # two methods are level once their difference in precision is shown to be smaller
 MOST_DOCUMENTS = 2000  # that a forecast will name
@@ -131,14 +132,19 @@ class PoolScores:
         if not self.judged:
             return []
         pairs = list(combinations((each.method for each in self.results), 2))
-        # From [-1, 1] to [0, 1], where a half is no difference.
-        leads = [(1 + self._precisions[one] - self._precisions[other]) / 2 for one, other in pairs]
-        raw = np.array([p_value(each, 0.5) for each in leads])
-        corrected = holm(raw[:, None])[:, 0].tolist()
-        undecided = sum(p >= ALPHA for p in corrected)
+        leads = [self._precisions[one] - self._precisions[other] for one, other in pairs]
+        tests = decide(leads)
+        undecided = sum(outcome != "ahead" for _, outcome in tests)
         return [
-            _pair_test(*pair, values, p, undecided)
-            for pair, values, p in zip(pairs, leads, corrected, strict=True)
+            PairTest(
+                *pair,
+                max(float(lead.mean()), 0),
+                _lead_interval(lead),
+                p,
+                outcome,
+                _forecast(lead, undecided) if outcome == "open" else 0,
+            )
+            for pair, lead, (p, outcome) in zip(pairs, leads, tests, strict=True)
         ]
 
     @property
@@ -201,24 +207,38 @@ def _with_interval(values: Floats) -> tuple[float | None, Interval | None]:
     return (float(values.mean()), interval(values, ALPHA)) if len(values) else (None, None)
 
 
-def _pair_test(method: str, rival: str, values: Floats, p: float, undecided: int) -> PairTest:
-    difference = max(2 * float(values.mean()) - 1, 0)
+def decide(leads: Sequence[Floats]) -> list[tuple[float, Outcome]]:
+    """The corrected p and the outcome of each pair, from its differences on the documents."""
+    raw = np.array([p_value(_unit(each), _unit(0.0)) for each in leads])
+    return [
+        (p, "ahead" if p < ALPHA else "level" if _is_level(lead) else "open")
+        for lead, p in zip(leads, holm(raw[:, None])[:, 0].tolist(), strict=True)
+    ]
 
-    def is_level(times: float) -> bool:
-        edges = (0.5 + MARGIN / 2, 0.5 - MARGIN / 2)
-        is_rejected = (log_wealth(values, edge, times) >= -log(ALPHA) for edge in edges)
-        return difference < MARGIN and all(is_rejected)
+
+def _unit(lead: Lead) -> Lead:
+    """From [-1, 1] to the [0, 1] that the tests take."""
+    return (1 + lead) / 2
+
+
+def _lead_interval(lead: Floats) -> Interval:
+    low, high = interval(_unit(lead), ALPHA)
+    return 2 * low - 1, 2 * high - 1
+
+
+def _is_level(lead: Floats, times: float = 1) -> bool:
+    evidence = (log_wealth(_unit(lead), _unit(edge), times) for edge in (MARGIN, -MARGIN))
+    return abs(lead.mean()) < MARGIN and all(each >= -log(ALPHA) for each in evidence)
+
+
+def _forecast(lead: Floats, undecided: int) -> int:
+    """How many more documents like these would give an outcome, among so many undecided pairs."""
 
     def is_enough(more: int) -> bool:
-        times = 1 + more / len(values)
-        return log_wealth(values, 0.5, times) > log(undecided / ALPHA) or is_level(times)
+        times = 1 + more / len(lead)
+        is_ahead = log_wealth(_unit(lead), _unit(0.0), times) > log(undecided / ALPHA)
+        return is_ahead or _is_level(lead, times)
 
-    outcome: Outcome = "ahead" if p < ALPHA else "level" if is_level(1) else "open"
-    if outcome != "open":
-        needed = 0
-    elif len(values) < _FEWEST_TO_FORECAST:
-        needed = _USUAL_DOCUMENTS - len(values)
-    else:
-        needed = bisect_left(range(MOST_DOCUMENTS), True, lo=1, key=is_enough)
-    low, high = interval(values, ALPHA)
-    return PairTest(method, rival, difference, (2 * low - 1, 2 * high - 1), p, outcome, needed)
+    if len(lead) < _FEWEST_TO_FORECAST:
+        return _USUAL_DOCUMENTS - len(lead)
+    return bisect_left(range(MOST_DOCUMENTS), True, lo=1, key=is_enough)

@@ -203,7 +203,7 @@ function drawProgress({ done, left, needed, roughly, decided, seconds_each: seco
   const outlook = decided ? "there is a verdict"
     : needed ? `${roughly} more to a verdict, ${time}`
     : left ? `${left} left, ${time}` : "none left";
-  byId("progress").textContent = `${done} document${done === 1 ? "" : "s"} judged · ${outlook}`;
+  byId("progress").textContent = `${done} judged · ${outlook}`;
   byId("bar").value = ahead ? done / (done + ahead) : 1;
   byId("show-verdict").classList.toggle("primary", decided);
   if (decided && wasDecided === false) tell("There is a verdict. Look at it, or judge on.");

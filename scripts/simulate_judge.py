@@ -1,0 +1,132 @@
+"""Print the tables of reports/judging.md: python -m scripts.simulate_judge BENCHMARKS
+
+A judge who answers from a set's gold goes through `Workbench.judge`. Each trial then draws from
+those documents with replacement, so their means are the truth, and looks after every document.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from scipy.stats import t as student
+
+from workbench import Workbench
+from workbench.arrays import Floats
+from workbench.evaluation.pooling import MARGIN, decide
+from workbench.evaluation.statistics import ALPHA
+from workbench.goldset.keys import GoldKeys
+from workbench.workspace import Workspace
+
+# The shipped ranker has not learned from their test splits.
+SETS = {
+    "inspec": "en",
+    "semeval2010": "en",
+    "krapivin-abstracts": "en",
+    "kirjastonhoitaja-fi": "fi",
+    "lohelp-nl": "nl",
+}
+METHODS = ("ranker", "yake", "likey")
+_JUDGED, _LOOKS = 200, 300
+_TRIALS, _EQUAL_TRIALS = 200, 1000
+_FIRST_T_TEST = 5
+
+
+def judged_precisions(path: Path, lang: str) -> Floats:
+    """A row for each method, and a column for each document."""
+    with TemporaryDirectory() as home:
+        bench, matcher = Workbench(home), Workspace(Path(home)).language(lang).matcher()
+        bench.import_gold(path, lang, "answers")
+        gold = {each.id: GoldKeys(each, matcher) for each in bench.gold("answers", lang).documents}
+        judging = bench.judge(path, lang, METHODS, limit=_JUDGED)
+        while sheet := judging.sheet():
+            good = {each for each in sheet.phrases if matcher.key(each) in gold[sheet.id].entries}
+            judging.answer(sheet.id, good, set(sheet.phrases) - good)
+        rows = judging.verdict().to_json(per_document=True)["per_document"]
+    return np.array([row["precision"] for row in rows]).reshape(len(METHODS), -1)
+
+
+def first_verdict(precisions: Floats, truth: Floats) -> tuple[float, bool]:
+    """After how many documents the leader is ahead of or level with all, and whether falsely."""
+    for count in range(1, precisions.shape[1] + 1):
+        seen = precisions[:, :count]
+        pairs = list(combinations(np.argsort(-seen.mean(axis=1), kind="stable"), 2))
+        tests = decide([seen[one] - seen[other] for one, other in pairs])
+        claims = [
+            (outcome, truth[one] - truth[other])
+            for (one, other), (_, outcome) in zip(pairs[: len(truth) - 1], tests, strict=False)
+        ]
+        if all(outcome != "open" for outcome, _ in claims):
+            holds = (lead > 0 if said == "ahead" else abs(lead) < MARGIN for said, lead in claims)
+            return count, not all(holds)
+    return np.inf, False
+
+
+def t_test_rejects(leads: Floats) -> bool:
+    """Whether a paired t-test is significant at any look."""
+    counts = np.arange(1, len(leads) + 1)[_FIRST_T_TEST - 1 :]
+    sums, squares = (np.cumsum(each)[_FIRST_T_TEST - 1 :] for each in (leads, leads**2))
+    variance = np.maximum(squares - sums**2 / counts, 0) / (counts - 1)
+    return bool((abs(sums) > student.isf(ALPHA / 2, counts - 1) * np.sqrt(variance * counts)).any())
+
+
+def documents_needed(precisions: Floats, random: np.random.Generator) -> list[str]:
+    draws = random.integers(precisions.shape[1], size=(_TRIALS, _LOOKS))
+    trials = [first_verdict(precisions[:, each], precisions.mean(axis=1)) for each in draws]
+    counts, wrong = zip(*trials, strict=True)
+    quantiles = np.quantile(counts, [0.5, 0.9], method="higher")
+    shown = [f"{each:.0f}" if each <= _LOOKS else f"over {_LOOKS}" for each in quantiles]
+    return [*shown, f"{np.mean(wrong):.1%}"]
+
+
+def swapped(precisions: Floats, random: np.random.Generator) -> Floats:
+    """A coin decides on each document which of two methods is called the first."""
+    drawn = precisions[:2, random.integers(precisions.shape[1], size=_LOOKS)]
+    return random.permuted(drawn, axis=0)
+
+
+def failing(precisions: Floats, random: np.random.Generator) -> Floats:
+    """The better of two methods fails just often enough to have the other's mean."""
+    drawn = precisions[:2, random.integers(precisions.shape[1], size=_LOOKS)]
+    means = precisions[:2].mean(axis=1)
+    drawn[means.argmax()] *= random.random(_LOOKS) < means.min() / means.max()
+    return drawn
+
+
+def false_verdicts(
+    precisions: Floats,
+    equalise: Callable[[Floats, np.random.Generator], Floats],
+    random: np.random.Generator,
+) -> list[str]:
+    trials = [equalise(precisions, random) for _ in range(_EQUAL_TRIALS)]
+    ours = np.mean([first_verdict(each, np.zeros(2))[1] for each in trials])
+    naive = np.mean([t_test_rejects(one - other) for one, other in trials])
+    return [f"{ours:.1%}", f"{naive:.1%}"]
+
+
+def table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
+    for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows):
+        yield f"| {' | '.join(row)} |"
+    yield ""
+
+
+def main(benchmarks: Path) -> None:
+    needed, false = [], []
+    for name, lang in SETS.items():
+        precisions = judged_precisions(benchmarks / name / "test.jsonl.xz", lang)
+        random = np.random.default_rng(0)
+        means = [f"{100 * each:.1f}" for each in precisions.mean(axis=1)]
+        two, three = (documents_needed(each, random) for each in (precisions[:2], precisions))
+        needed.append([name, str(precisions.shape[1]), *means, *two, *three])
+        rates = (false_verdicts(precisions, each, random) for each in (swapped, failing))
+        false.append([name, *(rate for each in rates for rate in each)])
+    stops = [f"{n}: {what}" for n in ("Two", "Three") for what in ("median", "90%", "wrong")]
+    tests = [f"{how}: {test}" for how in ("Swapped", "Failing") for test in ("judge", "t-test")]
+    print(*table(["Set", "Judged", *METHODS, *stops], needed), sep="\n")
+    print(*table(["Set", *tests], false), sep="\n", end="")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
