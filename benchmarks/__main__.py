@@ -130,8 +130,25 @@ def stream() -> Iterator[Row]:
     yield _alone("", "records", large, f"{large.cpu / small.cpu:.1f} ×")
 
 
+def judge() -> Iterator[Row]:
+    """In wall time."""
+    texts = list(islice(commands.short_texts(150), 100_000))
+    for form, write in (
+        ("one file", commands.write_records),
+        ("a file each", commands.write_files),
+    ):
+        seconds = commands.seconds_to_first_sheet(write(texts), "ranker,yake,likey")
+        yield (
+            f"`judge`, first document, {form}",
+            "",
+            "100,000 abstracts",
+            f"{seconds:.1f} s",
+            *[""] * 5,
+        )
+
+
 def jobs() -> Iterator[Row]:
-    """The only rows in wall time."""
+    """In wall time."""
     records = commands.write_records(each.text for each in up_to(3_000_000, real_articles()))
     extracting = ("extract", records, "-l", "en", "--format", "jsonl")
     indexing = ("index", "build", english_file(), "-l", "en")
@@ -160,6 +177,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
         dump,
         start,
         stream,
+        judge,
         jobs,
     )
 }

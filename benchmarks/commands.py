@@ -1,12 +1,15 @@
 """Whole commands: start-up, streaming and scaling over workers."""
 
 import json
+import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
+from urllib.request import urlopen
 
 from benchmarks.corpus import generated_articles, real_articles
 from benchmarks.harness import Cost, measure_command, scratch
@@ -46,10 +49,33 @@ def write_records(texts: Iterable[str]) -> Path:
     return path
 
 
-def short_texts() -> Iterator[str]:
+def write_files(texts: Iterable[str]) -> Path:
+    folder = scratch()
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text, encoding="utf-8")
+    return folder
+
+
+def seconds_to_first_sheet(documents: Path, methods: str) -> float:
+    """Wall time from the start of `judge` until its page has the first document."""
+    command = [BIN / "workbench", "--home", scratch(), "judge", documents, "-l", "en"]
+    command += ["-m", methods, "--no-browser"]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            address = server.stdout.readline().decode().strip()
+            for path in ("/?", "/state?"):
+                with urlopen(address.replace("/?", path)) as reply:
+                    reply.read()
+            return time.perf_counter() - started
+        finally:
+            server.kill()
+
+
+def short_texts(length: int = _RECORD_WORDS) -> Iterator[str]:
     for words in (article.text.split() for article in generated_articles()):
-        for start in range(0, len(words), _RECORD_WORDS):
-            yield " ".join(words[start : start + _RECORD_WORDS])
+        for start in range(0, len(words), length):
+            yield " ".join(words[start : start + length])
 
 
 @contextmanager

@@ -37,24 +37,33 @@ def inner_suffix(path: Path) -> str:
 
 def expand_folders(paths: list[Path]) -> list[Path]:
     """Put each folder's files in its place, in order of name and without the hidden ones."""
+    return list(map(Path, expanded_names(paths)))
+
+
+def expanded_names(paths: list[Path]) -> list[str]:
+    """The same as strings, which for a large folder are several times faster."""
     check_files(paths)
     files = []
     for path in paths:
-        inside = sorted(_files_in(path)) if path != STANDARD_INPUT and path.is_dir() else [path]
-        if not inside:
+        is_folder = path != STANDARD_INPUT and path.is_dir()
+        if not (inside := list(_files_in(str(path))) if is_folder else [str(path)]):
             raise WorkbenchError(f"The folder {path} holds no files. Check the path.")
         files += inside
     return files
 
 
-def _files_in(top: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise WorkbenchError(f"Cannot read {error.filename}: {error.strerror}. Check the folder.")
-
-    for parent, folders, names in os.walk(top, onerror=refuse):
-        folders[:] = [name for name in folders if not _SYSTEM_FILES.fullmatch(name)]
-        paths = (Path(parent, name) for name in names if not _SYSTEM_FILES.fullmatch(name))
-        yield from filter(Path.is_file, paths)
+def _files_in(folder: str) -> Iterator[str]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: os.path.normcase(entry.name))
+        for entry in (each for each in entries if not _SYSTEM_FILES.fullmatch(each.name)):
+            path = entry.name if folder == os.curdir else entry.path
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files_in(path)
+            elif Path(path).is_file() if entry.is_symlink() else entry.is_file():
+                yield path
+    except OSError as error:
+        cause = f"Cannot read {error.filename}: {error.strerror}"
+        raise WorkbenchError(f"{cause}. Check the folder.") from error
 
 
 def total_bytes(paths: list[Path]) -> int:

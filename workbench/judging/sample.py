@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.language_check import LanguageCheck
 from workbench.io.documents import Text, documents_in_memory, read_documents
-from workbench.io.files import expand_folders
+from workbench.io.files import expanded_names
 from workbench.io.formats import is_named_as_records
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
@@ -70,7 +70,7 @@ def draw_sample(
 ) -> list[SampledText]:
     """Enough to bring the `earlier` sample to `limit`. Only ids that are wanted are drawn."""
 
-    def place(name: object) -> int:
+    def place(name: str) -> int:
         return xxh3_64_intdigest(f"{seed} {name}".encode(errors="replace"))
 
     def places(texts: Iterable[Text]) -> Iterator[tuple[int, int, Text]]:
@@ -84,7 +84,7 @@ def draw_sample(
     uses: Counter[str] = Counter()
     most = _SPARE * limit
     if source.paths:
-        files = _drawn_files(expand_folders(list(source.paths)), most, place, is_wanted)
+        files = _drawn_files(expanded_names(list(source.paths)), most, place, is_wanted)
         texts = read_documents(
             files, language.code_page, _tell, source.fields, source.markup, "Drawing the sample"
         )
@@ -96,14 +96,19 @@ def draw_sample(
 
 
 def _drawn_files(
-    files: list[Path], most: int, place: Callable[[Path], int], is_wanted: Callable[[str], bool]
+    names: list[str], most: int, place: Callable[[str], int], is_wanted: Callable[[str], bool]
 ) -> list[Path]:
     """A text file goes by its path, so those that cannot be drawn need not be opened."""
-    if len(files) <= most:
-        return files
-    records = set(filter(is_named_as_records, files))
-    texts = (path for path in files if path not in records and is_wanted(str(path)))
-    return [*sorted(records), *nsmallest(most, texts, key=place)]
+    if len(names) > most:
+        records = set(filter(_may_hold_records, names))
+        texts = (name for name in names if name not in records and is_wanted(name))
+        names = [*sorted(records), *nsmallest(most, texts, key=place)]
+    return list(map(Path, names))
+
+
+def _may_hold_records(name: str) -> bool:
+    is_plainly_text = name.endswith((".txt", ".html", ".md")) and "savedrecs" not in name.lower()
+    return not is_plainly_text and is_named_as_records(Path(name))
 
 
 def _in_language(workspace: Workspace, language: Language, texts: Iterable[Text]) -> Iterator[Text]:
