@@ -25,7 +25,7 @@ from workbench.io.files import read_lines
 from workbench.language import Language
 from workbench.reference.corpus import passages
 from workbench.runtime.workers import Workers, chunks
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.word_classes import WordClass
 from workbench.wiki.sources import read_articles
 from workbench.workspace import Workspace

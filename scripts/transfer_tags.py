@@ -18,7 +18,8 @@ from workbench.arrays import Floats
 from workbench.language import Language
 from workbench.text.edits import Edited
 from workbench.text.lemmas import dictionary_form, is_in_dictionary
-from workbench.text.tokenizer import Tokenizer, Tokens
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
 from workbench.text.word_classes import WordClass
 
 _ENCODER, _LAYERS = "FacebookAI/xlm-roberta-base", 7

@@ -25,7 +25,8 @@ from scripts.tagged_text import (
 from scripts.transfer_tags import learn_transfer, with_dictionary_words
 from workbench.arrays import Bools, Ints, find_sorted
 from workbench.language import WORD_CLASSES, Language, language_folders, load_language
-from workbench.text.tokenizer import Tokenizer, Tokens
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
 from workbench.text.word_classes import (
     FLAG,
     STEPS,
@@ -57,7 +58,7 @@ class Stream:
 
     @classmethod
     def of(cls, tokens: Tokens, classes: Ints) -> Self:
-        keys = spelling_keys(tokens.forms).T
+        keys = spelling_keys(tokens.forms, tokens.vocabulary.form_hashes).T
         forms = np.unique(keys[:, -1], return_inverse=True)[1][tokens.types]
         return cls(keys, tokens.types, context_flags(tokens).T, classes, np.bincount(forms)[forms])
 

@@ -1,6 +1,8 @@
 """Array types, and the few array idioms that several layers share."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,6 +13,8 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
 S = TypeVar("S", bound=np.integer[Any])
+
+_FEWEST_TO_INDEX = 400  # values. For fewer, the calls cost more than they save
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
@@ -71,12 +75,50 @@ def find_sorted(table: Ints, values: Ints) -> Ints:
     return np.where(table[places] == values, places, -1)
 
 
+@dataclass(frozen=True, eq=False)
+class HashIndex:
+    """As `find_sorted`, for a table of hashes that is asked often and in no order.
+
+    A binary search would wait for memory at each step. Here a value's highest bits point to where
+    it would be, and only the few that share those bits with another entry are searched for.
+    """
+
+    table: Ints
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        """For each value of the highest bits, the first entry that is not below it."""
+        sizes = np.bincount(self._highest(self.table), minlength=1 << self._bits)
+        return np.minimum(offsets(sizes), len(self.table) - 1).astype(np.int32)
+
+    @property
+    def _bits(self) -> int:
+        return len(self.table).bit_length() + 1
+
+    def _highest(self, values: Ints) -> Ints:
+        return (values >> 8 * self.table.itemsize - self._bits).astype(np.int64)
+
+    def find(self, values: Ints) -> Ints:
+        if values.size < _FEWEST_TO_INDEX or not len(self.table):
+            return find_sorted(self.table, values.ravel()).reshape(values.shape)
+        wanted = values.ravel()
+        places = self._firsts.take(self._highest(wanted)).astype(np.int64)
+        found = self.table.take(places)
+        behind = (found < wanted).nonzero()[0]
+        for _ in range(2):
+            places[behind] = np.minimum(places.take(behind) + 1, len(self.table) - 1)
+            found[behind] = self.table.take(places.take(behind))
+            behind = behind[found.take(behind) < wanted.take(behind)]
+        places[found != wanted] = -1
+        places[behind] = find_sorted(self.table, wanted.take(behind))
+        return places.reshape(values.shape)
+
+
 def take_found(table: Ints, places: Ints) -> Ints:
     """The entries at the places that `find_sorted` gave, and 0 where it found nothing."""
-    result = np.zeros(len(places), np.int64)
-    found = places >= 0
-    result[found] = table[places[found]]
-    return result
+    if not len(table):
+        return np.zeros(len(places), np.int64)
+    return np.multiply(table.take(places), places >= 0, dtype=np.int64)
 
 
 def as_bools(flags: Iterable[bool]) -> Bools:

@@ -119,7 +119,7 @@ def test_the_shipped_model_with_its_word_classes_is_under_five_megabytes():
 
 
 def test_the_guess_of_lengths_follows_the_register():
-    formal, chatty = Register(5, 0.0, 0.3), Register(5, 0.2, 0.3)
+    formal, chatty = (Register(*np.array([[5], [pronouns], [0.3]])) for pronouns in (0, 0.2))
 
     guess = LengthGuess.fit([formal, chatty], np.array([0.7, 0.3]), np.ones(2))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
+from operator import attrgetter
 
 from workbench.arrays import Bools
 from workbench.errors import MethodError, WorkbenchError
@@ -15,10 +16,10 @@ from workbench.evaluation.run import Prediction, RunStore, as_lines, pack
 from workbench.evaluation.signature import document_key
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
-from workbench.methods.base import Example, Method, Ranking, Supervised
+from workbench.methods.base import CHARACTERS_OF_OVERHEAD, Example, Method, Ranking, Supervised
 from workbench.methods.document import Document, Resources
 from workbench.methods.qpp.generation import DocumentWithGold
-from workbench.runtime.workers import Workers, batches, chunks
+from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
 
 # A method that learns gives labelled features, and a prediction that has no phrases yet.
@@ -68,7 +69,7 @@ def perform(task: Task) -> dict[str, dict[str, Output]]:
     for system in task.systems:
         method, store = system.method, task.stores.get(system.label)
         wanted = (gold for gold, labels in golds if system.label in labels)
-        for batch in chunks(wanted, method.batch_size):
+        for batch in method.batches(wanted, attrgetter("document.text")):
             method.load(system.resources)
             inputs = [(gold, document_of(gold, system.resources)) for gold in batch]
             if method.sees_gold:
@@ -126,9 +127,12 @@ def _rank(method: Method, inputs: Inputs, cutoffs: Sequence[Cutoff]) -> Iterator
     started = clock()
     rankings = method.rank_batch(documents)
     lists = list(map(_with_top_made, rankings))
-    share = (clock() - started) / len(inputs)
+    # The batch's time is shared out by the texts' lengths.
+    rate = (clock() - started) / sum(len(each.text) + CHARACTERS_OF_OVERHEAD for each in documents)
     for (gold, document), ranking, phrases in zip(inputs, rankings, lists, strict=True):
-        seconds = share + document.work.seconds_saved()
+        seconds = (
+            rate * (len(document.text) + CHARACTERS_OF_OVERHEAD) + document.work.seconds_saved()
+        )
         candidates = pack(ranking.candidates()) if ranking.candidates else None
         prediction = Prediction(cpu_seconds=seconds, candidates=candidates)
         yield _with_phrases(prediction, phrases, method, gold, cutoffs)

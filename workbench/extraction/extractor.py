@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,6 @@ from workbench.methods.base import Keyphrase, Method, Supervised
 from workbench.methods.document import Document, Resources
 from workbench.methods.llm.method import Llm
 from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
-from workbench.runtime.workers import chunks
 from workbench.store.slots import MANIFEST
 from workbench.text.edits import Edited
 from workbench.text.matching import Matcher
@@ -69,7 +69,8 @@ def extract_batch(
         return [_asked(method, resources, text, wishes) for text in texts]
     documents = (Document(each.prose.text, resources, each.title, each.page_id) for each in texts)
     rankings = chain.from_iterable(
-        method.rank_batch(batch, wishes.explain) for batch in chunks(documents, method.batch_size)
+        method.rank_batch(batch, wishes.explain)
+        for batch in method.batches(documents, attrgetter("text"))
     )
     return [
         _finished(ranking.keyphrases, text, resources.language, wishes)

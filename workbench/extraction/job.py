@@ -19,15 +19,14 @@ from workbench.extraction.extractor import (
 )
 from workbench.io.documents import Text
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method
+from workbench.methods.base import CHARACTERS_OF_OVERHEAD, Keyphrase, Method
 from workbench.methods.document import Resources
 from workbench.methods.llm.method import Llm, nothing_to_estimate
 from workbench.methods.registry import MethodLike, as_method
 from workbench.runtime.workers import Shared, Workers, batches
 from workbench.workspace import Choice, Workspace
 
-_CHARACTERS_A_TASK = 100_000
-_CHARACTERS_OF_OVERHEAD = 500
+_CHARACTERS_A_TASK = 200_000
 
 _Opened: TypeAlias = Shared[tuple[Method, Resources]]
 
@@ -154,4 +153,4 @@ def _extract(
 
 
 def _cost(text: Text) -> int:
-    return len(text.text) + _CHARACTERS_OF_OVERHEAD
+    return len(text.text) + CHARACTERS_OF_OVERHEAD

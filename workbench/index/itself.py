@@ -10,7 +10,7 @@ from workbench.arrays import Hashes, Ints, distinct, find_sorted
 from workbench.index.layout import BOUNDARY, title_key, xapian_term
 from workbench.index.search import Index
 from workbench.text.hashing import extend_hashes, hash_strings
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 
 SHINGLE_WORDS = 5
 # Two texts are near-identical if this share of the shorter one's shingles is in the other.

@@ -24,7 +24,8 @@ from workbench.index.layout import (
 from workbench.store.columns import map_columns
 from workbench.store.slots import Slot, Stored
 from workbench.text.hashing import hash_strings
-from workbench.text.tokenizer import Tokenizer, Tokens
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
 
 K1 = 2.0
 B = 0.75

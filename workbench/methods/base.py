@@ -3,27 +3,33 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from itertools import chain, pairwise, repeat
 from math import isnan
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_type_hints
 
 import numpy as np
 from msgspec import Meta
 from xxhash import xxh3_64_hexdigest
 
-from workbench.arrays import Bools, Floats
+from workbench.arrays import Bools, Floats, Ints, offsets, ranges
 from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.candidates import tagger_signature
 from workbench.methods.document import Document, Need, Resources
-from workbench.runtime.workers import Workers
+from workbench.runtime.workers import Workers, batches
 from workbench.store.fingerprint import fingerprint
 from workbench.text.characters import fold
 from workbench.text.copies import ShingleIndex, shingles
 from workbench.text.phrases import Phrases
 from workbench.text.tagging import load_tagger
 
+T = TypeVar("T")
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
 
+# So many of each document's keyphrases are made for a whole batch at once, and more on demand.
+USUAL_TOP, MORE_AT_ONCE = 10, 50
+CHARACTERS_OF_OVERHEAD = 200  # what a document costs besides its text
 _LARGEST_OPTION = 999_999_999
 _FINGERPRINT_DIGITS = 12
 
@@ -72,24 +78,52 @@ class Ranking:
         return (each.text for each in self.keyphrases) if self.texts is None else iter(self.texts)
 
 
-def ranking(
-    table: FeatureTable,
-    scores: Floats,
-    explain: bool,
-    keep: Callable[[Phrases, Iterable[int]], Iterable[int]] | None = None,
-) -> Ranking:
-    """Order by score. Ties: higher count, then longer, then earlier. `keep` thins the order."""
-    phrases = table.phrases
-    order: list[int] = np.lexsort(
-        (phrases.firsts, -phrases.lengths, -phrases.counts, -scores)
-    ).tolist()
+def ranking(table: FeatureTable, scores: Floats, explain: bool) -> Ranking:
+    """Of a single document."""
+    return rankings(table, scores, best_first(table.phrases, scores), explain)[0]
 
-    def keyphrases() -> Iterator[Keyphrase]:
-        for row in keep(phrases, order) if keep else order:
-            features = table.features(row) if explain else None
-            yield Keyphrase(phrases.spelling(row), float(scores[row]), phrases.spans(row), features)
 
-    return Ranking(keyphrases(), lambda: phrases.texts)
+def best_first(phrases: Phrases, scores: Floats) -> Ints:
+    """The rows by document, then by score. Ties: higher count, then longer, then earlier."""
+    keys = (phrases.firsts, -phrases.lengths, -phrases.counts, -scores)
+    return np.lexsort((*keys, phrases.documents.owners) if phrases.tokens.batch else keys)
+
+
+def rankings(table: FeatureTable, scores: Floats, order: Ints, explain: bool) -> list[Ranking]:
+    """One for each document, of the rows in `order`, which `best_first` has given."""
+
+    def made(rows: Ints) -> list[Keyphrase]:
+        features = list(map(table.features, rows.tolist())) if explain else None
+        return keyphrases(table.phrases, rows, scores.take(rows).tolist(), features)
+
+    def later(start: int, end: int) -> Iterator[Keyphrase]:
+        for part in range(start + USUAL_TOP, end, MORE_AT_ONCE):
+            yield from made(order[part : min(part + MORE_AT_ONCE, end)])
+
+    documents = table.phrases.documents
+    sizes = np.bincount(documents.owners.take(order), minlength=len(documents))
+    bounds, usual = offsets(sizes), np.minimum(sizes, USUAL_TOP)
+    tops = made(order.take(ranges(bounds[:-1], usual)))
+    return [
+        Ranking(chain(tops[first:last], later(*rest)), partial(texts_of, table.phrases, number))
+        for number, ((first, last), rest) in enumerate(
+            zip(pairwise(offsets(usual).tolist()), pairwise(bounds.tolist()), strict=True)
+        )
+    ]
+
+
+def keyphrases(
+    phrases: Phrases,
+    rows: Ints,
+    scores: Sequence[float],
+    features: Sequence[Mapping[str, float | None]] | None,
+) -> list[Keyphrase]:
+    texts, spans = phrases.written(rows)
+    return list(map(Keyphrase, texts, scores, spans, features or repeat(None)))
+
+
+def texts_of(phrases: Phrases, document: int) -> list[str]:
+    return phrases.texts[slice(*phrases.documents.pairs[document])]
 
 
 @dataclass(frozen=True)
@@ -100,6 +134,7 @@ class Method(ABC):
     summary: ClassVar[str] = ""
     needs: ClassVar[Need] = Need.NOTHING
     batch_size: ClassVar[int] = 1  # the most documents that `rank_batch` gets
+    batch_characters: ClassVar[int] = 0  # or, if it reads many texts in one pass, how much text
     threads: ClassVar[int] = 1  # the calls at once, if `parallel` is "threads"
     depth: ClassVar[int] = 100  # a run keeps so many phrases, or more if a cut-off needs them
     reads_text_only: ClassVar[bool] = False  # and so depends on no tokenizer and no seed
@@ -110,6 +145,14 @@ class Method(ABC):
     def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
         """A document's ranking must not depend on the others. All are in one language."""
         return [self.rank(document, explain) for document in documents]
+
+    def batches(self, items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
+        """The items in groups for `rank_batch`."""
+
+        def size(item: T) -> int:
+            return len(text_of(item)) + CHARACTERS_OF_OVERHEAD
+
+        return batches(items, size, self.batch_characters, self.batch_size)
 
     def without_filler(self) -> Self:
         """The same method, but its lists end where the phrases worth showing do."""

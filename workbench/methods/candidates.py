@@ -12,7 +12,7 @@ from workbench.methods.document import Document, Need
 from workbench.text.candidates import MAX_WORDS, all_ngrams, content_ngrams, tagged_runs
 from workbench.text.phrases import Phrases, ngram_hashes
 from workbench.text.tagging import compile_pattern, tag, tagger_version
-from workbench.text.tokenizer import Tokens, room_before_breaks
+from workbench.text.tokens import Tokens, room_before_breaks
 from workbench.text.words import Break
 
 Candidates = Literal["ngrams", "pos", "all"]

@@ -2,33 +2,44 @@
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, ratio
+from workbench.arrays import Bools, Floats, Ints
+from workbench.text.segments import Segments
 
 DAMPING = 0.85
 DIGITS = 6  # of a score, so that rounding errors break no ties
 
 
 def centrality(
-    words: Ints, linked: Bools, window: int, rounds: int, bias: Floats | float = 1.0
+    words: Ints,
+    linked: Bools,
+    window: int,
+    rounds: int,
+    bias: Floats | float = 1.0,
+    documents: Segments | None = None,
 ) -> Floats:
     """A score for each token's word. Words are numbered from 0, and only `linked` tokens count.
 
     An edge's weight is how often two different words stand fewer than `window` tokens apart.
-    The walk restarts at each word in proportion to its `bias`.
+    The walk restarts at each word in proportion to its `bias`. No two documents share a word.
     """
-    places = linked.nonzero()[0]
-    nodes, size = words[places], int(words.max(initial=-1)) + 1
+    documents = documents or Segments.single(len(words))
+    tokens = linked.nonzero()[0]
+    nodes, size = words.take(tokens), int(words.max(initial=-1)) + 1
+    linked_documents = Segments(tokens.searchsorted(documents.bounds))
+    owners = linked_documents.owners
+    places = tokens + window * owners
     low, high = places.searchsorted(places - window, "right"), places.searchsorted(places + window)
-    # Sorted by word and then by place, a token's own repetitions in the window are its neighbours.
-    keys = nodes * (len(words) + window) + places
-    ordered = np.sort(keys)
-    itself = ordered.searchsorted(keys + window) - ordered.searchsorted(keys - window, "right")
+    itself = np.ones(len(tokens), np.int64)  # how often a token's own word is in its window
+    for step in range(1, window):
+        is_near = (nodes[step:] == nodes[:-step]) & (places[step:] - places[:-step] < window)
+        itself[step:] += is_near
+        itself[:-step] += is_near
     degrees = np.bincount(nodes, high - low - itself, size)
-    shares = ratio(np.ones(size), degrees)
-    scores, sums = np.ones(size), np.zeros(len(places) + 1)
+    shares = np.divide(1, degrees, out=np.zeros(size), where=degrees > 0)
+    scores, low, high = np.ones(size), low + owners, high + owners
     for _ in range(rounds):
-        sent = (scores * shares)[nodes]
-        sent.cumsum(out=sums[1:])
-        received = np.bincount(nodes, sums[high] - sums[low] - itself * sent, size)
+        sent = (scores * shares).take(nodes)
+        sums = linked_documents.running_sums(sent)
+        received = np.bincount(nodes, sums.take(high) - sums.take(low) - itself * sent, size)
         scores = (1 - DAMPING) * bias + DAMPING * received
-    return scores[words]
+    return scores.take(words)

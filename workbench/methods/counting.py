@@ -1,21 +1,29 @@
 """What Likey and tf·idf share: their n-grams, and the post-processing."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.base import FeatureTable, Method, Ranking, best_first, rankings
 from workbench.methods.document import Document, Need
 from workbench.reference.counts import MAX_WORDS, Frequencies, Reference
 from workbench.text.phrases import Phrases, ngrams
+from workbench.text.tokens import Tokens
+
+# The parts that a phrase may have: where each starts, its words after the first, and its last word.
+_PART_START, _PART_EXTRA = np.array(
+    [(start, extra) for extra in range(MAX_WORDS - 1) for start in range(MAX_WORDS - extra)]
+).T
+_PART_REACH = _PART_START + _PART_EXTRA
 
 
 @dataclass(frozen=True)
 class CountingMethod(Method):
     needs = Need.REFERENCE
+    batch_characters = 200_000
 
     postprocess: bool = True
     xi: int = 100
@@ -29,21 +37,41 @@ class CountingMethod(Method):
 
     def rank(self, document: Document, explain: bool = False) -> Ranking:
         reference = document.resources.reference
-        phrases, known = document.once(("counted", self.min_count), lambda: self._count(document))
+        counted = document.once(
+            ("counted", self.min_count), lambda: self._count(document.tokens(self.needs), reference)
+        )
+        return self._rankings(*counted, reference, explain)[0]
+
+    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+        if len(documents) < 2:
+            return super().rank_batch(documents, explain)
+        resources = documents[0].resources
+        tokens = resources.tokenizer_for(self.needs).tokenize_all([e.text for e in documents])
+        return self._rankings(
+            *self._count(tokens, resources.reference), resources.reference, explain
+        )
+
+    def _count(self, tokens: Tokens, reference: Reference) -> tuple[Phrases, Frequencies]:
+        # Rarer phrases only take ranks below these, so leaving them out changes none.
+        phrases = ngrams(tokens, tokens.key_hashes, MAX_WORDS, min_count=self.min_count)
+        return phrases, reference.look_up(phrases.hashes, phrases.lengths)
+
+    def _rankings(
+        self, phrases: Phrases, known: Frequencies, reference: Reference, explain: bool
+    ) -> list[Ranking]:
         scores, figures = self.weigh(phrases, known, reference)
         tokens = phrases.tokens
         kept = ~(phrases.any_word(tokens.is_number) | phrases.any_edge(tokens.is_elided))
         if self.postprocess:
             kept &= (phrases.lengths == 1) | ~phrases.any_word(self._common_words(phrases, known))
-        values = np.column_stack((phrases.counts, *figures.values()))[kept].astype(np.float64)
-        table = FeatureTable(phrases.select(kept), ("count", *figures), values)
-        return ranking(table, scores[kept], explain, without_parts if self.postprocess else None)
-
-    def _count(self, document: Document) -> tuple[Phrases, Frequencies]:
-        tokens = document.tokens(self.needs)
-        # Rarer phrases only take ranks below these, so leaving them out changes none.
-        phrases = ngrams(tokens, tokens.key_hashes, MAX_WORDS, min_count=self.min_count)
-        return phrases, document.resources.reference.look_up(phrases.hashes, phrases.lengths)
+        values = np.array((phrases.counts, *figures.values()), np.float64).T[kept]
+        table, scores = (
+            FeatureTable(phrases.select(kept), ("count", *figures), values),
+            scores[kept],
+        )
+        order = best_first(table.phrases, scores)
+        order = without_parts(table.phrases, order) if self.postprocess else order
+        return rankings(table, scores, order, explain)
 
     def _common_words(self, phrases: Phrases, known: Frequencies) -> Bools:
         """The tokens that rank under xi. Every word of a candidate is itself among `phrases`."""
@@ -53,12 +81,20 @@ class CountingMethod(Method):
         return flags
 
 
-def without_parts(phrases: Phrases, order: Iterable[int]) -> Iterator[int]:
-    """Skip each phrase that is part of one already accepted."""
-    parts: set[tuple[int, ...]] = set()
-    for row in order:
-        first, length = int(phrases.firsts[row]), int(phrases.lengths[row])
-        words = tuple(phrases.tokens.key_hashes[first : first + length].tolist())
-        if words not in parts:
-            parts.update(words[a:b] for a in range(length) for b in range(a + 1, length + 1))
-            yield row
+def without_parts(phrases: Phrases, order: Ints) -> Ints:
+    """The order without each phrase that is part of a better one.
+
+    A phrase's parts are n-grams of the same document, so they occur wherever it does.
+    """
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order))
+    # By length and start, the phrase that stands there. One more takes the parts that are none.
+    rows = np.full((MAX_WORDS, len(phrases.tokens)), len(order), np.int32)
+    rows[(phrases.lengths - 1).repeat(phrases.counts), phrases.places] = np.arange(
+        len(order)
+    ).repeat(phrases.counts)
+    wholes, parts = (phrases.lengths[:, None] > _PART_REACH).nonzero()
+    found = rows[_PART_EXTRA.take(parts), phrases.firsts.take(wholes) + _PART_START.take(parts)]
+    best = np.concatenate((ranks, (0,)))
+    np.minimum.at(best, found, ranks.take(wholes))
+    return order[(best[:-1] == ranks).take(order)]

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.reference.counts import Reference
-from workbench.text.tokenizer import Tokenizer, Tokens
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from workbench.index.search import Index

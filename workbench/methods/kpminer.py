@@ -24,7 +24,7 @@ from workbench.methods.candidates import content_words, run_breaks
 from workbench.methods.document import Document, Need
 from workbench.reference.counts import Reference
 from workbench.text.phrases import Phrases, ngram_hashes
-from workbench.text.tokenizer import Tokens, room_before_breaks
+from workbench.text.tokens import Tokens, room_before_breaks
 
 _MAX_WORDS = 5
 _BEST = 10

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from workbench.arrays import Floats, Ints
 from workbench.methods.counting import CountingMethod
-from workbench.reference.counts import Frequencies, Reference, count_levels, dense_ranks
+from workbench.reference.counts import MAX_WORDS, Frequencies, Reference, count_levels, dense_ranks
 from workbench.text.phrases import Phrases
 
 
@@ -24,6 +24,6 @@ class Likey(CountingMethod):
     def weigh(
         self, phrases: Phrases, known: Frequencies, reference: Reference
     ) -> tuple[Floats, dict[str, Ints]]:
-        levels = count_levels(phrases.lengths, phrases.counts)
-        ranks = dense_ranks(levels, phrases.lengths, phrases.counts)
+        groups = phrases.lengths + (MAX_WORDS + 1) * phrases.documents.owners
+        ranks = dense_ranks(count_levels(groups, phrases.counts), groups, phrases.counts)
         return -ranks / known.ranks, {"document_rank": ranks, "reference_rank": known.ranks}

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.arrays import Hashes
 from workbench.text.hashing import hash_strings
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 

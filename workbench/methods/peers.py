@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method, Ranking
+from workbench.methods.base import Keyphrase, Method, Ranking, keyphrases
 from workbench.methods.document import Document
 from workbench.methods.locating import Locator
 from workbench.text.hashing import hash_strings
@@ -134,4 +134,4 @@ class Rake(Peer):
 
 
 def _as_written(phrases: Phrases, row: int, score: float) -> Keyphrase:
-    return Keyphrase(phrases.spelling(row), float(score), phrases.spans(row))
+    return keyphrases(phrases, np.array([row]), [float(score)], None)[0]

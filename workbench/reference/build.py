@@ -16,7 +16,8 @@ from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
 from workbench.store.columns import append_columns, map_columns, read_columns
 from workbench.text.phrases import ngrams_by_length
-from workbench.text.tokenizer import Tokenizer, room_before_breaks
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import room_before_breaks
 from workbench.text.words import Break
 
 SENTENCES_PER_BLOCK = 100

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Hashes, Ints, distinct, find_sorted, take_found
+from workbench.arrays import Hashes, HashIndex, Ints, distinct, find_sorted, take_found
 from workbench.language import Language
 from workbench.store.columns import map_columns
 from workbench.store.slots import Slot, Stored, hash_file
@@ -22,6 +22,7 @@ LAYOUT = {"entries": "<u8", "counts": "<u4", "blocks": "<u4", "levels": "<i8"}
 STARTER = "starter"
 _LENGTH_BITS = np.uint64(MAX_WORDS - 1)
 _COUNT_BITS = 40
+_MOST_TO_INDEX = 250_000  # entries. A larger reference is mapped, and read only where it is asked
 
 
 def entry_keys(hashes: Hashes, lengths: Ints | int) -> Hashes:
@@ -69,8 +70,14 @@ class Reference:
 
     def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
         """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
-        places = find_sorted(self.columns["entries"], entry_keys(hashes, lengths))
+        entries, keys = self.columns["entries"], entry_keys(hashes, lengths)
+        is_small = len(entries) <= _MOST_TO_INDEX
+        places = self._index.find(keys) if is_small else find_sorted(entries, keys)
         return Frequencies(self.columns, places, lengths)
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.columns["entries"])
 
 
 def open_reference(slot: Slot) -> Reference:

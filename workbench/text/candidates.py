@@ -6,7 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from workbench.text.phrases import Phrases, ngram_hashes, ngrams
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 
 MAX_WORDS = 4
 MAX_WORDS_EXHAUSTIVE = 6

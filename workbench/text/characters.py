@@ -62,3 +62,14 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", FORMATTING.sub("", text))
     return " ".join(text.split())
+
+
+def tidy_all(texts: list[str]) -> list[str]:
+    """As `tidy`, for phrases that begin and end with a word. Most are tidy already."""
+    joined = " ".join(texts)
+    if joined.isprintable() and "  " not in joined and unicodedata.is_normalized("NFC", joined):
+        return texts
+    return [
+        text if text.isascii() and text.isprintable() and "  " not in text else tidy(text)
+        for text in texts
+    ]

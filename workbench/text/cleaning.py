@@ -65,6 +65,17 @@ _APOSTROPHE = re.compile(f"[{APOSTROPHES}](?:(?<= .)|(?<= n.)|(?= ))")
 _LOOSE_CLITIC = re.compile(rf"({_LETTER}++ ?n?) ?([{APOSTROPHES}]) ?({_LETTER}{{1,2}}+)\b")
 _NO_SPACE = re.compile(rf"\.(?=([^\W\d_a-z]{_LETTER}*+)(?![\w(]|\.\w+\.?[(\w]*\())(?<=\w\.)")
 _SHORTEST_SENTENCE_END = 3
+# Every step of `clean` needs one of these. A pattern that begins with one character is the fastest.
+_SIGNS = [
+    (sign[0], re.compile(re.escape(sign[0]) + sign[1:]))
+    for sign in (
+        *("\x1b", "&", "<", "\u00ad", "@", "://"),
+        r".(?:[^\W\d]|(?<=[wW]\.))",
+        *(rf"{hyphen}[ \t]*+[\n\r]" for hyphen in "-\u2010"),
+        *(rf"{mark}(?:(?<= .)|(?<= n.)|(?= ))" for mark in APOSTROPHES),
+    )
+]
+_BEYOND_LATIN = re.compile("[^\0-\u02ff]++")
 
 
 def clean(text: str, is_stop: IsStop) -> Edited:
@@ -87,6 +98,15 @@ def clean(text: str, is_stop: IsStop) -> Edited:
     if any(map(edited.text.__contains__, APOSTROPHES)):
         edited = edited.with_edits(_joined_contractions(edited.text, is_stop))
     return edited.with_edits(_missing_spaces(edited.text, is_stop))
+
+
+def suspect_places(text: str) -> list[int]:
+    """A stretch of the text that holds none of these places is clean."""
+    signs = (pattern.finditer(text) for first, pattern in _SIGNS if first in text)
+    places = [found.start() for each in signs for found in each]
+    if not (text.isascii() or unicodedata.is_normalized("NFC", text)):
+        places += [found.start() for found in _BEYOND_LATIN.finditer(text)]
+    return places
 
 
 def _character(entity: re.Match[str]) -> str:

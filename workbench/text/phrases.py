@@ -4,19 +4,28 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from itertools import pairwise
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, offsets, ranges, sort_in_groups
-from workbench.text.characters import tidy
+from workbench.arrays import Bools, Hashes, Ints, offsets, sort_in_groups
+from workbench.text.characters import tidy, tidy_all
 from workbench.text.hashing import extend_hashes
-from workbench.text.tokenizer import Tokens
+from workbench.text.segments import Segments
+from workbench.text.tokens import Tokens
+
+Spans: TypeAlias = tuple[tuple[int, int], ...]
+
+_SALT = np.uint64(0xD1B54A32D192ED03)  # spreads the documents' hashes over the buckets
 
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """Phrase i has `lengths[i]` words, and starts at the tokens `occurrences(i)`."""
+    """Phrase i has `lengths[i]` words, and starts at the tokens `occurrences(i)`.
+
+    In a batch, each document has phrases of its own, and they follow the previous one's.
+    """
 
     tokens: Tokens
     hashes: Hashes
@@ -30,9 +39,17 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order, starts = sort_in_groups(hashes)
-        bounds = np.append(starts, len(order))
-        return cls(tokens, hashes[order[starts]], lengths[order[starts]], bounds, places[order])
+        order, starts = sort_in_groups(by_document(tokens, places, hashes))
+        bounds, firsts = np.concatenate((starts, (len(order),))), order.take(starts)
+        return cls(tokens, hashes.take(firsts), lengths.take(firsts), bounds, places.take(order))
+
+    @cached_property
+    def documents(self) -> Segments:
+        if not self.tokens.batch:
+            return Segments.single(len(self))
+        documents = self.tokens.documents
+        owners = documents.owners.take(self.firsts)
+        return Segments(owners.searchsorted(np.arange(len(documents) + 1)))
 
     @cached_property
     def counts(self) -> Ints:
@@ -41,53 +58,81 @@ class Phrases:
     @cached_property
     def firsts(self) -> Ints:
         """The token at which each phrase first occurs."""
-        return self.places[self.bounds[:-1]]
+        return self.places.take(self.bounds[:-1])
+
+    @cached_property
+    def lasts(self) -> Ints:
+        """The last token of each phrase's first occurrence."""
+        return self.firsts + self.lengths - 1
+
+    @cached_property
+    def ends(self) -> Ints:
+        """The last token of each occurrence."""
+        return self.places + (self.lengths - 1).repeat(self.counts)
 
     def select(self, which: Bools | Ints) -> "Phrases":
-        counts = self.counts[which]
-        places = self.places[ranges(self.bounds[:-1][which], counts)]
-        return Phrases(
-            self.tokens, self.hashes[which], self.lengths[which], offsets(counts), places
-        )
+        rows = which.nonzero()[0] if which.dtype == np.bool_ else which
+        counts = self.counts.take(rows)
+        bounds = offsets(counts)
+        shifts = (self.bounds.take(rows) - bounds[:-1]).repeat(counts)
+        places = self.places.take(np.arange(len(shifts)) + shifts)
+        return Phrases(self.tokens, self.hashes.take(rows), self.lengths.take(rows), bounds, places)
 
     def any_word(self, flags: Bools) -> Bools:
-        """Whether each phrase holds a flagged token."""
-        before = offsets(flags.view(np.uint8))
-        return np.asarray(before[self.firsts + self.lengths] > before[self.firsts])
+        """Whether each phrase holds a flagged token. A matrix of flags gives a matrix."""
+        so_far = flags.cumsum(-1, np.int32)
+        return np.asarray(
+            (so_far.take(self.lasts, -1) > so_far.take(self.firsts, -1))
+            | flags.take(self.firsts, -1)
+        )
 
     def any_edge(self, flags: Bools) -> Bools:
         """Whether each phrase begins or ends with a flagged token."""
-        return flags[self.firsts] | flags[self.firsts + self.lengths - 1]
+        return flags.take(self.firsts) | flags.take(self.lasts)
 
     def occurrences(self, phrase: int) -> Ints:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
 
-    def spans(self, phrase: int) -> tuple[tuple[int, int], ...]:
+    def spans(self, phrase: int) -> Spans:
         """The start and end of each occurrence, in characters of the caller's text."""
         places = self.occurrences(phrase)
         return self.tokens.spans(places, places + (self.lengths[phrase] - 1))
 
-    def spelling(self, phrase: int) -> str:
-        """The most frequent spelling; of equally frequent ones, the first."""
-        tokens, places = self.tokens, self.occurrences(phrase)
-        starts = tokens.starts[places].tolist()
-        ends = tokens.ends[places + (self.lengths[phrase] - 1)].tolist()
-        text = tokens.text
-        spellings = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        if spellings.count(spellings[0]) * 2 > len(spellings):
-            return tidy(spellings[0])
-        return Counter(map(tidy, spellings)).most_common(1)[0][0]
+    def written(self, rows: Ints) -> tuple[list[str], list[Spans]]:
+        """The spellings and the spans of these phrases, which come in their documents' order."""
+        chosen = self.select(rows)
+        return chosen.texts, chosen.all_spans()
+
+    def all_spans(self) -> list[Spans]:
+        pairs = self.tokens.spans(self.places, self.ends)
+        return [pairs[start:end] for start, end in pairwise(self.bounds.tolist())]
 
     @cached_property
     def texts(self) -> list[str]:
-        """Every phrase's spelling."""
-        starts = self.tokens.starts[self.firsts].tolist()
-        ends = self.tokens.ends[self.firsts + self.lengths - 1].tolist()
-        text = self.tokens.text
-        texts = [tidy(text[start:end]) for start, end in zip(starts, ends, strict=True)]
-        for phrase in (self.counts > 1).nonzero()[0].tolist():
-            texts[phrase] = self.spelling(phrase)
-        return texts
+        """Each phrase's most frequent spelling; of equally frequent ones, the first."""
+        tokens, text = self.tokens, self.tokens.text
+        starts, ends = (
+            tokens.starts.take(self.places).tolist(),
+            tokens.ends.take(self.ends).tolist(),
+        )
+        written = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        bounds = self.bounds.tolist()
+        texts = [written[first] for first in bounds[:-1]]
+        # Of two spellings, the first is never the rarer.
+        for phrase in (self.counts > 2).nonzero()[0].tolist():
+            own = written[bounds[phrase] : bounds[phrase + 1]]
+            if own.count(own[0]) * 2 < len(own):
+                texts[phrase] = Counter(map(tidy, own)).most_common(1)[0][0]
+        return tidy_all(texts)
+
+
+def by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
+    """In a batch, the hashes with the number of their place's document in the highest bits."""
+    if not tokens.batch:
+        return hashes
+    bits = len(tokens.documents).bit_length()
+    owners = tokens.documents.owners.take(places).view(np.uint64)
+    return owners << np.uint64(64 - bits) | hashes >> np.uint64(bits)
 
 
 def ngrams_by_length(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[Ints, Hashes]]:
@@ -116,14 +161,38 @@ def ngrams(
     min_count: int = 1,
 ) -> Phrases:
     """The n-grams of `words` (a hash for each token) that don't begin or end at a bad edge."""
-    places, lengths, hashes = ngram_hashes(tokens.room, words, max_words)
+    if min_count > 1:
+        places, lengths, hashes = _repeated(tokens, words, max_words, min_count)
+    else:
+        places, lengths, hashes = ngram_hashes(tokens.room, words, max_words)
     if bad_edges is not None:
         good = ~(bad_edges[places] | bad_edges[places + lengths - 1])
         places, lengths, hashes = places[good], lengths[good], hashes[good]
-    if min_count > 1:
-        # Most n-grams occur once. Counting in buckets rules them out faster than sorting them.
-        buckets = (hashes >> np.uint64(62 - len(hashes).bit_length())).view(np.int64)
-        good = np.bincount(buckets)[buckets] >= min_count
-        places, lengths, hashes = places[good], lengths[good], hashes[good]
     phrases = Phrases.group(tokens, places, lengths, hashes)
     return phrases.select(phrases.counts >= min_count) if min_count > 1 else phrases
+
+
+def _repeated(
+    tokens: Tokens, words: Hashes, max_words: int, min_count: int
+) -> tuple[Ints, Ints, Hashes]:
+    """As `ngram_hashes`, but without most of those that are too rare.
+
+    Counting in buckets rules them out faster than sorting, and an n-gram can be frequent only if
+    the two shorter ones in it are.
+    """
+    places, hashes, found = np.arange(len(words)), words, []
+    salts = tokens.documents.owners.view(np.uint64) * _SALT
+    for extra in range(max_words):
+        if extra:
+            goes_on = (places[1:] - places[:-1] == 1) & (tokens.room.take(places[:-1]) > extra)
+            rows = goes_on.nonzero()[0]
+            places = places.take(rows)
+            hashes = extend_hashes(hashes.take(rows), words.take(places + extra))
+        shift = np.uint64(62 - len(hashes).bit_length())
+        buckets = ((hashes + salts.take(places)) >> shift).view(np.int64)
+        rows = (np.bincount(buckets).take(buckets) >= min_count).nonzero()[0]
+        places, hashes = places.take(rows), hashes.take(rows)
+        found.append((places, hashes))
+    starts, hashed = zip(*found, strict=True)
+    lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
+    return np.concatenate(starts), lengths, np.concatenate(hashed)

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from workbench.arrays import Ints, distinct
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 _MIN_SPACED_SHARE = 0.3

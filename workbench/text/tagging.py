@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.errors import MissingError, WorkbenchError, unknown
 from workbench.text.characters import FORMATTING
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 if TYPE_CHECKING:

@@ -1,13 +1,10 @@
 """Punctuation that is part of a term or a name, and so is no boundary."""
 
 import re
-from typing import TYPE_CHECKING
 
 from workbench.text.cleaning import IsStop
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
-
-if TYPE_CHECKING:
-    from workbench.text.tokenizer import Tokens
 
 # A letter that looks like a dot. It stands in for the dot of .NET while the text is cut.
 LEADING_DOT = "\ua78f"
@@ -40,16 +37,17 @@ def with_terms_joined(text: str, is_stop: IsStop) -> str:
     return _DOTTED_NAME.sub(LEADING_DOT, text)
 
 
-def unbreak_initials(tokens: "Tokens") -> None:
+def unbreak_initials(tokens: Tokens) -> None:
     """Remove the breaks after the initials of E. coli and John F. Kennedy, in place."""
-    dots = [dot.start() for dot in _INITIAL.finditer(tokens.text)]
+    if not (dots := [dot.start() for dot in _INITIAL.finditer(tokens.text)]):
+        return
     for initial, dot in zip(tokens.ends.searchsorted(dots).tolist(), dots, strict=True):
         is_followed = initial + 1 < len(tokens) and tokens.ends[initial] == dot
         if is_followed and _spelling(tokens, initial).isupper() and _goes_on(tokens, initial):
             tokens.breaks[initial + 1] = Break.NONE
 
 
-def _goes_on(tokens: "Tokens", initial: int) -> bool:
+def _goes_on(tokens: Tokens, initial: int) -> bool:
     """Whether the next word belongs to the name. In "vitamin A. Lack of it…", it does not."""
     following = _spelling(tokens, initial + 1)
     if tokens.breaks[initial + 1] == Break.PARAGRAPH:
@@ -69,12 +67,14 @@ def _goes_on(tokens: "Tokens", initial: int) -> bool:
     return previous[0].isupper() and not _is_label(tokens, initial)
 
 
-def _is_label(tokens: "Tokens", letter: int) -> bool:
+def _is_label(tokens: Tokens, letter: int) -> bool:
     """Whether the letter and the word before it also stand without a dot, as Vitamin C does."""
     start, end = int(tokens.starts[letter - 1]), int(tokens.ends[letter])
-    near = tokens.text[max(0, start - _NEAR) : end + _NEAR]
+    following = tokens.text_starts.searchsorted(start, "right")
+    first, last = tokens.text_starts[following - 1 : following + 1].tolist()
+    near = tokens.text[max(first, start - _NEAR) : min(last, end + _NEAR)]
     return any(tokens.text[start:end] + after in near for after in " ,")
 
 
-def _spelling(tokens: "Tokens", token: int) -> str:
+def _spelling(tokens: Tokens, token: int) -> str:
     return tokens.text[tokens.starts[token] : tokens.ends[token]]

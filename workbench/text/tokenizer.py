@@ -1,26 +1,26 @@
-"""A tokenizer, which decides which words and keys a text has, and the tokens that it gives."""
+"""A tokenizer, which decides which words and keys a text has."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from workbench.arrays import Bools, Hashes, Ints, as_bools
+from workbench.arrays import Ints, as_bools, offsets
 from workbench.errors import WorkbenchError, notice
 from workbench.store.slots import hash_json
-from workbench.text.characters import APOSTROPHES, HYPHENS, NUMBER, fold, marks_for, strip_accents
-from workbench.text.cleaning import clean
+from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
+from workbench.text.cleaning import clean, suspect_places
 from workbench.text.edits import Edited
-from workbench.text.hashing import hash_strings
 from workbench.text.lemmas import lemma, lemmatizer_version
 from workbench.text.pieces import load_pieces
 from workbench.text.scan import scan
 from workbench.text.stemming import STEMMER_VERSION, stem_words
 from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined
+from workbench.text.tokens import SEPARATOR, Batch, Tokens, Vocabulary
 from workbench.text.unspaced import icu_version, split_by_dictionary, split_by_pieces
 from workbench.text.words import (
     Break,
@@ -28,6 +28,7 @@ from workbench.text.words import (
     abbreviation_pattern,
     classify_gap,
     cut_from_parts,
+    joined_parts,
     word_pattern,
 )
 
@@ -42,8 +43,6 @@ _OPTIONAL = ("joiners", "spaced", "dictionary", "kind", "lemmatizer", "library",
 
 _SHORTEST_TO_SCAN = 600  # characters
 _TO_ASCII = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
-NUMBER_KEY = "<NUM>"
-_NUMBER_HASH = np.uint64(xxh3_64_intdigest(NUMBER_KEY.encode()))
 
 
 @dataclass(frozen=True)
@@ -153,19 +152,35 @@ class Tokenizer:
             for form, stem in zip(forms, stems, strict=True)
         ]
 
-    def tokenize(self, text: str) -> "Tokens":
-        source = clean(text, self.is_stop_word) if self.rules > 1 else Edited.of(text)
+    def tokenize(self, text: str) -> Tokens:
+        return self._tokens(clean(text, self.is_stop_word) if self.rules > 1 else Edited.of(text))
+
+    def tokenize_all(self, texts: Sequence[str]) -> Tokens:
+        """Each text's tokens as `tokenize` gives them, end to end."""
+        joined, starts, edited = SEPARATOR.join(texts), _text_starts(texts), {}
+        suspects = (
+            starts.searchsorted(suspect_places(joined), "right") - 1 if self.rules > 1 else ()
+        )
+        for number in sorted(set(map(int, suspects))):
+            if (cleaned := clean(texts[number], self.is_stop_word)).rounds:
+                edited[number] = cleaned
+        if edited:
+            texts = [edited[n].text if n in edited else text for n, text in enumerate(texts)]
+            joined, starts = SEPARATOR.join(texts), _text_starts(texts)
+        return self._tokens(Edited.of(joined), Batch(starts, edited))
+
+    def _tokens(self, source: Edited, batch: Batch | None = None) -> Tokens:
         # `\w` would take these two for letters.
         masked = source.text.replace("_", "|").replace("ʼ", "'")
         if self.rules > 1:
             masked = with_terms_joined(masked, self.is_stop_word)
-        starts, ends, breaks, types, spellings = self._segment(masked)
+        starts, ends, breaks, types, spellings = self._segment(masked, batch)
         if self.rules > 1 and LEADING_DOT in masked:
             spellings = [spelling.replace(LEADING_DOT, ".") for spelling in spellings]
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
-        keys = self._conflate(spellings, forms)
-        tokens = Tokens(self, source, starts, ends, breaks, types, keys, forms)
+        vocabulary = Vocabulary(self, spellings, forms, self._conflate(spellings, forms))
+        tokens = Tokens(vocabulary, source, starts, ends, breaks, types, batch)
         if not self._abbreviation_starts.isdisjoint(forms):
             self._unbreak_abbreviations(tokens)
         if self.rules > 1:
@@ -175,15 +190,21 @@ class Tokenizer:
     def is_stop_word(self, word: str) -> bool:
         return self.forms([word])[0] in self.stop_keys
 
-    def _segment(self, text: str) -> Segmentation:
+    def _segment(self, text: str, batch: Batch | None) -> Segmentation:
+        if self.spaced and not self.dictionary and len(text) >= _SHORTEST_TO_SCAN:
+            return scan(text, self.joiners, self.pattern_for)
+        if not batch:
+            return cut_from_parts(self._split(text))
+        pieces = (text[start:end] for start, end in pairwise(batch.starts.tolist()))
+        return cut_from_parts(joined_parts(map(self._split, pieces)))
+
+    def _split(self, text: str) -> list[str]:
+        pattern = self.pattern_for(text)
         if self.dictionary:
-            return cut_from_parts(split_by_dictionary(text, self.pattern_for(text), self.forms))
+            return split_by_dictionary(text, pattern, self.forms)
         if not self.spaced:
-            pieces = load_pieces(self.pieces)
-            return cut_from_parts(split_by_pieces(text, self.pattern_for(text), pieces, self.forms))
-        if len(text) < _SHORTEST_TO_SCAN:
-            return cut_from_parts(self.pattern_for(text).split(text))
-        return scan(text, self.joiners, self.pattern_for)
+            return split_by_pieces(text, pattern, load_pieces(self.pieces), self.forms)
+        return pattern.split(text)
 
     def pattern_for(self, text: str) -> re.Pattern[str]:
         return word_pattern(
@@ -203,7 +224,7 @@ class Tokenizer:
             )
         )
 
-    def _unbreak_abbreviations(self, tokens: "Tokens") -> None:
+    def _unbreak_abbreviations(self, tokens: Tokens) -> None:
         """Remove the breaks that the dots of abbreviations made, in place."""
         may_start = tokens.per_token(map(self._abbreviation_starts.__contains__, tokens.forms))
         firsts = may_start.nonzero()[0]
@@ -215,6 +236,10 @@ class Tokenizer:
                 if after < len(tokens):
                     gap = tokens.text[match.end() : tokens.starts[after]]
                     tokens.breaks[after] = classify_gap(gap)
+
+
+def _text_starts(texts: Sequence[str]) -> Ints:
+    return offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + len(SEPARATOR))
 
 
 def _fold_words(words: list[str], without_accents: bool) -> list[str]:
@@ -233,101 +258,3 @@ def _fold_words(words: list[str], without_accents: bool) -> list[str]:
     for place, form in zip(others, joined.split("\n"), strict=True):
         forms[place] = form
     return forms
-
-
-def room_before_breaks(breaks: Ints) -> Ints:
-    """The length of the longest phrase that can start at each token."""
-    edges = np.concatenate((breaks.nonzero()[0], (len(breaks),)))
-    room: Ints = edges[1:].repeat(edges[1:] - edges[:-1]) - np.arange(len(breaks))
-    return room
-
-
-@dataclass(frozen=True, eq=False)
-class Tokens:
-    """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]]. The text is cleaned.
-
-    `keys` has an entry for each distinct spelling, so two entries may be equal. `forms` are the
-    keys before a tokenizer conflates inflected words. Numbers and stop words go by them.
-    """
-
-    tokenizer: Tokenizer
-    source: Edited
-    starts: Ints
-    ends: Ints
-    breaks: Ints
-    types: Ints
-    keys: list[str]
-    forms: list[str]
-
-    def __len__(self) -> int:
-        return len(self.types)
-
-    @property
-    def text(self) -> str:
-        return self.source.text
-
-    def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
-        """Where these ranges of tokens are in the caller's text, in characters."""
-        starts, ends = self.source.source_spans(self.starts[firsts], self.ends[lasts])
-        return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
-
-    def per_token(self, flags: Iterable[bool]) -> Bools:
-        """Spread one flag for each of `keys` over the tokens."""
-        return as_bools(flags).take(self.types)
-
-    @cached_property
-    def is_number(self) -> Bools:
-        flags = ~as_bools(map(str.isalpha, self.forms))
-        others = flags.nonzero()[0]
-        flags[others] = [bool(NUMBER.fullmatch(self.forms[each])) for each in others.tolist()]
-        return flags.take(self.types)
-
-    @cached_property
-    def is_elided(self) -> Bools:
-        """Words like l' and dell', which never begin or end a keyphrase."""
-        if not self.tokenizer.elisions:
-            return np.zeros(len(self), np.bool_)
-        return self.per_token([form[-1] == "'" for form in self.forms])
-
-    @cached_property
-    def is_stop(self) -> Bools:
-        stop_keys = self.tokenizer.stop_keys
-        return self.per_token(map(stop_keys.__contains__, self.forms)) | self.is_elided
-
-    @cached_property
-    def key_hashes(self) -> Hashes:
-        """What a reference counts: the keys, with all numbers as one."""
-        hashes = hash_strings(self.keys).take(self.types)
-        hashes[self.is_number] = _NUMBER_HASH
-        return hashes
-
-    @cached_property
-    def stems(self) -> list[str]:
-        """One for each of `keys`. See `Tokenizer.stems`."""
-        return self.tokenizer.stems(self.keys, self.forms)
-
-    @cached_property
-    def stem_hashes(self) -> Hashes:
-        return hash_strings(self.stems)[self.types]
-
-    @cached_property
-    def room(self) -> Ints:
-        """The length of the longest phrase that can start at each token."""
-        return room_before_breaks(self.breaks)
-
-    @cached_property
-    def spellings(self) -> list[str]:
-        """One for each of `keys`, as written."""
-        examples = np.zeros(len(self.keys), np.int64)
-        examples[self.types] = np.arange(len(self))
-        spans = zip(self.starts[examples].tolist(), self.ends[examples].tolist(), strict=True)
-        text = self.text
-        return [text[start:end] for start, end in spans]
-
-    @cached_property
-    def is_capitalised(self) -> Bools:
-        return self.per_token([spelling[:1].isupper() for spelling in self.spellings])
-
-    @cached_property
-    def is_upper(self) -> Bools:
-        return self.per_token(map(str.isupper, self.spellings))

@@ -7,14 +7,13 @@ them up alike. scripts/word_classes.py learns them from tagged text.
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, find_sorted
-from workbench.text.hashing import hash_strings
-from workbench.text.tokenizer import Tokens
+from workbench.arrays import Bools, Floats, Hashes, HashIndex, Ints
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 WINDOW = 5  # words
@@ -53,20 +52,33 @@ class WordClasses:
 
     def probabilities(self, tokens: Tokens) -> Floats:
         """A row for each WordClass, and a column for each token."""
-        by_type = self.vectors.take(find_sorted(self.keys, spelling_keys(tokens.forms)), 0).sum(0)
-        count, margin, width = len(tokens), WINDOW // 2, by_type.shape[1]
+        keys = spelling_keys(tokens.forms, tokens.vocabulary.form_hashes)
+        by_type = self.vectors.take(self._rows.find(keys), 0).sum(0)
+        margin, documents = WINDOW // 2, tokens.documents
+        # No window reaches from one document into the next.
+        places = np.arange(len(tokens)) + margin * documents.owners
+        count = len(tokens) + margin * (len(documents) - 1)
         inputs = np.zeros((count + 2 * margin, self.hidden.shape[1]), np.float32)
-        inputs[margin:-margin, :width] = by_type.take(tokens.types, 0)
-        inputs[margin:-margin, width:] = context_flags(tokens).T * FLAG
+        flags = context_flags(tokens).T * np.float32(FLAG)
+        inputs[places + margin] = np.concatenate((by_type.take(tokens.types, 0), flags), 1)
         windows = np.concatenate([inputs[step : step + count] for step in range(WINDOW)], 1)
-        units = windows @ self.hidden.reshape(windows.shape[1], -1) + self.hidden_bias
+        units = (windows @ self._hidden).take(places, 0) + self.hidden_bias
         units = np.floor(np.maximum(units, 0) / STEPS)
         scores = (self.output @ units.T + self.output_bias[:, None]) / (STEPS * FLAG)
         odds = np.exp(scores - scores.max(0), dtype=np.float64)
-        return np.asarray(odds / odds.sum(0))
+        # Row by row, as `sum` would not be for a text of one word.
+        return np.asarray(odds / reduce(np.add, odds))
+
+    @cached_property
+    def _rows(self) -> HashIndex:
+        return HashIndex(self.keys)
+
+    @cached_property
+    def _hidden(self) -> Floats:
+        return self.hidden.reshape(-1, self.hidden.shape[2])
 
 
-def spelling_keys(forms: list[str]) -> Ints:
+def spelling_keys(forms: list[str], hashes: Hashes) -> Ints:
     """A column for each word: the keys of its six endings, of its beginning and of itself."""
     joined = f"\n{chr(10).join(forms)}\n"
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
@@ -77,13 +89,13 @@ def spelling_keys(forms: list[str]) -> Ints:
     endings = (codes[np.maximum(places, before)] * _PRIMES[:, None]).cumsum(0, np.uint32)
     endings[places <= before] = 0  # no ending is longer than its word
     opening = codes[np.minimum(before + 1 + _FROM_START[:, None], after)] * _PREFIX_PRIMES[:, None]
-    return np.vstack((endings, opening.sum(0, np.uint32), hash_strings(forms).astype(np.uint32)))
+    return np.concatenate((endings, [opening.sum(0, np.uint32), hashes.astype(np.uint32)]))
 
 
 def context_flags(tokens: Tokens) -> Bools:
     """A row for each flag."""
     after_mark, opens_sentence = tokens.breaks > Break.NONE, tokens.breaks >= Break.SENTENCE
-    closes_sentence = np.append(opens_sentence[1:], True)
+    closes_sentence = np.concatenate((opens_sentence[1:], (True,)))
     return np.array(
         [tokens.is_capitalised, tokens.is_upper, after_mark, opens_sentence, closes_sentence]
     )

@@ -46,6 +46,15 @@ def cut_from_parts(parts: list[str]) -> Segmentation:
     return Segmentation(edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings)
 
 
+def joined_parts(splits: Iterable[list[str]]) -> list[str]:
+    """The parts of consecutive texts, as those of one."""
+    whole = [""]
+    for gap, *rest in splits:
+        whole[-1] += gap
+        whole += rest
+    return whole
+
+
 def intern(strings: list[str]) -> tuple[list[str], Ints]:
     """The distinct strings in order of appearance, and each string's place among them."""
     places: dict[str, int] = defaultdict(count().__next__)

@@ -12,7 +12,6 @@ from torch.nn import functional
 
 from workbench.arrays import Bools, Floats, ranges
 from workbench.methods.neural.encoder import TokenStates
-from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.training import sampled_rows
 from workbench.store.slots import hash_json
@@ -42,7 +41,7 @@ class Inputs(NamedTuple):
         phrases, words = table.phrases, table.phrases.tokens
         counts = np.minimum(phrases.counts, _OCCURRENCES)
         chosen, owners = ranges(phrases.bounds[:-1], counts), np.arange(len(phrases)).repeat(counts)
-        lasts = states.ends.searchsorted(words.ends[Pooling(phrases).ends[chosen]])
+        lasts = states.ends.searchsorted(words.ends[phrases.ends[chosen]])
         firsts = states.ends.searchsorted(words.starts[phrases.places[chosen]], "right")
         is_read = lasts < len(states.ends)
         figures = (

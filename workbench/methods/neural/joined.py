@@ -38,6 +38,7 @@ class EncodedTable(Table):
 class RankerNeural(Ranker):
     name = "ranker+neural"
     summary = "ranker, joined with a small network over an encoder's states; neural extra"
+    batch_characters = 0
 
     encoder: str = DEFAULT_ENCODER
     _head: Any = field(default=None, repr=False, kw_only=True)  # a Head, whose module needs torch

@@ -23,8 +23,8 @@ from workbench.methods.document import Document, Need
 from workbench.methods.qpp.features import QPP, IndexFeatures, itself_in_index
 from workbench.methods.qpp.method import BayesMethod
 from workbench.text.candidates import MAX_WORDS, content_ngrams
-from workbench.text.phrases import Phrases, ngram_hashes
-from workbench.text.tokenizer import Tokens
+from workbench.text.phrases import Phrases, Spans, ngram_hashes
+from workbench.text.tokens import Tokens
 
 _BREAK = "\n\n"
 _MIN_COUNT = 2
@@ -104,9 +104,8 @@ class _PhrasesWithAbsent(Phrases):
         """The absent ones count as following the text, in their order."""
         return np.append(self._present.firsts, len(self.tokens) + np.arange(len(self.absent)))
 
-    def spelling(self, phrase: int) -> str:
-        beyond = phrase - len(self._present)
-        return self.absent[beyond] if beyond >= 0 else self._present.spelling(phrase)
+    def written(self, rows: Ints) -> tuple[list[str], list[Spans]]:
+        return [self.texts[row] for row in rows.tolist()], self.select(rows).all_spans()
 
     @cached_property
     def texts(self) -> list[str]:

@@ -4,8 +4,9 @@ Values are shares, ranks or relative to the document's highest, so that one mode
 of any length, in any language and with any reference.
 """
 
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,10 +17,20 @@ from workbench.methods.ranker.words import Words
 from workbench.reference.counts import MAX_WORDS, Reference
 from workbench.text.hashing import extend_hashes
 from workbench.text.phrases import Phrases
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
-Column: TypeAlias = tuple[str, Floats | Ints | Bools]
+
+@dataclass(frozen=True, eq=False)
+class LogRank:
+    """Stands for the `log_ranks` of these values, plus a term. All are then ranked at once."""
+
+    values: Floats | Ints
+    plus: Floats | None = None
+
+
+# A name with a value for each phrase, or several names with a row each.
+Column: TypeAlias = tuple[str | tuple[str, ...], Floats | Ints | Bools | LogRank]
 Columns: TypeAlias = Iterator[Column]
 
 OPENING_WORDS = 250  # about an abstract or a lead section
@@ -37,7 +48,8 @@ DECREASING = {
 }
 _TITLE_WORDS = 30
 _PARTS = 10
-_QUOTES = np.array([ord(mark) for mark in "\"'«»“”„‘’「」"])
+# By code point. The last entry stands for all higher ones.
+_IS_QUOTE = np.bincount([ord(mark) for mark in "\"'«»“”„‘’「」"], minlength=ord("」") + 2) > 0
 _EDGE_FEATURES = {
     "reference": ("frequency", "commoner", "burstiness", "stem_frequency"),
     "shape": (
@@ -58,167 +70,215 @@ _WORD_FEATURES = {
     "frequency": "reference",
     "first": "position",
 }
+_AT_EDGES = tuple(name for names in _EDGE_FEATURES.values() for name in names)
+_EDGE_NAMES = tuple(
+    f"{family}.{edge}_{name}"
+    for family, names in _EDGE_FEATURES.items()
+    for name in names
+    for edge in ("first", "last")
+)
+_NEIGHBOUR_NAMES = tuple(
+    f"neighbours.{side}_{name}" for name in _NEIGHBOUR_FEATURES for side in ("previous", "next")
+)
+_EXTREME_NAMES = tuple(
+    f"{family}.{end}_{name}"
+    for name, family in _WORD_FEATURES.items()
+    for end in ("lowest", "highest")
+)
+_BOUNDARY_NAMES = tuple(
+    f"boundaries.{name}"
+    for name in ("opens", "closes", "whole", "after_mark", "before_mark", "opens_sentence")
+)
+_PUNCTUATION_NAMES = tuple(
+    f"boundaries.{name}" for name in ("quoted", "in_brackets", "before_bracket", "in_list")
+)
 
 
 def columns(pooling: Pooling, words: Words, reference: Reference) -> Columns:
     """Each feature's name, and its value for each phrase."""
     phrases = pooling.phrases
-    yield from _counts(phrases, words)
-    yield from _positions(pooling)
+    sizes = phrases.documents.spread(phrases.tokens.documents.sizes)
+    yield from _counts(phrases, sizes)
+    yield from _positions(phrases, sizes)
     yield from _spelling(pooling, words)
     yield from _boundaries(pooling, words)
     yield from _punctuation(pooling)
     yield from _nesting(pooling, words)
-    yield from _in_reference(pooling, reference)
+    yield from _in_reference(phrases, reference)
     yield from _word_features(pooling, words)
 
 
-def log_rank(values: Floats | Ints) -> Floats:
+def log_ranks(phrases: Phrases, rows: Floats) -> Floats:
     """The logarithm of the rank among the document's candidates, 0 for the highest value."""
-    return np.log(len(values) + 1 - np.sort(values).searchsorted(values, "right"))
+    return np.log(phrases.documents.ranks(rows))
 
 
-def _counts(phrases: Phrases, words: Words) -> Columns:
+def as_matrix(phrases: Phrases, named: Columns) -> tuple[tuple[str, ...], Floats]:
+    """The names, and a row for each."""
+    names: list[str] = []
+    rows = []
+    for name, values in named:
+        start = len(names)
+        names += (name,) if isinstance(name, str) else name
+        rows.append((start if isinstance(name, str) else slice(start, len(names)), values))
+    matrix = np.empty((len(names), len(phrases)), np.float32)
+    to_rank = [each.values for _, each in rows if isinstance(each, LogRank)]
+    ranks = iter(log_ranks(phrases, np.array(to_rank, np.float64)))
+    for row, values in rows:
+        if not isinstance(values, LogRank):
+            matrix[row] = values
+        else:
+            matrix[row] = next(ranks) if values.plus is None else next(ranks) + values.plus
+    return tuple(names), matrix
+
+
+def _counts(phrases: Phrases, sizes: Ints) -> Columns:
     counts = phrases.counts
-    yield "count.document_words", np.full(len(phrases), len(phrases.tokens))
+    yield "count.document_words", sizes
     yield "count.times", counts
-    yield "count.share", counts / (len(phrases.tokens) + OPENING_WORDS)
-    yield "count.of_highest", counts / counts.max()
-    yield "count.rank", log_rank(counts)
-    yield "count.rank_by_words", log_rank((counts - 0.9) * phrases.lengths)
+    yield "count.share", counts / (sizes + OPENING_WORDS)
+    yield "count.of_highest", phrases.documents.of_highest(counts)
+    yield "count.rank", LogRank(counts)
+    yield "count.rank_by_words", LogRank((counts - 0.9) * phrases.lengths)
 
 
-def _positions(pooling: Pooling) -> Columns:
-    phrases = pooling.phrases
-    tokens, firsts, places = phrases.tokens, phrases.firsts, phrases.places
-    lasts = places[phrases.bounds[1:] - 1]
+def _positions(phrases: Phrases, sizes: Ints) -> Columns:
+    tokens, documents, group_starts = phrases.tokens, phrases.tokens.documents, phrases.bounds[:-1]
+    places = tokens.positions.take(phrases.places)
+    firsts, lasts = places.take(group_starts), places.take(phrases.bounds[1:] - 1)
     sentences = (tokens.breaks >= Break.SENTENCE).cumsum()
-    parts = np.bitwise_or.reduceat(1 << places * _PARTS // len(tokens), phrases.bounds[:-1])
+    parts = 1 << tokens.positions * _PARTS // documents.spread(documents.sizes)
     yield "position.first_word", firsts
-    yield "position.first", firsts / len(tokens)
-    yield "position.last", lasts / len(tokens)
-    yield "position.in_opening", np.add.reduceat(places < OPENING_WORDS, phrases.bounds[:-1])
-    yield "spread.range", (lasts - firsts) / len(tokens)
-    yield "spread.parts", np.bitwise_count(parts)
-    yield "position.second_word", places[phrases.bounds[:-1] + (phrases.counts > 1)]
-    yield "position.early", log_rank(np.add.reduceat(1 / (places + 10), phrases.bounds[:-1]))
-    yield "title.sentence", sentences[firsts]
-    yield "title.inside", firsts < _title_length(tokens)
+    yield "position.first", firsts / sizes
+    yield "position.last", lasts / sizes
+    yield "position.in_opening", np.add.reduceat(places < OPENING_WORDS, group_starts)
+    yield "spread.range", (lasts - firsts) / sizes
+    yield (
+        "spread.parts",
+        np.bitwise_count(np.bitwise_or.reduceat(parts.take(phrases.places), group_starts)),
+    )
+    yield "position.second_word", places.take(group_starts + (phrases.counts > 1))
+    yield "position.early", LogRank(np.add.reduceat(1 / (places + 10), group_starts))
+    yield (
+        "title.sentence",
+        sentences.take(phrases.firsts) - sentences.take(phrases.firsts - firsts) + 1,
+    )
+    yield "title.inside", firsts < phrases.documents.spread(_title_lengths(tokens))
 
 
-def _title_length(tokens: Tokens) -> int:
-    """The title's length in words: that of the first paragraph, if short and others follow."""
-    paragraphs = (tokens.breaks[1 : _TITLE_WORDS + 1] == Break.PARAGRAPH).nonzero()[0]
-    return int(paragraphs[0]) + 1 if len(paragraphs) else 0
+def _title_lengths(tokens: Tokens) -> Ints:
+    """Each title's length in words: that of the first paragraph, if short and others follow."""
+    documents = tokens.documents
+    paragraphs = np.concatenate(((tokens.breaks == Break.PARAGRAPH).nonzero()[0], (len(tokens),)))
+    seconds = paragraphs.take(paragraphs.searchsorted(documents.bounds[:-1], "right"), mode="clip")
+    lengths = seconds - documents.bounds[:-1]
+    return np.asarray(lengths * ((lengths <= _TITLE_WORDS) & (lengths < documents.sizes)))
 
 
 def _spelling(pooling: Pooling, words: Words) -> Columns:
-    phrases, features = pooling.phrases, words.features
+    phrases, features, tokens = pooling.phrases, words.features, pooling.phrases.tokens
     flags = [features[name] for name in ("letters", "acronym", "hyphen", "symbols")]
     letters, acronyms, hyphens, symbols, stops = pooling.total(np.array([*flags, ~words.content]))
     # In German, or in a list of names, a capital is weaker evidence.
-    base_rate = features["capital"][words.content].sum() / max(words.content.sum(), 1)
+    base_rate = phrases.documents.spread(words.content_means(tokens, features["capital"]))
     yield "length.words", phrases.lengths
-    yield (
-        "length.characters",
-        phrases.tokens.ends[pooling.lasts] - phrases.tokens.starts[phrases.firsts],
-    )
+    yield "length.characters", tokens.ends.take(phrases.lasts) - tokens.starts.take(phrases.firsts)
     yield "length.letters", letters
     yield "length.hyphens", hyphens
     yield "shape.symbols", symbols
     yield "shape.stop_words", stops
     yield "capitals.acronyms", acronyms / phrases.lengths
-    yield "capitals.unusual", pooling.mean(words.capital[pooling.ends] * 1.0) * (1 - base_rate)
-    inner = np.minimum(phrases.firsts + 1, pooling.lasts)
-    yield "shape.second_frequency", np.where(stops, features["frequency"][inner], UNKNOWN)
+    yield "capitals.unusual", pooling.mean(words.capital.take(phrases.ends) * 1.0) * (1 - base_rate)
+    inner = np.minimum(phrases.firsts + 1, phrases.lasts)
+    yield "shape.second_frequency", np.where(stops, features["frequency"].take(inner), UNKNOWN)
 
 
 def _boundaries(pooling: Pooling, words: Words) -> Columns:
     phrases = pooling.phrases
-    opens, closes = words.opens[phrases.places], words.closes[pooling.ends]
-    before, after = phrases.tokens.breaks[phrases.places], phrases.tokens.room[pooling.ends] == 1
-    flags = [opens, closes, opens & closes, before > Break.NONE, after, before >= Break.SENTENCE]
+    opens, closes = words.opens.take(phrases.places), words.closes.take(phrases.ends)
+    opens_sentence = phrases.tokens.breaks.take(phrases.places) >= Break.SENTENCE
+    flags = [opens, closes, opens & closes, *(pooling.neighbours < 0), opens_sentence]
     shares = pooling.mean(np.array(flags, np.float64))
-    names = ("opens", "closes", "whole", "after_mark", "before_mark", "opens_sentence")
-    yield from zip((f"boundaries.{name}" for name in names), shares, strict=True)
+    yield _BOUNDARY_NAMES, shares
     whole = np.rint(shares[2] * phrases.counts)
     yield "boundaries.times_whole", whole
-    yield "boundaries.rank_whole", log_rank(whole)
+    yield "boundaries.rank_whole", LogRank(whole)
 
 
 def _punctuation(pooling: Pooling) -> Columns:
-    tokens = pooling.phrases.tokens
+    phrases, tokens = pooling.phrases, pooling.phrases.tokens
     text = np.frombuffer(f"{tokens.text}  ".encode("utf-32-le", "surrogatepass"), "<u4")
-    left, right = text[tokens.starts - 1], text[tokens.ends]
-    starts, ends = pooling.phrases.places, pooling.ends
-    flags = {
-        "quoted": (left[:, None] == _QUOTES).any(1)[starts]
-        & (right[:, None] == _QUOTES).any(1)[ends],
-        "in_brackets": (left == ord("("))[starts] & (right == ord(")"))[ends],
-        "before_bracket": (text[tokens.ends + 1] == ord("("))[ends],
-        "in_list": (text[tokens.starts - 2] == ord(","))[starts] * 1 + (right == ord(","))[ends],
-    }
-    shares = pooling.mean(np.array(list(flags.values()), np.float64))
-    yield from zip((f"boundaries.{name}" for name in flags), shares, strict=True)
+    starts, ends = tokens.starts.take(phrases.places), tokens.ends.take(phrases.ends)
+    left, right = text.take(starts - 1), text.take(ends)
+    flags = (
+        _IS_QUOTE.take(left, mode="clip") & _IS_QUOTE.take(right, mode="clip"),
+        (left == ord("(")) & (right == ord(")")),
+        text.take(ends + 1) == ord("("),
+        (text.take(starts - 2) == ord(",")) * 1.0 + (right == ord(",")),
+    )
+    yield _PUNCTUATION_NAMES, pooling.mean(np.array(flags, np.float64))
 
 
 def _nesting(pooling: Pooling, words: Words) -> Columns:
     """Each phrase's count relative to those of longer candidates that hold it, and of its parts."""
-    phrases = pooling.phrases
-    places, counts, group_starts = phrases.places, phrases.counts, phrases.bounds[:-1]
-    lengths, longest = phrases.lengths.repeat(counts), int(phrases.lengths.max())
+    phrases, size = pooling.phrases, len(pooling.phrases.tokens)
+    counts, longest = phrases.counts, int(phrases.lengths.max())
     # Row n: the count of the commonest candidate of over n words that starts, or ends, at a token.
-    longer = np.zeros((2, longest + 1, len(phrases.tokens)), np.int32)
-    longer[0, lengths - 1, places] = longer[1, lengths - 1, pooling.ends] = counts.repeat(counts)
+    longer = np.zeros((longest + 1, 2 * size), np.int32)
+    sides = np.array(((0,), (size,)))
+    cells = (
+        np.array((phrases.places, phrases.ends)) + sides + 2 * size * phrases.lengths.repeat(counts)
+    )
+    longer.ravel()[cells - 2 * size] = counts.repeat(counts)
     for length in reversed(range(longest)):
-        np.maximum(longer[:, length], longer[:, length + 1], out=longer[:, length])
-    right = np.maximum.reduceat(longer[0, lengths, places], group_starts)
-    left = np.maximum.reduceat(longer[1, lengths, pooling.ends], group_starts)
-    yield "nesting.longer_right", (right - 1).clip(0) / counts
-    yield "nesting.longer_left", (left - 1).clip(0) / counts
-    yield "nesting.times_free", counts - np.maximum(left, right)
-    shorter = np.maximum(phrases.lengths - 2, 0)
-    yield "nesting.of_beginning", counts / longer[0, shorter, phrases.firsts]
-    yield "nesting.of_end", counts / longer[1, shorter, pooling.lasts]
-    of_words = counts / words.features["raw_count"][pooling.words]
-    yield "nesting.of_rarest_word", of_words.max(0)
-    yield "nesting.of_commonest_word", of_words.min(0)
+        np.maximum(longer[length], longer[length + 1], out=longer[length])
+    right_and_left = np.maximum.reduceat(longer.take(cells), phrases.bounds[:-1], 1)
+    yield (
+        ("nesting.longer_right", "nesting.longer_left"),
+        np.maximum(right_and_left - 1, 0) / counts,
+    )
+    yield "nesting.times_free", counts - np.maximum(*right_and_left)
+    shorter = pooling.edges + sides + 2 * size * np.maximum(phrases.lengths - 2, 0)
+    yield ("nesting.of_beginning", "nesting.of_end"), counts / longer.take(shorter)
+    of_words = words.features["raw_count"].take(pooling.words)
+    yield "nesting.of_rarest_word", counts / of_words.min(0)
+    yield "nesting.of_commonest_word", counts / of_words.max(0)
 
 
-def _in_reference(pooling: Pooling, reference: Reference) -> Columns:
-    phrases = pooling.phrases
+def _in_reference(phrases: Phrases, reference: Reference) -> Columns:
     keys, lengths = phrases.tokens.key_hashes, np.minimum(phrases.lengths, MAX_WORDS)
-    hashes = keys[phrases.firsts]
+    hashes = np.zeros((MAX_WORDS, len(keys)), np.uint64)  # of the n-grams, by length and start
+    hashes[0] = keys
     for extra in range(1, MAX_WORDS):
-        longer = (lengths > extra).nonzero()[0]
-        hashes[longer] = extend_hashes(hashes[longer], keys[phrases.firsts[longer] + extra])
-    stats = reference_stats(reference, hashes, lengths)
+        hashes[extra, :-extra] = extend_hashes(hashes[extra - 1, :-extra], keys[extra:])
+    stats = reference_stats(
+        reference, hashes.take(phrases.firsts + (lengths - 1) * len(keys)), lengths
+    )
     tfidf = phrases.counts * stats.idf
     yield "reference.frequency", stats.frequency
-    yield "tfidf.of_highest", tfidf / (tfidf.max() or 1)
-    yield "tfidf.rank", log_rank(tfidf)
-    yield "tfidf.rank_early", log_rank(tfidf / np.log(phrases.firsts + 5))
+    yield "tfidf.of_highest", phrases.documents.of_highest(tfidf)
+    yield "tfidf.rank", LogRank(tfidf)
+    yield (
+        "tfidf.rank_early",
+        LogRank(tfidf / np.log(phrases.tokens.positions.take(phrases.firsts) + 5)),
+    )
     # By Zipf's law, 1 / frequency stands in for the reference rank, whatever the corpus's size.
-    yield "likey.log_ratio", log_rank(phrases.counts) + stats.frequency
+    yield "likey.log_ratio", LogRank(phrases.counts, plus=stats.frequency)
 
 
 def _word_features(pooling: Pooling, words: Words) -> Columns:
-    phrases, features = pooling.phrases, words.features
-    for family, names in _EDGE_FEATURES.items():
-        for name in names:
-            yield f"{family}.first_{name}", features[name][phrases.firsts]
-            yield f"{family}.last_{name}", features[name][pooling.lasts]
-    matrix = np.array([features[name] for name in _NEIGHBOUR_FEATURES], np.float64)
-    around = pooling.before(matrix, UNKNOWN), pooling.after(matrix, UNKNOWN)
-    for name, before, after in zip(_NEIGHBOUR_FEATURES, *around, strict=True):
-        yield f"neighbours.previous_{name}", before
-        yield f"neighbours.next_{name}", after
-    inside = np.array([features[name] for name in _WORD_FEATURES]).take(pooling.words, 1)
-    extremes = zip(_WORD_FEATURES.items(), inside.min(1), inside.max(1), strict=True)
-    for (name, family), lowest, highest in extremes:
-        yield f"{family}.lowest_{name}", lowest
-        yield f"{family}.highest_{name}", highest
-    sums = pooling.total(np.array([features["tfidf"], features["centrality"]]))
-    for family, values in zip(("tfidf", "centrality"), sums, strict=True):
-        yield f"{family}.sum", values / (values.max() or 1)
-        yield f"{family}.sum_rank", log_rank(values.round(9))
+    size = len(pooling.phrases)
+
+    def matrix(names: Iterable[str], kind: type[np.floating[Any]]) -> Floats:
+        return np.array([words.features[name] for name in names], kind)
+
+    yield _EDGE_NAMES, matrix(_AT_EDGES, np.float32).take(pooling.edges, 1).reshape(-1, size)
+    around = pooling.around(matrix(_NEIGHBOUR_FEATURES, np.float64), UNKNOWN)
+    yield _NEIGHBOUR_NAMES, around.reshape(-1, size)
+    inside = matrix(_WORD_FEATURES, np.float32).take(pooling.words, 1)
+    yield _EXTREME_NAMES, np.concatenate((inside.min(1), inside.max(1)), 1).reshape(-1, size)
+    sums = pooling.total(matrix(("tfidf", "centrality"), np.float64))
+    shares, rounded = pooling.phrases.documents.of_highest(sums), sums.round(9)
+    for row, family in enumerate(("tfidf", "centrality")):
+        yield f"{family}.sum", shares[row]
+        yield f"{family}.sum_rank", LogRank(rounded[row])

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools
+from workbench.arrays import Bools, as_bools
 from workbench.errors import WorkbenchError
 from workbench.io.files import read_text
 from workbench.io.settings import check_value, parse_toml, unknown_setting
-from workbench.text.tokenizer import Tokenizer, Tokens
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
 
 _LISTS = ("greetings", "generic", "dates")
 
@@ -29,12 +31,10 @@ class Filler:
         if path is None:
             return cls(*np.zeros((3, len(tokens)), np.bool_))
         greetings, generic, dates = _read(path, tokens.tokenizer)
-        date = tokens.per_token(map(dates.__contains__, tokens.stems))
-        return cls(
-            tokens.per_token(map(greetings.__contains__, tokens.forms)),
-            tokens.per_token(map(generic.__contains__, tokens.stems)) | date,
-            date,
-        )
+        stems = tokens.stems
+        lists = ((greetings, tokens.forms), (generic, stems), (dates, stems))
+        flags = as_bools(chain.from_iterable(map(own.__contains__, each) for own, each in lists))
+        return cls(*flags.reshape(len(lists), -1).take(tokens.types, 1))
 
 
 @lru_cache(maxsize=32)
@@ -48,4 +48,4 @@ def _read(path: Path, tokenizer: Tokenizer) -> tuple[set[str], set[str], set[str
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
     greetings, generic, dates = map(tokenizer.tokenize, lists)
-    return set(greetings.forms), set(generic.stems), set(dates.stems)
+    return set(greetings.forms), {*generic.stems, *dates.stems}, set(dates.stems)

@@ -7,15 +7,16 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Hashes, Ints, find_sorted, ranges
+from workbench.arrays import Bools, Floats, Hashes, HashIndex, Ints, ranges
 from workbench.methods.ranker.pooling import Pooling
 from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases
-from workbench.text.tokenizer import Tokens
+from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
@@ -45,7 +46,7 @@ class RoleCounts:
 
     @classmethod
     def of(cls, gold: Phrases, lang: str) -> Self:
-        tokens, starts, ends = gold.tokens, gold.places, Pooling(gold).ends
+        tokens, starts, ends = gold.tokens, gold.places, gold.ends
         roles = np.zeros((len(ROLES), len(tokens)))
         roles[_INSIDE, ranges(starts, ends - starts + 1)] = 1
         roles[_FIRST, starts] = roles[_LAST, ends] = roles[_ALONE, starts[starts == ends]] = 1
@@ -70,26 +71,40 @@ class Lexicon:
     def columns(self, phrases: Phrases, lang: str) -> Floats:
         """The phrases' lexicon features, with a row for each of NAMES."""
         tokens, pooling = phrases.tokens, Pooling(phrases)
-        places = find_sorted(self.keys, _keys(tokens, lang).ravel()).reshape(2, -1)
+        places = self._index.find(_keys(tokens, lang))
         if not (known := places >= 0).any():
             return np.zeros((len(NAMES), len(phrases)), np.float32)
-        # By role, kind and spelling.
-        by_type = self.values[places].transpose(2, 0, 1) * known.astype(np.float32)
-        values: Floats = np.take(np.asarray(by_type, np.float32), tokens.types, 2)
-        first, last = values.take(phrases.firsts, 2), values.take(pooling.lasts, 2)
-        inside = values[_INSIDE].take(pooling.words, 1)
+        # By role, kind and token. A last token of zeros stands beyond punctuation.
+        by_type = self._padded.take(places, 0).transpose(2, 0, 1).astype(np.float32, order="C")
+        values = np.zeros((*by_type.shape[:2], len(tokens) + 1), np.float32)
+        values[..., :-1] = by_type.take(tokens.types, 2)
+        first = values.take((_INSIDE, _FIRST, _DOCUMENTS), 0).take(phrases.firsts, 2)
+        last = values.take((_INSIDE, _LAST, _DOCUMENTS, _ALONE), 0).take(phrases.lasts, 2)
+        last[-1] *= phrases.lengths == 1
+        inside, (before, after) = values[_INSIDE].take(pooling.words, 1), pooling.neighbours
         rows = (
-            first[[_INSIDE, _FIRST, _DOCUMENTS]],
-            last[[_INSIDE, _LAST, _DOCUMENTS]],
-            last[_ALONE] * (phrases.lengths == 1),
-            inside.min(1),
-            inside.max(1),
-            first[_FIRST] + last[_LAST],
-            pooling.before(values[[_BEFORE, _INSIDE]].reshape(4, -1), 0),
-            pooling.after(values[[_AFTER, _INSIDE]].reshape(4, -1), 0),
-            np.full(len(phrases), known[1].mean() > 0.5),
+            first,
+            last,
+            (inside.min(1), inside.max(1), first[1] + last[1]),
+            pooling.mean_at(values.take((_BEFORE, _INSIDE), 0), before),
+            pooling.mean_at(values.take((_AFTER, _INSIDE), 0), after),
         )
-        return np.concatenate([row.reshape(-1, len(phrases)) for row in rows], dtype=np.float32)
+        columns = np.empty((len(NAMES), len(phrases)), np.float32)
+        np.concatenate(rows, out=columns[:-1].reshape(-1, 2, len(phrases)))
+        columns[-1] = phrases.documents.spread(_shares_of_spellings(tokens, known[1]) > 0.5)
+        return columns
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Hashes, Ints]]:
+        return type(self), (self.keys, self.values)
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.keys)
+
+    @cached_property
+    def _padded(self) -> Ints:
+        """With a last row for the unknown."""
+        return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
 
     def to_json(self) -> dict[str, str]:
         arrays = {"keys": self.keys.astype("<u8"), "figures": self.values}
@@ -134,6 +149,22 @@ class LexiconBuilder:
 
 def _keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
-    endings = [f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms]
-    hashes = extend_hashes(hash_strings([lang.split("-")[0]]), hash_strings(tokens.stems + endings))
-    return hashes.reshape(2, -1)
+    endings = hash_strings([f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms])
+    hashes = np.array((tokens.vocabulary.stem_hashes, endings))
+    return extend_hashes(hash_strings([lang.split("-")[0]]), hashes)
+
+
+def _shares_of_spellings(tokens: Tokens, flags: Bools) -> Floats:
+    """For each document, the share of the entries in its own vocabulary that are flagged."""
+    if not tokens.batch:
+        return flags.sum(keepdims=True) / len(flags)
+    documents = tokens.documents
+    counted, flagged = np.zeros((2, len(documents)))
+    readings: list[tuple[Ints, Bools | bool]] = [(tokens.types, True)]
+    if (first_types := tokens.first_types) is not None:
+        readings = [(first_types, True), (tokens.types, tokens.types != first_types)]
+    for types, is_new in readings:
+        is_first = is_new & (documents.first_alike(types, len(flags)) == np.arange(len(types)))
+        counted += documents.sums(is_first)
+        flagged += documents.sums(is_first & flags.take(types))
+    return np.asarray(flagged / np.maximum(counted, 1))

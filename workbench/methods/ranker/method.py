@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -9,18 +11,21 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.base import (
+    USUAL_TOP,
     Example,
     FeatureTable,
     Keyphrase,
     Ranking,
     Supervised,
     document_fingerprints,
+    keyphrases,
+    texts_of,
 )
 from workbench.methods.document import Document, Need
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.presentable import is_worth_showing
 from workbench.methods.ranker.prior import general_parts
-from workbench.methods.ranker.table import Table, describe
+from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import Penalties, diversify
 
 _NEGATIVES_IN_ALL = 60_000
@@ -35,6 +40,7 @@ class Ranker(Supervised):
     name = "ranker"
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
+    batch_characters = 100_000
     training_options = ("lexicon",)
     lists_training_documents = True
 
@@ -82,7 +88,16 @@ class Ranker(Supervised):
         return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
-        return Ranking(self._keyphrases(_own(table), explain), lambda: table.phrases.texts)
+        return self._rankings(_own(table), explain)[0]
+
+    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+        if len(documents) < 2 or not self.batch_characters:
+            return super().rank_batch(documents, explain)
+        resources = documents[0].resources
+        tokenizer = resources.tokenizer_for(self.needs)
+        tokenizer = tokenizer.with_first_rules if self._first_rules else tokenizer
+        tokens = tokenizer.tokenize_all([each.text for each in documents])
+        return self._rankings(describe_tokens(tokens, resources, self._fitted.format), explain)
 
     def dump_model(self) -> dict[str, Any]:
         return self._fitted.to_json()
@@ -102,10 +117,10 @@ class Ranker(Supervised):
             )
         return replace(self, _filler=False)
 
-    def _keyphrases(self, table: Table, explain: bool) -> Iterator[Keyphrase]:
+    def _rankings(self, table: Table, explain: bool) -> list[Ranking]:
         phrases, model = table.phrases, self._fitted
         if not len(phrases):
-            return
+            return [Ranking(iter(()), list) for _ in range(len(phrases.documents))]
         values = model.inputs(table)
         prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
@@ -113,12 +128,33 @@ class Ranker(Supervised):
         rows = np.arange(len(phrases))
         if not self._filler:
             rows, penalties = is_worth_showing(table, scores).nonzero()[0], _NO_REPEATS
-        for row, loss in diversify(phrases, scores, rows, penalties):
-            spans = phrases.spans(row)
+
+        def parts(row: int, loss: float) -> dict[str, float | None]:
             given = {family: float(part[row]) for family, part in prior.items()}
-            parts = self._explained(values[:, row], given, loss) if explain else None
-            score = round(float(scores[row]) - loss, _DECIMALS)
-            yield Keyphrase(phrases.spelling(row), score, spans, parts)
+            return self._explained(values[:, row], given, loss)
+
+        def made(chosen: list[tuple[int, float]]) -> list[Keyphrase]:
+            rows = np.array([row for row, _ in chosen], np.int64)
+            remaining = (scores.take(rows) - [loss for _, loss in chosen]).tolist()
+            rounded = [round(score, _DECIMALS) for score in remaining]
+            return keyphrases(
+                phrases, rows, rounded, [parts(*e) for e in chosen] if explain else None
+            )
+
+        def later(chosen: Iterator[tuple[int, float]]) -> Iterator[Keyphrase]:
+            while part := list(islice(chosen, USUAL_TOP)):
+                yield from made(part)
+
+        orders = diversify(phrases, scores, rows, penalties)
+        tops = [list(islice(each, USUAL_TOP)) for each in orders]
+        first = iter(made(list(chain.from_iterable(tops))))
+        return [
+            Ranking(
+                chain(list(islice(first, len(top))), later(rest)),
+                partial(texts_of, phrases, number),
+            )
+            for number, (top, rest) in enumerate(zip(tops, orders, strict=True))
+        ]
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""
@@ -149,6 +185,7 @@ class RankerQpp(Ranker):
     name = "ranker+qpp"
     summary = "ranker with the index's nine features too"
     needs = Need.REFERENCE | Need.INDEX
+    batch_characters = 0
 
     def describe(self, document: Document) -> Table:
         from workbench.methods.ranker.searching import with_index_features

@@ -59,16 +59,18 @@ class Model:
 
     def inputs(self, table: Table) -> Floats:
         """A row for each of `names`."""
-        rows = {name: row for row, name in enumerate(input_names(table))}
-        if lacking := [name for name in self.names if name not in rows]:
+        available = input_names(table)
+        if available != self.names and (lacking := [n for n in self.names if n not in available]):
             raise WorkbenchError(
                 f"The model needs the feature {lacking[0]}, which this method lacks. "
                 "It was trained as another method, or by a newer workbench."
             )
-        share = self.lengths.several_words(table.register) if self.lengths else 0
-        return inputs(table, self.lexicon, False, share).take(
-            [rows[name] for name in self.names], 0
-        )
+        shares = self.lengths.several_words(table.register) if self.lengths else None
+        share = 0 if shares is None else table.phrases.documents.spread(shares)
+        values = inputs(table, self.lexicon, False, share)
+        if available == self.names:
+            return values
+        return values.take(list(map(available.index, self.names)), 0)
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
@@ -119,7 +121,8 @@ def input_names(table: Table) -> tuple[str, ...]:
     return (*table.names, *lexicon.NAMES, LINKS, SEVERAL_WORDS)
 
 
-def inputs(table: Table, known: Lexicon, links: bool, several_words: float) -> Floats:
+def inputs(table: Table, known: Lexicon, links: bool, several_words: Floats | float) -> Floats:
     """A row for each of `input_names`."""
-    source = np.full((2, len(table.phrases)), [[links], [several_words]], np.float32)
+    source = np.empty((2, len(table.phrases)), np.float32)
+    source[0], source[1] = links, several_words
     return np.concatenate((table.values.T, known.columns(table.phrases, table.lang), source))

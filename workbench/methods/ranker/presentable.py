@@ -30,10 +30,15 @@ def is_worth_showing(table: Table, scores: Floats) -> Bools:
     flaws = ("filler.generic", "filler.greeting", "grammar.cuts_name")
     is_flawed = np.any([table.column(name) == 1 for name in flaws], 0)
     # From the second best, since a short text's one repeated phrase is far ahead of all others.
-    is_near = scores >= np.sort(scores)[-2:][0] - _FURTHEST_BEHIND
+    documents = table.phrases.documents
+    near_top = np.where(documents.ranks(scores[None])[0] <= 2, scores, np.inf)
+    second, best = documents.reduce(np.minimum, near_top), documents.reduce(np.maximum, scores)
+    is_near = scores >= documents.spread(second) - _FURTHEST_BEHIND
     is_likely = _or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY
     is_whole = _or_one(table, "grammar.whole") * table.phrases.counts >= _FEWEST_TIMES_WHOLE
-    return np.asarray(is_near & is_likely & (is_whole | (scores == scores.max())) & ~is_flawed)
+    return np.asarray(
+        is_near & is_likely & (is_whole | (scores == documents.spread(best))) & ~is_flawed
+    )
 
 
 def _or_one(table: Table, name: str) -> Floats:

@@ -27,9 +27,14 @@ _GENERAL_WEIGHTS = (0.45, 0.8)  # in a model of many gold sets
 
 def general_parts(table: Table) -> dict[str, Floats]:
     """As `Prior.parts`, for a model of many gold sets, which is meant for any text."""
-    weight = np.interp(len(table.phrases.tokens), _WORDS, _GENERAL_WEIGHTS)
+    weight = _by_size(table, _GENERAL_WEIGHTS)
     parts = {family: -loss for family, loss in losses(table).items()}
     return parts | {"tfidf": -weight * table.column(BASELINE_FEATURE)}
+
+
+def _by_size(table: Table, weights: tuple[float, float]) -> Floats:
+    phrases = table.phrases
+    return phrases.documents.spread(np.interp(phrases.tokens.documents.sizes, _WORDS, weights))
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,10 @@ class Prior:
         baseline = -table.column(BASELINE_FEATURE)
         tokens = table.phrases.tokens
         if table.lang in self.langs:
-            return {"tfidf": np.interp(len(tokens), _WORDS, _WEIGHTS) * baseline}
-        log_odds = np.interp((tokens.ends - tokens.starts).mean(), _LETTERS, _LOG_ODDS)
+            return {"tfidf": _by_size(table, _WEIGHTS) * baseline}
+        documents = tokens.documents
+        letters = documents.sums(tokens.ends - tokens.starts) / np.maximum(documents.sizes, 1)
+        log_odds = table.phrases.documents.spread(np.interp(letters, _LETTERS, _LOG_ODDS))
         share = min(max(self.several_words, 0.05), 0.95)
         shift = log_odds - log(share / (1 - share))
         return {

@@ -13,7 +13,8 @@ import numpy as np
 from workbench.arrays import Bools, Floats
 from workbench.language import FILLER, WORD_CLASSES, Language
 from workbench.methods.ranker.filler import Filler
-from workbench.text.tokenizer import Tokens
+from workbench.text.segments import Segments
+from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
 
@@ -27,6 +28,7 @@ _HAN = re.compile("[\u4e00-\u9fff]+")
 _FUNCTION_WORD = re.compile(
     "[的了和与與及或在是为為等该該其并並而将將也都]|.+的|[ぁ-ゟ]{1,2}|.*[うくぐすつぬぶむるたてだでっなにとらば]"
 )
+_SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
 
@@ -50,7 +52,7 @@ class Reading:
         path = language.data_file(WORD_CLASSES)
         classes = load_word_classes(path).probabilities(tokens) if path else None
         filler = Filler.of(tokens, language.data_file(FILLER))
-        joined = tokens.breaks == Break.NONE
+        joined = tokens.is_joined
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
             content, at_edge = _unspaced_words(tokens)
@@ -64,7 +66,7 @@ class Reading:
         )
         is_acronym = _acronyms(tokens, is_letter, classes)
         if classes is not None and (named := is_acronym | is_initial | is_label).any():
-            classes[:, named] = np.eye(len(WordClass))[:, [WordClass.NAME]]
+            classes[:, named] = _SURELY_NAME
         in_name = _in_name(tokens, classes, is_initial, is_label)
         promoted = tokens.is_stop & (is_acronym | is_initial | is_label)
         return cls(
@@ -90,14 +92,17 @@ def _next(flags: Bools) -> Bools:
 
 def _with_line_ends(tokens: Tokens) -> Tokens:
     """A short line ends a phrase if the next has a capital, as in a heading or a signature."""
-    ends = [found.end() for found in _LINE_END.finditer(tokens.text)]
-    if not ends:
+    if not (ends := [found.end() for found in _LINE_END.finditer(tokens.text)]):
         return tokens
-    widths = np.diff([0, *ends, len(tokens.text)])
-    is_short = (widths < _FULL_LINE * widths.max()) | (widths > _WIDEST_WRAPPED)
-    firsts = tokens.starts.searchsorted(np.array(ends)[is_short[:-1]])
+    edges = np.sort(np.concatenate((ends, tokens.text_starts)))
+    lines = Segments(edges.searchsorted(tokens.text_starts))
+    widths = edges[1:] - edges[:-1]
+    widths[lines.bounds[1:] - 1] -= len(SEPARATOR)
+    longest = lines.spread(lines.reduce(np.maximum, widths))
+    is_short = (widths < _FULL_LINE * longest) | (widths > _WIDEST_WRAPPED)
+    firsts = tokens.starts.searchsorted(edges[1:][is_short])
     firsts = firsts[firsts < len(tokens)]
-    firsts = firsts[(tokens.breaks[firsts] == Break.NONE) & tokens.is_capitalised[firsts]]
+    firsts = firsts[tokens.is_joined[firsts] & tokens.is_capitalised[firsts]]
     if not len(firsts):
         return tokens
     breaks = tokens.breaks.copy()
@@ -119,12 +124,16 @@ def _unspaced_words(tokens: Tokens) -> tuple[Bools, Bools]:
 def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
     """Numbers that follow a name, or follow the same capitalised word more than once."""
     flags = np.zeros(len(tokens), np.bool_)
-    after_word: dict[tuple[str, str], list[int]] = {}
-    for token in (tokens.is_number & (tokens.breaks == Break.NONE)).nonzero()[0].tolist():
-        word, number = (tokens.spellings[each] for each in tokens.types[token - 1 : token + 1])
-        if word != word.lower() and _VERSION.fullmatch(number):
-            after_word.setdefault((word, number), []).append(token)
-    for (spelling, _), places in after_word.items():
+    numbers = (tokens.is_number & tokens.is_joined).nonzero()[0]
+    if not len(numbers):
+        return flags
+    spellings, owners = tokens.vocabulary.spellings, tokens.documents.owners
+    found = np.array((numbers, owners[numbers], tokens.types[numbers - 1], tokens.types[numbers]))
+    after_word: dict[tuple[int, str, int], list[int]] = {}
+    for token, document, before, number in found.T.tolist():
+        if spellings[before] != spellings[before].lower() and _VERSION.fullmatch(spellings[number]):
+            after_word.setdefault((document, spellings[before], number), []).append(token)
+    for (_, spelling, _), places in after_word.items():
         word = places[0] - 1
         if classes is None:
             is_name = tokens.breaks[word] == Break.NONE
@@ -136,7 +145,9 @@ def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
 
 def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
     """Capital letters that are neither a pronoun, like I, nor an article in a title."""
-    flags = is_letter & ~(tokens.is_stop & _next(tokens.is_capitalised & (tokens.breaks == 0)))
+    if not is_letter.any():
+        return is_letter
+    flags = is_letter & ~(tokens.is_stop & _next(tokens.is_capitalised & tokens.is_joined))
     return flags if classes is None else flags & (classes[WordClass.PRONOUN] < 0.5)
 
 
@@ -146,9 +157,10 @@ def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools
     flags = upper & tokens.is_stop & ~tokens.is_elided
     if not flags.any():
         return flags
-    joined = tokens.breaks == Break.NONE
+    joined = tokens.is_joined
     flags &= ~((_previous(upper) & joined) | _next(upper & joined))
-    is_repeated = np.bincount(tokens.types, flags)[tokens.types] > 1
+    alike = tokens.documents.first_alike(tokens.types, len(tokens.keys))
+    is_repeated = np.bincount(alike, flags).take(alike) > 1
     if classes is None:
         return np.asarray(flags & is_repeated)
     is_nominal = classes[[WordClass.NOUN, WordClass.NAME, WordClass.PRONOUN]].sum(0) > 0.5
@@ -158,7 +170,7 @@ def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools
 
 
 def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label: Bools) -> Bools:
-    joined = tokens.breaks == Break.NONE
+    joined = tokens.is_joined
     is_part = tokens.is_capitalised & ~tokens.is_stop
     is_part &= tokens.breaks < Break.SENTENCE if classes is None else classes[WordClass.NAME] > 0.5
     is_part |= is_initial
@@ -175,4 +187,6 @@ def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
     old, new = np.unique(tokens.types[promoted], return_inverse=True)
     types, added = tokens.types.copy(), [tokens.forms[each].upper() for each in old.tolist()]
     types[promoted] = len(tokens.keys) + new
-    return replace(tokens, types=types, keys=tokens.keys + added, forms=tokens.forms + added)
+    spellings = [tokens.vocabulary.spellings[each] for each in old.tolist()]
+    vocabulary = tokens.vocabulary.extended(Vocabulary(tokens.tokenizer, spellings, added, added))
+    return replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)

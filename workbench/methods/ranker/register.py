@@ -14,7 +14,6 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.methods.ranker.reading import Reading
 from workbench.text.word_classes import WordClass
-from workbench.text.words import Break
 
 # Mean word lengths, and shares. Chinese terms take several words; Finnish says as much in one.
 _BY_LETTERS = (2, 5, 7.7), (0.75, 0.4, 0.05)
@@ -25,22 +24,29 @@ _TYPICAL_WORDS = 20  # so many are added to each text, to steady the figures of 
 
 
 class Register(NamedTuple):
-    """The last two are NaN in a language without word classes."""
+    """Each has a value for each document. The last two are NaN without word classes."""
 
-    letters: float = 0.0  # of the mean word
-    pronouns: float = np.nan  # their share of the words
-    compounds: float = np.nan  # the share of nouns and adjectives that follow another
+    letters: Floats  # of the mean word
+    pronouns: Floats  # their share of the words
+    compounds: Floats  # the share of nouns and adjectives that follow another
+
+    @classmethod
+    def unknown(cls, documents: int) -> Self:
+        return cls(np.zeros(documents), *np.full((2, documents), np.nan))
 
     @classmethod
     def of(cls, reading: Reading) -> Self:
-        tokens, classes = reading.tokens, reading.classes
-        letters = float((tokens.ends - tokens.starts).mean())
+        tokens, classes, documents = reading.tokens, reading.classes, reading.tokens.documents
+        letters = documents.sums(tokens.ends - tokens.starts) / np.maximum(documents.sizes, 1)
         if classes is None:
-            return cls(letters)
-        nominal = classes[[WordClass.NOUN, WordClass.NAME, WordClass.ADJECTIVE]].sum(0)
-        pairs = (nominal[1:] * nominal[:-1])[tokens.breaks[1:] == Break.NONE].sum()
-        pronouns = (classes[WordClass.PRONOUN].sum() + 1) / (len(tokens) + _TYPICAL_WORDS)
-        return cls(letters, pronouns, (pairs + 2) / (nominal.sum() + _TYPICAL_WORDS / 2))
+            return cls.unknown(len(documents))._replace(letters=letters)
+        nominal = classes[WordClass.NOUN] + classes[WordClass.NAME] + classes[WordClass.ADJECTIVE]
+        follows = np.concatenate(((0,), nominal[1:] * nominal[:-1])) * tokens.is_joined
+        pronouns, pairs, nominals = documents.sums(
+            np.array((classes[WordClass.PRONOUN], follows, nominal))
+        )
+        pronouns = (pronouns + 1) / (documents.sizes + _TYPICAL_WORDS)
+        return cls(letters, pronouns, (pairs + 2) / (nominals + _TYPICAL_WORDS / 2))
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class LengthGuess:
 
     @classmethod
     def fit(cls, registers: Sequence[Register], shares: Floats, weights: Floats) -> Self:
-        figures = np.array(registers)
+        figures = np.concatenate(registers, 1).T
         known = np.isfinite(figures).all(1) & (weights > 0)
         if not known.any():
             return cls(())
@@ -62,16 +68,22 @@ class LengthGuess:
         constant = weights @ shares[known] - slopes @ centre
         return cls(tuple(np.append(slopes, constant).round(4).tolist()))
 
-    def several_words(self, register: Register) -> float:
-        """The share of keyphrases that have several words."""
-        if np.isnan(register.pronouns) or not self.coefficients:
-            return float(np.interp(register.letters, *_BY_LETTERS))
-        guess = max(np.dot(self.coefficients, (*register, 1)), _LOWEST)
-        return float(min(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))
+    def several_words(self, register: Register) -> Floats:
+        """For each document, the share of keyphrases that have several words."""
+        if not self.coefficients or np.isnan(register.pronouns[0]):
+            return np.interp(register.letters, *_BY_LETTERS)
+        terms = (
+            slope * each for slope, each in zip(self.coefficients, (*register, 1), strict=True)
+        )
+        guess = np.maximum(sum(terms), _LOWEST)
+        return np.asarray(np.minimum(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         coefficients = tuple(map(float, stored["coefficients"]))
-        if len(coefficients) not in (0, len(Register()) + 1) or not np.isfinite(coefficients).all():
+        if (
+            len(coefficients) not in (0, len(Register._fields) + 1)
+            or not np.isfinite(coefficients).all()
+        ):
             raise ValueError("its guess of lengths is broken")
         return cls(coefficients)

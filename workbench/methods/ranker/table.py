@@ -1,26 +1,29 @@
 """The ranker's candidates, and their features."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints
+from workbench.arrays import Bools, Floats, Ints, offsets
 from workbench.language import Language
 from workbench.methods.base import FeatureTable
 from workbench.methods.candidates import content_words
-from workbench.methods.document import Document, Need
+from workbench.methods.document import Document, Need, Resources
 from workbench.methods.ranker import features, grammar
-from workbench.methods.ranker.features import OPENING_WORDS, Column
+from workbench.methods.ranker.features import OPENING_WORDS, Columns
 from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.reading import Reading
 from workbench.methods.ranker.register import Register
 from workbench.methods.ranker.words import Words
 from workbench.text.candidates import MAX_WORDS, content_ngrams
-from workbench.text.phrases import Phrases, ngram_hashes
-from workbench.text.tokenizer import Tokens
+from workbench.text.hashing import extend_hashes
+from workbench.text.phrases import Phrases
+from workbench.text.tokens import Tokens
+
+_Described: TypeAlias = tuple[Phrases, Columns, Register | None]
 
 _MAX_WORDS, _MAX_WORDS_UNSPACED = 5, 7
 _HOPELESS = 0.02  # the probability of being a noun phrase
@@ -32,7 +35,7 @@ class Table(FeatureTable):
 
     lang: str
     title: str
-    register: Register = field(default_factory=Register)
+    register: Register
 
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)].astype(np.float64)
@@ -44,8 +47,19 @@ class Table(FeatureTable):
 def describe(document: Document, needs: Need, edition: int) -> Table:
     """The document's feature table for a model of that format. It is computed only once."""
     tokens = document.tokens(needs)
-    compute = _describe_plain_ngrams if edition == 1 else _describe
-    return document.once(("ranker", edition, tokens), lambda: compute(document, tokens))
+    compute = partial(describe_tokens, tokens, document.resources, edition, document.title)
+    return document.once(("ranker", edition, tokens), compute)
+
+
+def describe_tokens(tokens: Tokens, resources: Resources, edition: int, title: str = "") -> Table:
+    """Of one document, or of a batch."""
+    compute = _describe_plain_ngrams if edition == 1 or not len(tokens) else _describe
+    phrases, named, register = compute(tokens, resources)
+    names, matrix = (
+        features.as_matrix(phrases, named) if len(phrases) else ((), np.zeros((0, 0), np.float32))
+    )
+    register = register or Register.unknown(len(tokens.documents))
+    return Table(phrases, names, matrix.T, resources.language.code, title, register)
 
 
 def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
@@ -60,49 +74,51 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
     return phrases.select(grammar.is_noun_phrase(Pooling(phrases), reading))
 
 
-def _describe(document: Document, tokens: Tokens) -> Table:
-    if not len(tokens):
-        return _table(document, content_ngrams(tokens), ())
-    reading = Reading.of(tokens, document.resources.language)
-    phrases, reference = _candidates(reading), document.resources.reference
+def _describe(tokens: Tokens, resources: Resources) -> _Described:
+    reading = Reading.of(tokens, resources.language)
+    phrases, reference = _candidates(reading), resources.reference
     if not len(phrases):
-        return _table(document, phrases, ())
+        return phrases, iter(()), None
     words = Words.of(reading.tokens, reference, reading.content)
-    phrases = phrases.select(_worth_ranking(phrases, words, 0 if tokens.tokenizer.spaced else 1))
     noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), reading)
-    kept = (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
+    kept = _worth_ranking(phrases, words, 0 if tokens.tokenizer.spaced else 1)
+    kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
     pooling = Pooling(phrases.select(kept))
     named = chain(
         features.columns(pooling, words, reference),
         grammar.columns(pooling, reading, noun_phrase[kept]),
     )
-    return replace(_table(document, pooling.phrases, named), register=Register.of(reading))
+    return pooling.phrases, named, Register.of(reading)
 
 
-def _describe_plain_ngrams(document: Document, tokens: Tokens) -> Table:
+def _describe_plain_ngrams(tokens: Tokens, resources: Resources) -> _Described:
     """For models of format 1, which know neither names nor word classes."""
-    phrases, reference = content_ngrams(tokens, _MAX_WORDS), document.resources.reference
+    phrases, reference = content_ngrams(tokens, _MAX_WORDS), resources.reference
     if not len(phrases):
-        return _table(document, phrases, ())
+        return phrases, iter(()), None
     words = Words.of(tokens, reference, content_words(tokens))
     pooling = Pooling(phrases.select(_worth_ranking(phrases, words)))
-    return _table(document, pooling.phrases, features.columns(pooling, words, reference))
-
-
-def _table(document: Document, phrases: Phrases, columns: Iterable[Column]) -> Table:
-    named = dict(columns if len(phrases) else ())
-    values = np.array(list(named.values()), np.float32).reshape(len(named), len(phrases)).T
-    return Table(phrases, tuple(named), values, document.resources.language.code, document.title)
+    return pooling.phrases, features.columns(pooling, words, reference), None
 
 
 def _candidates(reading: Reading) -> Phrases:
     """N-grams between content words. A label may end one, and an initial may begin one."""
     tokens = reading.tokens
     longest = _MAX_WORDS if tokens.tokenizer.spaced else _MAX_WORDS_UNSPACED
-    places, lengths, hashes = ngram_hashes(tokens.room, tokens.stem_hashes, longest)
-    good = reading.may_begin[places] & reading.may_end[places + lengths - 1]
-    good &= (lengths > 1) | reading.content[places]
-    return Phrases.group(tokens, places[good], lengths[good], hashes[good])
+    # By length and start.
+    hashes, good = (
+        np.empty((longest, len(tokens)), np.uint64),
+        np.zeros((longest, len(tokens)), np.bool_),
+    )
+    hashes[0], good[0] = tokens.stem_hashes, reading.may_end & reading.content
+    for extra in range(1, longest):
+        hashes[extra, :-extra] = extend_hashes(
+            hashes[extra - 1, :-extra], tokens.stem_hashes[extra:]
+        )
+        good[extra, :-extra] = reading.may_end[extra:]
+    good &= reading.may_begin & (tokens.room > np.arange(longest)[:, None])
+    extras, places = good.nonzero()
+    return Phrases.group(tokens, places, extras + 1, hashes[good])
 
 
 def _worth_ranking(phrases: Phrases, words: Words, extra_words: int = 0) -> Bools:
@@ -110,10 +126,12 @@ def _worth_ranking(phrases: Phrases, words: Words, extra_words: int = 0) -> Bool
 
     A run is the content words between two stop words or punctuation marks.
     """
-    firsts, lasts = phrases.firsts, Pooling(phrases).lasts
-    bounded = words.opens[firsts] & words.closes[lasts]
+    firsts, lasts, tokens = phrases.firsts, phrases.lasts, phrases.tokens
+    bounded = words.opens.take(firsts) & words.closes.take(lasts)
     whole_run = bounded & ~phrases.any_word(~words.content)
-    like_name = words.capital[firsts] & words.capital[lasts]
-    early = words.content.cumsum()[firsts] < OPENING_WORDS
+    like_name = words.capital.take(firsts) & words.capital.take(lasts)
+    before = offsets(words.content.view(np.uint8))
+    so_far = before[1:] - tokens.documents.spread(before.take(tokens.documents.bounds[:-1]))
+    early = so_far.take(firsts) < OPENING_WORDS
     early &= bounded | (phrases.lengths <= MAX_WORDS + extra_words)
     return np.asarray((phrases.counts > 1) | early | whole_run | like_name)

@@ -1,13 +1,12 @@
 """Rerank for diversity, so that near-duplicates don't fill the top of the list."""
 
-import heapq
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from typing import NamedTuple
-
-import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.text.phrases import Phrases
+from workbench.text.segments import Segments
 
 _LONG_WORD = 7
 
@@ -20,44 +19,70 @@ class Penalties(NamedTuple):
 
 def diversify(
     phrases: Phrases, scores: Floats, rows: Ints, penalties: Penalties
-) -> Iterator[tuple[int, float]]:
-    """The rows with their penalties, best first. Ties go to the earlier, then to the longer.
+) -> list[Iterator[tuple[int, float]]]:
+    """For each document, its rows with their penalties, best first.
 
-    A phrase is also dropped if a better one differs only in spaces, hyphens, stop words, its last
-    letter or word order.
+    Ties go to the earlier, then to the longer. A phrase is also dropped if a better one differs
+    only in spaces, hyphens, stop words, its last letter or word order.
     """
-    order = rows[np.lexsort((-phrases.lengths[rows], phrases.firsts[rows], -scores[rows]))]
-    heap = [(-score, place, 0.0) for place, score in enumerate(scores[order].tolist())]
-    covered = bytearray(len(phrases.tokens))
-    seen: set[str] = set()
-    while heap:
-        _, place, old_penalty = heapq.heappop(heap)
-        row = int(order[place])
-        starts, length = phrases.occurrences(row).tolist(), int(phrases.lengths[row])
-        overlapping = sum(1 in covered[start : start + length] for start in starts)
-        within = overlapping and sum(0 not in covered[start : start + length] for start in starts)
-        if within > penalties.most_covered * len(starts):
-            continue
-        penalty = penalties.overlap * overlapping / len(starts)
-        penalty += penalties.repeat * (within / len(starts)) ** 2
-        if penalty > old_penalty:
-            heapq.heappush(heap, (penalty - float(scores[row]), place, penalty))
-        elif seen.isdisjoint(variants := _variants(phrases, starts[0], length)):
-            seen.update(variants)
+    tokens, lengths = phrases.tokens, phrases.lengths
+    rows = rows.take((phrases.firsts * (lengths.max() + 1) - lengths).take(rows).argsort())
+    documents = Segments(phrases.firsts.take(rows).searchsorted(tokens.documents.bounds))
+    # Python reads a memoryview several times as fast as an array.
+    views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, tokens.is_stop)
+    score_of, bounds, places, length_of, types, is_stop = (each.data for each in views)
+    covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
+    losses = -scores.take(rows)
+
+    def chosen(first: int, last: int) -> Iterator[tuple[int, float]]:
+        order = rows[first:last].take(losses[first:last].argsort(kind="stable")).tolist()
+        penalised: list[tuple[float, int, float]] = []
+        seen: set[str] = set()
+        fresh = 0
+        while fresh < len(order) or penalised:
+            if penalised and (fresh == len(order) or penalised[0][0] <= -score_of[order[fresh]]):
+                _, place, old_penalty = heappop(penalised)
+            else:
+                place, old_penalty = fresh, 0.0
+                fresh += 1
+            row = order[place]
+            starts, length = places[bounds[row] : bounds[row + 1]], length_of[row]
+            overlapping = within = 0
             for start in starts:
-                covered[start : start + length] = b"\1" * length
-            yield row, penalty
+                if taken := covered.count(1, start, start + length):
+                    overlapping += 1
+                    within += taken == length
+            penalty = 0.0
+            if overlapping:
+                if within > penalties.most_covered * len(starts):
+                    continue
+                penalty = penalties.overlap * overlapping / len(starts)
+                penalty += penalties.repeat * (within / len(starts)) ** 2
+                if penalty > old_penalty:
+                    heappush(penalised, (penalty - score_of[row], place, penalty))
+                    continue
+            own = range(starts[0], starts[0] + length)
+            words = [types[each] for each in own if not is_stop[each]] or [types[e] for e in own]
+            if seen.isdisjoint(variants := _variants(words, keys, stems)):
+                seen.update(variants)
+                ones = b"\1" * length
+                for start in starts:
+                    covered[start : start + length] = ones
+                yield row, penalty
+
+    return [chosen(*each) for each in documents.pairs]
 
 
-def _variants(phrases: Phrases, start: int, length: int) -> list[str]:
-    """Normalised forms of a phrase. Two phrases that share one are near-duplicates."""
-    tokens, words = phrases.tokens, slice(start, start + length)
-    types = tokens.types[words][~tokens.is_stop[words]].tolist() or tokens.types[words].tolist()
-    beginning = "".join(tokens.keys[each] for each in types[:-1])
-    last = tokens.keys[types[-1]]
-    ends = [tokens.stems[types[-1]]]
+def _variants(words: list[int], keys: list[str], stems: list[str]) -> list[str]:
+    """Normalised forms of a phrase's types. Two phrases that share one are near-duplicates."""
+    last, stem = keys[words[-1]], stems[words[-1]]
+    if len(words) == 1:
+        beginning, in_any_order = "", stem
+    else:
+        beginning = "".join([keys[each] for each in words[:-1]]).replace("-", "")
+        in_any_order = " ".join(sorted([stems[each] for each in words]))
+    variants = [in_any_order, beginning + stem.replace("-", "")]
     # A stemmer may cut "Berliini" and "Berliinin" at different places.
-    if len(last) >= _LONG_WORD and last.replace("-", "").isalpha():
-        ends += [last, last[:-1]]
-    in_any_order = " ".join(sorted(tokens.stems[each] for each in types))
-    return [in_any_order, *(f"{beginning}{end}".replace("-", "") for end in ends)]
+    if len(last) >= _LONG_WORD and (whole := last.replace("-", "")).isalpha():
+        variants += beginning + whole, beginning + last[:-1].replace("-", "")
+    return variants
