@@ -149,7 +149,7 @@ def test_the_gold_set_remembers_its_pool(bench, judging, files, cli, tmp_path):
         report = bench.evaluate(name, runs=[*files[1:], outsider], methods=[], k=4)
         found = [(each.metrics["P@4"], each.unjudged) for each in report.results]
         assert found == [(3 / 4, 0), (1 / 4, 0), (1 / 4, 2 / 4)]
-    assert "Phrases that nobody has judged: new 50%." in " ".join(report.notices)
+    assert "Unjudged or skipped phrases: new 50%." in " ".join(report.notices)
     assert "Unjudged" in report.to_text()
     report.save(tmp_path / "saved")
     assert bench.score(tmp_path / "saved").results[2].unjudged == 2 / 4
@@ -184,9 +184,13 @@ def test_a_model_trained_on_the_judgments_is_not_scored_on_them(bench, files):
 
     assert precisions(bench.judge(files[0], "en", "ranker,firstphrases")) == before
 
+    bench.judge(drop="ranker")
+    back = bench.judge(methods="ranker")
+    assert (precisions(back), back.verdict().notices) == (before, ())
+
     again = bench.judge(methods="ranker:model=default")
     assert again.verdict().documents == 0
-    assert "was trained on 12 of the judged documents" in " ".join(again.verdict().notices)
+    assert "was trained on 12 of the sample's documents" in " ".join(again.verdict().notices)
     assert judged.isdisjoint(order(again))
 
 
@@ -210,12 +214,40 @@ def test_only_documents_that_every_run_has_are_drawn(bench, files, tmp_path):
     assert sorted(order(bench.judge([*files, part], "en"))) == ["d0", "d1", "d2"]
 
 
+def test_documents_that_a_later_run_lacks_do_not_remain(bench, judging, tmp_path):
+    part = write_lines(tmp_path / "part.jsonl", run_of(RECORDS[:3], ["survey"]))
+
+    verdict = bench.judge(runs=part).verdict()
+
+    assert verdict.remaining == 3
+    assert "part lacks 27 of the sample's documents" in verdict.notices[0]
+
+
+def test_a_sample_grows_only_with_its_runs(bench, files):
+    bench.judge(files, "en", limit=3)
+
+    with pytest.raises(WorkbenchError, match="give these runs again too: sharp, blunt"):
+        bench.judge(files[0], limit=9)
+    assert bench.judge(files, limit=9).verdict().remaining == 9
+
+
+def test_another_folder_of_the_same_name_is_refused(bench, tmp_path):
+    for parent in "ab":
+        (tmp_path / parent / "docs").mkdir(parents=True)
+        (tmp_path / parent / "docs" / "1.txt").write_text(f"Glaciers of {parent}.")
+    bench.judge(tmp_path / "a" / "docs", "en", "firstphrases")
+
+    with pytest.raises(WorkbenchError, match="To begin anew"):
+        bench.judge(tmp_path / "b" / "docs", "en")
+
+
 def test_an_answer_must_be_whole_and_clear(judging):
     sheet = judging.sheet()
 
     for marks, cause in [
         ({"good": sheet.phrases[1:]}, "still to be judged: 1"),
         ({"good": sheet.phrases, "bad": ["surveys"]}, "two marks"),
+        ({"good": [*sheet.phrases, None]}, "must be a str"),
         ({"good": [*sheet.phrases, "…"]}, "no letters"),
         ({"good": [*sheet.phrases, "long " * 50]}, "up to 200"),
     ]:
@@ -257,7 +289,10 @@ def test_the_verdict_in_every_format(judging, cli, tmp_path):
         (["--seed", "1"], "were begun with --seed 0"),
         (["--limit", "600"], "name the documents' files again"),
         (["--limit", "10001"], "from 1 to 10,000"),
-        (["other.txt"], "To judge other documents, use another --name"),
+        (["other.txt"], "To begin anew, use another --name"),
+        (["--text-columns", "title"], "begun without --text-columns"),
+        (["--drop", "sharpe"], "Unknown method to drop"),
+        (["--name", "typo"], "another --name: mine (en)"),
         (["--drop", "sharp,blunt"], "No method would be left"),
         (["--run", "strange.jsonl"], "No document's id is in every run"),
         (["-m", "nonsense"], "Unknown method"),

@@ -105,6 +105,11 @@ def test_a_stale_tab_overwrites_nothing(start, page, files):
     page.press("u")
     assert len(page.texts("#phrases .good")) == 3
 
+    page.press("r")
+    ask(server, "/answer", json.dumps({"document": 0, "ending": "finish"}))
+    page.press("x")
+    assert (page.text("#ended"), page.text("#progress")[:8]) == ("Finished", "1 judged")
+
     page.open(f"{server.address}&judge=second")
     assert (page.current, page.texts("#phrases .good")) == (phrase, [])
 

@@ -49,7 +49,7 @@ class JudgingJobs(InWorkspace):
         from workbench.judging.sample import Source
         from workbench.judging.session import Judging
 
-        workspace, judge = self._workspace, check_name(judge)
+        workspace, judge = self._workspace, check_name(judge).lower()
         name = name or (bundled.NAME if demo else DEFAULT_NAME)
         language = workspace.language(
             lang or (bundled.LANG if demo else language_of(workspace, name))

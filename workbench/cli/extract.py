@@ -24,7 +24,7 @@ from workbench.cli.options import (
     TokenizerName,
     bench,
 )
-from workbench.errors import LOG, WorkbenchError
+from workbench.errors import LOG, WorkbenchError, notice
 from workbench.render import listings
 from workbench.render.safety import printable_json
 
@@ -50,8 +50,8 @@ def extract(
         ),
     ],
     paths: Files = None,
-    method: Annotated[
-        str | None,
+    methods: Annotated[
+        list[str] | None,
         typer.Option(
             "--method",
             "-m",
@@ -117,6 +117,9 @@ def extract(
     from workbench.methods.registry import choose_methods
     from workbench.render.keyphrases import Layout, collection_lists, render, render_side_by_side
 
+    method = methods[-1] if methods else None
+    if len(methods or ()) > 1:
+        notice("Only the last -m counts. To see methods side by side, write -m A,B")
     workbench, several = bench(home), names_several(method)
     layout = Layout(output, highlight, lang.strip().lower() == "auto", base_forms, several)
     if several and collection:

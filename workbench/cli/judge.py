@@ -44,7 +44,7 @@ def judge(
     ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Try it on bundled texts.")] = False,
     verdict: Annotated[
-        bool, typer.Option("--verdict", help="Only print the verdict so far.")
+        bool, typer.Option("--verdict", help="Print the verdict so far, and serve no page.")
     ] = False,
     output: Annotated[
         str | None,

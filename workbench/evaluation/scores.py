@@ -201,8 +201,9 @@ class Section:
         shares = {each.method: each.unjudged or 0 for each in self.results}
         if named := [f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005]:
             yield (
-                f"Phrases that nobody has judged: {', '.join(named)}. They count as wrong, so the "
-                "set is biased against a method that was not in its pool. To add one, run: "
+                f"Unjudged or skipped phrases: {', '.join(named)}. They count as wrong, so the set "
+                "is biased against a method that was not in its pool. If you have the judgments, "
+                "add it: "
                 f"workbench judge -l {self.lang} --name {self.gold} -m METHOD"
             )
 

@@ -99,14 +99,21 @@ def store_run(
 
 def enrol(records: Records, joining: Iterable[Contestant]) -> None:
     """One with a known name takes that one's place."""
-    settings, has_begun = records.settings(), bool(records.steps())
+    settings, begun = records.settings(), {step.document for step in records.steps()}
     contestants = {each.name: each for each in settings.contestants}
+    dropped = {each.name: each for each in settings.dropped}
     for each in joining:
-        earlier = contestants.get(each.name)
-        if earlier and earlier.version != each.version and has_begun:
+        if earlier := contestants.get(each.name):
+            is_late = earlier.is_late
+        elif earlier := dropped.pop(each.name, None):
+            is_late = earlier.is_late or not begun <= records.listed(earlier)
+        else:
+            is_late = bool(begun)
+        if earlier and earlier.version != each.version and begun:
             notice(f"{each.name} has changed. You will be asked about any phrases that are new.")
-        contestants[each.name] = replace(each, is_late=earlier.is_late if earlier else has_begun)
-    if (changed := replace(settings, contestants=tuple(contestants.values()))) != settings:
+        contestants[each.name] = replace(each, is_late=is_late)
+    changed = replace(settings, contestants=(*contestants.values(),), dropped=(*dropped.values(),))
+    if changed != settings:
         records.set_settings(changed)
 
 

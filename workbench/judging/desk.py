@@ -78,16 +78,18 @@ class Desk:
         marks: Mapping[str, Mark],
         ending: Ending = "",
         were: Mapping[str, Mark | None] | None = None,
+        ended: Ending | None = None,
     ) -> None:
-        """On disk when it returns. `were` are the marks that the judge believes to replace."""
+        """On disk when it returns. `were` and `ended` are what the judge believes to be stored."""
         self._check(number)
         marks = {" ".join(phrase.split()): mark for phrase, mark in marks.items()}
         with self.store.writing() as records:
             pool = read_pool(records, number, self.matcher)
-            current = pool.work_of(judge).marks
-            for phrase, mark in (were or {}).items():
-                if current.get(self.matcher.key(phrase)) != mark:
-                    raise StaleError("That phrase was judged in another tab, so nothing changed.")
+            work = pool.work_of(judge)
+            current, believed = work.marks, (were or {}).items()
+            is_stale = any(current.get(self.matcher.key(text)) != mark for text, mark in believed)
+            if is_stale or ended not in (None, work.ending):
+                raise StaleError("You have judged this in another tab, so nothing was changed.")
             for phrase in marks:
                 self._check_phrase(phrase, pool)
             unjudged = pool.spellings.keys() - current.keys() - set(map(self.matcher.key, marks))
@@ -115,9 +117,11 @@ class Desk:
     def progress(self, judge: str) -> Progress:
         with self.store.reading() as records:
             pools, size = begun_pools(records, self.matcher).values(), records.size()
+            unfit = map(records.unfit, records.settings().contestants)
+            past = {pool.number for pool in pools if not pool.awaits(judge)}.union(*unfit)
             pace = _seconds_a_document(records, judge)
         done = sum(pool.is_complete(pool.work_of(judge)) for pool in pools)
-        return Progress(done, size - sum(not pool.awaits(judge) for pool in pools), pace)
+        return Progress(done, size - len(past), pace)
 
     def _check(self, number: int) -> None:
         with self.store.reading() as records:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, some_of, unknown
@@ -56,12 +57,22 @@ class Request:
 
 def language_of(workspace: Workspace, name: str) -> str:
     """Of the only judgments that have this name."""
-    codes = [
-        code for code in workspace.language_codes() if workspace.judgments(code, name).exists()
-    ]
+    codes = [code for code, each in _stored(workspace) if each == name]
     if len(codes) != 1:
-        raise WorkbenchError("Name the documents' language, as in -l nl.")
+        raise WorkbenchError(f"Name the documents' language, as in -l nl.{_existing(workspace)}")
     return codes[0]
+
+
+def _stored(workspace: Workspace) -> list[tuple[str, str]]:
+    """The language and the name of each set of judgments."""
+    example = workspace.judgments("lang", "name")
+    files = sorted(example.parents[2].glob(f"*/*/{example.name}"))
+    return [(file.parent.parent.name, file.parent.name) for file in files]
+
+
+def _existing(workspace: Workspace) -> str:
+    names = [f"{name} ({code})" for code, name in _stored(workspace)]
+    return f" Or go on with another --name: {some_of(names, 10)}." if names else ""
 
 
 def open_desk(workspace: Workspace, language: Language, name: str, request: Request) -> Desk:
@@ -69,11 +80,11 @@ def open_desk(workspace: Workspace, language: Language, name: str, request: Requ
     desk, is_new = Desk(workspace, language, store), not store.exists()
     source, runs = _texts_and_runs(request, language, name)
     if is_new:
-        settings, sample = _new_settings(desk, request, source), []
+        settings, sample = _new_settings(workspace, desk, request, source), []
     else:
         with store.reading() as records:
             settings, sample = records.settings(), records.documents()
-        _check_same(name, settings, request, source)
+        _check_same(store, settings, request, source)
     wanted = request.methods or (DEFAULT_METHODS if is_new and not runs else None)
     methods = _open_methods(workspace, language, settings, wanted, runs)
     drawn, limit = [], request.limit or settings.limit
@@ -111,13 +122,13 @@ def _texts_and_runs(
     return replace(source, paths=[path for path in source.paths if path not in files]), runs
 
 
-def _new_settings(desk: Desk, request: Request, source: Source) -> Settings:
+def _new_settings(workspace: Workspace, desk: Desk, request: Request, source: Source) -> Settings:
     name, code = desk.store.name, desk.language.code
     if not source.is_given:
         raise WorkbenchError(
             f"There are no judgments '{name}' for {code}. To begin, name the files with the "
             f"documents: workbench judge FILE… -l {code} --name {name}\n"
-            "Or try it first: workbench judge --demo"
+            f"To try it first, give --demo.{_existing(workspace)}"
         )
     given: dict[str, Any] = _DEFAULTS | request.fixed
     choice = Choice(**{each: given[each] for each in request.choice if each in given})
@@ -128,6 +139,7 @@ def _new_settings(desk: Desk, request: Request, source: Source) -> Settings:
         given["top"],
         choice,
         source.sizes,
+        source.reading,
         limit,
         request.notices,
     )
@@ -139,21 +151,30 @@ def _new_settings(desk: Desk, request: Request, source: Source) -> Settings:
     return settings
 
 
-def _check_same(name: str, settings: Settings, request: Request, source: Source) -> None:
-    stored = vars(settings) | vars(settings.choice)
-    for option, value in request.fixed.items():
-        if value != stored[option]:
+def _check_same(store: Store, settings: Settings, request: Request, source: Source) -> None:
+    name, stored = store.name, vars(settings) | vars(settings.choice) | settings.reading
+    anew = f"To begin anew, use another --name, or delete {store.path.parent}"
+    for option, value in (request.fixed | source.reading).items():
+        if value != stored.get(option):
+            begun = (
+                f"with --{option} {stored[option]}" if option in stored else f"without --{option}"
+            )
             raise WorkbenchError(
-                f"The judgments '{name}' were begun with --{option} {stored[option]}. Leave that "
-                "option out, or begin anew with another --name."
+                f"The judgments '{name}' were begun {begun}. To go on, leave that out. {anew}"
             )
     sizes, earlier = source.sizes, settings.sources
-    if sizes and earlier and sizes.keys().isdisjoint(earlier):
+    # A file that has been moved keeps its name and size.
+    files, earlier_files = (
+        {(Path(path).name, size) for path, size in each.items() if size}
+        for each in (sizes, earlier)
+    )
+    if sizes and sizes.keys().isdisjoint(earlier) and files.isdisjoint(earlier_files):
         raise WorkbenchError(
-            f"The judgments '{name}' are of {some_of(earlier)}. To go on with those, name no file. "
-            "To judge other documents, use another --name."
+            f"The judgments '{name}' are of {some_of(earlier) or 'other documents'}. To go on with "
+            f"those, name no file. {anew}"
         )
-    if (sizes and sizes != earlier) or source.records is not None:
+    is_enlarged = (request.limit or 0) > settings.limit
+    if source.is_given and (files != earlier_files or not sizes) and not is_enlarged:
         notice(f"The sample of '{name}' has been drawn already, and stays as it is.")
 
 
@@ -164,7 +185,7 @@ def _open_methods(
     wanted: Methods,
     runs: Mapping[str, Lists],
 ) -> list[OpenMethod]:
-    stored, opened = {each.name: each for each in settings.contestants}, []
+    stored, opened = {each.name: each for each in (*settings.dropped, *settings.contestants)}, []
     for name, method in choose_methods(wanted).items():
         if name in runs:
             raise WorkbenchError(
@@ -187,7 +208,13 @@ def _draw(
 ) -> list[SampledText]:
     if not source.is_given:
         raise WorkbenchError("To enlarge the sample, name the documents' files again.")
-    lacked: list[str] = []
+    if absent := [
+        each.name for each in settings.contestants if each.is_run and each.name not in runs
+    ]:
+        raise WorkbenchError(
+            f"To enlarge the sample, give these runs again too: {some_of(absent)}."
+        )
+    source, lacked = source.read_as(settings.reading), []
 
     def is_in_all_runs(identifier: str) -> bool:
         if not (found := all(clean_id(identifier) in each for each in runs.values())):
@@ -205,8 +232,7 @@ def _draw(
         )
     if lacked:
         notice(f"Documents that a run lacks are left out: {len(lacked):,} ({some_of(lacked)}).")
-    if not drawn:
-        notice("The sample holds all the documents already.")
+    notice(f"Documents drawn for the sample: {len(drawn):,}.")
     return drawn
 
 
@@ -236,8 +262,9 @@ def _check_dropped(dropped: Sequence[str], settings: Settings, joining: Sequence
         if name in joining:
             raise WorkbenchError(f"{name} is both given and dropped. Leave out one of the two.")
     # The same command may be run again, so a name that is gone already is no mistake.
-    if gone := [name for name in dropped if name not in names]:
-        notice(str(unknown("method to drop", gone[0], names)))
+    gone = [each.name for each in settings.dropped]
+    if strange := [name for name in dropped if name not in (*names, *gone)]:
+        raise unknown("method to drop", strange[0], names)
     if not {*names, *joining}.difference(dropped):
         raise WorkbenchError("No method would be left. Add one with -m.")
 
@@ -249,4 +276,7 @@ def _extend(
     settings, known = records.settings(), {each.id for each in records.documents()}
     records.add_documents(each for each in drawn if each.id not in known)
     kept = tuple(each for each in settings.contestants if each.name not in dropped)
-    records.set_settings(replace(settings, limit=max(limit, settings.limit), contestants=kept))
+    out = (*settings.dropped, *(each for each in settings.contestants if each not in kept))
+    records.set_settings(
+        replace(settings, limit=max(limit, settings.limit), contestants=kept, dropped=out)
+    )

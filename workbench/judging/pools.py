@@ -76,12 +76,6 @@ class Pool:
         return [work for work in self.works.values() if work.ending == "finish"]
 
     @property
-    def missing_runs(self) -> list[str]:
-        return [
-            each.name for each in self.contestants if each.is_run and each.name not in self.lists
-        ]
-
-    @property
     def trained(self) -> list[str]:
         """The methods that have learned from this document."""
         return [name for name, found in self.lists.items() if found.trained_on]
@@ -89,7 +83,8 @@ class Pool:
     @property
     def is_left_out(self) -> bool:
         """A document that is unfair to one contestant counts for none."""
-        return bool(self.missing_runs or self.trained)
+        is_missing = any(each.is_run and each.name not in self.lists for each in self.contestants)
+        return is_missing or bool(self.trained)
 
     def work_of(self, judge: str) -> Work:
         return self.works.get(judge, Work())

@@ -1,8 +1,7 @@
 """What the judgments become: a verdict, and a gold set."""
 
 import shutil
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from workbench.errors import WorkbenchError, notice
@@ -30,9 +29,11 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
     judged = tuple(each for each in documents if each.is_comparable)
     skipped = sum(any(w.ending for w in p.works.values()) for p in pools if not p.finished)
+    unfit = {each.name: records.unfit(each) for each in settings.contestants}
+    ended = {pool.number for pool in pools if any(work.ending for work in pool.works.values())}
     counts = {
         "Documents that were skipped": skipped,
-        "Judged documents that count only once their new phrases are judged too": (
+        "Judged documents that count again when their new phrases are judged, or with --drop": (
             len(fair) - len(complete)
         ),
         "Documents that are left out, since all of one method's phrases were skipped": (
@@ -41,7 +42,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     }
     notices = [
         *(f"{text}: {count:,}." for text, count in counts.items() if count),
-        *_on_contestants(settings, finished, complete),
+        *_on_contestants(settings, unfit, complete),
         *settings.notices,
     ]
     fields = {
@@ -60,7 +61,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
         settings.top,
         tuple(each.name for each in settings.contestants),
         judged,
-        records.size() - skipped - len(finished) + len(fair) - len(complete),
+        records.size() - len(ended.union(*unfit.values())) + len(fair) - len(complete),
         "|".join(f"{field}:{value}" for field, value in fields.items()),
         tuple(notices),
     )
@@ -78,19 +79,16 @@ def _judged(pool: Pool, identifier: str) -> JudgedDocument:
 
 
 def _on_contestants(
-    settings: Settings, finished: Sequence[Pool], counted: Sequence[Pool]
+    settings: Settings, unfit: Mapping[str, set[int]], counted: Sequence[Pool]
 ) -> Iterator[str]:
-    missing = Counter(name for pool in finished for name in pool.missing_runs)
-    trained = Counter(name for pool in finished for name in pool.trained)
     for contestant in settings.contestants:
         name = contestant.name
         lists = [pool.lists[name] for pool in counted]
-        if missing[name]:
-            yield f"{name} lacks {missing[name]:,} judged documents, which count for no method."
-        if trained[name]:
+        if unfit[name]:
+            how = "lacks" if contestant.is_run else "was trained on"
             yield (
-                f"{name} was trained on {trained[name]:,} of the judged documents, which count "
-                f"for no method. To count them again, give --drop {name}"
+                f"{name} {how} {len(unfit[name]):,} of the sample's documents, which count for no "
+                f"method. To count them, give --drop {name}"
             )
         if seen := sum(each.seen_by_shipped for each in lists):
             yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
@@ -137,13 +135,19 @@ def _publish(
     settings = records.settings()
     documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
     pooled = [each.name for each in settings.contestants if _is_judged(each.name, pools)]
+    # The phrases of one that was dropped, or is not yet judged throughout, are in the pool too.
+    numbers, everyone = {pool.number for pool in pools}, (*settings.contestants, *settings.dropped)
+    others = [e.name for e in everyone if e.name not in pooled and records.listed(e) & numbers]
+    sources = filter(
+        None, (", ".join(pooled), f"perhaps some of {', '.join(others)}" if others else "")
+    )
     provenance = {
         "pool": {"methods": pooled, "top": settings.top},
         "judges": len({judge for pool in pools for judge in pool.works}),
         "date": datetime.now(UTC).date().isoformat(),
     }
     notices = [
-        f"Only the top {settings.top} phrases of {', '.join(pooled) or 'other methods'} were "
+        f"Only the top {settings.top} phrases of {', and '.join(sources) or 'other methods'} were "
         "judged, with those that a judge added. Recall is within that pool, and figures beyond "
         f"the top {settings.top} are too low.",
         *settings.notices,

@@ -1,7 +1,7 @@
 """Draw the documents to judge. A larger sample begins with the smaller one."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 from operator import attrgetter
@@ -18,6 +18,7 @@ from workbench.io.files import expanded_names
 from workbench.io.formats import is_named_as_records
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
+from workbench.io.settings import split_names
 from workbench.io.streams import STANDARD_INPUT
 from workbench.judging.store import SampledText
 from workbench.language import Language
@@ -54,9 +55,25 @@ class Source:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """By name, to recognise the files again. A folder has the size 0."""
+        """By path, to recognise the files again. A folder has the size 0."""
         named = (path for path in self.paths if path != STANDARD_INPUT and not path.is_fifo())
-        return {p.resolve().name: p.stat().st_size if p.is_file() else 0 for p in named}
+        return {str(each.resolve()): each.stat().st_size if each.is_file() else 0 for each in named}
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """The options that are given, by their flags."""
+        fields = self.fields or Fields()
+        options = {
+            "id-column": fields.id,
+            "text-columns": ",".join(fields.texts),
+            "markup": self.markup,
+        }
+        return {flag: value for flag, value in options.items() if value}
+
+    def read_as(self, reading: Mapping[str, str]) -> "Source":
+        """With the options that `reading` once gave."""
+        fields = Fields(reading.get("id-column"), tuple(split_names(reading.get("text-columns"))))
+        return replace(self, fields=fields, markup=reading.get("markup"))
 
 
 def draw_sample(

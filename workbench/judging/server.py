@@ -47,6 +47,7 @@ class _Answer:
     marks: dict[str, Mark] = field(default_factory=dict)
     were: dict[str, Mark | None] = field(default_factory=dict)
     ending: Ending = ""
+    ended: Ending | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class _Page:
 
     @property
     def _judge(self) -> str:
-        return check_name(request.args.get("judge") or self._default_judge)
+        return check_name(request.args.get("judge") or self._default_judge).lower()
 
     def _page(self) -> str:
         name, language = self._desk.store.name, self._desk.language
@@ -126,7 +127,9 @@ class _Page:
 
     def _answer(self) -> Response:
         given = _body(_Answer)
-        self._desk.record(self._judge, given.document, given.marks, given.ending, given.were)
+        self._desk.record(
+            self._judge, given.document, given.marks, given.ending, given.were, given.ended
+        )
         return self._view(None if given.ending else given.document, bool(given.ending))
 
     def _undo(self) -> Response:
@@ -150,7 +153,13 @@ class _Page:
         pool = next(desk.awaiting(judge), None) if number is None else desk.pool(number)
         with desk.store.reading() as records:
             last = records.last_step(judge)
-        view = {"sheet": pool and self._sheet(pool), "last": last and last.number, "undone": undone}
+            previous = records.last_document(judge, pool.number if pool else records.size())
+        view = {
+            "sheet": pool and self._sheet(pool),
+            "previous": previous,
+            "last": last and last.number,
+            "undone": undone,
+        }
         response = jsonify(view | ({"progress": self._progress()} if with_progress else {}))
         if with_progress:
             response.call_on_close(
@@ -161,13 +170,12 @@ class _Page:
     def _sheet(self, pool: Pool) -> dict[str, Any]:
         with self._desk.store.reading() as records:
             document, seed = records.document(pool.number), records.settings().seed
-            earlier = records.last_document(self._judge, pool.number)
         return {
             "number": pool.number,
             "id": document.id,
             "text": document.text,
             "phrases": list(map(asdict, pool.shown_to(self._judge, document.text, seed))),
-            "previous": earlier,
+            "ended": pool.work_of(self._judge).ending,
         }
 
     def _progress(self) -> dict[str, Any]:

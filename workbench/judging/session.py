@@ -55,7 +55,9 @@ class Judging:
         marks: dict[str, Mark] = {}
         by_key: dict[str, Mark] = {}
         for mark, phrases in given.items():
-            for phrase in [phrases] if isinstance(phrases, str) else map(str, phrases):
+            for phrase in [phrases] if isinstance(phrases, str) else phrases:
+                if not isinstance(phrase, str):
+                    raise WorkbenchError(f"A phrase must be a str, not {phrase!r:.80}.")
                 if by_key.setdefault(self._desk.matcher.key(phrase), mark) != mark:
                     raise WorkbenchError(f"{phrase!r:.80} has two marks. Give it one.")
                 marks[phrase] = mark
@@ -83,7 +85,7 @@ class Judging:
         return self._desk
 
     def _number(self, identifier: str) -> int:
-        if (number := self._numbers.get(identifier)) is None:
+        if (number := self._numbers.get(str(identifier))) is None:
             raise WorkbenchError(f"The sample has no document {identifier!r:.80}.")
         return number
 

@@ -49,10 +49,12 @@ class Settings:
     seed: int
     top: int
     choice: Choice
-    sources: dict[str, int]  # the files' names and sizes
+    sources: dict[str, int]  # the files' paths and sizes
+    reading: dict[str, str]  # the options by which they were read
     limit: int
     notices: tuple[str, ...] = ()
     contestants: tuple[Contestant, ...] = ()
+    dropped: tuple[Contestant, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,19 @@ class Records:
         rows = dict(self._execute(query, [document]))
         stored = (each for each in contestants if each.version in rows)
         return {each.name: _decoded(rows[each.version], TopList) for each in stored}
+
+    def listed(self, contestant: Contestant) -> set[int]:
+        """The documents for which it has a list."""
+        query = "SELECT document FROM lists WHERE version = ?"
+        return {number for (number,) in self._execute(query, [contestant.version])}
+
+    def unfit(self, contestant: Contestant) -> set[int]:
+        """The documents that a run lacks, or that a method is so far known to have learned from."""
+        if contestant.is_run:
+            return set(range(self.size())) - self.listed(contestant)
+        query = "SELECT document FROM lists WHERE version = ? AND record LIKE ?"
+        rows = self._execute(query, [contestant.version, '%"trained_on": true%'])
+        return {number for (number,) in rows}
 
     def add_list(self, document: int, version: str, found: TopList) -> None:
         """Only a failure is replaced: a judge may be looking at any other list."""

@@ -97,4 +97,4 @@ def without_parts(phrases: Phrases, order: Ints) -> Ints:
     found = rows[_PART_EXTRA.take(parts), phrases.firsts.take(wholes) + _PART_START.take(parts)]
     best = np.concatenate((ranks, (0,)))
     np.minimum.at(best, found, ranks.take(wholes))
-    return order[(best[:-1] == ranks).take(order)]
+    return order.compress((best[:-1] == ranks).take(order))

@@ -1,6 +1,6 @@
 """Arrays that hold several documents end to end, so that one call of NumPy serves them all.
 
-Whatever is computed for a document here is the same to the last bit, whichever others are beside it.
+A document's result is the same to the last bit, whichever others are beside it.
 """
 
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ class Segments:
         return np.asarray(self.spread(self.bounds[1:]) - ranks.reshape(rows.shape))
 
     def first_alike(self, values: Ints, limit: int) -> Ints:
-        """For each entry, the first of its document that has the same value, which is below `limit`."""
+        """For each entry, the first in its document with the same value. All are below `limit`."""
         keys = values if len(self) == 1 else self.owners * limit + values
         firsts = np.empty(len(self) * limit, np.int32)
         firsts[keys[::-1]] = np.arange(len(keys) - 1, -1, -1)  # the last assignment stays

@@ -157,7 +157,7 @@ def _keys(tokens: Tokens, lang: str) -> Hashes:
 def _shares_of_spellings(tokens: Tokens, flags: Bools) -> Floats:
     """For each document, the share of the entries in its own vocabulary that are flagged."""
     if not tokens.batch:
-        return flags.sum(keepdims=True) / len(flags)
+        return np.array((np.count_nonzero(flags) / len(flags),))
     documents = tokens.documents
     counted, flagged = np.zeros((2, len(documents)))
     readings: list[tuple[Ints, Bools | bool]] = [(tokens.types, True)]

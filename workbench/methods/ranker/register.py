@@ -72,10 +72,9 @@ class LengthGuess:
         """For each document, the share of keyphrases that have several words."""
         if not self.coefficients or np.isnan(register.pronouns[0]):
             return np.interp(register.letters, *_BY_LETTERS)
-        terms = (
-            slope * each for slope, each in zip(self.coefficients, (*register, 1), strict=True)
-        )
-        guess = np.maximum(sum(terms), _LOWEST)
+        *slopes, constant = self.coefficients
+        terms = (slope * figure for slope, figure in zip(slopes, register, strict=True))
+        guess = np.maximum(sum(terms) + constant, _LOWEST)
         return np.asarray(np.minimum(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))
 
     @classmethod

@@ -45,7 +45,7 @@ class Words:
         features.update(words._by_ending(tokens))
         return words
 
-    def content_means(self, tokens: Tokens, values: Floats) -> Floats:
+    def content_means(self, tokens: Tokens, values: Floats | Ints | Bools) -> Floats:
         """For each document, the mean over its content words."""
         sums = tokens.documents.sums
         return np.asarray(sums(values * self.content) / np.maximum(sums(self.content), 1))
@@ -56,7 +56,7 @@ class Words:
         families = _groups(tokens, [key[:_FAMILY_LETTERS] for key in tokens.keys])
         mid_sentence = tokens.breaks < Break.SENTENCE
 
-        def by_stem(values: Floats | Ints | Bools | None) -> Floats:
+        def by_stem(values: Floats | Ints | Bools | None) -> Floats | Ints:
             return np.bincount(stems, values).take(stems)
 
         counts, family = by_stem(None), np.bincount(families, content).take(families)

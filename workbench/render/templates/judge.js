@@ -19,6 +19,7 @@ let cursor = -1; // the phrase in question, if any
 let highlighted = null;
 let place = 0; // which of its occurrences is in view
 let lastStep = null;
+let previous = null; // the number of the last document before this one that was worked on
 let wasDecided = null;
 let messageTimer;
 
@@ -55,11 +56,14 @@ async function enqueue(action) {
 
 const load = async (number) => show(await ask("state", null, number == null ? "" : `&document=${number}`));
 
+const marksOf = (phrases) => Object.fromEntries(phrases.map((each) => [each.text, each.mark]));
+
 async function answer(phrases, mark, ending = "") {
   const marks = Object.fromEntries(phrases.map((each) => [each.text, mark]));
-  const were = Object.fromEntries(phrases.map((each) => [each.text, each.mark]));
-  const view = await ask("answer", { document: sheet.number, marks, were, ending });
-  tell("");
+  // The server refuses if what this replaces is not what the page shows.
+  const believed = ending ? { were: marksOf(sheet.phrases), ended: sheet.ended } : { were: marksOf(phrases) };
+  const view = await ask("answer", { document: sheet.number, marks, ending, ...believed });
+  tell(ending === "skip" ? "That document is skipped, and does not count. Undo brings it back." : "");
   show(view, true);
 }
 
@@ -76,7 +80,7 @@ function move(step) {
 }
 
 async function add(text) {
-  const view = await ask("answer", { document: sheet.number, marks: { [text]: "good" } });
+  const view = await ask("answer", { document: sheet.number, marks: { [text]: "good" }, were: marksOf(sheet.phrases) });
   byId("missed").value = "";
   byId("missed").blur();
   getSelection().removeAllRanges();
@@ -92,7 +96,7 @@ const ACTIONS = {
   up: () => move(-1),
   restBad: () => sheet && unjudged().length && answer(unjudged(), "bad"),
   skipDocument: () => sheet && answer([], null, "skip"),
-  previous: () => sheet?.previous != null && load(sheet.previous),
+  previous: () => previous != null && load(previous),
   nextPlace: () => bringIntoView(place + 1),
   next() {
     if (sheet && unjudged().length) return tell("Judge the other phrases first. R calls them all bad.");
@@ -116,7 +120,7 @@ const ACTIONS = {
 
 function show(view, advance = false) {
   const isSame = view.sheet && view.sheet.number === sheet?.number;
-  ({ sheet, last: lastStep } = view);
+  ({ sheet, previous, last: lastStep } = view);
   if (sheet) {
     if (!isSame) [letters, cursor, highlighted] = [Array.from(sheet.text), -1, null];
     const { phrases } = sheet;
@@ -136,12 +140,13 @@ function draw() {
   byId("end").hidden = Boolean(sheet);
   for (const id of ["good", "bad", "skip"]) byId(id).hidden = !current;
   byId("next").hidden = !sheet || Boolean(current);
+  for (const each of document.querySelectorAll("[data-action=previous]")) each.hidden = previous == null;
   byId("undo").disabled = lastStep == null;
   byId("current").textContent = current?.text ?? (sheet ? "Is a keyphrase missing?" : "");
   byId("prompt").textContent = !sheet ? "" : current ? question(current) : "Select it in the text, or go on.";
   if (!sheet) return;
   byId("name").textContent = sheet.id;
-  byId("previous").hidden = sheet.previous == null;
+  byId("ended").textContent = { finish: "Finished", skip: "Skipped" }[sheet.ended] ?? "";
   byId("rest-bad").disabled = !unjudged().length;
   byId("count").textContent = `${sheet.phrases.length - unjudged().length} of ${sheet.phrases.length} phrases`;
   byId("phrases").replaceChildren(...sheet.phrases.map(chip));
@@ -180,8 +185,10 @@ function highlight(phrase) {
   }
   byId("text").replaceChildren(...pieces, letters.slice(done).join(""));
   // A new document is read from its top, and a text that shows the phrase stays still.
-  if (!sheet.phrases.some((each) => each.mark) && cursor === 0) byId("text").scrollTop = 0;
-  else bringIntoView(Math.max([...byId("text").children].findIndex(isInView), 0));
+  if (!sheet.phrases.some((each) => each.mark) && cursor === 0) {
+    byId("text").scrollTop = 0;
+    place = [...byId("text").children].findLastIndex(isInView);
+  } else bringIntoView(Math.max([...byId("text").children].findIndex(isInView), 0));
 }
 
 function isInView(mark) {
