@@ -112,4 +112,4 @@ def test_only_the_wrong_language_is_doubted(home, code):
 def test_the_language_check_counts_the_runs_of_letters(text):
     plain = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text.lower()))
 
-    assert language_check._word_counts(text) == Counter(plain)
+    assert Counter(language_check._words(text)) == Counter(plain)

@@ -16,7 +16,7 @@ from workbench.extraction.job import Job
 from workbench.goldset.model import GoldDocument
 from workbench.io.documents import Text, read_documents, read_phrase_list
 from workbench.io.files import expand_folders
-from workbench.io.limits import check_document
+from workbench.io.limits import DOCUMENT_CHARACTERS, check_document
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
 from workbench.io.settings import Names, split_names
@@ -31,7 +31,8 @@ from workbench.methods.registry import (
     method_names,
 )
 from workbench.runtime.workers import Workers
-from workbench.text.markup import check_markup, markup_by_opening
+from workbench.text.edits import Edited
+from workbench.text.markup import PLAIN, check_markup, markup_by_opening
 from workbench.workspace import DEFAULT, WORD, Choice
 
 # Any method that needs nothing stored gives the language, kept open.
@@ -271,10 +272,17 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
     return replace(text, markup=check_markup(markup), _prose=None) if markup else text
 
 
+def _is_short_and_plain(text: str) -> bool:
+    return len(text) <= DOCUMENT_CHARACTERS and markup_by_opening(text) == PLAIN
+
+
 def _usable(texts: Iterable[object], job: Job, markup: str | None) -> Iterator[Text]:
     for number, text in enumerate(texts):
         try:
-            yield job.prepared(_checked(text, f"Text {number} (from 0)", markup))
+            if job.lang and not markup and type(text) is str and _is_short_and_plain(text):
+                yield Text("", text, "", None, job.lang, PLAIN, Edited(text, text))
+            else:
+                yield job.prepared(_checked(text, f"Text {number} (from 0)", markup))
         except WorkbenchError as error:
             notice(f"{error} It gets no phrases.")
             yield Text("", "")

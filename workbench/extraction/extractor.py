@@ -67,6 +67,13 @@ def extract_batch(
     method.load(resources)
     if isinstance(method, Llm):
         return [_asked(method, resources, text, wishes) for text in texts]
+    if method.batch_characters and not (wishes.base_forms or wishes.exclude):
+        proses = [each.prose for each in texts]
+        tops = chain.from_iterable(
+            method.rank_texts(batch, resources, wishes.explain).tops(wishes.top)
+            for batch in method.batches([each.text for each in proses], str)
+        )
+        return list(map(_all_in_source, tops, proses))
     documents = (Document(each.prose.text, resources, each.title, each.page_id) for each in texts)
     rankings = chain.from_iterable(
         method.rank_batch(batch, wishes.explain)
@@ -100,8 +107,11 @@ def _finished(
             for each in ranked
             if unwanted.isdisjoint(map(matcher.key, {each.text, each.base_form or each.text}))
         )
-    found = list(islice(ranked, wishes.top))
-    return [_in_source(each, text.prose) for each in found] if text.prose.rounds else found
+    return _all_in_source(list(islice(ranked, wishes.top)), text.prose)
+
+
+def _all_in_source(keyphrases: list[Keyphrase], prose: Edited) -> list[Keyphrase]:
+    return [_in_source(each, prose) for each in keyphrases] if prose.rounds else keyphrases
 
 
 @lru_cache(_KEPT_OPEN)

@@ -26,7 +26,7 @@ from workbench.methods.registry import MethodLike, as_method
 from workbench.runtime.workers import Shared, Workers, batches
 from workbench.workspace import Choice, Workspace
 
-_CHARACTERS_A_TASK = 200_000
+_CHARACTERS_A_TASK = 150_000
 
 _Opened: TypeAlias = Shared[tuple[Method, Resources]]
 
@@ -53,16 +53,14 @@ class Job:
         self._replies = workspace.replies
         self._llm: Llm | None = None
         self._only = None if is_auto(workspace, lang) else self._extractor(lang)
+        self.lang = self._only.resources.language.code if self._only else ""
         self._method = (
             self._only.method if self._only else self._connected(as_method(one_method(method)))
         )
 
     def prepared(self, text: Text) -> Text:
         """With its language. Raises if it cannot be read, or is in none that the workbench has."""
-        only = self._only
-        return text.in_language(
-            only.resources.language.code if only else self._detector.language_of(text)
-        )
+        return text.in_language(self.lang or self._detector.language_of(text))
 
     def language(self, code: str) -> Language:
         return self._in(code).value[1].language

@@ -16,7 +16,9 @@ from workbench.workspace import Workspace
 T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W\d_]+")
-_ASCII_LETTERS_ONLY = bytes(b if b > 127 or chr(b).isalpha() else ord(" ") for b in range(256))
+_ASCII_LETTERS_ONLY = bytes(
+    b if b > 127 or chr(b).isalpha() else ord(" ") for b in range(256)
+).lower()
 _CHARACTERS = 3000
 # Shares of function words. Prose in the language has 25 to 60%, and in a close relative up to 35%.
 _SURELY_OWN = 0.38
@@ -44,6 +46,8 @@ class LanguageCheck:
                     self._others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
         self._names: dict[str, str] = {}
         self._foreign = set().union(*self._others.values()) - self._own
+        self._only_own = self._own.difference(*self._others.values())
+        self._known = self._own | self._foreign
 
     def count_foreign(self, texts: Iterable[Text]) -> Iterator[Text]:
         """Pass the texts on. The first in another language gets a notice, and the end a count."""
@@ -85,7 +89,10 @@ class LanguageCheck:
     def doubt(self, text: str) -> Doubt | None:
         # The middle, since a paper may open with an abstract in another language.
         start = max(0, (len(text) - _CHARACTERS) // 2)
-        words = _word_counts(text[start : start + _CHARACTERS])
+        listed = _words(text[start : start + _CHARACTERS])
+        if self._is_beyond_doubt(listed):
+            return None
+        words = Counter(listed)
         total, own = words.total(), _count(words, self._own)
         if total < _FEWEST_WORDS or not self._own or own >= _SURELY_OWN * total:
             return None
@@ -104,6 +111,16 @@ class LanguageCheck:
             return Doubt("unknown", message)
         return None
 
+    def _is_beyond_doubt(self, words: list[str]) -> bool:
+        """A quick test that most texts pass, and none about which `doubt` would tell."""
+        known = self._known.intersection(words)
+        foreign = len(known & self._foreign)
+        if len(words) >= _WORDS_TO_TELL_NONE and len(known) - foreign < _NEXT_TO_NONE * len(words):
+            return False
+        return foreign < _FEWEST_WORDS or foreign < _THEIRS_FOR_EACH_OWN * len(
+            known & self._only_own
+        )
+
     def _name_of(self, code: str) -> str:
         if code not in self._names:
             self._names[code] = code
@@ -112,20 +129,19 @@ class LanguageCheck:
         return self._names[code]
 
 
-def _word_counts(text: str) -> Counter[str]:
-    """Of the runs of letters. The pattern is slow, so it gets only what is not ASCII."""
+def _words(text: str) -> list[str]:
+    """The runs of letters. The pattern is slow, so it gets only what is not ASCII."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_LETTERS_ONLY).decode().split()
     lowered = unicodedata.normalize("NFC", text.lower())
-    counts = Counter(
-        lowered.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
-    )
-    for stretch in list(filterfalse(str.isascii, counts)):
-        if not stretch.isalpha():
-            counts.update(_WORD.findall(stretch) * counts.pop(stretch))
-    return counts
+    words = lowered.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
+    if mixed := list(filterfalse(str.isalpha, words)):
+        return [*filter(str.isalpha, words), *_WORD.findall(" ".join(mixed))]
+    return words
 
 
 def _function_words(stopwords: Iterable[str]) -> set[str]:
-    return set(_word_counts(" ".join(stopwords)))
+    return set(_words(" ".join(stopwords)))
 
 
 def _count(words: Counter[str], among: set[str]) -> int:

@@ -1,6 +1,7 @@
 """What a method is: candidates, a score for each, and the best of them in order."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -28,7 +29,7 @@ T = TypeVar("T")
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
 
 # So many of each document's keyphrases are made for a whole batch at once, and more on demand.
-USUAL_TOP, MORE_AT_ONCE = 10, 50
+USUAL_TOP, _MORE_AT_ONCE = 10, 50
 CHARACTERS_OF_OVERHEAD = 200  # what a document costs besides its text
 _LARGEST_OPTION = 999_999_999
 _FINGERPRINT_DIGITS = 12
@@ -66,7 +67,7 @@ class Example:
     labels: Bools
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Ranking:
     """A method's keyphrases, best first. They are made as they are read: take few."""
 
@@ -78,38 +79,64 @@ class Ranking:
         return (each.text for each in self.keyphrases) if self.texts is None else iter(self.texts)
 
 
+class Rankings(ABC):
+    """Those of all documents of a batch, whose keyphrases are best made together."""
+
+    def __init__(self, phrases: Phrases) -> None:
+        self._phrases = phrases
+
+    @abstractmethod
+    def tops(self, count: int) -> list[list[Keyphrase]]:
+        """Each document's first keyphrases. Call it only once."""
+
+    @abstractmethod
+    def _later(self, document: int) -> Iterator[Keyphrase]:
+        """Those that follow `tops(USUAL_TOP)`."""
+
+    def separately(self) -> list[Ranking]:
+        return [
+            Ranking(chain(top, self._later(number)), partial(self._candidates, number))
+            for number, top in enumerate(self.tops(USUAL_TOP))
+        ]
+
+    def _candidates(self, document: int) -> list[str]:
+        return self._phrases.texts[slice(*self._phrases.documents.pairs[document])]
+
+
+class ByScore(Rankings):
+    """The rows of a table in an order that `best_first` has given, perhaps thinned."""
+
+    def __init__(self, table: FeatureTable, scores: Floats, order: Ints, explain: bool) -> None:
+        super().__init__(table.phrases)
+        self._table, self._scores, self._order, self._explain = table, scores, order, explain
+        documents = table.phrases.documents
+        self._sizes = np.bincount(documents.owners.take(order), minlength=len(documents))
+        self._bounds = offsets(self._sizes)
+
+    def tops(self, count: int) -> list[list[Keyphrase]]:
+        sizes = np.minimum(self._sizes, min(count, len(self._order)))
+        made = self._made(self._order.take(ranges(self._bounds[:-1], sizes)))
+        return [made[start:end] for start, end in pairwise(offsets(sizes).tolist())]
+
+    def _later(self, document: int) -> Iterator[Keyphrase]:
+        rows = self._order[self._bounds[document] : self._bounds[document + 1]]
+        for start in range(USUAL_TOP, len(rows), _MORE_AT_ONCE):
+            yield from self._made(rows[start : start + _MORE_AT_ONCE])
+
+    def _made(self, rows: Ints) -> list[Keyphrase]:
+        features = list(map(self._table.features, rows.tolist())) if self._explain else None
+        return keyphrases(self._phrases, rows, self._scores.take(rows).tolist(), features)
+
+
 def ranking(table: FeatureTable, scores: Floats, explain: bool) -> Ranking:
     """Of a single document."""
-    return rankings(table, scores, best_first(table.phrases, scores), explain)[0]
+    return ByScore(table, scores, best_first(table.phrases, scores), explain).separately()[0]
 
 
 def best_first(phrases: Phrases, scores: Floats) -> Ints:
     """The rows by document, then by score. Ties: higher count, then longer, then earlier."""
     keys = (phrases.firsts, -phrases.lengths, -phrases.counts, -scores)
     return np.lexsort((*keys, phrases.documents.owners) if phrases.tokens.batch else keys)
-
-
-def rankings(table: FeatureTable, scores: Floats, order: Ints, explain: bool) -> list[Ranking]:
-    """One for each document, of the rows in `order`, which `best_first` has given."""
-
-    def made(rows: Ints) -> list[Keyphrase]:
-        features = list(map(table.features, rows.tolist())) if explain else None
-        return keyphrases(table.phrases, rows, scores.take(rows).tolist(), features)
-
-    def later(start: int, end: int) -> Iterator[Keyphrase]:
-        for part in range(start + USUAL_TOP, end, MORE_AT_ONCE):
-            yield from made(order[part : min(part + MORE_AT_ONCE, end)])
-
-    documents = table.phrases.documents
-    sizes = np.bincount(documents.owners.take(order), minlength=len(documents))
-    bounds, usual = offsets(sizes), np.minimum(sizes, USUAL_TOP)
-    tops = made(order.take(ranges(bounds[:-1], usual)))
-    return [
-        Ranking(chain(tops[first:last], later(*rest)), partial(texts_of, table.phrases, number))
-        for number, ((first, last), rest) in enumerate(
-            zip(pairwise(offsets(usual).tolist()), pairwise(bounds.tolist()), strict=True)
-        )
-    ]
 
 
 def keyphrases(
@@ -119,11 +146,12 @@ def keyphrases(
     features: Sequence[Mapping[str, float | None]] | None,
 ) -> list[Keyphrase]:
     texts, spans = phrases.written(rows)
-    return list(map(Keyphrase, texts, scores, spans, features or repeat(None)))
-
-
-def texts_of(phrases: Phrases, document: int) -> list[str]:
-    return phrases.texts[slice(*phrases.documents.pairs[document])]
+    # Filling the slots column by column takes a third of the time of the frozen class's __init__.
+    made = list(map(object.__new__, repeat(Keyphrase, len(texts))))
+    columns = (texts, scores, spans, features or repeat(None), repeat(None))
+    for name, values in zip(Keyphrase.__slots__, columns, strict=True):
+        deque(map(getattr(Keyphrase, name).__set__, made, values), maxlen=0)
+    return made
 
 
 @dataclass(frozen=True)
@@ -134,7 +162,7 @@ class Method(ABC):
     summary: ClassVar[str] = ""
     needs: ClassVar[Need] = Need.NOTHING
     batch_size: ClassVar[int] = 1  # the most documents that `rank_batch` gets
-    batch_characters: ClassVar[int] = 0  # or, if it reads many texts in one pass, how much text
+    batch_characters: ClassVar[int] = 0  # or, if it has `rank_texts`, how much text
     threads: ClassVar[int] = 1  # the calls at once, if `parallel` is "threads"
     depth: ClassVar[int] = 100  # a run keeps so many phrases, or more if a cut-off needs them
     reads_text_only: ClassVar[bool] = False  # and so depends on no tokenizer and no seed
@@ -144,7 +172,14 @@ class Method(ABC):
 
     def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
         """A document's ranking must not depend on the others. All are in one language."""
-        return [self.rank(document, explain) for document in documents]
+        if not self.batch_characters or len(documents) < 2:  # one shares work with other methods
+            return [self.rank(document, explain) for document in documents]
+        texts = [document.text for document in documents]
+        return self.rank_texts(texts, documents[0].resources, explain).separately()
+
+    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
+        """All in one pass of the arrays, for a method that sets `batch_characters`."""
+        raise NotImplementedError
 
     def batches(self, items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
         """The items in groups for `rank_batch`."""

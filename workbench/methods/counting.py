@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.methods.base import FeatureTable, Method, Ranking, best_first, rankings
-from workbench.methods.document import Document, Need
+from workbench.methods.base import ByScore, FeatureTable, Method, Ranking, Rankings, best_first
+from workbench.methods.document import Document, Need, Resources
 from workbench.reference.counts import MAX_WORDS, Frequencies, Reference
 from workbench.text.phrases import Phrases, ngrams
 from workbench.text.tokens import Tokens
@@ -23,7 +23,7 @@ _PART_REACH = _PART_START + _PART_EXTRA
 @dataclass(frozen=True)
 class CountingMethod(Method):
     needs = Need.REFERENCE
-    batch_characters = 200_000
+    batch_characters = 150_000
 
     postprocess: bool = True
     xi: int = 100
@@ -40,16 +40,14 @@ class CountingMethod(Method):
         counted = document.once(
             ("counted", self.min_count), lambda: self._count(document.tokens(self.needs), reference)
         )
-        return self._rankings(*counted, reference, explain)[0]
+        return self._rankings(*counted, reference, explain).separately()[0]
 
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
-        if len(documents) < 2:
-            return super().rank_batch(documents, explain)
-        resources = documents[0].resources
-        tokens = resources.tokenizer_for(self.needs).tokenize_all([e.text for e in documents])
-        return self._rankings(
-            *self._count(tokens, resources.reference), resources.reference, explain
+    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
+        tokens, reference = (
+            resources.tokenizer_for(self.needs).tokenize_all(texts),
+            resources.reference,
         )
+        return self._rankings(*self._count(tokens, reference), reference, explain)
 
     def _count(self, tokens: Tokens, reference: Reference) -> tuple[Phrases, Frequencies]:
         # Rarer phrases only take ranks below these, so leaving them out changes none.
@@ -58,7 +56,7 @@ class CountingMethod(Method):
 
     def _rankings(
         self, phrases: Phrases, known: Frequencies, reference: Reference, explain: bool
-    ) -> list[Ranking]:
+    ) -> Rankings:
         scores, figures = self.weigh(phrases, known, reference)
         tokens = phrases.tokens
         kept = ~(phrases.any_word(tokens.is_number) | phrases.any_edge(tokens.is_elided))
@@ -71,7 +69,7 @@ class CountingMethod(Method):
         )
         order = best_first(table.phrases, scores)
         order = without_parts(table.phrases, order) if self.postprocess else order
-        return rankings(table, scores, order, explain)
+        return ByScore(table, scores, order, explain)
 
     def _common_words(self, phrases: Phrases, known: Frequencies) -> Bools:
         """The tokens that rank under xi. Every word of a candidate is itself among `phrases`."""

@@ -12,7 +12,7 @@ from workbench.arrays import Ints
 Edit: TypeAlias = tuple[int, int, str]  # a start, an end, and what replaces the text between
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)  # not frozen, which would take five times as long to make
 class Edited:
     original: str
     text: str

@@ -39,7 +39,7 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order, starts = sort_in_groups(by_document(tokens, places, hashes))
+        order, starts = sort_in_groups(_by_document(tokens, places, hashes))
         bounds, firsts = np.concatenate((starts, (len(order),))), order.take(starts)
         return cls(tokens, hashes.take(firsts), lengths.take(firsts), bounds, places.take(order))
 
@@ -111,22 +111,26 @@ class Phrases:
     def texts(self) -> list[str]:
         """Each phrase's most frequent spelling; of equally frequent ones, the first."""
         tokens, text = self.tokens, self.tokens.text
-        starts, ends = (
-            tokens.starts.take(self.places).tolist(),
-            tokens.ends.take(self.ends).tolist(),
-        )
-        written = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-        bounds = self.bounds.tolist()
-        texts = [written[first] for first in bounds[:-1]]
+        starts, ends = tokens.starts.take(self.firsts), tokens.ends.take(self.lasts)
+        texts = _cut(text, starts, ends)
         # Of two spellings, the first is never the rarer.
-        for phrase in (self.counts > 2).nonzero()[0].tolist():
-            own = written[bounds[phrase] : bounds[phrase + 1]]
-            if own.count(own[0]) * 2 < len(own):
-                texts[phrase] = Counter(map(tidy, own)).most_common(1)[0][0]
+        if len(rows := (self.counts > 2).nonzero()[0]):
+            often = self.select(rows)
+            written = _cut(text, tokens.starts.take(often.places), tokens.ends.take(often.ends))
+            for row, (start, end) in zip(
+                rows.tolist(), pairwise(often.bounds.tolist()), strict=True
+            ):
+                own = written[start:end]
+                if own.count(own[0]) * 2 < len(own):
+                    texts[row] = Counter(map(tidy, own)).most_common(1)[0][0]
         return tidy_all(texts)
 
 
-def by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
+def _cut(text: str, starts: Ints, ends: Ints) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
     """In a batch, the hashes with the number of their place's document in the highest bits."""
     if not tokens.batch:
         return hashes

@@ -157,6 +157,8 @@ class Tokenizer:
 
     def tokenize_all(self, texts: Sequence[str]) -> Tokens:
         """Each text's tokens as `tokenize` gives them, end to end."""
+        if len(texts) == 1:
+            return self.tokenize(texts[0])
         joined, starts, edited = SEPARATOR.join(texts), _text_starts(texts), {}
         suspects = (
             starts.searchsorted(suspect_places(joined), "right") - 1 if self.rules > 1 else ()

@@ -13,7 +13,7 @@ from workbench.text.phrases import Phrases
 _BREAK = "\n\n"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class DocumentWithGold(Document):
     """Only a method that asks for `absent_gold` gets one, and only in an evaluation."""
 

@@ -5,18 +5,20 @@ never reaches a parser written in C. All trees descend together, a level at a ti
 holds one bit for each row: whether the row gets there.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, offsets
+from workbench.arrays import Bools, Floats, Ints, offsets, run_starts
 
 MAX_LEAVES = 32
-_ROWS_AT_ONCE = 512
-_BITS = (np.arange(MAX_LEAVES) >> np.arange(MAX_LEAVES.bit_length() - 1)[:, None] & 1).astype(bool)
+_ROWS_TO_TEST, _WORDS_AT_ONCE = 16_384, 16  # a word has a bit for each of 64 rows
+_FEWEST_BY_FEATURE = 2500  # rows. For fewer, a call for each feature costs more than it saves
+_LOWEST_BITS = np.uint64(0x0101010101010101)
+_SHIFTS = np.arange(8, dtype=np.uint64)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +40,22 @@ class Forest:
 
     def scores(self, values: Floats) -> Floats:
         """Each candidate's score. `values` has features as rows and candidates as columns."""
-        scores = np.zeros(values.shape[1])
-        for start in range(0, len(scores) if self.levels else 0, _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
-            scores[part] = self._scores(values[:, part])
-        return scores
+        count = values.shape[1]
+        if not (count and self.levels):
+            return np.zeros(count)
+        scores = []
+        for start in range(0, count, _ROWS_TO_TEST):
+            passed = self._passed(values[:, start : start + _ROWS_TO_TEST])
+            for word in range(0, passed.shape[1], _WORDS_AT_ONCE):
+                scores.append(self._scores(passed[:, word : word + _WORDS_AT_ONCE]))
+        return np.concatenate(scores)[:count]
 
     def contributions(self, values: Floats) -> Floats:
         """Each feature's part of one candidate's score: the gains at its splits (Saabas 2014)."""
         if not self.levels:
             return np.zeros(len(values))
-        reached = self._reached(values[:, None])[self._trees : -1, 0] > 0
+        words = self._reached(self._passed(values[:, None]))
+        reached = words.view(np.uint8)[self._trees : -1, 0] & 1
         features = np.concatenate([np.tile(level.features, 2) for level in self.levels])
         gains = np.concatenate([level.gains for level in self.levels])
         return np.bincount(features, gains * reached, len(values)).astype(np.float64)
@@ -94,32 +101,68 @@ class Forest:
             _ = forest._leaves  # refuses a tree that has too many
         return forest
 
-    def _scores(self, values: Floats) -> Floats:
-        nodes, leaf_scores = self._leaves
-        at_leaf = self._reached(values).take(nodes, 0)
-        leaves = np.zeros((self._trees, values.shape[1]), np.uint8)
-        for bit in _BITS[::-1]:
-            plane = np.bitwise_or.reduce(at_leaf[bit]).view(np.uint8)
-            leaves += leaves
-            leaves += np.unpackbits(plane, 1, values.shape[1])
-        rows = np.arange(self._trees)[:, None] * MAX_LEAVES
-        return np.asarray(leaf_scores.take(leaves + rows).sum(0))
+    def _passed(self, values: Floats) -> Ints:
+        """For each test, a bit for each row that passes it. Rows of zeros fill the last word."""
+        features, thresholds, _ = self._tests
+        padded = np.zeros((len(values), -(-values.shape[1] // 64) * 64), np.float32)
+        padded[:, : values.shape[1]] = values
+        flags: Iterable[Bools]
+        if padded.shape[1] < _FEWEST_BY_FEATURE:
+            flags = [padded.take(features, 0) > thresholds[:, None]]
+        else:
+            flags = (padded[feature] > own for feature, own in self._thresholds_by_feature)
+        bits = np.concatenate([np.packbits(each, bitorder="little") for each in flags])
+        return bits.view(np.uint64).reshape(len(features), -1)
 
-    def _reached(self, values: Floats) -> Ints:
-        """For each node, roots first, a bit for each candidate that reaches it. Then a zero row."""
-        features, thresholds, tests = self._tests
-        count = values.shape[1]
-        passed = np.zeros((len(features), -(-count // 64)), np.uint64)
-        bits = np.packbits(values.take(features, 0) > thresholds[:, None], 1)
-        passed.view(np.uint8)[:, : bits.shape[1]] = bits
-        reached = np.zeros((self._starts[-1] + 1, passed.shape[1]), np.uint64)
-        reached[: self._trees].view(np.uint8)[:, : bits.shape[1]] = np.packbits([True] * count)
-        for (parents, nodes), test in zip(self._level_nodes(), tests, strict=True):
+    def _reached(self, passed: Ints) -> Ints:
+        """For each node, roots first, a bit for each row that reaches it. Then a row of zeros."""
+        reached = np.empty((self._starts[-1] + 1, passed.shape[1]), np.uint64)
+        reached[: self._trees], reached[-1] = ~np.uint64(0), 0
+        passed = np.ascontiguousarray(passed)
+        for parents, tests, left, right in self._steps:
             here = reached.take(parents, 0)
-            left, right = reached[nodes].reshape(2, len(parents), -1)
-            np.bitwise_and(here, passed.take(test, 0), out=right)
-            np.bitwise_xor(here, right, out=left)
+            np.bitwise_and(here, passed.take(tests, 0), out=reached[right])
+            np.bitwise_xor(here, reached[right], out=reached[left])
         return reached
+
+    def _scores(self, passed: Ints) -> Floats:
+        nodes, leaf_scores = self._leaves
+        at_leaves = self._reached(passed).take(nodes, 0).reshape(MAX_LEAVES, -1)
+        # Each tree's leaf, a byte for each row: shift s gives the rows s, 8 + s, 16 + s and so on.
+        leaves = np.zeros((len(_SHIFTS), at_leaves.shape[1]), np.uint64)
+        bits = np.empty_like(leaves)
+        while half := len(at_leaves) // 2:  # the bits of a leaf's number, from the highest
+            np.right_shift(np.bitwise_or.reduce(at_leaves[half:]), _SHIFTS, out=bits)
+            bits &= _LOWEST_BITS
+            leaves += leaves
+            leaves |= bits
+            at_leaves[:half] |= at_leaves[half:]
+            at_leaves = at_leaves[:half]
+        by_tree = leaves.view(np.uint8).reshape(len(_SHIFTS), self._trees, -1).swapaxes(0, 1)
+        cells = np.ascontiguousarray(by_tree).reshape(self._trees, -1) + self._first_cells
+        return np.asarray(leaf_scores.take(cells).sum(0).reshape(len(_SHIFTS), -1).T.ravel())
+
+    @cached_property
+    def _first_cells(self) -> Ints:
+        """Where each tree's leaves begin among all, in the narrowest type that serves."""
+        cells = np.arange(self._trees)[:, None] * MAX_LEAVES
+        return cells.astype(np.min_scalar_type(self._trees * MAX_LEAVES))
+
+    @cached_property
+    def _steps(self) -> list[tuple[Ints, Ints, slice, slice]]:
+        """For each level: its parents, their tests, and their left and right children."""
+        steps = []
+        for (parents, nodes), tests in zip(self._level_nodes(), self._tests[2], strict=True):
+            middle = nodes.start + len(parents)
+            steps.append((parents, tests, slice(nodes.start, middle), slice(middle, nodes.stop)))
+        return steps
+
+    @cached_property
+    def _thresholds_by_feature(self) -> list[tuple[int, Floats]]:
+        features, thresholds, _ = self._tests
+        starts = run_starts(features)
+        parts = np.split(thresholds[:, None], starts[1:])
+        return list(zip(features[starts].tolist(), parts, strict=True))
 
     def _level_nodes(self) -> Iterator[tuple[Ints, slice]]:
         """For each level, its parents and its nodes, as numbered through the whole forest."""

@@ -1,9 +1,7 @@
 """The methods `ranker` and `ranker+qpp`. docs/ranker.md describes them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -11,26 +9,23 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.base import (
-    USUAL_TOP,
+    ByScore,
     Example,
     FeatureTable,
-    Keyphrase,
     Ranking,
+    Rankings,
     Supervised,
     document_fingerprints,
-    keyphrases,
-    texts_of,
 )
-from workbench.methods.document import Document, Need
+from workbench.methods.document import Document, Need, Resources
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.presentable import is_worth_showing
 from workbench.methods.ranker.prior import general_parts
 from workbench.methods.ranker.table import Table, describe, describe_tokens
-from workbench.methods.ranker.variety import Penalties, diversify
+from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
 
 _NEGATIVES_IN_ALL = 60_000
 _NEGATIVES_RANGE = (20, 300)  # for one document
-_DECIMALS = 5
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
 
@@ -40,7 +35,7 @@ class Ranker(Supervised):
     name = "ranker"
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
-    batch_characters = 100_000
+    batch_characters = 150_000
     training_options = ("lexicon",)
     lists_training_documents = True
 
@@ -88,15 +83,13 @@ class Ranker(Supervised):
         return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
-        return self._rankings(_own(table), explain)[0]
+        return self._rankings(_own(table), explain).separately()[0]
 
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
-        if len(documents) < 2 or not self.batch_characters:
-            return super().rank_batch(documents, explain)
-        resources = documents[0].resources
+    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
         tokenizer = resources.tokenizer_for(self.needs)
-        tokenizer = tokenizer.with_first_rules if self._first_rules else tokenizer
-        tokens = tokenizer.tokenize_all([each.text for each in documents])
+        tokens = (tokenizer.with_first_rules if self._first_rules else tokenizer).tokenize_all(
+            texts
+        )
         return self._rankings(describe_tokens(tokens, resources, self._fitted.format), explain)
 
     def dump_model(self) -> dict[str, Any]:
@@ -117,10 +110,10 @@ class Ranker(Supervised):
             )
         return replace(self, _filler=False)
 
-    def _rankings(self, table: Table, explain: bool) -> list[Ranking]:
+    def _rankings(self, table: Table, explain: bool) -> Rankings:
         phrases, model = table.phrases, self._fitted
         if not len(phrases):
-            return [Ranking(iter(()), list) for _ in range(len(phrases.documents))]
+            return ByScore(table, np.zeros(0), np.zeros(0, np.int64), explain)
         values = model.inputs(table)
         prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
@@ -133,28 +126,7 @@ class Ranker(Supervised):
             given = {family: float(part[row]) for family, part in prior.items()}
             return self._explained(values[:, row], given, loss)
 
-        def made(chosen: list[tuple[int, float]]) -> list[Keyphrase]:
-            rows = np.array([row for row, _ in chosen], np.int64)
-            remaining = (scores.take(rows) - [loss for _, loss in chosen]).tolist()
-            rounded = [round(score, _DECIMALS) for score in remaining]
-            return keyphrases(
-                phrases, rows, rounded, [parts(*e) for e in chosen] if explain else None
-            )
-
-        def later(chosen: Iterator[tuple[int, float]]) -> Iterator[Keyphrase]:
-            while part := list(islice(chosen, USUAL_TOP)):
-                yield from made(part)
-
-        orders = diversify(phrases, scores, rows, penalties)
-        tops = [list(islice(each, USUAL_TOP)) for each in orders]
-        first = iter(made(list(chain.from_iterable(tops))))
-        return [
-            Ranking(
-                chain(list(islice(first, len(top))), later(rest)),
-                partial(texts_of, phrases, number),
-            )
-            for number, (top, rest) in enumerate(zip(tops, orders, strict=True))
-        ]
+        return Diversified(phrases, scores, rows, penalties, parts if explain else None)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""
@@ -171,7 +143,7 @@ class Ranker(Supervised):
             sums[family] = sums.get(family, prior.get(family, 0)) + float(part)
         sums |= {family: part for family, part in prior.items() if family not in sums}
         sums["overlap"] = 0 - loss
-        return {family: round(part, _DECIMALS) for family, part in sums.items()}
+        return {family: round(part, DECIMALS) for family, part in sums.items()}
 
     @property
     def _fitted(self) -> Model:

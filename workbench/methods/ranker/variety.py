@@ -1,13 +1,18 @@
 """Rerank for diversity, so that near-duplicates don't fill the top of the list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
+from itertools import compress, islice, pairwise, repeat
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.arrays import Floats, Ints
+from workbench.methods.base import USUAL_TOP, Keyphrase, Rankings, keyphrases
 from workbench.text.phrases import Phrases
 from workbench.text.segments import Segments
 
+DECIMALS = 5  # of a score
 _LONG_WORD = 7
 
 
@@ -15,6 +20,44 @@ class Penalties(NamedTuple):
     overlap: float  # times the share of a phrase's occurrences that overlap a better one
     repeat: float = 0  # times the square of the share that better phrases cover wholly
     most_covered: float = 1  # a phrase is dropped if that share is higher
+
+
+class Diversified(Rankings):
+    """`explain` gives a row's features, from the row and its penalty."""
+
+    def __init__(
+        self,
+        phrases: Phrases,
+        scores: Floats,
+        rows: Ints,
+        penalties: Penalties,
+        explain: Callable[[int, float], dict[str, float | None]] | None,
+    ) -> None:
+        super().__init__(phrases)
+        self._scores, self._explain = scores, explain
+        self._orders = diversify(phrases, scores, rows, penalties)
+
+    def tops(self, count: int) -> list[list[Keyphrase]]:
+        rows: list[int] = []
+        losses: list[float] = []
+        ends = [0]
+        for order in self._orders:
+            for row, loss in islice(order, min(count, len(self._phrases))):
+                rows.append(row)
+                losses.append(loss)
+            ends.append(len(rows))
+        made = self._made(rows, losses)
+        return [made[start:end] for start, end in pairwise(ends)]
+
+    def _later(self, document: int) -> Iterator[Keyphrase]:
+        while chosen := list(islice(self._orders[document], USUAL_TOP)):
+            yield from self._made(*zip(*chosen, strict=True))
+
+    def _made(self, rows: Sequence[int], losses: Sequence[float]) -> list[Keyphrase]:
+        chosen = np.array(rows, np.int64)
+        scores = list(map(round, (self._scores.take(chosen) - losses).tolist(), repeat(DECIMALS)))
+        features = list(map(self._explain, rows, losses)) if self._explain else None
+        return keyphrases(self._phrases, chosen, scores, features)
 
 
 def diversify(
@@ -29,41 +72,49 @@ def diversify(
     rows = rows.take((phrases.firsts * (lengths.max() + 1) - lengths).take(rows).argsort())
     documents = Segments(phrases.firsts.take(rows).searchsorted(tokens.documents.bounds))
     # Python reads a memoryview several times as fast as an array.
-    views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, tokens.is_stop)
-    score_of, bounds, places, length_of, types, is_stop = (each.data for each in views)
+    views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, ~tokens.is_stop)
+    score_of, bounds, places, length_of, types, is_content = (each.data for each in views)
     covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
-    losses = -scores.take(rows)
+    losses, (overlap, repetition, most_covered) = -scores.take(rows), penalties
+    of_one_word: dict[int, list[str]] = {}
 
     def chosen(first: int, last: int) -> Iterator[tuple[int, float]]:
-        order = rows[first:last].take(losses[first:last].argsort(kind="stable")).tolist()
+        order = rows[first:last].take(losses[first:last].argsort(kind="stable")).data
         penalised: list[tuple[float, int, float]] = []
         seen: set[str] = set()
-        fresh = 0
-        while fresh < len(order) or penalised:
-            if penalised and (fresh == len(order) or penalised[0][0] <= -score_of[order[fresh]]):
+        fresh, size = 0, last - first
+        while fresh < size or penalised:
+            if penalised and (fresh == size or penalised[0][0] <= -score_of[order[fresh]]):
                 _, place, old_penalty = heappop(penalised)
             else:
                 place, old_penalty = fresh, 0.0
                 fresh += 1
             row = order[place]
-            starts, length = places[bounds[row] : bounds[row + 1]], length_of[row]
+            starts, length = places[bounds[row] : bounds[row + 1]].tolist(), length_of[row]
             overlapping = within = 0
             for start in starts:
-                if taken := covered.count(1, start, start + length):
+                if taken := covered[start] if length == 1 else sum(covered[start : start + length]):
                     overlapping += 1
                     within += taken == length
             penalty = 0.0
             if overlapping:
-                if within > penalties.most_covered * len(starts):
+                if within > most_covered * len(starts):
                     continue
-                penalty = penalties.overlap * overlapping / len(starts)
-                penalty += penalties.repeat * (within / len(starts)) ** 2
+                penalty = overlap * overlapping / len(starts)
+                penalty += repetition * (within / len(starts)) ** 2
                 if penalty > old_penalty:
                     heappush(penalised, (penalty - score_of[row], place, penalty))
                     continue
-            own = range(starts[0], starts[0] + length)
-            words = [types[each] for each in own if not is_stop[each]] or [types[e] for e in own]
-            if seen.isdisjoint(variants := _variants(words, keys, stems)):
+            start = starts[0]
+            if length > 1:
+                words = types[start : start + length].tolist()
+                content = list(compress(words, is_content[start : start + length]))
+                variants = _variants(content or words, keys, stems)
+            elif (word := types[start]) in of_one_word:
+                variants = of_one_word[word]
+            else:
+                variants = of_one_word[word] = _variants([word], keys, stems)
+            if seen.isdisjoint(variants):
                 seen.update(variants)
                 ones = b"\1" * length
                 for start in starts:
