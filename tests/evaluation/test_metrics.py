@@ -1,3 +1,4 @@
+from bisect import bisect
 from itertools import count
 from random import Random
 
@@ -7,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.diagnostics import curve
 from workbench.evaluation.matching import match
-from workbench.evaluation.metrics import WHOLE_LIST, curve, mean, parse_cutoffs, per_document
+from workbench.evaluation.metrics import WHOLE_LIST, mean, parse_cutoffs, per_document
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
@@ -198,4 +200,4 @@ def test_link_texts_keep_the_size_of_the_gold_and_lose_no_hit(links, run):
     found = match(linked(tuple(links), tuple(map(tuple, links.values()))), run, 10)
 
     assert found.gold == plain.gold == len(links)
-    assert all(len(found.top(k).hits) >= len(plain.top(k).hits) for k in range(1, 7))
+    assert all(bisect(found.hits, k) >= bisect(plain.hits, k) for k in range(1, 7))

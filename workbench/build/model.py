@@ -7,11 +7,11 @@ from typing import Any
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.plan import System, choose_gold, open_systems
-from workbench.evaluation.runner import fit, perform_all
+from workbench.evaluation.runner import Fitting, perform_all
 from workbench.evaluation.splits import Sample, training_sample
 from workbench.evaluation.tasks import Task
 from workbench.extraction.models import SHIPPED, model_slot, save_examples, save_model
-from workbench.methods.base import Example, Method
+from workbench.methods.base import Method
 from workbench.methods.llm.examples import choose_examples
 from workbench.methods.llm.method import Llm
 from workbench.methods.registry import choose_methods
@@ -48,9 +48,14 @@ def train(
 
     # Nothing is stored until all are fitted, so that an error leaves the workspace as it was.
     fitted = [
-        (sample, system, fit(system, examples), _counts(examples))
+        (
+            sample,
+            system,
+            each.model(),
+            {"candidates": each.candidates, "keyphrases": each.keyphrases},
+        )
         for sample, systems in plans
-        for system, examples in _examples(sample, systems, workers).items()
+        for system, each in _fittings(sample, systems, workers).items()
     ]
     trained = []
     for sample, system, model, counts in fitted:
@@ -123,25 +128,16 @@ def _learners(experiment: Experiment) -> dict[str, Method]:
     return learners
 
 
-def _examples(
-    sample: Sample, systems: Sequence[System], workers: Workers
-) -> dict[System, list[Example]]:
+def _fittings(sample: Sample, systems: Sequence[System], workers: Workers) -> dict[System, Fitting]:
     by_label = {system.label: system for system in systems}
     task = Task([(each, frozenset(by_label)) for each in sample.documents], systems, sample.matcher)
     if any(system.method.parallel != "processes" for system in systems):
         workers = Workers(1)
-    examples: dict[System, list[Example]] = {system: [] for system in systems}
+    fittings = {system: Fitting(system, len(sample.documents)) for system in systems}
     for _, outputs in perform_all([task], workers, f"Training {sample.gold.lang}"):
         for label, by_id in outputs.items():
             for name, (prediction, example) in by_id.items():
                 if example is None:
                     raise WorkbenchError(f"{label} failed on '{name}': {prediction.error}")
-                examples[by_label[label]].append(example)
-    return examples
-
-
-def _counts(examples: Sequence[Example]) -> dict[str, int]:
-    return {
-        "candidates": sum(len(each.labels) for each in examples),
-        "keyphrases": sum(int(each.labels.sum()) for each in examples),
-    }
+                fittings[by_label[label]].add(example)
+    return fittings

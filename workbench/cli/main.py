@@ -1,5 +1,6 @@
 """The `workbench` command. Commands import the library when they run, so that --help is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,7 @@ from workbench.runtime.progress import SHOW_PROGRESS
 from workbench.version import VERSION
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _NOTES_TO_REMEMBER = 20  # so that a note which holds for every language is printed once
 
 app = typer.Typer(
@@ -95,6 +97,8 @@ def _printing_the_log() -> Iterator[None]:
 def run(arguments: list[str] | None = None) -> None:
     # The work is spread over processes, and its matrices are too small for threads to pay.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A large set is millions of small objects, which Python would search for cycles too often.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     SHOW_PROGRESS.set(True)
     _accept_any_text()
     try:
@@ -110,7 +114,10 @@ def run(arguments: list[str] | None = None) -> None:
     except WorkbenchError as error:
         _fail(str(error))
     except MemoryError:
-        _fail("The memory ran out. Try smaller documents, fewer --jobs, or a --limit.")
+        _fail(
+            "The memory ran out. Try fewer --jobs, or fewer documents: evaluate scores those of "
+            "--limit and trains on those of --train-limit, and train takes --limit."
+        )
     except OSError as error:
         if not error.filename:
             _drop_output()

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+import numpy as np
+
 from workbench.errors import WorkbenchError
 from workbench.evaluation.matching import Matches, distinct_phrases
 from workbench.evaluation.run import Prediction
@@ -69,6 +71,20 @@ def _gain_by_lemmas(section: Section, language: Language) -> float:
         return present(language.matcher("lemma")) - present(section.matcher)
     except WorkbenchError:  # no lemmas are installed for this language
         return 0
+
+
+def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple[float, float]]:
+    """Mean recall and precision at each k from 1 to `last`."""
+    cutoffs = np.arange(1, last + 1)
+    hits = np.zeros((len(documents), last))
+    for row, each in zip(hits, documents, strict=True):
+        row[[rank - 1 for rank in each.hits if rank <= last]] = 1
+    hits = hits.cumsum(1)
+    gold, returned = np.array([(each.gold, each.returned) for each in documents]).T[..., None]
+    divisors = np.maximum(np.minimum(returned, cutoffs), 1) if precision == "returned" else cutoffs
+    return list(
+        zip((hits / gold).mean(0).tolist(), (hits / divisors).mean(0).tolist(), strict=True)
+    )
 
 
 @dataclass(frozen=True)

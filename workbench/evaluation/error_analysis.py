@@ -140,7 +140,7 @@ def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> 
     """A method that tells its candidates has ranked too low any of them that it left out."""
     prediction, coverage = result.predictions[row], result.matches[row].coverage
     has_no_answer = prediction.error or gold.document.id not in result.run.predictions
-    listed = coverage[1] if coverage else gold.accepting(map(gold.matcher.key, prediction.phrases))
+    listed = coverage[1] if coverage else gold.accepting(gold.matcher.keys(prediction.phrases))
     for entry in missed:
         if has_no_answer:
             yield _NO_ANSWER

@@ -1,7 +1,6 @@
 """Which of a list of phrases hit a document's gold."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -31,46 +30,42 @@ class Matches(NamedTuple):
     semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
     unjudged: float | None = None  # the share of its top phrases, if the gold was pooled
 
-    def top(self, k: int) -> "Matches":
-        hits, in_text = (each[: bisect_right(each, k)] for each in (self.hits, self.present_hits))
-        return Matches(self.gold, self.present, min(self.returned, k), hits, in_text)
-
 
 def match(
     gold: GoldKeys, phrases: Iterable[str], depth: int, coverage: Coverage | None = None
 ) -> Matches:
     """Read `phrases`, best first, until `depth` distinct ones have been seen."""
-    keys = list(distinct_phrases(phrases, gold.matcher, depth))
-    ranks = gold.hits(keys)
+    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, coverage)
+
+
+def match_keys(
+    gold: GoldKeys, keys: Sequence[str], depth: int, coverage: Coverage | None
+) -> Matches:
+    """`keys` are distinct, and have been read to that depth."""
+    ranks, present = gold.hits(keys), gold.present
     hits = tuple(sorted(ranks.values()))
-    in_text = tuple(sorted(rank for entry, rank in ranks.items() if gold.present[entry]))
+    in_text = tuple(sorted([rank for entry, rank in ranks.items() if present[entry]]))
     parts = _present_and_absent(gold, keys) if depth == WHOLE_LIST else None
-    return Matches(len(gold), sum(gold.present), len(keys), hits, in_text, coverage, parts)
+    return Matches(len(gold), sum(present), len(keys), hits, in_text, coverage, parts)
 
 
 def covered(gold: GoldKeys, candidates: Sequence[str]) -> Coverage:
-    return len(candidates), tuple(sorted(gold.accepting(map(gold.matcher.key, candidates))))
+    return len(candidates), tuple(sorted(gold.accepting(gold.matcher.keys(candidates))))
 
 
-def shares_not_in_text(
-    gold: GoldKeys, lists: Iterable[Iterable[str]], depth: int
-) -> list[float | None]:
-    """Of each list's top phrases, by the matching rule. The text is read once for all lists."""
-    tops = [distinct_phrases(each, gold.matcher, depth).keys() for each in lists]
-    keys = list(set().union(*tops))
-    in_text = set(compress(keys, gold.matcher.present(keys, gold.document.text)))
-    return [len(top - in_text) / len(top) if top else None for top in tops]
+def share_not_in_text(gold: GoldKeys, keys: Sequence[str]) -> float | None:
+    return (len(keys) - sum(map(gold.is_in_text, keys))) / len(keys) if keys else None
 
 
-def share_unjudged(gold: GoldKeys, phrases: Iterable[str], depth: int) -> float | None:
-    if gold.rejected is None or not (top := distinct_phrases(phrases, gold.matcher, depth).keys()):
+def share_unjudged(gold: GoldKeys, keys: Sequence[str]) -> float | None:
+    if gold.rejected is None or not keys:
         return None
-    return len(top - gold.entries.keys() - gold.rejected - {""}) / len(top)
+    return len(set(keys) - gold.entries.keys() - gold.rejected - {""}) / len(keys)
 
 
 def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:
     """A form of gold goes with its entry, which may be in the text in another form."""
-    found = zip(keys, gold.matcher.present(keys, gold.document.text), strict=True)
+    found = zip(keys, map(gold.is_in_text, keys), strict=True)
     flags = [gold.present[gold.entries[key][0]] if key in gold.entries else it for key, it in found]
     parts = {}
     for name, is_present in ("present", True), ("absent", False):
@@ -89,6 +84,14 @@ def distinct_phrases(phrases: Iterable[str], matcher: Matcher, depth: int) -> di
         if len(seen) == depth:
             break
     return seen
+
+
+def distinct_keys(phrases: Sequence[str], matcher: Matcher, depth: int) -> list[str]:
+    """Those of `distinct_phrases`."""
+    keys = dict.fromkeys(matcher.keys(phrases[:depth]))
+    if len(keys) < depth < len(phrases):
+        keys |= dict.fromkeys(matcher.keys(phrases[depth:]))
+    return list(keys)[:depth]
 
 
 def locate(keys: Iterable[str], text: str, matcher: Matcher) -> dict[str, list[Span]]:

@@ -1,11 +1,13 @@
 """Metrics of one document at a cut-off, and their means over documents."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import starmap
 from math import log2
 from statistics import fmean
-from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
 
@@ -20,11 +22,20 @@ Cutoffs: TypeAlias = str | int | Iterable[str | int]
 DEFAULT_CUTOFFS: tuple[Cutoff, ...] = (10, 60, N)
 
 
-def _recall_of_present(top: "Matches") -> float | None:
-    return len(top.present_hits) / top.present if top.present else None
+class Top(NamedTuple):
+    """How the first k phrases meet a document's gold."""
+
+    gold: int
+    present: int
+    hits: tuple[int, ...]  # their ranks
+    present_hits: int
 
 
-def _average_precision(top: "Matches") -> float:
+def _recall_of_present(top: Top) -> float | None:
+    return top.present_hits / top.present if top.present else None
+
+
+def _average_precision(top: Top) -> float:
     """Over all gold, also where it exceeds k, as in trec_eval."""
     return sum(count / rank for count, rank in enumerate(top.hits, 1)) / top.gold
 
@@ -35,7 +46,7 @@ def _gain(ranks: Iterable[int]) -> float:
 
 # Each takes the matches of the top k, k, and the number that precision divides by. None means
 # that the metric is undefined for the document.
-METRICS: dict[str, Callable[["Matches", int, int], float | None]] = {
+METRICS: dict[str, Callable[[Top, int, int], float | None]] = {
     "P": lambda top, k, divisor: len(top.hits) / max(divisor, 1),
     "R": lambda top, k, divisor: len(top.hits) / top.gold,
     "F1": lambda top, k, divisor: 2 * len(top.hits) / (divisor + top.gold),
@@ -124,8 +135,8 @@ def per_document(
     """By names like "P@60". The separate metrics need the cut-off M."""
     values: dict[str, list[float | None]] = {}
     for cutoff in cutoffs:
-        inputs = [_cut(each, cutoff, precision) for each in documents]
-        values |= {f"{name}@{cutoff}": list(starmap(METRICS[name], inputs)) for name in METRICS}
+        rows = [_figures(*_cut(each, cutoff, precision)) for each in documents]
+        values |= {f"{name}@{cutoff}": [row[n] for row in rows] for n, name in enumerate(METRICS)}
         for name, (metric, part) in SEPARATE.items() if M in cutoffs else ():
             parts = (each.parts[part] if each.parts else None for each in documents)
             values[f"{name}@{cutoff}"] = [
@@ -138,18 +149,17 @@ def per_document(
     return values
 
 
-def _cut(matches: "Matches", cutoff: Cutoff, precision: str) -> tuple["Matches", int, int]:
-    top = matches.top(k := places(cutoff, matches.gold))
-    return top, k, top.returned if precision == "returned" or cutoff == M else k
+def _cut(matches: "Matches", cutoff: Cutoff, precision: str) -> tuple[Top, int, int]:
+    k, hits, in_text = places(cutoff, matches.gold), matches.hits, matches.present_hits
+    top = Top(matches.gold, matches.present, hits[: bisect(hits, k)], bisect(in_text, k))
+    return top, k, min(matches.returned, k) if precision == "returned" or cutoff == M else k
+
+
+@lru_cache(maxsize=100_000)  # many documents have the same hits
+def _figures(top: Top, k: int, divisor: int) -> tuple[float | None, ...]:
+    return tuple(formula(top, k, divisor) for formula in METRICS.values())
 
 
 def mean(values: Iterable[float | None]) -> float | None:
     defined = [value for value in values if value is not None]
     return fmean(defined) if defined else None
-
-
-def curve(documents: Sequence["Matches"], last: int, precision: str) -> list[tuple[float, float]]:
-    """Mean recall and precision at each k from 1 to `last`."""
-    cuts = ([_cut(each, k, precision) for each in documents] for k in range(1, last + 1))
-    recall, share = METRICS["R"], METRICS["P"]
-    return [(mean(starmap(recall, each)) or 0, mean(starmap(share, each)) or 0) for each in cuts]

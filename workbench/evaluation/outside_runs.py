@@ -18,14 +18,14 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.run import Prediction, Run, as_lines, hashed
+from workbench.evaluation.run import Prediction, Run, hashed
 from workbench.evaluation.scores import Scores, Section
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
 from workbench.io.files import inner_suffix
 from workbench.io.formats import is_named_as_records, read_records
 from workbench.io.jsonlines import Placed
-from workbench.io.markers import split_at_markers
+from workbench.io.markers import may_have_markers, split_at_markers
 from workbench.io.memory import is_frame, memory_records
 from workbench.io.records import IDS, KEYPHRASES, TEXTS, Keyed, as_id, by_column_key
 from workbench.io.streams import name_of
@@ -112,7 +112,9 @@ def open_run(
             f"or run the tool on the output of: workbench gold export {section.gold} "
             f"-l {section.lang}"
         )
-    predictions = {known.get(n, n): Prediction(as_lines(phrases)) for n, phrases in lists.items()}
+    predictions = {
+        known.get(n, n): Prediction("\n".join((*phrases, ""))) for n, phrases in lists.items()
+    }
     notices = []
     if missing := sorted(each for each in section.ids if each not in predictions):
         notices.append(
@@ -285,11 +287,22 @@ def _rank(row: _Row) -> float:
 
 def _phrases(row: _Row) -> tuple[str, ...]:
     value = row.value
+    if _is_plain(value):
+        return tuple(without_numbering(value))
     if isinstance(value, dict):
         value = sorted(value, key=value.__getitem__, reverse=True)
     texts = (_text(entry, row.place) for entry in (value if isinstance(value, list) else [value]))
     phrases = [phrase for text in texts for phrase in split_at_markers(text) if phrase]
     return tuple(without_numbering(phrases))
+
+
+def _is_plain(value: object) -> bool:
+    """Whether it is a list of phrases that need no tidying, as nearly all are."""
+    if type(value) is not list or set(map(type, value)) != {str}:
+        return False
+    joined = " | ".join(value)
+    is_tidy = joined.isprintable() and "  " not in f" {joined} " and not may_have_markers(joined)
+    return is_tidy and unicodedata.is_normalized("NFC", joined)
 
 
 def _text(entry: object, place: str) -> str:

@@ -1,5 +1,6 @@
 """Make each method's run: from the store where it can, and else by ranking, or training first."""
 
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -36,6 +37,8 @@ from workbench.runtime.workers import Workers
 from workbench.store.slots import hash_json
 from workbench.workspace import Workspace
 
+MOST_UNRANKED = 6_000_000  # characters of the scored texts whose features may wait for a model
+
 
 def make_runs(
     workspace: Workspace,
@@ -68,6 +71,9 @@ def make_runs(
         for pool in dict.fromkeys([workers, *pools.values()]):
             rows = [[each for each in row if pools.get(each) == pool] for row in builders]
             _run_in(pool, [row for row in rows if row])
+            # Once more for the documents whose features were not kept until a model was fitted.
+            learners = ([each for each in row if each.system.method.learns] for row in rows)
+            _run_in(pool, [row for row in learners if row])
     _refuse_total_failures(every)
     return [
         [questions[each].completed(each.run()) if each in questions else each.run() for each in row]
@@ -90,15 +96,30 @@ def perform_all(
             yield number, output
 
 
-def fit(system: System, examples: Sequence[Example]) -> Supervised:
-    assert isinstance(system.method, Supervised)
-    if not any(example.labels.any() for example in examples):
-        raise WorkbenchError(
-            f"{system.label} has nothing to learn from in {system.resources.language.code}: none "
-            f"of its candidates in the {len(examples)} training documents is a gold phrase. "
-            "Use more documents, or a gold set whose phrases occur in its texts."
-        )
-    return system.method.fit(examples, system.resources.seed)
+class Fitting:
+    """One model in the making. Its training documents are not kept."""
+
+    def __init__(self, system: System, expected: int) -> None:
+        assert isinstance(system.method, Supervised)
+        self._system = system
+        self._trainer = system.method.trainer(expected, system.resources.seed)
+        self.documents = self.candidates = self.keyphrases = 0
+
+    def add(self, example: Example) -> None:
+        self.documents += 1
+        self.candidates += len(example.labels)
+        self.keyphrases += int(example.labels.sum())
+        self._trainer.add(example)
+
+    def model(self) -> Supervised:
+        if not self.keyphrases:
+            raise WorkbenchError(
+                f"{self._system.label} has nothing to learn from in "
+                f"{self._system.resources.language.code}: none of its candidates in the "
+                f"{self.documents} training documents is a gold phrase. "
+                "Use more documents, or a gold set whose phrases occur in its texts."
+            )
+        return self._trainer.finish()
 
 
 class RunBuilder:
@@ -122,9 +143,13 @@ class RunBuilder:
         self.predictions: dict[str, Prediction] = {}
         # Of a method that learns: the folds' models, and what has come in before they were fitted.
         self._models: dict[Fold, Supervised] = {}
-        self._unfitted: list[Fold] = []
-        self._awaited: set[Place] = set()
-        self._outputs: dict[Place, Output] = {}
+        self._unfitted: dict[
+            Fold, tuple[Fitting, deque[Place]]
+        ] = {}  # with what each awaits, in order
+        self._uses: Counter[Place] = Counter()  # by the folds that have yet to take it
+        self._arrived: dict[Place, Output] = {}  # before a fold's turn for it has come
+        self._unranked: dict[str, Output] = {}
+        self._unranked_characters = 0
         self._failed_training: dict[Place, str] = {}
 
     def forget(self) -> None:
@@ -145,12 +170,13 @@ class RunBuilder:
                 if fold in self._stores and (stored := self._stores[fold].model()) is not None:
                     self._models[fold] = method.with_model(stored)
                 else:
-                    self._unfitted.append(fold)
-                    self._awaited.update(self._training_places(fold))
+                    places = self._training_places(fold)
+                    self._unfitted[fold] = Fitting(self.system, len(places)), deque(places)
+                    self._uses.update(places)
 
     def needs(self, sample: Sample, document: GoldDocument) -> bool:
         place = sample.set_name, document.id
-        return place in self._awaited or self._is_unanswered(place)
+        return place in self._uses or self._is_unanswered(place)
 
     @property
     def worker_store(self) -> RunStore | None:
@@ -161,9 +187,11 @@ class RunBuilder:
         if not self.system.method.learns:
             self.predictions[place[1]] = output[0]
         elif self._unfitted:
-            self._outputs[place] = output
-            self._awaited.discard(place)
-            if not self._awaited:
+            self._keep_to_rank(place, output)
+            if place in self._uses:
+                self._arrived[place] = output
+                self._feed_folds()
+            if not self._uses:
                 self._fit_folds()
         else:
             self._rank(place[1], output)
@@ -197,24 +225,39 @@ class RunBuilder:
         parts = zip(self.plan.training, fold.train, strict=True)
         return [(sample.set_name, document.id) for sample, part in parts for document in part]
 
+    def _keep_to_rank(self, place: Place, output: Output) -> None:
+        """Features take a hundred times the room of their text. Those not kept are made again."""
+        if self._is_unanswered(place) and self._unranked_characters < MOST_UNRANKED:
+            self._unranked[place[1]] = output
+            self._unranked_characters += len(self._scored[place[1]][0].text)
+
+    def _feed_folds(self) -> None:
+        for fitting, awaited in self._unfitted.values():
+            while awaited and awaited[0] in self._arrived:
+                prediction, example = self._arrived[place := awaited.popleft()]
+                if example:
+                    fitting.add(example)
+                else:
+                    self._failed_training[place] = prediction.error
+                self._uses[place] -= 1
+                if not self._uses[place]:
+                    del self._uses[place], self._arrived[place]
+
     def _fit_folds(self) -> None:
-        for fold in self._unfitted:
-            outputs = {place: self._outputs[place] for place in self._training_places(fold)}
-            failed = {place: each.error for place, (each, _) in outputs.items() if each.error}
-            if len(failed) == len(outputs):
-                raise _total_failure(self.system.label, next(iter(failed.values())))
-            if failed:  # so this is not the model that the store's key stands for
-                self._failed_training |= failed
+        for fold in list(self._unfitted):
+            fitting, _ = self._unfitted.pop(fold)
+            errors = list(filter(None, map(self._failed_training.get, self._training_places(fold))))
+            if not fitting.documents:
+                raise _total_failure(self.system.label, errors[0])
+            if errors:  # so this is not the model that the store's key stands for
                 self._stores.pop(fold, None)
-            self._models[fold] = fit(self.system, [each for _, each in outputs.values() if each])
+            self._models[fold] = fitting.model()
             # In cross-validation a new sample means new folds, so their models would serve no more.
             if fold in self._stores and len(self.plan.folds) == 1:
                 self._stores[fold].add_model(self._models[fold].dump_model())
             for document in fold.test:
-                place = self.plan.scored.set_name, document.id
-                if place in self._outputs and self._is_unanswered(place):
-                    self._rank(document.id, self._outputs[place])
-        self._unfitted, self._outputs = [], {}
+                if output := self._unranked.pop(document.id, None):
+                    self._rank(document.id, output)
 
     def _rank(self, name: str, output: Output) -> None:
         document, fold = self._scored[name]

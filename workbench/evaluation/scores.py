@@ -54,7 +54,22 @@ class Result:
     def signature(self) -> str:
         return _signature(self.run.signature | self.options)
 
+    def with_statistics(self, found: Statistics) -> "Result":
+        """It keeps the figures that have been computed."""
+        completed = replace(
+            self,
+            intervals=found.intervals[self.method],
+            baseline=found.baselines.get(self.method),
+            comparisons=found.comparisons.get(self.method, {}),
+        )
+        vars(completed)["_per_document"] = self._per_document
+        return completed
+
     def per_document(self) -> dict[str, list[float | None]]:
+        return self._per_document
+
+    @cached_property
+    def _per_document(self) -> dict[str, list[float | None]]:
         return per_document(self.matches, self.experiment.k, self.experiment.precision)
 
     @cached_property
@@ -89,17 +104,17 @@ class Result:
     def cost(self) -> float | None:
         return cost(self.tokens, self.run.price)
 
-    @property
+    @cached_property
     def not_in_text(self) -> float | None:
         """The share of the `returned` phrases that their text lacks. None if there are none."""
         return mean(each.not_in_text for each in self.matches)
 
-    @property
+    @cached_property
     def unjudged(self) -> float | None:
         """The share of its phrases at the headline's cut-off. None unless the gold was pooled."""
         return mean(each.unjudged for each in self.matches)
 
-    @property
+    @cached_property
     def returned(self) -> float:
         """Phrases a document, of the places at the largest cut-off."""
         cutoff = self.experiment.longest
@@ -175,7 +190,7 @@ class Section:
         """How many the metric is defined for."""
         return sum(value is not None for value in self.results[0].per_document()[metric])
 
-    @property
+    @cached_property
     def ids(self) -> tuple[str, ...]:
         return tuple(document.id for document in self.documents)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation.asking import REPLIES
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import (
+    Coverage,
     Matches,
     covered,
-    match,
+    distinct_keys,
+    match_keys,
+    share_not_in_text,
     share_unjudged,
-    shares_not_in_text,
 )
 from workbench.evaluation.metrics import Cutoff, cutoff_of, depth, places, semantic_cutoffs
 from workbench.evaluation.run import Prediction, Run, unpack
@@ -69,15 +71,7 @@ def score_runs(
         results = _with_meanings(section, results, cutoffs)
     rows = {result.method: [result.per_document()] for result in results}
     found = compare(rows, [section.documents], experiment, results[0].experiment.seed)
-    completed = (
-        replace(
-            result,
-            intervals=found.intervals[result.method],
-            baseline=found.baselines.get(result.method),
-            comparisons=found.comparisons.get(result.method, {}),
-        )
-        for result in results
-    )
+    completed = (result.with_statistics(found) for result in results)
     return replace(section, results=tuple(completed), verdicts=found.verdicts)
 
 
@@ -123,18 +117,21 @@ def _match_rows(
 def _match_all(
     gold: GoldKeys, predictions: Sequence[Prediction], deepest: int, top: int, headline: int
 ) -> list[Matches]:
-    # Several methods often have the same candidates.
-    coverage = cache(lambda packed: covered(gold, unpack(packed)))
-    matches = (
-        match(gold, each.phrases, deepest, coverage(found) if isinstance(found, bytes) else found)
-        for each in predictions
-        for found in [each.candidates]
-    )
-    shares = shares_not_in_text(gold, (each.phrases for each in predictions), top)
-    return [
-        each._replace(not_in_text=share, unjudged=share_unjudged(gold, found.phrases, headline))
-        for each, share, found in zip(matches, shares, predictions, strict=True)
-    ]
+    coverages: dict[bytes, Coverage] = {}  # several methods often have the same candidates
+    found = []
+    for prediction in predictions:
+        if isinstance(coverage := prediction.candidates, bytes):
+            if coverage not in coverages:
+                coverages[coverage] = covered(gold, unpack(coverage))
+            coverage = coverages[coverage]
+        keys = distinct_keys(prediction.phrases, gold.matcher, deepest)
+        absent, unjudged = (
+            share_not_in_text(gold, keys[:top]),
+            share_unjudged(gold, keys[:headline]),
+        )
+        matches = match_keys(gold, keys, deepest, coverage)
+        found.append(matches._replace(not_in_text=absent, unjudged=unjudged))
+    return found
 
 
 def _size(row: Row) -> int:

@@ -6,8 +6,9 @@ numbers each set's documents, and those with one number are drawn together, as p
 must be. All columns see the same draws, so no column's result depends on the others.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import ceil, log2
 from statistics import NormalDist
 
@@ -20,9 +21,10 @@ ALPHA = 0.05
 POWER = 0.8
 BOOTSTRAP_SAMPLES = 2_000
 PERMUTATIONS = 9_999
-_BATCH = 200
+_BATCH = 50
 # Sums that differ only by rounding are ties.
 _DECIMALS = 9
+_TOLERANCE = 100 * np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -114,34 +116,23 @@ def _documents_needed(
 
 def intervals(values: Sequence[Floats], groups: Sequence[Ints], seed: int) -> Floats:
     """A row for each column: its 95% percentile interval. NaN if a set has just one value."""
-    from scipy.stats import bootstrap
-
     count, (sizes, set_means) = _count(groups), _sizes_and_means(values)
     if count < 2:
         return np.full((sizes.shape[1], 2), np.nan)
-    sets = [(np.nan_to_num(each), (~np.isnan(each)).astype(float)) for each in values]
+    # For each set and group: the sums of the values, and then how many are defined.
+    sets = [np.zeros((count, 2 * sizes.shape[1])) for _ in values]
+    for sums, each, numbers in zip(sets, values, groups, strict=True):
+        np.add.at(sums, numbers, np.hstack((np.nan_to_num(each), ~np.isnan(each))))
 
-    def means(drawn: Ints, axis: int) -> Floats:
-        rows = np.array([np.bincount(row, minlength=count) for row in np.atleast_2d(drawn)], float)
-        found = np.zeros((len(rows), sizes.shape[1]))
-        for (filled, defined), numbers, mean in zip(sets, groups, set_means, strict=True):
-            taken = rows[:, numbers]
-            weights = taken @ defined
+    random, found = np.random.default_rng(seed), np.zeros((BOOTSTRAP_SAMPLES, sizes.shape[1]))
+    for batch in np.split(found, BOOTSTRAP_SAMPLES // _BATCH):
+        drawn = random.integers(0, count, (_BATCH, count), np.int32)
+        times = np.array([np.bincount(row, minlength=count) for row in drawn], float)
+        for both, mean in zip(sets, set_means, strict=True):
+            sums, weights = np.hsplit(times @ both, 2)
             # A draw without any defined value tells nothing, and stays at the mean.
-            found += np.where(weights > 0, taken @ filled / np.maximum(weights, 1), mean)
-        found /= np.maximum((sizes > 0).sum(0), 1)
-        return np.asarray(found.T if drawn.ndim > 1 else found[0])
-
-    bounds = bootstrap(
-        (np.arange(count),),
-        means,
-        n_resamples=BOOTSTRAP_SAMPLES,
-        batch=_BATCH,
-        vectorized=True,
-        confidence_level=1 - ALPHA,
-        method="percentile",
-        rng=seed,
-    ).confidence_interval
+            batch += np.where(weights > 0, sums / np.maximum(weights, 1), mean)
+    bounds = np.quantile(found / np.maximum((sizes > 0).sum(0), 1), (ALPHA / 2, 1 - ALPHA / 2), 0)
     return np.where(sizes.any(0) & (sizes != 1).all(0), bounds, np.nan).T.round(_DECIMALS)
 
 
@@ -164,24 +155,31 @@ def _group_sums(sets: Sequence[Floats], weights: Floats, groups: Sequence[Ints])
 
 def p_values(differences: Floats, seed: int) -> Floats:
     """Two-sided, for each column's mean being 0. Exact for up to 13 rows."""
-    from scipy.stats import permutation_test
-
     count, width = differences.shape
     if count < 2:
         return np.ones(width)
-    filled = np.nan_to_num(differences)
-    # SciPy flips the signs of a sample of ones, and each flip swaps the two scores of one row.
-    found = permutation_test(
-        (np.ones(count),),
-        lambda signs, axis: np.abs(signs @ filled).round(_DECIMALS),
-        permutation_type="samples",
-        vectorized=True,
-        n_resamples=PERMUTATIONS,
-        batch=_BATCH,
-        alternative="greater",
-        rng=seed,
+    filled, is_exact = np.nan_to_num(differences), count < PERMUTATIONS.bit_length()
+    flips = (
+        [np.array(list(product((1.0, -1.0), repeat=count)))] if is_exact else _signs(count, seed)
     )
-    return np.asarray(found.pvalue)
+    null = np.abs(np.concatenate([signs @ filled for signs in flips])).round(_DECIMALS)
+    observed = np.abs(np.ones(count) @ filled).round(_DECIMALS)
+    extreme = np.count_nonzero(null >= observed * (1 - _TOLERANCE), 0)
+    return np.asarray(extreme / len(null) if is_exact else (extreme + 1) / (len(null) + 1))
+
+
+def _signs(count: int, seed: int) -> Iterator[Floats]:
+    """Batches of random signs, each of which swaps the two scores of one row, or not.
+
+    They are those of SciPy's `permutation_test`, which takes fifty times as long to draw them: it
+    keeps a sign if the next 32 bits of its generator are odd.
+    """
+    raw = np.random.default_rng(seed).bit_generator.random_raw
+    for done in range(0, PERMUTATIONS, _BATCH):
+        bits = raw(_BATCH * count // 2).view(np.int32)
+        bits &= 1
+        bits += bits - 1
+        yield bits.reshape(_BATCH, count)[: PERMUTATIONS - done].astype(float)
 
 
 def holm(raw: Floats) -> Floats:

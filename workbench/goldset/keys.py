@@ -1,7 +1,8 @@
 """One document's gold in matching form: its entries, and the keys that each accepts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress, count
 
 import numpy as np
 
@@ -19,6 +20,12 @@ class GoldKeys:
 
     def __init__(self, document: GoldDocument, matcher: Matcher) -> None:
         self.document, self.matcher = document, matcher
+        if not (document.keyphrase_variants or document.link_texts or document.stemmed):
+            # The usual case, made quick. A repeated phrase takes the place of its last mention.
+            backwards = dict.fromkeys(filter(None, matcher.keys(reversed(document.keyphrases))))
+            self.entries = {key: [entry] for entry, key in enumerate(reversed(backwards))}
+            self._count = len(backwards)
+            return
         keyed = [(self._keys(own), self._keys(linked)) for own, linked in self._accepted_forms()]
         groups: list[set[str]] = []
         for keys in filter(None, (own for own, _ in keyed)):
@@ -38,9 +45,12 @@ class GoldKeys:
     @cached_property
     def present(self) -> tuple[bool, ...]:
         """Whether each entry occurs in the text."""
-        flags = self.matcher.present(self.entries, self.document.text)
-        found = self.accepting(key for key, flag in zip(self.entries, flags, strict=True) if flag)
-        return tuple(entry in found for entry in range(len(self)))
+        found = self.accepting(filter(self.is_in_text, self.entries))
+        return tuple(map(found.__contains__, range(len(self))))
+
+    @cached_property
+    def is_in_text(self) -> Callable[[str], bool]:
+        return self.matcher.finder(self.document.text)
 
     @cached_property
     def rejected(self) -> set[str] | None:
@@ -63,7 +73,7 @@ class GoldKeys:
 
     def look_up(self, phrases: Sequence[str]) -> Ints:
         """Each phrase's gold entry, or -1."""
-        found = (self.entries.get(key, (-1,))[0] for key in map(self.matcher.key, phrases))
+        found = (self.entries.get(key, (-1,))[0] for key in self.matcher.keys(phrases))
         return np.fromiter(found, np.int64, len(phrases))
 
     def hits(self, keys: Sequence[str]) -> dict[int, int]:
@@ -80,8 +90,10 @@ class GoldKeys:
                         return True
             return False
 
-        for rank, key in enumerate(keys, 1):
-            if key in self.entries:
+        for rank in compress(count(1), map(self.entries.__contains__, keys)):
+            if (first := self.entries[keys[rank - 1]][0]) not in ranks:
+                ranks[first] = rank
+            else:
                 place(rank, set())
         return ranks
 

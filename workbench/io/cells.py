@@ -78,6 +78,8 @@ def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[obj
 
 def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
     """Language models write "1. sea ice", "2. polar bears". A lone "1. FC Köln" stays."""
+    if not _NUMBERED.fullmatch(next(filter(None, phrases), "")):
+        return phrases
     found = [_NUMBERED.fullmatch(each) for each in phrases if each]
     numbers = [each and int(each[1]) for each in found]
     if len(found) < 2 or numbers != list(range(1, len(found) + 1)):

@@ -19,6 +19,11 @@ def with_brackets(text: str) -> str:
     return _BRACKET.sub(lambda name: _BRACKETS[name[1].casefold()], text) if "-" in text else text
 
 
+def may_have_markers(text: str) -> bool:
+    """False only if `split_at_markers` would change no part of it."""
+    return "<" in text or "[" in text or "b-" in text or "B-" in text
+
+
 def has_markers(text: str) -> bool:
     return bool(_BOUNDARY.search(text))
 

@@ -7,7 +7,17 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import chain, pairwise, repeat
 from math import isnan
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Self,
+    TypeAlias,
+    TypeVar,
+    get_type_hints,
+)
 
 import numpy as np
 from msgspec import Meta
@@ -307,6 +317,14 @@ def document_fingerprints(lang: str, title: str, text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
+class Trainer(Generic[T]):
+    """Takes the training documents one by one, and keeps only what its method learns from."""
+
+    add: Callable[[Example], None]
+    finish: Callable[[], T]  # a new method object that holds the model
+
+
+@dataclass(frozen=True)
 class Supervised(Method):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
@@ -346,9 +364,17 @@ class Supervised(Method):
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...
 
-    @abstractmethod
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
+        """For about so many documents. A method has this of its own, or else `fit`."""
+        examples: list[Example] = []
+        return Trainer(examples.append, lambda: self.fit(examples, seed))
+
     def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
         """A new object that holds the model."""
+        trainer = self.trainer(len(examples), seed)
+        for example in examples:
+            trainer.add(example)
+        return trainer.finish()
 
     @abstractmethod
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking: ...

@@ -9,21 +9,23 @@ words and no stop word at either end, and occur twice unless the document is sho
 what counts as short, and the classifier and tie-breaks of `indoc`.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from workbench.methods.base import Example, FeatureTable, Ranking
+from workbench.arrays import Floats, Hashes, Ints, find_sorted
+from workbench.methods.base import Example, FeatureTable, Ranking, Trainer
 from workbench.methods.document import Document
-from workbench.methods.qpp.bayes import NaiveBayes
+from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT
 from workbench.methods.qpp.method import BayesMethod
 from workbench.text.candidates import content_ngrams
 
 _MAX_WORDS = 3
+MOST_PHRASES = 2_000_000  # with more, a model forgets those of a single document
+_COUNTED_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,30 @@ class Kea(BayesMethod):
         values = np.column_stack([phrases.firsts, phrases.counts]) / max(len(tokens), 1)
         return FeatureTable(phrases, ("first_position", "tf"), values)
 
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        frequencies: Counter[int] = Counter()
-        for example in examples:
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
+        rows, frequencies = Rows(), _DocumentFrequencies()
+
+        def add(example: Example) -> None:
+            phrases = example.table.phrases
+            rows.add(example.table.values, example.labels, phrases.hashes)
             # One occurrence counts here, though it makes no candidate.
-            tokens = example.table.phrases.tokens
-            frequencies.update(content_ngrams(tokens, _MAX_WORDS).hashes.tolist())
-        counted = replace(self, _documents=len(examples), _frequencies=frequencies)
-        weighted = [replace(each, table=counted._with_idf(each.table, own=1)) for each in examples]
-        return replace(counted, _model=NaiveBayes.learn(weighted))
+            is_whole = len(phrases.tokens) < self.short
+            frequencies.add(
+                (phrases if is_whole else content_ngrams(phrases.tokens, _MAX_WORDS)).hashes
+            )
+
+        def finish() -> Self:
+            (values, labels, hashes), (phrases, counts) = rows.joined(), frequencies.totals()
+            fewest = 1 if len(phrases) <= MOST_PHRASES else 2
+            # A training document does not count itself, and meets the table as a new one will.
+            others = counts.take(phrases.searchsorted(hashes)) - 1
+            values[:, 1] *= _idf(frequencies.documents - 1, others * (others >= fewest))
+            kept = counts >= fewest
+            table = dict(zip(phrases[kept].tolist(), counts[kept].tolist(), strict=True))
+            model = NaiveBayes.learn(values, labels)
+            return replace(self, _documents=frequencies.documents, _frequencies=table, _model=model)
+
+        return Trainer(add, finish)
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return super().rank_table(self._with_idf(table), explain)
@@ -68,10 +85,43 @@ class Kea(BayesMethod):
             _frequencies={int(phrase): int(count) for phrase, count in model["frequencies"]},
         )
 
-    def _with_idf(self, table: FeatureTable, own: int = 0) -> FeatureTable:
-        """`own` is 1 for a training document, which must not count itself."""
+    def _with_idf(self, table: FeatureTable) -> FeatureTable:
         found = np.array([self._frequencies.get(each, 0) for each in table.phrases.hashes.tolist()])
-        idf = np.log((self._documents - own + 1) / (found - own + 1))
         positions, frequencies = table.values.T
-        values = np.column_stack([positions, frequencies * idf])
+        values = np.column_stack([positions, frequencies * _idf(self._documents, found)])
         return FeatureTable(table.phrases, IN_DOCUMENT, values)
+
+
+def _idf(documents: int, holders: Ints) -> Floats:
+    return np.log((documents + 1) / (holders + 1))
+
+
+class _DocumentFrequencies:
+    """In arrays, which take a tenth of a Counter's memory."""
+
+    def __init__(self) -> None:
+        self.documents = 0
+        self._phrases: Hashes = np.zeros(0, np.uint64)
+        self._counts: Ints = np.zeros(0, np.int32)
+        self._waiting: list[Hashes] = []
+        self._entries = 0
+
+    def add(self, phrases: Hashes) -> None:
+        self.documents += 1
+        self._waiting.append(phrases)
+        self._entries += len(phrases)
+        if self._entries > _COUNTED_AT_ONCE:
+            self.totals()
+
+    def totals(self) -> tuple[Hashes, Ints]:
+        """The phrases, sorted, and how many documents hold each."""
+        if self._waiting:
+            phrases, counts = np.unique(np.concatenate(self._waiting), return_counts=True)
+            places = find_sorted(self._phrases, phrases)
+            self._counts[places[places >= 0]] += counts[places >= 0].astype(np.int32)
+            phrases, counts = phrases[places < 0], counts[places < 0]
+            gaps = self._phrases.searchsorted(phrases)
+            self._phrases = np.insert(self._phrases, gaps, phrases)
+            self._counts = np.insert(self._counts, gaps, counts)
+            self._waiting, self._entries = [], 0
+        return self._phrases, self._counts

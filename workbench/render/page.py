@@ -1,4 +1,4 @@
-"""A report as HTML: one page with charts and every document, or tables for a notebook."""
+"""A report as HTML: one page with charts and the documents, or tables for a notebook."""
 
 import json
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from workbench.evaluation.diagnostics import review
+from workbench.evaluation.diagnostics import curve, review
 from workbench.evaluation.error_analysis import analyse_errors
 from workbench.evaluation.matching import locate
-from workbench.evaluation.metrics import WHOLE_LIST, curve, cutoff_of, depth, places
+from workbench.evaluation.metrics import WHOLE_LIST, cutoff_of, depth, places
 from workbench.evaluation.scores import Overall, Result, Scores, Section
 from workbench.goldset.keys import GoldKeys
 from workbench.render import error_tables, grids, legends, verdicts
@@ -20,6 +20,8 @@ from workbench.render.safety import printable
 from workbench.runtime.workers import chunks
 
 _MOST_POINTS = 100
+# Past these, a page would be slow to write and to open, and shows a sample of the documents.
+MOST_DOCUMENTS, MOST_CHARACTERS = 3_000, 20_000_000
 _HELPERS: dict[str, Any] = {
     "grids": grids,
     "legends": legends,
@@ -36,6 +38,7 @@ def page(scores: Scores) -> str:
     ]
     if grids.has_overall(scores):
         charts.insert(0, (grids.overall_title(scores), scores.overall))
+    shown = _documents_shown(scores.sections)
     pieces = fill(
         "report.html",
         "page.js",
@@ -55,7 +58,9 @@ def page(scores: Scores) -> str:
         ],
         curves=list(map(_curves, scores.sections)),
         analyses=[analyse_errors(section, scores.experiment) for section in scores.sections],
-        documents=_documents_json(scores),
+        documents=_documents_json(scores, shown),
+        shown=sum(shown),
+        total=sum(len(each.documents) for each in scores.sections),
         provenance=any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
     )
     return "".join(pieces)
@@ -89,16 +94,24 @@ def _round_up(share: float) -> float:
     return max(ceil(share / step - 1e-9), 1) * step
 
 
-def _documents_json(scores: Scores) -> Markup:
+def _documents_shown(sections: Sequence[Section]) -> list[int]:
+    """How many of each section's, which come in a seeded order. All get the same share."""
+    sizes = [len(each.documents) for each in sections]
+    characters = sum(len(document.text) for each in sections for document in each.documents)
+    share = min(1, MOST_DOCUMENTS / sum(sizes), MOST_CHARACTERS / max(characters, 1))
+    return [max(round(share * size), 1) for size in sizes]
+
+
+def _documents_json(scores: Scores, shown: Sequence[int]) -> Markup:
     """Without "<", so that no text can end the script element that holds it."""
     sections = [
         {
             "title": printable(grids.section_title(scores, section)),
             "lang": printable(section.lang),
             "methods": [printable(result.method) for result in section.results],
-            "documents": [_document(scores, section, row) for row in range(len(section.documents))],
+            "documents": [_document(scores, section, row) for row in range(count)],
         }
-        for section in scores.sections
+        for section, count in zip(scores.sections, shown, strict=True)
     ]
     text = json.dumps(sections, ensure_ascii=False, separators=(",", ":"))
     return Markup(text.replace("<", "\\u003c"))

@@ -79,7 +79,7 @@ class Report(Scores):
         return latex(self)
 
     def to_html(self) -> str:
-        """One self-contained page, with charts and every document's phrases."""
+        """One self-contained page, with charts and the documents' phrases."""
         from workbench.render.page import page
 
         return page(self)

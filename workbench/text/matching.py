@@ -1,9 +1,9 @@
 """When two phrases count as the same. No tokenizer is involved, so that any can be judged."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 from workbench.errors import unknown
 from workbench.text.characters import APOSTROPHES, fold, marks_for
@@ -13,7 +13,7 @@ from workbench.text.stemming import STEMMER_VERSION, stem_words
 MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
 _NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
-_CACHED_WORDS = 200_000
+_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 100
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,15 @@ class Matcher:
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
         """A string that is equal for phrases that match. A `stemmed` one is not stemmed again."""
-        space = " " if self.spaced else ""
-        word_key = _word_keys(
-            "exact" if stemmed else self.mode, self.stemmer, self.lemmatizer, space
+        return _keys(self.stemmer, "exact" if stemmed else self.mode, self.spaced, self.lemmatizer)[
+            phrase
+        ]
+
+    def keys(self, phrases: Iterable[str]) -> Iterator[str]:
+        """Lazily, and faster than one by one."""
+        return map(
+            _keys(self.stemmer, self.mode, self.spaced, self.lemmatizer).__getitem__, phrases
         )
-        return space.join(filter(None, map(word_key, phrase.split())))
 
     def counts(self, keys: Iterable[str], text: str) -> list[int]:
         """How often each key occurs in the text."""
@@ -57,22 +61,46 @@ class Matcher:
 
     def present(self, keys: Iterable[str], text: str) -> list[bool]:
         """Whether each key occurs in the text: as whole words, if the script has spaces."""
+        return list(map(self.finder(text), keys))
+
+    def finder(self, text: str) -> Callable[[str], bool]:
+        """Tells whether a key is `present` in this text."""
         edge = " " if self.spaced else ""
         whole = f"{edge}{self.key(text)}{edge}"
-        return [bool(key) and f"{edge}{key}{edge}" in whole for key in keys]
+        return lambda key: key != "" and f"{edge}{key}{edge}" in whole
+
+
+class _Memo(dict[str, str]):
+    """Of short strings. It is twice as fast as `lru_cache`, and begins anew when it is full."""
+
+    def __init__(self, compute: Callable[[str], str]) -> None:
+        self._compute = compute
+
+    def __missing__(self, text: str) -> str:
+        found = self._compute(text)
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        if len(text) < _LONGEST_REMEMBERED:
+            self[text] = found
+        return found
 
 
 @cache
-def _word_keys(mode: str, stemmer: str | None, lemmatizer: str, space: str) -> Callable[[str], str]:
-    @lru_cache(maxsize=_CACHED_WORDS)
+def _keys(stemmer: str | None, mode: str, spaced: bool, lemmatizer: str) -> Mapping[str, str]:
+    space, stemmer = " " if spaced else "", stemmer if mode == "stem" else None
+
     def word_key(word: str) -> str:
-        folded = _NOT_LETTERS.sub(" ", fold(word))
-        runs = _run_pattern(marks_for(folded)).findall(folded)
+        if word.isascii() and word.isalnum():
+            runs = [word.lower()]
+        else:
+            folded = _NOT_LETTERS.sub(" ", fold(word))
+            runs = _run_pattern(marks_for(folded)).findall(folded)
         if mode == "lemma":
             return space.join(lemma(lemmatizer, run) for run in runs)
-        return space.join(stem_words(stemmer if mode == "stem" else None, runs))
+        return space.join(stem_words(stemmer, runs))
 
-    return word_key
+    of_word = _Memo(word_key).__getitem__
+    return _Memo(lambda phrase: space.join(filter(None, map(of_word, phrase.split()))))
 
 
 @cache

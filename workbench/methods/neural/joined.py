@@ -1,7 +1,6 @@
 """The method `ranker+neural`, which joins the ranker with a head. docs/neural.md describes it."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Example, Parallel
+from workbench.methods.base import Example, Parallel, Trainer
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import (
     DEFAULT_ENCODER,
@@ -27,6 +26,7 @@ from workbench.methods.ranker.table import Table
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500
 _HEAD_WEIGHT = 0.6
+_MOST_TEXTS = 3_000  # that the head learns from
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,16 +68,22 @@ class RankerNeural(Ranker):
         states = self._encoder.token_states(table.phrases.tokens.text, _TOKENS_READ)
         return EncodedTable(*(getattr(table, each.name) for each in fields(table)), states=states)
 
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
         from workbench.methods.neural.head import Head, TrainingText
 
-        with_trees, random = super().fit(examples, seed), np.random.default_rng(seed)
-        texts = [
-            TrainingText.of(each.table, each.table.states, each.labels, random)
-            for each in examples
-            if isinstance(each.table, EncodedTable) and each.labels.any()
-        ]
-        return replace(with_trees, _head=Head.learn(texts, self._encoder.sample, seed))
+        trees, random = super().trainer(expected, seed), np.random.default_rng(seed)
+        texts: list[TrainingText] = []
+
+        def add(example: Example) -> None:
+            trees.add(example)
+            table, labels = example.table, example.labels
+            if isinstance(table, EncodedTable) and labels.any() and len(texts) < _MOST_TEXTS:
+                texts.append(TrainingText.of(table, table.states, labels, random))
+
+        return Trainer(
+            add,
+            lambda: replace(trees.finish(), _head=Head.learn(texts, self._encoder.sample, seed)),
+        )
 
     def dump_model(self) -> dict[str, Any]:
         return super().dump_model() | {"head": self._head and self._head.to_json()}

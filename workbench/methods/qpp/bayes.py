@@ -6,10 +6,12 @@ from math import log2
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.arrays import Bools, Floats, Ints, offsets, run_starts
 from workbench.errors import WorkbenchError
-from workbench.methods.base import Example
+
+MOST_ROWS = 10_000_000  # candidates to learn from
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,35 @@ class Bins:
         return np.array(self.log_odds)[_bins_of(values, self.cuts)]
 
 
+class Rows:
+    """Columns of the first documents' candidates, up to MOST_ROWS, without their texts."""
+
+    def __init__(self) -> None:
+        self._documents: list[tuple[NDArray[Any], ...]] = []
+        self._count = 0
+
+    def add(self, *columns: NDArray[Any]) -> None:
+        if self._count < MOST_ROWS:
+            self._documents.append(columns)
+            self._count += len(columns[0])
+
+    def joined(self) -> list[NDArray[Any]]:
+        """Each column for all documents. They are then no longer kept."""
+        documents, self._documents = self._documents, []
+        return [np.concatenate(each) for each in zip(*documents, strict=True)]
+
+
 @dataclass(frozen=True)
 class NaiveBayes:
     features: tuple[Bins, ...]
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> Self:
-        if not any(example.labels.any() for example in examples):
+    def learn(cls, values: Floats, labels: Bools) -> Self:
+        if not labels.any():
             raise WorkbenchError(
                 "No candidate in the training documents is a gold phrase, so there is nothing to "
                 "learn from. Train on more documents, or on gold that occurs in its texts."
             )
-        values = np.concatenate([example.table.values for example in examples])
-        labels = np.concatenate([example.labels for example in examples])
         return cls(tuple(Bins.learn(each, labels, mdl_cuts(each, labels)) for each in values.T))
 
     def scores(self, values: Floats) -> Floats:

@@ -4,16 +4,15 @@ The score is the log-odds Σ ln P(bin | keyphrase) / P(bin | other). The paper's
 no denominator, and would favour common bins.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
-from workbench.methods.base import Example, FeatureTable, Ranking, Supervised, ranking
+from workbench.methods.base import FeatureTable, Ranking, Supervised, Trainer, ranking
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
-from workbench.methods.qpp.bayes import NaiveBayes
+from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
 from workbench.text.phrases import Phrases
@@ -25,8 +24,12 @@ class BayesMethod(Supervised):
 
     _model: NaiveBayes | None = field(default=None, repr=False, kw_only=True)
 
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        return replace(self, _model=NaiveBayes.learn(examples))
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
+        rows = Rows()
+        return Trainer(
+            lambda example: rows.add(example.table.values, example.labels),
+            lambda: replace(self, _model=NaiveBayes.learn(*rows.joined())),
+        )
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return ranking(table, self._fitted.scores(table.values), explain)

@@ -5,26 +5,22 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Hashes, HashIndex, Ints, ranges
-from workbench.methods.ranker.pooling import Pooling
+from workbench.arrays import Bools, Floats, Hashes, HashIndex, Ints, ratio
+from workbench.methods.ranker.pooling import Occurrences, Pooling
 from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases
+from workbench.text.segments import Segments
 from workbench.text.tokens import Tokens
-from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
-_INSIDE, _FIRST, _LAST, _ALONE, _BEFORE, _AFTER, _DOCUMENTS = range(len(ROLES) + 1)
+INSIDE, FIRST, LAST, ALONE, BEFORE, AFTER, DOCUMENTS = range(len(ROLES) + 1)
 _ENDING_LETTERS = 3
-_SMOOTHING = 0.5
-_MIN_DOCUMENTS = 3
-_STEPS_PER_UNIT = 16  # values are quantised to one byte
 _DETAILS = (
     *("first_inside", "first_first", "first_documents", "last_inside", "last_last"),
     *("last_documents", "alone", "lowest", "highest", "edges"),
@@ -37,26 +33,44 @@ NAMES = (
 
 
 @dataclass(frozen=True, eq=False)
-class RoleCounts:
-    """How often one document's words and endings have each of ROLES, as shares of their counts."""
+class Lookups:
+    """All that a lexicon needs of some phrases: a small part of what their tokens hold."""
 
-    keys: Hashes
-    observed: Floats  # a row for each role
-    expected: Floats  # for each role, the mean over the words other than stop words
+    keys: Hashes  # see `lexicon_keys`
+    # These are columns of `keys`, as the arrays of a Pooling are tokens. -1 is beyond punctuation.
+    edges: Ints
+    words: Ints
+    neighbours: Ints
+    occurrences: Occurrences
+    lengths: Ints
+    documents: Segments  # of the phrases
+    # In a batch, the pairs of a document and a column of `keys` that it would have alone.
+    vocabularies: tuple[Ints, Ints] | None
 
     @classmethod
-    def of(cls, gold: Phrases, lang: str) -> Self:
-        tokens, starts, ends = gold.tokens, gold.places, gold.ends
-        roles = np.zeros((len(ROLES), len(tokens)))
-        roles[_INSIDE, ranges(starts, ends - starts + 1)] = 1
-        roles[_FIRST, starts] = roles[_LAST, ends] = roles[_ALONE, starts[starts == ends]] = 1
-        roles[_BEFORE, starts[tokens.breaks[starts] == Break.NONE] - 1] = 1
-        roles[_AFTER, ends[tokens.room[ends] > 1] + 1] = 1
-        keys, which = np.unique(_keys(tokens, lang)[:, tokens.types].ravel(), return_inverse=True)
-        observed = np.array([np.bincount(which, np.tile(role, 2)) for role in roles])
-        observed = observed / np.bincount(which)
-        words = np.unique(which[: len(tokens)][~tokens.is_stop])
-        return cls(keys, observed.astype(np.float32), observed[:, words].mean(1))
+    def of(cls, phrases: Phrases, lang: str) -> Self:
+        tokens, pooling = phrases.tokens, Pooling(phrases)
+        types = np.concatenate((tokens.types, (-1,)), dtype=np.int32)
+        return cls(
+            lexicon_keys(tokens, lang),
+            types.take(pooling.edges),
+            types.take(pooling.words),
+            types.take(pooling.neighbours),
+            pooling.occurrences,
+            phrases.lengths,
+            phrases.documents,
+            _vocabularies(tokens) if tokens.batch else None,
+        )
+
+    def shares(self, flags: Bools) -> Floats | float:
+        """For each phrase, the share of its document's own columns that are flagged."""
+        if self.vocabularies is None:
+            return np.count_nonzero(flags) / len(flags)
+        (owners, types), size = self.vocabularies, len(self.documents)
+        shares = ratio(
+            np.bincount(owners, flags.take(types), size), np.bincount(owners, None, size)
+        )
+        return self.documents.spread(shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,30 +82,29 @@ class Lexicon:
     def empty(cls) -> Self:
         return cls(np.zeros(0, np.uint64), np.zeros((0, len(ROLES) + 1), np.int8))
 
-    def columns(self, phrases: Phrases, lang: str) -> Floats:
+    def columns(self, lookups: Lookups) -> Floats:
         """The phrases' lexicon features, with a row for each of NAMES."""
-        tokens, pooling = phrases.tokens, Pooling(phrases)
-        places = self._index.find(_keys(tokens, lang))
+        columns = np.zeros((len(NAMES), len(lookups.lengths)), np.float32)
+        places = self._index.find(lookups.keys)
         if not (known := places >= 0).any():
-            return np.zeros((len(NAMES), len(phrases)), np.float32)
-        # By role, kind and token. A last token of zeros stands beyond punctuation.
-        by_type = self._padded.take(places, 0).transpose(2, 0, 1).astype(np.float32, order="C")
-        values = np.zeros((*by_type.shape[:2], len(tokens) + 1), np.float32)
-        values[..., :-1] = by_type.take(tokens.types, 2)
-        first = values.take((_INSIDE, _FIRST, _DOCUMENTS), 0).take(phrases.firsts, 2)
-        last = values.take((_INSIDE, _LAST, _DOCUMENTS, _ALONE), 0).take(phrases.lasts, 2)
-        last[-1] *= phrases.lengths == 1
-        inside, (before, after) = values[_INSIDE].take(pooling.words, 1), pooling.neighbours
+            return columns
+        # By role, kind and spelling. A last one of zeros stands beyond punctuation.
+        places = np.concatenate((places, ((-1,), (-1,))), 1)
+        values = self._padded.take(places, 0).transpose(2, 0, 1).astype(np.float32, order="C")
+        (firsts, lasts), (before, after) = lookups.edges, lookups.neighbours
+        first = values.take((INSIDE, FIRST, DOCUMENTS), 0).take(firsts, 2)
+        last = values.take((INSIDE, LAST, DOCUMENTS, ALONE), 0).take(lasts, 2)
+        last[-1] *= lookups.lengths == 1
+        inside = values[INSIDE].take(lookups.words, 1)
         rows = (
             first,
             last,
             (inside.min(1), inside.max(1), first[1] + last[1]),
-            pooling.mean_at(values.take((_BEFORE, _INSIDE), 0), before),
-            pooling.mean_at(values.take((_AFTER, _INSIDE), 0), after),
+            lookups.occurrences.mean_at(values.take((BEFORE, INSIDE), 0), before),
+            lookups.occurrences.mean_at(values.take((AFTER, INSIDE), 0), after),
         )
-        columns = np.empty((len(NAMES), len(phrases)), np.float32)
-        np.concatenate(rows, out=columns[:-1].reshape(-1, 2, len(phrases)))
-        columns[-1] = phrases.documents.spread(_shares_of_spellings(tokens, known[1]) > 0.5)
+        np.concatenate(rows, out=columns[:-1].reshape(-1, *inside.shape[::2]))
+        columns[-1] = lookups.shares(known[1]) > 0.5
         return columns
 
     def __reduce__(self) -> tuple[type[Self], tuple[Hashes, Ints]]:
@@ -117,54 +130,22 @@ class Lexicon:
         return cls(keys, values.reshape(len(keys), len(ROLES) + 1))
 
 
-class LexiconBuilder:
-    """Holds the counts of all training documents, and builds the lexicon of any subset."""
-
-    def __init__(self, counts: Sequence[RoleCounts], langs: Sequence[str]) -> None:
-        keys = np.concatenate([each.keys for each in counts])
-        self._keys, self._which = np.unique(keys, return_inverse=True)
-        self._sizes = [len(each.keys) for each in counts]
-        self._observed = np.concatenate([each.observed for each in counts], 1)
-        self._expected = np.array([each.expected for each in counts])
-        self._langs = np.unique(langs, return_inverse=True)[1]
-
-    def build(self, documents: Bools) -> Lexicon:
-        entries = documents.repeat(self._sizes)
-        which, size = self._which[entries], len(self._keys)
-        docs = np.arange(len(documents)).repeat(self._sizes)[entries]
-        kept = np.bincount(which, minlength=size) >= _MIN_DOCUMENTS
-
-        def total(weights: Floats) -> Floats:
-            return np.asarray(np.bincount(which, weights, size)[kept])
-
-        columns = [
-            np.log((total(observed[entries]) + _SMOOTHING) / (total(expected[docs]) + _SMOOTHING))
-            for observed, expected in zip(self._observed, self._expected.T, strict=True)
-        ]
-        in_language = np.bincount(self._langs, documents)[self._langs]
-        columns.append(np.log1p(total(200 / in_language[docs])))
-        steps = np.rint(np.column_stack(columns) * _STEPS_PER_UNIT).clip(-127, 127)
-        return Lexicon(self._keys[kept], steps.astype(np.int8))
-
-
-def _keys(tokens: Tokens, lang: str) -> Hashes:
+def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
     endings = hash_strings([f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms])
     hashes = np.array((tokens.vocabulary.stem_hashes, endings))
     return extend_hashes(hash_strings([lang.split("-")[0]]), hashes)
 
 
-def _shares_of_spellings(tokens: Tokens, flags: Bools) -> Floats:
-    """For each document, the share of the entries in its own vocabulary that are flagged."""
-    if not tokens.batch:
-        return np.array((np.count_nonzero(flags) / len(flags),))
-    documents = tokens.documents
-    counted, flagged = np.zeros((2, len(documents)))
-    readings: list[tuple[Ints, Bools | bool]] = [(tokens.types, True)]
-    if (first_types := tokens.first_types) is not None:
-        readings = [(first_types, True), (tokens.types, tokens.types != first_types)]
-    for types, is_new in readings:
-        is_first = is_new & (documents.first_alike(types, len(flags)) == np.arange(len(types)))
-        counted += documents.sums(is_first)
-        flagged += documents.sums(is_first & flags.take(types))
-    return np.asarray(flagged / np.maximum(counted, 1))
+def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:
+    """A document keeps the entry of a stop word that has become a name, beside the new one."""
+    documents, places = tokens.documents, np.arange(len(tokens))
+
+    def firsts(types: Ints) -> Bools:
+        return np.asarray(documents.first_alike(types, len(tokens.keys)) == places)
+
+    given = tokens.types if tokens.first_types is None else tokens.first_types
+    own = firsts(given)
+    new = firsts(tokens.types) & (tokens.types != given)
+    owners = np.concatenate((documents.owners[own], documents.owners[new]))
+    return owners, np.concatenate((given[own], tokens.types[new]))

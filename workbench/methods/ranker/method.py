@@ -10,12 +10,11 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.base import (
     ByScore,
-    Example,
     FeatureTable,
     Ranking,
     Rankings,
     Supervised,
-    document_fingerprints,
+    Trainer,
 )
 from workbench.methods.document import Document, Need, Resources
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
@@ -24,8 +23,6 @@ from workbench.methods.ranker.prior import general_parts
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
 
-_NEGATIVES_IN_ALL = 60_000
-_NEGATIVES_RANGE = (20, 300)  # for one document
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
 
@@ -62,25 +59,14 @@ class Ranker(Supervised):
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs, self._model.format if self._model else FORMAT)
 
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
+        from workbench.methods.ranker.training import RankerTraining
 
-        random = np.random.default_rng(seed)
-        negatives = int(np.clip(_NEGATIVES_IN_ALL / max(len(examples), 1), *_NEGATIVES_RANGE))
-        documents = [
-            TrainingDocument.of(_own(each.table), each.labels, negatives, random)
-            for each in examples
-            if each.labels.any()
-        ]
-        tables = (_own(each.table) for each in examples)
-        seen = [
-            each
-            for table in tables
-            for each in document_fingerprints(
-                table.lang, table.title, table.phrases.tokens.source.original
-            )
-        ]
-        return replace(self, _model=learn([TrainingSet(documents, seen)], seed, self.lexicon))
+        training = RankerTraining(expected, seed, self.lexicon)
+        return Trainer(
+            lambda example: training.add(_own(example.table), example.labels),
+            lambda: replace(self, _model=training.model()),
+        )
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return self._rankings(_own(table), explain).separately()[0]

@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.methods.base import document_fingerprints
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
-from workbench.methods.ranker.lexicon import Lexicon
+from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.register import LengthGuess
 from workbench.methods.ranker.table import Table
@@ -59,7 +59,7 @@ class Model:
 
     def inputs(self, table: Table) -> Floats:
         """A row for each of `names`."""
-        available = input_names(table)
+        available = input_names(table.names)
         if available != self.names and (lacking := [n for n in self.names if n not in available]):
             raise WorkbenchError(
                 f"The model needs the feature {lacking[0]}, which this method lacks. "
@@ -67,7 +67,9 @@ class Model:
             )
         shares = self.lengths.several_words(table.register) if self.lengths else None
         share = 0 if shares is None else table.phrases.documents.spread(shares)
-        values = inputs(table, self.lexicon, False, share)
+        values = inputs(
+            table.values, self.lexicon, Lookups.of(table.phrases, table.lang), False, share
+        )
         if available == self.names:
             return values
         return values.take(list(map(available.index, self.names)), 0)
@@ -117,12 +119,14 @@ def _shipped_sketch() -> ShingleIndex:
     return ShingleIndex.load_coarse(SHIPPED_SKETCH_FILE)
 
 
-def input_names(table: Table) -> tuple[str, ...]:
-    return (*table.names, *lexicon.NAMES, LINKS, SEVERAL_WORDS)
+def input_names(features: tuple[str, ...]) -> tuple[str, ...]:
+    return (*features, *lexicon.NAMES, LINKS, SEVERAL_WORDS)
 
 
-def inputs(table: Table, known: Lexicon, links: bool, several_words: Floats | float) -> Floats:
-    """A row for each of `input_names`."""
-    source = np.empty((2, len(table.phrases)), np.float32)
+def inputs(
+    values: Floats, known: Lexicon, lookups: Lookups, links: bool, several_words: Floats | float
+) -> Floats:
+    """A row for each of `input_names`. `values` are a table's."""
+    source = np.empty((2, len(values)), np.float32)
     source[0], source[1] = links, several_words
-    return np.concatenate((table.values.T, known.columns(table.phrases, table.lang), source))
+    return np.concatenate((values.T, known.columns(lookups), source))

@@ -5,10 +5,47 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, offsets
 from workbench.text.phrases import Phrases
 
 _FEWEST_TO_SET_APART = 1000  # phrases. For fewer, the calls cost more than they save
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """Phrase i has `counts[i]` of them, from `starts[i]` on."""
+
+    starts: Ints
+    counts: Ints
+
+    def mean(self, by_occurrence: Floats) -> Floats:
+        """For each phrase, the mean over its occurrences."""
+        if len(self.counts) < _FEWEST_TO_SET_APART:
+            return self._means(by_occurrence)
+        rows, places, repeated = self._repeated
+        means = by_occurrence.take(self.starts, -1)
+        means[..., rows] = repeated._means(by_occurrence.take(places, -1))
+        return means
+
+    def mean_at(self, table: Floats, columns: Ints) -> Floats:
+        """The same, where each occurrence has a column of the table. It has 32 bits."""
+        if len(self.counts) < _FEWEST_TO_SET_APART:
+            return self._means(table.take(columns, -1)).astype(np.float32)
+        rows, places, repeated = self._repeated
+        means = table.astype(np.float32, copy=False).take(columns.take(self.starts, -1), -1)
+        means[..., rows] = repeated._means(table.take(columns.take(places, -1), -1))
+        return means
+
+    def _means(self, by_occurrence: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(by_occurrence, self.starts, -1) / self.counts)
+
+    @cached_property
+    def _repeated(self) -> tuple[Ints, Ints, "Occurrences"]:
+        """Most phrases occur once, and need no mean. The others, and where theirs are among all."""
+        is_repeated = self.counts > 1
+        counts = self.counts[is_repeated]
+        places = is_repeated.repeat(self.counts).nonzero()[0]
+        return is_repeated.nonzero()[0], places, Occurrences(offsets(counts)[:-1], counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +53,10 @@ class Pooling:
     """Sums and means over the phrases' tokens. A matrix has a row for each feature."""
 
     phrases: Phrases
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        return Occurrences(self.phrases.bounds[:-1], self.phrases.counts)
 
     @cached_property
     def edges(self) -> Ints:
@@ -48,43 +89,12 @@ class Pooling:
         return np.asarray(sums.take(firsts + phrases.lengths, -1) - sums.take(firsts, -1))
 
     def mean(self, by_occurrence: Floats) -> Floats:
-        """The mean over each phrase's occurrences."""
-        phrases = self.phrases
-        if len(phrases) < _FEWEST_TO_SET_APART:
-            return _means(by_occurrence, phrases.bounds, phrases.counts)
-        rows, occurrences, repeated = self._repeated
-        means = by_occurrence.take(phrases.bounds[:-1], -1)
-        means[..., rows] = _means(
-            by_occurrence.take(occurrences, -1), repeated.bounds, repeated.counts
-        )
-        return means
+        return self.occurrences.mean(by_occurrence)
 
     def mean_at(self, by_token: Floats, places: Ints) -> Floats:
-        """The mean of the tokens' values, where `places` has a token for each occurrence.
-
-        The result has 32 bits, as all features have in the end.
-        """
-        phrases = self.phrases
-        if len(phrases) < _FEWEST_TO_SET_APART:
-            return self.mean(by_token.take(places, -1)).astype(np.float32)
-        rows, occurrences, repeated = self._repeated
-        means = by_token.astype(np.float32).take(places.take(phrases.bounds[:-1], -1), -1)
-        values = by_token.take(places.take(occurrences, -1), -1)
-        means[..., rows] = _means(values, repeated.bounds, repeated.counts)
-        return means
+        return self.occurrences.mean_at(by_token, places)
 
     def around(self, by_token: Floats, missing: float) -> Floats:
         """By feature, the means over the tokens before and after. Punctuation gives `missing`."""
         padding = np.full((len(by_token), 1), missing, by_token.dtype)
         return self.mean_at(np.concatenate((by_token, padding), 1), self.neighbours)
-
-    @cached_property
-    def _repeated(self) -> tuple[Ints, Ints, Phrases]:
-        """Most phrases occur once, and need no mean. The others' rows, occurrences and selves."""
-        counts = self.phrases.counts
-        rows = (counts > 1).nonzero()[0]
-        return rows, (counts > 1).repeat(counts).nonzero()[0], self.phrases.select(rows)
-
-
-def _means(by_occurrence: Floats, bounds: Ints, counts: Ints) -> Floats:
-    return np.asarray(np.add.reduceat(by_occurrence, bounds[:-1], -1) / counts)

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
+from workbench.methods.base import document_fingerprints
 from workbench.methods.ranker.boosting import as_forest, boost
-from workbench.methods.ranker.lexicon import Lexicon, LexiconBuilder, RoleCounts
+from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
-from workbench.methods.ranker.register import LengthGuess
+from workbench.methods.ranker.register import LengthGuess, Register
+from workbench.methods.ranker.role_counts import LexiconBuilder, RoleCounts, RoleTotals
 from workbench.methods.ranker.table import Table
 
+MOST_DOCUMENTS = 20_000  # that the trees learn from
+_NEGATIVES_IN_ALL = 60_000
+_NEGATIVES_RANGE = (20, 300)  # for one document
 _FOLDS = 5
 _NO_LEXICON_SHARE = 0.25
 _SETS_TO_GUESS_LENGTHS = 5
@@ -23,17 +29,34 @@ _MAX_ROWS = 5_000  # of a document. LightGBM takes no more than 10,000
 
 @dataclass(frozen=True, eq=False)
 class TrainingDocument:
-    """A document's gold candidates, and a sample of the others as negatives."""
+    """A document's gold candidates, and a sample of the others as negatives. It keeps no text."""
 
-    table: Table
+    lang: str
+    names: tuple[str, ...]
+    values: Floats
     labels: Bools
+    lookups: Lookups
+    register: Register
     role_counts: RoleCounts
 
     @classmethod
     def of(cls, table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Self:
         rows = sampled_rows(table, labels, negatives, random)
-        role_counts = RoleCounts.of(table.phrases.select(labels), table.lang)
-        return cls(table.select(rows), labels[rows], role_counts)
+        return cls(
+            table.lang,
+            _shared(table.names),
+            table.values[rows],
+            labels[rows],
+            Lookups.of(table.phrases.select(rows), table.lang),
+            table.register,
+            RoleCounts.of(table.phrases.select(labels), table.lang),
+        )
+
+
+@cache
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy for all documents. Those that come from a worker each bring their own."""
+    return names
 
 
 def sampled_rows(table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Ints:
@@ -56,44 +79,84 @@ class TrainingSet:
     @property
     def several_words(self) -> float:
         """The share of a document's keyphrases that have several words, as a mean."""
-        shares = [(e.table.phrases.lengths[e.labels] > 1).mean() for e in self.documents]
+        shares = [(e.lookups.lengths[e.labels] > 1).mean() for e in self.documents]
         return float(np.mean(shares or 0))
 
 
-def learn(sets: Sequence[TrainingSet], seed: int, with_lexicon: bool = True) -> Model:
+class RankerTraining:
+    """Takes documents as they come. Past MOST_DOCUMENTS, they only add to the lexicon."""
+
+    def __init__(self, expected: int, seed: int, with_lexicon: bool) -> None:
+        self._seed, self._with_lexicon, self._random = (
+            seed,
+            with_lexicon,
+            np.random.default_rng(seed),
+        )
+        self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
+        self._documents: list[TrainingDocument] = []
+        self._further = RoleTotals()
+        self._seen: list[str] = []
+
+    def add(self, table: Table, labels: Bools) -> None:
+        text = table.phrases.tokens.source.original
+        self._seen += document_fingerprints(table.lang, table.title, text)
+        if not labels.any():
+            return
+        if len(self._documents) < MOST_DOCUMENTS:
+            self._documents.append(
+                TrainingDocument.of(table, labels, self._negatives, self._random)
+            )
+        elif self._with_lexicon:
+            self._further.add(RoleCounts.of(table.phrases.select(labels), table.lang), table.lang)
+
+    def model(self) -> Model:
+        sets = [TrainingSet(self._documents, self._seen)]
+        return learn(sets, self._seed, self._with_lexicon, self._further)
+
+
+def learn(
+    sets: Sequence[TrainingSet],
+    seed: int,
+    with_lexicon: bool = True,
+    further: RoleTotals | None = None,
+) -> Model:
     documents = [document for each in sets for document in each.documents]
     if not documents:
         raise WorkbenchError("The ranker has nothing to learn from: no candidate is a gold phrase.")
     counts = [len(each.documents) for each in sets]
     links = np.repeat([each.links for each in sets], counts)
     role_counts = [each.role_counts for each in documents]
-    builder = LexiconBuilder(role_counts, [each.table.lang for each in documents])
+    builder = LexiconBuilder(
+        role_counts, [each.lang for each in documents], further or RoleTotals()
+    )
     in_lexicon = ~links & with_lexicon
     set_ids = np.arange(len(sets)).repeat(counts)
     lexicons = _lexicons(builder, in_lexicon, set_ids, np.random.default_rng(seed))
 
     guesses_lengths = sum(not each.links for each in sets) >= _SETS_TO_GUESS_LENGTHS
     shares = np.repeat([each.several_words if guesses_lengths else 0.0 for each in sets], counts)
-    parts = zip(documents, lexicons, links, shares, strict=True)
-    values = np.concatenate(
-        [inputs(e.table, known, link, share).T for e, known, link, share in parts]
-    )
     labels = np.concatenate([each.labels for each in documents])
     sizes = np.array([len(each.labels) for each in documents])
     weights: Floats = np.repeat([each.weight for each in sets], counts).repeat(sizes)
-    names = input_names(documents[0].table)
+    names = input_names(documents[0].names)
+    values = np.empty((len(labels), len(names)), np.float32)
+    parts = np.split(values, sizes.cumsum()[:-1])
+    for part, each, known, link, share in zip(
+        parts, documents, lexicons, links, shares, strict=True
+    ):
+        part[:] = inputs(each.values, known, each.lookups, link, share).T
     forest = as_forest(boost(values, names, labels, weights / weights.mean(), sizes, seed))
 
-    langs = {each.table.lang for each, link in zip(documents, links, strict=True) if not link}
+    langs = {each.lang for each, link in zip(documents, links, strict=True) if not link}
     gold_counts = np.repeat([each.labels.sum() for each in documents], sizes)
-    multiword = np.concatenate([each.table.phrases.lengths > 1 for each in documents])
+    multiword = np.concatenate([each.lookups.lengths > 1 for each in documents])
     share = round(float(np.average(multiword[labels], weights=(weights / gold_counts)[labels])), 4)
     prior = Prior(tuple(sorted(langs)), share)
     seen = " ".join(sorted({fingerprint for each in sets for fingerprint in each.fingerprints}))
     model = Model(names, forest, builder.build(in_lexicon), prior, seen)
     if not guesses_lengths:
         return model
-    registers = [each.table.register for each in documents]
+    registers = [each.register for each in documents]
     equal_sets = ~links / np.repeat(counts, counts)
     return replace(model, lengths=LengthGuess.fit(registers, shares, equal_sets))
 

@@ -1,0 +1,77 @@
+"""Training and scoring on sets of real size, made of generated abstracts."""
+
+import json
+import random
+from collections.abc import Iterable
+from itertools import islice, pairwise
+from pathlib import Path
+
+from benchmarks import commands
+from benchmarks.harness import Cost, scratch
+
+_WORDS, _GOLD, _RANKED = 150, 6, 30
+_SHORTEST_WORD = 5
+
+
+def _phrases(text: str, count: int, seed: object) -> list[str]:
+    """Long words and pairs of them. The earlier ones are likelier, so that lists overlap."""
+    words = [
+        word if word.isalpha() and len(word) >= _SHORTEST_WORD else "" for word in text.split()
+    ]
+    pairs = [f"{one} {other}" for one, other in pairwise(words) if one and other]
+    draw = random.Random(str(seed)).random
+    places = {each: text.index(each.split()[0]) for each in [*pairs, *filter(None, words)]}
+    return sorted(places, key=lambda each: places[each] * draw())[:count]
+
+
+def _write(path: Path, records: Iterable[dict[str, object]]) -> Path:
+    with path.open("w") as file:
+        file.writelines(f"{json.dumps(each)}\n" for each in records)
+    return path
+
+
+def abstracts(count: int) -> list[str]:
+    return list(islice(commands.short_texts(_WORDS), count))
+
+
+def workspace_with_gold(texts: list[str], release: bool = False) -> Path:
+    home = scratch()
+    records = (
+        {"id": f"d{number}", "text": text, "keyphrases": _phrases(text, _GOLD, number)}
+        for number, text in enumerate(texts)
+    )
+    importing = (
+        "gold",
+        "import",
+        _write(home / "gold.jsonl", records),
+        "-l",
+        "en",
+        "--name",
+        "set",
+    )
+    commands.workbench(*importing, "--home", home, release=release)
+    return home
+
+
+def training(home: Path, method: str, count: int) -> Cost:
+    command = ("train", "-l", "en", "-m", method, "--jobs", 1, "--home", home)
+    return commands.workbench(*command, units=count)[0]
+
+
+def write_runs(texts: list[str]) -> list[Path]:
+    folder = scratch()
+    return [
+        _write(
+            folder / f"{name}.jsonl",
+            (
+                {"id": f"d{number}", "keyphrases": _phrases(text, _RANKED, (name, number))}
+                for number, text in enumerate(texts)
+            ),
+        )
+        for name in "abc"
+    ]
+
+
+def scoring(home: Path, runs: list[Path], count: int, *options: str, release: bool = False) -> Cost:
+    command = ("score", *runs, "-l", "en", "--gold", "set", "--baseline", "a", "--home", home)
+    return commands.workbench(*command, *options, units=count, release=release)[0]
