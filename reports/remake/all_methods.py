@@ -21,7 +21,8 @@ METHODS = {
     "keybert": "keybert",
     "keybert (as it comes)": "keybert:candidates=own:max_words=1",
     "embedrank": "embedrank",
-    **{f"{name} *": name for name in ("kea", "indoc", "qpp", "indoc+qpp", "related", "ranker+qpp")},
+    **{f"{name} *": name for name in ("kea", "indoc", "qpp", "indoc+qpp", "related")},
+    **{f"{name} *": name for name in ("ranker", "ranker+qpp")},
 }
 TABLES = Path("reports/tables")
 
@@ -39,17 +40,19 @@ def prepare() -> None:
 
 
 def plot(means) -> None:
-    figure = Figure((8, 5.5), layout="constrained")
+    figure = Figure((8, 7), layout="constrained")
     axes = figure.subplots()
     axes.set(
         xscale="log", xlabel="CPU time for a page (ms)", ylabel="F1@10 (%), mean of 11 languages"
     )
     axes.scatter(means["ms"], means["F1@10"], zorder=2)
     for name, row in means.iterrows():
-        axes.annotate(
-            name, (row["ms"], row["F1@10"]), (5, 0), textcoords="offset points", va="center"
-        )
-    axes.margins(x=0.15)
+        is_beside = (means["ms"] / row["ms"]).between(1, 3, "neither")
+        is_blocked = (is_beside & ((means["F1@10"] - row["F1@10"]).abs() < 0.45)).any()
+        side = {"xytext": (-5, 0), "ha": "right"} if is_blocked else {"xytext": (5, 0)}
+        axes.annotate(name, row[["ms", "F1@10"]], textcoords="offset points", va="center", **side)
+    axes.margins(x=0.22)
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     with mpl.rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}):
         figure.savefig(TABLES / "all-methods.svg", metadata={"Date": None, "Creator": None})

@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.arrays import Bools, Floats, Hashes, Ints, offsets, ranges, ratio
+from workbench.arrays import Floats, Hashes, Ints, ratio
 from workbench.index.cache import cached
 from workbench.index.search import Index
+from workbench.methods.qpp.set_vectors import SetVectors
 from workbench.text.hashing import extend_hashes, hash_strings
 
 LAMBDA = 0.6
@@ -59,54 +60,20 @@ def measure_cohesion(index: Index, sets: Ints, phrases: Hashes, seed: int) -> Co
 def _measure(index: Index, sets: Ints, phrases: list[int], seed: int) -> Floats:
     result = np.empty((len(sets), _COLUMNS))
     sizes = np.count_nonzero(sets >= 0, axis=1)
-    vectors = _Vectors(index)
     for size in np.unique(sizes).tolist():
         rows = (sizes == size).nonzero()[0]
         for batch in np.array_split(rows, len(rows) // _SETS_AT_ONCE + 1):
             draws = [
                 (sets[row, -size:], np.random.default_rng([seed, phrases[row]])) for row in batch
             ]
-            result[batch] = _measure_same_size(vectors, size, draws)
+            result[batch] = _measure_same_size(index, size, draws)
     return result
 
 
-class _Vectors:
-    """Builds a dense matrix of a few articles' term vectors, over just their terms."""
-
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        self._slots = np.empty(len(index.columns["vocabulary"]), np.intp)
-
-    def dense(self, articles: Ints) -> tuple[Floats, Ints, Ints, Ints]:
-        """The count matrix, each column's term, each entry's column, and the articles' bounds."""
-        begins, ends = self.index.vector_bounds[articles], self.index.vector_bounds[articles + 1]
-        pieces = list(map(slice, begins.tolist(), ends.tolist()))
-        terms = np.concatenate(
-            list(map(self.index.columns["vector_terms"].__getitem__, pieces)), dtype=np.intp
-        )
-        counts = np.concatenate(list(map(self.index.columns["vector_counts"].__getitem__, pieces)))
-        # Finds the distinct terms without a sort: only one entry of each term stays in its slot.
-        entries = np.arange(len(terms))
-        self._slots[terms] = entries
-        distinct = terms.compress(self._slots.take(terms) == entries)
-        self._slots[distinct] = entries[: len(distinct)]
-        columns = self._slots.take(terms)
-        matrix = np.zeros(len(articles) * len(distinct), np.float32)
-        rows = np.arange(len(articles)) * len(distinct)
-        matrix[rows.repeat(ends - begins) + columns] = counts
-        return (
-            matrix.reshape(len(articles), len(distinct)),
-            distinct,
-            columns,
-            offsets(ends - begins),
-        )
-
-
 def _measure_same_size(
-    vectors: _Vectors, size: int, draws: list[tuple[Ints, np.random.Generator]]
+    index: Index, size: int, draws: list[tuple[Ints, np.random.Generator]]
 ) -> Floats:
-    index = vectors.index
-    tests = (size + 1) // 2
+    tests, diagonal = (size + 1) // 2, np.arange(size)
     grams = np.empty((len(draws), size, size))
     random_dots = np.empty((len(draws), tests, size))
     noise = np.empty((len(draws), size, size * NOISE_DRAWS), np.float32)
@@ -114,17 +81,16 @@ def _measure_same_size(
     inter_sim, cox_lewis, doc_perturb, clarity, sum_norm, mass = result.T
 
     for row, (articles, random) in enumerate(draws):
-        matrix, terms, columns, bounds = vectors.dense(articles)
-        shares = (LAMBDA / size / np.maximum(index.lengths[articles], 1)).astype(np.float32)
-        background = index.probabilities.take(terms)
-        model = shares @ matrix + (1 - LAMBDA) * background  # equations 9 and 10
-        clarity[row] = model @ np.log2(model / background)  # equation 11
-        mass[row] = model.sum()
-        idf = index.idfs.take(terms)
-        matrix *= idf
+        vectors = SetVectors.of(index, articles)
+        clarity[row], mass[row] = _clarity(vectors, index.lengths.take(articles))
+        matrix = vectors.shared
+        matrix *= vectors.idfs
         grams[row] = matrix @ matrix.T
+        alone = np.zeros(len(vectors.counts), np.float32)  # the weights that have no column
+        alone[vectors.alone] = vectors.counts.take(vectors.alone) * vectors.alone_idfs
+        grams[row, diagonal, diagonal] += [alone[part] @ alone[part] for part in vectors.parts]
         if size > 1:
-            random_dots[row] = _random_vectors(random, tests, idf > 0, columns, bounds) @ matrix.T
+            random_dots[row] = _random_dots(random, tests, vectors, matrix, alone)
             random.standard_normal(dtype=np.float32, out=noise[row])
 
     sum_norm[:] = np.sqrt(grams.sum(axis=(1, 2)))
@@ -138,21 +104,40 @@ def _measure_same_size(
     return result
 
 
-def _random_vectors(
-    random: np.random.Generator, count: int, has_weight: Bools, columns: Ints, bounds: Ints
+def _clarity(vectors: SetVectors, lengths: Ints) -> tuple[float, float]:
+    """Equations 9 to 11, and the mass of the set's model."""
+    shares = (LAMBDA / len(lengths) / np.maximum(lengths, 1)).astype(np.float32)
+    ends = vectors.alone.searchsorted([0, *(part.stop for part in vectors.parts)])
+    from_one = vectors.counts.take(vectors.alone) * shares.repeat(ends[1:] - ends[:-1])
+    background = np.concatenate((vectors.probabilities[1:], vectors.alone_probabilities))
+    model = np.concatenate(((shares @ vectors.shared)[1:], from_one)) + (1 - LAMBDA) * background
+    return model @ np.log2(model / background), model.sum()
+
+
+def _random_dots(
+    random: np.random.Generator, count: int, vectors: SetVectors, matrix: Floats, alone: Floats
 ) -> Floats:
-    """Unit vectors with uniform weights on the words of randomly chosen articles.
+    """The articles' products with unit vectors of uniform weights on a random article's words.
 
     The paper draws up to D's largest weight, a scale that no cosine depends on.
     """
-    chosen = (random.random(count) * (len(bounds) - 1)).astype(np.intp)
-    sizes = bounds[chosen + 1] - bounds[chosen]
-    used = columns.take(ranges(bounds[chosen], sizes))
-    weights = random.random(len(used), np.float32) * has_weight.take(used)
-    vectors = np.zeros((count, len(has_weight)), np.float32)
-    vectors.ravel()[(np.arange(count) * len(has_weight)).repeat(sizes) + used] = weights
-    norms = np.sqrt(np.vecdot(vectors, vectors))
-    return np.asarray(vectors / np.maximum(norms, 1e-30)[:, None])
+    chosen = (random.random(count) * len(vectors.parts)).astype(np.intp).tolist()
+    # A word that every article of the index has gets no weight.
+    has_weight = None
+    if not (vectors.idfs[1:].all() and vectors.alone_idfs.all()):
+        has_weight = (vectors.idfs.take(vectors.columns) > 0) | (alone > 0)
+    drawn, own, squares = np.zeros((count, matrix.shape[1]), np.float32), [], []
+    for row, article in zip(drawn, chosen, strict=True):
+        part = vectors.parts[article]
+        weights = random.random(part.stop - part.start, np.float32)
+        if has_weight is not None:
+            weights *= has_weight[part]
+        row[vectors.columns[part]] = weights
+        own.append(weights @ alone[part])
+        squares.append(weights @ weights)
+    dots = drawn @ matrix.T
+    dots[np.arange(count), chosen] += own
+    return np.asarray(dots / np.maximum(np.sqrt(squares), 1e-30)[:, None])
 
 
 def _cox_lewis(others: Floats, random_cosines: Floats) -> Floats:

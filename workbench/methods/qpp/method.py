@@ -15,6 +15,7 @@ from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
+from workbench.methods.qpp.shortlist import most_promising
 from workbench.text.phrases import Phrases
 
 
@@ -58,6 +59,7 @@ class InDocQpp(BayesMethod):
     sampling: Sampling = "ranked"
     only: str = ""
     without: str = ""
+    shortlist: int = 0  # if not 0, only so many candidates go to the index
 
     def __post_init__(self) -> None:
         for feature in (self.only, self.without):
@@ -72,7 +74,14 @@ class InDocQpp(BayesMethod):
         return tuple(name for name in names if name != self.without)
 
     def _candidates(self, document: Document) -> Phrases:
-        return candidates_of(document, self.candidates, self.needs)
+        phrases, index = (
+            candidates_of(document, self.candidates, self.needs),
+            document.resources.index,
+        )
+        if not self.shortlist:
+            return phrases
+        key = ("shortlist", phrases, self.shortlist)
+        return document.once(key, lambda: most_promising(phrases, index, self.shortlist))
 
     def describe(self, document: Document) -> FeatureTable:
         phrases = self._candidates(document)
