@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from benchmarks import builds, commands, embeddings, extraction, qpp
+from benchmarks import builds, commands, embeddings, extraction, large_sets, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
-from benchmarks.harness import SCRATCH, Cost, measure
+from benchmarks.harness import SCRATCH, Cost, fastest, measure
 
 Row = tuple[str, ...]
 HEADER = ("Work", "Peer", "Size", "Ours", "Peer's", "Ratio", "MB", "Peer's MB", "Time at 10 ×")
@@ -48,14 +48,37 @@ def _alone(work: str, unit: str, cost: Cost, growth: str = "") -> Row:
 
 
 def extract() -> Iterator[Row]:
-    sizes = (50_000, 500_000)
-    yake = [measure(extraction.yake, words) for words in sizes]
-    rake = [measure(extraction.rake, words) for words in sizes]
-    for method in ("likey", "tfidf+p", "ranker"):
-        ours = [measure(extraction.ours, method, words) for words in sizes]
-        yield from _rows(f"`{method}`", "YAKE", "words", ours, yake)
-        if method != "ranker":
-            yield from _rows(f"`{method}`", "rake-nltk", "words", ours, rake)
+    for length in extraction.LENGTHS:
+        pieces = {name: (extraction.ours, name, length) for name in ("likey", "ranker")}
+        pieces |= {"YAKE": (extraction.yake, length), "rake-nltk": (extraction.rake, length)}
+        pairs = [("likey", "rake-nltk"), ("ranker", "YAKE")]
+        if length == "abstracts":
+            pieces["extract"] = (extraction.single_calls, length)
+            pairs.append(("extract", "YAKE"))
+        costs = fastest(pieces)
+        for own, peer in pairs:
+            work = (
+                "`ranker`, a call for each abstract" if own == "extract" else f"`{own}`, {length}"
+            )
+            yield from _rows(work, peer, "words", [costs[own]], [costs[peer]])
+
+
+def training() -> Iterator[Row]:
+    texts = large_sets.abstracts(100_000)
+    homes = {count: large_sets.workspace_with_gold(texts[:count]) for count in (10_000, 100_000)}
+    for method in ("ranker", "kea"):
+        small, large = (large_sets.training(home, method, count) for count, home in homes.items())
+        yield _alone(f"`train -m {method}`", "abstracts", small)
+        yield _alone("", "abstracts", large, f"{large.cpu / small.cpu:.1f} ×")
+
+
+def scoring() -> Iterator[Row]:
+    texts = large_sets.abstracts(20_000)
+    home, runs = large_sets.workspace_with_gold(texts), large_sets.write_runs(texts)
+    ours, peer = ([large_sets.scoring(home, runs, len(texts), release=e)] for e in (False, True))
+    yield from _rows("`score`, three runs", "version 0.1", "documents", ours, peer)
+    page = large_sets.scoring(home, runs, len(texts), "--format", "html")
+    yield _alone("`score --format html`", "documents", page)
 
 
 def keybert() -> Iterator[Row]:
@@ -71,17 +94,14 @@ def features() -> Iterator[Row]:
 
 def large_index() -> Iterator[Row]:
     qpp.build_indexes(large=True)
-    costs: dict[tuple[str, bool], list[Cost]] = {}
-    for count in (1, 10):
-        for index in ("default", "large"):
-            for warm in (False, True):
-                costs.setdefault((index, warm), []).append(measure(qpp.ours, count, index, warm))
-    for warm, peer_warm in ((False, False), (True, False), (True, True)):
-        work = f"QPP, 30 × the index, {'warm' if warm else 'cold'}"
-        peer = f"1 × the index, {'warm' if peer_warm else 'cold'}"
-        yield from _rows(
-            work, peer, "candidates", costs["large", warm], costs["default", peer_warm]
-        )
+    peer = qpp.on_large_index("indoc+qpp", release=True)
+    for work, method, is_warm in (
+        ("`indoc+qpp`, large index, cold", "indoc+qpp", False),
+        ("the same, warm", "indoc+qpp", True),
+        ("`indoc+qpp:shortlist=200`, cold", "indoc+qpp:shortlist=200", False),
+    ):
+        ours = qpp.on_large_index(method, is_warm)
+        yield from _rows(work, "version 0.1, cold", "candidates", [ours], [peer])
 
 
 def reference() -> Iterator[Row]:
@@ -170,6 +190,8 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     for group in (
         extract,
         keybert,
+        training,
+        scoring,
         features,
         large_index,
         reference,

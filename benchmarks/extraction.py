@@ -1,34 +1,55 @@
 """From raw text to the top ten phrases."""
 
+import os
 import re
 from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
 
 from benchmarks.corpus import WORK, real_articles, up_to, word_count
 from benchmarks.harness import Work
 from workbench import Workbench
 from workbench.language import load_language
 
+LENGTHS = ("articles", "abstracts", "30 words")
+_WARM_UP = "Loading is not timed, e.g. of Dr. No. Loading is done."
 
-def _on_articles(extract: Callable[[str], object], words: int) -> Work:
-    texts = [article.text for article in up_to(words, real_articles())]
-    extract("Loading is not timed. Loading is done.")
+
+def texts_of(length: str) -> list[str]:
+    """Wikipedia's articles, Inspec's abstracts, or their openings."""
+    if length == "articles":
+        return [article.text for article in up_to(200_000, real_articles())]
+    files = sorted((Path(os.environ["DATA"]) / "benchmarks" / "inspec").glob("*.jsonl.xz"))
+    abstracts = (each.text for each in Workbench(WORK / "empty").read_texts(files, "en"))
+    if length == "abstracts":
+        return list(islice(abstracts, 1000))
+    return [" ".join(text.split()[:30]) for text in abstracts]
+
+
+def _one_by_one(extract: Callable[[str], object], length: str) -> Work:
+    texts = texts_of(length)
+    extract(_WARM_UP)
     return lambda: list(map(extract, texts)), word_count(texts)
 
 
-def ours(method: str, words: int) -> Work:
-    bench = Workbench(WORK / "empty")
-    texts = [article.text for article in up_to(words, real_articles())]
-    bench.extract("Loading is not timed. Loading is done.", "en", method)
+def ours(method: str, length: str) -> Work:
+    bench, texts = Workbench(WORK / "empty"), texts_of(length)
+    bench.extract(_WARM_UP, "en", method)
     return lambda: list(bench.extract_many(texts, "en", method, jobs=1)), word_count(texts)
 
 
-def yake(words: int) -> Work:
+def single_calls(length: str) -> Work:
+    bench = Workbench(WORK / "empty")
+    return _one_by_one(lambda text: bench.extract(text, "en"), length)
+
+
+def yake(length: str) -> Work:
     from yake import KeywordExtractor
 
-    return _on_articles(KeywordExtractor(lan="en", n=3, top=10).extract_keywords, words)
+    return _one_by_one(KeywordExtractor(lan="en", n=3, top=10).extract_keywords, length)
 
 
-def rake(words: int) -> Work:
+def rake(length: str) -> Work:
     """With regular expressions for its tokenizers, which are faster than NLTK's."""
     from rake_nltk import Rake
 
@@ -43,4 +64,4 @@ def rake(words: int) -> Work:
         extractor.extract_keywords_from_text(text)
         return extractor.get_ranked_phrases()[:10]
 
-    return _on_articles(extract, words)
+    return _one_by_one(extract, length)

@@ -2,12 +2,14 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
+from operator import attrgetter
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 from benchmarks.corpus import WORK
 
@@ -38,6 +40,12 @@ def scratch() -> Path:
 def measure(setup: Setup, *arguments: object) -> Cost:
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_measure, setup, *arguments).result()
+
+
+def fastest(pieces: Mapping[str, Sequence[Any]], rounds: int = 3) -> dict[str, Cost]:
+    """Each is a setup and its arguments. They take turns, since a machine's speed drifts."""
+    costs = [{name: measure(*each) for name, each in pieces.items()} for _ in range(rounds)]
+    return {name: min((each[name] for each in costs), key=attrgetter("cpu")) for name in pieces}
 
 
 def _measure(setup: Setup, *arguments: object) -> Cost:

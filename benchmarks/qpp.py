@@ -1,14 +1,17 @@
 """The nine QPP features: ours, and a plain version that asks Xapian for everything."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from benchmarks import commands
 from benchmarks.builds import ENGLISH, index_plain
 from benchmarks.corpus import WORK, generated_articles, real_articles
-from benchmarks.harness import Work
+from benchmarks.harness import Cost, Work
+from workbench import Workbench
 from workbench.build.index import store_index
 from workbench.index import cache
 from workbench.methods.document import Document, Need
@@ -16,7 +19,7 @@ from workbench.methods.registry import parse_method
 from workbench.runtime.workers import Workers
 from workbench.text.candidates import content_ngrams
 from workbench.wiki.article import Article
-from workbench.workspace import Choice, Workspace
+from workbench.workspace import Workspace
 
 WORKSPACE = Workspace(WORK)
 TIMES_LARGER = 30
@@ -35,26 +38,45 @@ def build_indexes(large: bool) -> None:
         aside.rename(_PLAIN_INDEX)
     if large and not WORKSPACE.index_slot("en", name="large").exists():
         articles = islice(generated_articles(), TIMES_LARGER * sum(1 for _ in real_articles()))
-        store_index(WORKSPACE, ENGLISH, articles, "generated", name="large", workers=Workers())
+        # The first release opens only an index with the rules of its own tokenizer.
+        english = replace(ENGLISH, tokenizer=ENGLISH.tokenizer.with_first_rules)
+        store_index(WORKSPACE, english, articles, "generated", name="large", workers=Workers())
 
 
 def _articles(count: int) -> list[Article]:
     return list(islice(real_articles(), 100, 100 + 40 * count, 40))
 
 
-def ours(count: int, index: str = "default", warm: bool = False) -> Work:
-    resources = WORKSPACE.resources(ENGLISH, Need.INDEX, Choice(index=index))
+def on_large_index(method: str, is_warm: bool = False, release: bool = False) -> Cost:
+    """The whole of `train`, which is nearly all features. The units are all candidates."""
+    articles = _articles(20)
+    records = [{"title": e.title, "text": e.text, "keyphrases": [e.title]} for e in articles]
+    Workbench(WORK).import_gold(records, "en", "articles", force=True)
+    for file in (
+        () if is_warm else WORKSPACE.index_slot("en", name="large").folder.glob("*/cache-*")
+    ):
+        file.unlink()
+    command = ("train", "-l", "en", "-m", method, "--index", "large", "--jobs", 1, "--force")
+    return commands.workbench(
+        *command, "--home", WORK, units=_candidates(articles), release=release
+    )[0]
+
+
+def _candidates(articles: list[Article]) -> int:
+    return sum(len(content_ngrams(ENGLISH.tokenizer.tokenize(each.text))) for each in articles)
+
+
+def ours(count: int) -> Work:
+    resources = WORKSPACE.resources(ENGLISH, Need.INDEX)
     method, articles = parse_method("indoc+qpp"), _articles(count)
     method.describe(Document("Loading is not timed.", resources))
-    if not warm:
-        (resources.index.stored.data / cache.FILE).unlink(missing_ok=True)
+    (resources.index.stored.data / cache.FILE).unlink(missing_ok=True)
 
     def work() -> None:
         for article in articles:
             method.describe(Document(article.text, resources, article.title))
 
-    sizes = (len(content_ngrams(ENGLISH.tokenizer.tokenize(each.text))) for each in articles)
-    return work, sum(sizes)
+    return work, _candidates(articles)
 
 
 def plain(count: int) -> Work:

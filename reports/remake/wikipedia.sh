@@ -6,3 +6,6 @@ run wikipedia --gold wiki -l en,pt,sv,es,de,fr --limit 100 --metrics P@60,R@60,F
 
 run wikipedia-ranker --gold wiki -l en,pt --limit 100 --metrics P@60,R@60,F1@10 \
     -m indoc+qpp,ranker:lexicon=false,ranker+qpp:lexicon=false,ranker+qpp --baseline indoc+qpp
+
+run wikipedia-shortlist --gold wiki -l en,pt,sv,es,de --limit 100 --metrics P@60,R@60,F1@10 \
+    -m indoc+qpp,indoc+qpp:shortlist=200 --baseline indoc+qpp

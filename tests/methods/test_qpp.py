@@ -43,6 +43,17 @@ def describe(home):
     return build_index
 
 
+def test_a_shortlist_has_the_most_promising_candidates_with_the_same_features(describe):
+    features = describe([f"{each}{PADDING}" for each in ("fjord ice", "ice", "ice sand", "sand")])
+    text = "The ice fjord, and the sand. The ice. Unknown."
+
+    every, listed = features(text), features(text, "indoc+qpp:shortlist=2")
+
+    # sand: 1.25 ln 2 / ln 10 = 0.38; ice fjord: 1.25 ln 4 / 2 / ln 6 = 0.48;
+    # ice: 1.5 ln(4/3) / ln 6 = 0.24; fjord: 0.25 ln 4 / ln 7 = 0.18; Unknown: 0.
+    assert listed == {phrase: every[phrase] for phrase in ("sand", "ice fjord")}
+
+
 @pytest.mark.parametrize(
     ("text", "excluded", "method"),
     [

@@ -1,0 +1,115 @@
+"""What sets of real size need: training that keeps little, and quick tests and pages."""
+
+import gc
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests import generated
+from workbench import Workbench
+from workbench.evaluation import runner
+from workbench.evaluation.statistics import intervals, p_values
+from workbench.methods import kea
+from workbench.methods.base import FeatureTable
+from workbench.methods.ranker import role_counts, training
+from workbench.render import page
+
+
+@pytest.fixture
+def bench():
+    records = [
+        {
+            "id": str(number),
+            "text": text,
+            "keyphrases": [w for w in text.split() if len(w) == 5][:4],
+        }
+        for number, text in enumerate(generated.texts(60))
+    ]
+    Workbench().import_gold(records, "en", "set")
+    return Workbench()
+
+
+def trained(bench, method, name):
+    (facts,) = bench.train("set", "en", method, name=name, jobs=1)
+    return json.loads(next(Path(facts["folder"]).glob("*/model.json")).read_text())
+
+
+@pytest.mark.parametrize("method", ["ranker", "kea"])
+def test_no_table_outlives_its_task(bench, monkeypatch, method):
+    alive, finish = [], runner.Fitting.model
+
+    def counting(fitting):
+        gc.collect()
+        alive.append(sum(isinstance(each, FeatureTable) for each in gc.get_objects()) - before)
+        return finish(fitting)
+
+    gc.collect()
+    before = sum(isinstance(each, FeatureTable) for each in gc.get_objects())
+    monkeypatch.setattr(runner.Fitting, "model", counting)
+    bench.train("set", "en", method, jobs=1)
+
+    assert alive == [0]
+
+
+def test_documents_beyond_the_trees_still_make_the_lexicon(bench, monkeypatch):
+    whole = trained(bench, "ranker", "whole")
+    monkeypatch.setattr(training, "MOST_DOCUMENTS", 20)
+    monkeypatch.setattr(role_counts, "_SUMMED_AT_ONCE", 1000)
+
+    bounded = trained(bench, "ranker", "bounded")
+
+    assert (bounded["lexicon"], bounded["seen"]) == (whole["lexicon"], whole["seen"])
+    assert bounded["trees"] != whole["trees"]
+
+
+def test_a_large_kea_forgets_only_the_phrases_of_one_document(bench, monkeypatch):
+    whole = trained(bench, "kea", "whole")
+    monkeypatch.setattr(kea, "_COUNTED_AT_ONCE", 500)
+    assert trained(bench, "kea", "piecemeal") == whole
+
+    monkeypatch.setattr(kea, "MOST_PHRASES", 100)
+    kept = trained(bench, "kea", "bounded")["frequencies"]
+
+    assert kept == [pair for pair in whole["frequencies"] if pair[1] > 1] != whole["frequencies"]
+
+
+def test_features_that_could_not_wait_are_made_again(bench, monkeypatch):
+    def phrases():
+        report = bench.evaluate("set", methods="kea", fresh=True, jobs=1)
+        return list(report.per_document()["keyphrases"])
+
+    kept = phrases()
+    monkeypatch.setattr(runner, "MOST_UNRANKED", 5000)
+
+    assert phrases() == kept
+    assert all(kept)
+
+
+@pytest.mark.parametrize("count", [2, 13, 14, 75])
+def test_p_values_and_intervals_are_scipys(count):
+    values = np.random.default_rng(count).integers(-3, 5, count) / 8
+
+    def size(sample, axis):
+        return abs(sample.sum(axis))
+
+    options = {"permutation_type": "samples", "alternative": "greater", "rng": 3}
+    expected = stats.permutation_test((values,), size, **options).pvalue
+    ends = stats.bootstrap((values,), np.mean, n_resamples=2000, method="percentile", rng=3)
+
+    assert p_values(values[:, None], 3) == pytest.approx([expected])
+    (found,) = intervals([values[:, None]], [np.arange(count)], 3)
+    assert tuple(found) == pytest.approx(ends.confidence_interval)
+
+
+def test_a_large_page_has_a_sample_of_the_documents_and_says_so(bench, monkeypatch):
+    report = bench.evaluate("set", methods="likey", jobs=1)
+    assert "random sample" not in report.to_html()
+    monkeypatch.setattr(page, "MOST_DOCUMENTS", 7)
+
+    html = report.to_html()
+
+    assert "a random sample: 7 of the 60 documents" in html
+    assert html.count('"runs":') == 7
