@@ -51,12 +51,17 @@ def test_a_folder_of_one_text_saved_in_many_ways(extract, tmp_path):
 
 def test_other_files_in_a_folder_are_named_and_the_rest_is_done(extract, tmp_path):
     (tmp_path / "a.pdf").write_bytes(b"%PDF-1.4 stream stream")
-    (tmp_path / "b.html").write_text("<!DOCTYPE html><div>Eis</div>")
+    (tmp_path / "b.xml").write_text('<?xml version="1.0"?><p>Eis</p>')
     (tmp_path / "c.csv").write_text("id,text\n1,Eis, Schnee\n2,Eis\n")
     (tmp_path / "d.jsonl").write_text("")
     found, messages = extract(tmp_path, status=2)
     assert list(found) == ["2"]
-    for cause in "a.pdf is a PDF", "b.html is an HTML", "c.csv, line 2", "d.jsonl holds no doc":
+    for cause in (
+        "a.pdf is a PDF",
+        "b.xml is an HTML or XML",
+        "c.csv, line 2",
+        "d.jsonl holds no doc",
+    ):
         assert cause in messages
 
 

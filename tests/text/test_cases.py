@@ -1,3 +1,5 @@
+import re
+
 """Small texts that break similar tools."""
 
 import os
@@ -5,8 +7,9 @@ import subprocess
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from workbench import Workbench, WorkbenchError
@@ -116,10 +119,12 @@ TOKENIZERS = [load_language(code).tokenizer for code in language_folders()]
 
 @given(st.sampled_from(TOKENIZERS), st.text() | st.text("lséÄ'’:n.-, \n\u00adΣά1"))
 def test_spans_cut_out_their_tokens_in_any_normal_form(tokenizer, text):
+    assume(not re.search("[-\u00ad] *\n", text))  # a word that is broken over lines is mended
+
     def keys(form):
         tokens = tokenizer.tokenize(form)
         found = [tokens.keys[kind] for kind in tokens.types]
-        spans = zip(tokens.starts, tokens.ends, strict=True)
+        spans = tokens.spans(*[np.arange(len(tokens))] * 2)
         assert tokenizer.keys([form[a:b] for a, b in spans]) == found
         return found
 

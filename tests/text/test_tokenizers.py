@@ -3,6 +3,7 @@ import unicodedata
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,7 +52,7 @@ def test_spans_cut_out_their_tokens_and_normal_forms_agree(kind, text):
     each = tokenizer(kind)
     tokens = each.tokenize(text)
     assert (tokens.starts < tokens.ends).all() and (tokens.ends[:-1] <= tokens.starts[1:]).all()
-    written = [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
+    written = [text[start:end] for start, end in tokens.spans(*[np.arange(len(tokens))] * 2)]
     assert each.keys([word.replace("ʼ", "'") for word in written]) == keys(each, text)
     composed, decomposed = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
     assert keys(each, composed) == keys(each, decomposed)
@@ -87,7 +88,7 @@ def test_inflected_forms_share_a_key(kind, lang, text):
 @pytest.mark.parametrize("text", ["हिन्दी भाषा", "مَدْرَسَة كبيرة", "שָׁלוֹם עולם", "แม่น้ำ ภูเขา"])
 def test_combining_marks_and_right_to_left_words_stay_whole(text):
     tokens = Tokenizer().tokenize(text)
-    assert [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)] == text.split()
+    assert [text[a:b] for a, b in tokens.spans(*[np.arange(len(tokens))] * 2)] == text.split()
 
 
 def test_unspaced_text_is_cut_into_its_words():

@@ -47,7 +47,6 @@ class LanguageCheck:
         self._names: dict[str, str] = {}
         self._foreign = set().union(*self._others.values()) - self._own
         self._only_own = self._own.difference(*self._others.values())
-        self._known = self._own | self._foreign
 
     def count_foreign(self, texts: Iterable[Text]) -> Iterator[Text]:
         """Pass the texts on. The first in another language gets a notice, and the end a count."""
@@ -113,12 +112,13 @@ class LanguageCheck:
 
     def _is_beyond_doubt(self, words: list[str]) -> bool:
         """A quick test that most texts pass, and none about which `doubt` would tell."""
-        known = self._known.intersection(words)
-        foreign = len(known & self._foreign)
-        if len(words) >= _WORDS_TO_TELL_NONE and len(known) - foreign < _NEXT_TO_NONE * len(words):
-            return False
-        return foreign < _FEWEST_WORDS or foreign < _THEIRS_FOR_EACH_OWN * len(
-            known & self._only_own
+        if len(words) >= _WORDS_TO_TELL_NONE:
+            own = self._own.intersection(words[: len(words) // 5])
+            if len(own) < _NEXT_TO_NONE * len(words):
+                return False
+        foreign = len(self._foreign.intersection(words))
+        return foreign < _FEWEST_WORDS or (
+            foreign < _THEIRS_FOR_EACH_OWN * len(self._only_own.intersection(words))
         )
 
     def _name_of(self, code: str) -> str:

@@ -29,11 +29,10 @@ def centrality(
     owners = linked_documents.owners
     places = tokens + window * owners
     low, high = places.searchsorted(places - window, "right"), places.searchsorted(places + window)
-    itself = np.ones(len(tokens), np.int64)  # how often a token's own word is in its window
-    for step in range(1, window):
-        is_near = (nodes[step:] == nodes[:-step]) & (places[step:] - places[:-step] < window)
-        itself[step:] += is_near
-        itself[:-step] += is_near
+    # How often a token's own word is in its window. Row s has the tokens s places further on.
+    later = np.minimum(np.arange(len(tokens)) + np.arange(1, window)[:, None], len(tokens))
+    is_same = (later < high) & (nodes.take(later, mode="clip") == nodes)
+    itself = 1 + is_same.sum(0) + np.bincount(later[is_same], minlength=len(tokens))
     degrees = np.bincount(nodes, high - low - itself, size)
     shares = np.divide(1, degrees, out=np.zeros(size), where=degrees > 0)
     scores, low, high = np.ones(size), low + owners, high + owners

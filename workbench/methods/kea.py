@@ -58,18 +58,18 @@ class Kea(BayesMethod):
                 (phrases if is_whole else content_ngrams(phrases.tokens, _MAX_WORDS)).hashes
             )
 
-        def finish() -> Self:
-            (values, labels, hashes), (phrases, counts) = rows.joined(), frequencies.totals()
-            fewest = 1 if len(phrases) <= MOST_PHRASES else 2
-            # A training document does not count itself, and meets the table as a new one will.
-            others = counts.take(phrases.searchsorted(hashes)) - 1
-            values[:, 1] *= _idf(frequencies.documents - 1, others * (others >= fewest))
-            kept = counts >= fewest
-            table = dict(zip(phrases[kept].tolist(), counts[kept].tolist(), strict=True))
-            model = NaiveBayes.learn(values, labels)
-            return replace(self, _documents=frequencies.documents, _frequencies=table, _model=model)
+        return Trainer(add, lambda: self._learned(rows, frequencies))
 
-        return Trainer(add, finish)
+    def _learned(self, rows: Rows, frequencies: "_DocumentFrequencies") -> Self:
+        (values, labels, hashes), (phrases, counts) = rows.joined(), frequencies.totals()
+        fewest = 1 if len(phrases) <= MOST_PHRASES else 2
+        # A training document does not count itself, and meets the table as a new one will.
+        others = counts.take(phrases.searchsorted(hashes)) - 1
+        values[:, 1] *= _idf(frequencies.documents - 1, others * (others >= fewest))
+        kept = counts >= fewest
+        table = dict(zip(phrases[kept].tolist(), counts[kept].tolist(), strict=True))
+        model = NaiveBayes.learn(values, labels)
+        return replace(self, _documents=frequencies.documents, _frequencies=table, _model=model)
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return super().rank_table(self._with_idf(table), explain)

@@ -25,6 +25,7 @@ _NEEDS_PATTERN[[_JOINER, _COLON], _LETTER] = True
 _NEEDS_PATTERN[_SPACE, [_COLON, _APOSTROPHE]] = True
 _CODEC = ("utf-32-le", "surrogatepass")
 _BLANK = ord(" ")
+_BEFORE_A_SPACE = classify_gaps([f"{chr(code)} " for code in range(128)])  # most gaps are such
 
 
 def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]]) -> Segmentation:
@@ -46,7 +47,7 @@ def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]])
         gap_starts = ends
         spellings, types = intern(words)
     return Segmentation(
-        starts, ends, _breaks(text, classes[1:], gap_starts[:-1], starts), types, spellings
+        starts, ends, _breaks(text, padded[1:], gap_starts[:-1], starts), types, spellings
     )
 
 
@@ -77,13 +78,17 @@ def _extend_runs(
     return gap_starts, kept.nonzero()[0]
 
 
-def _breaks(text: str, classes: Ints, gap_starts: Ints, starts: Ints) -> Ints:
+def _breaks(text: str, codes: Ints, gap_starts: Ints, starts: Ints) -> Ints:
     """The Break before each word. That of the first word is left to the caller."""
-    gap_ends = starts[1:]
-    unusual = ((gap_ends - gap_starts != 1) | (classes.take(gap_starts) != _SPACE)).nonzero()[0]
-    places = zip(gap_starts[unusual].tolist(), gap_ends[unusual].tolist(), strict=True)
-    breaks = np.zeros(len(starts), np.uint8)
-    breaks[1:][unusual] = classify_gaps([text[start:end] for start, end in places])
+    gap_ends, breaks = starts[1:], np.zeros(len(starts), np.uint8)
+    firsts, sizes = codes.take(gap_starts), gap_ends - gap_starts
+    rows = ((sizes != 1) | (firsts != _BLANK)).nonzero()[0]
+    firsts, ends = firsts.take(rows), gap_ends.take(rows)
+    breaks[1:][rows] = _BEFORE_A_SPACE.take(firsts, mode="clip")
+    is_known = (sizes.take(rows) == 2) & (codes.take(ends - 1) == _BLANK) & (firsts < 128)
+    rows = rows[~is_known]
+    places = zip(gap_starts[rows].tolist(), gap_ends[rows].tolist(), strict=True)
+    breaks[1:][rows] = classify_gaps([text[start:end] for start, end in places])
     return breaks
 
 

@@ -36,6 +36,8 @@ class Segments:
     @cached_property
     def owners(self) -> Ints:
         """Each entry's document."""
+        if len(self.bounds) == 2:
+            return np.zeros(self.bounds[1], np.int64)
         return np.arange(len(self)).repeat(self.sizes)
 
     @cached_property
@@ -48,7 +50,7 @@ class Segments:
 
     def reduce(self, function: np.ufunc, values: Array) -> Array:
         """A value for each document: 0 for an empty one."""
-        if self._filled is None:
+        if (len(self.bounds) == 2 and values.shape[-1]) or self._filled is None:
             return function.reduceat(values, self.bounds[:-1], -1)
         found = function.reduceat(values, self.bounds[self._filled], -1)
         result = np.zeros((*values.shape[:-1], len(self)), found.dtype)

@@ -54,7 +54,7 @@ def _goes_on(tokens: Tokens, initial: int) -> bool:
         return False
     if len(following) == 1 and tokens.text.startswith(".", tokens.ends[initial + 1]):
         return following.isupper()
-    if tokens.is_stop[initial + 1]:
+    if _is_stop(tokens, initial + 1):
         return False
     if not following[0].isupper():
         return True
@@ -62,7 +62,7 @@ def _goes_on(tokens: Tokens, initial: int) -> bool:
         # The letter that opens a paragraph may number it.
         return tokens.breaks[initial] < Break.PARAGRAPH or len(_spelling(tokens, initial)) > 1
     previous = _spelling(tokens, initial - 1)
-    if tokens.is_stop[initial - 1]:
+    if _is_stop(tokens, initial - 1):
         return True
     return previous[0].isupper() and not _is_label(tokens, initial)
 
@@ -78,3 +78,9 @@ def _is_label(tokens: Tokens, letter: int) -> bool:
 
 def _spelling(tokens: Tokens, token: int) -> str:
     return tokens.text[tokens.starts[token] : tokens.ends[token]]
+
+
+def _is_stop(tokens: Tokens, token: int) -> bool:
+    """As `Tokens.is_stop`, which would look at every word."""
+    form, tokenizer = tokens.forms[tokens.types[token]], tokens.tokenizer
+    return form in tokenizer.stop_keys or (form[-1] == "'" and bool(tokenizer.elisions))

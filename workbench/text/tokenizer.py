@@ -183,8 +183,7 @@ class Tokenizer:
         forms = self.forms(spellings)
         vocabulary = Vocabulary(self, spellings, forms, self._conflate(spellings, forms))
         tokens = Tokens(vocabulary, source, starts, ends, breaks, types, batch)
-        if not self._abbreviation_starts.isdisjoint(forms):
-            self._unbreak_abbreviations(tokens)
+        self._unbreak_abbreviations(tokens)
         if self.rules > 1:
             unbreak_initials(tokens)
         return tokens
@@ -228,8 +227,10 @@ class Tokenizer:
 
     def _unbreak_abbreviations(self, tokens: Tokens) -> None:
         """Remove the breaks that the dots of abbreviations made, in place."""
-        may_start = tokens.per_token(map(self._abbreviation_starts.__contains__, tokens.forms))
-        firsts = may_start.nonzero()[0]
+        may_start = as_bools(map(self._abbreviation_starts.__contains__, tokens.forms))
+        if not may_start.any():
+            return
+        firsts = may_start.take(tokens.types).nonzero()[0]
         pattern = abbreviation_pattern(self.abbreviations)
         for first, start in zip(firsts.tolist(), tokens.starts[firsts].tolist(), strict=True):
             if match := pattern.match(tokens.text, start):

@@ -41,10 +41,10 @@ class SetVectors:
         stored = list(
             map(slice, bounds.take(articles).tolist(), bounds.take(articles + 1).tolist())
         )
-        terms, counts = (
-            np.concatenate(list(map(index.columns[name].__getitem__, stored)), dtype=kind)
-            for name, kind in (("vector_terms", np.intp), ("vector_counts", np.float32))
+        terms = np.concatenate(
+            [index.columns["vector_terms"][each] for each in stored], dtype=np.intp
         )
+        counts = np.concatenate([index.columns["vector_counts"][each] for each in stored])
         ends = accumulate((each.stop - each.start for each in stored), initial=0)
         parts = [slice(*each) for each in pairwise(ends)]
 
