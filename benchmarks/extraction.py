@@ -18,7 +18,7 @@ _WARM_UP = "Loading is not timed, e.g. of Dr. No. Loading is done."
 def texts_of(length: str) -> list[str]:
     """Wikipedia's articles, Inspec's abstracts, or their openings."""
     if length == "articles":
-        return [article.text for article in up_to(200_000, real_articles())]
+        return [article.text for article in up_to(150_000, real_articles())]
     files = sorted((Path(os.environ["DATA"]) / "benchmarks" / "inspec").glob("*.jsonl.xz"))
     abstracts = (each.text for each in Workbench(WORK / "empty").read_texts(files, "en"))
     if length == "abstracts":

@@ -42,7 +42,7 @@ def measure(setup: Setup, *arguments: object) -> Cost:
         return process.submit(_measure, setup, *arguments).result()
 
 
-def fastest(pieces: Mapping[str, Sequence[Any]], rounds: int = 3) -> dict[str, Cost]:
+def fastest(pieces: Mapping[str, Sequence[Any]], rounds: int = 5) -> dict[str, Cost]:
     """Each is a setup and its arguments. They take turns, since a machine's speed drifts."""
     costs = [{name: measure(*each) for name, each in pieces.items()} for _ in range(rounds)]
     return {name: min((each[name] for each in costs), key=attrgetter("cpu")) for name in pieces}

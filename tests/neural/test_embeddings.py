@@ -111,10 +111,10 @@ def test_a_phrase_is_encoded_once_for_a_collection(encoder, monkeypatch):
     ],
 )
 def test_other_languages(encoder, lang, text, expected):
-    *on_topic, (last, _) = pairs(text, "keybert", lang)
+    phrases = [phrase.lower() for phrase, _ in pairs(text, "keybert", lang)]
 
-    assert expected in [phrase.lower() for phrase, _ in on_topic]
-    assert last in text.partition(".")[0]  # the pen, which has nothing to do with the rest
+    assert expected in phrases[:3]
+    assert phrases[0] not in text.partition(".")[0]  # the pen has nothing to do with the rest
 
 
 def test_the_signature_has_the_revision(encoder, home, cli):

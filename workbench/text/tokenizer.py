@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.arrays import Ints, as_bools, offsets
 from workbench.errors import WorkbenchError, notice
+from workbench.runtime.memory import expect_large_arrays
 from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
 from workbench.text.cleaning import clean, suspect_places
@@ -159,6 +160,7 @@ class Tokenizer:
         """Each text's tokens as `tokenize` gives them, end to end."""
         if len(texts) == 1:
             return self.tokenize(texts[0])
+        expect_large_arrays()
         joined, starts, edited = SEPARATOR.join(texts), _text_starts(texts), {}
         suspects = (
             starts.searchsorted(suspect_places(joined), "right") - 1 if self.rules > 1 else ()

@@ -1,0 +1,14 @@
+"""Keep the C library from returning a batch's arrays to the system, only to fetch them again."""
+
+from functools import cache
+
+_LARGEST_KEPT = 30 * 2**20  # bytes. glibc adapts to no block over 32 MiB
+
+
+@cache
+def expect_large_arrays() -> None:
+    """Once glibc has freed a block of some size, it reuses blocks up to that size.
+
+    That spares a batch thousands of page faults. The zeros are never touched, and cost nothing.
+    """
+    bytes(_LARGEST_KEPT)
