@@ -1,8 +1,7 @@
-import re
-
 """Small texts that break similar tools."""
 
 import os
+import re
 import subprocess
 import sys
 import unicodedata
