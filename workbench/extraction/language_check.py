@@ -46,6 +46,7 @@ class LanguageCheck:
                     self._others[code] = _function_words(read_stop_list(folder / STOP_LIST, None))
         self._names: dict[str, str] = {}
         self._foreign = set().union(*self._others.values()) - self._own
+        self._listed = self._own | self._foreign
         self._only_own = self._own.difference(*self._others.values())
 
     def count_foreign(self, texts: Iterable[Text]) -> Iterator[Text]:
@@ -112,13 +113,12 @@ class LanguageCheck:
 
     def _is_beyond_doubt(self, words: list[str]) -> bool:
         """A quick test that most texts pass, and none about which `doubt` would tell."""
-        if len(words) >= _WORDS_TO_TELL_NONE:
-            own = self._own.intersection(words[: len(words) // 5])
-            if len(own) < _NEXT_TO_NONE * len(words):
-                return False
-        foreign = len(self._foreign.intersection(words))
+        listed = self._listed.intersection(words)
+        foreign = len(listed & self._foreign)
+        if len(words) >= _WORDS_TO_TELL_NONE and len(listed) - foreign < _NEXT_TO_NONE * len(words):
+            return False
         return foreign < _FEWEST_WORDS or (
-            foreign < _THEIRS_FOR_EACH_OWN * len(self._only_own.intersection(words))
+            foreign < _THEIRS_FOR_EACH_OWN * len(listed & self._only_own)
         )
 
     def _name_of(self, code: str) -> str:

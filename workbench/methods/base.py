@@ -28,6 +28,7 @@ from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.candidates import tagger_signature
 from workbench.methods.document import Document, Need, Resources
+from workbench.runtime.memory import collector_paused
 from workbench.runtime.workers import Workers, batches
 from workbench.store.fingerprint import fingerprint
 from workbench.text.characters import fold
@@ -149,6 +150,7 @@ def best_first(phrases: Phrases, scores: Floats) -> Ints:
     return np.lexsort((*keys, phrases.documents.owners) if phrases.tokens.batch else keys)
 
 
+@collector_paused()
 def keyphrases(
     phrases: Phrases,
     rows: Ints,

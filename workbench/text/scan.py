@@ -13,9 +13,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from workbench.arrays import Bools, Ints, distinct, ranges
+from workbench.arrays import Hashes, Ints, distinct, ranges, sort_in_groups
 from workbench.text.characters import APOSTROPHES, HYPHENS, INVISIBLE_CHARACTERS
-from workbench.text.words import Segmentation, classify_gaps, intern
+from workbench.text.words import Segmentation, classify_gaps
 
 _UNSEEN, _OTHER, _SPACE, _JOINER, _COLON, _SIGN, _APOSTROPHE, _MARK, _LETTER = range(9)
 # By the classes of the two characters after a run: whether the word may go on.
@@ -24,6 +24,8 @@ _NEEDS_PATTERN[[_SIGN, _APOSTROPHE]] = True
 _NEEDS_PATTERN[[_JOINER, _COLON], _LETTER] = True
 _NEEDS_PATTERN[_SPACE, [_COLON, _APOSTROPHE]] = True
 _CODEC = ("utf-32-le", "surrogatepass")
+_BASE = np.uint64(0xD1342543DE82EF95)
+_USUAL_CHARACTERS = 200_000  # more than a batch has
 _BLANK = ord(" ")
 _BEFORE_A_SPACE = classify_gaps([f"{chr(code)} " for code in range(128)])  # most gaps are such
 
@@ -36,46 +38,54 @@ def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]])
     inside = classes >= _MARK
     edges = (inside[1:] != inside[:-1]).nonzero()[0]
     starts, ends = edges[::2].copy(), edges[1::2].copy()
-    words = _runs(padded, inside, text.isascii())
+    gap_starts = ends
     ambiguous = _NEEDS_PATTERN[classes[1:].take(ends), classes[2:].take(ends)].nonzero()[0]
     if len(ambiguous):
         pattern = pattern_for(text if has_marks else "")
-        gap_starts, kept = _extend_runs(text, pattern, ambiguous, words, starts, ends)
-        spellings, types = intern(words)
-        starts, ends, gap_starts, types = starts[kept], ends[kept], gap_starts[kept], types[kept]
-    else:
-        gap_starts = ends
-        spellings, types = intern(words)
+        starts, ends, gap_starts = _extend_runs(text, pattern, ambiguous, starts, ends)
+    spellings, types = _spellings(text, padded, starts, ends)
     return Segmentation(
         starts, ends, _breaks(text, padded[1:], gap_starts[:-1], starts), types, spellings
     )
 
 
-def _runs(codes: Ints, inside: Bools, is_ascii: bool) -> list[str]:
-    """The runs of `inside` characters, found by turning all others into spaces and splitting."""
-    blanked = ((codes.astype(np.uint8) if is_ascii else codes) - _BLANK) * inside + _BLANK
-    return str(blanked.data, "ascii" if is_ascii else _CODEC[0]).split()
-
-
 def _extend_runs(
-    text: str, pattern: re.Pattern[str], runs: Ints, words: list[str], starts: Ints, ends: Ints
-) -> tuple[Ints, Ints]:
-    """Extend these runs to whole words with the pattern, changing `words` and `ends` in place.
-
-    Returns where the gap after each run starts, and the runs that still begin a word.
-    """
-    gap_starts = ends.copy()
-    done = 0
+    text: str, pattern: re.Pattern[str], runs: Ints, starts: Ints, ends: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """The words' starts and ends, and the gaps' starts, once the pattern has read these runs."""
+    gap_starts, done = ends.copy(), 0
+    word_ends, match_ends = ends.data, gap_starts.data
     for run, start in zip(runs.tolist(), starts[runs].tolist(), strict=True):
         if start >= done and (found := pattern.match(text, start)):
-            words[run] = found[1]
-            ends[run] = found.end(1)
-            gap_starts[run] = done = found.end()
-    kept = np.ones(len(starts), np.bool_)
-    kept[1:] = starts[1:] >= np.maximum.accumulate(gap_starts[:-1])
-    for run in (~kept).nonzero()[0].tolist():
-        words[run] = words[run - 1]  # so that it adds no spelling of its own
-    return gap_starts, kept.nonzero()[0]
+            word_ends[run] = found.end(1)
+            match_ends[run] = done = found.end()
+    begins_word = np.ones(len(starts), np.bool_)
+    begins_word[1:] = starts[1:] >= np.maximum.accumulate(gap_starts[:-1])
+    return starts[begins_word], ends[begins_word], gap_starts[begins_word]
+
+
+def _spellings(text: str, padded: Ints, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
+    """As `intern` on the words, but only the first of each spelling becomes a string.
+
+    Words are told apart by a 64-bit polynomial hash, from running sums over the whole text.
+    """
+    powers = _powers(max(len(padded), _USUAL_CHARACTERS))[: len(padded)]
+    sums = padded * powers
+    sums.cumsum(out=sums)
+    hashes = (sums.take(ends) - sums.take(starts)) * powers.take(len(padded) - 1 - starts)
+    order, groups = sort_in_groups(hashes)
+    firsts = order.take(groups)
+    is_first = np.zeros(len(starts), np.bool_)
+    is_first[firsts] = True
+    types = np.empty(len(starts), np.int64)
+    types[order] = (is_first.cumsum().take(firsts) - 1).repeat(np.diff(groups, append=len(order)))
+    places = zip(starts[is_first].tolist(), ends[is_first].tolist(), strict=True)
+    return [text[start:end] for start, end in places], types
+
+
+@lru_cache(maxsize=1)
+def _powers(count: int) -> Hashes:
+    return np.full(count, _BASE).cumprod()
 
 
 def _breaks(text: str, codes: Ints, gap_starts: Ints, starts: Ints) -> Ints:

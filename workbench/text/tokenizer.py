@@ -42,7 +42,7 @@ WORD, STEM, LEMMA, SENTENCEPIECE = KINDS = ("word", "stem", "lemma", "sentencepi
 # Left out of the stored form, and so of the fingerprint, while they have their defaults.
 _OPTIONAL = ("joiners", "spaced", "dictionary", "kind", "lemmatizer", "library", "pieces")
 
-_SHORTEST_TO_SCAN = 600  # characters
+_SHORTEST_TO_SCAN = 2000  # characters
 _TO_ASCII = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
 
 
