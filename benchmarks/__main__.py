@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
+from operator import attrgetter
 
 from benchmarks import builds, commands, embeddings, extraction, large_sets, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
@@ -75,7 +76,11 @@ def training() -> Iterator[Row]:
 def scoring() -> Iterator[Row]:
     texts = large_sets.abstracts(20_000)
     home, runs = large_sets.workspace_with_gold(texts), large_sets.write_runs(texts)
-    ours, peer = ([large_sets.scoring(home, runs, len(texts), release=e)] for e in (False, True))
+    turns = [
+        [large_sets.scoring(home, runs, len(texts), release=each) for each in (False, True)]
+        for _ in range(3)
+    ]
+    ours, peer = ([min(each, key=attrgetter("cpu"))] for each in zip(*turns, strict=True))
     yield from _rows("`score`, three runs", "version 0.1", "documents", ours, peer)
     page = large_sets.scoring(home, runs, len(texts), "--format", "html")
     yield _alone("`score --format html`", "documents", page)

@@ -79,23 +79,24 @@ class GoldKeys:
     def hits(self, keys: Sequence[str]) -> dict[int, int]:
         """The rank, from 1, at which each entry is hit. A key hits one entry at most."""
         ranks: dict[int, int] = {}
-
-        def place(rank: int, tried: set[int]) -> bool:
-            """A shared link text moves to another of its entries, if that makes room."""
-            for entry in sorted(self.entries[keys[rank - 1]], key=ranks.__contains__):
-                if entry not in tried:
-                    tried.add(entry)
-                    if entry not in ranks or place(ranks[entry], tried):
-                        ranks[entry] = rank
-                        return True
-            return False
-
         for rank in compress(count(1), map(self.entries.__contains__, keys)):
             if (first := self.entries[keys[rank - 1]][0]) not in ranks:
                 ranks[first] = rank
             else:
-                place(rank, set())
+                self._place(keys, ranks, rank, set())
         return ranks
+
+    def _place(
+        self, keys: Sequence[str], ranks: dict[int, int], rank: int, tried: set[int]
+    ) -> bool:
+        """A shared link text moves to another of its entries, if that makes room."""
+        for entry in sorted(self.entries[keys[rank - 1]], key=ranks.__contains__):
+            if entry not in tried:
+                tried.add(entry)
+                if entry not in ranks or self._place(keys, ranks, ranks[entry], tried):
+                    ranks[entry] = rank
+                    return True
+        return False
 
     def _keys(self, forms: Iterable[str]) -> set[str]:
         return {self.matcher.key(form, self.document.stemmed) for form in forms} - {""}

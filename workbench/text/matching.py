@@ -13,7 +13,8 @@ from workbench.text.stemming import STEMMER_VERSION, stem_words
 MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
 _NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
-_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 100
+# Few phrases come again in another document, and a small table stays in the processor's cache.
+_WORDS_REMEMBERED, _PHRASES_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 20_000, 100
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,12 @@ class Matcher:
 class _Memo(dict[str, str]):
     """Of short strings. It is twice as fast as `lru_cache`, and begins anew when it is full."""
 
-    def __init__(self, compute: Callable[[str], str]) -> None:
-        self._compute = compute
+    def __init__(self, compute: Callable[[str], str], size: int) -> None:
+        self._compute, self._size = compute, size
 
     def __missing__(self, text: str) -> str:
         found = self._compute(text)
-        if len(self) >= _REMEMBERED:
+        if len(self) >= self._size:
             self.clear()
         if len(text) < _LONGEST_REMEMBERED:
             self[text] = found
@@ -99,8 +100,14 @@ def _keys(stemmer: str | None, mode: str, spaced: bool, lemmatizer: str) -> Mapp
             return space.join(lemma(lemmatizer, run) for run in runs)
         return space.join(stem_words(stemmer, runs))
 
-    of_word = _Memo(word_key).__getitem__
-    return _Memo(lambda phrase: space.join(filter(None, map(of_word, phrase.split()))))
+    of_word = _Memo(word_key, _WORDS_REMEMBERED).__getitem__
+
+    def phrase_key(phrase: str) -> str:
+        if phrase.isalpha():
+            return of_word(phrase)
+        return space.join(filter(None, map(of_word, phrase.split())))
+
+    return _Memo(phrase_key, _PHRASES_REMEMBERED)
 
 
 @cache
