@@ -56,7 +56,7 @@ def test_no_table_outlives_its_task(bench, monkeypatch, method):
 
 def test_documents_beyond_the_trees_still_make_the_lexicon(bench, monkeypatch):
     whole = trained(bench, "ranker", "whole")
-    monkeypatch.setattr(training, "MOST_DOCUMENTS", 20)
+    monkeypatch.setattr(training, "MOST_ROWS", 1000)
     monkeypatch.setattr(role_counts, "_SUMMED_AT_ONCE", 1000)
 
     bounded = trained(bench, "ranker", "bounded")

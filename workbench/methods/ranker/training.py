@@ -18,13 +18,13 @@ from workbench.methods.ranker.register import LengthGuess, Register
 from workbench.methods.ranker.role_counts import LexiconBuilder, RoleCounts, RoleTotals
 from workbench.methods.ranker.table import Table
 
-MOST_DOCUMENTS = 20_000  # that the trees learn from
+MOST_ROWS = 1_000_000  # sampled candidates that the trees learn from
 _NEGATIVES_IN_ALL = 60_000
 _NEGATIVES_RANGE = (20, 300)  # for one document
 _FOLDS = 5
 _NO_LEXICON_SHARE = 0.25
 _SETS_TO_GUESS_LENGTHS = 5
-_MAX_ROWS = 5_000  # of a document. LightGBM takes no more than 10,000
+_ROWS_OF_A_DOCUMENT = 5_000  # at most. LightGBM takes no more than 10,000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def sampled_rows(table: Table, labels: Bools, negatives: int, random: np.random.
     """The gold, the top `negatives` by the baseline, and lower ranks with falling probability."""
     ranks = np.exp(table.values[:, table.names.index(BASELINE_FEATURE)])
     kept = labels | (random.random(len(labels)) < (negatives / ranks) ** 0.8)
-    return random.permutation(kept.nonzero()[0])[:_MAX_ROWS]
+    return random.permutation(kept.nonzero()[0])[:_ROWS_OF_A_DOCUMENT]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class TrainingSet:
 
 
 class RankerTraining:
-    """Takes documents as they come. Past MOST_DOCUMENTS, they only add to the lexicon."""
+    """Takes documents as they come. Past MOST_ROWS, they only add to the lexicon."""
 
     def __init__(self, expected: int, seed: int, with_lexicon: bool) -> None:
         self._seed, self._with_lexicon, self._random = (
@@ -94,6 +94,7 @@ class RankerTraining:
         )
         self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
         self._documents: list[TrainingDocument] = []
+        self._rows = 0
         self._further = RoleTotals()
         self._seen: list[str] = []
 
@@ -102,10 +103,10 @@ class RankerTraining:
         self._seen += document_fingerprints(table.lang, table.title, text)
         if not labels.any():
             return
-        if len(self._documents) < MOST_DOCUMENTS:
-            self._documents.append(
-                TrainingDocument.of(table, labels, self._negatives, self._random)
-            )
+        if self._rows < MOST_ROWS:
+            document = TrainingDocument.of(table, labels, self._negatives, self._random)
+            self._documents.append(document)
+            self._rows += len(document.labels)
         elif self._with_lexicon:
             self._further.add(RoleCounts.of(table.phrases.select(labels), table.lang), table.lang)
 
