@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.arrays import Hashes, Ints, distinct
 from workbench.errors import WorkbenchError, notice
+from workbench.index.common_words import write_common_words
 from workbench.index.layout import (
     ARTICLE_LAYOUT,
     BOUNDARY,
@@ -25,6 +26,7 @@ from workbench.index.layout import (
     import_xapian,
 )
 from workbench.index.pairs import write_pairs
+from workbench.index.search import Searcher
 from workbench.index.shard import SHARD_NAME, Entry, build_shard
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
@@ -106,6 +108,8 @@ def _merge(shards: list[Path], folder: Path, scratch: Path, workers: Workers) ->
         append_columns(folder, TEXT_LAYOUT, **map_columns(shard, TEXT_LAYOUT))
     write_pairs(folder, scratch / "pairs", boundary, workers)
     _merge_databases([shard / DATABASE for shard in shards], folder, scratch, workers)
+    with closing(Searcher(folder)) as searcher:
+        write_common_words(folder, searcher)
     return size
 
 

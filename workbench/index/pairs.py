@@ -113,10 +113,13 @@ class PairSearch:
             listed = ranges(self._starts[batch], self.sizes[batch])
             places = self._columns["pair_places"][listed] - self._anchors[phrase_rows]
             length = self._phrases.shape[1]
-            for step in range(length if length > 2 else 0):
-                words = stream.take(places + step, mode="clip")
-                same = (words == self._phrases[phrase_rows, step]) & (places + step < len(stream))
-                phrase_rows, places = phrase_rows[same], places[same]
+            for after_anchor in range(2, length):  # the words outside the pair, wrapping around
+                steps = (self._anchors + after_anchor) % length
+                wanted = self._phrases[np.arange(len(steps)), steps].take(phrase_rows)
+                at = places + steps.take(phrase_rows)
+                (same,) = (stream.take(at, mode="clip") == wanted).nonzero()
+                same = same[(at.take(same) >= 0) & (at.take(same) < len(stream))]
+                phrase_rows, places = phrase_rows.take(same), places.take(same)
             articles = article_bounds.searchsorted(places, "right") - 1
             group_starts = run_starts(phrase_rows << 32 | articles)
             counts = np.diff(group_starts, append=len(phrase_rows))

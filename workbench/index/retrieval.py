@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Hashes, Ints, find_sorted, run_starts
+from workbench.index import common_words
 from workbench.index.cache import cached
 from workbench.index.layout import xapian_term
 from workbench.index.pairs import PairSearch
@@ -99,12 +100,23 @@ class _Search:
                 for found_rows, *found in pairs.counts(rare.nonzero()[0], self.index.stream_bounds):
                     self._store_top(hits, remaining[found_rows], *found)
                 remaining = remaining[~rare]
+            elif self.seed is None and self.depth == common_words.DEPTH:
+                remaining = self._copy_common_words(hits, remaining)
             for row in remaining.tolist():
                 self._ask_xapian(hits, row)
         return hits[rows]
 
     def _terms(self, rows: Ints, length: int) -> Ints:
         return np.asarray(self.words[self.phrases.firsts[rows, None] + np.arange(length)])
+
+    def _copy_common_words(self, hits: Ints, rows: Ints) -> Ints:
+        """Fill in those of these single words that the index has ready. Returns the others."""
+        tokens, firsts = self.phrases.tokens, self.phrases.firsts
+        content = rows[~tokens.is_stop[firsts[rows]]]
+        terms = [xapian_term(tokens.stems[each]) for each in tokens.types[firsts[content]]]
+        known, found = self.index.common_words.hits(terms)
+        hits[content[known]] = found
+        return np.setdiff1d(rows, content[known])
 
     def _ask_xapian(self, hits: Ints, row: int) -> None:
         tokens, searcher = self.phrases.tokens, self.index.searcher

@@ -6,12 +6,14 @@ import threading
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints, find_sorted, offsets
 from workbench.errors import WorkbenchError
+from workbench.index.common_words import CommonWords
 from workbench.index.layout import (
     DATABASE,
     FORMAT,
@@ -61,6 +63,7 @@ class Index:
         self.lengths: Ints = self.columns["lengths"]
         self.idfs: Floats = self.columns["idfs"]
         self.probabilities: Floats = self.columns["probabilities"]
+        self.common_words = CommonWords(stored.data)
         self._searchers: dict[tuple[int, int], Searcher] = {}
 
     def __reduce__(self) -> tuple[Callable[[Stored], "Index"], tuple[Stored]]:
@@ -71,12 +74,15 @@ class Index:
         """This thread's searcher: a Xapian database can't be shared by threads or over a fork."""
         owner = (os.getpid(), threading.get_ident())
         if owner not in self._searchers:
-            self._searchers[owner] = Searcher(self.stored)
+            try:
+                self._searchers[owner] = Searcher(self.stored.data)
+            except import_xapian().Error as error:
+                raise self.stored.slot.damaged(str(error)) from error
         return self._searchers[owner]
 
     def load(self) -> None:
         """Open now what the first search would open."""
-        _ = self.searcher, self.vectors
+        _ = self.searcher
 
     def term_ids(self, tokens: Tokens) -> Ints:
         """Each token's term id, or -1 if the index lacks its stem."""
@@ -127,16 +133,16 @@ class Index:
     def vector_bounds(self) -> Ints:
         return offsets(self.columns["vector_sizes"])
 
-    @cached_property
-    def vectors(self) -> Any:
-        """The counts as a SciPy matrix of articles by terms, over the mapped arrays."""
-        from scipy import sparse
-
-        # With bounds of a wider type than the terms, SciPy would copy the terms.
-        bounds = self.vector_bounds
-        bounds = bounds.astype(np.int32) if bounds[-1] < 2**31 else bounds
-        arrays = (self.columns["vector_counts"], self.columns["vector_terms"], bounds)
-        return sparse.csr_array(arrays, (self.articles, len(self.idfs)))
+    def vectors(self, articles: Ints) -> tuple[Ints, Floats, Ints]:
+        """The articles' terms and their counts, end to end, and how many each article has."""
+        starts, ends = self.vector_bounds.take(articles), self.vector_bounds.take(articles + 1)
+        parts = list(map(slice, starts.tolist(), ends.tolist()))
+        terms, counts = self.columns["vector_terms"], self.columns["vector_counts"]
+        return (
+            np.concatenate([terms[part] for part in parts], dtype=np.intp),
+            np.concatenate([counts[part] for part in parts]),
+            ends - starts,
+        )
 
     def bm25(self, counts: Ints, articles: Ints) -> Floats:
         """Equation 1, on the counts of a phrase."""
@@ -147,16 +153,21 @@ class Index:
 class Searcher:
     """Asks Xapian which articles hold a phrase. Terms are in the form of `xapian_term`."""
 
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, folder: Path) -> None:
         self._xapian = xapian = import_xapian()
-        try:
-            self._database = xapian.Database(str(stored.data / DATABASE))
-        except xapian.Error as error:
-            raise stored.slot.damaged(str(error)) from error
+        self._database = xapian.Database(str(folder / DATABASE))
         self._unranked = xapian.Enquire(self._database)
         self._unranked.set_weighting_scheme(xapian.BoolWeight())
         self._ranked = xapian.Enquire(self._database)
         self._ranked.set_weighting_scheme(xapian.BM25Weight(K1, 0, 0, B, 0))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def terms_in_at_least(self, articles: int) -> list[str]:
+        return [
+            item.term.decode() for item in self._database.allterms() if item.termfreq >= articles
+        ]
 
     def matches(self, phrase: Sequence[str], limit: int) -> list[int]:
         """The first articles that hold the phrase."""

@@ -9,7 +9,7 @@ from workbench.arrays import Floats, Ints, offsets, ratio
 from workbench.index.search import Index
 from workbench.methods.qpp.cohesion import LAMBDA, Cohesion
 
-_ARTICLES_AT_ONCE = 2_000
+_ARTICLES_AT_ONCE = 50  # their entries then stay in the processor's cache
 _SETS_AT_ONCE = 1_000
 
 
@@ -56,5 +56,13 @@ def measure_closeness(
 
 def _shared_counts(index: Index, articles: Ints, terms: Ints) -> sparse.csr_array:
     """The articles' counts of d0's terms."""
-    parts = np.array_split(articles, len(articles) // _ARTICLES_AT_ONCE + 1)
-    return sparse.vstack([index.vectors[part][:, terms] for part in parts], "csr")
+    columns, is_wanted = np.empty(len(index.idfs), np.int32), np.zeros(len(index.idfs), np.bool_)
+    columns[terms], is_wanted[terms] = np.arange(len(terms)), True
+    found = [(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(0, np.int64))]
+    for start in range(0, len(articles), _ARTICLES_AT_ONCE):
+        own_terms, counts, sizes = index.vectors(articles[start : start + _ARTICLES_AT_ONCE])
+        (kept,) = is_wanted.take(own_terms).nonzero()
+        sizes = np.diff(kept.searchsorted(offsets(sizes)))
+        found.append((counts.take(kept), columns.take(own_terms.take(kept)), sizes))
+    counts, places, sizes = map(np.concatenate, zip(*found, strict=True))
+    return sparse.csr_array((counts, places, offsets(sizes)), (len(articles), len(terms)))

@@ -85,7 +85,9 @@ def _measure_same_size(
         clarity[row], mass[row] = _clarity(vectors, index.lengths.take(articles))
         matrix = vectors.shared
         matrix *= vectors.idfs
-        grams[row] = matrix @ matrix.T
+        # BLAS takes longer for a matrix times its own transpose than for two halves.
+        for half in slice(tests), slice(tests, None):
+            grams[row, half] = matrix[half] @ matrix.T
         alone = np.zeros(len(vectors.counts), np.float32)  # the weights that have no column
         alone[vectors.alone] = vectors.counts.take(vectors.alone) * vectors.alone_idfs
         grams[row, diagonal, diagonal] += [alone[part] @ alone[part] for part in vectors.parts]

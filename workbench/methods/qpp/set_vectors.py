@@ -37,16 +37,9 @@ class SetVectors:
     @classmethod
     def of(cls, index: Index, articles: Ints) -> "SetVectors":
         facts = _facts(index, os.getpid(), threading.get_ident())
-        slots, bounds = facts.view(np.int32).ravel(), index.vector_bounds
-        stored = list(
-            map(slice, bounds.take(articles).tolist(), bounds.take(articles + 1).tolist())
-        )
-        terms = np.concatenate(
-            [index.columns["vector_terms"][each] for each in stored], dtype=np.intp
-        )
-        counts = np.concatenate([index.columns["vector_counts"][each] for each in stored])
-        ends = accumulate((each.stop - each.start for each in stored), initial=0)
-        parts = [slice(*each) for each in pairwise(ends)]
+        slots = facts.view(np.int32).ravel()
+        terms, counts, sizes = index.vectors(articles)
+        parts = [slice(*each) for each in pairwise(accumulate(sizes.tolist(), initial=0))]
 
         # Finds the distinct terms without a sort: only one entry of each term stays in its slot.
         entries, places = np.arange(len(terms), dtype=np.int32), terms * _FACTS
