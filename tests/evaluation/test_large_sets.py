@@ -113,3 +113,14 @@ def test_a_large_page_has_a_sample_of_the_documents_and_says_so(bench, monkeypat
 
     assert "a random sample: 7 of the 60 documents" in html
     assert html.count('"runs":') == 7
+
+
+def test_a_small_set_beside_a_large_one_is_shown_whole(bench, monkeypatch):
+    records = [{"text": f"Ice melts {n}.", "keyphrases": ["ice"]} for n in "abc"]
+    bench.import_gold(records, "en", "small")
+    monkeypatch.setattr(page, "MOST_DOCUMENTS", 10)
+
+    html = bench.evaluate(["set", "small"], methods="likey", jobs=1).to_html()
+
+    assert "a random sample: 10 of the 63 documents" in html
+    assert all(f'"Ice melts {n}."' in html for n in "abc")

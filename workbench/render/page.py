@@ -1,6 +1,7 @@
 """A report as HTML: one page with charts and the documents, or tables for a notebook."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Sequence
 from math import ceil
 from typing import Any
@@ -95,11 +96,15 @@ def _round_up(share: float) -> float:
 
 
 def _documents_shown(sections: Sequence[Section]) -> list[int]:
-    """How many of each section's, which come in a seeded order. All get the same share."""
-    sizes = [len(each.documents) for each in sections]
-    characters = sum(len(document.text) for each in sections for document in each.documents)
-    share = min(1, MOST_DOCUMENTS / sum(sizes), MOST_CHARACTERS / max(characters, 1))
-    return [max(round(share * size), 1) for size in sizes]
+    """How many of each section's, which come in a seeded order. Only the largest are cut."""
+    lengths = [[len(document.text) for document in each.documents] for each in sections]
+
+    def is_too_much(most: int) -> bool:
+        shown = [length for each in lengths for length in each[:most]]
+        return len(shown) > MOST_DOCUMENTS or sum(shown) > MOST_CHARACTERS
+
+    most = max(bisect_left(range(MOST_DOCUMENTS + 1), True, key=is_too_much) - 1, 1)
+    return [min(len(each), most) for each in lengths]
 
 
 def _documents_json(scores: Scores, shown: Sequence[int]) -> Markup:
