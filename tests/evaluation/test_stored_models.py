@@ -85,6 +85,17 @@ def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
             bench.extract("Ice melts.", "en", method)
 
 
+def test_an_option_typed_with_its_default_is_held_against_the_model(bench):
+    with pytest.raises(WorkbenchError, match="workbench train -l en -m kea:short=900 --gold"):
+        bench.extract("Ice melts.", "en", "kea:short=900")
+    bench.train(methods="kea:short=900", jobs=1)
+
+    assert bench.extract("Ice melts.", "en", "kea") != []
+    for method in ("kea:short=500", "kea:short=500:model=default"):
+        with pytest.raises(WorkbenchError, match="trained as kea:short=900, not kea:short=500"):
+            bench.extract("Ice melts.", "en", method)
+
+
 def test_a_file_that_cannot_be_checked_says_so(bench, tmp_path, caplog):
     (ranker,) = bench.train(methods="ranker", jobs=1)
     method = f"ranker:model={as_in_the_first_release(ranker, tmp_path / 'old.json')}"

@@ -117,7 +117,8 @@ class Fitting:
                 f"{self._system.label} has nothing to learn from in "
                 f"{self._system.resources.language.code}: none of its candidates in the "
                 f"{self.documents} training documents is a gold phrase. "
-                "Use more documents, or a gold set whose phrases occur in its texts."
+                "Use more documents, options that keep more candidates, or a gold set whose "
+                "phrases occur in its texts."
             )
         return self._trainer.finish()
 

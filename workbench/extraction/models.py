@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError, notice
 from workbench.goldset.model import ALL, GoldDocument
 from workbench.io.streams import check_files
 from workbench.language import Language
-from workbench.methods.base import Method, Supervised, document_fingerprints
+from workbench.methods.base import Method, Supervised, document_fingerprints, format_options
 from workbench.methods.document import Need, Resources
 from workbench.methods.llm.method import Llm
 from workbench.methods.llm.prompt import Demonstration
@@ -114,7 +114,7 @@ def with_given_model(workspace: Workspace, method: Method, resources: Resources)
         if not (folder := _model_folder(path)):
             return _with_file(method, path, resources)
         slot = Slot(folder, "model", f"model in {folder}", f"workbench train -m {method.name}")
-    stored = slot.open(FORMAT)
+    stored = _with_options(slot, method).open(FORMAT)
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
         trained = _fitted(method, resources, content, stored.details, slot)
@@ -139,7 +139,7 @@ def ready_to_rank(workspace: Workspace, method: Method, resources: Resources, na
     wants_shipped = name == DEFAULT and not slot.exists() and not method.changed_options
     if wants_shipped and (shipped := method.with_shipped_model()):
         return shipped
-    stored = slot.open(FORMAT)
+    stored = _with_options(slot, method).open(FORMAT)
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
         return _fitted(method, resources, content, stored.details, slot)
@@ -159,6 +159,12 @@ def _with_examples(llm: Llm, slot: Slot) -> Llm:
     return llm.showing(examples[: llm.examples])
 
 
+def _with_options(slot: Slot, method: Supervised) -> Slot:
+    """With a command that trains the method as it was asked for."""
+    label = replace(method, model="").label
+    return replace(slot, command=slot.command.replace(f"-m {method.name}", f"-m {label}", 1))
+
+
 def _fitted(
     method: Supervised,
     resources: Resources,
@@ -168,11 +174,12 @@ def _fitted(
 ) -> Supervised:
     """The model with the options that it was trained with, if it fits these resources."""
     asked, label = replace(method, model=""), details["method"]
-    retrain = f"Train it again: {slot.command.replace(method.name, asked.label, 1)} --force"
-    if asked.label not in (label.partition(":")[0], label):
-        raise WorkbenchError(
-            f"The {slot.label} was trained as {label}, not {asked.label}.\n{retrain}"
-        )
+    retrain = f"Train it again: {_with_options(slot, method).command} --force"
+    typed = asked.changed_options | asked.typed_options
+    differs = any(details["options"].get(name, value) != value for name, value in typed.items())
+    if differs or asked.label not in (label.partition(":")[0], label):
+        wanted = ":".join([asked.name, *format_options(typed)])
+        raise WorkbenchError(f"The {slot.label} was trained as {label}, not {wanted}.\n{retrain}")
     for kind, digest in _built_with(method, resources).items():
         # One that was trained with many references, as the shipped one was, names none.
         if details["built_with"].get(kind, digest) != digest:

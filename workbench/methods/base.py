@@ -341,6 +341,15 @@ class Supervised(Method):
     _sketch: ShingleIndex | None = field(default=None, repr=False, compare=False, kw_only=True)
     _first_rules: bool = field(default=False, repr=False, kw_only=True)
     _caveats: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
+    # The options that were typed, even with their defaults. A stored model must agree with them.
+    _typed: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, **options, _typed=tuple(sorted({*self._typed, *options} - {"model"})))
+
+    @property
+    def typed_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.options.items() if name in self._typed}
 
     @property
     def learns(self) -> bool:
