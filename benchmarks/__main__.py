@@ -4,8 +4,8 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
-from operator import attrgetter
 
 from benchmarks import builds, commands, embeddings, extraction, large_sets, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
@@ -56,7 +56,7 @@ def extract() -> Iterator[Row]:
         if length == "abstracts":
             pieces["extract"] = (extraction.single_calls, length)
             pairs.append(("extract", "YAKE"))
-        costs = fastest(pieces)
+        costs = fastest({name: partial(measure, *each) for name, each in pieces.items()}, 5)
         for own, peer in pairs:
             work = (
                 "`ranker`, a call for each abstract" if own == "extract" else f"`{own}`, {length}"
@@ -76,13 +76,10 @@ def training() -> Iterator[Row]:
 def scoring() -> Iterator[Row]:
     texts = large_sets.abstracts(20_000)
     home, runs = large_sets.workspace_with_gold(texts), large_sets.write_runs(texts)
-    turns = [
-        [large_sets.scoring(home, runs, len(texts), release=each) for each in (False, True)]
-        for _ in range(3)
-    ]
-    ours, peer = ([min(each, key=attrgetter("cpu"))] for each in zip(*turns, strict=True))
-    yield from _rows("`score`, three runs", "version 0.1", "documents", ours, peer)
-    page = large_sets.scoring(home, runs, len(texts), "--format", "html")
+    score = partial(large_sets.scoring, home, runs, len(texts))
+    ours, peer = fastest({"ours": score, "peer": partial(score, release=True)}, 3).values()
+    yield from _rows("`score`, three runs", "version 0.1", "documents", [ours], [peer])
+    page = score("--format", "html")
     yield _alone("`score --format html`", "documents", page)
 
 
@@ -99,13 +96,16 @@ def features() -> Iterator[Row]:
 
 def large_index() -> Iterator[Row]:
     qpp.build_indexes(large=True)
-    peer = qpp.on_large_index("indoc+qpp", release=True)
-    for work, method, is_warm in (
-        ("`indoc+qpp`, large index, cold", "indoc+qpp", False),
-        ("the same, warm", "indoc+qpp", True),
-        ("`indoc+qpp:shortlist=200`, cold", "indoc+qpp:shortlist=200", False),
-    ):
-        ours = qpp.on_large_index(method, is_warm)
+    exact = partial(qpp.on_large_index, "indoc+qpp")
+    pieces = {
+        "peer": partial(exact, release=True),
+        "`indoc+qpp`, large index, cold": exact,
+        "the same, warm": partial(exact, is_warm=True),
+        "`indoc+qpp:shortlist=200`, cold": partial(qpp.on_large_index, "indoc+qpp:shortlist=200"),
+    }
+    costs = fastest(pieces, 3)
+    peer = costs.pop("peer")
+    for work, ours in costs.items():
         yield from _rows(work, "version 0.1, cold", "candidates", [ours], [peer])
 
 

@@ -2,14 +2,13 @@
 
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from operator import attrgetter
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
 
 from benchmarks.corpus import WORK
 
@@ -42,9 +41,9 @@ def measure(setup: Setup, *arguments: object) -> Cost:
         return process.submit(_measure, setup, *arguments).result()
 
 
-def fastest(pieces: Mapping[str, Sequence[Any]], rounds: int = 5) -> dict[str, Cost]:
-    """Each is a setup and its arguments. They take turns, since a machine's speed drifts."""
-    costs = [{name: measure(*each) for name, each in pieces.items()} for _ in range(rounds)]
+def fastest(pieces: Mapping[str, Callable[[], Cost]], turns: int) -> dict[str, Cost]:
+    """Each one's lowest cost. They take turns, since a machine's speed drifts."""
+    costs = [{name: run() for name, run in pieces.items()} for _ in range(turns)]
     return {name: min((each[name] for each in costs), key=attrgetter("cpu")) for name in pieces}
 
 

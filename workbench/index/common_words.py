@@ -39,12 +39,11 @@ class CommonWords:
     """An index of version 0.1 has none, and leaves all words to Xapian."""
 
     def __init__(self, folder: Path) -> None:
-        self._hashes, hits = (
-            map_columns(folder, _LAYOUT).values()
-            if (folder / "common_words.bin").exists()
-            else (np.zeros(0, kind) for kind in _LAYOUT.values())
-        )
-        self._hits = hits.reshape(len(self._hashes), 1 + DEPTH)
+        columns = {name: np.zeros(0, kind) for name, kind in _LAYOUT.items()}
+        if (folder / "common_words.bin").exists():
+            columns = map_columns(folder, _LAYOUT)
+        self._hashes = columns["common_words"]
+        self._hits = columns["common_hits"].reshape(len(self._hashes), 1 + DEPTH)
 
     def hits(self, terms: list[str]) -> tuple[Ints, Ints]:
         """Which of these terms are common, and a row for each of those."""

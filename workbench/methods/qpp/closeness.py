@@ -56,9 +56,11 @@ def measure_closeness(
 
 def _shared_counts(index: Index, articles: Ints, terms: Ints) -> sparse.csr_array:
     """The articles' counts of d0's terms."""
+    if not len(articles):
+        return sparse.csr_array((0, len(terms)), dtype=np.float32)
     columns, is_wanted = np.empty(len(index.idfs), np.int32), np.zeros(len(index.idfs), np.bool_)
     columns[terms], is_wanted[terms] = np.arange(len(terms)), True
-    found = [(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(0, np.int64))]
+    found: list[tuple[Floats, Ints, Ints]] = []
     for start in range(0, len(articles), _ARTICLES_AT_ONCE):
         own_terms, counts, sizes = index.vectors(articles[start : start + _ARTICLES_AT_ONCE])
         (kept,) = is_wanted.take(own_terms).nonzero()
