@@ -94,3 +94,10 @@ def test_lemmas_keep_apart_what_a_stemmer_confuses():
 def test_a_language_without_lemmas_is_refused():
     with pytest.raises(WorkbenchError, match="no lemmas for 'th'"):
         Matcher(None, "lemma", lemmatizer="th")
+
+
+def test_keys_of_a_list_stay_apart_whatever_the_phrases_hold():
+    phrases = ["Cats, dogs", "", "\0", "a \0 B", "--", "Über\nalles", "\ud800x"]
+
+    assert ENGLISH.keys(phrases) == ["cat dog", "", "", "a b", "", "über all", "x"]
+    assert ENGLISH.keys([]) == []

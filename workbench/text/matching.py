@@ -1,7 +1,7 @@
 """When two phrases count as the same. No tokenizer is involved, so that any can be judged."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +13,12 @@ from workbench.text.stemming import STEMMER_VERSION, stem_words
 MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
 _NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
+_BETWEEN = "\0"
+# Folds ASCII letters and blanks the punctuation, so that far fewer words need a key of their own.
+_PLAIN_ASCII = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) == _BETWEEN else ord(" ")
+    for byte in range(256)
+).lower()
 # Few phrases come again in another document, and a small table stays in the processor's cache.
 _WORDS_REMEMBERED, _PHRASES_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 20_000, 100
 
@@ -41,15 +47,12 @@ class Matcher:
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
         """A string that is equal for phrases that match. A `stemmed` one is not stemmed again."""
-        return _keys(self.stemmer, "exact" if stemmed else self.mode, self.spaced, self.lemmatizer)[
-            phrase
-        ]
+        mode = "exact" if stemmed else self.mode
+        return _keyer(self.stemmer, mode, self.spaced, self.lemmatizer).of_phrase[phrase]
 
-    def keys(self, phrases: Iterable[str]) -> Iterator[str]:
-        """Lazily, and faster than one by one."""
-        return map(
-            _keys(self.stemmer, self.mode, self.spaced, self.lemmatizer).__getitem__, phrases
-        )
+    def keys(self, phrases: Iterable[str]) -> list[str]:
+        """Several times as fast as one by one."""
+        return _keyer(self.stemmer, self.mode, self.spaced, self.lemmatizer).keys(list(phrases))
 
     def counts(self, keys: Iterable[str], text: str) -> list[int]:
         """How often each key occurs in the text."""
@@ -86,28 +89,38 @@ class _Memo(dict[str, str]):
         return found
 
 
-@cache
-def _keys(stemmer: str | None, mode: str, spaced: bool, lemmatizer: str) -> Mapping[str, str]:
-    space, stemmer = " " if spaced else "", stemmer if mode == "stem" else None
+class _Keyer:
+    def __init__(self, stemmer: str | None, mode: str, spaced: bool, lemmatizer: str) -> None:
+        self._stemmer = stemmer if mode == "stem" else None
+        self._lemmatizer = lemmatizer if mode == "lemma" else None
+        self._space = " " if spaced else ""
+        self._of_word = _Memo(self._word_key, _WORDS_REMEMBERED)
+        self.of_phrase = _Memo(lambda phrase: self.keys([phrase])[0], _PHRASES_REMEMBERED)
 
-    def word_key(word: str) -> str:
-        if word.isascii() and word.isalnum():
-            runs = [word.lower()]
+    def keys(self, phrases: list[str]) -> list[str]:
+        """In one pass over all their words, with a sign between the phrases."""
+        joined = f" {_BETWEEN} ".join(phrases)
+        if joined.count(_BETWEEN) >= len(phrases):
+            return self.keys([each.replace(_BETWEEN, " ") for each in phrases]) if phrases else []
+        plain = joined.encode(errors="surrogatepass").translate(_PLAIN_ASCII)
+        words = plain.decode(errors="surrogatepass").split()
+        keys = self._space.join(filter(None, map(self._of_word.__getitem__, words)))
+        return list(map(str.strip, keys.split(_BETWEEN)))
+
+    def _word_key(self, word: str) -> str:
+        if word == _BETWEEN:
+            return word
+        if word.isascii():
+            runs = [word]
         else:
             folded = _NOT_LETTERS.sub(" ", fold(word))
             runs = _run_pattern(marks_for(folded)).findall(folded)
-        if mode == "lemma":
-            return space.join(lemma(lemmatizer, run) for run in runs)
-        return space.join(stem_words(stemmer, runs))
+        if self._lemmatizer is not None:
+            return self._space.join(lemma(self._lemmatizer, run) for run in runs)
+        return self._space.join(stem_words(self._stemmer, runs))
 
-    of_word = _Memo(word_key, _WORDS_REMEMBERED).__getitem__
 
-    def phrase_key(phrase: str) -> str:
-        if phrase.isalpha():
-            return of_word(phrase)
-        return space.join(filter(None, map(of_word, phrase.split())))
-
-    return _Memo(phrase_key, _PHRASES_REMEMBERED)
+_keyer = cache(_Keyer)
 
 
 @cache
