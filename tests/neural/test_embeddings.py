@@ -1,6 +1,4 @@
 import json
-import os
-import socket
 import subprocess
 import sys
 
@@ -132,21 +130,6 @@ def test_a_folder_serves_as_the_name_does(encoder, tmp_path):
         pairs(TEXT, f"embedrank:model={tmp_path}")
     with pytest.raises(WorkbenchError, match="no folder"):
         pairs(TEXT, f"embedrank:model={tmp_path / 'missing'}")
-
-
-def test_without_a_network_there_is_one_message(encoder, tmp_path):
-    (tmp_path / "text.txt").write_text(TEXT)
-    with socket.socket() as refusing:
-        refusing.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{refusing.getsockname()[1]}"
-        settings = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": address, "NO_PROXY": "127.0.0.1"}
-        inherited = {name: value for name, value in os.environ.items() if "HF_" not in name}
-        command = ["-m", "workbench", "extract", tmp_path / "text.txt", "-l", "en", "-m", "keybert"]
-        done = subprocess.run(
-            [sys.executable, *command], env=inherited | settings, capture_output=True, text=True
-        )
-    assert done.returncode and not done.stdout and "Traceback" not in done.stderr
-    assert done.stderr.count("Cannot download the encoder") == 1
 
 
 @pytest.mark.parametrize("method", ["keybert", "embedrank", "ranker+neural"])

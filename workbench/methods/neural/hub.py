@@ -63,17 +63,26 @@ def _cached(repository: str) -> Path | None:
     return None
 
 
+def _download_size(repository: str, files: list[str]) -> str:
+    """Each file is asked for its size, since a mirror of the hub may list none."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    urls = (hf_hub_url(repository, file) for file in files)
+    sizes = [get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER).size for url in urls]
+    return "an unknown size" if None in sizes else f"{sum(filter(None, sizes)) / 1e6:,.0f} MB"
+
+
 def _download(repository: str) -> Path:
     from huggingface_hub import constants, model_info, snapshot_download
     from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 
     try:
-        listed = model_info(repository, files_metadata=True, timeout=_SECONDS_TO_ANSWER).siblings
-        sizes = {each.rfilename: each.size or 0 for each in listed or ()}
-        if not any(fnmatch(file, _WEIGHTS) for file in sizes):
+        listed = model_info(repository, timeout=_SECONDS_TO_ANSWER).siblings or ()
+        files = [each.rfilename for each in listed if _is_needed(each.rfilename)]
+        if not any(fnmatch(file, _WEIGHTS) for file in files):
             raise WorkbenchError(f"{repository} has no weights as {_WEIGHTS}. Choose another.")
-        size = sum(size for file, size in sizes.items() if _is_needed(file))
-        notice(f"Downloading {repository}, once: {size / 1e6:,.0f} MB to {constants.HF_HUB_CACHE}.")
+        size = _download_size(repository, files)
+        notice(f"Downloading {repository}, once: {size} to {constants.HF_HUB_CACHE}.")
         # The weights come last, so that a snapshot that has them is whole.
         snapshot_download(repository, allow_patterns=list(_SETTINGS))
         return Path(snapshot_download(repository, allow_patterns=_WEIGHTS))
