@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ from urllib.request import urlopen
 
 from benchmarks import first_release
 from benchmarks.corpus import generated_articles, real_articles
-from benchmarks.harness import Cost, measure_command, scratch
+from benchmarks.harness import Cost, fastest, measure_command, scratch
 
 _STARTS = 9
 _PAGE_WORDS = 500
@@ -32,16 +33,22 @@ def workbench(*arguments: object, units: int = 1, release: bool = False) -> tupl
 
 
 def one_page(pages: int) -> tuple[Cost, Cost]:
-    """The median of ours and of YAKE's, taking turns."""
+    """The lowest cost of ours and of YAKE's, taking turns."""
     words = " ".join(each.text for each in islice(real_articles(), 100, 120)).split(" ")
     page = scratch() / "page.txt"
     page.write_text(" ".join(words[: pages * _PAGE_WORDS]), encoding="utf-8")
-    ours, peer = [], []
-    for _ in range(_STARTS):
-        ours.append(workbench("extract", page, "-l", "en")[0])
-        peer.append(measure_command([BIN / "yake", "-i", page, "-l", "en"], scratch() / "output"))
-    ours, peer = (sorted(costs, key=lambda cost: cost.cpu) for costs in (ours, peer))
-    return ours[_STARTS // 2], peer[_STARTS // 2]
+    # Both start from bytecode, however they were installed. The first turn writes it.
+    compiled = ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"PYTHONPYCACHEPREFIX={scratch()}"]
+    programs = {
+        "ours": [BIN / "workbench", "--home", scratch(), "extract", page],
+        "peer": [BIN / "yake", "-i", page],
+    }
+    starts = {
+        name: partial(measure_command, [*compiled, *program, "-l", "en"], scratch() / "output")
+        for name, program in programs.items()
+    }
+    costs = fastest(starts, _STARTS)
+    return costs["ours"], costs["peer"]
 
 
 def write_records(texts: Iterable[str]) -> Path:

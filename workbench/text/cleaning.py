@@ -43,16 +43,14 @@ _HOST = rf"(?:{_NAME}|-){{1,63}}+(?:\.(?:{_NAME}|-){{1,63}}+){{1,9}}+"
 # Without `net` and `io`, which end the names of programs too.
 _DOMAINS = "com|org|edu|gov|info|eu|uk|de|dk|es|fi|fr|gr|it|nl|pt|se|br|ch|at|be"
 _ADDRESS_HINT = re.compile(rf"\.(?:(?<=[wW]{{3}}\.)|(?:{_DOMAINS})\b|[a-z]{{2,6}}/)")
-_ADDRESS = re.compile(
-    rf"""(?<![a-zA-Z\d.+-])(?:
-        [a-zA-Z][a-zA-Z+]{{1,15}}+://{_PATH}
-        | (?i:www)\.{_NAME}{_PATH}
-        | (?:mailto:)?(?:{_NAME}|[.+%-]){{1,64}}+@{_HOST}
-        | (?:[a-z\d-]{{2,63}}+\.){{1,5}}
-          (?:(?:{_DOMAINS}|net|io)/{_PATH}|(?:{_DOMAINS})(?![\w-]|\.\w))
-    )""",
-    re.VERBOSE,
-)
+# Left for `re` to compile on first use, since its wide ranges would slow every start.
+_ADDRESS = rf"""(?x)(?<![a-zA-Z\d.+-])(?:
+    [a-zA-Z][a-zA-Z+]{{1,15}}+://{_PATH}
+    | (?i:www)\.{_NAME}{_PATH}
+    | (?:mailto:)?(?:{_NAME}|[.+%-]){{1,64}}+@{_HOST}
+    | (?:[a-z\d-]{{2,63}}+\.){{1,5}}
+      (?:(?:{_DOMAINS}|net|io)/{_PATH}|(?:{_DOMAINS})(?![\w-]|\.\w))
+)"""
 
 _LETTER = r"[^\W\d_]"
 _LINE_END = r"[ \t]*+(?:\r\n|[\n\r])[ \t]*+"
@@ -92,7 +90,7 @@ def clean(text: str, is_stop: IsStop) -> Edited:
     if "\u00ad" in edited.text:
         edited = edited.sub(_SOFT_LINE_END, lambda _: "")
     if "@" in edited.text or "://" in edited.text or _ADDRESS_HINT.search(edited.text):
-        edited = edited.sub(_ADDRESS, lambda _: BOUNDARY)
+        edited = edited.sub(re.compile(_ADDRESS), lambda _: BOUNDARY)
     if _HYPHEN_AT_LINE_END.search(edited.text):
         edited = edited.sub(_HYPHEN_AT_LINE_END, _Hyphenation(edited.text, is_stop).mended)
     if any(map(edited.text.__contains__, APOSTROPHES)):
