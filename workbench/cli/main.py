@@ -20,7 +20,7 @@ from workbench.runtime.progress import SHOW_PROGRESS
 from workbench.version import VERSION
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _NOTES_TO_REMEMBER = 20  # so that a note which holds for every language is printed once
 
 app = typer.Typer(
