@@ -9,7 +9,7 @@ from itertools import islice
 
 from benchmarks import builds, commands, embeddings, extraction, large_sets, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
-from benchmarks.harness import SCRATCH, Cost, fastest, measure
+from benchmarks.harness import SCRATCH, Cost, fastest, measure, median_turn
 
 Row = tuple[str, ...]
 HEADER = ("Work", "Peer", "Size", "Ours", "Peer's", "Ratio", "MB", "Peer's MB", "Time at 10 ×")
@@ -50,18 +50,22 @@ def _alone(work: str, unit: str, cost: Cost, growth: str = "") -> Row:
 
 def extract() -> Iterator[Row]:
     for length in extraction.LENGTHS:
-        pieces = {name: (extraction.ours, name, length) for name in ("likey", "ranker")}
-        pieces |= {"YAKE": (extraction.yake, length), "rake-nltk": (extraction.rake, length)}
-        pairs = [("likey", "rake-nltk"), ("ranker", "YAKE")]
+        likey, ranker = (
+            partial(measure, extraction.ours, name, length) for name in ("likey", "ranker")
+        )
+        rake, yake, single_calls = (
+            partial(measure, setup, length)
+            for setup in (extraction.rake, extraction.yake, extraction.single_calls)
+        )
+        pairs = [
+            (f"`likey`, {length}", "rake-nltk", median_turn(likey, rake, 21)),
+            (f"`ranker`, {length}", "YAKE", median_turn(ranker, yake, 9)),
+        ]
         if length == "abstracts":
-            pieces["extract"] = (extraction.single_calls, length)
-            pairs.append(("extract", "YAKE"))
-        costs = fastest({name: partial(measure, *each) for name, each in pieces.items()}, 5)
-        for own, peer in pairs:
-            work = (
-                "`ranker`, a call for each abstract" if own == "extract" else f"`{own}`, {length}"
-            )
-            yield from _rows(work, peer, "words", [costs[own]], [costs[peer]])
+            costs = median_turn(single_calls, yake, 9)
+            pairs.append(("`ranker`, a call for each abstract", "YAKE", costs))
+        for work, peer, (own, other) in pairs:
+            yield from _rows(work, peer, "words", [own], [other])
 
 
 def training() -> Iterator[Row]:

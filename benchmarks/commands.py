@@ -14,9 +14,9 @@ from urllib.request import urlopen
 
 from benchmarks import first_release
 from benchmarks.corpus import generated_articles, real_articles
-from benchmarks.harness import Cost, fastest, measure_command, scratch
+from benchmarks.harness import Cost, measure_command, median_turn, scratch
 
-_STARTS = 9
+_STARTS = 21
 _PAGE_WORDS = 500
 _RECORD_WORDS = 30
 BIN = Path(sys.executable).parent
@@ -32,23 +32,23 @@ def workbench(*arguments: object, units: int = 1, release: bool = False) -> tupl
         return cost, file_digest(file, "sha256").digest()
 
 
-def one_page(pages: int) -> tuple[Cost, Cost]:
-    """The lowest cost of ours and of YAKE's, taking turns."""
+def one_page(pages: int) -> list[Cost]:
+    """Ours and YAKE's."""
     words = " ".join(each.text for each in islice(real_articles(), 100, 120)).split(" ")
     page = scratch() / "page.txt"
     page.write_text(" ".join(words[: pages * _PAGE_WORDS]), encoding="utf-8")
-    # Both start from bytecode, however they were installed. The first turn writes it.
+    # Both start from bytecode, however they were installed. An untimed start writes it.
     compiled = ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"PYTHONPYCACHEPREFIX={scratch()}"]
-    programs = {
-        "ours": [BIN / "workbench", "--home", scratch(), "extract", page],
-        "peer": [BIN / "yake", "-i", page],
-    }
-    starts = {
-        name: partial(measure_command, [*compiled, *program, "-l", "en"], scratch() / "output")
-        for name, program in programs.items()
-    }
-    costs = fastest(starts, _STARTS)
-    return costs["ours"], costs["peer"]
+    programs = (
+        [BIN / "workbench", "--home", scratch(), "extract", page],
+        [BIN / "yake", "-i", page],
+    )
+    ours, peer = (
+        partial(measure_command, [*compiled, *program, "-l", "en"], scratch() / "output")
+        for program in programs
+    )
+    ours(), peer()
+    return median_turn(ours, peer, _STARTS)
 
 
 def write_records(texts: Iterable[str]) -> Path:

@@ -47,6 +47,15 @@ def fastest(pieces: Mapping[str, Callable[[], Cost]], turns: int) -> dict[str, C
     return {name: min((each[name] for each in costs), key=attrgetter("cpu")) for name in pieces}
 
 
+def median_turn(ours: Callable[[], Cost], peer: Callable[[], Cost], turns: int) -> list[Cost]:
+    """Both costs in the turn with the median ratio.
+
+    For brief work. There, one side alone may have its lowest cost in a fast spell of the machine.
+    """
+    pairs = [[ours(), peer()] for _ in range(turns)]
+    return sorted(pairs, key=lambda pair: pair[0].cpu / pair[1].cpu)[turns // 2]
+
+
 def _measure(setup: Setup, *arguments: object) -> Cost:
     work, units = setup(*arguments)
     cpu, wall = time.process_time(), time.perf_counter()
