@@ -205,7 +205,7 @@ def test_a_text_that_the_server_cut_in_silence_is_told(server, home):
 
 
 @contextmanager
-def in_mid_run(server, home):
+def in_mid_run(server, home, program=("-m", "workbench")):
     """The command on eight documents, once three replies are stored and two requests hang."""
     store(home, [document(n) for n in range(8)])
     count, hanging = itertools.count(1), threading.Semaphore(0)
@@ -216,7 +216,7 @@ def in_mid_run(server, home):
             server.hang()
 
     server.respond = respond
-    command = [sys.executable, "-m", "workbench", "evaluate", "-m", f"{LLM}:concurrency=2"]
+    command = [sys.executable, *program, "evaluate", "-m", f"{LLM}:concurrency=2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert hanging.acquire(timeout=300) and hanging.acquire(timeout=300)
@@ -251,6 +251,19 @@ def test_ctrl_c_waits_for_the_replies_under_way_unless_repeated(server, home, is
         assert process.wait(100) == 130 and "Traceback" not in process.stderr.read()
 
     assert requests_to_finish(server) == 8 - kept
+
+
+def test_a_second_ctrl_c_counts_though_the_notice_is_still_being_written(server, home):
+    program = (
+        "import signal; from workbench.cli.main import run\n"
+        "from workbench.methods.llm import session\n"
+        "session.notice = lambda _: signal.raise_signal(signal.SIGINT)\n"
+        "run()"
+    )
+    with in_mid_run(server, home, ("-c", program)) as process:
+        process.send_signal(signal.SIGINT)
+
+        assert process.wait(100) == 130
 
 
 @pytest.mark.parametrize(

@@ -97,14 +97,18 @@ class RequestThreads(Workers):
             pool.apply_async(task, [item], {}, future.set_result, future.set_exception)
             return future
 
+        def wait() -> None:
+            pool.close()
+            if not sys.is_finalizing():
+                pool.join()
+
+        # Not in a `finally`, which would still wait if the second Ctrl-C came during the notice.
         try:
             yield submit
         except BaseException as error:
             self.server.stop()
             if isinstance(error, KeyboardInterrupt):
                 notice("Waiting to keep the replies that are under way. Ctrl-C again drops them.")
+            wait()
             raise
-        finally:
-            pool.close()
-            if not sys.is_finalizing():
-                pool.join()
+        wait()
