@@ -20,11 +20,11 @@ from workbench.extraction.models import with_training_record
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TEST, GoldDocument
 from workbench.language import Language
-from workbench.methods.base import document_fingerprints
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.model import SHIPPED_FILE, SHIPPED_SKETCH_FILE
 from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
+from workbench.methods.supervised import document_fingerprints
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track

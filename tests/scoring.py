@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
-from workbench.methods.base import FeatureTable, Supervised, ranking
+from workbench.methods.feature_table import FeatureTable, ranking
+from workbench.methods.supervised import Supervised
 from workbench.text.matching import Matcher
 from workbench.text.phrases import ngrams
 from workbench.workspace import Workspace

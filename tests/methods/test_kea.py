@@ -4,9 +4,9 @@ from math import log
 import numpy as np
 import pytest
 
-from workbench.methods.base import Example
 from workbench.methods.document import Document
 from workbench.methods.kea import Kea
+from workbench.methods.supervised import Example
 from workbench.workspace import Workspace
 
 

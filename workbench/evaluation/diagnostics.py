@@ -9,8 +9,8 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.matching import Matches, distinct_phrases
+from workbench.evaluation.results import Section
 from workbench.evaluation.run import Prediction
-from workbench.evaluation.scores import Section
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language

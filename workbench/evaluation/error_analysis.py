@@ -12,7 +12,7 @@ from workbench.evaluation.diagnostics import Review, review
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, cutoff_of, places
-from workbench.evaluation.scores import Result, Section
+from workbench.evaluation.results import Result, Section
 from workbench.goldset.keys import GoldKeys
 
 CAUSES = ("not in the text", "not a candidate", "ranked too low", "not returned", "no answer")

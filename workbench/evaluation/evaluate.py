@@ -11,9 +11,10 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import WHOLE_LIST, M, places, semantic_cutoffs
 from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
 from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems, with_training
+from workbench.evaluation.results import Section
 from workbench.evaluation.run import Run
 from workbench.evaluation.runner import make_runs
-from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import match_runs, score_runs
 from workbench.evaluation.semantic import checked_encoder
 from workbench.evaluation.signature import sample_signature

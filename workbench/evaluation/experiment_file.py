@@ -8,7 +8,8 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.outside_runs import name_runs
-from workbench.evaluation.scores import Result, Scores
+from workbench.evaluation.results import Result
+from workbench.evaluation.scores import Scores
 from workbench.io.files import read_text
 from workbench.io.settings import check_value, parse_toml
 from workbench.methods.registry import PAPER_METHODS, split_specification

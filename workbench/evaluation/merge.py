@@ -12,9 +12,10 @@ from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import OPTIONS, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
 from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run
+from workbench.evaluation.results import Section
 from workbench.evaluation.run import Run
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
-from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import score_runs
 from workbench.evaluation.signature import SAMPLE_FIELDS
 from workbench.evaluation.statistics import baselines, check_baseline

@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.results import Section
 from workbench.evaluation.run import Prediction, Run, hashed
-from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.scores import Scores
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
 from workbench.io.files import inner_suffix

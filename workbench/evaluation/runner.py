@@ -30,8 +30,8 @@ from workbench.evaluation.splits import (
 from workbench.evaluation.tasks import Output, Task, perform, rank_example
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TRAIN, GoldDocument
-from workbench.methods.base import Example, Supervised
 from workbench.methods.llm.method import Llm
+from workbench.methods.supervised import Example, Supervised
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers
 from workbench.store.slots import hash_json

@@ -22,8 +22,9 @@ from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
 from workbench.evaluation.matching import Matches
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.published import Published
+from workbench.evaluation.results import Result, Section
 from workbench.evaluation.run import Prediction, Run, as_lines
-from workbench.evaluation.scores import Result, Scores, Section
+from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import match_runs
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import without_subjects

@@ -18,8 +18,8 @@ from workbench.evaluation.matching import (
     share_unjudged,
 )
 from workbench.evaluation.metrics import Cutoff, cutoff_of, depth, places, semantic_cutoffs
+from workbench.evaluation.results import Result, Section
 from workbench.evaluation.run import Prediction, Run, unpack
-from workbench.evaluation.scores import Result, Section
 from workbench.evaluation.semantic import checked_encoder, with_similarities
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument

@@ -16,9 +16,10 @@ from workbench.evaluation.run import Prediction, RunStore, as_lines, pack
 from workbench.evaluation.signature import document_key
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
-from workbench.methods.base import CHARACTERS_OF_OVERHEAD, Example, Method, Ranking, Supervised
+from workbench.methods.base import CHARACTERS_OF_OVERHEAD, Method, Ranking
 from workbench.methods.document import Document, Resources
 from workbench.methods.qpp.generation import DocumentWithGold
+from workbench.methods.supervised import Example, Supervised
 from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
 

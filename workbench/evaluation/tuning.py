@@ -32,9 +32,10 @@ from workbench.evaluation.splits import (
 )
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, DEV
-from workbench.methods.base import Method, Supervised, format_options
+from workbench.methods.base import Method, format_options
 from workbench.methods.llm.method import Llm
 from workbench.methods.registry import as_method, with_settings
+from workbench.methods.supervised import Supervised
 from workbench.runtime.workers import Shared, Workers
 from workbench.store.slots import hash_json
 from workbench.workspace import Workspace

@@ -17,10 +17,11 @@ from workbench.extraction.language_check import LanguageCheck
 from workbench.extraction.models import model_slot, open_resources, ready_to_rank
 from workbench.io.documents import Text
 from workbench.language import SETTINGS, STOP_LIST, Language
-from workbench.methods.base import Keyphrase, Method, Supervised
+from workbench.methods.base import Keyphrase, Method
 from workbench.methods.document import Document, Resources
 from workbench.methods.llm.method import Llm
 from workbench.methods.registry import DEFAULT_METHOD, MethodLike, as_method
+from workbench.methods.supervised import Supervised
 from workbench.store.slots import MANIFEST
 from workbench.text.edits import Edited
 from workbench.text.matching import Matcher

@@ -15,10 +15,11 @@ from workbench.errors import WorkbenchError, notice
 from workbench.goldset.model import ALL, GoldDocument
 from workbench.io.streams import check_files
 from workbench.language import Language
-from workbench.methods.base import Method, Supervised, document_fingerprints, format_options
+from workbench.methods.base import Method, format_options
 from workbench.methods.document import Need, Resources
 from workbench.methods.llm.method import Llm
 from workbench.methods.llm.prompt import Demonstration
+from workbench.methods.supervised import Supervised, document_fingerprints
 from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, sketch
 from workbench.workspace import DEFAULT, Choice, Workspace, is_name

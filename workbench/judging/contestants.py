@@ -20,10 +20,11 @@ from workbench.extraction.models import (
 )
 from workbench.judging.store import Contestant, Records, SampledText, Settings, Store, TopList
 from workbench.language import Language
-from workbench.methods.base import Method, Supervised
+from workbench.methods.base import Method
 from workbench.methods.document import Document, Resources
 from workbench.methods.llm.method import Llm
 from workbench.methods.registry import parse_method
+from workbench.methods.supervised import Supervised
 from workbench.runtime.workers import Shared
 from workbench.store.fingerprint import NoFingerprintError
 from workbench.store.slots import hash_json

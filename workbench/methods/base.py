@@ -1,38 +1,20 @@
-"""What a method is: candidates, a score for each, and the best of them in order."""
+"""What a method is, and the ranked keyphrases that it gives."""
 
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from itertools import chain, pairwise, repeat
-from math import isnan
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    Generic,
-    Literal,
-    Self,
-    TypeAlias,
-    TypeVar,
-    get_type_hints,
-)
+from itertools import chain
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_type_hints
 
-import numpy as np
 from msgspec import Meta
-from xxhash import xxh3_64_hexdigest
 
-from workbench.arrays import Bools, Floats, Ints, offsets, ranges
 from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.candidates import tagger_signature
 from workbench.methods.document import Document, Need, Resources
-from workbench.runtime.memory import collector_paused
 from workbench.runtime.workers import Workers, batches
 from workbench.store.fingerprint import fingerprint
-from workbench.text.characters import fold
-from workbench.text.copies import ShingleIndex, shingles
 from workbench.text.phrases import Phrases
 from workbench.text.tagging import load_tagger
 
@@ -40,10 +22,9 @@ T = TypeVar("T")
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
 
 # So many of each document's keyphrases are made for a whole batch at once, and more on demand.
-USUAL_TOP, _MORE_AT_ONCE = 10, 50
+USUAL_TOP = 10
 CHARACTERS_OF_OVERHEAD = 200  # what a document costs besides its text
 _LARGEST_OPTION = 999_999_999
-_FINGERPRINT_DIGITS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,27 +36,6 @@ class Keyphrase:
     spans: tuple[tuple[int, int], ...] = ()
     features: Mapping[str, float | None] | None = field(default=None, hash=False)
     base_form: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class FeatureTable:
-    """A row for each candidate and a column for each name. NaN is a missing value."""
-
-    phrases: Phrases
-    names: tuple[str, ...]
-    values: Floats
-
-    def features(self, row: int) -> dict[str, float | None]:
-        values = self.values[row].tolist()
-        return {n: None if isnan(v) else v for n, v in zip(self.names, values, strict=True)}
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A training document: which of its candidates are keyphrases."""
-
-    table: FeatureTable
-    labels: Bools
 
 
 @dataclass(slots=True, eq=False)
@@ -112,58 +72,6 @@ class Rankings(ABC):
 
     def _candidates(self, document: int) -> list[str]:
         return self._phrases.texts[slice(*self._phrases.documents.pairs[document])]
-
-
-class ByScore(Rankings):
-    """The rows of a table in an order that `best_first` has given, perhaps thinned."""
-
-    def __init__(self, table: FeatureTable, scores: Floats, order: Ints, explain: bool) -> None:
-        super().__init__(table.phrases)
-        self._table, self._scores, self._order, self._explain = table, scores, order, explain
-        documents = table.phrases.documents
-        self._sizes = np.bincount(documents.owners.take(order), minlength=len(documents))
-        self._bounds = offsets(self._sizes)
-
-    def tops(self, count: int) -> list[list[Keyphrase]]:
-        sizes = np.minimum(self._sizes, min(count, len(self._order)))
-        made = self._made(self._order.take(ranges(self._bounds[:-1], sizes)))
-        return [made[start:end] for start, end in pairwise(offsets(sizes).tolist())]
-
-    def _later(self, document: int) -> Iterator[Keyphrase]:
-        rows = self._order[self._bounds[document] : self._bounds[document + 1]]
-        for start in range(USUAL_TOP, len(rows), _MORE_AT_ONCE):
-            yield from self._made(rows[start : start + _MORE_AT_ONCE])
-
-    def _made(self, rows: Ints) -> list[Keyphrase]:
-        features = list(map(self._table.features, rows.tolist())) if self._explain else None
-        return keyphrases(self._phrases, rows, self._scores.take(rows).tolist(), features)
-
-
-def ranking(table: FeatureTable, scores: Floats, explain: bool) -> Ranking:
-    """Of a single document."""
-    return ByScore(table, scores, best_first(table.phrases, scores), explain).separately()[0]
-
-
-def best_first(phrases: Phrases, scores: Floats) -> Ints:
-    """The rows by document, then by score. Ties: higher count, then longer, then earlier."""
-    keys = (phrases.firsts, -phrases.lengths, -phrases.counts, -scores)
-    return np.lexsort((*keys, phrases.documents.owners) if phrases.tokens.batch else keys)
-
-
-@collector_paused()
-def keyphrases(
-    phrases: Phrases,
-    rows: Ints,
-    scores: Sequence[float],
-    features: Sequence[Mapping[str, float | None]] | None,
-) -> list[Keyphrase]:
-    texts, spans = phrases.written(rows)
-    # Filling the slots column by column takes a third of the time of the frozen class's __init__.
-    made = list(map(object.__new__, repeat(Keyphrase, len(texts))))
-    columns = (texts, scores, spans, features or repeat(None), repeat(None))
-    for name, values in zip(Keyphrase.__slots__, columns, strict=True):
-        deque(map(getattr(Keyphrase, name).__set__, made, values), maxlen=0)
-    return made
 
 
 @dataclass(frozen=True)
@@ -309,96 +217,3 @@ def format_options(options: Mapping[str, Any]) -> list[str]:
         f"{name}={str(value).lower() if isinstance(value, bool) else value}"
         for name, value in options.items()
     ]
-
-
-def document_fingerprints(lang: str, title: str, text: str) -> list[str]:
-    """Hashes of the text, and of the language and title, whatever their case and spacing."""
-    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
-    plain = (" ".join(fold(each).split()).encode(errors="replace") for each in known_by)
-    return [xxh3_64_hexdigest(each)[:_FINGERPRINT_DIGITS] for each in plain]
-
-
-@dataclass(frozen=True)
-class Trainer(Generic[T]):
-    """Takes the training documents one by one, and keeps only what its method learns from."""
-
-    add: Callable[[Example], None]
-    finish: Callable[[], T]  # a new method object that holds the model
-
-
-@dataclass(frozen=True)
-class Supervised(Method):
-    """Features are computed once by `describe`; each fold then only fits and ranks."""
-
-    training_options: ClassVar[tuple[str, ...]] = ()  # those that a trained model has no use for
-    lists_training_documents: ClassVar[bool] = False  # whether `dump_model` has fingerprints
-
-    # A trained model to use as it is: "shipped", a stored one's name, or a path.
-    model: str = field(default="", kw_only=True)
-    # Of that model. The fingerprints and the sketch are of its training documents.
-    _model_hash: str = field(default="", repr=False, kw_only=True)
-    _fingerprints: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
-    _sketch: ShingleIndex | None = field(default=None, repr=False, compare=False, kw_only=True)
-    _first_rules: bool = field(default=False, repr=False, kw_only=True)
-    _caveats: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
-    # The options that were typed, even with their defaults. A stored model must agree with them.
-    _typed: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
-
-    def with_options(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, **options, _typed=tuple(sorted({*self._typed, *options} - {"model"})))
-
-    @property
-    def typed_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.options.items() if name in self._typed}
-
-    @property
-    def learns(self) -> bool:
-        return not self.model
-
-    @property
-    def version(self) -> str:
-        return self._model_hash
-
-    @property
-    def caveats(self) -> tuple[str, ...]:
-        return self._caveats
-
-    def has_seen(self, lang: str, title: str, text: str) -> bool:
-        if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
-            return True
-        return self._sketch is not None and len(self._sketch.copies(shingles(text))) > 0
-
-    def with_shipped_model(self) -> Self | None:
-        """A new object that holds the model that comes with the method, if one does."""
-        return None
-
-    @abstractmethod
-    def describe(self, document: Document) -> FeatureTable: ...
-
-    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
-        """For about so many documents. A method has this of its own, or else `fit`."""
-        examples: list[Example] = []
-        return Trainer(examples.append, lambda: self.fit(examples, seed))
-
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        """A new object that holds the model."""
-        trainer = self.trainer(len(examples), seed)
-        for example in examples:
-            trainer.add(example)
-        return trainer.finish()
-
-    @abstractmethod
-    def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking: ...
-
-    @abstractmethod
-    def dump_model(self) -> dict[str, Any]:
-        """The fitted model as JSON values."""
-
-    @abstractmethod
-    def with_model(self, model: dict[str, Any]) -> Self:
-        """A new object that holds what `dump_model` gave."""
-
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        if self._first_rules:
-            document = replace(document, first_rules=True)
-        return self.rank_table(self.describe(document), explain)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.methods.base import ByScore, FeatureTable, Method, Ranking, Rankings, best_first
+from workbench.methods.base import Method, Ranking, Rankings
 from workbench.methods.document import Document, Need, Resources
+from workbench.methods.feature_table import ByScore, FeatureTable, best_first
 from workbench.reference.counts import MAX_WORDS, Frequencies, Reference
 from workbench.text.phrases import Phrases, ngrams
 from workbench.text.tokens import Tokens

@@ -16,11 +16,13 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.arrays import Floats, Hashes, Ints, find_sorted
-from workbench.methods.base import Example, FeatureTable, Ranking, Trainer
+from workbench.methods.base import Ranking
 from workbench.methods.document import Document
+from workbench.methods.feature_table import FeatureTable
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT
 from workbench.methods.qpp.method import BayesMethod
+from workbench.methods.supervised import Example, Trainer
 from workbench.text.candidates import content_ngrams
 
 _MAX_WORDS = 3

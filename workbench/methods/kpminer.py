@@ -19,9 +19,10 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ranges
 from workbench.errors import WorkbenchError
-from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.base import Method, Ranking
 from workbench.methods.candidates import content_words, run_breaks
 from workbench.methods.document import Document, Need
+from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.reference.counts import Reference
 from workbench.text.phrases import Phrases, ngram_hashes
 from workbench.text.tokens import Tokens, room_before_breaks

@@ -13,8 +13,9 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method, Ranking, keyphrases
+from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document
+from workbench.methods.feature_table import keyphrases
 from workbench.methods.locating import Locator
 from workbench.text.hashing import hash_strings
 from workbench.text.phrases import Phrases, ngrams

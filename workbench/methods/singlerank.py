@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.methods.base import FeatureTable, Method, Ranking, ranking
+from workbench.methods.base import Method, Ranking
 from workbench.methods.candidates import Runs, eligible_words, longest_runs, summed
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
+from workbench.methods.feature_table import FeatureTable, ranking
 
 ROUNDS = 100  # leave an error of at most 0.85 ** 100
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.methods.base import FeatureTable, Ranking, ranking
+from workbench.methods.base import Ranking
 from workbench.methods.document import Document
+from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.topic_graph import TopicMethod, pagerank
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
-from workbench.evaluation.scores import Overall, Result, Scores, Section
+from workbench.evaluation.results import Result, Section
+from workbench.evaluation.scores import Overall, Scores
 from workbench.goldset.model import GoldDocument
 from workbench.methods.llm.costs import money
 

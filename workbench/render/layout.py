@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workbench.evaluation.scores import Overall, Result
+from workbench.evaluation.results import Result
+from workbench.evaluation.scores import Overall
 from workbench.render.grids import HIGHEST, Cell, Grid, figure
 from workbench.render.safety import one_line, printable
 from workbench.runtime.workers import chunks

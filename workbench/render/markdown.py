@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from workbench.evaluation.error_analysis import analyse_errors
-from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.results import Section
+from workbench.evaluation.scores import Scores
 from workbench.render import error_tables, grids, legends, verdicts
 from workbench.render.grids import Cell, Grid
 from workbench.render.safety import one_line

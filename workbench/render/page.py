@@ -12,7 +12,8 @@ from workbench.evaluation.diagnostics import curve, review
 from workbench.evaluation.error_analysis import analyse_errors
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, cutoff_of, depth, places
-from workbench.evaluation.scores import Overall, Result, Scores, Section
+from workbench.evaluation.results import Result, Section
+from workbench.evaluation.scores import Overall, Scores
 from workbench.goldset.keys import GoldKeys
 from workbench.render import error_tables, grids, legends, verdicts
 from workbench.render.html import fill

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.evaluation.pooling import PoolScores
-from workbench.evaluation.scores import Overall, Result, Scores
+from workbench.evaluation.results import Result
+from workbench.evaluation.scores import Overall, Scores
 from workbench.render.grids import has_overall, scale
 from workbench.render.safety import one_line
 from workbench.store.slots import check_writable, replacing

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import missing_extra
 from workbench.evaluation.comparison import Verdict
 from workbench.evaluation.error_analysis import analyse_errors
+from workbench.evaluation.results import Result
 from workbench.evaluation.saved import save_evaluation
-from workbench.evaluation.scores import Result, Scores
+from workbench.evaluation.scores import Scores
 from workbench.render import plot, verdicts
 from workbench.render.latex import latex
 from workbench.render.markdown import markdown

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from workbench.evaluation.error_analysis import analyse_errors
-from workbench.evaluation.scores import Scores, Section
+from workbench.evaluation.results import Section
+from workbench.evaluation.scores import Scores
 from workbench.render import error_tables, grids, legends, verdicts
 from workbench.render.inspection import STYLES
 from workbench.render.layout import (

@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Example, Parallel, Trainer
+from workbench.methods.base import Parallel
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import (
     DEFAULT_ENCODER,
@@ -22,6 +22,7 @@ from workbench.methods.neural.encoder import (
 )
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.table import Table
+from workbench.methods.supervised import Example, Trainer
 
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500

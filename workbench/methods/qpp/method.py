@@ -9,13 +9,15 @@ from typing import Any, ClassVar, Self
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
-from workbench.methods.base import FeatureTable, Ranking, Supervised, Trainer, ranking
+from workbench.methods.base import Ranking
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
+from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
 from workbench.methods.qpp.shortlist import most_promising
+from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.phrases import Phrases
 
 

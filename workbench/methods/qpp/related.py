@@ -16,10 +16,10 @@ from workbench.errors import WorkbenchError
 from workbench.index.itself import nearest_others
 from workbench.index.retrieval import Sampling
 from workbench.index.search import Index
-from workbench.methods.base import FeatureTable
 from workbench.methods.candidates import Candidates, candidates_of, summed
 from workbench.methods.centrality import DIGITS
 from workbench.methods.document import Document, Need
+from workbench.methods.feature_table import FeatureTable
 from workbench.methods.qpp.features import QPP, IndexFeatures, itself_in_index
 from workbench.methods.qpp.method import BayesMethod
 from workbench.text.candidates import MAX_WORDS, content_ngrams

@@ -8,20 +8,15 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.methods.base import (
-    ByScore,
-    FeatureTable,
-    Ranking,
-    Rankings,
-    Supervised,
-    Trainer,
-)
+from workbench.methods.base import Ranking, Rankings
 from workbench.methods.document import Document, Need, Resources
+from workbench.methods.feature_table import ByScore, FeatureTable
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.presentable import is_worth_showing
 from workbench.methods.ranker.prior import general_parts
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
+from workbench.methods.supervised import Supervised, Trainer
 
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)

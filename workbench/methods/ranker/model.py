@@ -11,13 +11,13 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.methods.base import document_fingerprints
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.register import LengthGuess
 from workbench.methods.ranker.table import Table
+from workbench.methods.supervised import document_fingerprints
 from workbench.store.slots import hash_json
 from workbench.text.copies import ShingleIndex, coarse, shingles
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import WorkbenchError
-from workbench.methods.base import document_fingerprints
 from workbench.methods.ranker.boosting import as_forest, boost
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.model import Model, input_names, inputs
@@ -17,6 +16,7 @@ from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
 from workbench.methods.ranker.register import LengthGuess, Register
 from workbench.methods.ranker.role_counts import LexiconBuilder, RoleCounts, RoleTotals
 from workbench.methods.ranker.table import Table
+from workbench.methods.supervised import document_fingerprints
 
 MOST_ROWS = 1_000_000  # sampled candidates that the trees learn from
 _NEGATIVES_IN_ALL = 60_000

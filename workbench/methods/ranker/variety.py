@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.methods.base import USUAL_TOP, Keyphrase, Rankings, keyphrases
+from workbench.methods.base import USUAL_TOP, Keyphrase, Rankings
+from workbench.methods.feature_table import keyphrases
 from workbench.text.phrases import Phrases
 from workbench.text.segments import Segments
 
