@@ -19,6 +19,8 @@ from workbench.runtime.cluster import Submit, cluster_threads, on_cluster
 T = TypeVar("T")
 R = TypeVar("R")
 
+_SECONDS_TO_NOTICE_A_DEATH = 1
+
 
 @dataclass(frozen=True)
 class Workers:
@@ -104,8 +106,17 @@ def _on_processes(count: int) -> Iterator[Submit]:
     from concurrent.futures import ProcessPoolExecutor
 
     executor = ProcessPoolExecutor(count, initializer=_start_worker)
+
+    def submit(task: Callable[[T], R], item: T) -> Future[R]:
+        is_first = executor._executor_manager_thread is None
+        future = executor.submit(task, item)
+        if is_first:  # not earlier, since a process with threads should not fork
+            parts = executor._executor_manager_thread, executor._processes, executor._result_queue
+            threading.Thread(target=_break_if_stuck, args=parts, daemon=True).start()
+        return future
+
     try:
-        yield executor.submit
+        yield submit
     except BrokenExecutor as error:
         raise WorkbenchError(
             "A worker process died, perhaps for lack of memory. Try again with fewer --jobs. "
@@ -113,6 +124,21 @@ def _on_processes(count: int) -> Iterator[Submit]:
         ) from error
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def _break_if_stuck(reader: threading.Thread, workers: dict[int, Any], results: Any) -> None:
+    """Python's pool waits for ever for the rest of a result whose worker died while sending it.
+
+    Closing every writing end of the pipe ends that wait. The pool has no public way to do so.
+    """
+    while reader.is_alive():
+        has_lost_one = any(each.exitcode for each in list(workers.values()))
+        reader.join(_SECONDS_TO_NOTICE_A_DEATH)
+        if has_lost_one and reader.is_alive():
+            results._writer.close()
+            for each in list(workers.values()):
+                each.kill()
+            return
 
 
 def _start_worker() -> None:
