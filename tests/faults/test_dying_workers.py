@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 PROGRAM = """
-import multiprocessing, os, signal, sys, time
+import multiprocessing, os, signal, sys, threading, time
 from multiprocessing.connection import Connection
 from workbench import WorkbenchError
 from workbench.runtime.workers import Workers
@@ -25,7 +25,14 @@ def task(number):
     if number == 1:
         Connection._send = send_half
 
+def close_slowly(connection, close=Connection._close):
+    close(connection)
+    thread = threading.current_thread()
+    if thread.daemon and thread.name != "QueueFeederThread":
+        time.sleep(0.5)  # for any other thread that closes the same pipe to get there
+
 if __name__ == "__main__":
+    Connection._close = close_slowly
     multiprocessing.set_start_method(sys.argv[1])
     try:
         list(Workers(2).map(task, range(2)))

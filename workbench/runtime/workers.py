@@ -106,13 +106,16 @@ def _on_processes(count: int) -> Iterator[Submit]:
     from concurrent.futures import ProcessPoolExecutor
 
     executor = ProcessPoolExecutor(count, initializer=_start_worker)
+    threads: list[threading.Thread] = []
 
     def submit(task: Callable[[T], R], item: T) -> Future[R]:
-        is_first = executor._executor_manager_thread is None
         future = executor.submit(task, item)
-        if is_first:  # not earlier, since a process with threads should not fork
-            parts = executor._executor_manager_thread, executor._processes, executor._result_queue
-            threading.Thread(target=_break_if_stuck, args=parts, daemon=True).start()
+        if not threads:  # not earlier, since a process with threads should not fork
+            reader: Any = executor._executor_manager_thread
+            parts = reader, executor._processes, executor._result_queue
+            watcher = threading.Thread(target=_break_if_stuck, args=parts, daemon=True)
+            watcher.start()
+            threads.extend((reader, watcher))
         return future
 
     try:
@@ -123,7 +126,10 @@ def _on_processes(count: int) -> Iterator[Submit]:
             'In a Python script, put the call under `if __name__ == "__main__":`.'
         ) from error
     finally:
-        executor.shutdown(cancel_futures=True)
+        # With `wait`, the pool closes the pipe that the watcher may be closing at that moment.
+        executor.shutdown(wait=False, cancel_futures=True)
+        for thread in threads:
+            thread.join()
 
 
 def _break_if_stuck(reader: threading.Thread, workers: dict[int, Any], results: Any) -> None:
