@@ -2,11 +2,10 @@
 
 import json
 import os
-import socket
+import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,7 +20,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")
-def served():
+def served(tmp_path_factory):
     """The server's address. It gets HF_HOME and the HF_HUB_ variables from the environment."""
     if not all(map(find_spec, ("openai", "transformers", "uvicorn"))):
         skip_or_fail("transformers[serving] or openai is not installed")
@@ -31,26 +30,23 @@ def served():
         snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors", "*.txt"])
     except OSError as error:
         skip_or_fail(f"{MODEL} cannot be downloaded: {error}")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     program = Path(sys.executable).with_name("transformers")
-    command = [program, "serve", "--host", "127.0.0.1", "--port", str(port)]
+    # The server picks its port. One picked here could go to another test while it starts.
+    command = [program, "serve", "--host", "127.0.0.1", "--port", "0"]
     command += ["--dtype", "float32"]  # most CPUs are far slower in the model's own type
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
-    with subprocess.Popen(command, env=environment) as process:
-        try:
-            while not is_listening(port):
-                assert process.poll() is None, "the server has ended"
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
-
-
-def is_listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
+    log = tmp_path_factory.mktemp("served") / "server.log"
+    with log.open("w") as out:
+        process = subprocess.Popen(command, stdout=out, stderr=out, env=environment)
+    try:
+        while not (found := re.search(r"running on (http://127.0.0.1:\d+) ", log.read_text())):
+            assert process.poll() is None, log.read_text()
+            time.sleep(0.2)
+        yield f"{found[1]}/v1"
+        assert process.poll() is None, log.read_text()
+    finally:
+        process.kill()
+        process.wait()
 
 
 def test_a_real_reply_is_counted_kept_and_seen_to_be_cut(served, cli, home, tmp_path):
