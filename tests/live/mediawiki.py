@@ -1,16 +1,15 @@
 """A real MediaWiki on loopback, with SQLite. It cannot contact any other host."""
 
 import os
-import re
 import secrets
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from tests.conftest import skip_or_fail
+from tests.server_process import server_process
 
 SOURCE = Path(os.environ.get("WORKBENCH_TEST_MEDIAWIKI", "/usr/share/mediawiki"))
 LAG_HEADER = "X-Pretend-Lag"
@@ -68,17 +67,10 @@ class MediaWiki:
     def serving(self):
         log = self.folder / "server.log"
         command = [*_PHP, "-q", "-S", "127.0.0.1:0", "-t", SOURCE]
-        with log.open("w") as out:
-            server = subprocess.Popen(command, stdout=out, stderr=out, env=self._environment)
-        try:
-            while not (found := re.search(r"\((http://127.0.0.1:\d+)\)", log.read_text())):
-                assert server.poll() is None, log.read_text()
-                time.sleep(0.05)
-            self.api = f"{found[1]}/api.php"
+        announcement = r"\((http://127.0.0.1:\d+)\)"
+        with server_process(command, self._environment, log, announcement) as address:
+            self.api = f"{address}/api.php"
             yield self
-        finally:
-            server.kill()
-            server.wait()
 
 
 def _export(pages):

@@ -2,10 +2,7 @@
 
 import json
 import os
-import re
-import subprocess
 import sys
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import pytest
 
 from tests.conftest import skip_or_fail
 from tests.scoring import store
+from tests.server_process import server_process
 from workbench import Workbench
 from workbench.goldset.model import GoldDocument
 
@@ -31,22 +29,13 @@ def served(tmp_path_factory):
     except OSError as error:
         skip_or_fail(f"{MODEL} cannot be downloaded: {error}")
     program = Path(sys.executable).with_name("transformers")
-    # The server picks its port. One picked here could go to another test while it starts.
     command = [program, "serve", "--host", "127.0.0.1", "--port", "0"]
     command += ["--dtype", "float32"]  # most CPUs are far slower in the model's own type
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
     log = tmp_path_factory.mktemp("served") / "server.log"
-    with log.open("w") as out:
-        process = subprocess.Popen(command, stdout=out, stderr=out, env=environment)
-    try:
-        while not (found := re.search(r"running on (http://127.0.0.1:\d+) ", log.read_text())):
-            assert process.poll() is None, log.read_text()
-            time.sleep(0.2)
-        yield f"{found[1]}/v1"
-        assert process.poll() is None, log.read_text()
-    finally:
-        process.kill()
-        process.wait()
+    announcement = r"running on (http://127.0.0.1:\d+) "
+    with server_process(command, environment, log, announcement) as address:
+        yield f"{address}/v1"
 
 
 def test_a_real_reply_is_counted_kept_and_seen_to_be_cut(served, cli, home, tmp_path):
