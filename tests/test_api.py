@@ -259,7 +259,7 @@ def test_a_new_option_is_declared_in_one_place(tmp_path):
     for name in ("workbench", "langs/en"):
         shutil.copytree(root / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     source = tmp_path / "workbench" / "evaluation" / "experiment.py"
-    field = '    new_thing: int = option(1, "counting", "Something new.")\n'
+    field = '    new_thing: int = _option(1, "counting", "Something new.")\n'
     source.write_text(source.read_text().replace("    _: KW_ONLY\n", f"    _: KW_ONLY\n{field}"))
     (tmp_path / "a.toml").write_text("new_thing = 2")
     Workbench().import_gold(RECORDS, "en", "mine")

@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.io.files import read_text
-from workbench.io.settings import check_value, parse_toml, unknown_setting
+from workbench.options import check_value, parse_toml, unknown_setting
 from workbench.store.shipped import shipped_data
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher

@@ -9,9 +9,9 @@ from typing import Self
 
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.goldset.model import GoldSet
-from workbench.io.settings import Names, split_names
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
+from workbench.options import Names, split_names
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
 from workbench.store.integrity import checksum
 from workbench.store.shipped import PACKAGE

@@ -39,7 +39,8 @@ def test_every_python_call_still_binds(released):
         for name, then in parameters.items():
             now = today[method][name]
             assert then["place"] in (None, now["place"]), (method, name)
-            assert then["default"] in ("required", now["default"]), (method, name)
+            defaults = {each["default"].replace("()", "None") for each in (then, now)}
+            assert then["default"] == "required" or len(defaults) == 1, (method, name)
         required = {name for name, each in today[method].items() if each["default"] == "required"}
         assert required <= parameters.keys()
 

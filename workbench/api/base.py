@@ -1,13 +1,17 @@
 """What all parts of the API share."""
 
+import inspect
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 from workbench.errors import WorkbenchError
+from workbench.options import Declared, unknown_setting
 from workbench.workspace import Workspace
 
+F = TypeVar("F", bound=Callable[..., Any])
 Place: TypeAlias = str | os.PathLike[str]
 Places: TypeAlias = Place | Iterable[Place]
 # The answer of a job that builds or lists things: plain JSON values.
@@ -32,3 +36,34 @@ def as_paths(given: Places | None) -> list[Path]:
         return [Path(place).expanduser() for place in (() if places is None else places)]
     except TypeError as error:
         raise WorkbenchError(f"Give a path or a list of paths, not {given!r:.60}.") from error
+
+
+def takes(*groups: Declared) -> Callable[[F], F]:
+    """Show these options in place of a job's `**options`, and refuse any others."""
+
+    def decorate(job: F) -> F:
+        written = inspect.signature(job)
+        *own, _ = written.parameters.values()
+        defaults = {
+            name: None if isinstance(field.default, tuple) else field.default
+            for group in groups
+            for name, field in group.items()
+        }
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            for name, default in defaults.items()
+            if name not in written.parameters
+        ]
+        signature = written.replace(parameters=[*own, *added])
+        known = list(signature.parameters)[1:]
+
+        @wraps(job)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            for name in keywords.keys() - known:
+                raise unknown_setting(name, known, f"of {job.__name__}")
+            return job(*arguments, **keywords)
+
+        checked.__signature__ = signature  # type: ignore[attr-defined]
+        return cast(F, checked)
+
+    return decorate

@@ -13,7 +13,7 @@ from workbench.build.each_language import LiveOptions, named_languages
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldSet
 from workbench.io.records import Fields
-from workbench.io.settings import Count, Names, check_value, split_names
+from workbench.options import Count, Names, check_value, split_names
 from workbench.runtime.workers import Workers
 from workbench.text.tokenizer import SENTENCEPIECE
 from workbench.workspace import DEFAULT, WORD, means_all

@@ -1,21 +1,17 @@
 """The jobs that run methods on gold sets. Their keywords are the fields of `Experiment`."""
 
-import inspect
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
-from workbench.api.base import Facts, InWorkspace, Place
+from workbench.api.base import Facts, InWorkspace, Place, takes
 from workbench.errors import notice_in_report
 from workbench.evaluation.experiment import (
     EVALUATE_OPTIONS,
     INSPECT_OPTIONS,
-    OPTIONS,
     SCORE_OPTIONS,
     Experiment,
 )
-from workbench.io.settings import Names, unknown_setting
 from workbench.methods.registry import Methods
+from workbench.options import Names
 from workbench.runtime.workers import Workers
 from workbench.workspace import DEFAULT, WORD
 
@@ -24,41 +20,9 @@ if TYPE_CHECKING:
     from workbench.evaluation.scores import Scores
     from workbench.render.report import Report
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _takes(names: Sequence[str]) -> Callable[[F], F]:
-    """Show these options in place of a method's `**options`, and refuse any others."""
-
-    def decorate(method: F) -> F:
-        written = inspect.signature(method)
-        *own, _ = written.parameters.values()
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_default(name))
-            for name in names
-            if name not in written.parameters
-        ]
-        signature = written.replace(parameters=[*own, *added])
-
-        @wraps(method)
-        def checked(*arguments: Any, **keywords: Any) -> Any:
-            for name in keywords.keys() - signature.parameters.keys():
-                raise unknown_setting(name, list(signature.parameters)[1:], f"of {method.__name__}")
-            return method(*arguments, **keywords)
-
-        checked.__signature__ = signature  # type: ignore[attr-defined]
-        return cast(F, checked)
-
-    return decorate
-
-
-def _default(name: str) -> object:
-    default = OPTIONS[name].default
-    return None if isinstance(default, tuple) else default
-
 
 class Evaluating(InWorkspace):
-    @_takes(EVALUATE_OPTIONS)
+    @takes(EVALUATE_OPTIONS)
     def evaluate(
         self,
         gold: Names = None,
@@ -87,7 +51,7 @@ class Evaluating(InWorkspace):
             return _report(evaluate_demo(self._workspace, chosen, workers, fresh))
         return _report(evaluate(self._workspace, chosen, workers, fresh))
 
-    @_takes(EVALUATE_OPTIONS)
+    @takes(EVALUATE_OPTIONS)
     def estimate_evaluation(
         self,
         gold: Names = None,
@@ -110,7 +74,7 @@ class Evaluating(InWorkspace):
                 return estimate(workspace, on_demo, fresh)
         return estimate(self._workspace, chosen, fresh)
 
-    @_takes(SCORE_OPTIONS)
+    @takes(SCORE_OPTIONS)
     def score(self, runs: Any, gold: Names = None, langs: Names = None, **options: Any) -> "Report":
         """One report from runs, saved evaluations and reports.
 
@@ -122,7 +86,7 @@ class Evaluating(InWorkspace):
             score(self._workspace, options | {"runs": runs, "gold": gold, "langs": langs})
         )
 
-    @_takes(INSPECT_OPTIONS)
+    @takes(INSPECT_OPTIONS)
     def inspect(
         self,
         id: str,

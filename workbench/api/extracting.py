@@ -19,7 +19,6 @@ from workbench.io.files import expand_folders
 from workbench.io.limits import DOCUMENT_CHARACTERS, check_document
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
-from workbench.io.settings import Names, split_names
 from workbench.methods.base import Keyphrase
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
@@ -30,6 +29,7 @@ from workbench.methods.registry import (
     describe_method,
     method_names,
 )
+from workbench.options import Names, split_names
 from workbench.runtime.workers import Workers
 from workbench.text.edits import Edited
 from workbench.text.markup import PLAIN, check_markup, markup_by_opening

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from workbench.api.base import InWorkspace
 from workbench.errors import WorkbenchError
 from workbench.io.records import Fields
-from workbench.io.settings import Names, split_names
 from workbench.methods.registry import Methods
+from workbench.options import Names, split_names
 from workbench.text.markup import check_markup
 from workbench.workspace import check_name
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from workbench.errors import UnreachableError, WorkbenchError, announce, notice
-from workbench.io.settings import Names
 from workbench.language import Language
+from workbench.options import Names
 from workbench.store.slots import Slot
 from workbench.workspace import Workspace
 

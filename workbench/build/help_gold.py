@@ -8,8 +8,8 @@ from workbench.build.gold import store_benchmark
 from workbench.errors import MissingError, WorkbenchError, announce, notice
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help
-from workbench.io.settings import Names
 from workbench.language import Language, shipped_folder
+from workbench.options import Names
 from workbench.workspace import Workspace, means_all
 
 _NO_ENGLISH = (

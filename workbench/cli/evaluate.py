@@ -1,11 +1,10 @@
 """The commands that score methods on gold sets. Their flags are the fields of `Experiment`."""
 
-import inspect as introspection
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,20 +15,18 @@ from workbench.cli.options import (
     Jobs,
     Scheduler,
     bench,
+    with_flags,
 )
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.evaluation.experiment import (
     EVALUATE_OPTIONS,
     INSPECT_OPTIONS,
-    OPTIONS,
     SCORE_OPTIONS,
 )
 from workbench.render.listings import estimate_summary
 
 if TYPE_CHECKING:
     from workbench.render.report import Report
-
-F = TypeVar("F", bound=Callable[..., None])
 
 _TABLE = "table"
 _EXPORTS: dict[str, Callable[..., str]] = {
@@ -68,39 +65,7 @@ Save = Annotated[
 ]
 
 
-def _with_flags(names: Sequence[str], **helps: str) -> Callable[[F], F]:
-    """Give a command these options as flags, after its arguments. One not typed arrives as None."""
-
-    def decorate(command: F) -> F:
-        *own, _ = introspection.signature(command).parameters.values()
-        flags = [
-            _flag(name, helps.get(name)) for name in names if name not in command.__annotations__
-        ]
-        keywords = [each for each in own if each.kind is each.KEYWORD_ONLY]
-        parameters = [*(each for each in own if each not in keywords), *flags, *keywords]
-        command.__signature__ = introspection.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
-        return command
-
-    return decorate
-
-
-def _flag(name: str, help: str | None) -> introspection.Parameter:
-    """Values arrive as text, and `Experiment` checks them."""
-    about, default = OPTIONS[name].metadata, OPTIONS[name].default
-    kind = bool if isinstance(default, bool) else list[str] if about["repeats"] else str
-    text = help or about["help"]
-    if default not in (None, ()) and kind is str and "Default" not in text:
-        text += f" Default: {default}."
-    spellings = about["flags"] or (f"--{name.replace('_', '-')}",)
-    option = typer.Option(*spellings, metavar=None if kind is bool else about["metavar"], help=text)
-    keyword = introspection.Parameter.KEYWORD_ONLY
-    return introspection.Parameter(
-        name, keyword, default=None, annotation=Annotated[kind | None, option]
-    )
-
-
-@_with_flags(EVALUATE_OPTIONS)
+@with_flags(EVALUATE_OPTIONS)
 def evaluate(
     experiment: Annotated[
         str | None,
@@ -156,7 +121,7 @@ def evaluate(
     deliver(report)
 
 
-@_with_flags(
+@with_flags(
     SCORE_OPTIONS,
     methods="Show only these rows, with commas.",
     gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
@@ -197,7 +162,7 @@ def score(
     deliver(bench(home).score(runs, **options))
 
 
-@_with_flags(
+@with_flags(
     INSPECT_OPTIONS,
     methods="With commas. Default: likey.",
     gold="The gold set. Default: the only one there is.",

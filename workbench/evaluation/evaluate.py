@@ -29,9 +29,9 @@ from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, GoldDocument, GoldSet
-from workbench.io.settings import split_names
 from workbench.methods.base import Method
 from workbench.methods.registry import PAPER_METHODS, choose_methods
+from workbench.options import split_names
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 

@@ -5,11 +5,10 @@ To add an option, add a field. It becomes a flag, a setting, a keyword and a par
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, Field, dataclass, field, fields, replace
-from functools import cache
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, Field, dataclass, fields, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_args, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_args
 
 from msgspec import Meta
 
@@ -24,7 +23,7 @@ from workbench.evaluation.metrics import (
     parse_metrics,
 )
 from workbench.evaluation.published import Published, read_published
-from workbench.io.settings import Count, check_value, split_names, unknown_setting
+from workbench.options import Count, Options, option, split_names
 
 if TYPE_CHECKING:
     from workbench.goldset.model import GoldDocument
@@ -40,24 +39,17 @@ MOST_COMBINATIONS = 200  # of the values that are tuned
 _USUAL_CUTOFF = 10
 
 
-def option(
+def _option(
     default: Any,
     stage: Stage,
     help: str = "",
     metavar: str = "NAME",
     *,
-    flags: tuple[str, ...] = (),
-    repeats: bool = False,
-    parse: Callable[[Any], Any] | None = None,
     signed: Literal["always", "if changed", "by content"] = "if changed",
+    **more: Any,
 ) -> Any:
-    """A field of Experiment. Without `help`, it has no flag.
-
-    `parse` turns what a user gives into the field's type; else msgspec checks it against that type.
-    An option is `signed` "by content" if the signature has hashes of what it names.
-    """
-    about = {"stage": stage, "help": help, "metavar": metavar, "flags": flags, "repeats": repeats}
-    return field(default=default, metadata=about | {"parse": parse, "signed": signed})
+    """An option is `signed` "by content" if the signature has hashes of what it names."""
+    return option(default, help, metavar, stage=stage, signed=signed, **more)
 
 
 def _names(given: Any) -> Names:
@@ -109,89 +101,85 @@ def _values(given: Any) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Experiment:
-    gold: Names = option(
+class Experiment(Options):
+    gold: Names = _option(
         (), "inputs", "Gold sets, with commas. Default: the only one there is.", "NAMES",
         repeats=True, parse=_gold_names, signed="by content",
     )  # fmt: skip
-    langs: Names = option(
+    langs: Names = _option(
         (), "inputs", "Languages, with commas, or all.", "CODES",
         flags=("--lang", "-l"), parse=_names, signed="by content",
     )  # fmt: skip
-    methods: Any = option(
+    methods: Any = _option(
         None, "inputs", "With commas, and options after colons; or MODULE:FUNCTION. "
         "Default: those of the two papers that the workspace can serve.", "METHODS",
         flags=("--method", "-m"), repeats=True, parse=_methods, signed="by content",
     )  # fmt: skip
     _: KW_ONLY
-    runs: Any = option(
+    runs: Any = _option(
         None, "inputs", "Another tool's output. The path may hold {lang} and {gold}.", "NAME=FILE",
         flags=("--run",), repeats=True, signed="by content",
     )  # fmt: skip
-    separator: str | None = option(
+    separator: str | None = _option(
         None, "inputs", "What parts a run's phrases within one cell.", "MARK", signed="by content"
     )
-    baseline: str | None = option(
+    baseline: str | None = _option(
         None, "display", "Test all against this method, run or tokenizer."
     )
-    metrics: Names = option(
+    metrics: Names = _option(
         (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
         "KeyPerDoc, MAP, nDCG, F1present, F1absent, Rabsent, SemP, SemR and SemF1. "
         "The first decides the verdict.", "LIST", parse=_names,
     )  # fmt: skip
-    field: Literal["text", "abstract"] = option(
+    field: Literal["text", "abstract"] = _option(
         "text", "matching", "What methods read: text or abstract."
     )
-    link_texts: bool = option(False, "matching", "Accept a link's words as well as its title.")
-    match: Literal["stem", "exact", "lemma"] = option(
+    link_texts: bool = _option(False, "matching", "Accept a link's words as well as its title.")
+    match: Literal["stem", "exact", "lemma"] = _option(
         "stem", "matching", "How phrases match: stem, exact or lemma.", "RULE", signed="always"
     )
-    precision: Literal["k", "returned"] = option(
+    precision: Literal["k", "returned"] = _option(
         "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
     )
-    k: tuple[Cutoff, ...] = option(
+    k: tuple[Cutoff, ...] = _option(
         DEFAULT_CUTOFFS, "counting", "Cut-offs. N is a document's gold size, and M all that a "
         "method returned. Default: 10,60,N.", "LIST", parse=parse_cutoffs, signed="always",
     )  # fmt: skip
-    split: str | None = option(
+    split: str | None = _option(
         None, "documents", "The split to use: train, dev, test or all.", signed="by content"
     )
-    limit: Count | None = option(
+    limit: Count | None = _option(
         None, "documents", "Use a seeded sample of N documents.", "N", signed="always"
     )
-    seed: Annotated[int, Meta(ge=0)] = option(
+    seed: Annotated[int, Meta(ge=0)] = _option(
         0, "documents", "Seeds samples, folds and random draws.", "S", signed="always"
     )
-    train_on: Names = option(
+    train_on: Names = _option(
         (), "methods", "Train on other sets or languages, with commas: NAME, CODE or CODE:NAME.",
         "NAMES", repeats=True, parse=_names, signed="by content",
     )  # fmt: skip
-    train_limit: Count | None = option(
+    train_limit: Count | None = _option(
         None, "methods", "Train on N documents a set at most.", "N", signed="by content"
     )
-    tune: dict[str, dict[str, list[Any]]] | None = option(
+    tune: dict[str, dict[str, list[Any]]] | None = _option(
         None, "methods", "Choose the best of these values, never on the documents that it is then "
         "scored on.", "METHOD:OPTION=A,B", repeats=True, parse=_grids, signed="by content",
     )  # fmt: skip
-    tokenizer: str = option(
+    tokenizer: str = _option(
         "word", "methods", "Tokenizer configurations, with commas to compare.", "NAMES",
         parse=lambda given: ",".join(_names(given)) or "word", signed="by content",
     )  # fmt: skip
-    reference: str = option("default", "methods", "The reference to use.", signed="by content")
-    index: str = option("default", "methods", "The index to use.", signed="by content")
-    demo: bool = option(
+    reference: str = _option("default", "methods", "The reference to use.", signed="by content")
+    index: str = _option("default", "methods", "The index to use.", signed="by content")
+    demo: bool = _option(
         False, "methods", "Run on the small bundled wiki. Needs no setup.", signed="by content"
     )
-    data: str = option("", "display")  # where to get the gold
-    published: Published | None = option(None, "display", parse=read_published)
+    data: str = _option("", "display")  # where to get the gold
+    published: Published | None = _option(None, "display", parse=read_published)
 
     @classmethod
     def of(cls, options: Mapping[str, Any], strict: bool = False) -> Self:
-        """Checked. None stands for the default. Unless `strict`, "5" serves for a number."""
-        for name in options.keys() - OPTIONS.keys():
-            raise unknown_setting(name, OPTIONS)
-        given = {n: _checked(n, value, strict) for n, value in options.items() if value is not None}
-        return cls(**given)._with_metrics_parsed()
+        return super().of(options, strict)._with_metrics_parsed()
 
     def to_table(self) -> dict[str, Any]:
         """What `of` takes, as JSON values. Its methods must be names, and it must have no runs."""
@@ -267,18 +255,11 @@ def option_names(*stages: Stage) -> list[str]:
 
 
 # The options that each job takes. Those without help belong to experiment files.
-EVALUATE_OPTIONS = [name for name, each in OPTIONS.items() if each.metadata["help"]]
-SCORE_OPTIONS = [name for name in EVALUATE_OPTIONS if name not in option_names("methods")]
-INSPECT_OPTIONS = [
-    name
-    for name in EVALUATE_OPTIONS
-    if name not in (*option_names("display", "counting"), "demo", "tune")
-]
-
-
-@cache
-def option_types() -> dict[str, Any]:
-    return get_type_hints(Experiment, include_extras=True)
+EVALUATE_OPTIONS = Experiment.declared()
+SCORE_OPTIONS = Experiment.declared(without=(*option_names("methods"),))
+INSPECT_OPTIONS = Experiment.declared(
+    without=(*option_names("display", "counting"), "demo", "tune")
+)
 
 
 def as_written(value: object) -> str:
@@ -287,15 +268,3 @@ def as_written(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "none" if value is None else str(value)
-
-
-def _checked(name: str, value: Any, strict: bool) -> Any:
-    if getattr(value, "shape", None) == ():  # one of NumPy's numbers
-        value = value.item()
-    if not (parse := OPTIONS[name].metadata["parse"]):
-        return check_value(name, value, option_types()[name], strict)
-    try:
-        return parse(value)
-    except TypeError as error:
-        cause = f'must be a list such as ["a", "b"], not {value!r:.60}'
-        raise WorkbenchError(f"'{name}' {cause}.") from error

@@ -11,8 +11,8 @@ from workbench.evaluation.outside_runs import name_runs
 from workbench.evaluation.results import Result
 from workbench.evaluation.scores import Scores
 from workbench.io.files import read_text
-from workbench.io.settings import check_value, parse_toml
 from workbench.methods.registry import PAPER_METHODS, split_specification
+from workbench.options import check_value, parse_toml
 from workbench.store.shipped import PACKAGE
 from workbench.store.slots import hash_json, replacing
 from workbench.workspace import is_name

@@ -19,9 +19,9 @@ from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import score_runs
 from workbench.evaluation.signature import SAMPLE_FIELDS
 from workbench.evaluation.statistics import baselines, check_baseline
-from workbench.io.settings import split_names
 from workbench.io.streams import check_files
 from workbench.language import language_tag
+from workbench.options import split_names
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace, means_all
 

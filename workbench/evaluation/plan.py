@@ -18,10 +18,10 @@ from workbench.evaluation.splits import (
 )
 from workbench.extraction.models import SHIPPED, open_resources, with_given_model
 from workbench.goldset.model import GoldDocument, GoldSet
-from workbench.io.settings import Names, split_names
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need, Resources
+from workbench.options import Names, split_names
 from workbench.runtime.workers import Shared
 from workbench.workspace import DEFAULT, Choice, Workspace, means_all
 

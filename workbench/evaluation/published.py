@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import is_count, parse_metrics
-from workbench.io.settings import check_table, check_value
+from workbench.options import check_table, check_value
 
 _TABLE = dict[str, Any]
 _KEYS = {"source": str, "note": str, "figures": _TABLE, "languages": _TABLE}

@@ -18,10 +18,10 @@ from workbench.io.files import expanded_names
 from workbench.io.formats import is_named_as_records
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
-from workbench.io.settings import split_names
 from workbench.io.streams import STANDARD_INPUT
 from workbench.judging.store import SampledText
 from workbench.language import Language
+from workbench.options import split_names
 from workbench.workspace import Workspace
 
 _SPARE = 2  # times the sample are drawn, since copies and unreadable texts drop out later

@@ -22,10 +22,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, SupportsFloat, TypeAlias
 from msgspec import Meta
 
 from workbench.errors import MethodError, WorkbenchError
-from workbench.io.settings import check_table
 from workbench.methods.base import Keyphrase, Method, Parallel, Ranking
 from workbench.methods.document import Document, Resources
 from workbench.methods.locating import Locator
+from workbench.options import check_table
 from workbench.store.fingerprint import PLUGIN_SETTINGS, fingerprint
 from workbench.store.integrity import checksum
 

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.io.settings import parse_value, split_names
 from workbench.methods.base import Method
+from workbench.options import parse_value, split_names
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
 Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None

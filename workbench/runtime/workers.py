@@ -14,6 +14,7 @@ from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
 from workbench.errors import WorkbenchError
+from workbench.options import Options, option
 from workbench.runtime.cluster import Submit, cluster_threads, on_cluster
 
 T = TypeVar("T")
@@ -23,14 +24,14 @@ _SECONDS_TO_NOTICE_A_DEATH = 1
 
 
 @dataclass(frozen=True)
-class Workers:
+class Workers(Options):
     """Where tasks run: on a Dask `scheduler`, else in `jobs` processes, by default one a core.
 
     With `in_threads`, the jobs are threads of this process.
     """
 
-    jobs: int | None = None
-    scheduler: str | None = None
+    jobs: int | None = option(None, "Processes. Default: all cores.", "N", flags=("--jobs", "-j"))
+    scheduler: str | None = option(None, "Run the tasks on this Dask cluster.", "ADDRESS")
     in_threads: bool = False
 
     def __post_init__(self) -> None:

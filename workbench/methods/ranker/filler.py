@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Bools, as_bools
 from workbench.errors import WorkbenchError
 from workbench.io.files import read_text
-from workbench.io.settings import check_value, parse_toml, unknown_setting
+from workbench.options import check_value, parse_toml, unknown_setting
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens
 
