@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.extraction.models import with_training_record
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TEST, GoldDocument
 from workbench.language import Language
@@ -27,6 +26,7 @@ from workbench.methods.ranker.training import TrainingDocument, TrainingSet, lea
 from workbench.methods.supervised import document_fingerprints
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
+from workbench.runs.models import with_training_record
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import replacing

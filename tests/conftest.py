@@ -1,6 +1,9 @@
+import errno
 import os
 import shutil
 import signal
+import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,3 +94,30 @@ def cli(capsys):
         return outcome
 
     return invoke
+
+
+@pytest.fixture
+def read_only(home):
+    """A context in which the workspace refuses every change, even to root."""
+    is_on = False
+
+    def refuse(event, arguments):
+        if not is_on or event not in ("open", "os.mkdir", "os.remove", "os.rename", "os.rmdir"):
+            return
+        path = str(arguments[0])
+        # shutil.rmtree removes files by their bare names.
+        is_inside = path.startswith(str(home)) or (event != "open" and os.sep not in path)
+        if is_inside and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+            raise OSError(errno.EROFS, "Read-only file system", path)
+
+    @contextmanager
+    def context():
+        nonlocal is_on
+        is_on = True
+        try:
+            yield
+        finally:
+            is_on = False
+
+    sys.addaudithook(refuse)
+    return context

@@ -7,8 +7,9 @@ import numpy as np
 
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
+from workbench.methods.base import Execution
 from workbench.methods.feature_table import FeatureTable, ranking
-from workbench.methods.supervised import Supervised
+from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.matching import Matcher
 from workbench.text.phrases import ngrams
 from workbench.workspace import Workspace
@@ -19,7 +20,7 @@ class Parrot(Supervised):
     """Puts the keyphrases that it was taught first, and else keeps the text's order."""
 
     name = "parrot"
-    summary = ""
+    execution = Execution("serial")
     _taught: tuple = ()
 
     def describe(self, document):
@@ -27,9 +28,13 @@ class Parrot(Supervised):
         phrases = ngrams(tokens, tokens.key_hashes, 1)
         return FeatureTable(phrases, (), np.zeros((len(phrases), 0)))
 
-    def fit(self, examples, seed=0):
-        taught = (e.table.phrases.texts[row] for e in examples for row in e.labels.nonzero()[0])
-        return replace(self, _taught=tuple(taught))
+    def trainer(self, expected, seed):
+        taught = []
+
+        def add(example):
+            taught.extend(example.table.phrases.texts[row] for row in example.labels.nonzero()[0])
+
+        return Trainer(add, lambda: replace(self, _taught=tuple(taught)))
 
     def rank_table(self, table, explain=False):
         return ranking(table, np.isin(table.phrases.texts, self._taught) * 1.0, explain)

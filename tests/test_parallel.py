@@ -102,7 +102,7 @@ def test_a_dead_process_is_an_error():
         list(Workers(2).map(os._exit, [1, 1]))
 
 
-def test_workers_also_start_by_spawn():
+def test_results_are_the_same_where_processes_start_by_spawn():
     script = """
 import multiprocessing, workbench
 multiprocessing.set_start_method("spawn")

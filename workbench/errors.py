@@ -32,15 +32,8 @@ class DamagedError(WorkbenchError):
     """A compressed file cannot be unpacked."""
 
 
-class MethodError(WorkbenchError):
-    """A user's method failed on one text. An evaluation counts that, and goes on."""
-
-    def __init__(self, method: str, text: str, cause: str) -> None:
-        super().__init__(method, text[:40], cause)
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return "The method {} failed on the text {!r}: {}".format(*self.args)
+class MethodError(Exception):
+    """A user's method failed on a batch of texts. Whatever it raised, the command goes on."""
 
 
 def unknown(kind: str, value: str, choices: Iterable[str]) -> WorkbenchError:

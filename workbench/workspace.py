@@ -13,9 +13,7 @@ from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.options import Names, split_names
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
-from workbench.store.integrity import checksum
-from workbench.store.shipped import PACKAGE
-from workbench.store.slots import MANIFEST, Slot, hash_json
+from workbench.store.slots import MANIFEST, Slot
 from workbench.text.lemmas import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer
@@ -159,15 +157,6 @@ class Workspace:
         """The keys of all that lies on a shelf: ("fi", "likey-topics") in "gold"."""
         manifests = (self.home / shelf).glob("*/" * SHELVES[shelf] + MANIFEST)
         return sorted(path.parent.relative_to(self.home / shelf).parts for path in manifests)
-
-    def state(self) -> str:
-        """A hash of all the data that `extract` may open."""
-        shelves = ("references", "indexes", "models", "tokenizers")
-        files = [self._folder(s, *key) / MANIFEST for s in shelves for key in self.stored(s)]
-        for folder in self.language_folders().values():
-            files += filter(Path.is_file, sorted(folder.iterdir()))
-        files += sorted((PACKAGE / "methods").rglob("*.json"))
-        return hash_json(list(map(checksum, files)))
 
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT

@@ -16,6 +16,7 @@ from workbench.methods import kea
 from workbench.methods.feature_table import FeatureTable
 from workbench.methods.ranker import role_counts, training
 from workbench.render import page
+from workbench.runs import train
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def trained(bench, method, name):
 
 @pytest.mark.parametrize("method", ["ranker", "kea"])
 def test_no_table_outlives_its_task(bench, monkeypatch, method):
-    alive, finish = [], runner.Fitting.model
+    alive, finish = [], train._check_learnable
 
     def counting(fitting):
         gc.collect()
@@ -48,7 +49,7 @@ def test_no_table_outlives_its_task(bench, monkeypatch, method):
 
     gc.collect()
     before = sum(isinstance(each, FeatureTable) for each in gc.get_objects())
-    monkeypatch.setattr(runner.Fitting, "model", counting)
+    monkeypatch.setattr(train, "_check_learnable", counting)
     bench.train("set", "en", method, jobs=1)
 
     assert alive == [0]

@@ -155,13 +155,15 @@ def test_extract_loads_a_class_once_for_all_calls_and_languages(module, calls):
     ]
 
 
-def test_a_batch_that_loses_an_answer_is_refused():
+def test_a_batch_that_loses_an_answer_gives_no_text_the_list_of_another(caplog):
     @plugin(batch_size=2)
     def short(texts):
-        return [["oak"]]
+        return [[text] for text in texts if text != "a"]
 
-    with pytest.raises(WorkbenchError, match="returned 1 lists for 2 texts"):
-        list(Workbench().extract_many(["a", "b"], "en", short))
+    first, second = Workbench().extract_many(["a", "b"], "en", short)
+
+    assert (first, [phrase.text for phrase in second]) == ([], ["b"])
+    assert "returned 0 lists for 1 texts" in caplog.text
 
 
 def test_requests_run_at_once_up_to_their_bound(home):
@@ -180,6 +182,8 @@ def test_requests_run_at_once_up_to_their_bound(home):
 
 
 def test_bad_settings_of_a_plugin():
+    with pytest.raises(WorkbenchError, match="'version' must be a short text"):
+        plugin(version="1|2")
     with pytest.raises(
         WorkbenchError, match="'parallel' must be one of processes, serial, threads"
     ):

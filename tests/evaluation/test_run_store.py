@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,15 +15,18 @@ from hypothesis import strategies as st
 from tests import generated
 from tests.scoring import Parrot, document, store, without_times
 from workbench import Workbench, WorkbenchError
-from workbench.evaluation.run import Prediction, RunStore, as_lines, pack, unpack
 from workbench.goldset.model import GoldDocument
 from workbench.methods.likey import Likey
+from workbench.runs.store import Prediction, RunStore, as_lines, pack, unpack
 from workbench.store.shipped import PACKAGE
 
+CHECKED = 3  # stored answers that a rerun makes again
 # Each text is "fillerN wordN", and its gold "wordN".
 LAST_WORD = """
     import os
+    from workbench import plugin
 
+    @plugin(version="1")
     def last(text):
         with open("calls.txt", "a") as file:
             print(text, file=file)
@@ -64,7 +66,7 @@ def test_a_failure_is_counted_and_only_it_is_tried_again(evaluate, module, calls
     assert "ValueError: no luck" in caplog.text
     assert "Failed" in first.to_text() and "Failed" not in second.to_text()
     assert first.per_document()["error"].count() == 1
-    assert calls() == [failed]
+    assert calls()[CHECKED:] == [failed]
     assert (second.results[0].failures, precision(second), second.notices) == (0, 1, [])
     assert first.signature != second.signature
 
@@ -80,7 +82,7 @@ def test_an_interrupted_evaluation_goes_on_where_it_stopped(evaluate, module, ca
 
     assert precision(evaluate()) == 1
     after = calls()
-    assert (len(before), len(after), after[0]) == (25, 6, before[24])
+    assert (len(before), len(after), after[CHECKED]) == (25, CHECKED + 6, before[24])
 
 
 def test_a_method_that_always_fails_is_an_error_and_costs_the_others_nothing(
@@ -93,7 +95,7 @@ def test_a_method_that_always_fails_is_an_error_and_costs_the_others_nothing(
     calls()
 
     assert precision(evaluate()) == 1
-    assert calls() == []
+    assert len(calls()) == CHECKED
 
 
 @pytest.mark.parametrize(
@@ -113,19 +115,19 @@ def test_only_what_is_new_is_computed(evaluate, module, calls, change):
     assert len(calls()) == 30
 
     assert precision(evaluate(**change)) == 1
-    assert calls() == []
+    assert len(calls()) == CHECKED
 
 
 def test_a_larger_sample_and_an_edited_text_cost_only_themselves(evaluate, module, calls, home):
     module(LAST_WORD)
     evaluate(limit=10)
     evaluate()
-    assert len(calls()) == 30
+    assert len(calls()) == 30 + CHECKED
 
     store(home, [replace(document(0), text="word0 filler0"), *map(document, range(1, 30))])
 
     assert precision(evaluate()) == 29 / 30
-    assert calls() == ["word0 filler0"]
+    assert calls()[CHECKED:] == ["word0 filler0"]
 
 
 def test_fresh_makes_the_answers_anew(evaluate, module, calls, caplog):
@@ -136,137 +138,7 @@ def test_fresh_makes_the_answers_anew(evaluate, module, calls, caplog):
 
     evaluate(fresh=True)
 
-    assert len(calls()) == 60
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def pick(text): return [text.split()[{}]]",
-        "PLACE = {}\ndef pick(text): return [text.split()[PLACE]]",
-        "def pick(text, place={}): return [text.split()[place]]",
-        "def place(): return {}\ndef pick(text): return [text.split()[place()]]",
-        "import functools\n@functools.cache\ndef place(): return {}\n"
-        "def pick(text): return [text.split()[place()]]",
-        "PLACES = {{{}}}\ndef pick(text): return [text.split()[n] for n in PLACES]",
-        "class pick:\n place = {}\n def __call__(self, text): return [text.split()[self.place]]",
-        "import dataclasses\n@dataclasses.dataclass\nclass P:\n n: int = {}\n"
-        "def pick(text): return [text.split()[P().n]]",
-        "def make(n): return lambda text: [text.split()[n]]\npick = make({})",
-        "import contextlib\n@contextlib.contextmanager\ndef place(): yield {}\n"
-        "def pick(text):\n with place() as n: return [text.split()[n]]",
-    ],
-)
-def test_an_edited_method_never_gets_old_answers(evaluate, module, source, caplog):
-    reports = []
-    for place in (0, 1, 1):
-        module(source.format(place))
-        reports.append(evaluate("mine:pick"))
-
-    assert list(map(precision, reports)) == [0, 1, 1]
-    assert reports[0].signature != reports[1].signature == reports[2].signature
-    assert caplog.text.count("Stored answers are used") == 1
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "import helper\ndef pick(text): return [text.split()[helper.place()]]",
-        "from helper import place\ndef pick(text): return [text.split()[place()]]",
-        "def pick(text):\n from helper import place\n return [text.split()[place()]]",
-    ],
-)
-def test_an_edit_in_a_module_that_it_imports_counts(evaluate, module, source):
-    found = []
-    for place in (0, 1):
-        module(f"PLACE = {place}", "constants")
-        module("import constants\ndef place(): return constants.PLACE", "helper")
-        module(source)
-        found.append(precision(evaluate("mine:pick")))
-
-    assert found == [0, 1]
-
-
-def test_a_comment_or_another_function_in_its_file_is_no_edit(evaluate, module, calls):
-    module(LAST_WORD)
-    evaluate()
-    module(f"\n    # A remark.\n    def other(text): return []\n{LAST_WORD}")
-    evaluate()
-
-    assert len(calls()) == 30
-
-
-def word_at(text, place):
-    return [text.split()[place]]
-
-
-@dataclass
-class WordAt:
-    place: int
-
-    def __call__(self, text):
-        return word_at(text, self.place)
-
-
-@pytest.mark.parametrize(
-    "make", [lambda n: partial(word_at, place=n), WordAt, lambda n: WordAt(n).__call__]
-)
-def test_the_arguments_and_state_of_a_callable_count(evaluate, make):
-    first, second = (evaluate({"one": make(place)}) for place in (0, 1))
-
-    assert (precision(first), precision(second)) == (0, 1)
-    assert first.signature != second.signature
-
-
-def test_a_file_that_an_option_names_counts(evaluate, module):
-    module("def pick(text, model): return [text.split()[int(open(model).read())]]")
-    found = []
-    for place in "01":
-        Path("model.txt").write_text(place)
-        found.append(precision(evaluate("mine:pick:model=./model.txt")))
-
-    assert found == [0, 1]
-
-
-def test_what_a_function_gets_from_the_workbench_counts(evaluate, home):
-    bench = Workbench()
-
-    def first_candidate(text):
-        return bench.candidates(text, "en")[:1]
-
-    before = precision(evaluate(first_candidate))
-    (home / "langs" / "en").mkdir(parents=True)
-    (home / "langs" / "en" / "language.toml").write_text("")
-    (home / "langs" / "en" / "stopwords.txt").write_text(" ".join(f"filler{n}" for n in range(30)))
-
-    assert (before, precision(evaluate(first_candidate))) == (0, 1)
-
-
-def test_what_a_function_changes_by_running_is_no_edit(evaluate):
-    seen = []
-
-    def last(text):
-        seen.append(text)
-        return text.split()[::-1]
-
-    for _ in range(3):
-        evaluate(last)
-
-    assert len(seen) == 30
-
-
-def test_a_method_without_a_fingerprint_is_never_stored(evaluate, home, caplog):
-    places = (place for place in [0] * 30 + [1] * 30)
-
-    def pick(text):
-        return word_at(text, next(places))
-
-    first, second = evaluate(pick), evaluate(pick)
-
-    assert (precision(first), precision(second)) == (0, 1)
-    assert "no fingerprint" in caplog.text
-    assert "|code:unknown|" in first.results[0].signature
-    assert not (home / "runs").exists()
+    assert len(calls()) == 60 + CHECKED
 
 
 class EditableInstall:
@@ -419,7 +291,7 @@ def test_a_damaged_line_is_computed_again(evaluate, module, calls, home, damage)
     calls()
 
     assert precision(evaluate()) == 1
-    assert len(calls()) == 1
+    assert len(calls()) == CHECKED + 1
 
 
 def test_a_workspace_that_cannot_store_runs_still_evaluates(evaluate, home, caplog):

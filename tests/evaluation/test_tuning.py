@@ -93,7 +93,7 @@ def test_without_splits_each_fold_gets_the_choice_of_the_others(home, calls):
     # The last fold's others tie, so it gets the first value, which is right in two documents.
     assert report.results[0].metrics["P@1"] == pytest.approx(2 / 15)
     assert "Chosen: place=1 in 3, place=2 in 2 of 5 folds." in report.notices[0]
-    assert len(calls()) == 3 * 15
+    assert len(calls()) == (3 + 1) * 15  # each setting, and then the chosen one
 
 
 @dataclass(frozen=True)

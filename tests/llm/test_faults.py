@@ -256,8 +256,8 @@ def test_ctrl_c_waits_for_the_replies_under_way_unless_repeated(server, home, is
 def test_a_second_ctrl_c_counts_though_the_notice_is_still_being_written(server, home):
     program = (
         "import signal; from workbench.cli.main import run\n"
-        "from workbench.methods.llm import session\n"
-        "session.notice = lambda _: signal.raise_signal(signal.SIGINT)\n"
+        "from workbench.runtime import workers\n"
+        "workers.notice = lambda _: signal.raise_signal(signal.SIGINT)\n"
         "run()"
     )
     with in_mid_run(server, home, ("-c", program)) as process:

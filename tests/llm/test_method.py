@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.llm.server import completion, last_word, listing
+from tests.llm.server import completion, error, last_word, listing
 from tests.scoring import document, store
 from workbench import Workbench, WorkbenchError
 
@@ -103,7 +103,7 @@ def test_a_reply_is_paid_for_once(server, words, cli, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "another")
     assert evaluate(":price=1/2:concurrency=2:timeout=9:retries=0").signature == first.signature
     cli("clean", "--force")
-    monkeypatch.setattr("workbench.evaluation.signature.package_fingerprint", lambda: "upgraded")
+    monkeypatch.setattr("workbench.evaluation.runner.package_fingerprint", lambda: "upgraded")
     assert evaluate(seed=1).results[0].metrics == first.results[0].metrics
     assert Workbench().extract("filler0 word0", "en", LLM)[0].text == "word0"
     assert server.take() == []
@@ -287,3 +287,27 @@ def test_the_number_of_examples_can_be_tuned_and_the_dry_run_foresees_it(server,
     assert result.metrics["P@1"] == 1
     # Two settings on three dev documents, and one on four test documents.
     assert sum(each["requests"] for each in told) == len(server.bodies) == 10
+
+
+def test_fresh_gives_the_new_figure_in_a_read_only_workspace(server, words, read_only, caplog):
+    evaluate()
+    server.script(word0=[listing("elm")])
+
+    with read_only():
+        assert evaluate(fresh=True).results[0].metrics["P@1"] == 0.75
+        assert "used, but not kept" in caplog.text
+        server.take()
+        with pytest.raises(WorkbenchError, match="Cannot write"):
+            evaluate(":phrases=3")
+
+    assert server.take() == []
+
+
+def test_an_interrupted_fresh_evaluation_does_not_go_on_with_old_replies(server, words):
+    evaluate()
+    server.respond = lambda body: error(401)
+    with pytest.raises(WorkbenchError, match="wants a key"):
+        evaluate(":concurrency=1", fresh=True)
+    server.respond = lambda body: listing("elm")
+
+    assert evaluate().results[0].metrics["P@1"] == 0

@@ -19,7 +19,10 @@ def read(home):
 
 def fitted(method, read, texts, gold):
     tables = [method.describe(read(text)) for text in texts]
-    return method.fit([Example(each, np.isin(each.phrases.texts, gold)) for each in tables])
+    trainer = method.trainer(len(tables), 0)
+    for table in tables:
+        trainer.add(Example(table, np.isin(table.phrases.texts, gold)))
+    return trainer.finish()
 
 
 def test_candidates_have_three_words_at_most_and_no_stop_word_at_an_end(read):
@@ -39,7 +42,7 @@ def test_df_counts_training_documents_also_where_the_phrase_is_no_candidate(read
     stored = Kea(short=0).with_model(json.loads(json.dumps(model.dump_model())))
 
     for method in (model, stored):
-        found = method.rank(read("yew, oak, oak, yew, yew"), explain=True).keyphrases
+        found = method.rank([read("yew, oak, oak, yew, yew")], explain=True)[0].keyphrases
 
         # Of N = 3 documents, two hold oak and none holds yew.
         assert {each.text: each.features for each in found} == {
@@ -55,4 +58,4 @@ def test_a_training_document_does_not_count_itself(read):
 
     # Among the 19 others, common has tf·idf ln(20/20) / 2 and a rare word ln(20/1) / 2.
     assert model.dump_model()["bins"][1]["cuts"] == pytest.approx([log(20) / 4])
-    assert next(model.rank(read("common, novel")).keyphrases).text == "novel"
+    assert next(model.rank([read("common, novel")])[0].keyphrases).text == "novel"

@@ -8,12 +8,13 @@ from workbench.evaluation.experiment import (
     EVALUATE_OPTIONS,
     INSPECT_OPTIONS,
     SCORE_OPTIONS,
+    TRAIN_OPTIONS,
     Experiment,
 )
 from workbench.methods.registry import Methods
 from workbench.options import Names
 from workbench.runtime.workers import Workers
-from workbench.workspace import DEFAULT, WORD
+from workbench.workspace import DEFAULT
 
 if TYPE_CHECKING:
     from workbench.evaluation.diagnostics import Inspection
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Evaluating(InWorkspace):
-    @takes(EVALUATE_OPTIONS)
+    @takes(EVALUATE_OPTIONS, Workers.declared())
     def evaluate(
         self,
         gold: Names = None,
@@ -31,8 +32,6 @@ class Evaluating(InWorkspace):
         *,
         experiment: Place | None = None,
         fresh: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
         **options: Any,
     ) -> "Report":
         """Score methods, and other tools' runs, against stored gold sets.
@@ -43,8 +42,9 @@ class Evaluating(InWorkspace):
         from workbench.evaluation.evaluate import evaluate
         from workbench.evaluation.experiment_file import build_experiment
 
+        workers = Workers.of({name: options.pop(name, None) for name in Workers.declared()})
         given = options | {"gold": gold, "langs": langs, "methods": methods}
-        chosen, workers = build_experiment(experiment, given), Workers(jobs, scheduler)
+        chosen = build_experiment(experiment, given)
         if chosen.demo:
             from workbench.build.demo import evaluate_demo
 
@@ -86,7 +86,7 @@ class Evaluating(InWorkspace):
             score(self._workspace, options | {"runs": runs, "gold": gold, "langs": langs})
         )
 
-    @takes(INSPECT_OPTIONS)
+    @takes(INSPECT_OPTIONS, Workers.declared())
     def inspect(
         self,
         id: str,
@@ -95,20 +95,19 @@ class Evaluating(InWorkspace):
         methods: Methods = None,
         *,
         k: int | str = 10,
-        jobs: int | None = None,
-        scheduler: str | None = None,
         **options: Any,
     ) -> "Inspection":
         """One document's hits and wrong phrases, and the cause of each miss."""
         from workbench.evaluation.evaluate import inspect_document
 
         given = options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
-        workers = Workers(jobs, scheduler)
-        found = inspect_document(self._workspace, str(id), Experiment.of(given), workers)
+        chosen, workers = Experiment.among(given), Workers.among(given)
+        found = inspect_document(self._workspace, str(id), chosen, workers)
         for text in found.notices:
             notice_in_report(text)
         return found
 
+    @takes(TRAIN_OPTIONS, Workers.declared())
     def train(
         self,
         gold: str | None = None,
@@ -117,22 +116,14 @@ class Evaluating(InWorkspace):
         *,
         name: str = DEFAULT,
         force: bool = False,
-        split: str | None = None,
-        limit: int | None = None,
-        seed: int = 0,
-        tokenizer: str = WORD,
-        reference: str = DEFAULT,
-        index: str = DEFAULT,
-        jobs: int | None = None,
-        scheduler: str | None = None,
+        **options: Any,
     ) -> list[Facts]:
         """Store the models that `extract`, and a method's option `model`, then use."""
-        from workbench.build.model import train
+        from workbench.build.model import store_models
 
-        given: dict[str, Any] = {"gold": gold, "langs": langs, "methods": methods}
-        given |= {"split": split, "limit": limit, "seed": seed}
-        given |= {"tokenizer": tokenizer, "reference": reference, "index": index}
-        return train(self._workspace, Experiment.of(given), name, force, Workers(jobs, scheduler))
+        given = options | {"gold": gold, "langs": langs, "methods": methods}
+        chosen, workers = Experiment.among(given), Workers.among(given)
+        return store_models(self._workspace, chosen, name, force, workers)
 
 
 def _report(scores: "Scores") -> "Report":

@@ -3,185 +3,121 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import tee
-from os import PathLike
-from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
-from workbench.api.base import Facts, InWorkspace, Places, as_paths
+from workbench.api.base import Facts, InWorkspace, Places, as_paths, takes
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
 from workbench.extraction.detection import Detector, is_auto
-from workbench.extraction.extractor import Unanswered, Wishes, open_extractor
-from workbench.extraction.job import Job
+from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
+from workbench.extraction.options import ExtractOptions
 from workbench.goldset.model import GoldDocument
-from workbench.io.documents import Text, read_documents, read_phrase_list
+from workbench.io.documents import Text, read_documents
 from workbench.io.files import expand_folders
 from workbench.io.limits import DOCUMENT_CHARACTERS, check_document
 from workbench.io.memory import is_frame
 from workbench.io.records import Fields
-from workbench.methods.base import Keyphrase
+from workbench.methods.base import Keyphrase, Method
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import (
+    DEFAULT_METHOD,
     MethodLike,
     Methods,
+    as_method,
     choose_methods,
     describe_method,
     method_names,
+    names_several,
 )
 from workbench.options import Names, split_names
 from workbench.runtime.workers import Workers
 from workbench.text.edits import Edited
 from workbench.text.markup import PLAIN, check_markup, markup_by_opening
-from workbench.workspace import DEFAULT, WORD, Choice
+from workbench.workspace import DEFAULT
+
+Texts: TypeAlias = Iterable[str | Text | GoldDocument]
 
 # Any method that needs nothing stored gives the language, kept open.
 _PLAIN_METHOD = "firstphrases"
-Unwanted: TypeAlias = Iterable[str] | str | PathLike[str]
+_on_many_texts = takes(ExtractOptions.declared(), Workers.declared())
 
 
 class Extracting(InWorkspace):
+    @takes(ExtractOptions.declared())
     def extract(
-        self,
-        text: str,
-        lang: str,
-        method: MethodLike | None = None,
-        top: int = 10,
-        *,
-        explain: bool = False,
-        model: str = DEFAULT,
-        tokenizer: str = WORD,
-        reference: str = DEFAULT,
-        index: str = DEFAULT,
-        seed: int = 0,
-        markup: str | None = None,
-        base_forms: bool = False,
-        exclude: Unwanted = (),
-        filler: bool = True,
+        self, text: str, lang: str, method: MethodLike | None = None, top: int = 10, **options: Any
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
-        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
-        choice = Choice(tokenizer, reference, index)
-        job = Job(self._workspace, lang, method, model, choice, seed, wishes)
-        found = job.one(job.prepared(_checked(text, "The text", markup)))
+        chosen = ExtractOptions.of(options | {"top": top})
+        job = ExtractionJob(self._workspace, lang, _one(method), chosen, Workers(1))
+        (found,) = job.lists([job.prepared(_checked(text, "The text", chosen.markup))])
         if isinstance(found, Unanswered):
             raise WorkbenchError(found.cause)
         return found
 
+    @_on_many_texts
     def extract_many(
         self,
-        texts: Iterable[str | Text | GoldDocument],
+        texts: Texts,
         lang: str,
         method: MethodLike | None = None,
         top: int = 10,
-        *,
-        explain: bool = False,
-        model: str = DEFAULT,
-        tokenizer: str = WORD,
-        reference: str = DEFAULT,
-        index: str = DEFAULT,
-        seed: int = 0,
-        markup: str | None = None,
-        base_forms: bool = False,
-        exclude: Unwanted = (),
-        filler: bool = True,
-        jobs: int | None = None,
-        scheduler: str | None = None,
+        **options: Any,
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
-        check_texts(texts)
-        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
-        choice = Choice(tokenizer, reference, index)
-        job = Job(self._workspace, lang, method, model, choice, seed, wishes)
-        return job.lists(_usable(texts, job, _known(markup)), Workers(jobs, scheduler))
+        job, usable = self._job(texts, lang, _one(method), options | {"top": top})
+        return map(_with_failure_told, job.lists(usable))
 
+    @_on_many_texts
     def extract_side_by_side(
-        self,
-        texts: Iterable[str | Text | GoldDocument],
-        lang: str,
-        methods: Methods,
-        top: int = 10,
-        *,
-        explain: bool = False,
-        model: str = DEFAULT,
-        tokenizer: str = WORD,
-        reference: str = DEFAULT,
-        index: str = DEFAULT,
-        seed: int = 0,
-        markup: str | None = None,
-        base_forms: bool = False,
-        exclude: Unwanted = (),
-        filler: bool = True,
-        jobs: int | None = None,
-        scheduler: str | None = None,
+        self, texts: Texts, lang: str, methods: Methods, top: int = 10, **options: Any
     ) -> list[dict[str, list[Keyphrase]]]:
         """For each text, every method's list by its name. All are held in memory."""
-        check_texts(texts := [texts] if isinstance(texts, str) else texts)
-        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
-        choice, chosen = Choice(tokenizer, reference, index), choose_methods(methods)
-        if not chosen:
+        if not (chosen := choose_methods(methods)):
             raise WorkbenchError('Name the methods to compare, as in "ranker,likey".')
+        texts, jobs = [texts] if isinstance(texts, str) else texts, {}
         any_learns = any(method.learns for method in chosen.values())
-        opened = {
-            name: Job(
-                self._workspace,
-                lang,
-                method,
-                model if method.learns or not any_learns else DEFAULT,
-                choice,
-                seed,
-                wishes,
-            )
-            for name, method in chosen.items()
-        }
-        usable = list(_usable(texts, next(iter(opened.values())), _known(markup)))
-        columns = [list(job.lists(usable, Workers(jobs, scheduler))) for job in opened.values()]
-        return [dict(zip(opened, row, strict=True)) for row in zip(*columns, strict=True)]
+        for name, method in chosen.items():
+            own = {"model": DEFAULT} if any_learns and not method.learns else {}
+            jobs[name], usable = self._job(texts, lang, method, options | {"top": top} | own)
+        prepared = list(usable)
+        columns = [list(map(_with_failure_told, job.lists(prepared))) for job in jobs.values()]
+        return [dict(zip(jobs, row, strict=True)) for row in zip(*columns, strict=True)]
 
+    @_on_many_texts
     def extract_collection(
         self,
-        texts: Iterable[str | Text | GoldDocument],
+        texts: Texts,
         lang: str,
         method: MethodLike | None = None,
         top: int = 10,
-        *,
-        explain: bool = False,
-        model: str = DEFAULT,
-        tokenizer: str = WORD,
-        reference: str = DEFAULT,
-        index: str = DEFAULT,
-        seed: int = 0,
-        markup: str | None = None,
-        base_forms: bool = False,
-        exclude: Unwanted = (),
-        filler: bool = True,
-        jobs: int | None = None,
-        scheduler: str | None = None,
+        **options: Any,
     ) -> Collection:
         """As `extract_many`, but what nearly all texts hold is demoted. All are held in memory."""
-        check_texts(texts)
-        wishes = Wishes(top, explain, base_forms, filler, _unwanted(exclude))
-        deeper = replace(wishes, top=top + SPARE_PHRASES)
-        choice = Choice(tokenizer, reference, index)
-        job = Job(self._workspace, lang, method, model, choice, seed, deeper)
-        usable, again = tee(_usable(texts, job, _known(markup)))
-        lists = job.lists(usable, Workers(jobs, scheduler))
+        top = ExtractOptions.of({"top": top}).top
+        job, usable = self._job(texts, lang, _one(method), options | {"top": top + SPARE_PHRASES})
+        usable, again = tee(usable)
+        lists = map(_with_failure_told, job.lists(usable))
         return rank_collection(zip(lists, again, strict=True), job.language, top)
 
+    @_on_many_texts
     def estimate_extraction(
-        self,
-        texts: Iterable[str | Text | GoldDocument],
-        lang: str,
-        method: MethodLike | None = None,
-        *,
-        model: str = DEFAULT,
-        seed: int = 0,
-        markup: str | None = None,
+        self, texts: Texts, lang: str, method: MethodLike | None = None, **options: Any
     ) -> Facts:
         """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
-        check_texts(texts := [texts] if isinstance(texts, str) else texts)
-        job = Job(self._workspace, lang, method, model, Choice(), seed, Wishes())
-        return job.estimate(_usable(texts, job, _known(markup)))
+        texts = [texts] if isinstance(texts, str) else texts
+        job, usable = self._job(texts, lang, _one(method), options)
+        return job.estimate(usable)
+
+    def _job(
+        self, texts: Texts, lang: str, method: Method, options: Mapping[str, Any]
+    ) -> tuple[ExtractionJob, Iterator[Text]]:
+        """The job, and the texts as it takes them."""
+        _check_texts(texts)
+        chosen = ExtractOptions.among(options)
+        job = ExtractionJob(self._workspace, lang, method, chosen, Workers.among(options))
+        return job, _usable(texts, job, chosen.markup)
 
     def detect_language(self, text: str) -> str:
         """The code that `lang="auto"` takes for this text. Empty if it has no letters."""
@@ -222,7 +158,7 @@ class Extracting(InWorkspace):
         """The phrases that a method with `candidates=kind` chooses from, in the text's order."""
         if kind not in get_args(Candidates):
             raise unknown("kind of candidates", kind, get_args(Candidates))
-        opened = open_extractor(self._workspace, lang, _PLAIN_METHOD, DEFAULT, Choice(), 0)
+        opened, _ = kept_open(self._workspace, lang, as_method(_PLAIN_METHOD), ExtractOptions())
         document = Document(_checked(text, "The text").text, opened.resources)
         phrases = candidates_of(document, kind, Need.NOTHING)
         places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
@@ -240,7 +176,19 @@ class Extracting(InWorkspace):
         return list(map(describe_method, method_names()))
 
 
-def check_texts(texts: Any) -> None:
+def _one(method: MethodLike | None) -> Method:
+    if isinstance(method, str) and names_several(method):
+        raise WorkbenchError("This job runs one method. For several, call extract_side_by_side.")
+    return as_method(method or DEFAULT_METHOD)
+
+
+def _with_failure_told(found: list[Keyphrase]) -> list[Keyphrase]:
+    if isinstance(found, Unanswered):
+        notice(found.cause)
+    return found
+
+
+def _check_texts(texts: Any) -> None:
     """These can be iterated over, but would not give texts."""
     if isinstance(texts, str):
         raise WorkbenchError("extract_many takes several texts. For one, call extract.")
@@ -252,13 +200,6 @@ def check_texts(texts: Any) -> None:
 
 def _known(markup: str | None) -> str | None:
     return markup and check_markup(markup)
-
-
-def _unwanted(exclude: Unwanted) -> tuple[str, ...]:
-    """A path is a file of phrases, and anything else the phrases themselves."""
-    if not isinstance(exclude, str | PathLike):
-        return tuple(map(str, exclude))
-    return read_phrase_list(Path(exclude).expanduser())
 
 
 def _checked(text: object, place: str, markup: str | None = None) -> Text:
@@ -276,7 +217,7 @@ def _is_short_and_plain(text: str) -> bool:
     return len(text) <= DOCUMENT_CHARACTERS and markup_by_opening(text) == PLAIN
 
 
-def _usable(texts: Iterable[object], job: Job, markup: str | None) -> Iterator[Text]:
+def _usable(texts: Iterable[object], job: ExtractionJob, markup: str | None) -> Iterator[Text]:
     for number, text in enumerate(texts):
         try:
             if job.lang and not markup and type(text) is str and _is_short_and_plain(text):

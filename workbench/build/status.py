@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from workbench.errors import MissingError, WorkbenchError
-from workbench.extraction.models import FORMAT as MODEL_FORMAT
 from workbench.goldset.store import summarise_gold
 from workbench.index.layout import FORMAT as INDEX_FORMAT
 from workbench.language import Language
 from workbench.reference.counts import STARTER
+from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.text.tokenizer import WORD
 from workbench.workspace import DEFAULT, Workspace
 

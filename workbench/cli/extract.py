@@ -13,20 +13,17 @@ from workbench.cli.options import (
     Estimate,
     Home,
     IdColumn,
-    IndexName,
-    Jobs,
     Lang,
     Markup,
-    ReferenceName,
-    Scheduler,
-    Seed,
     TextColumns,
-    TokenizerName,
     bench,
+    with_flags,
 )
-from workbench.errors import LOG, WorkbenchError, notice
+from workbench.errors import LOG, WorkbenchError
+from workbench.extraction.options import ExtractOptions
 from workbench.render import listings
 from workbench.render.safety import printable_json
+from workbench.runtime.workers import Workers
 
 if TYPE_CHECKING:
     from workbench.io.documents import Text
@@ -42,6 +39,7 @@ Files = Annotated[
 ]
 
 
+@with_flags(ExtractOptions.declared(), Workers.declared())
 def extract(
     lang: Annotated[
         str,
@@ -60,24 +58,12 @@ def extract(
             "by side. Default: ranker.",
         ),
     ] = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="Phrases a document.")] = 10,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show the figures behind each score.")
-    ] = False,
+    *,
     output: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="table, jsonl, csv or html.")
     ] = "table",
     highlight: Annotated[
         bool, typer.Option("--highlight", help="Mark the phrases in the text.")
-    ] = False,
-    base_forms: Annotated[
-        bool, typer.Option("--base-forms", help="Give each phrase's dictionary form too.")
-    ] = False,
-    exclude: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Phrases to leave out, one a line.")
-    ] = None,
-    no_filler: Annotated[
-        bool, typer.Option("--no-filler", help="Give fewer phrases rather than weak ones.")
     ] = False,
     collection: Annotated[
         bool,
@@ -86,19 +72,10 @@ def extract(
         ),
     ] = False,
     dry_run: Estimate = False,
-    markup: Markup = None,
-    model: Annotated[
-        str, typer.Option("--model", metavar="NAME", help="The name that train stored it under.")
-    ] = "default",
     id_column: IdColumn = None,
     text_columns: TextColumns = None,
-    tokenizer: TokenizerName = "word",
-    reference: ReferenceName = "default",
-    index: IndexName = "default",
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Find the keyphrases of your own texts.
 
@@ -113,22 +90,15 @@ def extract(
       workbench extract tickets.csv -l auto --collection --base-forms --no-filler
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
-    from workbench.extraction.extractor import Unanswered, names_several
-    from workbench.methods.registry import choose_methods
+    from workbench.extraction.job import Unanswered
+    from workbench.methods.registry import choose_methods, names_several
     from workbench.render.keyphrases import Layout, collection_lists, render, render_side_by_side
 
-    method = methods[-1] if methods else None
-    if len(methods or ()) > 1:
-        notice("Only the last -m counts. To see methods side by side, write -m A,B")
-    workbench, several = bench(home), names_several(method)
-    layout = Layout(output, highlight, lang.strip().lower() == "auto", base_forms, several)
+    method, workbench, markup = ",".join(methods or ()), bench(home), options.pop("markup", None)
+    several, is_auto = names_several(method), lang.strip().lower() == "auto"
+    layout = Layout(output, highlight, is_auto, "base_forms" in options, several)
     if several and collection:
         raise WorkbenchError("--collection takes one method.")
-    options: dict[str, Any] = {
-        **{"explain": explain, "base_forms": base_forms, "exclude": exclude or ()},
-        **{"filler": not no_filler, "model": model, "tokenizer": tokenizer, "seed": seed},
-        **{"reference": reference, "index": index, "jobs": jobs, "scheduler": scheduler},
-    }
     failures = 0
 
     def is_answer(found: list["Keyphrase"]) -> bool:
@@ -139,38 +109,28 @@ def extract(
 
     with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
         if dry_run:
-            asking: list[Any] = [e for e in choose_methods(method).values() if e.name == "llm"]
-            estimates = [
-                workbench.estimate_extraction(texts, lang, each, model=model, seed=seed)
-                for each, texts in zip(
-                    asking or [None], tee(documents, len(asking) or 1), strict=True
-                )
+            asking: list[Any] = [
+                m for m in choose_methods(method).values() if m.execution.on_server
             ]
+            copies = zip(asking or [method], tee(documents, len(asking) or 1), strict=True)
+            estimates = [workbench.estimate_extraction(t, lang, m, **options) for m, t in copies]
             as_json = "\n".join(map(printable_json, estimates))
             print(as_json if output == "jsonl" else listings.estimate_summary(estimates))
             return
         if layout.shows_text:
-            documents = (each.without_markup() for each in documents)
+            documents = (document.without_markup() for document in documents)
         texts, again = tee(documents)
         if several:
-            rows = workbench.extract_side_by_side(texts, lang, method, top, **options)
-            answers = ({n: each for n, each in row.items() if is_answer(each)} for row in rows)
+            rows = workbench.extract_side_by_side(texts, lang, method, **options)
+            answers = ({n: found for n, found in row.items() if is_answer(found)} for row in rows)
             sys.stdout.writelines(render_side_by_side(zip(again, answers, strict=True), layout))
         else:
-            whole = (
-                workbench.extract_collection(texts, lang, method, top, **options)
-                if collection
-                else None
-            )
-            lists = (
-                whole.documents
-                if whole
-                else workbench.extract_many(texts, lang, method, top, **options)
-            )
-            found = (
-                (text, each) for each, text in zip(lists, again, strict=True) if is_answer(each)
-            )
-            sys.stdout.writelines(render(found, layout, whole))
+            given = texts, lang, method
+            whole = workbench.extract_collection(*given, **options) if collection else None
+            lists = whole.documents if whole else workbench.extract_many(*given, **options)
+            pairs = zip(lists, again, strict=True)
+            answered = ((text, found) for found, text in pairs if is_answer(found))
+            sys.stdout.writelines(render(answered, layout, whole))
             if whole and not layout.has_room_for_collection:
                 sys.stderr.write(collection_lists(whole, layout))
         if failures:

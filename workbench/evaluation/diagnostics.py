@@ -10,10 +10,10 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.evaluation.matching import Matches, distinct_phrases
 from workbench.evaluation.results import Section
-from workbench.evaluation.run import Prediction
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language
+from workbench.runs.store import Prediction
 from workbench.text.matching import Matcher
 
 Kind = Literal["hit", "repeat", "wrong"]  # a repeat is another form of gold that was hit already

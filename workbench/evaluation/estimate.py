@@ -1,46 +1,35 @@
 """A dry run: what an evaluation would ask of language models. Nothing is sent or discarded."""
 
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from workbench.evaluation.asking import Questions
 from workbench.evaluation.evaluate import prepare
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.plan import Plan, System
+from workbench.evaluation.plan import Plan
+from workbench.evaluation.runner import make_runs
 from workbench.evaluation.tuning import Tuning
-from workbench.methods.llm.method import Llm, nothing_to_estimate
+from workbench.runs.calling import Caller
+from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 
 def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[dict[str, Any]]:
     """For each method that asks a server, over all sets. A tuned one has a row for each setting."""
-    ready = prepare(workspace, experiment)
-    asked: dict[str, list[Questions]] = {}
 
-    def questions(plan: Plan, system: System) -> Questions:
-        assert isinstance(system.method, Llm)
-        return Questions(plan, system.method.connected(workspace.replies))
+    def estimated(plans: Sequence[Plan]) -> list[dict[str, Any]]:
+        with Caller(workspace.replies, Workers(1), fresh) as caller:
+            caller.mode = "estimate"
+            make_runs(workspace.runs, plans, caller)
+            return caller.estimates()
 
-    def add(new: Questions) -> None:
-        asked.setdefault(new.llm.label, []).append(new)
-
-    def size(one: Questions) -> int:
-        return int(one.llm.estimate(one.requests(), fresh)["input_tokens"])
-
+    ready, asking = prepare(workspace, experiment), []
     for plan in ready.plans:
-        for system in (each for each in plan.systems if isinstance(each.method, Llm)):
-            if system.name not in ready.searches:
-                add(questions(plan, system))
-                continue
-            trials, finals = Tuning(plan, system, ready.searches[system.name]).plans()
-            for trial in trials:
-                for variant in trial.systems:
-                    add(questions(trial, variant))
-            # Which setting wins is not known yet, so the dearest stands for it.
-            add(max((questions(each, each.systems[0]) for each in finals), key=size))
-    if not asked:
-        raise nothing_to_estimate()
-    return [
-        row[0].llm.estimate(chain.from_iterable(each.requests() for each in row), fresh)
-        for row in asked.values()
-    ]
+        for opened in (opened for opened in plan.systems if opened.method.execution.on_server):
+            if opened.name in ready.searches:
+                trials, finals = Tuning(plan, opened, ready.searches[opened.name]).plans()
+                # Which setting wins is not known yet, so the dearest stands for it.
+                asking += [*trials, max(finals, key=lambda p: estimated([p])[0]["input_tokens"])]
+            else:
+                asking.append(replace(plan, systems=(opened,)))
+    return estimated(asking)

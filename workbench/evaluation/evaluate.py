@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.diagnostics import Inspection, advice, review
@@ -32,6 +33,7 @@ from workbench.goldset.model import ALL, GoldDocument, GoldSet
 from workbench.methods.base import Method
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
+from workbench.runs.calling import Caller
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
@@ -89,10 +91,8 @@ def evaluate(
     experiment, methods, plans = ready.experiment, ready.methods, ready.plans
     for plan in plans if semantic_cutoffs(experiment.metrics) else ():
         checked_encoder(plan.scored.gold.name, plan.scored.documents)
-    made = _runs(workspace, plans, ready.searches, workers, fresh)
-    # A script whose methods all run in its own process need not be fit to start others.
-    if all(method.parallel != "processes" for method in methods.values()):
-        workers = Workers(1)
+    with Caller(workspace.replies, workers, fresh) as caller:
+        made = _runs(workspace.runs, plans, ready.searches, caller)
     sections = []
     for plan, own, others in zip(plans, made, ready.outside, strict=True):
         section = score_runs(_section(plan), [*own, *others], experiment, workers)
@@ -138,7 +138,8 @@ def inspect_document(
     systems = open_systems(workspace, experiment, methods, language)
     plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
     outside = [replace(run, notices=()) for run in _outside_runs(plan, sources)]
-    runs = [*make_runs(workspace, [plan], workers)[0], *outside]
+    with Caller(workspace.replies, workers) as caller:
+        runs = [*make_runs(workspace.runs, [plan], caller)[0], *outside]
     section = replace(_section(plan), documents=(experiment.view(document),))
     section = match_runs(section, runs, experiment)
     gold = GoldKeys(section.documents[0], section.matcher)
@@ -167,13 +168,11 @@ def _with_baseline(
 
 
 def _runs(
-    workspace: Workspace,
-    plans: Sequence[Plan],
-    searches: Mapping[str, Search],
-    workers: Workers,
-    fresh: bool,
+    root: Path, plans: Sequence[Plan], searches: Mapping[str, Search], caller: Caller
 ) -> list[list[Run]]:
     """For each plan, in the order of its systems."""
+    for system in (system for plan in plans for system in plan.systems):
+        system.connected(caller)  # so that a missing address shows before any tuning
     tunings = {
         system: Tuning(plan, system, searches[system.name])
         for plan in plans
@@ -181,8 +180,8 @@ def _runs(
         if system.name in searches
     }
     rest = [replace(p, systems=tuple(s for s in p.systems if s not in tunings)) for p in plans]
-    runs = {system: tuning.run(workspace, workers, fresh) for system, tuning in tunings.items()}
-    for plan, made in zip(rest, make_runs(workspace, rest, workers, fresh), strict=True):
+    runs = {system: tuning.run(root, caller) for system, tuning in tunings.items()}
+    for plan, made in zip(rest, make_runs(root, rest, caller), strict=True):
         runs |= zip(plan.systems, made, strict=True)
     return [[runs[system] for system in plan.systems] for plan in plans]
 
@@ -255,5 +254,5 @@ def _warnings(plan: Plan, runs: Sequence[Run], document: GoldDocument) -> Iterat
         if document.id not in run.predictions:
             yield f"{run.name} is missing this document."
     for system in plan.systems:
-        if system.method.has_seen(plan.scored.gold.lang, document.title, document.text):
+        if system.has_seen(document.title, document.text):
             yield f"{system.label} was trained on this document, so it may know the answers."

@@ -257,6 +257,9 @@ def option_names(*stages: Stage) -> list[str]:
 # The options that each job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()
 SCORE_OPTIONS = Experiment.declared(without=(*option_names("methods"),))
+TRAIN_OPTIONS = Experiment.declared(
+    "gold", "langs", "methods", "split", "limit", "seed", "tokenizer", "reference", "index"
+)
 INSPECT_OPTIONS = Experiment.declared(
     without=(*option_names("display", "counting"), "demo", "tune")
 )

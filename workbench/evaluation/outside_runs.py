@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.results import Section
-from workbench.evaluation.run import Prediction, Run, hashed
+from workbench.evaluation.run import Run
 from workbench.evaluation.scores import Scores
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
@@ -31,6 +31,7 @@ from workbench.io.memory import is_frame, memory_records
 from workbench.io.records import IDS, KEYPHRASES, TEXTS, Keyed, as_id, by_column_key
 from workbench.io.streams import name_of
 from workbench.io.tables import column_key
+from workbench.runs.store import Prediction, hashed
 from workbench.store.slots import hash_json
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")

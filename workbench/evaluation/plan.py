@@ -16,13 +16,13 @@ from workbench.evaluation.splits import (
     scored_split,
     training_sample,
 )
-from workbench.extraction.models import SHIPPED, open_resources, with_given_model
-from workbench.goldset.model import GoldDocument, GoldSet
+from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.base import Method
-from workbench.methods.document import Need, Resources
+from workbench.methods.document import Need
 from workbench.options import Names, split_names
-from workbench.runtime.workers import Shared
+from workbench.runs.models import SHIPPED
+from workbench.runs.opening import OpenMethod, open_methods
 from workbench.workspace import DEFAULT, Choice, Workspace, means_all
 
 # The share of a set that a given model may know and still have a row. All rows then lose those
@@ -31,39 +31,25 @@ _MOST_SEEN_BY_SHIPPED, _MOST_SEEN_BY_OWN = 0.2, 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class System:
-    """A row of the table: a method, with all that it may consult."""
-
-    name: str  # of the method in the experiment
-    label: str  # of the row: with several tokenizers, `likey@stem`
-    shared_method: Shared[Method]
-    resources: Resources
-
-    @property
-    def method(self) -> Method:
-        return self.shared_method.value
-
-
-@dataclass(frozen=True, eq=False)
 class Plan:
     """What is to be run on one gold set in one language."""
 
     experiment: Experiment
     scored: Sample
-    systems: tuple[System, ...]
+    systems: tuple[OpenMethod, ...]
     # Only if a method learns: what from, and by set name the systems in that set's language.
     training: tuple[Sample, ...] = ()
-    trainers: Mapping[str, tuple[System, ...]] = field(default_factory=dict)
+    trainers: Mapping[str, tuple[OpenMethod, ...]] = field(default_factory=dict)
     folds: tuple[Fold, ...] = ()
     only: Container[str] | None = None  # to rank just these ids, with the same training
     # By label, why a row is left out: its given model was trained on too much of this set.
     withheld: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def learners(self) -> tuple[System, ...]:
+    def learners(self) -> tuple[OpenMethod, ...]:
         return tuple(system for system in self.systems if system.method.learns)
 
-    def systems_for(self, sample: Sample) -> tuple[System, ...]:
+    def systems_for(self, sample: Sample) -> tuple[OpenMethod, ...]:
         return self.trainers.get(sample.set_name, self.systems)
 
 
@@ -85,8 +71,8 @@ def make_plan(
     documents = [each for each in in_split(gold, scored_split(gold, experiment)) if each.keyphrases]
     seen, withheld = {}, {}
     for system in systems:
-        known = seen_ids(system.method, documents)
-        is_shipped = system.method.options.get("model") == SHIPPED
+        known = {d.id for d in documents if system.has_seen(d.title, d.text)}
+        is_shipped = system.model and system.model.name == SHIPPED
         most = 1 if insist else _MOST_SEEN_BY_SHIPPED if is_shipped else _MOST_SEEN_BY_OWN
         if known and (len(known) == len(documents) or len(known) > most * len(documents)):
             withheld[system.label] = (
@@ -108,31 +94,18 @@ def make_plan(
         return replace(plan, systems=others)
 
 
-def seen_ids(method: Method, documents: Iterable[GoldDocument]) -> set[str]:
-    if method.learns:
-        return set()
-    return {each.id for each in documents if method.has_seen(each.lang, each.title, each.text)}
-
-
 def open_systems(
     workspace: Workspace, experiment: Experiment, methods: Mapping[str, Method], language: Language
-) -> tuple[System, ...]:
+) -> tuple[OpenMethod, ...]:
     """With several tokenizers, a method's rows stand together: likey@word, likey@stem."""
     opened = {
-        choice.tokenizer: open_resources(
-            workspace, language, list(methods.values()), choice, experiment.seed
-        )
+        choice.tokenizer: open_methods(workspace, language, methods, choice, experiment.seed)
         for choice in (_choices(experiment) if methods else ())
     }
     return tuple(
-        System(
-            name,
-            f"{name}@{tokenizer}" if len(opened) > 1 else name,
-            Shared(with_given_model(workspace, method, resources)),
-            resources,
-        )
-        for name, method in methods.items()
-        for tokenizer, resources in opened.items()
+        replace(system, label=f"{system.name}@{tokenizer}") if len(opened) > 1 else system
+        for same_method in zip(*opened.values(), strict=True)
+        for tokenizer, system in zip(opened, same_method, strict=True)
     )
 
 

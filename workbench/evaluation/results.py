@@ -10,11 +10,12 @@ from workbench.evaluation.comparison import Statistics, Verdict
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import Matches
 from workbench.evaluation.metrics import mean, per_document, places
-from workbench.evaluation.run import Prediction, Run
+from workbench.evaluation.run import Run
 from workbench.evaluation.statistics import Comparison
 from workbench.goldset.model import GoldDocument
+from workbench.methods.base import TokenCounts as Tokens
 from workbench.methods.llm.costs import cost, total
-from workbench.methods.llm.replies import Tokens
+from workbench.runs.store import Prediction
 from workbench.text.matching import Matcher
 
 _MOST_NAMES = 3

@@ -23,12 +23,13 @@ from workbench.evaluation.matching import Matches
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Result, Section
-from workbench.evaluation.run import Prediction, Run, as_lines
+from workbench.evaluation.run import Run
 from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import match_runs
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
+from workbench.runs.store import Prediction, as_lines
 from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json
 from workbench.text.matching import Matcher
 from workbench.text.stemming import STEMMER_VERSION

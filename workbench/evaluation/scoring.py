@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.errors import WorkbenchError, some_of
-from workbench.evaluation.asking import REPLIES
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import (
@@ -19,10 +18,11 @@ from workbench.evaluation.matching import (
 )
 from workbench.evaluation.metrics import Cutoff, cutoff_of, depth, places, semantic_cutoffs
 from workbench.evaluation.results import Result, Section
-from workbench.evaluation.run import Prediction, Run, unpack
+from workbench.evaluation.run import Run
 from workbench.evaluation.semantic import checked_encoder, with_similarities
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
+from workbench.runs.store import Prediction, unpack
 from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
 
@@ -145,7 +145,7 @@ def _with_failures_told(run: Run, section: Section) -> Run:
         return run
     first = min(errors)
     again = ", and is tried again if you evaluate again"
-    if REPLIES in run.signature:
+    if any(prediction.tokens for prediction in run.predictions.values()):
         again = ". One without a reply is tried again next time; a bad reply is kept until --fresh"
     text = (
         f"{{methods}} failed on {len(errors):,} of the {len(section.documents):,} documents "

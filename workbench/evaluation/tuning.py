@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -16,8 +17,8 @@ from workbench.evaluation.comparison import DECIMALS
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
 from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
-from workbench.evaluation.plan import Plan, System
-from workbench.evaluation.run import Run, hashed
+from workbench.evaluation.plan import Plan
+from workbench.evaluation.run import Run
 from workbench.evaluation.runner import make_runs
 from workbench.evaluation.semantic import with_similarities
 from workbench.evaluation.splits import (
@@ -33,12 +34,12 @@ from workbench.evaluation.splits import (
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, DEV
 from workbench.methods.base import Method, format_options
-from workbench.methods.llm.method import Llm
-from workbench.methods.registry import as_method, with_settings
-from workbench.methods.supervised import Supervised
-from workbench.runtime.workers import Shared, Workers
+from workbench.methods.registry import as_method
+from workbench.methods.supervised import Learner
+from workbench.runs.calling import Caller
+from workbench.runs.opening import OpenMethod
+from workbench.runs.store import hashed
 from workbench.store.slots import hash_json
-from workbench.workspace import Workspace
 
 _FOLDS = "folds"
 
@@ -69,9 +70,8 @@ def make_searches(experiment: Experiment, methods: Mapping[str, Method]) -> dict
     """By row. A name is a row's or, failing that, a method's, which may not be in the table yet."""
     searches = {}
     for name, grid in (experiment.tune or {}).items():
-        rows = (
-            [name] if name in methods else [n for n in methods if methods[n].name == name.lower()]
-        )
+        named = [row for row, method in methods.items() if method.name.lower() == name.lower()]
+        rows = [name] if name in methods else named
         for row in rows or [name]:
             searches[row] = _search(methods[row] if rows else as_method(name), grid)
     return searches
@@ -88,12 +88,13 @@ def _search(method: Method, grid: Mapping[str, Sequence[object]]) -> Search:
             f"{method.label} fixes {fixed[0]}, which is to be tuned too. Leave it out of one."
         )
     settings = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
-    variants = {(each := with_settings(method, one)).label: each for one in settings}.values()
+    variants = {variant.label: variant for variant in map(method.with_options, settings)}.values()
     if len(variants) < 2:
         raise WorkbenchError(f"Tuning {method.label} needs two values or more to choose from.")
-    if any(isinstance(each, Supervised) and each.model for each in variants):
+    learners = [variant for variant in variants if isinstance(variant, Learner)]
+    if any(learner.given_model for learner in learners):
         raise WorkbenchError("A stored model keeps its options, so it cannot be tuned.")
-    if len({each.sees_gold for each in variants}) > 1:
+    if len({learner.sees_gold for learner in learners}) > 1:
         raise WorkbenchError("absent_gold cannot be tuned: it reads the answers, and would win.")
     return Search(method, tuple(grid), tuple(variants))
 
@@ -101,7 +102,7 @@ def _search(method: Method, grid: Mapping[str, Sequence[object]]) -> Search:
 class Tuning:
     """One row's search on one gold set. The constructor checks it, and does no other work."""
 
-    def __init__(self, plan: Plan, system: System, search: Search) -> None:
+    def __init__(self, plan: Plan, system: OpenMethod, search: Search) -> None:
         self._plan, self._system, self._search = plan, system, search
         scored, experiment, learns = plan.scored, plan.experiment, system.method.learns
         for variant in search.variants:
@@ -128,10 +129,10 @@ class Tuning:
             sample = replace(source, documents=tuple(documents.values()))
             self._trials = [Plan(experiment, sample, trial.systems)]
 
-    def run(self, workspace: Workspace, workers: Workers, fresh: bool) -> Run:
+    def run(self, root: Path, caller: Caller) -> Run:
         """Each scored document is ranked only by the variant that was chosen for it."""
         variants, label = self._search.variants, self._system.label
-        tried = make_runs(workspace, self._trials, workers, fresh)
+        tried = make_runs(root, self._trials, caller)
         scores = [
             [self._score(run, fold) for run in tried[number % len(tried)]]
             for number, fold in enumerate(self._folds)
@@ -141,11 +142,7 @@ class Tuning:
         for number, fold in zip(chosen, self._folds, strict=True):
             ids.setdefault(number, set()).update(document.id for document in fold.test)
         plans = [replace(self._with_methods({label: variants[n]}), only=ids[n]) for n in ids]
-        # Unless it learns, its stored answers were discarded above, and those made since are new.
-        # Of a language model's replies, only those on the documents of the trials were.
-        method = self._system.method
-        fresh = fresh and (method.learns or (isinstance(method, Llm) and self._source != _FOLDS))
-        parts = [run for (run,) in make_runs(workspace, plans, workers, fresh, tell_reuse=False)]
+        parts = [run for (run,) in make_runs(root, plans, caller)]
         return self._joined(parts, [run for runs in tried for run in runs], scores, chosen)
 
     def plans(self) -> tuple[list[Plan], list[Plan]]:
@@ -156,9 +153,9 @@ class Tuning:
     def _with_methods(self, methods: Mapping[str, Method]) -> Plan:
         """The plan with these methods, by label, in place of all its systems."""
 
-        def renewed(systems: Sequence[System]) -> tuple[System, ...]:
+        def renewed(systems: Sequence[OpenMethod]) -> tuple[OpenMethod, ...]:
             return tuple(
-                replace(system, label=label, shared_method=Shared(method))
+                replace(system, label=label, method=method)
                 for system in systems
                 if system.label == self._system.label
                 for label, method in methods.items()

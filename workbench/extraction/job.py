@@ -1,154 +1,234 @@
-"""Run one method on a stream of texts, in one language or each in its own."""
+"""Run one method on a stream of users' texts, in one language or each in its own."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import chain
-from typing import Any, TypeAlias
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
 
-from workbench.errors import notice
-from workbench.extraction.base_forms import check_base_forms
+import numpy as np
+
+from workbench.errors import WorkbenchError, notice
+from workbench.extraction.base_forms import check_base_forms, with_base_forms
 from workbench.extraction.detection import Detector, is_auto
-from workbench.extraction.extractor import (
-    Extractor,
-    Unanswered,
-    Wishes,
-    extract_batch,
-    one_method,
-    open_extractor,
-)
+from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.options import ExtractOptions
 from workbench.io.documents import Text
-from workbench.language import Language
-from workbench.methods.base import CHARACTERS_OF_OVERHEAD, Keyphrase, Method
-from workbench.methods.document import Resources
-from workbench.methods.llm.method import Llm, nothing_to_estimate
-from workbench.methods.registry import MethodLike, as_method
-from workbench.runtime.workers import Shared, Workers, batches
-from workbench.workspace import Choice, Workspace
+from workbench.language import SETTINGS, STOP_LIST, Language
+from workbench.methods.base import Keyphrase, Method, Ranking
+from workbench.methods.document import Document, SharedWork
+from workbench.methods.supervised import Learner
+from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Caller, Step
+from workbench.runs.models import model_slot
+from workbench.runs.opening import OpenMethod, open_methods
+from workbench.runs.store import Prediction
+from workbench.runtime.workers import Workers
+from workbench.store.slots import MANIFEST
+from workbench.text.edits import Edited
+from workbench.text.matching import Matcher
+from workbench.workspace import Choice, Workspace, is_name
 
-_CHARACTERS_A_TASK = 150_000
-
-_Opened: TypeAlias = Shared[tuple[Method, Resources]]
+_KEPT_OPEN = 32
 
 
-class Job:
+class Unanswered(list[Keyphrase]):
+    """The empty list of a text on which the method failed."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__()
+        self.cause = cause
+
+
+class ExtractionJob:
     """With one language, whatever is missing raises at once, before any text is read."""
 
     def __init__(
         self,
         workspace: Workspace,
         lang: str,
-        method: MethodLike | None,
-        model: str,
-        choice: Choice,
-        seed: int,
-        wishes: Wishes,
+        method: Method,
+        options: ExtractOptions,
+        workers: Workers,
     ) -> None:
-        self._open = partial(
-            open_extractor, workspace, method=method, model=model, choice=choice, seed=seed
-        )
-        self._wishes = wishes
-        self._opened: dict[str, _Opened] = {}
+        self._workspace, self._method, self._options = workspace, method, options
+        self._caller = Caller(workspace.replies, workers)
         self._detector = Detector(workspace)
-        self._replies = workspace.replies
-        self._llm: Llm | None = None
-        self._only = None if is_auto(workspace, lang) else self._extractor(lang)
-        self.lang = self._only.resources.language.code if self._only else ""
-        self._method = (
-            self._only.method if self._only else self._connected(as_method(one_method(method)))
-        )
+        # By language. A text without letters has none, and needs no method.
+        self._opened: dict[str, tuple[OpenMethod, ...]] = {"": ()}
+        self._language_check: LanguageCheck | None = None
+        self.lang = ""
+        if not is_auto(workspace, lang):
+            self.lang, self._language_check = self._open(lang)
+            self._method = self._opened[self.lang][0].method
+        self._method.connect(self._caller)
 
     def prepared(self, text: Text) -> Text:
         """With its language. Raises if it cannot be read, or is in none that the workbench has."""
         return text.in_language(self.lang or self._detector.language_of(text))
 
     def language(self, code: str) -> Language:
-        return self._in(code).value[1].language
+        return self._opened[code][0].resources.language
 
-    def one(self, text: Text) -> list[Keyphrase]:
-        found = next(self._lists([text], Workers(1)))
-        self._tell_remarks()
-        return found
-
-    def lists(self, texts: Iterable[Text], workers: Workers) -> Iterator[list[Keyphrase]]:
+    def lists(self, texts: Iterable[Text]) -> Iterator[list[Keyphrase]]:
         """For prepared texts. Lazy and in order, with only a few batches in memory."""
-        found = self._lists(texts, workers)
-        return self._with_notices(found, self._llm) if self._llm else found
+        if self._language_check:
+            texts = self._language_check.count_foreign(texts)
+        step, remarks = _Extract(self._options), Counter[str]()
+        with self._caller as caller:
+            for text, found in caller.stream(
+                step, texts, self._methods_for, self._method.execution
+            ):
+                if not found:
+                    yield []
+                for prediction in found.values():
+                    if prediction.remarks:
+                        remarks.update(prediction.remarks)
+                    yield prediction.keyphrases or self._no_phrases(text, prediction.error)
+            for remark, count in remarks.items():
+                notice(f"{remark} (texts: {count:,}).")
 
     def estimate(self, texts: Iterable[Text]) -> dict[str, Any]:
         """What a language model would be asked about these prepared texts."""
-        if not self._llm:
-            raise nothing_to_estimate()
-        opened = ((text, *self._in(text.lang).value) for text in texts if text.lang)
-        return self._llm.estimate(
-            llm.request(text.prose.text, resources.language.name, resources.seed)
-            for text, llm, resources in opened
-            if isinstance(llm, Llm)
-        )
+        self._caller.mode = "estimate"
+        for _ in self.lists(texts) if self._caller.estimates() else ():
+            pass
+        return self._caller.estimates()[0]
 
-    def _with_notices(
-        self, lists: Iterator[list[Keyphrase]], llm: Llm
-    ) -> Iterator[list[Keyphrase]]:
-        try:
-            for found in lists:
-                if isinstance(found, Unanswered):
-                    notice(found.cause)
-                yield found
-        finally:
-            self._tell_remarks()
-            if bill := llm.session.bill(llm.prices):
-                notice(f"{llm.label}: {bill}")
+    def _no_phrases(self, text: Text, error: str) -> list[Keyphrase]:
+        cause = f"{text.label} gets no phrases from {self._method.label}: {error}"
+        return Unanswered(cause) if error else []
 
-    def _tell_remarks(self) -> None:
-        for remark, count in list(self._llm.session.remarks.items()) if self._llm else ():
-            notice(f"{remark} (texts: {count:,}).")
+    def _methods_for(self, text: Text) -> tuple[OpenMethod, ...]:
+        if text.lang not in self._opened:
+            self._open(text.lang)
+        return self._opened[text.lang]
 
-    def _connected(self, method: Method) -> Method:
-        """A language model has one session for the job, in whatever languages."""
-        if not isinstance(method, Llm):
-            return method
-        self._llm = self._llm or method.connected(self._replies)
-        return self._llm.showing(method.shown)
-
-    def _lists(self, texts: Iterable[Text], workers: Workers) -> Iterator[list[Keyphrase]]:
-        if self._only:
-            texts = self._only.language_check.count_foreign(texts)
-        limit = 0 if self._method.parallel == "threads" else _CHARACTERS_A_TASK
-        tasks = (
-            (batch, {text.lang: self._in(text.lang) for text in batch if text.lang})
-            for batch in batches(texts, _cost, limit, self._method.batch_size)
-        )
-        extract = partial(_extract, Shared(self._wishes))
-        return chain.from_iterable(self._method.workers(workers).map(extract, tasks))
-
-    def _in(self, code: str) -> _Opened:
-        if code not in self._opened:
-            self._extractor(code)
-        return self._opened[code]
-
-    def _extractor(self, lang: str) -> Extractor:
-        extractor = self._open(lang)
-        language = extractor.resources.language
-        if isinstance(extractor.method, Llm):
-            extractor = replace(extractor, method=self._connected(extractor.method))
-        if self._wishes.base_forms:
+    def _open(self, lang: str) -> tuple[str, LanguageCheck]:
+        opened, check = kept_open(self._workspace, lang, self._method, self._options)
+        language = opened.resources.language
+        if self._options.base_forms:
             check_base_forms(language)
-        if not self._wishes.filler:
-            extractor = replace(extractor, method=extractor.method.without_filler())
-        self._opened[language.code] = Shared((extractor.method, extractor.resources))
-        return extractor
+        if not self._options.filler:
+            if not hasattr(opened.method, "without_filler"):
+                raise WorkbenchError(
+                    f"{opened.label} cannot tell filler from keyphrases. "
+                    "Use the ranker, or a smaller --top."
+                )
+            opened = replace(opened, method=opened.method.without_filler())
+        self._opened[language.code] = (opened.connected(self._caller),)
+        return language.code, check
 
 
-def _extract(
-    wishes: Shared[Wishes], task: tuple[list[Text], dict[str, _Opened]]
-) -> list[list[Keyphrase]]:
-    texts, opened = task
-    lists = {
-        lang: iter(extract_batch(*each.value, [t for t in texts if t.lang == lang], wishes.value))
-        for lang, each in opened.items()
-    }
-    return [next(lists[text.lang]) if text.lang else [] for text in texts]
+@dataclass(frozen=True)
+class _Extract(Step[Text, Prediction]):
+    options: ExtractOptions
+
+    def size(self, text: Text) -> int:
+        return len(text.text) + CHARACTERS_OF_OVERHEAD
+
+    def document(self, text: Text, opened: OpenMethod, work: SharedWork) -> Document:
+        return Document(text.prose.text, opened.resources, text.title, text.page_id, work)
+
+    def results(
+        self, opened: OpenMethod, texts: list[Text], documents: list[Document]
+    ) -> list[Prediction]:
+        rankings = opened.method.rank(documents, self.options.top, self.options.explain)
+        return [
+            Prediction(
+                error=ranking.error,
+                remarks=ranking.remarks,
+                keyphrases=[] if ranking.error else self._top(ranking, text.prose, opened),
+            )
+            for ranking, text in zip(rankings, texts, strict=True)
+        ]
+
+    def _top(self, ranking: Ranking, prose: Edited, opened: OpenMethod) -> list[Keyphrase]:
+        ranked, language = ranking.keyphrases, opened.resources.language
+        if self.options.base_forms:
+            ranked = with_base_forms(ranked, prose.text, language)
+        if self.options.exclude:
+            matcher = language.matcher()
+            unwanted = _keys(matcher, self.options.exclude)
+
+            def is_wanted(phrase: Keyphrase) -> bool:
+                forms = {phrase.text, phrase.base_form or phrase.text}
+                return unwanted.isdisjoint(map(matcher.key, forms))
+
+            ranked = filter(is_wanted, ranked)
+        top = list(islice(ranked, self.options.top))
+        return [_in_source(phrase, prose) for phrase in top] if prose.rounds else top
 
 
-def _cost(text: Text) -> int:
-    return len(text.text) + CHARACTERS_OF_OVERHEAD
+@lru_cache(_KEPT_OPEN)
+def _keys(matcher: Matcher, phrases: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(matcher.key, phrases))
+
+
+def _in_source(keyphrase: Keyphrase, prose: Edited) -> Keyphrase:
+    starts, ends = prose.source_spans(*np.array(keyphrase.spans, np.int64).reshape(-1, 2).T)
+    return replace(keyphrase, spans=tuple(zip(starts.tolist(), ends.tolist(), strict=True)))
+
+
+def kept_open(
+    workspace: Workspace, lang: str, method: Method, options: ExtractOptions
+) -> tuple[OpenMethod, LanguageCheck]:
+    """The method stays open for later calls, until a file that it was opened from changes."""
+    choice = Choice(options.tokenizer, options.reference, options.index)
+    typed = tuple(method.typed_options) if isinstance(method, Learner) else ()
+    key = workspace, lang, _first_equal(method, typed), typed, choice, options.model, options.seed
+    opened, check, files, state = _open(*key)
+    if _state_of(files) != state:
+        _open.cache_clear()
+        opened, check, _, _ = _open(*key)
+    return opened, check
+
+
+@lru_cache(_KEPT_OPEN)
+def _first_equal(method: Method, typed: tuple[str, ...]) -> Method:
+    """One object for all calls and languages, so that a user's class is made once."""
+    return method
+
+
+@lru_cache(_KEPT_OPEN)
+def _open(
+    workspace: Workspace,
+    lang: str,
+    method: Method,
+    typed: tuple[str, ...],
+    choice: Choice,
+    model: str,
+    seed: int,
+) -> tuple[OpenMethod, LanguageCheck, list[str], list[object]]:
+    """Returns the method, its language's check, and the files to watch for a rebuild."""
+    language = workspace.language(lang)
+    (opened,) = open_methods(workspace, language, {method.label: method}, choice, seed, model)
+    for text in opened.notices(is_scored=False):
+        notice(text)
+    code, tokenizer = language.code, opened.resources.tokenizer_name
+    slots = [workspace.tokenizer_slot(code, tokenizer)]
+    if opened.resources.maybe_reference:
+        slots.append(workspace.reference_slot(code, tokenizer, choice.reference))
+    if opened.resources.maybe_index:
+        slots.append(workspace.index_slot(code, tokenizer, choice.index))
+    own = workspace.home / "langs"
+    paths = [own, own / code, language.folder / SETTINGS, language.folder / STOP_LIST]
+    if opened.model and isinstance(method, Learner):
+        name = method.given_model or model
+        paths.append(Path(name).expanduser().absolute())
+        slots += [model_slot(workspace, method, opened.resources, name)] if is_name(name) else []
+    files = list(map(str, (*paths, *(slot.folder / MANIFEST for slot in slots))))
+    return opened, LanguageCheck(workspace, language), files, _state_of(files)
+
+
+def _state_of(files: list[str]) -> list[object]:
+    states: list[object] = []
+    for file in files:
+        try:
+            status = os.stat(file)  # noqa: PTH116 (Path is slower, and this runs for each text)
+            states.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        except OSError:
+            states.append(None)
+    return states

@@ -1,90 +1,32 @@
 """The methods and runs that fill the pools, and their lists for each document."""
 
 import threading
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.matching import distinct_phrases
+from workbench.evaluation.metrics import depth
 from workbench.evaluation.outside_runs import clean_id
-from workbench.evaluation.plan import System
-from workbench.evaluation.signature import resource_signature
-from workbench.evaluation.tasks import failure_of
-from workbench.extraction.models import (
-    SHIPPED,
-    model_slot,
-    open_resources,
-    ready_to_rank,
-)
+from workbench.goldset.model import GoldDocument
 from workbench.judging.store import Contestant, Records, SampledText, Settings, Store, TopList
 from workbench.language import Language
 from workbench.methods.base import Method
-from workbench.methods.document import Document, Resources
-from workbench.methods.llm.method import Llm
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
-from workbench.runtime.workers import Shared
-from workbench.store.fingerprint import NoFingerprintError
+from workbench.runs.calling import Caller
+from workbench.runs.models import SHIPPED
+from workbench.runs.opening import OpenMethod, open_methods
+from workbench.runs.predict import Predict, few_to_check
+from workbench.runtime.workers import Workers
+from workbench.store.fingerprint import package_fingerprint
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
-from workbench.version import VERSION
 from workbench.workspace import DEFAULT, Workspace
 
-_WARM_UP = "Loading is not timed, so this text is ranked first. This text is short."
-
-
-@dataclass(frozen=True)
-class OpenMethod:
-    contestant: Contestant
-    method: Method
-    resources: Resources
-
-    def top_list(self, text: SampledText, top: int) -> TopList:
-        method, language = self.method, self.resources.language
-        has_seen = method.has_seen(language.code, text.title, text.text)
-        if has_seen and method.options.get("model") != SHIPPED:
-            return TopList(trained_on=True)
-        clock = time.thread_time if method.parallel == "threads" else time.process_time
-        document, started = Document(text.text, self.resources, text.title, text.page_id), clock()
-        try:
-            (ranking,) = method.rank_batch([document])
-            phrases = _top(ranking.phrases(), language.matcher(), top)
-        except Exception as error:
-            return TopList(error=failure_of(error).error)
-        return TopList(phrases, clock() - started, seen_by_shipped=has_seen)
-
-
-def open_method(
-    workspace: Workspace, language: Language, settings: Settings, name: str, given: Method
-) -> OpenMethod:
-    """A method that learns is tied to the model that `extract` would use now.
-
-    Otherwise a model trained on these judgments would later take the shipped one's place.
-    """
-    resources = open_resources(workspace, language, [given], settings.choice, settings.seed)
-    method = ready_to_rank(workspace, given, resources, DEFAULT)
-    if isinstance(given, Supervised) and given.learns:
-        is_own = model_slot(workspace, given, resources, DEFAULT).exists()
-        given = replace(given, model=DEFAULT if is_own else SHIPPED)
-        method = ready_to_rank(workspace, given, resources, DEFAULT)
-    if isinstance(method, Llm):
-        method = method.connected(workspace.replies)
-    method.load(resources)
-    if method.is_built_in and not isinstance(method, Llm):  # any other call may cost money
-        next(method.rank(Document(_WARM_UP, resources)).phrases(), None)
-    code = VERSION
-    if not method.is_built_in:
-        with suppress(NoFingerprintError):
-            code = method.fingerprint(workspace.state)
-    consulted = resource_signature(System(name, name, Shared(method), resources))
-    examples = repr(method.shown) if isinstance(method, Llm) else ""
-    version = hash_json([method.label, method.version, code, consulted, examples])
-    caveats = (*method.handicaps(language), *(f"{name} {each}" for each in method.caveats))
-    return OpenMethod(
-        Contestant(name, version, given.specification, caveats=caveats), method, resources
-    )
+_WARM_UP = SampledText("", "Loading is not timed, so this text is ranked first. It is short.")
+_MOST_AHEAD = 16  # documents in a batch, for which the judge waits
 
 
 def store_run(
@@ -119,41 +61,107 @@ def enrol(records: Records, joining: Iterable[Contestant]) -> None:
 
 
 class Pooler:
-    """Makes the lists that a document lacks, one document at a time."""
+    """Makes the lists that a document lacks, shortly before it is shown."""
 
     def __init__(self, workspace: Workspace, language: Language, store: Store) -> None:
         self._workspace, self._language, self._store = workspace, language, store
-        self._opened: dict[str, OpenMethod] = {}
+        self._caller = Caller(workspace.replies, Workers(1))
+        self._opened: dict[tuple[str, str], OpenMethod] = {}  # by name and version
         self._tried: set[tuple[int, str]] = set()
         self._lock = threading.Lock()
 
-    def use(self, methods: Iterable[OpenMethod]) -> None:
-        self._opened |= {each.contestant.name: each for each in methods}
+    def open(self, settings: Settings, name: str, given: Method) -> Contestant:
+        """A method that learns is tied to the model that `extract` would use now.
+
+        Otherwise a model trained on these judgments would later take the shipped one's place.
+        """
+        (opened,) = open_methods(
+            self._workspace, self._language, {name: given}, settings.choice, settings.seed, DEFAULT
+        )
+        if isinstance(given, Supervised) and given.learns and opened.model:
+            return self.open(settings, name, given.with_options({"model": opened.model.name}))
+        opened = opened.connected(self._caller)
+        opened.method.load(opened.resources)
+        identity = hash_json(opened.identity(package_fingerprint()))
+        if opened.method.execution.reuse == "always":  # any other call may cost money
+            self._top_lists(opened, [_WARM_UP], settings.top)
+        version = self._version(opened, identity, settings)
+        self._opened[name, version] = opened
+        caveats = opened.notices()
+        return Contestant(name, version, given.specification, caveats=caveats, identity=identity)
 
     def open_all(self) -> None:
         """Those that can be found by name. One that has changed is enrolled anew."""
         with self._store.reading() as records:
             settings = records.settings()
-        closed = (each for each in settings.contestants if each.name not in self._opened)
-        if opened := [self._open(each, settings) for each in closed if each.specification]:
-            self.use(opened)
+        closed = (c for c in settings.contestants if (c.name, c.version) not in self._opened)
+        if opened := [self._reopen(c, settings) for c in closed if c.specification]:
             with self._store.writing() as records:
-                enrol(records, (each.contestant for each in opened))
+                enrol(records, opened)
 
     def fill(self, number: int) -> None:
-        """A failure is tried again once in each process."""
+        """A method that takes batches gets the following documents too."""
         if not self._lacking(number):
             return
         with self._lock:
             for contestant in self._lacking(number):
                 with self._store.reading() as records:
-                    settings, document = records.settings(), records.document(number)
-                found = self._method(contestant, settings).top_list(document, settings.top)
-                self._tried.add((number, contestant.version))
+                    settings, size = records.settings(), records.size()
+                opened = self._method(contestant, settings)
+                end = min(number + min(opened.method.execution.batch_size, _MOST_AHEAD), size)
+                numbers = [n for n in range(number, end) if contestant in self._lacking(n)]
+                with self._store.reading() as records:
+                    texts = list(map(records.document, numbers))
+                lists = self._top_lists(opened, texts, settings.top)
+                self._tried |= {(n, contestant.version) for n in numbers}
                 with self._store.writing() as records:
-                    records.add_list(number, contestant.version, found)
+                    for n, found in zip(numbers, lists, strict=True):
+                        records.add_list(n, contestant.version, found)
+
+    def _version(self, opened: OpenMethod, identity: str, settings: Settings) -> str:
+        """The version that its lists are stored under. It stays while the method repeats them."""
+        earlier = {c.name: c for c in (*settings.dropped, *settings.contestants)}.get(opened.name)
+        if not earlier or earlier.is_run:
+            return hash_json([identity, opened.name])
+        with self._store.reading() as records:
+            numbers, way = sorted(records.listed(earlier)), opened.method.execution
+            if earlier.identity == identity and (way.reuse == "always" or way.on_server):
+                numbers = []
+            elif earlier.identity == identity and way.reuse == "after a check":
+                numbers = few_to_check(numbers)
+            texts = list(map(records.document, numbers))
+            stored = [records.lists(number, [earlier])[earlier.name] for number in numbers]
+        pairs = zip(stored, self._top_lists(opened, texts, settings.top), strict=True)
+        changed = [
+            now.phrases
+            for then, now in pairs
+            if not (then.error or now.error) and replace(now, cpu_seconds=then.cpu_seconds) != then
+        ]
+        return hash_json([identity, earlier.version, changed]) if changed else earlier.version
+
+    def _top_lists(self, opened: OpenMethod, texts: list[SampledText], top: int) -> list[TopList]:
+        matcher, lang = self._language.matcher(), self._language.code
+        documents = [
+            GoldDocument(t.id, lang, t.title, t.text, (), page_id=t.page_id) for t in texts
+        ]
+        seen = {
+            document for document in documents if opened.has_seen(document.title, document.text)
+        }
+        is_shipped = opened.model and opened.model.name == SHIPPED
+        lists = dict.fromkeys(documents, TopList(trained_on=True))
+        wanted = [
+            (document, [opened]) for document in documents if is_shipped or document not in seen
+        ]
+        step = Predict(matcher, partial(depth, [top]))
+        for _, document, found in self._caller.call(step, wanted, ""):
+            phrases = _top(found.phrases, matcher, top)
+            lists[document] = TopList(
+                phrases, found.cpu_seconds, found.error, False, document in seen
+            )
+        return list(lists.values())
 
     def _lacking(self, number: int) -> list[Contestant]:
+        """A failure is tried again once in each process."""
         with self._store.reading() as records:
             contestants = records.settings().contestants
             lists = records.lists(number, contestants)
@@ -161,23 +169,19 @@ class Pooler:
         def is_lacking(contestant: Contestant) -> bool:
             if not (found := lists.get(contestant.name)):
                 return not contestant.is_run
-            may_retry = contestant.name in self._opened
-            return (
-                bool(found.error) and may_retry and (number, contestant.version) not in self._tried
-            )
+            is_open = (contestant.name, contestant.version) in self._opened
+            return bool(found.error) and is_open and (number, contestant.version) not in self._tried
 
         return list(filter(is_lacking, contestants))
 
     def _method(self, contestant: Contestant, settings: Settings) -> OpenMethod:
         """Another process may have enrolled it."""
-        opened = self._opened.get(contestant.name)
-        if not opened or opened.contestant.version != contestant.version:
-            self.use([opened := self._open(contestant, settings)])
-        if opened.contestant.version != contestant.version:
+        key = contestant.name, contestant.version
+        if key not in self._opened and self._reopen(contestant, settings).version != key[1]:
             raise WorkbenchError(f"{contestant.name} has changed meanwhile. Run the command again.")
-        return opened
+        return self._opened[key]
 
-    def _open(self, contestant: Contestant, settings: Settings) -> OpenMethod:
+    def _reopen(self, contestant: Contestant, settings: Settings) -> Contestant:
         cure = f"To go on without it, give --drop {contestant.name}"
         if not contestant.specification:
             raise WorkbenchError(
@@ -185,8 +189,7 @@ class Pooler:
                 f"again. {cure}"
             )
         try:
-            method = parse_method(contestant.specification)
-            return open_method(self._workspace, self._language, settings, contestant.name, method)
+            return self.open(settings, contestant.name, parse_method(contestant.specification))
         except WorkbenchError as error:
             raise WorkbenchError(f"{error}\n{cure}") from error
 

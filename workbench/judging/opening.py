@@ -9,11 +9,11 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice, some_of, unknown
 from workbench.evaluation.outside_runs import clean_id, is_run_file, name_runs, read_source
 from workbench.io.streams import check_files
-from workbench.judging.contestants import OpenMethod, enrol, open_method, store_run
+from workbench.judging.contestants import Pooler, enrol, store_run
 from workbench.judging.desk import Desk
 from workbench.judging.results import is_foreign
 from workbench.judging.sample import Source, draw_sample
-from workbench.judging.store import Records, SampledText, Settings, Store
+from workbench.judging.store import Contestant, Records, SampledText, Settings, Store
 from workbench.language import Language
 from workbench.methods.registry import Methods, choose_methods, parse_method
 from workbench.store.slots import check_writable
@@ -86,12 +86,12 @@ def open_desk(workspace: Workspace, language: Language, name: str, request: Requ
             settings, sample = records.settings(), records.documents()
         _check_same(store, settings, request, source)
     wanted = request.methods or (DEFAULT_METHODS if is_new and not runs else None)
-    methods = _open_methods(workspace, language, settings, wanted, runs)
+    methods = _open_methods(desk.pooler, settings, wanted, runs)
     drawn, limit = [], request.limit or settings.limit
     if is_new or limit > settings.limit:
         drawn = _draw(workspace, language, source, replace(settings, limit=limit), runs, sample)
     _check_runs(runs, [*sample, *drawn])
-    _check_dropped(request.drop, settings, [*runs, *(each.contestant.name for each in methods)])
+    _check_dropped(request.drop, settings, [*runs, *(each.name for each in methods)])
     if is_new or drawn or methods or runs or request.drop:
         store.path.parent.mkdir(parents=True, exist_ok=True)
         with store.writing() as records:
@@ -99,8 +99,7 @@ def open_desk(workspace: Workspace, language: Language, name: str, request: Requ
                 records.create(settings)
             _extend(records, drawn, limit, request.drop)
             stored = [store_run(records, *each, desk.matcher) for each in runs.items()]
-            enrol(records, [*(each.contestant for each in methods), *stored])
-        desk.pooler.use(methods)
+            enrol(records, [*methods, *stored])
         desk.catch_up()
     return desk
 
@@ -179,12 +178,8 @@ def _check_same(store: Store, settings: Settings, request: Request, source: Sour
 
 
 def _open_methods(
-    workspace: Workspace,
-    language: Language,
-    settings: Settings,
-    wanted: Methods,
-    runs: Mapping[str, Lists],
-) -> list[OpenMethod]:
+    pooler: Pooler, settings: Settings, wanted: Methods, runs: Mapping[str, Lists]
+) -> list[Contestant]:
     stored, opened = {each.name: each for each in (*settings.dropped, *settings.contestants)}, []
     for name, method in choose_methods(wanted).items():
         if name in runs:
@@ -194,7 +189,7 @@ def _open_methods(
         tied = stored[name].specification if name in stored else None
         if tied and method.learns and tied.startswith(f"{method.name}:model="):
             method = parse_method(tied)
-        opened.append(open_method(workspace, language, settings, name, method))
+        opened.append(pooler.open(settings, name, method))
     return opened
 
 

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.pooling import JudgedDocument, goodness
-from workbench.evaluation.run import hashed
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import FORMAT, publish_gold, write_documents
 from workbench.judging.pools import Pool, begun_pools
 from workbench.judging.store import Records, SampledText, Settings
 from workbench.language import Language
 from workbench.render.judged import JudgedReport
+from workbench.runs.store import hashed
 from workbench.store.slots import Slot, hash_json
 from workbench.version import VERSION
 

@@ -41,6 +41,7 @@ class Contestant:
     is_run: bool = False
     is_late: bool = False  # whether it joined after judging had begun
     caveats: tuple[str, ...] = ()
+    identity: str = ""  # a hash of what its lists were last known to depend on
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,29 @@
 """What a method is, and the ranked keyphrases that it gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import chain
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_type_hints
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_type_hints
 
 from msgspec import Meta
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, unknown
 from workbench.language import Language
-from workbench.methods.candidates import tagger_signature
+from workbench.methods.candidates import tagger_signature, uses_tagger
 from workbench.methods.document import Document, Need, Resources
-from workbench.runtime.workers import Workers, batches
-from workbench.store.fingerprint import fingerprint
+from workbench.options import parse_value
 from workbench.text.phrases import Phrases
 from workbench.text.tagging import load_tagger
 
-T = TypeVar("T")
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
+TokenCounts: TypeAlias = tuple[int, int]  # that a language model read, and that it wrote
+Price: TypeAlias = tuple[float, float]  # of a million tokens read, and of a million written
 
-# So many of each document's keyphrases are made for a whole batch at once, and more on demand.
 USUAL_TOP = 10
-CHARACTERS_OF_OVERHEAD = 200  # what a document costs besides its text
 _LARGEST_OPTION = 999_999_999
 
 
@@ -40,34 +40,40 @@ class Keyphrase:
 
 @dataclass(slots=True, eq=False)
 class Ranking:
-    """A method's keyphrases, best first. They are made as they are read: take few."""
+    """A method's keyphrases for one document, best first. They are made as they are read."""
 
     keyphrases: Iterator[Keyphrase]
     candidates: Callable[[], Sequence[str]] | None = None  # all that it chose from, if known
     texts: Sequence[str] | None = None  # the keyphrases without their spans, if that is cheaper
+    # A server's reply may hold no list, and is paid for all the same.
+    error: str = ""
+    tokens: TokenCounts | None = None
+    remarks: tuple[str, ...] = ()  # for the user: sentences without their full stop
 
     def phrases(self) -> Iterator[str]:
-        return (each.text for each in self.keyphrases) if self.texts is None else iter(self.texts)
+        if self.texts is None:
+            return (keyphrase.text for keyphrase in self.keyphrases)
+        return iter(self.texts)
 
 
-class Rankings(ABC):
-    """Those of all documents of a batch, whose keyphrases are best made together."""
+class BatchRanking(ABC):
+    """The rankings of a batch of documents, whose first keyphrases are made in one pass."""
 
     def __init__(self, phrases: Phrases) -> None:
         self._phrases = phrases
 
     @abstractmethod
-    def tops(self, count: int) -> list[list[Keyphrase]]:
-        """Each document's first keyphrases. Call it only once."""
+    def _tops(self, count: int) -> list[list[Keyphrase]]:
+        """Each document's first keyphrases."""
 
     @abstractmethod
-    def _later(self, document: int) -> Iterator[Keyphrase]:
-        """Those that follow `tops(USUAL_TOP)`."""
+    def _later(self, document: int, count: int) -> Iterator[Keyphrase]:
+        """The document's keyphrases that follow `_tops(count)`."""
 
-    def separately(self) -> list[Ranking]:
+    def separately(self, top: int = USUAL_TOP) -> list[Ranking]:
         return [
-            Ranking(chain(top, self._later(number)), partial(self._candidates, number))
-            for number, top in enumerate(self.tops(USUAL_TOP))
+            Ranking(chain(first, self._later(number, top)), partial(self._candidates, number))
+            for number, first in enumerate(self._tops(top))
         ]
 
     def _candidates(self, document: int) -> list[str]:
@@ -75,131 +81,123 @@ class Rankings(ABC):
 
 
 @dataclass(frozen=True)
-class Method(ABC):
+class Execution:
+    """How a method is to be run."""
+
+    parallel: Parallel = "processes"
+    threads: int = 1  # the calls at once, if `parallel` is "threads"
+    batch_size: int = 1  # the most documents that `rank` gets
+    batch_characters: int = 0  # or, if not 0, about how much text it gets
+    depth: int = 100  # a run keeps so many phrases, or more if a cut-off needs them
+    # Whether its stored answers serve again. No hash of code can vouch for a user's method.
+    reuse: Literal["always", "after a check", "never"] = "always"
+    on_server: bool = False  # it takes tokens, in place of CPU time
+    price: Price | None = None
+
+
+class Connections(ExitStack):
+    """One command's sessions with servers, by the label of their method. They end with it."""
+
+    def __init__(self, replies: Path, fresh: bool = False) -> None:
+        super().__init__()
+        self.replies = replies  # the folder that keeps them
+        self.fresh = fresh  # whether to pass over those of earlier commands
+        # What becomes of a request. Only "send" reaches the server.
+        self.mode: Literal["send", "estimate", "discard"] = "send"
+        self.sessions: dict[str, Any] = {}
+
+    def stop(self) -> None:
+        for session in self.sessions.values():
+            session.stop()
+
+    def estimates(self) -> list[dict[str, Any]]:
+        """After a dry run, each session's requests, tokens and cost."""
+        if not self.sessions:  # a user's method may call a server too, so "none" could be untrue
+            raise WorkbenchError(
+                "A dry run tells what the method llm would ask. Add -m llm:model=NAME"
+            )
+        return [session.estimate() for session in self.sessions.values()]
+
+
+@dataclass(frozen=True)
+class Method:
     """A small immutable object. Its fields are its options, unless they start with `_`."""
 
     name: ClassVar[str]
     summary: ClassVar[str] = ""
     needs: ClassVar[Need] = Need.NOTHING
-    batch_size: ClassVar[int] = 1  # the most documents that `rank_batch` gets
-    batch_characters: ClassVar[int] = 0  # or, if it has `rank_texts`, how much text
-    threads: ClassVar[int] = 1  # the calls at once, if `parallel` is "threads"
-    depth: ClassVar[int] = 100  # a run keeps so many phrases, or more if a cut-off needs them
-    reads_text_only: ClassVar[bool] = False  # and so depends on no tokenizer and no seed
+    execution: ClassVar[Execution] = Execution()
 
-    @abstractmethod
-    def rank(self, document: Document, explain: bool = False) -> Ranking: ...
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
+        """A ranking for each document, which must not depend on the other documents.
 
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
-        """A document's ranking must not depend on the others. All are in one language."""
-        if not self.batch_characters or len(documents) < 2:  # one shares work with other methods
-            return [self.rank(document, explain) for document in documents]
-        texts = [document.text for document in documents]
-        return self.rank_texts(texts, documents[0].resources, explain).separately()
+        All have the same resources. The caller expects to read the first `top` keyphrases.
+        """
+        return [self._rank_one(document, explain) for document in documents]
 
-    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
-        """All in one pass of the arrays, for a method that sets `batch_characters`."""
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
+        """All that a method needs to have, unless it ranks a whole batch at once."""
         raise NotImplementedError
 
-    def batches(self, items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
-        """The items in groups for `rank_batch`."""
-
-        def size(item: T) -> int:
-            return len(text_of(item)) + CHARACTERS_OF_OVERHEAD
-
-        return batches(items, size, self.batch_characters, self.batch_size)
-
-    def without_filler(self) -> Self:
-        """The same method, but its lists end where the phrases worth showing do."""
-        raise WorkbenchError(
-            f"{self.label} cannot tell filler from keyphrases. Use the ranker, or a smaller --top."
-        )
-
-    def check(self, language: Language) -> None:
-        """Raises, before any work is done, if it cannot serve this language."""
-        if self.uses_tagger:
+    def check(self, language: Language) -> tuple[str, ...]:
+        """Raises if it cannot serve this language. Returns notices on what holds it back there."""
+        if uses_tagger(self):
             tagger_signature(language)
-
-    def handicaps(self, language: Language) -> tuple[str, ...]:
-        """Why its results with these options, in this language, are below what it can do."""
         return ()
+
+    def connect(self, connections: Connections) -> Self:
+        """The method, ready for one command. Only one that asks a server needs this."""
+        return self
 
     def load(self, resources: Resources) -> None:
         """Load what is heavy, unless this process has it already. CPU times leave this out."""
-        if self.uses_tagger:
+        if uses_tagger(self):
             load_tagger(resources.language.pos.model)
         if Need.INDEX in self.needs:
             resources.index.load()
 
     @property
-    def parallel(self) -> Parallel:
-        """A class that a worker process could not import runs in the caller's."""
-        kind = type(self)
-        is_importable = kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__
-        return "processes" if is_importable else "serial"
-
-    def workers(self, available: Workers) -> Workers:
-        if self.parallel == "threads":
-            return Workers(self.threads, in_threads=True)
-        return available if self.parallel == "processes" else Workers(1)
-
-    @property
-    def uses_tagger(self) -> bool:
-        return getattr(self, "candidates", None) == "pos"
-
-    @property
-    def sees_gold(self) -> bool:
-        """Whether the gold that a text lacks joins its candidates."""
-        return False
-
-    @property
     def learns(self) -> bool:
-        """Whether an evaluation must fit it. One with a given model just ranks."""
+        """Whether it is a `Learner` that must be trained, since its options name no model."""
         return False
 
     @property
     def version(self) -> str:
-        """What else could change its results, for the signature: a model's hash, a library."""
+        """What besides the workbench's code could change its results: a model, a library."""
         return ""
 
     @property
-    def is_built_in(self) -> bool:
-        return type(self).__module__.startswith("workbench.")
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether its name now finds other code, as after a module was reloaded."""
-        return False
-
-    def fingerprint(self, workbench_state: Callable[[], str]) -> str:
-        """A hash of a user's method. Raises NoFingerprintError if there can be none."""
-        return fingerprint(self, workbench_state)
-
-    def has_seen(self, lang: str, title: str, text: str) -> bool:
-        """Whether its given model was trained on this document, or on a near-copy of it."""
-        return False
-
-    @property
     def caveats(self) -> tuple[str, ...]:
-        """What could not be checked about its given model. Each sentence lacks its subject."""
+        """What a reader of its scores must know. "{methods}" stands for the rows' names."""
         return ()
 
     @property
     def options(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
 
-    def option_type(self, name: str) -> Any:
+    @property
+    def changed_options(self) -> dict[str, Any]:
+        defaults = {declared.name: declared.default for declared in fields(self)}
+        return {name: value for name, value in self.options.items() if value != defaults[name]}
+
+    def with_options(self, given: Mapping[str, object]) -> Self:
+        """With these options changed too. Each value is read as if it had been typed."""
+        options = {}
+        for name, value in given.items():
+            if (kind := self._option_type(name)) is None:
+                raise unknown(f"option of {self.name}", name, self.options or ["(it has none)"])
+            options[name] = parse_value(f"{self.name}:{name}", str(value), kind)
+        return self._replaced(options) if options else self
+
+    def _option_type(self, name: str) -> Any:
         """None if it has no such option."""
         kind = get_type_hints(type(self))[name] if name in self.options else None
         return Annotated[kind, Meta(ge=0, le=_LARGEST_OPTION)] if kind in (int, float) else kind
 
-    def with_options(self, options: Mapping[str, Any]) -> Self:
+    def _replaced(self, options: Mapping[str, Any]) -> Self:
         return replace(self, **options)
-
-    @property
-    def changed_options(self) -> dict[str, Any]:
-        defaults = {each.name: each.default for each in fields(self)}
-        return {name: value for name, value in self.options.items() if value != defaults[name]}
 
     @property
     def label(self) -> str:
@@ -209,7 +207,7 @@ class Method(ABC):
     @property
     def specification(self) -> str | None:
         """What to give `-m` to get this method again, if anything does."""
-        return self.label if self.is_built_in else None
+        return self.label
 
 
 def format_options(options: Mapping[str, Any]) -> list[str]:

@@ -19,6 +19,10 @@ Candidates = Literal["ngrams", "pos", "all"]
 Runs = Literal["runs", "pos"]
 
 
+def uses_tagger(method: object) -> bool:
+    return getattr(method, "candidates", None) == "pos"
+
+
 def tagger_signature(language: Language) -> str:
     """What `candidates=pos` depends on. Raises if the language cannot be tagged."""
     if not language.pos.model:

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.methods.base import Method, Ranking, Rankings
-from workbench.methods.document import Document, Need, Resources
+from workbench.methods.base import USUAL_TOP, Execution, Method, Ranking
+from workbench.methods.document import Document, Need, tokens_of
 from workbench.methods.feature_table import ByScore, FeatureTable, best_first
 from workbench.reference.counts import MAX_WORDS, Frequencies, Reference
 from workbench.text.phrases import Phrases, ngrams
-from workbench.text.tokens import Tokens
 
 # The parts that a phrase may have: where each starts, its words after the first, and its last word.
 _PART_START, _PART_EXTRA = np.array(
@@ -24,7 +23,7 @@ _PART_REACH = _PART_START + _PART_EXTRA
 @dataclass(frozen=True)
 class CountingMethod(Method):
     needs = Need.REFERENCE
-    batch_characters = 150_000
+    execution = Execution(batch_characters=150_000)
 
     postprocess: bool = True
     xi: int = 100
@@ -36,30 +35,14 @@ class CountingMethod(Method):
     ) -> tuple[Floats, dict[str, Ints]]:
         """The scores, and the figures that explain them."""
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        reference = document.resources.reference
-        counted = document.once(
-            ("counted", self.min_count), lambda: self._count(document.tokens(self.needs), reference)
-        )
-        return self._rankings(*counted, reference, explain).separately()[0]
-
-    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
-        tokens, reference = (
-            resources.tokenizer_for(self.needs).tokenize_all(texts),
-            resources.reference,
-        )
-        return self._rankings(*self._count(tokens, reference), reference, explain)
-
-    def _count(self, tokens: Tokens, reference: Reference) -> tuple[Phrases, Frequencies]:
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
+        tokens, reference = tokens_of(documents, self.needs), documents[0].resources.reference
         # Rarer phrases only take ranks below these, so leaving them out changes none.
         phrases = ngrams(tokens, tokens.key_hashes, MAX_WORDS, min_count=self.min_count)
-        return phrases, reference.look_up(phrases.hashes, phrases.lengths)
-
-    def _rankings(
-        self, phrases: Phrases, known: Frequencies, reference: Reference, explain: bool
-    ) -> Rankings:
+        known = reference.look_up(phrases.hashes, phrases.lengths)
         scores, figures = self.weigh(phrases, known, reference)
-        tokens = phrases.tokens
         kept = ~(phrases.any_word(tokens.is_number) | phrases.any_edge(tokens.is_elided))
         if self.postprocess:
             kept &= (phrases.lengths == 1) | ~phrases.any_word(self._common_words(phrases, known))
@@ -70,7 +53,7 @@ class CountingMethod(Method):
         )
         order = best_first(table.phrases, scores)
         order = without_parts(table.phrases, order) if self.postprocess else order
-        return ByScore(table, scores, order, explain)
+        return ByScore(table, scores, order, explain).separately(top)
 
     def _common_words(self, phrases: Phrases, known: Frequencies) -> Bools:
         """The tokens that rank under xi. Every word of a candidate is itself among `phrases`."""

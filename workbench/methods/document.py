@@ -1,6 +1,7 @@
 """A text on its way through the methods, and what they may consult."""
 
-from collections.abc import Callable, Hashable
+import os
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from time import process_time
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from workbench.index.search import Index
 
 T = TypeVar("T")
+_FACTS = ("name", "hash", "words")
 
 
 class Need(Flag):
@@ -34,6 +36,9 @@ class Resources:
     maybe_reference: Reference | None = None
     maybe_index: "Index | None" = None
     seed: int = 0
+    model_tokenizer: Tokenizer | None = None  # if a stored model was trained with other rules
+    # The same in a worker's copies. Methods with the same resources share their work on a text.
+    key: bytes = field(default_factory=lambda: os.urandom(8), init=False, repr=False)
 
     @property
     def reference(self) -> Reference:
@@ -47,6 +52,8 @@ class Resources:
 
     def tokenizer_for(self, needs: Need) -> Tokenizer:
         """The one that the stored things were built with, whatever the language says today."""
+        if self.model_tokenizer:
+            return self.model_tokenizer
         if Need.INDEX in needs:
             if Need.REFERENCE in needs and not self._fit_together:
                 raise WorkbenchError(
@@ -55,6 +62,15 @@ class Resources:
                 )
             return self.index.tokenizer
         return self.reference.tokenizer if Need.REFERENCE in needs else self.tokenizer
+
+    def consulted(self, needs: Need) -> dict[str, dict[str, Any]]:
+        """The names, hashes and sizes of the reference and the index, if they are needed."""
+        found = {}
+        if Need.REFERENCE in needs:
+            found["reference"] = {n: getattr(self.reference, n) for n in _FACTS}
+        if Need.INDEX in needs:
+            found["index"] = {n: getattr(self.index, n) for n in (*_FACTS, "articles")}
+        return found
 
     @property
     def _fit_together(self) -> bool:
@@ -101,7 +117,6 @@ class Document:
     title: str = ""
     page_id: int | None = None
     work: SharedWork = field(default_factory=SharedWork, repr=False)
-    first_rules: bool = False  # for a model that was trained with the tokenizer's first rules
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a piece of work between the methods that run on this document."""
@@ -109,5 +124,12 @@ class Document:
 
     def tokens(self, needs: Need) -> Tokens:
         tokenizer = self.resources.tokenizer_for(needs)
-        tokenizer = tokenizer.with_first_rules if self.first_rules else tokenizer
         return self.once(tokenizer.fingerprint, lambda: tokenizer.tokenize(self.text))
+
+
+def tokens_of(documents: Sequence[Document], needs: Need) -> Tokens:
+    """The documents' tokens, end to end. Only a single document shares them with other methods."""
+    if len(documents) == 1:
+        return documents[0].tokens(needs)
+    tokenizer = documents[0].resources.tokenizer_for(needs)
+    return tokenizer.tokenize_all([document.text for document in documents])

@@ -9,7 +9,7 @@ from math import isnan
 import numpy as np
 
 from workbench.arrays import Floats, Ints, offsets, ranges
-from workbench.methods.base import USUAL_TOP, Keyphrase, Ranking, Rankings
+from workbench.methods.base import BatchRanking, Keyphrase, Ranking
 from workbench.runtime.memory import collector_paused
 from workbench.text.phrases import Phrases
 
@@ -29,7 +29,7 @@ class FeatureTable:
         return {n: None if isnan(v) else v for n, v in zip(self.names, values, strict=True)}
 
 
-class ByScore(Rankings):
+class ByScore(BatchRanking):
     """The rows of a table in an order that `best_first` has given, perhaps thinned."""
 
     def __init__(self, table: FeatureTable, scores: Floats, order: Ints, explain: bool) -> None:
@@ -39,14 +39,14 @@ class ByScore(Rankings):
         self._sizes = np.bincount(documents.owners.take(order), minlength=len(documents))
         self._bounds = offsets(self._sizes)
 
-    def tops(self, count: int) -> list[list[Keyphrase]]:
+    def _tops(self, count: int) -> list[list[Keyphrase]]:
         sizes = np.minimum(self._sizes, min(count, len(self._order)))
         made = self._made(self._order.take(ranges(self._bounds[:-1], sizes)))
         return [made[start:end] for start, end in pairwise(offsets(sizes).tolist())]
 
-    def _later(self, document: int) -> Iterator[Keyphrase]:
+    def _later(self, document: int, count: int) -> Iterator[Keyphrase]:
         rows = self._order[self._bounds[document] : self._bounds[document + 1]]
-        for start in range(USUAL_TOP, len(rows), _MORE_AT_ONCE):
+        for start in range(count, len(rows), _MORE_AT_ONCE):
             yield from self._made(rows[start : start + _MORE_AT_ONCE])
 
     def _made(self, rows: Ints) -> list[Keyphrase]:

@@ -19,7 +19,7 @@ class FirstPhrases(Method):
 
     candidates: Runs = "runs"
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         eligible = eligible_words(document, self.candidates)
         phrases = longest_runs(document.tokens(self.needs), eligible)
         table = FeatureTable(phrases, ("first_word",), phrases.firsts[:, None] * 1.0)

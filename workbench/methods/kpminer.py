@@ -46,7 +46,7 @@ class KpMiner(Method):
         if min(self.lasf, self.cutoff, self.alpha, self.sigma) <= 0:
             raise WorkbenchError(f"The options of {self.label} must be more than 0.")
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         phrases = self._candidates(document.tokens(self.needs))
         compound = phrases.lengths > 1
         boost = phrases.counts.sum() / (max(phrases.counts[compound].sum(), 1) * self.alpha)

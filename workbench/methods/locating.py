@@ -1,18 +1,21 @@
 """Find where the phrases that another tool returns stand in the text."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from workbench.arrays import Hashes
+from workbench.methods.base import Keyphrase
+from workbench.methods.document import Document, Need
 from workbench.text.hashing import hash_strings
 from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 
 @dataclass(frozen=True, eq=False)
-class Locator:
+class _Locator:
     tokens: Tokens
 
     def spans(self, phrase: str) -> tuple[tuple[int, int], ...]:
@@ -31,6 +34,14 @@ class Locator:
     @cached_property
     def _words(self) -> Hashes:
         return _form_hashes(self.tokens)
+
+
+def located_keyphrases(
+    scored: Iterable[tuple[str, float]], document: Document
+) -> Iterator[Keyphrase]:
+    """Phrases and their scores, with their spans. The text is tokenized when the first is read."""
+    locator = _Locator(document.tokens(Need.NOTHING))
+    yield from (Keyphrase(phrase, score, locator.spans(phrase)) for phrase, score in scored)
 
 
 def _form_hashes(tokens: Tokens) -> Hashes:

@@ -26,7 +26,7 @@ class MultipartiteRank(TopicMethod):
 
     alpha: float = 1.1
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         graph = self.graph(document)
         phrases, leaders = graph.phrases, graph.leaders[graph.topics]
         # The factor by which an edge into each candidate adds to the edge into its topic's first.

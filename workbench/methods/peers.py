@@ -13,10 +13,10 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method, Ranking
-from workbench.methods.document import Document
+from workbench.methods.base import Execution, Keyphrase, Method, Ranking
+from workbench.methods.document import Document, Resources
 from workbench.methods.feature_table import keyphrases
-from workbench.methods.locating import Locator
+from workbench.methods.locating import located_keyphrases
 from workbench.text.hashing import hash_strings
 from workbench.text.phrases import Phrases, ngrams
 
@@ -33,7 +33,11 @@ class Peer(Method):
         if not 1 <= self.max_words <= 10:
             raise WorkbenchError(f"{self.name}:max_words must be from 1 to 10.")
 
-    def check(self, language: Language) -> None:
+    def check(self, language: Language) -> tuple[str, ...]:
+        self._library()
+        return ()
+
+    def load(self, resources: Resources) -> None:
         self._library()
 
     @property
@@ -55,11 +59,11 @@ class Yake(Peer):
     name = "yake"
     summary = "YAKE (Campos et al. 2020), from the peers extra"
     package = "yake"
-    depth = 50  # within the first request, since each further one starts anew
+    execution = Execution(depth=50)  # within the first request: each further one starts anew
 
     stopwords: Literal["yake", "workbench"] = "yake"
 
-    def check(self, language: Language) -> None:
+    def check(self, language: Language) -> tuple[str, ...]:
         super().check(language)
         # YAKE would quietly take a generic list, or another language's with the same two letters.
         if self.stopwords == "yake" and not _yakes_stop_list(language).is_file():
@@ -67,8 +71,6 @@ class Yake(Peer):
                 f"YAKE has no stop list for {language.code}. "
                 "To give it the workbench's, use -m yake:stopwords=workbench."
             )
-
-    def handicaps(self, language: Language) -> tuple[str, ...]:
         if not language.tokenizer.spaced:
             return (
                 f"YAKE cannot cut {language.name} into words, so it ranks whole clauses, with any "
@@ -83,21 +85,20 @@ class Yake(Peer):
                 )
         return ()
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        return Ranking(self._keyphrases(document))
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
+        return Ranking(located_keyphrases(self._scored(document), document))
 
-    def _keyphrases(self, document: Document) -> Iterator[Keyphrase]:
+    def _scored(self, document: Document) -> Iterator[tuple[str, float]]:
         """YAKE's removal of duplicates takes quadratic time, so more is asked for only if read."""
         tokens = document.tokens(self.needs)
-        locator, given, top = Locator(tokens), 0, _FIRST_REQUEST
+        given, top = 0, _FIRST_REQUEST
         stopwords = None if self.stopwords == "yake" else set(tokens.tokenizer.stopwords)
         while True:
             extractor = self._library().KeywordExtractor(
                 lan=document.resources.language.code, n=self.max_words, top=top, stopwords=stopwords
             )
             found = extractor.extract_keywords(document.text)
-            for phrase, score in found[given:]:
-                yield Keyphrase(phrase, -float(score), locator.spans(phrase))
+            yield from ((phrase, -float(score)) for phrase, score in found[given:])
             if len(found) < top:
                 return
             given, top = top, top * 4
@@ -115,7 +116,7 @@ class Rake(Peer):
     summary = "RAKE (Rose et al. 2010) by rake-nltk, from the peers extra"
     package = "rake-nltk"
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         tokens = document.tokens(self.needs)
         forms = np.array(tokens.forms, object)[tokens.types]
         clauses = [" ".join(each) for each in np.split(forms, tokens.breaks.nonzero()[0][1:])]

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from itertools import pairwise
 from math import isfinite
@@ -21,13 +21,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, SupportsFloat, TypeAlias
 
 from msgspec import Meta
 
-from workbench.errors import MethodError, WorkbenchError
-from workbench.methods.base import Keyphrase, Method, Parallel, Ranking
+from workbench.errors import MethodError, WorkbenchError, notice
+from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Parallel, Ranking
 from workbench.methods.document import Document, Resources
-from workbench.methods.locating import Locator
+from workbench.methods.locating import located_keyphrases
+from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.options import check_table
-from workbench.store.fingerprint import PLUGIN_SETTINGS, fingerprint
-from workbench.store.integrity import checksum
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -38,47 +37,63 @@ F = TypeVar("F", bound=Function)
 GROUP = "keyphrase_workbench.methods"
 REQUIRED = "(required)"  # in place of a default
 
+_DECLARED = "__workbench_plugin__"
 _COUNT = Annotated[int, Meta(ge=1, le=100_000)]
-_SETTINGS = {"batch_size": _COUNT | None, "parallel": Parallel, "threads": _COUNT}
+# A signature must be able to hold it.
+_VERSION = Annotated[str, Meta(pattern=r"^[\w.+-]{1,40}\Z", description='a short text, like "2"')]
+_SETTINGS = {
+    "batch_size": _COUNT | None,
+    "parallel": Parallel | None,
+    "threads": _COUNT,
+    "version": _VERSION | None,
+}
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+_DEPTH = 1000  # its whole list has been paid for
+_HOW_TO_FIT = "Check its options, and fit(self, texts, keyphrases), which gets two lists."
+_OWN_FILES = "files"  # the folder that a class saves its model in
 
-# The instances of plug-in classes in this process, by label, each with its method's token.
-_INSTANCES: dict[str, tuple[str, Function]] = {}
+# The instances of users' classes in this process, by label and model, each with its method's token.
+_INSTANCES: dict[tuple[str, Path | None], tuple[str, Function]] = {}
 _LOADING = threading.Lock()
 
 
 def plugin(
-    *, batch_size: int | None = None, parallel: Parallel = "processes", threads: int = 4
+    *,
+    batch_size: int | None = None,
+    parallel: Parallel | None = None,
+    threads: int = 4,
+    version: str | None = None,
 ) -> Callable[[F], F]:
     """Say how a function or class is to be run as a method.
 
     With `batch_size`, it is called with a list of up to so many texts, and returns the phrases
     of each. `parallel` is "processes" (all cores), "serial" (the caller's process alone) or
-    "threads" (up to `threads` calls at once, for a method that waits on a server).
+    "threads" (up to `threads` calls at once, for a method that waits on a server). With a
+    `version`, its answers are stored: change it whenever they may change.
     """
-    given = {"batch_size": batch_size, "parallel": parallel, "threads": threads}
+    given = {"batch_size": batch_size, "parallel": parallel, "threads": threads, "version": version}
     settings = check_table(given, _SETTINGS)
 
     def mark(target: F) -> F:
-        setattr(target, PLUGIN_SETTINGS, settings)
+        setattr(target, _DECLARED, settings)
         return target
 
     return mark
 
 
 @dataclass(frozen=True)
-class FunctionMethod(Method):
+class UserMethod(TextLearner):
     """Its options are the function's further parameters, or those of the class's constructor."""
 
-    depth = 1000  # its whole list has been paid for
-    reads_text_only = True
-
-    _target: Function
+    _target: Any = field(hash=False)
     _name: str
     _given: Mapping[str, Any] = field(default_factory=dict, hash=False)
     _is_named: bool = False  # whether `_name` finds it again
-    _version: str = ""
+    _package: str = ""  # of a plug-in, with its version
     _folder: str = ""  # where its module is, if not on Python's path
+    # A class that learns has the instance that `fit` made, or the folder that one was saved in.
+    _trained: Any = field(default=None, hash=False, repr=False)
+    _saved: Path | None = None
     # The same in all copies that workers get, which therefore share one instance of a class.
     _token: str = field(default_factory=lambda: os.urandom(8).hex(), compare=False)
 
@@ -88,7 +103,7 @@ class FunctionMethod(Method):
         return cls(target, name or getattr(inner, "__name__", type(inner).__name__).strip("<>"))
 
     def __reduce__(self) -> tuple[Function, tuple[object, ...]]:
-        parts = [getattr(self, each.name) for each in fields(self)]
+        parts = {declared.name: getattr(self, declared.name) for declared in fields(self)}
         return _unpickle, (self._folder, pickle.dumps(parts))
 
     @property
@@ -99,35 +114,57 @@ class FunctionMethod(Method):
     def summary(self) -> str:  # type: ignore[override]
         return (inspect.getdoc(self._target) or "A Python function").splitlines()[0]
 
+    @cached_property
+    def execution(self) -> Execution:  # type: ignore[override]
+        # A worker imports the module anew, without what the caller's program has set in it.
+        usual: Parallel = "processes" if self._is_named else "serial"
+        parallel: Parallel = self._declared.get("parallel") or usual
+        if parallel == "processes" and (not self._importable or (self._fits and not self._saved)):
+            parallel = "serial"
+        # No version tells of the state of an object, or of a partial's arguments.
+        is_stateless = self._is_named or self._is_class or inspect.isfunction(self._target)
+        return Execution(
+            parallel,
+            self._declared.get("threads", 1),
+            self._declared.get("batch_size") or 1,
+            depth=_DEPTH,
+            reuse="after a check" if self.version and is_stateless else "never",
+        )
+
     @property
     def version(self) -> str:
-        return self._version
+        return "+".join(filter(None, (self._package, self._declared.get("version"))))
 
     @property
-    def is_built_in(self) -> bool:
-        return False
-
-    @property
-    def is_outdated(self) -> bool:
-        place, _, attribute = self._name.rpartition(":")
-        module = sys.modules.get(Path(place).stem if place.endswith(".py") else place)
-        with suppress(AttributeError):
-            return bool(self._folder) and attrgetter(attribute)(module) != self._target
-        return True
+    def caveats(self) -> tuple[str, ...]:
+        if self._is_class or not hasattr(self._target, "fit"):
+            return ()
+        return (
+            "Scored as it was given, and not trained here: {methods}. Give its class to have `fit` "
+            "called on other documents than the scored ones.",
+        )
 
     @property
     def specification(self) -> str | None:
         if self._is_named:
             return self.label
-        return f"{self._target.__module__}:{self._target.__name__}" if self._importable else None
+        place = f"{self._target.__module__}:{self._target.__name__}" if self._importable else None
+        return place and place + self.label.removeprefix(self.name)
 
     @property
     def options(self) -> dict[str, Any]:
         return self._defaults | dict(self._given)
 
-    def option_type(self, name: str) -> Any:
+    @property
+    def changed_options(self) -> dict[str, Any]:
+        defaults = self._defaults
+        return {n: v for n, v in self._given.items() if repr(v) != repr(defaults.get(n, REQUIRED))}
+
+    def _option_type(self, name: str) -> Any:
+        if name == "model" and self._takes_model:
+            return str
         if name not in self._parameters:
-            kinds = (each.kind for each in _parameters(self._target))
+            kinds = (parameter.kind for parameter in _parameters(self._target))
             return Any if inspect.Parameter.VAR_KEYWORD in kinds else None
         parameter = self._parameters[name]
         if parameter.annotation is not parameter.empty and type(parameter.annotation) is not str:
@@ -136,99 +173,144 @@ class FunctionMethod(Method):
         by_default = {int: int | float, float: float, bool: bool, str: str}
         return by_default.get(type(parameter.default), Any)
 
-    def with_options(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, _given=dict(sorted(options.items())))
+    def _replaced(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, _given=dict(sorted({**self._given, **options}.items())))
 
-    @property
-    def batch_size(self) -> int:  # type: ignore[override]
-        return int(self._settings.get("batch_size") or 1)
-
-    @property
-    def threads(self) -> int:  # type: ignore[override]
-        return int(self._settings.get("threads", 1))
-
-    @property
-    def parallel(self) -> Parallel:
-        wanted: Parallel = self._settings.get("parallel", "processes")
-        return "serial" if wanted == "processes" and not self._importable else wanted
-
-    def fingerprint(self, workbench_state: Callable[[], str]) -> str:
-        module = getattr(self._target, "__module__", "") if self._is_named else ""
-        covered = self._target, self.changed_options, self._version, self._file_checksums()
-        return fingerprint(covered, workbench_state, module.partition(".")[0])
-
-    def check(self, language: object) -> None:
+    def check(self, language: object) -> tuple[str, ...]:
         for name, value in self.options.items():
-            if value is REQUIRED and self._is_named:
+            # A stored model brings the options that it was trained with.
+            if value is REQUIRED and self._is_named and not self._fits:
                 raise WorkbenchError(
                     f"The method {self.name} needs the option {name}: -m {self.label}:{name}=…"
                 )
+        return ()
 
     def load(self, resources: Resources) -> None:
         self._function  # noqa: B018
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        return self.rank_batch([document], explain)[0]
-
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
         function, texts = self._function, [document.text for document in documents]
         if self._takes_lang:
             function = partial(function, lang=documents[0].resources.language.code)
         try:
-            is_batched = self._settings.get("batch_size")
+            is_batched = self._declared.get("batch_size")
             results = list(function(texts) if is_batched else map(function, texts))
             if len(results) != len(texts):
                 raise ValueError(f"it returned {len(results)} lists for {len(texts)} texts")
             lists = [_with_scores(_in_order(result)) for result in results]
         except (Exception, SystemExit) as error:
-            raise MethodError(self.name, texts[0], f"{type(error).__name__}: {error}") from error
+            raise MethodError(f"{type(error).__name__}: {error}") from error
         return [
-            Ranking(_located(found, document), texts=[text for text, _ in found])
+            Ranking(located_keyphrases(found, document), texts=[text for text, _ in found])
             for found, document in zip(lists, documents, strict=True)
         ]
+
+    @property
+    def learns(self) -> bool:
+        return self._fits and not self.given_model
+
+    @property
+    def given_model(self) -> str:
+        return str(self._given.get("model", "")) if self._takes_model else ""
+
+    @property
+    def model_kind(self) -> str:
+        """The same whether it was given as an object or by a name."""
+        module = getattr(self._target, "__module__", "")
+        return f"{module}.{getattr(self._target, '__name__', self.name)}"
+
+    @property
+    def model_options(self) -> dict[str, Any]:
+        return {n: v for n, v in self.options.items() if n != "model" or not self._takes_model}
+
+    def fit(self, sets: Sequence[TrainingTexts]) -> Self:
+        documents = [document for _, part in sets for document in part]
+        if any(document.stemmed for document in documents):
+            notice(f"The gold comes stemmed, so {self.label} learns from stems.")
+        texts = [document.text for document in documents]
+        with _explained(f"The method {self.label} cannot be trained", _HOW_TO_FIT):
+            instance = self._target(**self._arguments)
+            instance.fit(texts, [list(document.keyphrases) for document in documents])
+        return replace(self, _trained=instance)
+
+    def check_storable(self) -> None:
+        if self._fits and not (hasattr(self._target, "save") and hasattr(self._target, "load")):
+            raise WorkbenchError(
+                f"{self.label} learns, but its model cannot be stored, so only evaluate can run "
+                "it. Give its class the methods save(self, folder) and load(self, folder)."
+            )
+
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        (folder / _OWN_FILES).mkdir()
+        with _explained(f"The model of {self.label} cannot be saved", "Check its save(folder)."):
+            self._trained.save(folder / _OWN_FILES)
+        return {}
+
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        return replace(self, _saved=folder / _OWN_FILES)
 
     @cached_property
     def _function(self) -> Function:
         if not self._is_class:
             return partial(self._target, **self._given) if self._given else self._target
+        if self._trained is not None:
+            return self._trained  # type: ignore[no-any-return]
         with _LOADING:
-            if _INSTANCES.get(self.label, (None,))[0] != self._token:
-                with _loading(f"The method {self.label}", "Check its options."):
-                    _INSTANCES[self.label] = self._token, self._target(**self._given)
-            return _INSTANCES[self.label][1]
+            if _INSTANCES.get(key := (self.label, self._saved), (None,))[0] != self._token:
+                with _explained(f"The method {self.label} cannot be loaded", "Check its options."):
+                    _INSTANCES[key] = self._token, self._instance()
+            return _INSTANCES[key][1]
+
+    def _instance(self) -> Any:
+        """`load` may fill the instance, or be a class method that returns one."""
+        load = inspect.getattr_static(self._target, "load", None)
+        if self._saved and isinstance(load, classmethod | staticmethod):
+            return self._target.load(self._saved)
+        instance = self._target(**self._arguments)
+        loaded = instance.load(self._saved) if self._saved else None
+        return loaded if isinstance(loaded, self._target) else instance
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in self._given.items() if name in self.model_options}
 
     @property
     def _is_class(self) -> bool:
         return isinstance(self._target, type) and "__call__" in dir(self._target)
 
     @cached_property
+    def _fits(self) -> bool:
+        return self._is_class and hasattr(self._target, "fit")
+
+    @property
+    def _takes_model(self) -> bool:
+        """Whether `model=` names a stored model. The class's own parameter goes first."""
+        return self._fits and "model" not in self._parameters
+
+    @cached_property
     def _takes_lang(self) -> bool:
-        names = [each.name for each in _parameters(self._function)]
+        names = [parameter.name for parameter in _parameters(self._function)]
         return "lang" in names and "lang" not in getattr(self._function, "keywords", ())
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
-        if self._is_class:
-            found = _parameters(self._target)
-        else:
-            found = [each for each in _parameters(self._target)[1:] if each.name != "lang"]
-        return {each.name: each for each in found if each.kind in _BY_KEYWORD}
+        found = _parameters(self._target)
+        if not self._is_class:
+            found = [parameter for parameter in found[1:] if parameter.name != "lang"]
+        return {parameter.name: parameter for parameter in found if parameter.kind in _BY_KEYWORD}
 
     @property
     def _defaults(self) -> dict[str, Any]:
-        return {
-            n: REQUIRED if p.default is p.empty else p.default for n, p in self._parameters.items()
-        }
-
-    @property
-    def changed_options(self) -> dict[str, Any]:
-        defaults = self._defaults
-        return {n: v for n, v in self._given.items() if repr(v) != repr(defaults.get(n, REQUIRED))}
+        parameters = self._parameters.items()
+        own = {n: REQUIRED if p.default is p.empty else p.default for n, p in parameters}
+        return own | {"model": ""} if self._takes_model else own
 
     @cached_property
-    def _settings(self) -> Mapping[str, Any]:
+    def _declared(self) -> Mapping[str, Any]:
         inner = getattr(self._target, "func", self._target)
-        return getattr(self._target, PLUGIN_SETTINGS, None) or getattr(inner, PLUGIN_SETTINGS, {})
+        return getattr(self._target, _DECLARED, None) or getattr(inner, _DECLARED, {})
 
     @property
     def _importable(self) -> bool:
@@ -237,19 +319,15 @@ class FunctionMethod(Method):
         found = getattr(sys.modules.get(module), getattr(self._target, "__name__", ""), None)
         return module != "__main__" and found is self._target
 
-    def _file_checksums(self) -> list[tuple[str, str]]:
-        """Of the files that its options name, such as a model, and of those in a named folder."""
-        values = [*self._given.values(), *getattr(self._target, "keywords", {}).values()]
-        names = (str(value) for value in values if isinstance(value, str | Path))
-        found = []
-        for path in (Path(name).expanduser() for name in names if name.strip("./\\~ ")):
-            with suppress(OSError, ValueError):  # a text that is no path
-                files = sorted(path.iterdir()) if path.is_dir() else [path]
-                found += [(file.name, checksum(file)) for file in files if file.is_file()]
-        return found
-
 
 def installed() -> "dict[str, EntryPoint]":
+    """The plug-ins by name. They are looked for anew when a folder on Python's path changes."""
+    folders = filter(Path.exists, map(Path, sys.path))
+    return _entry_points(tuple((folder, folder.stat().st_mtime_ns) for folder in folders))
+
+
+@lru_cache(1)
+def _entry_points(state_of_path: object) -> "dict[str, EntryPoint]":
     from importlib.metadata import entry_points
 
     return {entry.name.lower(): entry for entry in sorted(entry_points(group=GROUP), key=str)}
@@ -257,14 +335,10 @@ def installed() -> "dict[str, EntryPoint]":
 
 def load_plugin(entry: "EntryPoint") -> Method:
     package = entry.dist.name if entry.dist else entry.module
-    with _loading(f"The plug-in {entry.name} ({entry.value})", f"Repair or uninstall {package}."):
-        found, name = entry.load(), entry.name.lower()
-        if isinstance(found, type) and issubclass(found, Method):
-            if found.name != name:
-                raise ValueError(f"its class must have the name '{name}', not '{found.name}'")
-            return found()
+    fault = f"The plug-in {entry.name} ({entry.value}) cannot be loaded"
+    with _explained(fault, f"Repair or uninstall {package}."):
         version = f"{package}@{entry.dist.version}" if entry.dist else ""
-        return _named(found, name, _version=version)
+        return _named(entry.load(), entry.name.lower(), _package=version)
 
 
 def import_method(place: str, attribute: str) -> Method:
@@ -272,7 +346,7 @@ def import_method(place: str, attribute: str) -> Method:
     file = Path(place if place.endswith(".py") else f"{place}.py").expanduser().absolute()
     name, folder = (file.stem, file.parent) if place.endswith(".py") else (place, Path.cwd())
     cure = "Check the module, and run the command in its folder."
-    with _loading(f"The method {place}:{attribute}", cure):
+    with _explained(f"The method {place}:{attribute} cannot be loaded", cure):
         _add_to_path(str(folder))
         module = import_module(name)
         if file.is_file() and not file.samefile(module.__file__ or folder):
@@ -281,10 +355,10 @@ def import_method(place: str, attribute: str) -> Method:
         return _named(found, f"{place}:{attribute}", _folder=str(folder))
 
 
-def _named(found: Any, name: str, **origin: Any) -> FunctionMethod:
+def _named(found: Any, name: str, **origin: Any) -> UserMethod:
     if not callable(found) or (isinstance(found, type) and "__call__" not in dir(found)):
         raise TypeError("it is neither a function nor a class with a __call__ method")
-    return FunctionMethod(found, name, _is_named=True, **origin)
+    return UserMethod(found, name, _is_named=True, **origin)
 
 
 def _add_to_path(folder: str) -> None:
@@ -293,18 +367,18 @@ def _add_to_path(folder: str) -> None:
         sys.path.append(folder)
 
 
-def _unpickle(folder: str, pickled: bytes) -> FunctionMethod:
+def _unpickle(folder: str, pickled: bytes) -> UserMethod:
     _add_to_path(folder)
-    return FunctionMethod(*pickle.loads(pickled))
+    return UserMethod(**pickle.loads(pickled))
 
 
 @contextmanager
-def _loading(what: str, cure: str) -> Iterator[None]:
+def _explained(fault: str, cure: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}".rstrip(".")
-        raise WorkbenchError(f"{what} cannot be loaded: {cause}. {cure}") from error
+        raise WorkbenchError(f"{fault}: {cause}. {cure}") from error
 
 
 def _parameters(function: Function) -> list[inspect.Parameter]:
@@ -313,11 +387,6 @@ def _parameters(function: Function) -> list[inspect.Parameter]:
         with suppress(Exception):
             return list(inspect.signature(function, eval_str=evaluated).parameters.values())
     return []
-
-
-def _located(found: list[tuple[str, float]], document: Document) -> Iterator[Keyphrase]:
-    locator = Locator(document.tokens(FunctionMethod.needs))
-    yield from (Keyphrase(text, score, locator.spans(text)) for text, score in found)
 
 
 def _in_order(result: object) -> list[object]:

@@ -25,7 +25,7 @@ class PositionRank(SingleRank):
     name = "positionrank"
     summary = "Summed PageRank of the words, biased to early ones (Florescu and Caragea 2017)"
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
         phrases = longest_runs(tokens, eligible, _MAX_WORDS)
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]

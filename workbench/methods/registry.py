@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Method
-from workbench.options import parse_value, split_names
+from workbench.options import split_names
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
 Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
@@ -65,10 +65,10 @@ def describe_method(name: str) -> dict[str, Any]:
 def choose_methods(given: Methods) -> dict[str, Method]:
     """Each once, in order, by the name of its row: its label, unless a mapping names it."""
     if isinstance(given, Mapping):
-        return {name: as_method(each, name) for name, each in given.items()}
+        return {name: as_method(method, name) for name, method in given.items()}
     methods: dict[str, Method] = {}
-    for each in [given] if isinstance(given, str | Method) or callable(given) else given or ():
-        for method in map(as_method, split_names(each) if isinstance(each, str) else [each]):
+    for item in [given] if isinstance(given, str | Method) or callable(given) else given or ():
+        for method in map(as_method, split_names(item) if isinstance(item, str) else [item]):
             if methods.setdefault(method.label, method) != method:
                 raise WorkbenchError(
                     f"Two different methods are both called '{method.label}'. "
@@ -78,7 +78,7 @@ def choose_methods(given: Methods) -> dict[str, Method]:
 
 
 def as_method(given: MethodLike, name: str = "") -> Method:
-    """From a name with options, a method or its class, or a function, which `name` can name."""
+    """From a name with options, a method, or a user's function or class, which `name` names."""
     if isinstance(given, str):
         return parse_method(given)
     if isinstance(given, Method):
@@ -87,14 +87,18 @@ def as_method(given: MethodLike, name: str = "") -> Method:
         return given()
     if not callable(given):
         raise WorkbenchError(f"A method is a name or a function, not a {type(given).__name__}.")
-    from workbench.methods.plugins import FunctionMethod
+    from workbench.methods.plugins import UserMethod
 
-    return FunctionMethod.of(given, name)
+    return UserMethod.of(given, name)
+
+
+def names_several(given: str) -> bool:
+    return bool(re.search(r",(?!\d)", given))  # 0,5 is no list
 
 
 def parse_method(specification: str) -> Method:
     name, settings = split_specification(specification)
-    return with_settings(_with_defaults(name), settings)
+    return _with_defaults(name).with_options(settings)
 
 
 def split_specification(specification: str) -> tuple[str, dict[str, str]]:
@@ -102,16 +106,6 @@ def split_specification(specification: str) -> tuple[str, dict[str, str]]:
     name, *settings = (part.strip() for part in _OPTION_START.split(specification))
     pairs = (setting.partition("=") for setting in settings)
     return name, {option.strip(): value.strip() for option, _, value in pairs}
-
-
-def with_settings(method: Method, settings: Mapping[str, object]) -> Method:
-    """With these options changed too. Each value is read as if it had been typed."""
-    options: dict[str, Any] = {}
-    for option, value in settings.items():
-        if (kind := method.option_type(option)) is None:
-            raise _unknown_option(method, option)
-        options[option] = parse_value(f"{method.name}:{option}", str(value), kind)
-    return method.with_options(method.changed_options | options) if options else method
 
 
 def _with_defaults(name: str) -> Method:
@@ -127,13 +121,9 @@ def _with_defaults(name: str) -> Method:
     if before.lower() in method_names():
         method = _with_defaults(before)
         if after not in method.options:
-            raise _unknown_option(method, after)
+            raise unknown(f"option of {method.name}", after, method.options or ["(it has none)"])
         raise WorkbenchError(f"The option {after} needs a value: -m {before}:{after}=…")
     if before and _ATTRIBUTE.fullmatch(after):
         return import_method(before, after)
     choices = unknown("method", name, method_names())
     raise WorkbenchError(f"{choices} For your own, write MODULE:FUNCTION.")
-
-
-def _unknown_option(method: Method, option: str) -> WorkbenchError:
-    return unknown(f"option of {method.name}", option, method.options or ["(it has none)"])

@@ -31,7 +31,7 @@ class SingleRank(Method):
         if self.window < 2:
             raise WorkbenchError(f"{self.name}:window must be 2 or more, or no words are linked.")
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)
         phrases = longest_runs(tokens, eligible)
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]

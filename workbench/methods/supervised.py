@@ -1,22 +1,101 @@
-"""A method that learns: how it is fitted, and what it knows of its model."""
+"""Methods that learn: from their candidates' features, or from whole texts and their gold."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
 from workbench.arrays import Bools
+from workbench.goldset.model import GoldDocument
+from workbench.language import Language
 from workbench.methods.base import Method, Ranking
 from workbench.methods.document import Document
 from workbench.methods.feature_table import FeatureTable
 from workbench.text.characters import fold
-from workbench.text.copies import ShingleIndex, shingles
 
 T = TypeVar("T")
+TrainingTexts: TypeAlias = tuple[Language, Sequence[GoldDocument]]  # from one gold set
 
 _FINGERPRINT_DIGITS = 12
+
+
+def document_fingerprints(lang: str, title: str, text: str) -> list[str]:
+    """Hashes of the text, and of the language and title, whatever their case and spacing."""
+    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
+    plain = (" ".join(fold(part).split()).encode(errors="replace") for part in known_by)
+    return [xxh3_64_hexdigest(part)[:_FINGERPRINT_DIGITS] for part in plain]
+
+
+@dataclass(frozen=True)
+class Learner(Method, ABC):
+    """A method that may need a model. One that is trained is a new object, which holds it."""
+
+    training_options: ClassVar[tuple[str, ...]] = ()  # those that a trained model has no use for
+    lists_training_documents: ClassVar[bool] = False  # whether its model has their fingerprints
+
+    # The options that were typed, even with their defaults. A stored model must agree with them.
+    _typed: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+
+    @abstractmethod
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        """The model as JSON values. Any files that belong to it go into the folder."""
+
+    @abstractmethod
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        """A new object that holds what `save_model` stored."""
+
+    def check_storable(self) -> None:
+        """Raises, before any training, if a model of it could not be saved and loaded."""
+
+    def with_shipped_model(self) -> Self | None:
+        """A new object that holds the model that comes with the method, if one does."""
+        return None
+
+    def with_options(self, given: Mapping[str, object]) -> Self:
+        return replace(super().with_options(given), _typed=tuple(sorted({*self._typed, *given})))
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        """Whether its model lists this among its training documents."""
+        return False
+
+    @property
+    def typed_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.options.items() if name in self._typed}
+
+    @property
+    def model_options(self) -> dict[str, Any]:
+        """The options that are stored with a model, and hold whenever it is used."""
+        return self.options
+
+    @property
+    def model_kind(self) -> str:
+        """The name that its models are stored under."""
+        return self.name
+
+    @property
+    def given_model(self) -> str:
+        """The trained model that its options name: "shipped", a stored one's name, or a path."""
+        return ""
+
+    @property
+    def most_documents(self) -> int | None:
+        """How many training documents it takes, if only a few."""
+        return None
+
+    @property
+    def sees_gold(self) -> bool:
+        """Whether the gold that a text lacks joins its candidates."""
+        return False
+
+
+@dataclass(frozen=True)
+class TextLearner(Learner):
+    @abstractmethod
+    def fit(self, sets: Sequence[TrainingTexts]) -> Self:
+        """A new object that has learned from these documents."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +104,6 @@ class Example:
 
     table: FeatureTable
     labels: Bools
-
-
-def document_fingerprints(lang: str, title: str, text: str) -> list[str]:
-    """Hashes of the text, and of the language and title, whatever their case and spacing."""
-    known_by = [text, f"{lang} {title}"] if title.strip() else [text]
-    plain = (" ".join(fold(each).split()).encode(errors="replace") for each in known_by)
-    return [xxh3_64_hexdigest(each)[:_FINGERPRINT_DIGITS] for each in plain]
 
 
 @dataclass(frozen=True)
@@ -43,65 +115,17 @@ class Trainer(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Supervised(Method):
+class Supervised(Learner):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
-    training_options: ClassVar[tuple[str, ...]] = ()  # those that a trained model has no use for
-    lists_training_documents: ClassVar[bool] = False  # whether `dump_model` has fingerprints
-
-    # A trained model to use as it is: "shipped", a stored one's name, or a path.
     model: str = field(default="", kw_only=True)
-    # Of that model. The fingerprints and the sketch are of its training documents.
-    _model_hash: str = field(default="", repr=False, kw_only=True)
-    _fingerprints: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
-    _sketch: ShingleIndex | None = field(default=None, repr=False, compare=False, kw_only=True)
-    _first_rules: bool = field(default=False, repr=False, kw_only=True)
-    _caveats: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
-    # The options that were typed, even with their defaults. A stored model must agree with them.
-    _typed: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
-
-    def with_options(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, **options, _typed=tuple(sorted({*self._typed, *options} - {"model"})))
-
-    @property
-    def typed_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.options.items() if name in self._typed}
-
-    @property
-    def learns(self) -> bool:
-        return not self.model
-
-    @property
-    def version(self) -> str:
-        return self._model_hash
-
-    @property
-    def caveats(self) -> tuple[str, ...]:
-        return self._caveats
-
-    def has_seen(self, lang: str, title: str, text: str) -> bool:
-        if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
-            return True
-        return self._sketch is not None and len(self._sketch.copies(shingles(text))) > 0
-
-    def with_shipped_model(self) -> Self | None:
-        """A new object that holds the model that comes with the method, if one does."""
-        return None
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...
 
+    @abstractmethod
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
-        """For about so many documents. A method has this of its own, or else `fit`."""
-        examples: list[Example] = []
-        return Trainer(examples.append, lambda: self.fit(examples, seed))
-
-    def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
-        """A new object that holds the model."""
-        trainer = self.trainer(len(examples), seed)
-        for example in examples:
-            trainer.add(example)
-        return trainer.finish()
+        """A trainer for about so many documents."""
 
     @abstractmethod
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking: ...
@@ -114,7 +138,23 @@ class Supervised(Method):
     def with_model(self, model: dict[str, Any]) -> Self:
         """A new object that holds what `dump_model` gave."""
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        if self._first_rules:
-            document = replace(document, first_rules=True)
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        return self.dump_model()
+
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        return self.with_model(model)
+
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         return self.rank_table(self.describe(document), explain)
+
+    @property
+    def learns(self) -> bool:
+        return not self.model
+
+    @property
+    def given_model(self) -> str:
+        return self.model
+
+    @property
+    def model_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.options.items() if name != "model"}

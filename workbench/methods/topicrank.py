@@ -21,7 +21,7 @@ class TopicRank(TopicMethod):
     name = "topicrank"
     summary = "The first phrase of each topic, by the topics' PageRank (Bougouin et al. 2013)"
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         graph = self.graph(document)
 
         def received(sent: Floats) -> Floats:

@@ -15,8 +15,8 @@ _SECONDS_BETWEEN_REDRAWS = 0.1
 
 @contextmanager
 def progress_bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the amount of work just done. Inner bars stay hidden."""
-    if not (SHOW_PROGRESS.get() and sys.stderr.isatty()):
+    """Yield a function that takes the work just done. Inner and unnamed bars stay hidden."""
+    if not (description and SHOW_PROGRESS.get() and sys.stderr.isatty()):
         yield lambda amount: None
         return
 
@@ -31,7 +31,6 @@ def progress_bar(description: str, total: float | None) -> Iterator[Callable[[fl
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
-        # A refresh thread could hold a lock at the moment when a worker is forked.
         auto_refresh=False,
     )
     task = bar.add_task(description, total=total)

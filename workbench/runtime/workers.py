@@ -1,42 +1,56 @@
 """Run tasks on several cores. Results come in order and never depend on the workers."""
 
+import gc
 import os
 import pickle
 import signal
+import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.options import Options, option
 from workbench.runtime.cluster import Submit, cluster_threads, on_cluster
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_SECONDS_TO_NOTICE_A_DEATH = 1
+_WORKER_ENVIRONMENT = {
+    # The processes use all cores already.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # loky would take a model that is loaded, or an index that is mapped, for a leak.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
+_SAFE = "PYTHONSAFEPATH"
+_MOST_ON_WINDOWS = 60
 
 
 @dataclass(frozen=True)
 class Workers(Options):
     """Where tasks run: on a Dask `scheduler`, else in `jobs` processes, by default one a core.
 
-    With `in_threads`, the jobs are threads of this process.
+    The processes start when they are first needed, and end with this object. Each is a new Python
+    that does not run the caller's script.
     """
 
     jobs: int | None = option(None, "Processes. Default: all cores.", "N", flags=("--jobs", "-j"))
     scheduler: str | None = option(None, "Run the tasks on this Dask cluster.", "ADDRESS")
-    in_threads: bool = False
+    _executors: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise WorkbenchError(f"The number of jobs must be 1 or more, not {self.jobs}.")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self.jobs, self.scheduler)
 
     @property
     def count(self) -> int:
@@ -46,7 +60,7 @@ class Workers(Options):
             return self.jobs
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
 
     def map(self, task: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
         """Like `map`, reading only a few items ahead. Task, items and results must pickle."""
@@ -67,9 +81,102 @@ class Workers(Options):
                 yield pending.popleft().result()
 
     def _pool(self) -> AbstractContextManager[Submit]:
-        if self.scheduler:
-            return on_cluster(self.scheduler)
-        return _on_threads(self.count) if self.in_threads else _on_processes(self.count)
+        return on_cluster(self.scheduler) if self.scheduler else self._processes()
+
+    @contextmanager
+    def _processes(self) -> Iterator[Submit]:
+        if not self._executors:
+            self._executors.append(_started_executor(self.count))
+        try:
+            yield self._executors[0].submit
+        except BaseException as error:
+            # Tasks that write into a build must end before its folder is removed.
+            while self._executors:
+                self._executors.pop().shutdown(kill_workers=True)
+            if not isinstance(error, BrokenExecutor):
+                raise
+            raise WorkbenchError(
+                "A worker process died, perhaps for lack of memory. Try again with fewer --jobs."
+            ) from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Threads(Workers):
+    """Threads of this process, for tasks that wait on a server.
+
+    After an error or Ctrl-C they call `stop`, and wait for the tasks that are under way.
+    """
+
+    stop: Callable[[], object]
+
+    @contextmanager
+    def _pool(self) -> Iterator[Submit]:
+        # Unlike an executor's threads, these don't hold up the exit after a second Ctrl-C.
+        from multiprocessing.pool import ThreadPool
+
+        pool, is_stopped = ThreadPool(self.count), False
+
+        def run(future: Future[Any], task: Callable[[Any], Any], item: Any) -> None:
+            try:
+                future.set_result(None if is_stopped else task(item))
+            except BaseException as error:
+                future.set_exception(error)
+
+        def submit(task: Callable[[Any], Any], item: Any) -> Future[Any]:
+            future: Future[Any] = Future()
+            pool.apply_async(run, (future, task, item))
+            return future
+
+        def wait() -> None:
+            pool.close()
+            if not sys.is_finalizing():
+                pool.join()
+
+        # Not in a `finally`, which would still wait if the second Ctrl-C came during the notice.
+        try:
+            yield submit
+        except BaseException as error:
+            is_stopped = True
+            self.stop()
+            if isinstance(error, KeyboardInterrupt):
+                notice("Waiting to keep the answers that are under way. Ctrl-C again drops them.")
+            wait()
+            raise
+        wait()
+
+
+def _started_executor(count: int) -> Any:
+    from loky import ProcessPoolExecutor
+
+    start, was_set = partial(_start_worker, os.getpid(), gc.get_threshold()), _SAFE in os.environ
+    # Else a user's random.py in the current folder would stand in for Python's in a new process.
+    os.environ.setdefault(_SAFE, "1")
+    try:
+        executor = ProcessPoolExecutor(count, initializer=start, env=_WORKER_ENVIRONMENT)
+        executor.submit(int)  # which starts the processes
+    finally:
+        if not was_set:
+            os.environ.pop(_SAFE, None)
+    return executor
+
+
+def _start_worker(parent: int, thresholds: tuple[int, int, int]) -> None:
+    # Ctrl-C reaches the parent too, which then ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.pop(_SAFE, None)
+    gc.set_threshold(*thresholds)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """The workers of a killed command would wait for ever."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(1)
 
 
 class Shared(Generic[T]):
@@ -89,84 +196,6 @@ class Shared(Generic[T]):
 @lru_cache(maxsize=32)
 def _unpickle_once(pickled: bytes) -> Shared[Any]:
     return Shared(pickle.loads(pickled))
-
-
-@contextmanager
-def _on_threads(count: int) -> Iterator[Submit]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    executor = ThreadPoolExecutor(count)
-    try:
-        yield executor.submit
-    finally:
-        executor.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _on_processes(count: int) -> Iterator[Submit]:
-    from concurrent.futures import ProcessPoolExecutor
-
-    executor = ProcessPoolExecutor(count, initializer=_start_worker)
-    threads: list[threading.Thread] = []
-
-    def submit(task: Callable[[T], R], item: T) -> Future[R]:
-        future = executor.submit(task, item)
-        if not threads:  # not earlier, since a process with threads should not fork
-            reader: Any = executor._executor_manager_thread
-            parts = reader, executor._processes, executor._result_queue
-            watcher = threading.Thread(target=_break_if_stuck, args=parts, daemon=True)
-            watcher.start()
-            threads.extend((reader, watcher))
-        return future
-
-    try:
-        yield submit
-    except BrokenExecutor as error:
-        raise WorkbenchError(
-            "A worker process died, perhaps for lack of memory. Try again with fewer --jobs. "
-            'In a Python script, put the call under `if __name__ == "__main__":`.'
-        ) from error
-    finally:
-        # With `wait`, the pool closes the pipe that the watcher may be closing at that moment.
-        executor.shutdown(wait=False, cancel_futures=True)
-        for thread in threads:
-            thread.join()
-
-
-def _break_if_stuck(reader: threading.Thread, workers: dict[int, Any], results: Any) -> None:
-    """Python's pool waits for ever for the rest of a result whose worker died while sending it.
-
-    Closing every writing end of the pipe ends that wait. The pool has no public way to do so.
-    """
-    while reader.is_alive():
-        has_lost_one = any(each.exitcode for each in list(workers.values()))
-        reader.join(_SECONDS_TO_NOTICE_A_DEATH)
-        if has_lost_one and reader.is_alive():
-            results._writer.close()
-            for each in list(workers.values()):
-                each.kill()
-            return
-
-
-def _start_worker() -> None:
-    from threadpoolctl import threadpool_limits
-
-    # The first is for the libraries that are loaded already, the second for those to come.
-    threadpool_limits(1)
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    # Ctrl-C then ends a worker at once, and without a traceback of its own.
-    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as in a shell's background job
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """The workers of a killed command would wait for ever, and keep its locks."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def batches(

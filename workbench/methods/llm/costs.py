@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from workbench.errors import WorkbenchError
-from workbench.methods.llm.replies import Request, Tokens
-
-Price: TypeAlias = tuple[float, float]  # of a million tokens read, and of a million written
+from workbench.methods.base import Price, TokenCounts
+from workbench.methods.llm.replies import Request
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
 _BYTES_A_TOKEN = 4
@@ -25,11 +23,11 @@ def parse_price(text: str) -> Price | None:
     return float(found[1]), float(found[2])
 
 
-def cost(tokens: Tokens | None, price: Price | None) -> float | None:
+def cost(tokens: TokenCounts | None, price: Price | None) -> float | None:
     return (tokens[0] * price[0] + tokens[1] * price[1]) / 1e6 if tokens and price else None
 
 
-def total(counts: Iterable[Tokens | None]) -> Tokens | None:
+def total(counts: Iterable[TokenCounts | None]) -> TokenCounts | None:
     """None if any is unknown: a part of the sum would look like a lower cost."""
     listed = list(counts)
     known = [each for each in listed if each]
@@ -37,7 +35,7 @@ def total(counts: Iterable[Tokens | None]) -> Tokens | None:
     return sums if len(known) == len(listed) else None
 
 
-def estimated_tokens(request: Request, phrases: int) -> Tokens:
+def estimated_tokens(request: Request, phrases: int) -> TokenCounts:
     """Rough, since each model has its own tokenizer. Reasoning is not foreseen."""
     sizes = [len(message["content"].encode()) for message in request["messages"]]
     read = sum(sizes) // _BYTES_A_TOKEN + _TOKENS_A_MESSAGE * len(sizes)

@@ -3,25 +3,27 @@
 The order of its list is the ranking, so a phrase's score is 1 over its place.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
-from workbench.errors import MethodError, WorkbenchError, missing_extra
-from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method, Parallel, Ranking, format_options
+import msgspec
+
+from workbench.errors import WorkbenchError, missing_extra
+from workbench.methods.base import Connections, Execution, Ranking, format_options
 from workbench.methods.document import Document
 from workbench.methods.llm.address import Address, check_public
-from workbench.methods.llm.costs import Price, cost, estimated_tokens, parse_price
+from workbench.methods.llm.costs import parse_price
 from workbench.methods.llm.parsing import read_phrases
 from workbench.methods.llm.prompt import RESPONSE_FORMAT, Demonstration, conversation, read_prompt
-from workbench.methods.llm.replies import Reply, ReplyStore, Request, Tokens
+from workbench.methods.llm.replies import Reply, Request
 from workbench.methods.llm.server import RequestError, Server
-from workbench.methods.llm.session import RequestThreads, Session
-from workbench.methods.locating import Locator
-from workbench.runtime.workers import Workers
+from workbench.methods.llm.session import Session
+from workbench.methods.locating import located_keyphrases
+from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.store.slots import hash_json
 
 # They change no reply, and so are in neither a row's name nor its signature.
@@ -36,6 +38,11 @@ _RANGES = {
 }
 _QUOTED_CHARACTERS = 60
 _SMALLEST_CONTEXT, _MOST_LETTERS_A_TOKEN = 1000, 8
+_HAS_READ = (
+    "Language models have read Wikipedia and the public benchmarks, often with their keyphrases. "
+    "So {methods} may score higher on such texts than on new ones."
+)
+_NO_CPU_TIME = "No CPU time is given for {methods}: the work is done on a server."
 _IF_REFUSED = {
     "response_format": "The server refused structured output, so the prompt alone asked for JSON",
     "temperature": "The server refused the temperature, so the model sampled at its own",
@@ -44,17 +51,7 @@ _IF_REFUSED = {
 
 
 @dataclass(frozen=True)
-class Answer:
-    """What came of one text. A failed one may have cost tokens too."""
-
-    phrases: Sequence[str] = ()
-    failure: str = ""
-    tokens: Tokens | None = (0, 0)  # None if the server did not count them
-    remarks: tuple[str, ...] = ()  # sentences without their full stop, for the report
-
-
-@dataclass(frozen=True)
-class Llm(Method):
+class Llm(TextLearner):
     name = "llm"
     summary = "A language model on a server of OpenAI's chat API, from the llm extra"
 
@@ -72,7 +69,6 @@ class Llm(Method):
     timeout: float = 300
     retries: int = 5
     _shown: tuple[Demonstration, ...] = field(default=(), repr=False)
-    _template: str = field(default="", repr=False)  # the prompt, as it was when the job began
     _session: Session | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -83,114 +79,109 @@ class Llm(Method):
             check_public(self.url)
         parse_price(self.price)
 
-    def check(self, language: Language | None = None) -> None:
+    @property
+    def execution(self) -> Execution:  # type: ignore[override]
+        """Its replies are stored by request, whatever the command and the workbench's version."""
+        price = parse_price(self.price)
+        return Execution("threads", self.concurrency, reuse="never", on_server=True, price=price)
+
+    def connect(self, connections: Connections) -> Self:
+        """Nothing is sent yet."""
         if not self.model:
             raise WorkbenchError(
                 "The method llm needs a model's name, as in -m llm:model=llama3:8b"
             )
-        Address.find(self.url)
-        read_prompt(self.prompt)
-        if not find_spec("openai"):
-            raise missing_extra("The method llm needs the package openai.", "llm")
+        if self.specification not in connections.sessions:
+            server = Server(Address.find(self.url), self.timeout, self.retries)
+            prompt = read_prompt(self.prompt)
+            if not find_spec("openai"):
+                raise missing_extra("The method llm needs the package openai.", "llm")
+            price = self.execution.price
+            session = Session(connections, server, self.model, prompt, self.label, price)
+            connections.sessions[self.specification] = session
+            connections.callback(session.tell_bill)
+        return replace(self, _session=connections.sessions[self.specification])
 
-    def connected(self, replies: Path) -> Self:
-        """Ready for one job, with its replies kept in that folder. Nothing is sent yet."""
-        self.check()
-        address = Address.find(self.url)
-        store = ReplyStore(replies / hash_json([address.base_url, self.model]))
-        session = Session(Server(address, self.timeout, self.retries), store)
-        return replace(self, _template=read_prompt(self.prompt), _session=session)
-
-    def showing(self, examples: Sequence[Demonstration]) -> Self:
-        return replace(self, _shown=tuple(examples))
-
-    @property
-    def shown(self) -> tuple[Demonstration, ...]:
-        return self._shown
-
-    @property
-    def session(self) -> Session:
+    def _rank_one(self, document: Document, explain: bool) -> Ranking:
         assert self._session, "the method must be connected first"
-        return self._session
+        if not self._part(document.text):  # not worth asking about
+            return Ranking(iter(()), tokens=(0, 0))
+        try:
+            reply = self._session.reply(self._request(document, self._session.prompt), self.phrases)
+        except RequestError as error:
+            return Ranking(iter(()), error=str(error), tokens=(0, 0))
+        phrases, fault = read_phrases(reply.content), ""
+        if reply.finish_reason == "length":
+            fault = f"the reply was cut at max_tokens={self.max_tokens}, or at the context's end"
+        elif reply.finish_reason == "content_filter":
+            fault = "the server ended the reply (content_filter)"
+        elif phrases is None:
+            quoted = self._session.server.address.without_secrets(reply.content)
+            fault = f"the reply holds no list of phrases: {quoted[:_QUOTED_CHARACTERS]!r}"
+        texts, remarks = phrases or (), tuple(self._remarks(document.text, reply))
+        located = located_keyphrases(((t, 1 / place) for place, t in enumerate(texts, 1)), document)
+        return Ranking(located, None, texts, fault, reply.tokens, remarks)
 
-    def request(self, text: str, language: str, seed: int) -> Request | None:
-        """All that a reply depends on. None for an empty text, which is not worth asking about."""
-        if not (part := self._part(text)):
-            return None
+    def _request(self, document: Document, prompt: str) -> Request:
+        """All that a reply depends on."""
+        part, resources = self._part(document.text), document.resources
+        examples = [replace(example, text=self._part(example.text)) for example in self._shown]
         # A text that is one of the examples would be shown its own gold.
-        examples = [replace(each, text=self._part(each.text)) for each in self._shown]
-        examples = [each for each in examples if each.text != part]
+        examples = [example for example in examples if example.text != part]
         request: Request = {
             "model": self.model,
-            "messages": conversation(self._template, examples, part, language, self.phrases),
+            "messages": conversation(prompt, examples, part, resources.language.name, self.phrases),
             "max_tokens": self.max_tokens,
             "temperature": float(self.temperature),
         }
-        request |= {"seed": seed} if self.temperature else {}
+        request |= {"seed": resources.seed} if self.temperature else {}
         return request | ({"response_format": RESPONSE_FORMAT} if self.structured else {})
 
-    def answer(self, text: str, language: str, seed: int) -> Answer:
-        if not (request := self.request(text, language, seed)):
-            return Answer()
-        try:
-            reply = self.session.reply(request)
-        except RequestError as error:
-            return Answer(failure=str(error))
-        phrases = read_phrases(reply.content)
-        failure = ""
-        if reply.finish_reason == "length":
-            failure = f"the reply was cut at max_tokens={self.max_tokens}, or at the context's end"
-        elif reply.finish_reason == "content_filter":
-            failure = "the server ended the reply (content_filter)"
-        elif phrases is None:
-            quoted = self.session.server.address.without_secrets(reply.content)
-            failure = f"the reply holds no list of phrases: {quoted[:_QUOTED_CHARACTERS]!r}"
-        remarks = tuple(self._remarks(text, reply))
-        return Answer(() if failure else phrases or (), failure, reply.tokens, remarks)
+    def fit(self, sets: Sequence[TrainingTexts]) -> Self:
+        """Its examples are the first of each set in turn, in the seeded order of their samples."""
+        rows = ([(language, document) for document in documents] for language, documents in sets)
+        chosen = list(filter(None, chain.from_iterable(zip_longest(*rows))))[: self.examples]
+        if len(chosen) < self.examples:
+            raise WorkbenchError(
+                f"llm:examples={self.examples} needs as many training documents, and there are "
+                f"{len(chosen)}. Ask for fewer examples, or use more documents."
+            )
+        if any(document.stemmed for _, document in chosen):
+            raise WorkbenchError(
+                "llm:examples needs gold as it was written: this comes stemmed, and would teach "
+                "the model to answer in stems. Take the examples from another set."
+            )
+        shown = (Demonstration(lang.name, gold.text, gold.keyphrases) for lang, gold in chosen)
+        return replace(self, _shown=tuple(shown))
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        resources = document.resources
-        answer = self.answer(document.text, resources.language.name, resources.seed)
-        self.session.remarks.update(answer.remarks)
-        if answer.failure:
-            raise MethodError(self.label, document.text, answer.failure)
-        locator = Locator(document.tokens(self.needs))
-        places = enumerate(answer.phrases, 1)
-        return Ranking(Keyphrase(text, 1 / place, locator.spans(text)) for place, text in places)
+    def check_storable(self) -> None:
+        if not self.examples:
+            raise WorkbenchError("To train llm is to store examples. Say how many: llm:examples=3")
 
-    def estimate(self, requests: Iterable[Request | None], fresh: bool = False) -> dict[str, Any]:
-        """What it would take to get these replies, as JSON values. Equal requests count once."""
-        store, stored = self.session.store, set()
-        new: dict[Path, tuple[int, int, int]] = {}
-        for request in filter(None, requests):
-            if not fresh and store.get(request):
-                stored.add(store.path(request))
-            else:
-                tokens = estimated_tokens(request, self.phrases)
-                new[store.path(request)] = *tokens, request["max_tokens"]
-        read, written, most = (sum(each[part] for each in new.values()) for part in range(3))
-        return {
-            "method": self.label,
-            "server": self.session.server.address.origin,
-            "requests": len(new),
-            "stored": len(stored),
-            "input_tokens": read,
-            "output_tokens": written,
-            "output_limit": most,
-            "cost": cost((read, written), self.prices),
-            "cost_at_limit": cost((read, most), self.prices),
-        }
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        return {"examples": list(map(asdict, self._shown))}
+
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        stored = msgspec.convert(model["examples"], tuple[Demonstration, ...])
+        if len(stored) < self.examples:
+            raise WorkbenchError(
+                f"The example set of llm holds only {len(stored)}. Store more: "
+                f"workbench train -l CODE -m llm:examples={self.examples} --gold NAME --force"
+            )
+        return replace(self, _shown=stored[: self.examples])
 
     @property
-    def prices(self) -> Price | None:
-        return parse_price(self.price)
+    def model_options(self) -> dict[str, Any]:
+        """None, since its examples serve any model and prompt."""
+        return {}
 
     @property
-    def parallel(self) -> Parallel:
-        return "threads"
+    def most_documents(self) -> int:
+        return self.examples
 
-    def workers(self, available: Workers) -> Workers:
-        return RequestThreads(self.concurrency, in_threads=True, server=self.session.server)
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return _HAS_READ, _NO_CPU_TIME, f"Asked for {self.phrases} phrases a document: {{methods}}."
 
     @property
     def learns(self) -> bool:
@@ -198,7 +189,8 @@ class Llm(Method):
 
     @property
     def version(self) -> str:
-        return f"prompt@{hash_json(self._template or read_prompt(self.prompt))[:8]}"
+        prompt = self._session.prompt if self._session else read_prompt(self.prompt)
+        return f"prompt@{hash_json(prompt)[:8]}"
 
     @property
     def label(self) -> str:
@@ -224,11 +216,6 @@ class Llm(Method):
                 "The server counted too few tokens for the whole text, and has probably cut it to "
                 "fit its context: enlarge that, and ask again"
             )
-
-
-def nothing_to_estimate() -> WorkbenchError:
-    """A plug-in may call a server too, so "no requests" could be untrue."""
-    return WorkbenchError("A dry run tells what the method llm would ask. Add -m llm:model=NAME")
 
 
 def _written(options: Mapping[str, Any]) -> str:

@@ -4,6 +4,7 @@ replies/<server and model>/<request>.json   both names are hashes
 """
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,10 +12,10 @@ from typing import Any, TypeAlias
 import msgspec
 
 from workbench.errors import WorkbenchError
+from workbench.methods.base import TokenCounts
 from workbench.store.slots import hash_json, replacing
 
 Request: TypeAlias = dict[str, Any]
-Tokens: TypeAlias = tuple[int, int]  # read and written by the model
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Reply:
     content: str
     finish_reason: str
     model: str
-    tokens: Tokens | None
+    tokens: TokenCounts | None
     refused: tuple[str, ...] = ()  # the parameters that the request had to go without
 
 
@@ -54,4 +55,5 @@ class ReplyStore:
             ) from error
 
     def forget(self, request: Request) -> None:
-        self.path(request).unlink(missing_ok=True)
+        with suppress(OSError):
+            self.path(request).unlink()

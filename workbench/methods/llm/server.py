@@ -16,8 +16,9 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
+from workbench.methods.base import TokenCounts
 from workbench.methods.llm.address import KEY_VARIABLE, LONG_SECRET, Address
-from workbench.methods.llm.replies import Reply, Request, Tokens
+from workbench.methods.llm.replies import Reply, Request
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -228,7 +229,7 @@ def retry_after(headers: Mapping[str, str]) -> float:
         return 0
 
 
-def _tokens(usage: object) -> Tokens | None:
+def _tokens(usage: object) -> TokenCounts | None:
     match usage:
         case {"prompt_tokens": int(read), "completion_tokens": int(written), **more} if read > 0:
             # Some servers count a model's reasoning only in the total.

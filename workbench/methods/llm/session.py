@@ -1,69 +1,96 @@
-"""One job's dealings with a model: stored replies first, then the server, and a tally of both."""
+"""One command's dealings with a model: stored replies first, then the server, and their tally."""
 
-import sys
 import threading
-from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
-from workbench.methods.llm.costs import Price, cost, money, total
-from workbench.methods.llm.replies import Reply, ReplyStore, Request, Tokens
+from workbench.methods.base import Connections, Price
+from workbench.methods.llm.costs import cost, estimated_tokens, money, total
+from workbench.methods.llm.replies import Reply, ReplyStore, Request
 from workbench.methods.llm.server import RequestError, Server, TooLongError
-from workbench.runtime.cluster import Submit
-from workbench.runtime.workers import Workers
-from workbench.store.slots import check_writable
+from workbench.store.slots import check_writable, hash_json
 
 _FAILURES_IN_A_ROW = 5
+_NO_PHRASES = Reply('{"keyphrases": []}', "stop", "", (0, 0))
 
 
 class Session:
-    def __init__(self, server: Server, store: ReplyStore) -> None:
-        self.server, self.store = server, store
-        self.remarks: Counter[str] = Counter()
-        self._paid: list[Tokens | None] = []
-        self._reused = self._failures_in_a_row = 0
-        self._is_writable = False
+    def __init__(
+        self,
+        connections: Connections,
+        server: Server,
+        model: str,
+        prompt: str,
+        label: str,
+        price: Price | None,
+    ) -> None:
+        self.server, self.stop = server, server.stop
+        self.prompt = prompt  # as it was when the command began
+        self._connections, self._label, self._price = connections, label, price
+        self._store = ReplyStore(connections.replies / hash_json([server.address.base_url, model]))
+        self._paid: dict[Path, Reply] = {}
+        self._reused: set[Path] = set()
+        # In a dry run, each unsent request's tokens: read, written, and written at most.
+        self._unsent: dict[Path, tuple[int, int, int]] = {}
+        self._failures_in_a_row = 0
         self._locks: dict[Path, threading.Lock] = {}
         self._counting = threading.Lock()
 
-    def reply(self, request: Request) -> Reply:
+    def reply(self, request: Request, phrases: int) -> Reply:
         """Raises as `Server.ask` does. Of two equal requests, the second waits for the first."""
-        with self._locks.setdefault(self.store.path(request), threading.Lock()):
-            stored = self.store.get(request)
-            reply = stored or self._ask(request)
-        with self._counting:
-            self._failures_in_a_row = 0
-            self._reused += bool(stored)
-        return reply
+        path, mode = self._store.path(request), self._connections.mode
+        with self._locks.setdefault(path, threading.Lock()):
+            reply = self._paid.get(path)
+            if not (reply or self._connections.fresh) and (reply := self._store.get(request)):
+                self._reused.add(path)
+            if not reply and mode == "send":
+                reply = self._ask(request)
+            elif not reply and mode == "discard":
+                self._store.forget(request)
+            elif not reply:
+                self._unsent[path] = *estimated_tokens(request, phrases), request["max_tokens"]
+        self._failures_in_a_row = 0
+        return reply or _NO_PHRASES
 
-    def bill(self, price: Price | None) -> str:
-        """What this job has paid for, and what it had in store. Empty if it has done nothing."""
+    def estimate(self) -> dict[str, Any]:
+        """What the requests of a dry run would take, as JSON values. Equal ones count once."""
+        read, written, most = (sum(row[n] for row in self._unsent.values()) for n in range(3))
+        return {
+            "method": self._label,
+            "server": self.server.address.origin,
+            "requests": len(self._unsent),
+            "stored": len(self._reused),
+            "input_tokens": read,
+            "output_tokens": written,
+            "output_limit": most,
+            "cost": cost((read, written), self._price),
+            "cost_at_limit": cost((read, most), self._price),
+        }
+
+    def tell_bill(self) -> None:
+        """What the command has paid for, and what it had in store."""
         parts = []
         if self._paid:
-            tokens = total(self._paid)
-            amount = cost(tokens, price)
+            tokens = total(reply.tokens for reply in list(self._paid.values()))
+            amount = cost(tokens, self._price)
             parts.append(
                 f"New replies: {len(self._paid):,}"
                 + (f", of {tokens[0]:,} input and {tokens[1]:,} output tokens" if tokens else "")
                 + ("." if amount is None else f", which cost {money(amount)}.")
             )
         if self._reused:
-            parts.append(f"Stored replies: {self._reused:,}.")
-        return " ".join(parts)
+            parts.append(f"Stored replies: {len(self._reused):,}.")
+        if parts and self._connections.mode == "send":
+            notice(f"{self._label}: {' '.join(parts)}")
 
     def _ask(self, request: Request) -> Reply:
         try:
-            if not self._is_writable:
-                check_writable(self.store.folder)
-                self._is_writable = True
-            reply = self.server.ask(request)
-            self._paid.append(reply.tokens)
-            self.store.add(request, reply)
+            is_kept = self._can_keep_replies
+            reply = self._paid[self._store.path(request)] = self.server.ask(request)
+            if is_kept:
+                self._store.add(request, reply)
         except WorkbenchError as error:
             raise self.server.stop(error) from None
         except RequestError as error:
@@ -78,37 +105,14 @@ class Session:
             raise self.server.stop(UnreachableError(cause)) from None
         return reply
 
-
-@dataclass(frozen=True, kw_only=True)
-class RequestThreads(Workers):
-    """After Ctrl-C or an error they retry nothing, but keep the replies that are under way."""
-
-    server: Server
-
-    @contextmanager
-    def _pool(self) -> Iterator[Submit]:
-        # Unlike an executor's threads, these don't hold up the exit after a second Ctrl-C.
-        from multiprocessing.pool import ThreadPool
-
-        pool = ThreadPool(self.count)
-
-        def submit(task: Callable[[Any], Any], item: Any) -> Future[Any]:
-            future: Future[Any] = Future()
-            pool.apply_async(task, [item], {}, future.set_result, future.set_exception)
-            return future
-
-        def wait() -> None:
-            pool.close()
-            if not sys.is_finalizing():
-                pool.join()
-
-        # Not in a `finally`, which would still wait if the second Ctrl-C came during the notice.
+    @cached_property
+    def _can_keep_replies(self) -> bool:
+        """Raises if not, unless the user has asked to pay for new ones in any case."""
         try:
-            yield submit
-        except BaseException as error:
-            self.server.stop()
-            if isinstance(error, KeyboardInterrupt):
-                notice("Waiting to keep the replies that are under way. Ctrl-C again drops them.")
-            wait()
-            raise
-        wait()
+            check_writable(self._store.folder)
+        except WorkbenchError as error:
+            if not self._connections.fresh:
+                raise
+            notice(f"{error} The new replies are used, but not kept.")
+            return False
+        return True

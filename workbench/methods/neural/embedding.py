@@ -10,21 +10,22 @@ import numpy as np
 from workbench.arrays import Floats, offsets
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Method, Parallel, Ranking
+from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Ranking
 from workbench.methods.candidates import candidates_of, eligible_words, longest_runs
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, Encoder, encoder_version, load_encoder
 from workbench.methods.ranker.table import noun_phrases
 from workbench.text.phrases import Phrases
 
-Kind = Literal["nouns", "ngrams", "pos"]
+CandidateKind = Literal["nouns", "ngrams", "pos"]
 
 MOST_TO_DIVERSIFY = 2_000  # candidates, each of which is compared with each
 
 
 @dataclass(frozen=True)
 class EmbeddingMethod(Method):
-    batch_size = 64
+    # Torch uses all cores, or the GPU, with one copy of the model.
+    execution = Execution("serial", batch_size=64)
 
     model: str = DEFAULT_ENCODER
     diversity: float = 0.0
@@ -43,17 +44,13 @@ class EmbeddingMethod(Method):
         """The numbers of the candidates, with their scores, best first."""
 
     @property
-    def parallel(self) -> Parallel:
-        """Torch uses all cores, or the GPU, with one copy of the model."""
-        return "serial"
-
-    @property
     def version(self) -> str:
         return encoder_version(self.model)
 
-    def check(self, language: Language) -> None:
-        super().check(language)
+    def check(self, language: Language) -> tuple[str, ...]:
+        notices = super().check(language)
         encoder_version(self.model)
+        return notices
 
     def load(self, resources: Resources) -> None:
         super().load(resources)
@@ -63,10 +60,9 @@ class EmbeddingMethod(Method):
     def _encoder(self) -> Encoder:
         return load_encoder(self.model, self.label)
 
-    def rank(self, document: Document, explain: bool = False) -> Ranking:
-        return self.rank_batch([document], explain)[0]
-
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
         encoder, candidates = self._encoder, list(map(self._candidates, documents))
         texts = encoder.texts([each.tokens.text for each in candidates])
         vectors = encoder.phrases([name for each in candidates for name in each.texts])
@@ -84,7 +80,7 @@ class EmbeddingMethod(Method):
             yield Keyphrase(phrases.texts[row], score, phrases.spans(row), features)
 
 
-def phrases_of(document: Document, kind: Kind, method: Method) -> Phrases:
+def phrases_of(document: Document, kind: CandidateKind, method: Method) -> Phrases:
     """In the order of the text, by which ties are broken."""
     if kind == "nouns":
         phrases = noun_phrases(document.tokens(method.needs), document.resources.language)

@@ -18,7 +18,12 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.methods.document import Document
-from workbench.methods.neural.embedding import MOST_TO_DIVERSIFY, EmbeddingMethod, Kind, phrases_of
+from workbench.methods.neural.embedding import (
+    MOST_TO_DIVERSIFY,
+    CandidateKind,
+    EmbeddingMethod,
+    phrases_of,
+)
 from workbench.text.phrases import Phrases
 
 _DECIMALS = 4  # the last bits of a vector depend on its batch
@@ -29,7 +34,7 @@ class EmbedRank(EmbeddingMethod):
     name = "embedrank"
     summary = "Noun phrases nearest to the text's vector (Bennani-Smires et al. 2018); neural extra"
 
-    candidates: Kind = "nouns"
+    candidates: CandidateKind = "nouns"
 
     def _candidates(self, document: Document) -> Phrases:
         return phrases_of(document, self.candidates, self)

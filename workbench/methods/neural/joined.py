@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Parallel
+from workbench.methods.base import Execution
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import (
     DEFAULT_ENCODER,
@@ -39,24 +39,19 @@ class EncodedTable(Table):
 class RankerNeural(Ranker):
     name = "ranker+neural"
     summary = "ranker, joined with a small network over an encoder's states; neural extra"
-    batch_characters = 0
+    execution = Execution("serial")  # Torch uses all cores, or the GPU, with one copy of the model
 
     encoder: str = DEFAULT_ENCODER
     _head: Any = field(default=None, repr=False, kw_only=True)  # a Head, whose module needs torch
-
-    @property
-    def parallel(self) -> Parallel:
-        """Torch uses all cores, or the GPU, with one copy of the model."""
-        return "serial"
 
     @property
     def version(self) -> str:
         head = self._head.hash[:12] if self._head and self.model else ""
         return "+".join(filter(None, (super().version, head, encoder_version(self.encoder))))
 
-    def check(self, language: Language) -> None:
-        super().check(language)
+    def check(self, language: Language) -> tuple[str, ...]:
         encoder_version(self.encoder)
+        return ()
 
     def load(self, resources: Resources) -> None:
         super().load(resources)

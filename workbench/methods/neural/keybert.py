@@ -5,7 +5,7 @@ as it would make them itself, and so gives what the package alone gives.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, Literal
@@ -15,9 +15,9 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Keyphrase, Ranking
+from workbench.methods.base import USUAL_TOP, Ranking
 from workbench.methods.document import Document, Resources
-from workbench.methods.locating import Locator
+from workbench.methods.locating import located_keyphrases
 from workbench.methods.neural.embedding import MOST_TO_DIVERSIFY, EmbeddingMethod, phrases_of
 from workbench.methods.neural.hub import require
 from workbench.text.phrases import Phrases
@@ -32,7 +32,7 @@ _READS_THE_OPENING = (
 class KeyBert(EmbeddingMethod):
     name = "keybert"
     summary = "KeyBERT (Grootendorst 2020), from the neural extra"
-    depth = 60  # its diversity takes quadratic time
+    execution = replace(EmbeddingMethod.execution, depth=60)  # its diversity takes quadratic time
 
     candidates: Literal["nouns", "ngrams", "pos", "own"] = "nouns"
     max_words: int = 3
@@ -47,11 +47,9 @@ class KeyBert(EmbeddingMethod):
     def version(self) -> str:
         return f"keybert@{version('keybert')}+{super().version}"
 
-    def check(self, language: Language) -> None:
+    def check(self, language: Language) -> tuple[str, ...]:
         require("keybert")
         super().check(language)
-
-    def handicaps(self, language: Language) -> tuple[str, ...]:
         if self.candidates != "own":
             return ()
         cannot_cut = (
@@ -63,9 +61,11 @@ class KeyBert(EmbeddingMethod):
         super().load(resources)
         _package()
 
-    def rank_batch(self, documents: Sequence[Document], explain: bool = False) -> list[Ranking]:
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
         if self.candidates != "own":
-            return super().rank_batch(documents, explain)
+            return super().rank(documents, top, explain)
         language, encoder = documents[0].resources.language, self._encoder
         # The package has a stop list only for English.
         is_english = language.code.split("-")[0] == "en"
@@ -76,16 +76,13 @@ class KeyBert(EmbeddingMethod):
         encoder.phrases([name for names in lists for name in names])
         texts = encoder.openings([each.text for each in documents])
         return [
-            Ranking(self._own_keyphrases(document, names, text), names.copy)
+            Ranking(located_keyphrases(self._scored(names, text), document), names.copy)
             for document, names, text in zip(documents, lists, texts, strict=True)
         ]
 
-    def _own_keyphrases(
-        self, document: Document, names: list[str], text: Floats
-    ) -> Iterator[Keyphrase]:
-        locator = Locator(document.tokens(self.needs))
+    def _scored(self, names: list[str], text: Floats) -> Iterator[tuple[str, float]]:
         for row, score in self._ask(names, self._encoder.phrases(names), text) if names else ():
-            yield Keyphrase(names[row], score, locator.spans(names[row]))
+            yield names[row], score
 
     def _candidates(self, document: Document) -> Phrases:
         assert self.candidates != "own"

@@ -111,6 +111,14 @@ class Qpp(InDocQpp):
     def sees_gold(self) -> bool:
         return self.absent_gold
 
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        upper_bound = (
+            f"For '{self.label}', the gold phrases that a text lacks were added to the candidates, "
+            "and no wrong ones were. That is an upper bound, which no real system can expect."
+        )
+        return (upper_bound,) if self.absent_gold else ()
+
     def _candidates(self, document: Document) -> Phrases:
         phrases = super()._candidates(document)
         if not self.absent_gold:

@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.methods.base import Ranking, Rankings
-from workbench.methods.document import Document, Need, Resources
+from workbench.methods.base import USUAL_TOP, BatchRanking, Execution, Ranking
+from workbench.methods.document import Document, Need, tokens_of
 from workbench.methods.feature_table import ByScore, FeatureTable
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.presentable import is_worth_showing
@@ -27,7 +27,7 @@ class Ranker(Supervised):
     name = "ranker"
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
-    batch_characters = 150_000
+    execution = Execution(batch_characters=150_000)
     training_options = ("lexicon",)
     lists_training_documents = True
 
@@ -46,10 +46,7 @@ class Ranker(Supervised):
         return self._fitted.hash[:12] if self.model else ""
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        document = lang, title, text
-        return bool(self.model) and (
-            self._fitted.has_seen(*document) or super().has_seen(*document)
-        )
+        return self._fitted.has_seen(lang, title, text)
 
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs, self._model.format if self._model else FORMAT)
@@ -66,19 +63,21 @@ class Ranker(Supervised):
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return self._rankings(_own(table), explain).separately()[0]
 
-    def rank_texts(self, texts: Sequence[str], resources: Resources, explain: bool) -> Rankings:
-        tokenizer = resources.tokenizer_for(self.needs)
-        tokens = (tokenizer.with_first_rules if self._first_rules else tokenizer).tokenize_all(
-            texts
-        )
-        return self._rankings(describe_tokens(tokens, resources, self._fitted.format), explain)
+    def rank(
+        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
+    ) -> list[Ranking]:
+        if len(documents) == 1:  # which alone shares work with other methods
+            table = self.describe(documents[0])
+        else:
+            tokens = tokens_of(documents, self.needs)
+            table = describe_tokens(tokens, documents[0].resources, self._fitted.format)
+        return self._rankings(table, explain).separately(top)
 
     def dump_model(self) -> dict[str, Any]:
         return self._fitted.to_json()
 
     def with_model(self, model: dict[str, Any]) -> Self:
-        trained = Model.from_json(model)
-        return replace(self, _model=trained, _first_rules=self._first_rules or trained.format == 1)
+        return replace(self, _model=Model.from_json(model))
 
     def with_shipped_model(self) -> Self | None:
         return replace(self, _model=shipped_model())
@@ -91,7 +90,7 @@ class Ranker(Supervised):
             )
         return replace(self, _filler=False)
 
-    def _rankings(self, table: Table, explain: bool) -> Rankings:
+    def _rankings(self, table: Table, explain: bool) -> BatchRanking:
         phrases, model = table.phrases, self._fitted
         if not len(phrases):
             return ByScore(table, np.zeros(0), np.zeros(0, np.int64), explain)
@@ -138,7 +137,7 @@ class RankerQpp(Ranker):
     name = "ranker+qpp"
     summary = "ranker with the index's nine features too"
     needs = Need.REFERENCE | Need.INDEX
-    batch_characters = 0
+    execution = Execution()
 
     def describe(self, document: Document) -> Table:
         from workbench.methods.ranker.searching import with_index_features

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.methods.base import USUAL_TOP, Keyphrase, Rankings
+from workbench.methods.base import USUAL_TOP, BatchRanking, Keyphrase
 from workbench.methods.feature_table import keyphrases
 from workbench.text.phrases import Phrases
 from workbench.text.segments import Segments
@@ -23,7 +23,7 @@ class Penalties(NamedTuple):
     most_covered: float = 1  # a phrase is dropped if that share is higher
 
 
-class Diversified(Rankings):
+class Diversified(BatchRanking):
     """`explain` gives a row's features, from the row and its penalty."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Diversified(Rankings):
         self._scores, self._explain = scores, explain
         self._orders = diversify(phrases, scores, rows, penalties)
 
-    def tops(self, count: int) -> list[list[Keyphrase]]:
+    def _tops(self, count: int) -> list[list[Keyphrase]]:
         rows: list[int] = []
         losses: list[float] = []
         ends = [0]
@@ -50,7 +50,7 @@ class Diversified(Rankings):
         made = self._made(rows, losses)
         return [made[start:end] for start, end in pairwise(ends)]
 
-    def _later(self, document: int) -> Iterator[Keyphrase]:
+    def _later(self, document: int, count: int) -> Iterator[Keyphrase]:
         while chosen := list(islice(self._orders[document], USUAL_TOP)):
             yield from self._made(*zip(*chosen, strict=True))
 

@@ -1,0 +1,1 @@
+"""Open, train and call methods, for every command, and keep what they answer."""

@@ -1,0 +1,260 @@
+"""Stored models: save a trained method, and give a method the model that a name or a path finds."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.goldset.model import ALL, GoldDocument, in_sample_order
+from workbench.io.streams import check_files
+from workbench.language import Language
+from workbench.methods.base import format_options
+from workbench.methods.document import Resources
+from workbench.methods.supervised import Learner, Supervised, document_fingerprints
+from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
+from workbench.text.copies import ShingleIndex, shingles, sketch
+from workbench.workspace import DEFAULT, Workspace, is_name
+
+FORMAT = 1
+SHIPPED = "shipped"
+_FILE = "model.json"
+# The key in that file under which it says how it was trained, so that it can be passed on alone.
+_TRAINING = "training"
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+_UNKNOWN_DOCUMENTS = (
+    "may have been trained on the scored documents: its model does not list its own, and their "
+    "gold set is not in the workspace. Train it again to be sure."
+)
+_EXACT_COPIES_ONLY = (
+    "knows its training documents only by their exact text or title, so near-copies of them may "
+    "have been scored. Train it again to be sure."
+)
+_UNKNOWN_REFERENCE = (
+    "may have been trained with another reference, which would make its scores wrong: its file "
+    "does not say. Name the folder that `train` stored it in, or train it again."
+)
+_OTHER_TOKENIZER = "was trained in another language, or with other settings of the tokenizer."
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedModel:
+    """A method that holds a stored model, and what is known of that model's training."""
+
+    method: Learner
+    resources: Resources
+    name: str
+    hash: str = ""
+    doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
+    # Finds the hashes of the training documents, which only scoring needs. None if it has none.
+    find_hashes: Callable[[], dict[str, Any] | None] = lambda: None
+    stored: Stored | None = None  # while this is kept, a retraining leaves its files alone
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        """Whether it was trained on this document, or on a near-copy of it."""
+        if self.method.has_seen(lang, title, text):
+            return True
+        if not self._documents:
+            return False
+        exact, near = self._documents
+        is_exact = not exact.isdisjoint(document_fingerprints(lang, title, text))
+        return is_exact or len(near.copies(shingles(text))) > 0
+
+    @property
+    def doubts_on_documents(self) -> tuple[str, ...]:
+        if self._documents or self.name == SHIPPED:
+            return ()
+        return (_EXACT_COPIES_ONLY if self.method.lists_training_documents else _UNKNOWN_DOCUMENTS,)
+
+    @cached_property
+    def _documents(self) -> tuple[frozenset[str], ShingleIndex] | None:
+        if not (hashes := self.find_hashes()):
+            return None
+        return frozenset(hashes["fingerprints"]), ShingleIndex.from_json(hashes["sketch"])
+
+
+def model_slot(workspace: Workspace, method: Learner, resources: Resources, name: str) -> Slot:
+    """Its command trains the method with the options that it has now."""
+    lang, kind = resources.language.code, method.model_kind
+    slot = workspace.model_slot(lang, kind, resources.tokenizer_name, name)
+    return replace(slot, command=slot.command.replace(f"-m {kind}", f"-m {_to_train(method)}", 1))
+
+
+def save_model(
+    slot: Slot,
+    method: Learner,
+    resources: Resources,
+    documents: Sequence[GoldDocument],
+    trained_on: dict[str, Any],
+    force: bool,
+) -> None:
+    details = {
+        "method": method.label,
+        "kind": method.model_kind,
+        "options": _stored_options(method),
+        "built_with": _built_with(method, resources),
+        "trained_on": trained_on,
+    }
+    if isinstance(method, Supervised):
+        details["tokenizer"] = resources.tokenizer_for(method.needs).to_json()
+    with slot.build(force) as draft:
+        content = with_training_record(method.save_model(draft.folder), details, documents)
+        (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
+        draft.publish(FORMAT, details)
+
+
+def with_training_record(
+    model: dict[str, Any], details: dict[str, Any], documents: Sequence[GoldDocument]
+) -> dict[str, Any]:
+    """The content of a model's file. It has hashes of the training documents, and no text."""
+    return model | {_TRAINING: details | _hashes(documents)}
+
+
+def load_model(
+    workspace: Workspace, method: Learner, resources: Resources, name: str
+) -> LoadedModel:
+    """From "shipped", a name or a path. The shipped model stands in for a missing default one."""
+    method.check_storable()
+    slot = _find(workspace, method, resources, name)
+    lacks_own = name == DEFAULT and not (slot.exists() or method.changed_options)
+    if (name == SHIPPED or lacks_own) and (shipped := method.with_shipped_model()):
+        return LoadedModel(shipped, resources, SHIPPED)
+    if name == SHIPPED:
+        raise WorkbenchError(f"No model is shipped for {method.name}. Train one: {slot.command}")
+    if slot.folder.is_file():
+        return _from_file(method, resources, slot, name)
+    stored = slot.open(FORMAT)
+    with slot.reading():
+        content = json.loads((stored.data / _FILE).read_bytes())
+        loaded = _fitted(method, resources, content, stored.details, slot, stored.data)
+    hashes = content.get(_TRAINING)
+    return replace(
+        loaded,
+        name=name,
+        hash=stored.hash,
+        find_hashes=lambda: hashes or _hashes_from_gold(workspace, stored, resources.language),
+        stored=stored,
+    )
+
+
+def _find(workspace: Workspace, method: Learner, resources: Resources, name: str) -> Slot:
+    """For a model's file that is outside of any stored folder, the slot's `folder` is that file."""
+    if is_name(name) and not name.lower().endswith(".json"):
+        return model_slot(workspace, method, resources, DEFAULT if name == SHIPPED else name)
+    check_files([path := Path(name).expanduser()])
+    if path.name == _FILE and (path.absolute().parent.parent / MANIFEST).is_file():
+        path = path.absolute().parent.parent
+    label = f"model in {path}" if path.is_dir() else f"model {path}"
+    return Slot(path, "model", label, f"workbench train -m {_to_train(method)}")
+
+
+def _from_file(method: Learner, resources: Resources, slot: Slot, name: str) -> LoadedModel:
+    path, cure = slot.folder, f"Give the folder that this command names: {slot.command}"
+    try:
+        content = dict(json.loads(path.read_bytes()))
+        if details := content.get(_TRAINING):
+            loaded = _fitted(method, resources, content, details, slot, path.parent)
+        else:  # a file of version 0.1, or the shipped one
+            trained = method.load_model(content, path.parent)
+            if not method.lists_training_documents:
+                raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
+            resources = _with_rules(resources, method, 1 if content["format"] == 1 else None)
+            loaded = LoadedModel(trained, resources, name, doubts=(_UNKNOWN_REFERENCE,))
+    except _MALFORMED as error:
+        cause = f"{path} is not a model of {method.name} ({error!r})"
+        raise WorkbenchError(f"{cause}. {cure}") from error
+    return replace(loaded, name=name, hash=hash_json(content), find_hashes=lambda: details)
+
+
+def _fitted(
+    method: Learner,
+    resources: Resources,
+    content: dict[str, Any],
+    details: dict[str, Any],
+    slot: Slot,
+    folder: Path,
+) -> LoadedModel:
+    """The model with the options that it was trained with, if it fits these resources."""
+    label, retrain = details["method"], f"Train it again: {slot.command} --force"
+    asked = _stored_options(method)
+    stored = {n: v for n, v in details.get("options", {}).items() if n != "model" or n in asked}
+    typed = {name: asked[name] for name in method.typed_options if name in asked}
+    differs = any(stored.get(name, value) != value for name, value in typed.items())
+    if differs or details.get("kind", label.partition(":")[0]) != method.model_kind:
+        wanted = ":".join([method.name, *format_options(typed)])
+        raise WorkbenchError(f"The {slot.label} was trained as {label}, not {wanted}.\n{retrain}")
+    for kind, digest in _built_with(method, resources).items():
+        # One that was trained with many references, as the shipped one was, names none.
+        if details["built_with"].get(kind, digest) != digest:
+            starter = " (`starter`, if you had built none)" if kind == "reference" else ""
+            shipped = ", or use --model shipped" if method.with_shipped_model() else ""
+            raise WorkbenchError(
+                f"The {slot.label} was trained with another {kind}, and its scores would not "
+                f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
+            )
+    changed = {name: value for name, value in stored.items() if asked.get(name) != value}
+    method = method.with_options(
+        {n: changed[n] for n in changed if n not in method.training_options}
+    )
+    doubts: tuple[str, ...] = ()
+    if settings := details.get("tokenizer"):
+        resources = _with_rules(resources, method, settings["rules"])
+        current = resources.tokenizer_for(method.needs).to_json() | {"rules": settings["rules"]}
+        doubts = () if hash_json(settings) == hash_json(current) else (_OTHER_TOKENIZER,)
+    return LoadedModel(method.load_model(content, folder), resources, "", doubts=doubts)
+
+
+def _with_rules(resources: Resources, method: Learner, rules: int | None) -> Resources:
+    """A model of version 0.1 gets the tokenizer's rules of that time."""
+    if rules != 1:
+        return resources
+    tokenizer = resources.tokenizer_for(method.needs)
+    return replace(resources, model_tokenizer=tokenizer.with_first_rules)
+
+
+def _to_train(method: Learner) -> str:
+    """What to give `train -m`."""
+    if method.most_documents:
+        return f"{method.name}:examples={method.most_documents}"
+    untrained = method.with_options({"model": ""}) if method.given_model else method
+    return untrained.specification or untrained.label
+
+
+def _stored_options(method: Learner) -> dict[str, Any]:
+    """As JSON values. Any other value is stored only if it was typed, as that text."""
+    return {
+        name: value if isinstance(value, str | int | float | None) else str(value)
+        for name, value in method.model_options.items()
+        if isinstance(value, str | int | float | None) or name in method.typed_options
+    }
+
+
+def _hashes(documents: Sequence[GoldDocument]) -> dict[str, Any]:
+    exact = (document_fingerprints(gold.lang, gold.title, gold.text) for gold in documents)
+    return {
+        "fingerprints": sorted(set().union(*exact)),
+        "sketch": sketch([document.text for document in documents]).to_json(),
+    }
+
+
+def _hashes_from_gold(
+    workspace: Workspace, stored: Stored, language: Language
+) -> dict[str, Any] | None:
+    """An older model may have none, but names its gold set and its sample."""
+    about, matcher = stored.details["trained_on"], language.matcher()
+    with suppress(WorkbenchError):
+        gold = workspace.gold(language.code, about["gold"])
+        if gold.hash == about["hash"]:
+            in_split = (d for d in gold.documents if about["split"] in (ALL, d.split))
+            usable = [d for d in in_split if any(map(matcher.key, d.keyphrases))]
+            return _hashes(in_sample_order(usable, about["seed"])[: about["documents"]])
+    return None
+
+
+def _built_with(method: Learner, resources: Resources) -> dict[str, str]:
+    return {kind: facts["hash"] for kind, facts in resources.consulted(method.needs).items()}

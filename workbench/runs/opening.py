@@ -1,0 +1,107 @@
+"""Open methods for a language: with their tokenizer, reference, index and stored model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+from pathlib import PureWindowsPath
+from typing import Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.language import Language
+from workbench.methods.base import Connections, Method
+from workbench.methods.candidates import tagger_signature, uses_tagger
+from workbench.methods.document import Need, Resources
+from workbench.methods.supervised import Learner
+from workbench.runs.models import LoadedModel, load_model
+from workbench.runs.store import RunStore, hashed
+from workbench.runtime.workers import Shared
+from workbench.workspace import DEFAULT, Choice, Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class OpenMethod:
+    """A method with all that it may consult in one language."""
+
+    name: str  # as it was asked for
+    label: str  # of its row: with several tokenizers, `likey@stem`
+    method: Method
+    resources: Resources
+    model: LoadedModel | None = None  # if it holds a stored one
+    store: RunStore | None = None  # which gets its predictions as they are made
+
+    @cached_property
+    def shared(self) -> "Shared[OpenMethod]":
+        """What a worker needs of it."""
+        return Shared(replace(self, model=None))
+
+    def connected(self, connections: Connections) -> Self:
+        method = self.method.connect(connections)
+        return self if method is self.method else replace(self, method=method)
+
+    def has_seen(self, title: str, text: str) -> bool:
+        """Whether its stored model was trained on this document, or on a near-copy of it."""
+        lang = self.resources.language.code
+        return self.model is not None and self.model.has_seen(lang, title, text)
+
+    def notices(self, is_scored: bool = True) -> tuple[str, ...]:
+        """What holds it back in this language, and what cannot be checked about its model."""
+        doubts = self.model.doubts if self.model else ()
+        doubts += self.model.doubts_on_documents if self.model and is_scored else ()
+        own = self.method.check(self.resources.language)
+        return *own, *(f"{self.label} {doubt}" for doubt in doubts)
+
+    def identity(self, code: str) -> dict[str, str]:
+        """All that its answers are known to depend on, as fields of a signature.
+
+        `code` is the workbench's fingerprint, which only vouches for its own methods.
+        """
+        method, resources = self.method, self.resources
+        # A user's file may be anywhere.
+        name = PureWindowsPath(method.name).name if ".py:" in method.name else method.name
+        consulted = resources.consulted(method.needs)
+        tokenizer = resources.tokenizer_for(method.needs)
+        return {
+            "method": name.replace(".py:", ":") + method.label.removeprefix(method.name),
+            "method-version": method.version,
+            "model": self.model.hash[:12] if self.model else "",
+            "code": code[:8] if method.execution.reuse == "always" else "",
+            "tokenizer": hashed(resources.tokenizer_name, tokenizer.fingerprint),
+            "tagger": tagger_signature(resources.language) if uses_tagger(method) else "",
+            **{kind: hashed(facts["name"], facts["hash"]) for kind, facts in consulted.items()},
+        }
+
+    def resource_facts(self) -> dict[str, Any]:
+        """Its tokenizer, reference and index, for a report."""
+        resources = self.resources
+        return {"tokenizer": resources.tokenizer_name, **resources.consulted(self.method.needs)}
+
+
+def open_methods(
+    workspace: Workspace,
+    language: Language,
+    methods: Mapping[str, Method],
+    choice: Choice,
+    seed: int,
+    model: str | None = None,
+) -> list[OpenMethod]:
+    """They share their resources, so that a document is tokenized once.
+
+    One that learns gets the stored `model` or, if that is None, is left to be trained.
+    """
+    for method in methods.values():
+        method.check(language)
+    needs = reduce(or_, (method.needs for method in methods.values()), Need.NOTHING)
+    resources, opened = workspace.resources(language, needs, choice, seed), []
+    for name, method in methods.items():
+        if model not in (None, DEFAULT) and not method.learns:
+            raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")
+        if isinstance(method, Learner) and (
+            given := model if method.learns else method.given_model
+        ):
+            loaded = load_model(workspace, method, resources, given)
+            loaded.method.check(language)
+            opened.append(OpenMethod(name, name, loaded.method, loaded.resources, loaded))
+        else:
+            opened.append(OpenMethod(name, name, method, resources))
+    return opened

@@ -1,0 +1,110 @@
+"""Train methods: a model for each fold of an evaluation, or the one that `train` stores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from workbench.errors import WorkbenchError
+from workbench.goldset.model import GoldDocument
+from workbench.language import Language
+from workbench.methods.supervised import Supervised, TextLearner
+from workbench.runs.calling import Caller, total_failure
+from workbench.runs.opening import OpenMethod
+from workbench.runs.predict import Describe, Described
+from workbench.text.matching import Matcher
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSource:
+    """The documents of a gold set that any of the models may learn from, in their order."""
+
+    language: Language
+    matcher: Matcher
+    documents: Sequence[GoldDocument]
+    methods: Mapping[str, OpenMethod]  # by label, the learners as opened for this language
+
+
+@dataclass(eq=False)
+class Training:
+    """One model. `train` gives `opened` the trained method, and fills in the counts."""
+
+    opened: OpenMethod
+    ids: Sequence[set[str]]  # of its documents in each source
+    documents: list[GoldDocument] = field(default_factory=list)  # those that it learned from
+    failures: dict[str, str] = field(default_factory=dict)  # by id, the error on each of the rest
+    candidates: int = 0
+    keyphrases: int = 0
+
+
+def train(
+    trainings: Sequence[Training],
+    sources: Sequence[TrainingSource],
+    caller: Caller,
+    on_features: Callable[[TrainingSource, str, GoldDocument, Described], None] | None = None,
+) -> None:
+    """A document's features are computed once for all the models of a method, and not kept.
+
+    `on_features` gets them too, after the source and the method's label.
+    """
+    trainers = {}
+    for training in trainings:
+        method, seed = training.opened.method, training.opened.resources.seed
+        if isinstance(method, Supervised):
+            trainers[training] = method.trainer(sum(map(len, training.ids)), seed)
+        else:
+            _fit_to_texts(training, sources)
+    for number, source in enumerate(sources):
+        takers = {
+            document.id: [training for training in trainers if document.id in training.ids[number]]
+            for document in source.documents
+        }
+        wanted = [
+            (document, [*{source.methods[t.opened.label]: None for t in takers[document.id]}])
+            for document in source.documents
+        ]
+        activity = f"Training {source.language.code}"
+        for opened, document, found in caller.call(Describe(source.matcher), wanted, activity):
+            for training in (t for t in takers[document.id] if t.opened.label == opened.label):
+                if isinstance(found, Described):
+                    trainers[training].add(found.example)
+                    training.documents.append(document)
+                    training.candidates += len(found.example.labels)
+                    training.keyphrases += int(found.example.labels.sum())
+                else:
+                    training.failures[document.id] = found.error
+            if on_features and isinstance(found, Described):
+                on_features(source, opened.label, document, found)
+    for training in list(trainers):
+        _check_learnable(training)
+        training.opened = replace(training.opened, method=trainers.pop(training).finish())
+
+
+def _fit_to_texts(training: Training, sources: Sequence[TrainingSource]) -> None:
+    method = training.opened.method
+    assert isinstance(method, TextLearner)
+    sets = [
+        (source.language, [d for d in source.documents if d.id in ids][: method.most_documents])
+        for source, ids in zip(sources, training.ids, strict=True)
+    ]
+    training.opened = replace(training.opened, method=method.fit(sets))
+    training.documents = [document for _, documents in sets for document in documents]
+
+
+def _check_learnable(training: Training) -> None:
+    label, lang = training.opened.label, training.opened.resources.language.code
+    if not training.documents:
+        raise total_failure(label, next(iter(training.failures.values())))
+    if not training.keyphrases:
+        raise WorkbenchError(
+            f"{label} has nothing to learn from in {lang}: none of its candidates in the "
+            f"{len(training.documents)} training documents is a gold phrase. "
+            "Use more documents, options that keep more candidates, or a gold set whose "
+            "phrases occur in its texts."
+        )
+
+
+def told_failures(label: str, failures: Mapping[str, str]) -> str:
+    name, error = min(failures.items())
+    return (
+        f"{label} failed on {len(failures):,} of its training documents, and was trained without "
+        f"them. On '{name}': {error}"
+    )
