@@ -215,6 +215,7 @@ def test_no_server_gives_one_message(cli, titles):
         api = f"http://127.0.0.1:{closed.getsockname()[1]}/w/api.php"
         err = cli(*BUILD, "-l", "en", *titles("A"), "--api", api, "--rate", 6000, status=2).err
     assert err.startswith("Error: Cannot reach") and err.count("\n") == 1
+    assert "refused" in err
 
 
 def test_wikimedia_is_not_asked_without_a_contact():

@@ -19,7 +19,13 @@ from urllib.parse import unquote, urljoin, urlsplit
 import requests
 
 from workbench.errors import WorkbenchError, notice
-from workbench.net.web import TRANSIENT_ERRORS, Server, TransientError, refusal, without_credentials
+from workbench.net.web import (
+    TRANSIENT_ERRORS,
+    HttpClient,
+    TransientError,
+    refusal,
+    without_credentials,
+)
 from workbench.runtime.progress import progress_bar
 from workbench.store.slots import hash_json
 
@@ -54,8 +60,8 @@ class Download:
         self._part = self.path.with_name(f"{name}.part")
         self._version_file = self.path.with_name(".version")
         self._checksum_file = self.path.with_name(".checksum")
-        self._server = Server(url, agent)
-        self._server.session.headers["Accept-Encoding"] = "identity"
+        self._http = HttpClient(url, agent)
+        self._http.session.headers["Accept-Encoding"] = "identity"
 
     @property
     def size(self) -> int | None:
@@ -72,7 +78,7 @@ class Download:
         """
         if self.path.exists() and not anew:
             return list(_checksums(self.path.read_bytes(), self._url))
-        return list(_listed_checksums(self._server, self._url))
+        return list(_listed_checksums(self._http, self._url))
 
     def discard_if_outdated(self) -> None:
         """Remove the finished file if the server has another one now, or if it is damaged."""
@@ -83,7 +89,7 @@ class Download:
             if _read(self._version_file) not in (None, self._state):
                 self.discard("has changed")
                 return
-            expected = expected or _published_checksum(self._server, self._url)
+            expected = expected or _published_checksum(self._http, self._url)
             is_cut = self._remote.size not in (None, self.size)
         except WorkbenchError as error:
             notice(f"Whether {self.path.name} has changed cannot be told. {error}")
@@ -101,7 +107,7 @@ class Download:
         if not self.path.exists():
             with self._part_file() as file:
                 # Fetched first, since the checksum of "latest" may change during the download.
-                expected = _published_checksum(self._server, self._url) if verify else None
+                expected = _published_checksum(self._http, self._url) if verify else None
                 with progress_bar(f"Downloading {self.path.name}", self.size) as advance:
                     advance(file.tell())
                     for chunk in self._new_chunks(file):
@@ -124,9 +130,9 @@ class Download:
     @cached_property
     def _remote(self) -> _RemoteFile:
         def ask() -> _RemoteFile:
-            response = self._server.request("HEAD", self._url)
+            response = self._http.request("HEAD", self._url)
             if response.status_code in (403, 405, 501):  # of a server that only knows GET
-                response = self._server.request("GET", self._url)
+                response = self._http.request("GET", self._url)
             with response:
                 self._check_status(response)
                 length = response.headers.get("Content-Length", "")
@@ -134,7 +140,7 @@ class Download:
                     int(length) or None if length.isdecimal() else None, _version(response)
                 )
 
-        return self._server.with_retries(ask)
+        return self._http.with_retries(ask)
 
     @property
     def _state(self) -> str:
@@ -167,19 +173,19 @@ class Download:
 
     def _new_chunks(self, file: io.BufferedWriter) -> Iterator[bytes]:
         """Download, append and yield the rest. Any progress resets the count of failures."""
-        self._server.reset_failures()
+        self._http.reset_failures()
         while file.tell() != self._remote.size:
             try:
                 for chunk in self._chunks_from(file.tell()):
                     self._write(file, chunk)
-                    self._server.reset_failures()
+                    self._http.reset_failures()
                     yield chunk
                 if self._remote.size is None:
                     return
                 if file.tell() < self._remote.size:
                     raise TransientError("the reply was cut short")
             except TRANSIENT_ERRORS as error:
-                self._server.wait_after(error)
+                self._http.wait_after(error)
 
     def _write(self, file: io.BufferedWriter, chunk: bytes) -> None:
         if self._remote.size and file.tell() + len(chunk) > self._remote.size:
@@ -194,7 +200,7 @@ class Download:
 
     def _chunks_from(self, start: int) -> Iterator[bytes]:
         headers = {"Range": f"bytes={start}-"} if start and self._remote.size else {}
-        with self._server.request("GET", self._url, headers) as response:
+        with self._http.request("GET", self._url, headers) as response:
             self._check_status(response)
             if _version(response) not in ("", self._remote.version) and self._remote.version:
                 raise self._changed_error()
@@ -258,27 +264,27 @@ class _ChunkReader(io.RawIOBase):
         return size or self._current.readinto(buffer)
 
 
-def _published_checksum(server: Server, url: str) -> str | None:
+def _published_checksum(http: HttpClient, url: str) -> str | None:
     """The file's checksum, from the first list in its remote folder that has it."""
     name = file_name(url)
     prefix = _DUMP_PREFIX.match(name)
     lists = [f"{prefix[0]}sha1sums.txt", f"{prefix[0]}md5sums.txt"] if prefix else []
     for listing in (*lists, LIST_OF_PARTS):
-        for listed, digest in _listed_checksums(server, urljoin(url, f"./{listing}")).items():
+        for listed, digest in _listed_checksums(http, urljoin(url, f"./{listing}")).items():
             # The list of Wikimedia's "latest" names its files by their date.
             if _DUMP_PREFIX.sub("", file_name(listed)) == _DUMP_PREFIX.sub("", name):
                 return digest
     return None
 
 
-def _listed_checksums(server: Server, url: str) -> dict[str, str]:
+def _listed_checksums(http: HttpClient, url: str) -> dict[str, str]:
     """The checksums in the list at `url`, by each file's URL. Empty if there is no such list."""
 
     def ask() -> bytes:
-        with server.request("GET", url) as response:
+        with http.request("GET", url) as response:
             return response.raw.read(_MAX_LIST_BYTES, decode_content=True) if response.ok else b""
 
-    return _checksums(server.with_retries(ask), url)
+    return _checksums(http.with_retries(ask), url)
 
 
 def _checksums(listing: bytes, url: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ import requests
 import urllib3
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
+from workbench.net.retry_after import retry_after
 from workbench.version import VERSION
 
 T = TypeVar("T")
@@ -24,8 +25,7 @@ LONGEST_WAIT = 600
 FIRST_TIMEOUTS = (5.0, 15.0)
 FIRST_ANSWER_SECONDS = 5.0
 _TIMEOUTS = (5.0, 60.0)
-_BUSY_STATUSES = {408, 429}
-_FAILING_STATUSES = {500, 502, 503, 504}
+_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 _LONGEST_CONTACT = 300
 _CONTACT = re.compile(
     r"https?://[^\s()<>]+|[\w.+%'-]+@[\w-]+(?:\.[\w-]+)+|[a-z]+:[a-z-]+; *User:[^()]+"
@@ -64,7 +64,7 @@ def without_credentials(url: str) -> str:
 
 
 def user_agent(contact: str | None) -> str:
-    """With the contact in one of the forms that Wikimedia counts as one."""
+    """The User-Agent header, with the contact in a form that Wikimedia accepts."""
     product = f"keyphrase-workbench/{VERSION}"
     if not contact:
         return product
@@ -85,15 +85,14 @@ def refusal(response: requests.Response) -> str:
     return shorten(words, _REFUSAL_CHARACTERS, placeholder=" …") or "no reason given"
 
 
-class Server:
-    """A session with one server. A request that is worth retrying raises TRANSIENT_ERRORS.
+class HttpClient:
+    """A session with one server, and the one policy of retries for the wikis and for downloads.
 
-    If the session's user `retries` a failing server by itself, only replies that name a wait raise.
+    A request that is worth retrying raises one of TRANSIENT_ERRORS.
     """
 
-    def __init__(self, url: str, agent: str, retries: bool = False) -> None:
+    def __init__(self, url: str, agent: str) -> None:
         self._url = without_credentials(url)
-        self._client_retries = retries
         self._has_answered = False
         self.session = requests.Session()
         self.session.headers["User-Agent"] = agent
@@ -128,44 +127,27 @@ class Server:
         asked = error.seconds if isinstance(error, TransientError) else 0
         seconds = max(asked, FIRST_WAIT * 2**self._failures)
         self._failures += 1
-        if not self._has_answered and (self.is_unreachable(seconds) or self._failures == ATTEMPTS):
-            raise self.given_up(error) from error
+        is_too_late = time.monotonic() + seconds > self._started + FIRST_ANSWER_SECONDS
+        cause = _cause(error)
+        if not self._has_answered and (is_too_late or self._failures == ATTEMPTS):
+            raise UnreachableError(
+                f"Cannot reach {self._url} ({cause}). Check the network and the address."
+            ) from error
         if self._failures == ATTEMPTS or asked > LONGEST_WAIT:
-            raise self.given_up(error, asked) from error
+            why = f"asks to wait {asked:.0f} s" if asked > LONGEST_WAIT else "keeps failing"
+            raise UnreachableError(
+                f"{self._url} {why} ({cause}). "
+                "Run the same command later: it goes on from where it stopped."
+            ) from error
         if self._has_answered and seconds >= 5:
-            notice(f"{self._url}: {_cause(error)}. Trying again in {seconds:.0f} s.")
+            notice(f"{self._url}: {cause}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
-
-    def is_unreachable(self, wait: float = 0) -> bool:
-        """Whether it has never answered, and its time would be up after this wait."""
-        deadline = self._started + FIRST_ANSWER_SECONDS
-        return not self._has_answered and time.monotonic() + wait > deadline
-
-    def given_up(self, error: BaseException, asked: float = 0) -> UnreachableError:
-        if not self._has_answered:
-            return UnreachableError(
-                f"Cannot reach {self._url} ({_cause(error)}). Check the network and the address."
-            )
-        why = f"asks to wait {asked:.0f} s" if asked > LONGEST_WAIT else "keeps failing"
-        return UnreachableError(
-            f"{self._url} {why} ({_cause(error)}). "
-            "Run the same command later: it goes on from where it stopped."
-        )
 
     def _check_response(self, response: requests.Response, **options: object) -> None:
         self._has_answered = True
-        status, wait = response.status_code, _retry_after(response)
-        is_ours = status in _FAILING_STATUSES and (wait or not self._client_retries)
-        if status in _BUSY_STATUSES or is_ours or (response.ok and wait > LONGEST_WAIT):
+        if response.status_code in _TRANSIENT_STATUSES:
             response.close()
-            raise TransientError(f"HTTP {status}", wait)
-
-
-def _retry_after(response: requests.Response) -> float:
-    try:
-        return urllib3.Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
-        return 0
+            raise TransientError(f"HTTP {response.status_code}", retry_after(response.headers))
 
 
 def _cause(error: BaseException) -> str:

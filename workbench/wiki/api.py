@@ -15,14 +15,8 @@ import requests
 from workbench.errors import UnreachableError, WorkbenchError
 from workbench.language import Language
 from workbench.net import web
-from workbench.net.web import (
-    Server,
-    TransientError,
-    check_url,
-    refusal,
-    user_agent,
-    without_credentials,
-)
+from workbench.net.retry_after import retry_after
+from workbench.net.web import TransientError
 from workbench.wiki.cache import ReplyCache
 
 Reply: TypeAlias = dict[str, Any]
@@ -62,7 +56,7 @@ class Access:
             )
         url = self.api or f"https://{language.wikipedia.host}/w/api.php"
         url = url.replace("{lang}", language.code)
-        check_url(url, _EXAMPLE)
+        web.check_url(url, _EXAMPLE)
         host = urlsplit(url).hostname or ""
         if _WIKIMEDIA.fullmatch(host) and not self.contact:
             raise WorkbenchError(
@@ -77,7 +71,7 @@ class Wikis:
 
     def __init__(self, access: Access, cache: Path) -> None:
         self.access = access
-        self._agent, self._cache = user_agent(access.contact), cache
+        self._agent, self._cache = web.user_agent(access.contact), cache
         self._limiter = _RateLimiter(60 / access.rate)
         self._apis: dict[str, Api] = {}
 
@@ -85,7 +79,7 @@ class Wikis:
         url = self.access.url(language)
         if url not in self._apis:
             cache = ReplyCache(self._cache, url, self.access.refresh)
-            self._apis[url] = Api(url, Server(url, self._agent, retries=True), self._limiter, cache)
+            self._apis[url] = Api(url, self._agent, self._limiter, cache)
         return self._apis[url]
 
     @property
@@ -109,24 +103,20 @@ class _RateLimiter:
 
 
 class Api:
-    def __init__(self, url: str, server: Server, limiter: _RateLimiter, cache: ReplyCache) -> None:
-        self.url, self.cache = without_credentials(url), cache
+    def __init__(self, url: str, agent: str, limiter: _RateLimiter, cache: ReplyCache) -> None:
+        self.url, self.cache = web.without_credentials(url), cache
         self.sent = 0
-        self._server, self._limiter = server, limiter
-        parts = urlsplit(url)
-        # mwclient retries after lag, a server's error and a lost connection. `Server` adds what it
-        # lacks: a 429, the wait that a 503 names, a reply that is cut short, and the API's errors.
+        self._http, self._limiter = web.HttpClient(url, agent), limiter
+        session, parts = self._http.session, urlsplit(url)
+        session.hooks["response"] = [limiter.note, *session.hooks["response"], self._check_response]
         self._client = mwclient.Site(
             parts.netloc,
             parts.path.removesuffix("api.php").rstrip("/") + "/",
             scheme=parts.scheme,
-            pool=server.session,
-            max_retries=web.ATTEMPTS - 1,
-            retry_timeout=4 * web.FIRST_WAIT,  # it grows by this much each time
-            wait_callback=self._before_retry,
+            pool=session,
+            max_retries=0,  # it would retry neither a 429 nor a cut reply, so `HttpClient` does all
             do_init=False,
         )
-        server.session.hooks["response"] += [self._refuse_redirect, limiter.note]
 
     def query(self, purpose: str = "", **parameters: object) -> Iterator[Reply]:
         """Each part of a continued answer. Queries with different `purpose` are cached apart."""
@@ -135,7 +125,7 @@ class Api:
         while True:
             request = parameters | continuation
             if (reply := self.cache.get([purpose, request])) is None:
-                reply = self._server.with_retries(partial(self._send, request))
+                reply = self._http.with_retries(partial(self._send, request))
                 self.sent += 1
                 if reply.get("continue") in seen:
                     raise WorkbenchError(
@@ -151,15 +141,12 @@ class Api:
     def _send(self, request: Reply) -> Reply:
         self._limiter.wait()
         method = "GET" if len(urlencode(request)) < _LONGEST_QUERY else "POST"
-        self._client.requests["timeout"] = self._server.timeouts
+        self._client.requests["timeout"] = self._http.timeouts
+        parameters = request | _COMMON_PARAMETERS
         try:
-            reply = self._client.raw_api("query", method, **request, **_COMMON_PARAMETERS)
+            reply = self._client.raw_api("query", method, retry_on_error=False, **parameters)
         except requests.HTTPError as error:
             raise self._failure(error.response) from error
-        except (requests.ConnectionError, requests.Timeout) as error:
-            raise self._server.given_up(error) from error
-        except mwclient.errors.MaximumRetriesExceeded as error:
-            raise self._server.given_up(TransientError("its database lags")) from error
         except mwclient.errors.MwClientError as error:
             text = getattr(error, "response_text", None) or ""
             if self.sent or text[:1] in "{":
@@ -177,25 +164,21 @@ class Api:
             raise self._not_an_api("JSON of another kind")
         return reply
 
-    def _before_retry(self, sleeper: Any, retries: int, request: object) -> None:
-        if self._server.is_unreachable(sleeper.retry_timeout * (retries - 1)):
-            raise mwclient.errors.MaximumRetriesExceeded  # mwclient then raises the real cause
-        self._limiter.wait()
-
-    def _failure(self, response: Any) -> WorkbenchError:
+    def _failure(self, response: Any) -> Exception:
         status = f"HTTP {response.status_code}"
         if response.status_code >= 500:
-            return self._server.given_up(TransientError(status))
+            return TransientError(status)
         if response.status_code == 403:
             return UnreachableError(
-                f"{self.url} refuses us ({status}): {refusal(response)}\n"
+                f"{self.url} refuses us ({status}): {web.refusal(response)}\n"
                 "Check --contact, and lower --rate."
             )
         return self._not_an_api(status)
 
-    def _refuse_redirect(self, response: requests.Response, **options: object) -> None:
-        """A POST would lose its query on the way."""
-        if response.is_redirect:
+    def _check_response(self, response: requests.Response, **options: object) -> None:
+        if "X-Database-Lag" in response.headers:
+            raise TransientError("its database lags", retry_after(response.headers))
+        if response.is_redirect:  # a POST would lose its query on the way
             raise self._not_an_api(f"a move to {response.headers['Location'].partition('?')[0]}")
 
     def _not_an_api(self, answer: str) -> WorkbenchError:
