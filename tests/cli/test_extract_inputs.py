@@ -1,5 +1,6 @@
 import io
 import json
+import lzma
 import re
 import sys
 import unicodedata
@@ -11,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from workbench.extraction import language_check
-from workbench.extraction.language_check import LanguageCheck
+from workbench import Workbench
+from workbench.extraction import detection
+from workbench.extraction.detection import LanguageCheck
 from workbench.language import language_folders
 from workbench.runtime.workers import Workers
 from workbench.wiki.sources import read_articles
@@ -113,8 +115,41 @@ def test_only_the_wrong_language_is_doubted(home, code):
     assert own.name in LanguageCheck(workspace, other).doubt(article.text)
 
 
+def test_ordinary_texts_do_not_load_the_detector(home, monkeypatch, real_data):
+    monkeypatch.delattr(detection, "_identifier")
+    with lzma.open(real_data / "benchmarks" / "abeja-ja" / "test.jsonl.xz", "rt") as file:
+        japanese = [json.loads(line)["text"] for line in file]
+    (home.parent / "ja.txt").write_text("\n".join(japanese[:30]), "utf-8")
+    Workbench().add_language("ja", home.parent / "ja.txt", jobs=1)
+    workspace = Workspace(home)
+    check = LanguageCheck(workspace, workspace.language("ja"))
+    assert not any(map(check.doubt, japanese))
+
+    for language in map(workspace.language, language_folders()):
+        demo = files("workbench.gold") / "demo" / f"{language.code}.xml"
+        texts = [article.text for article in read_articles([demo], language, Workers(1))]
+        assert not any(map(LanguageCheck(workspace, language).doubt, texts))
+
+
+def test_the_check_serves_a_language_that_the_detector_does_not_know(home):
+    folder = home / "langs" / "tok"
+    folder.mkdir(parents=True)
+    (folder / "language.toml").write_text('name = "Toki Pona"')
+    (folder / "stopwords.txt").write_text("li e la pi mi sina ona ni")
+    check = LanguageCheck(Workspace(home), Workspace(home).language("tok"))
+
+    assert check.doubt("jan li moku e kili. mi pali e tomo pi telo nasa la ona li pona.") is None
+    assert check.doubt("The ice of the fjord is thin, and it melts with the sun.").name == "English"
+
+
+def test_the_warning_names_a_language_that_the_workbench_lacks(home):
+    norwegian = "Det er ikke lett å si hva som skjer med isen, men vi vet at den har blitt mindre."
+    doubt = LanguageCheck(Workspace(home), Workspace(home).language("en")).doubt(norwegian)
+    assert doubt.message == "looks like the language 'no', not English. Check -l."
+
+
 @given(st.text(st.sampled_from("aÄä\u0308’' -_1²\xa0\nßİ。") | st.characters()))
 def test_the_language_check_counts_the_runs_of_letters(text):
     plain = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text.lower()))
 
-    assert Counter(language_check._words(text)) == Counter(plain)
+    assert Counter(detection._words(text)) == Counter(plain)
