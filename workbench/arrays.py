@@ -1,13 +1,16 @@
-"""Array types, and the few array idioms that several layers share."""
+"""Array types, hashes of words and phrases, and the array idioms that several layers share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from itertools import pairwise
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
+Array: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -15,6 +18,10 @@ Hashes: TypeAlias = NDArray[np.uint64]
 S = TypeVar("S", bound=np.integer[Any])
 
 _FEWEST_TO_INDEX = 400  # values. For fewer, the calls cost more than they save
+
+# Stored references, indexes and models depend on how hashes are made.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
@@ -123,3 +130,121 @@ def take_found(table: Ints, places: Ints) -> Ints:
 
 def as_bools(flags: Iterable[bool]) -> Bools:
     return np.frombuffer(bytearray(flags), np.bool_)  # faster than `fromiter`
+
+
+def hash_strings(strings: Iterable[str]) -> Hashes:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
+
+
+def extend_hashes(phrases: Hashes, words: Hashes) -> Hashes:
+    """The hashes of phrases with one more word."""
+    return (phrases ^ (phrases >> _HALF)) * _MIXER + words
+
+
+def ngram_table(words: Hashes, longest: int) -> Hashes:
+    """Row n has the hash of the n + 1 words from each place on, and 0 where the words run out."""
+    hashes = np.zeros((longest, len(words)), np.uint64)
+    hashes[0] = words
+    for extra in range(1, longest):
+        hashes[extra, :-extra] = extend_hashes(hashes[extra - 1, :-extra], words[extra:])
+    return hashes
+
+
+def shingle_hashes(words: Hashes, length: int) -> Hashes:
+    """The hash of each sequence of `length` words, in the text's order."""
+    hashes = words
+    for extra in range(1, length):
+        hashes = extend_hashes(hashes[:-1], words[extra:])
+    return hashes
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Where each document is in arrays that hold several end to end, for one call of NumPy.
+
+    Document i has the entries bounds[i]:bounds[i + 1], along an array's last axis. Its result is
+    the same to the last bit, whichever others are beside it.
+    """
+
+    bounds: Ints
+
+    @classmethod
+    def single(cls, size: int) -> Self:
+        return cls(np.array((0, size)))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each entry's document."""
+        if len(self.bounds) == 2:
+            return np.zeros(self.bounds[1], np.int64)
+        return np.arange(len(self)).repeat(self.sizes)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(pairwise(self.bounds.tolist()))
+
+    def spread(self, by_document: Array) -> Array:
+        """Each entry's value. That of a single document is left to broadcasting."""
+        return by_document if len(self.bounds) == 2 else by_document.repeat(self.sizes, -1)
+
+    def reduce(self, function: np.ufunc, values: Array) -> Array:
+        """A value for each document: 0 for an empty one."""
+        if (len(self.bounds) == 2 and values.shape[-1]) or self._filled is None:
+            return function.reduceat(values, self.bounds[:-1], -1)
+        found = function.reduceat(values, self.bounds[self._filled], -1)
+        result = np.zeros((*values.shape[:-1], len(self)), found.dtype)
+        result[..., self._filled] = found
+        return result
+
+    def sums(self, values: Array) -> Array:
+        return self.reduce(np.add, values)
+
+    def of_highest(self, values: Array) -> Floats:
+        """Values of 0 or more, as shares of their document's highest."""
+        highest = self.reduce(np.maximum, values)
+        return np.asarray(values / self.spread(highest + (highest == 0)))
+
+    def running_sums(self, values: Array) -> Floats:
+        """The sum of its document's entries before entry i is at i plus the document's number."""
+        sums = np.zeros((*values.shape[:-1], values.shape[-1] + len(self)))
+        for shift, (start, end) in enumerate(self.pairs, 1):
+            np.add.accumulate(
+                values[..., start:end], -1, out=sums[..., start + shift : end + shift]
+            )
+        return sums
+
+    def ranks(self, rows: Floats) -> Ints:
+        """For each row: one more than the number of higher values in the same document."""
+        size, order = rows.shape[1], np.empty(rows.shape, np.int64)
+        for start, end in self.pairs:
+            order[:, start:end] = rows[:, start:end].argsort(1)
+        order += self.spread(self.bounds[:-1]) + size * np.arange(len(rows))[:, None]
+        ordered = rows.take(order)
+        ends_run = np.empty(rows.shape, np.bool_)
+        ends_run[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
+        ends_run[:, self.bounds[1:] - 1] = True
+        lasts = ends_run.ravel().nonzero()[0]
+        lengths = lasts + 1
+        lengths[1:] = lasts[1:] - lasts[:-1]
+        ranks = np.empty(rows.size, np.int64)
+        ranks[order.ravel()] = (lasts % size).repeat(lengths)
+        return np.asarray(self.spread(self.bounds[1:]) - ranks.reshape(rows.shape))
+
+    def first_alike(self, values: Ints, limit: int) -> Ints:
+        """For each entry, the first in its document with the same value. All are below `limit`."""
+        keys = values if len(self) == 1 else self.owners * limit + values
+        firsts = np.empty(len(self) * limit, np.int32)
+        firsts[keys[::-1]] = np.arange(len(keys) - 1, -1, -1)  # the last assignment stays
+        return firsts.take(keys).astype(np.int64)
+
+    @cached_property
+    def _filled(self) -> Ints | None:
+        """The documents that have entries, unless all have."""
+        return None if all(start < end for start, end in self.pairs) else self.sizes.nonzero()[0]

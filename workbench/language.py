@@ -17,8 +17,8 @@ from workbench.options import check_value, parse_toml, unknown_setting
 from workbench.store.shipped import shipped_data
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
+from workbench.text.morphology import STEMMERS
 from workbench.text.pieces import load_pieces, pack_pieces
-from workbench.text.stemming import algorithm_names
 from workbench.text.tagging import compile_pattern
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
 
@@ -184,8 +184,8 @@ def read_language(code: str, folder: Path) -> Language:
 
 def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     stemmer = table.pop("stemmer", "")
-    if stemmer != "" and stemmer not in algorithm_names():
-        raise unknown("stemmer", stemmer, algorithm_names())
+    if stemmer != "" and stemmer not in STEMMERS:
+        raise unknown("stemmer", stemmer, STEMMERS)
     parts = {
         "tokenizer": _section(
             Tokenizer, table.pop("tokenizer", {}), stemmer=stemmer or None, lemmatizer=""

@@ -166,9 +166,9 @@ def test_base_forms_in_each_format(cli, tmp_path):
 
 
 def test_base_forms_name_their_extra(monkeypatch):
-    from workbench.text import lemmas
+    from workbench.text import morphology
 
-    lemmas._simplemma.cache_clear()
+    morphology._simplemma.cache_clear()
     monkeypatch.setitem(sys.modules, "simplemma", None)
     with pytest.raises(WorkbenchError, match=r"\[lemma\]"):
         Workbench().extract_many([], "de", base_forms=True)

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 
 from tests import generated
 from workbench import Workbench
-from workbench.arrays import HashIndex
+from workbench.arrays import HashIndex, Segments
 from workbench.language import load_language
 from workbench.methods.document import Need
 from workbench.methods.ranker.model import FORMAT, shipped_model
 from workbench.methods.ranker.table import describe_tokens
-from workbench.text.segments import Segments
 from workbench.workspace import Workspace
 
 # What makes a rule look at its neighbours, or at the whole text.

@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 from tests import generated
 from workbench.language import load_language
 from workbench.text.pieces import pack_pieces
-from workbench.text.scan import scan
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.training import train_pieces
-from workbench.text.words import cut_from_parts
+from workbench.text.words import cut_from_parts, scan
 
 KINDS = ("word", "stem", "lemma", "sentencepiece", "unspaced")
 AWKWARD = st.text("lséÄß'’:n.-,&+# \n\u00ad\u0301Σά1ﬁ½…山川海のがแม่น้ำकिाשלום한")

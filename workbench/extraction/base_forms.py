@@ -15,7 +15,7 @@ from workbench.arrays import Floats
 from workbench.language import WORD_CLASSES, Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import tidy
-from workbench.text.lemmas import dictionary_form, is_in_dictionary, lemmatizer_version
+from workbench.text.morphology import dictionary_form, is_in_dictionary, lemmatizer_version
 from workbench.text.tokens import Tokens
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break

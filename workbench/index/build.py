@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, distinct
+from workbench.arrays import Hashes, Ints, distinct, hash_strings
 from workbench.errors import WorkbenchError, notice
 from workbench.index.common_words import write_common_words
 from workbench.index.layout import (
@@ -32,7 +32,6 @@ from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
 from workbench.store.columns import append_columns, map_columns
 from workbench.store.slots import Draft
-from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import Tokenizer
 from workbench.wiki.article import Article
 

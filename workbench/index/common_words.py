@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.arrays import Ints, find_sorted
+from workbench.arrays import Ints, find_sorted, hash_strings
 from workbench.store.columns import append_columns, map_columns
-from workbench.text.hashing import hash_strings
 
 if TYPE_CHECKING:
     from workbench.index.search import Searcher

@@ -6,10 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, distinct, find_sorted
+from workbench.arrays import (
+    Hashes,
+    Ints,
+    distinct,
+    find_sorted,
+    hash_strings,
+    shingle_hashes,
+)
 from workbench.index.layout import BOUNDARY, title_key, xapian_term
 from workbench.index.search import Index
-from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.tokens import Tokens
 
 SHINGLE_WORDS = 5
@@ -81,9 +87,4 @@ def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
 
 
 def _shingles(words: Ints) -> Hashes:
-    terms = words.astype(np.uint64)
-    count = max(len(terms) - SHINGLE_WORDS + 1, 0)
-    hashes = terms[:count]
-    for step in range(1, SHINGLE_WORDS):
-        hashes = extend_hashes(hashes, terms[step : step + count])
-    return distinct(hashes)
+    return distinct(shingle_hashes(words.astype(np.uint64), SHINGLE_WORDS))

@@ -6,13 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, find_sorted, run_starts
+from workbench.arrays import Hashes, Ints, extend_hashes, find_sorted, hash_strings, run_starts
 from workbench.index import common_words
 from workbench.index.cache import cached
 from workbench.index.layout import xapian_term
 from workbench.index.pairs import PairSearch
 from workbench.index.search import Index
-from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases, ngram_hashes
 
 Sampling = Literal["ranked", "random"]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, find_sorted, offsets
+from workbench.arrays import Floats, Ints, find_sorted, hash_strings, offsets
 from workbench.errors import WorkbenchError
 from workbench.index.common_words import CommonWords
 from workbench.index.layout import (
@@ -25,7 +25,6 @@ from workbench.index.layout import (
 )
 from workbench.store.columns import map_columns
 from workbench.store.slots import Slot, Stored
-from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens
 

@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, offsets
+from workbench.arrays import Bools, Hashes, Ints, hash_strings, offsets
 from workbench.index.layout import (
     BOUNDARY,
     DATABASE,
@@ -23,7 +23,6 @@ from workbench.index.layout import (
     xapian_term,
 )
 from workbench.store.columns import append_columns
-from workbench.text.hashing import hash_strings
 from workbench.text.tokenizer import STOP_MARK, Tokenizer
 
 SHARD_NAME = re.compile(r"\d+-[0-9a-f]{16}")  # of a finished one

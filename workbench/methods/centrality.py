@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints
-from workbench.text.segments import Segments
+from workbench.arrays import Bools, Floats, Ints, Segments
 
 DAMPING = 0.85
 DIGITS = 6  # of a score, so that rounding errors break no ties

@@ -11,8 +11,7 @@ from math import lcm
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.text.candidates import MAX_WORDS
-from workbench.text.phrases import Phrases
+from workbench.text.phrases import MAX_WORDS, Phrases
 
 # In these units every similarity is a whole number, so sums are exact, and ties are real.
 _WHOLE = lcm(*range(1, 2 * MAX_WORDS))

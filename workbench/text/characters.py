@@ -1,8 +1,12 @@
-"""Classes of characters, for tokenizing and for matching."""
+"""Classes of characters and tools for strings, for tokenizing and for matching."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 APOSTROPHES = "'’ʼ´"
 HYPHENS = "-\u2010\u2011"
@@ -73,3 +77,18 @@ def tidy_all(texts: list[str]) -> list[str]:
         text if text.isascii() and text.isprintable() and "  " not in text else tidy(text)
         for text in texts
     ]
+
+
+class Memo(dict[str, T]):
+    """A function's results for short strings, twice as fast as `lru_cache`. Emptied when full."""
+
+    def __init__(self, compute: Callable[[str], T], size: int, longest: int = 100) -> None:
+        self._compute, self._size, self._longest = compute, size, longest
+
+    def __missing__(self, text: str) -> T:
+        found = self._compute(text)
+        if len(self) >= self._size:
+            self.clear()
+        if len(text) < self._longest:
+            self[text] = found
+        return found

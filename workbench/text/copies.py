@@ -16,9 +16,16 @@ from typing import Any, BinaryIO, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Bools, Ints, distinct, find_sorted, ranges
+from workbench.arrays import (
+    Bools,
+    Ints,
+    distinct,
+    find_sorted,
+    hash_strings,
+    ranges,
+    shingle_hashes,
+)
 from workbench.text.characters import fold, marks_for
-from workbench.text.hashing import extend_hashes, hash_strings
 
 # Sorted hashes. Stored models depend on how they are made.
 Shingles: TypeAlias = NDArray[np.uint32]
@@ -45,12 +52,7 @@ def shingles(text: str) -> Shingles:
     folded = fold(text)
     word = f"[{_UNSPACED}]|[^\\W_{_UNSPACED}](?:[^\\W_{_UNSPACED}]+|[{marks_for(folded)}])*"
     words = hash_strings(re.findall(word, folded))
-    length = min(_WORDS, len(words))
-    count = len(words) - length + 1 if length else 0
-    hashes = words[:count]
-    for step in range(1, length):
-        hashes = extend_hashes(hashes, words[step : step + count])
-    return distinct(hashes.astype(np.uint32))
+    return distinct(shingle_hashes(words, min(_WORDS, len(words))).astype(np.uint32))
 
 
 def coarse(text: Shingles) -> Shingles:
@@ -144,9 +146,8 @@ class ShingleIndex:
     def load_coarse(cls, path: Path) -> Self:
         with np.load(path, allow_pickle=False) as stored:
             columns = dict(stored)
-        gaps = (columns["hashes"].astype(np.uint32) << np.array([[8], [16], [24]], np.uint32)).sum(
-            0
-        )
+        shifts = np.array([[8], [16], [24]], np.uint32)
+        gaps = (columns["hashes"].astype(np.uint32) << shifts).sum(0)
         columns["hashes"] = gaps.cumsum().astype(np.uint32) | _LAST_BYTE
         return cls(**columns | {"owners": columns["owners"].cumsum()})
 

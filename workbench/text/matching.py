@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from workbench.errors import unknown
-from workbench.text.characters import APOSTROPHES, fold, marks_for
-from workbench.text.lemmas import lemma, lemmatizer_version
-from workbench.text.stemming import STEMMER_VERSION, stem_words
+from workbench.text.characters import APOSTROPHES, Memo, fold, marks_for
+from workbench.text.morphology import STEMMER_VERSION, lemma, lemmatizer_version, stem_words
 
 MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
@@ -20,7 +19,7 @@ _PLAIN_ASCII = bytes(
     for byte in range(256)
 ).lower()
 # Few phrases come again in another document, and a small table stays in the processor's cache.
-_WORDS_REMEMBERED, _PHRASES_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 20_000, 100
+_WORDS_REMEMBERED, _PHRASES_REMEMBERED = 300_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -74,28 +73,13 @@ class Matcher:
         return lambda key: key != "" and f"{edge}{key}{edge}" in whole
 
 
-class _Memo(dict[str, str]):
-    """Of short strings. It is twice as fast as `lru_cache`, and begins anew when it is full."""
-
-    def __init__(self, compute: Callable[[str], str], size: int) -> None:
-        self._compute, self._size = compute, size
-
-    def __missing__(self, text: str) -> str:
-        found = self._compute(text)
-        if len(self) >= self._size:
-            self.clear()
-        if len(text) < _LONGEST_REMEMBERED:
-            self[text] = found
-        return found
-
-
 class _Keyer:
     def __init__(self, stemmer: str | None, mode: str, spaced: bool, lemmatizer: str) -> None:
         self._stemmer = stemmer if mode == "stem" else None
         self._lemmatizer = lemmatizer if mode == "lemma" else None
         self._space = " " if spaced else ""
-        self._of_word = _Memo(self._word_key, _WORDS_REMEMBERED)
-        self.of_phrase = _Memo(lambda phrase: self.keys([phrase])[0], _PHRASES_REMEMBERED)
+        self._of_word = Memo(self._word_key, _WORDS_REMEMBERED)
+        self.of_phrase = Memo(lambda phrase: self.keys([phrase])[0], _PHRASES_REMEMBERED)
 
     def keys(self, phrases: list[str]) -> list[str]:
         """In one pass over all their words, with a sign between the phrases."""

@@ -1,23 +1,25 @@
-"""Candidate phrases: the occurrences of each, grouped."""
+"""Candidate phrases: the occurrences of each, grouped. Phrases with the same stems may be one."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, offsets, sort_in_groups
+from workbench.arrays import Bools, Hashes, Ints, Segments, extend_hashes, offsets, sort_in_groups
 from workbench.text.characters import tidy, tidy_all
-from workbench.text.hashing import extend_hashes
-from workbench.text.segments import Segments
 from workbench.text.tokens import Tokens
 
 Spans: TypeAlias = tuple[tuple[int, int], ...]
 
 _SALT = np.uint64(0xD1B54A32D192ED03)  # spreads the documents' hashes over the buckets
+
+MAX_WORDS = 4
+MAX_WORDS_EXHAUSTIVE = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +119,8 @@ class Phrases:
         if len(rows := (self.counts > 2).nonzero()[0]):
             often = self.select(rows)
             written = _cut(text, tokens.starts.take(often.places), tokens.ends.take(often.ends))
-            for row, (start, end) in zip(
-                rows.tolist(), pairwise(often.bounds.tolist()), strict=True
-            ):
+            bounds = pairwise(often.bounds.tolist())
+            for row, (start, end) in zip(rows.tolist(), bounds, strict=True):
                 own = written[start:end]
                 if own.count(own[0]) * 2 < len(own):
                     texts[row] = Counter(map(tidy, own)).most_common(1)[0][0]
@@ -152,9 +153,13 @@ def ngrams_by_length(room: Ints, words: Hashes, max_words: int) -> Iterator[tupl
 
 def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> tuple[Ints, Ints, Hashes]:
     """The start, length and hash of every n-gram, by length and then in the text's order."""
-    starts, hashed = zip(*ngrams_by_length(room, words, max_words), strict=True)
-    lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
-    return np.concatenate(starts), lengths, np.concatenate(hashed)
+    return _end_to_end(ngrams_by_length(room, words, max_words))
+
+
+def _end_to_end(by_length: Iterable[tuple[Ints, Hashes]]) -> tuple[Ints, Ints, Hashes]:
+    places, hashes = zip(*by_length, strict=True)
+    lengths = np.arange(1, len(places) + 1).repeat(list(map(len, places)))
+    return np.concatenate(places), lengths, np.concatenate(hashes)
 
 
 def ngrams(
@@ -166,7 +171,7 @@ def ngrams(
 ) -> Phrases:
     """The n-grams of `words` (a hash for each token) that don't begin or end at a bad edge."""
     if min_count > 1:
-        places, lengths, hashes = _repeated(tokens, words, max_words, min_count)
+        places, lengths, hashes = _end_to_end(_repeated(tokens, words, max_words, min_count))
     else:
         places, lengths, hashes = ngram_hashes(tokens.room, words, max_words)
     if bad_edges is not None:
@@ -178,13 +183,13 @@ def ngrams(
 
 def _repeated(
     tokens: Tokens, words: Hashes, max_words: int, min_count: int
-) -> tuple[Ints, Ints, Hashes]:
-    """As `ngram_hashes`, but without most of those that are too rare.
+) -> Iterator[tuple[Ints, Hashes]]:
+    """As `ngrams_by_length`, but without most of those that are too rare.
 
     Counting in buckets rules them out faster than sorting, and an n-gram can be frequent only if
     the two shorter ones in it are.
     """
-    places, hashes, found = np.arange(len(words)), words, []
+    places, hashes = np.arange(len(words)), words
     salts = tokens.documents.owners.view(np.uint64) * _SALT
     for extra in range(max_words):
         if extra:
@@ -196,7 +201,27 @@ def _repeated(
         buckets = ((hashes + salts.take(places)) >> shift).view(np.int64)
         rows = (np.bincount(buckets).take(buckets) >= min_count).nonzero()[0]
         places, hashes = places.take(rows), hashes.take(rows)
-        found.append((places, hashes))
-    starts, hashed = zip(*found, strict=True)
-    lengths = np.arange(1, max_words + 1).repeat([len(each) for each in starts])
-    return np.concatenate(starts), lengths, np.concatenate(hashed)
+        yield places, hashes
+
+
+def content_ngrams(tokens: Tokens, max_words: int = MAX_WORDS, min_count: int = 1) -> Phrases:
+    """N-grams that neither begin nor end with a stop word or a number."""
+    edges = tokens.is_stop | tokens.is_number
+    return ngrams(tokens, tokens.stem_hashes, max_words, edges, min_count)
+
+
+def all_ngrams(tokens: Tokens) -> Phrases:
+    """Every n-gram without an elided word at an edge: the QPP paper's exhaustive baseline."""
+    return ngrams(tokens, tokens.stem_hashes, MAX_WORDS_EXHAUSTIVE, tokens.is_elided)
+
+
+def tagged_runs(tokens: Tokens, tags: str, pattern: re.Pattern[str]) -> Phrases:
+    """The QPP paper's candidates: every run of tags that fits the pattern, sub-runs too."""
+    places, lengths, hashes = ngram_hashes(tokens.room, tokens.stem_hashes, MAX_WORDS_EXHAUSTIVE)
+    matches = map(pattern.fullmatch, repeat(tags), places.tolist(), (places + lengths).tolist())
+    good = np.fromiter(map(bool, matches), np.bool_, len(places))
+    bad_edges = tokens.is_elided | tokens.is_number
+    good &= ~(bad_edges[places] | bad_edges[places + lengths - 1])
+    # A phrase that is a candidate somewhere counts wherever it stands, however it was tagged there.
+    good = np.isin(hashes, hashes[good])
+    return Phrases.group(tokens, places[good], lengths[good], hashes[good])

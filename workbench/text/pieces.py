@@ -59,11 +59,8 @@ class Pieces:
         enough = bisect_left(sums, _SHARE_OF_ENDINGS * sums[-1])
         return tuple(probabilities)[: min(enough, _MAX_ENDINGS)]
 
-    def roots(self, forms: list[str]) -> list[str]:
-        """Each form without its endings, which are stripped one by one, the longest first."""
-        return list(map(self._root, forms))
-
-    def _root(self, form: str) -> str:
+    def root(self, form: str) -> str:
+        """The form without its endings, which are stripped one by one, the longest first."""
         if len(form) > _LONGEST_WORD:
             return form
         while len(form) > _SHORTEST_ROOT and form.endswith(self.endings):

@@ -1,12 +1,21 @@
-"""Infer a language's spacing, letters and function words from a corpus."""
+"""Learn from a corpus: a language's spacing, letters and function words, and its word pieces."""
 
+import heapq
+import io
+import random
 import re
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.arrays import Ints, distinct
+from workbench.errors import WorkbenchError
+from workbench.text.pieces import import_sentencepiece
+from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.tokens import Tokens
+from workbench.text.unspaced import in_unspaced_script, unspaced_run_pattern
 from workbench.text.words import Break
 
 _MIN_SPACED_SHARE = 0.3
@@ -23,6 +32,13 @@ _MIN_DISPERSION = 0.8
 _MAX_CAPITALISED_SHARE = 0.3
 _LONGEST_STOP_WORD = 6
 _MAX_LENGTH_TO_MEAN = 1.3
+
+SAMPLE_CHARACTERS = 10_000_000
+_PASSAGE_CHARACTERS = 20_000
+_LONGEST_STRING = 500
+_SPACED_PIECES = 8_000
+_UNSPACED_PIECES = 32_000
+_MIN_LETTERS = 100
 
 
 def has_spaces(tokens: Tokens) -> bool:
@@ -79,3 +95,76 @@ def _capitals(tokens: Tokens, words: Ints) -> Ints:
     firsts = map(tokens.text.__getitem__, tokens.starts.tolist())
     capital = np.fromiter(map(str.isupper, firsts), np.bool_, len(tokens))
     return np.bincount(words[capital & (tokens.breaks == Break.NONE)], minlength=words.max() + 1)
+
+
+def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTERS) -> str:
+    """Passages from all over the corpus, in their order. A smaller corpus is taken whole."""
+    rng = random.Random(seed)
+    parts = (
+        passage[start : start + _PASSAGE_CHARACTERS]
+        for passage in passages
+        for start in range(0, len(passage), _PASSAGE_CHARACTERS)
+    )
+    kept: list[tuple[float, int, str]] = []
+    for place, part in enumerate(parts):
+        heapq.heappush(kept, (rng.random(), place, part))
+        size -= len(part)
+        while size < 0:
+            size += len(heapq.heappop(kept)[2])
+    return "\n\n".join(part for _, _, part in sorted(kept, key=lambda entry: entry[1]))
+
+
+def train_pieces(text: str, tokenizer: Tokenizer, size: int | None = None) -> bytes:
+    """A sentencepiece model, the same for the same text. A small text gives fewer pieces."""
+    trainer = import_sentencepiece().SentencePieceTrainer
+    strings = (
+        _distinct_words(text, tokenizer) if tokenizer.spaced else _unspaced_runs(text, tokenizer)
+    )
+    if sum(map(len, strings)) < _MIN_LETTERS:
+        raise WorkbenchError(
+            "The corpus has too few words to learn pieces from. "
+            "Give running text in the language, if possible a million characters or more."
+        )
+    size = size or (_SPACED_PIECES if tokenizer.spaced else _UNSPACED_PIECES)
+    # The word's end and the unknown character take a place each.
+    if size < (fewest := len(set("".join(strings))) + 2):
+        raise WorkbenchError(
+            f"{size:,} pieces are too few for the corpus's letters. "
+            f"Give a --vocab-size well above {fewest:,}."
+        )
+    model = io.BytesIO()
+    trainer.train(
+        sentence_iterator=iter(strings),
+        model_writer=model,
+        vocab_size=size,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        add_dummy_prefix=tokenizer.spaced,
+        treat_whitespace_as_suffix=tokenizer.spaced,
+        split_by_unicode_script=False,
+        bos_id=-1,
+        eos_id=-1,
+        num_threads=1,  # another number gives another model
+        minloglevel=2,
+    )
+    return model.getvalue()
+
+
+def _distinct_words(text: str, tokenizer: Tokenizer) -> list[str]:
+    """Each word once. Weighted by their counts, frequent words would each become one piece."""
+    forms = replace(tokenizer, kind=WORD).tokenize(text).forms
+    return sorted(
+        form
+        for form in set(forms)
+        if len(form) <= _LONGEST_STRING and not any(map(str.isdigit, form))
+    )
+
+
+def _unspaced_runs(text: str, tokenizer: Tokenizer) -> list[str]:
+    runs = unspaced_run_pattern(text, not in_unspaced_script(text)).findall(text)
+    return [
+        form[start : start + _LONGEST_STRING]
+        for form in tokenizer.forms(runs)
+        for start in range(0, len(form), _LONGEST_STRING)
+    ]

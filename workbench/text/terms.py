@@ -43,13 +43,13 @@ def unbreak_initials(tokens: Tokens) -> None:
         return
     for initial, dot in zip(tokens.ends.searchsorted(dots).tolist(), dots, strict=True):
         is_followed = initial + 1 < len(tokens) and tokens.ends[initial] == dot
-        if is_followed and _spelling(tokens, initial).isupper() and _goes_on(tokens, initial):
+        if is_followed and tokens.spelling(initial).isupper() and _goes_on(tokens, initial):
             tokens.breaks[initial + 1] = Break.NONE
 
 
 def _goes_on(tokens: Tokens, initial: int) -> bool:
     """Whether the next word belongs to the name. In "vitamin A. Lack of it…", it does not."""
-    following = _spelling(tokens, initial + 1)
+    following = tokens.spelling(initial + 1)
     if tokens.breaks[initial + 1] == Break.PARAGRAPH:
         return False
     if len(following) == 1 and tokens.text.startswith(".", tokens.ends[initial + 1]):
@@ -60,8 +60,8 @@ def _goes_on(tokens: Tokens, initial: int) -> bool:
         return True
     if tokens.breaks[initial] > Break.NONE:
         # The letter that opens a paragraph may number it.
-        return tokens.breaks[initial] < Break.PARAGRAPH or len(_spelling(tokens, initial)) > 1
-    previous = _spelling(tokens, initial - 1)
+        return tokens.breaks[initial] < Break.PARAGRAPH or len(tokens.spelling(initial)) > 1
+    previous = tokens.spelling(initial - 1)
     if _is_stop(tokens, initial - 1):
         return True
     return previous[0].isupper() and not _is_label(tokens, initial)
@@ -74,10 +74,6 @@ def _is_label(tokens: Tokens, letter: int) -> bool:
     first, last = tokens.text_starts[following - 1 : following + 1].tolist()
     near = tokens.text[max(first, start - _NEAR) : min(last, end + _NEAR)]
     return any(tokens.text[start:end] + after in near for after in " ,")
-
-
-def _spelling(tokens: Tokens, token: int) -> str:
-    return tokens.text[tokens.starts[token] : tokens.ends[token]]
 
 
 def _is_stop(tokens: Tokens, token: int) -> bool:

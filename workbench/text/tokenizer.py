@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -16,13 +16,11 @@ from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
 from workbench.text.cleaning import clean, suspect_places
 from workbench.text.edits import Edited
-from workbench.text.lemmas import lemma, lemmatizer_version
+from workbench.text.morphology import STEMMER_VERSION, lemma, lemmatizer_version, stem_words
 from workbench.text.pieces import load_pieces
-from workbench.text.scan import scan
-from workbench.text.stemming import STEMMER_VERSION, stem_words
 from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined
 from workbench.text.tokens import SEPARATOR, Batch, Tokens, Vocabulary
-from workbench.text.unspaced import icu_version, split_by_dictionary, split_by_pieces
+from workbench.text.unspaced import icu_version, split_unspaced
 from workbench.text.words import (
     Break,
     Segmentation,
@@ -30,6 +28,7 @@ from workbench.text.words import (
     classify_gap,
     cut_from_parts,
     joined_parts,
+    scan,
     word_pattern,
 )
 
@@ -66,12 +65,8 @@ class Tokenizer:
     pieces: str = field(default="", repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        defaults = {each.name: each.default for each in fields(self) if each.name in _OPTIONAL}
-        return {
-            name: value
-            for name, value in asdict(self).items()
-            if name not in defaults or value != defaults[name]
-        }
+        unset = [name for name in _OPTIONAL if getattr(self, name) == getattr(Tokenizer, name)]
+        return {name: value for name, value in asdict(self).items() if name not in unset}
 
     @classmethod
     def from_json(cls, settings: dict[str, Any]) -> Self:
@@ -109,9 +104,9 @@ class Tokenizer:
         return replace(self, rules=1)
 
     def gives_same_keys(self, other: "Tokenizer") -> bool:
-        unrelated = dict.fromkeys(
-            ["stopwords", "rules", *([] if self.kind == STEM else ["stemmer"])]
-        )
+        unrelated = dict.fromkeys(["stopwords", "rules"])
+        if self.kind != STEM:
+            unrelated["stemmer"] = None
         return self.to_json() | unrelated == other.to_json() | unrelated
 
     @cached_property
@@ -135,7 +130,7 @@ class Tokenizer:
             # The dictionaries have the accents.
             keys = self.forms([lemma(self.lemmatizer, word) for word in _fold_words(words, False)])
         else:
-            keys = load_pieces(self.pieces).roots(forms)
+            keys = list(map(load_pieces(self.pieces).root, forms))
         return [
             form if form[-1] == "'" or form[-1].isdigit() else key or form
             for form, key in zip(forms, keys, strict=True)
@@ -162,10 +157,8 @@ class Tokenizer:
             return self.tokenize(texts[0])
         expect_large_arrays()
         joined, starts, edited = SEPARATOR.join(texts), _text_starts(texts), {}
-        suspects = (
-            starts.searchsorted(suspect_places(joined), "right") - 1 if self.rules > 1 else ()
-        )
-        for number in sorted(set(map(int, suspects))):
+        suspects = suspect_places(joined) if self.rules > 1 else []
+        for number in sorted(set((starts.searchsorted(suspects, "right") - 1).tolist())):
             if (cleaned := clean(texts[number], self.is_stop_word)).rounds:
                 edited[number] = cleaned
         if edited:
@@ -203,11 +196,10 @@ class Tokenizer:
 
     def _split(self, text: str) -> list[str]:
         pattern = self.pattern_for(text)
-        if self.dictionary:
-            return split_by_dictionary(text, pattern, self.forms)
-        if not self.spaced:
-            return split_by_pieces(text, pattern, load_pieces(self.pieces), self.forms)
-        return pattern.split(text)
+        if self.spaced and not self.dictionary:
+            return pattern.split(text)
+        pieces = None if self.dictionary else load_pieces(self.pieces)
+        return split_unspaced(text, pattern, pieces, self.forms)
 
     def pattern_for(self, text: str) -> re.Pattern[str]:
         return word_pattern(
@@ -217,15 +209,9 @@ class Tokenizer:
     @cached_property
     def _abbreviation_starts(self) -> frozenset[str]:
         """The forms that an abbreviation's first token can have, with inner spaces or without."""
-        return frozenset(
-            self.forms(
-                [
-                    start
-                    for listed in self.abbreviations
-                    for start in (re.split(r"[.\s]", listed)[0], listed.rstrip("."))
-                ]
-            )
-        )
+        spaced = [re.split(r"[.\s]", listed)[0] for listed in self.abbreviations]
+        unspaced = [listed.rstrip(".") for listed in self.abbreviations]
+        return frozenset(self.forms(spaced + unspaced))
 
     def _unbreak_abbreviations(self, tokens: Tokens) -> None:
         """Remove the breaks that the dots of abbreviations made, in place."""

@@ -1,24 +1,19 @@
 """The words of one text, or of several at once, as arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from workbench.arrays import Bools, Hashes, Ints, as_bools
+from workbench.arrays import Bools, Hashes, Ints, Segments, as_bools, hash_strings
 from workbench.text.characters import NUMBER
 from workbench.text.edits import Edited
-from workbench.text.hashing import hash_strings
-from workbench.text.segments import Segments
 
-if TYPE_CHECKING:
-    from workbench.text.tokenizer import Tokenizer
+T = TypeVar("T", Bools, Hashes)
 
-NUMBER_KEY = "<NUM>"
-_NUMBER_HASH = np.uint64(xxh3_64_intdigest(NUMBER_KEY.encode()))
+(_NUMBER_HASH,) = hash_strings(["<NUM>"])
 # Between the texts of a batch. It ends a paragraph, but no line, and no rule looks across it.
 SEPARATOR = "\f\f"
 
@@ -30,6 +25,21 @@ def room_before_breaks(breaks: Ints) -> Ints:
     return room
 
 
+class WordRules(Hashable, Protocol):
+    """What tokens need of the `Tokenizer` that made them."""
+
+    @property
+    def spaced(self) -> bool: ...
+    @property
+    def elisions(self) -> tuple[str, ...]: ...
+    @property
+    def stopwords(self) -> tuple[str, ...]: ...
+    @property
+    def stop_keys(self) -> frozenset[str]: ...
+    def stems(self, keys: list[str], forms: list[str]) -> list[str]: ...
+    def tokenize(self, text: str) -> "Tokens": ...
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     """Each list and array has an entry for each distinct spelling, so two keys may be equal.
@@ -38,7 +48,7 @@ class Vocabulary:
     them.
     """
 
-    tokenizer: "Tokenizer"
+    tokenizer: WordRules
     spellings: list[str]
     forms: list[str]
     keys: list[str]
@@ -67,6 +77,7 @@ class Vocabulary:
 
     @cached_property
     def is_elided(self) -> Bools:
+        """Words like l' and dell', which never begin or end a keyphrase."""
         if not self.tokenizer.elisions:
             return np.zeros(len(self), np.bool_)
         return as_bools([form[-1] == "'" for form in self.forms])
@@ -89,6 +100,7 @@ class Vocabulary:
 
     @cached_property
     def key_hashes(self) -> Hashes:
+        """What a reference counts: the keys, with all numbers as one."""
         hashes = self.form_hashes if self.keys == self.forms else hash_strings(self.keys)
         return np.where(self.is_number, _NUMBER_HASH, hashes)
 
@@ -110,6 +122,11 @@ class Batch:
     edited: Mapping[int, Edited]  # by number, those that cleaning has changed
 
 
+def _by_token(by_spelling: Callable[[Vocabulary], T]) -> cached_property[T]:
+    """A vocabulary's array as a property of `Tokens`, with an entry for each token."""
+    return cached_property(lambda tokens: by_spelling(tokens.vocabulary).take(tokens.types))
+
+
 @dataclass(frozen=True, eq=False)
 class Tokens:
     """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]]. The text is cleaned."""
@@ -124,11 +141,19 @@ class Tokens:
     # The types as the tokenizer gave them, if some have been changed since.
     first_types: Ints | None = field(default=None, repr=False)
 
+    is_number = _by_token(lambda vocabulary: vocabulary.is_number)
+    is_elided = _by_token(lambda vocabulary: vocabulary.is_elided)
+    is_stop = _by_token(lambda vocabulary: vocabulary.is_stop)
+    is_capitalised = _by_token(lambda vocabulary: vocabulary.is_capitalised)
+    is_upper = _by_token(lambda vocabulary: vocabulary.is_upper)
+    key_hashes = _by_token(lambda vocabulary: vocabulary.key_hashes)
+    stem_hashes = _by_token(lambda vocabulary: vocabulary.stem_hashes)
+
     def __len__(self) -> int:
         return len(self.types)
 
     @property
-    def tokenizer(self) -> "Tokenizer":
+    def tokenizer(self) -> WordRules:
         return self.vocabulary.tokenizer
 
     @property
@@ -163,56 +188,22 @@ class Tokens:
         """Each token's place in its own document."""
         return np.arange(len(self)) - self.documents.spread(self.documents.bounds[:-1])
 
-    def source_spans(self, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:
+    def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
         """Where these ranges of tokens, ordered by document, are in the callers' texts."""
         starts, ends = self.starts.take(firsts), self.ends.take(lasts)
-        if not self.batch:
-            return self.source.source_spans(starts, ends)
-        owners = self.documents.owners.take(firsts)
-        shifts = self.batch.starts.take(owners)
-        starts, ends = starts - shifts, ends - shifts
-        for number, edited in self.batch.edited.items():
-            own = slice(*owners.searchsorted((number, number + 1)).tolist())
-            starts[own], ends[own] = edited.source_spans(starts[own], ends[own])
-        return starts, ends
-
-    def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
-        starts, ends = self.source_spans(firsts, lasts)
+        if self.batch:
+            owners = self.documents.owners.take(firsts)
+            shifts = self.batch.starts.take(owners)
+            starts, ends = starts - shifts, ends - shifts
+            for number, edited in self.batch.edited.items():
+                own = slice(*owners.searchsorted((number, number + 1)).tolist())
+                starts[own], ends[own] = edited.source_spans(starts[own], ends[own])
+        else:
+            starts, ends = self.source.source_spans(starts, ends)
         return tuple(zip(starts.tolist(), ends.tolist(), strict=True))
 
-    def per_token(self, flags: Iterable[bool]) -> Bools:
-        """Spread one flag for each of `keys` over the tokens."""
-        return as_bools(flags).take(self.types)
-
-    @cached_property
-    def is_number(self) -> Bools:
-        return self.vocabulary.is_number.take(self.types)
-
-    @cached_property
-    def is_elided(self) -> Bools:
-        """Words like l' and dell', which never begin or end a keyphrase."""
-        return self.vocabulary.is_elided.take(self.types)
-
-    @cached_property
-    def is_stop(self) -> Bools:
-        return self.vocabulary.is_stop.take(self.types)
-
-    @cached_property
-    def is_capitalised(self) -> Bools:
-        return self.vocabulary.is_capitalised.take(self.types)
-
-    @cached_property
-    def is_upper(self) -> Bools:
-        return self.vocabulary.is_upper.take(self.types)
-
-    @cached_property
-    def key_hashes(self) -> Hashes:
-        """What a reference counts: the keys, with all numbers as one."""
-        return self.vocabulary.key_hashes.take(self.types)
-
-    @cached_property
-    def stem_hashes(self) -> Hashes:
-        return self.vocabulary.stem_hashes.take(self.types)
+    def spelling(self, token: int) -> str:
+        return self.text[self.starts[token] : self.ends[token]]
 
     @cached_property
     def is_joined(self) -> Bools:

@@ -60,14 +60,13 @@ def icu_version() -> str:
 
 def unspaced_run_pattern(text: str, any_script: bool) -> re.Pattern[str]:
     """Matches what is to be cut into pieces. Numbers and other scripts stay whole words."""
-    return _run_pattern(marks_for(text), any_script)
+    return _run_pattern(marks_for(text), (r"\w",) if any_script else _SCRIPTS)
 
 
 @cache
-def _run_pattern(marks: str, any_script: bool) -> re.Pattern[str]:
-    letters = [_LETTER] if any_script else [f"(?={_LETTER})[{script}]" for script in _SCRIPTS]
+def _run_pattern(marks: str, scripts: tuple[str, ...]) -> re.Pattern[str]:
     attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
-    return re.compile("|".join(f"(?:{letter}{attached})++" for letter in letters))
+    return re.compile("|".join(f"(?:(?={_LETTER})[{script}]{attached})++" for script in scripts))
 
 
 @cache
@@ -81,40 +80,18 @@ def _cuts_any_script(pieces: Pieces) -> bool:
     return not in_unspaced_script("".join(pieces.vocabulary))
 
 
-def split_by_pieces(
-    text: str, words: re.Pattern[str], pieces: Pieces, forms: Callable[[list[str]], list[str]]
-) -> list[str]:
-    """As `words.split(text)`: gap, word, dropped ending, gap, …, gap."""
-    runs = unspaced_run_pattern(text, _cuts_any_script(pieces))
-    return _split(text, words, runs, pieces.cuts, forms)
-
-
-def split_by_dictionary(
-    text: str, words: re.Pattern[str], forms: Callable[[list[str]], list[str]]
-) -> list[str]:
-    """As `split_by_pieces`."""
-    return _split(text, words, _dictionary_run_pattern(marks_for(text)), _dictionary_cuts, forms)
-
-
-@cache
-def _dictionary_run_pattern(marks: str) -> re.Pattern[str]:
-    """A Japanese word may hold both kanji and hiragana."""
-    scripts = (_HAN + _HIRAGANA, _SOUTHEAST_ASIAN)
-    attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
-    return re.compile("|".join(f"(?:(?={_LETTER})[{each}]{attached})++" for each in scripts))
-
-
-def _dictionary_cuts(run: str) -> list[int]:
-    return list(accumulate(map(len, _icu().breakers.WordBreaker(run, "und"))))
-
-
-def _split(
+def split_unspaced(
     text: str,
     words: re.Pattern[str],
-    runs: re.Pattern[str],
-    cuts: Callable[[str], list[int]],
+    pieces: Pieces | None,
     forms: Callable[[list[str]], list[str]],
 ) -> list[str]:
+    """As `words.split(text)`: gap, word, dropped ending, gap, …, gap. ICU cuts without `pieces`."""
+    if pieces:
+        runs = unspaced_run_pattern(text, _cuts_any_script(pieces))
+    else:  # a Japanese word may hold both kanji and hiragana
+        runs = _run_pattern(marks_for(text), (_HAN + _HIRAGANA, _SOUTHEAST_ASIAN))
+    cuts = pieces.cuts if pieces else _dictionary_cuts
     text = _CLAUSE_SPACE.sub("|", text)
     syllables = _syllable_pattern(marks_for(text))
     parts: list[str] = []
@@ -127,6 +104,10 @@ def _split(
         parts.pop()
         done = run.end()
     return parts + words.split(text[done:])
+
+
+def _dictionary_cuts(run: str) -> list[int]:
+    return list(accumulate(map(len, _icu().breakers.WordBreaker(run, "und"))))
 
 
 def _cut(

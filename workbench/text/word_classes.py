@@ -7,7 +7,7 @@ them up alike. scripts/word_classes.py learns them from tagged text.
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +43,7 @@ class WordClass(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class WordClasses:
-    keys: Ints  # sorted
+    keys: HashIndex
     vectors: Floats  # a row for each key, and a last one of zeros
     hidden: Floats  # by place in the window, input and unit
     hidden_bias: Floats
@@ -53,7 +53,7 @@ class WordClasses:
     def probabilities(self, tokens: Tokens) -> Floats:
         """A row for each WordClass, and a column for each token."""
         keys = spelling_keys(tokens.forms, tokens.vocabulary.form_hashes)
-        by_type = self.vectors.take(self._rows.find(keys), 0).sum(0)
+        by_type = self.vectors.take(self.keys.find(keys), 0).sum(0)
         margin, documents = WINDOW // 2, tokens.documents
         # No window reaches from one document into the next.
         places = np.arange(len(tokens)) + margin * documents.owners
@@ -62,20 +62,13 @@ class WordClasses:
         flags = context_flags(tokens).T * np.float32(FLAG)
         inputs[places + margin] = np.concatenate((by_type.take(tokens.types, 0), flags), 1)
         windows = np.concatenate([inputs[step : step + count] for step in range(WINDOW)], 1)
-        units = (windows @ self._hidden).take(places, 0) + self.hidden_bias
+        hidden = self.hidden.reshape(windows.shape[1], -1)
+        units = (windows @ hidden).take(places, 0) + self.hidden_bias
         units = np.floor(np.maximum(units, 0) / STEPS)
         scores = (self.output @ units.T + self.output_bias[:, None]) / (STEPS * FLAG)
         odds = np.exp(scores - scores.max(0), dtype=np.float64)
         # Row by row, as `sum` would not be for a text of one word.
         return np.asarray(odds / reduce(np.add, odds))
-
-    @cached_property
-    def _rows(self) -> HashIndex:
-        return HashIndex(self.keys)
-
-    @cached_property
-    def _hidden(self) -> Floats:
-        return self.hidden.reshape(-1, self.hidden.shape[2])
 
 
 def spelling_keys(forms: list[str], hashes: Hashes) -> Ints:
@@ -105,4 +98,4 @@ def context_flags(tokens: Tokens) -> Bools:
 def load_word_classes(path: Path) -> WordClasses:
     with np.load(path, allow_pickle=False) as stored:
         weights = {name: stored[name].astype(np.float32) for name in stored if name != "gaps"}
-        return WordClasses(stored["gaps"].cumsum(dtype=np.uint32), **weights)
+        return WordClasses(HashIndex(stored["gaps"].cumsum(dtype=np.uint32)), **weights)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.arrays import Floats, Hashes, Ints, ratio
+from workbench.arrays import Floats, Hashes, Ints, extend_hashes, hash_strings, ratio
 from workbench.index.cache import cached
 from workbench.index.search import Index
 from workbench.methods.qpp.set_vectors import SetVectors
-from workbench.text.hashing import extend_hashes, hash_strings
 
 LAMBDA = 0.6
 NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])

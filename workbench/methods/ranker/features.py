@@ -10,12 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints
+from workbench.arrays import Bools, Floats, Ints, ngram_table
 from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.usage import CONTEXTS, UNKNOWN, reference_stats
 from workbench.methods.ranker.words import Words
 from workbench.reference.counts import MAX_WORDS, Reference
-from workbench.text.hashing import extend_hashes
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
 from workbench.text.words import Break
@@ -247,13 +246,8 @@ def _nesting(pooling: Pooling, words: Words) -> Columns:
 
 def _in_reference(phrases: Phrases, reference: Reference) -> Columns:
     keys, lengths = phrases.tokens.key_hashes, np.minimum(phrases.lengths, MAX_WORDS)
-    hashes = np.zeros((MAX_WORDS, len(keys)), np.uint64)  # of the n-grams, by length and start
-    hashes[0] = keys
-    for extra in range(1, MAX_WORDS):
-        hashes[extra, :-extra] = extend_hashes(hashes[extra - 1, :-extra], keys[extra:])
-    stats = reference_stats(
-        reference, hashes.take(phrases.firsts + (lengths - 1) * len(keys)), lengths
-    )
+    hashes = ngram_table(keys, MAX_WORDS).take(phrases.firsts + (lengths - 1) * len(keys))
+    stats = reference_stats(reference, hashes, lengths)
     tfidf = phrases.counts * stats.idf
     yield "reference.frequency", stats.frequency
     yield "tfidf.of_highest", phrases.documents.of_highest(tfidf)

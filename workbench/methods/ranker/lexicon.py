@@ -11,11 +11,19 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Hashes, HashIndex, Ints, ratio
+from workbench.arrays import (
+    Bools,
+    Floats,
+    Hashes,
+    HashIndex,
+    Ints,
+    Segments,
+    extend_hashes,
+    hash_strings,
+    ratio,
+)
 from workbench.methods.ranker.pooling import Occurrences, Pooling
-from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.phrases import Phrases
-from workbench.text.segments import Segments
 from workbench.text.tokens import Tokens
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")

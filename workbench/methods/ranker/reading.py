@@ -10,10 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats
+from workbench.arrays import Bools, Floats, Segments, as_bools
 from workbench.language import FILLER, WORD_CLASSES, Language
 from workbench.methods.ranker.filler import Filler
-from workbench.text.segments import Segments
 from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
@@ -115,10 +114,14 @@ def _unspaced_words(tokens: Tokens) -> tuple[Bools, Bools]:
 
     In Chinese characters, the commonest words are also parts of longer terms.
     """
-    is_function = tokens.per_token([bool(_FUNCTION_WORD.fullmatch(f)) for f in tokens.forms])
-    is_han = tokens.per_token([bool(_HAN.fullmatch(form)) for form in tokens.forms])
+    is_function = _matches(tokens, _FUNCTION_WORD)
+    is_han = _matches(tokens, _HAN)
     content = ~(tokens.is_stop | tokens.is_number | is_function)
     return content, content | is_han & ~is_function
+
+
+def _matches(tokens: Tokens, pattern: re.Pattern[str]) -> Bools:
+    return as_bools(map(bool, map(pattern.fullmatch, tokens.forms))).take(tokens.types)
 
 
 def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:

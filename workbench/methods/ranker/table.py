@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, offsets
+from workbench.arrays import Bools, Floats, Ints, ngram_table, offsets
 from workbench.language import Language
 from workbench.methods.candidates import content_words
 from workbench.methods.document import Document, Need, Resources
@@ -18,9 +18,7 @@ from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.reading import Reading
 from workbench.methods.ranker.register import Register
 from workbench.methods.ranker.words import Words
-from workbench.text.candidates import MAX_WORDS, content_ngrams
-from workbench.text.hashing import extend_hashes
-from workbench.text.phrases import Phrases
+from workbench.text.phrases import MAX_WORDS, Phrases, content_ngrams
 from workbench.text.tokens import Tokens
 
 _Described: TypeAlias = tuple[Phrases, Columns, Register | None]
@@ -105,20 +103,13 @@ def _candidates(reading: Reading) -> Phrases:
     """N-grams between content words. A label may end one, and an initial may begin one."""
     tokens = reading.tokens
     longest = _MAX_WORDS if tokens.tokenizer.spaced else _MAX_WORDS_UNSPACED
-    # By length and start.
-    hashes, good = (
-        np.empty((longest, len(tokens)), np.uint64),
-        np.zeros((longest, len(tokens)), np.bool_),
-    )
-    hashes[0], good[0] = tokens.stem_hashes, reading.may_end & reading.content
+    good = np.zeros((longest, len(tokens)), np.bool_)  # by length and start
+    good[0] = reading.may_end & reading.content
     for extra in range(1, longest):
-        hashes[extra, :-extra] = extend_hashes(
-            hashes[extra - 1, :-extra], tokens.stem_hashes[extra:]
-        )
         good[extra, :-extra] = reading.may_end[extra:]
     good &= reading.may_begin & (tokens.room > np.arange(longest)[:, None])
     extras, places = good.nonzero()
-    return Phrases.group(tokens, places, extras + 1, hashes[good])
+    return Phrases.group(tokens, places, extras + 1, ngram_table(tokens.stem_hashes, longest)[good])
 
 
 def _worth_ranking(phrases: Phrases, words: Words, extra_words: int = 0) -> Bools:

@@ -10,9 +10,8 @@ from math import ceil
 
 import numpy as np
 
-from workbench.arrays import Floats, Hashes, Ints, as_bools
+from workbench.arrays import Floats, Hashes, Ints, as_bools, extend_hashes, hash_strings
 from workbench.reference.counts import Reference
-from workbench.text.hashing import extend_hashes, hash_strings
 
 # Rarer n-grams count as absent, as in the starter references, so that all sizes give like values.
 MIN_FREQUENCY = 5.5e-6

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, Segments
 from workbench.methods.base import USUAL_TOP, Keyphrase, Rankings
 from workbench.methods.feature_table import keyphrases
 from workbench.text.phrases import Phrases
-from workbench.text.segments import Segments
 
 DECIMALS = 5  # of a score
 _LONG_WORD = 7
