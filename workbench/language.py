@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
@@ -237,6 +237,13 @@ def read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:
         raise WorkbenchError(f"{path} is missing. Write the language's function words into it.")
     text = unicodedata.normalize("NFC", read_text(path, code_page))
     return tuple(sorted(set(re.findall(r"[^\s,;]+", re.sub(r"#[^\r\n]*", "", text)))))
+
+
+@cache
+def unspaced_function_words() -> re.Pattern[str]:
+    """Matches the Chinese and Japanese function words, for any language without spaces."""
+    patterns = read_stop_list(shipped_folder() / "unspaced-function-words.txt", None)
+    return re.compile("|".join(patterns))
 
 
 def _read_pieces(path: Path, code: str) -> str:

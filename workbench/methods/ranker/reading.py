@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Segments, as_bools
-from workbench.language import FILLER, WORD_CLASSES, Language
+from workbench.language import FILLER, WORD_CLASSES, Language, unspaced_function_words
 from workbench.methods.ranker.filler import Filler
 from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
 from workbench.text.word_classes import WordClass, load_word_classes
@@ -23,10 +23,6 @@ _WIDEST_WRAPPED = 100  # characters
 _VERSION = re.compile(r"\d{1,5}(?:\.\d{1,2}){0,2}")
 _INNER_CAPITAL = re.compile("[a-z][A-Z]")  # iPhone
 _HAN = re.compile("[\u4e00-\u9fff]+")
-# Chinese particles; Japanese ones, and words that end as its verbs and adjectives do.
-_FUNCTION_WORD = re.compile(
-    "[的了和与與及或在是为為等该該其并並而将將也都]|.+的|[ぁ-ゟ]{1,2}|.*[うくぐすつぬぶむるたてだでっなにとらば]"
-)
 _SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
@@ -114,7 +110,7 @@ def _unspaced_words(tokens: Tokens) -> tuple[Bools, Bools]:
 
     In Chinese characters, the commonest words are also parts of longer terms.
     """
-    is_function = _matches(tokens, _FUNCTION_WORD)
+    is_function = _matches(tokens, unspaced_function_words())
     is_han = _matches(tokens, _HAN)
     content = ~(tokens.is_stop | tokens.is_number | is_function)
     return content, content | is_han & ~is_function
