@@ -206,6 +206,9 @@ class Segments:
     def sums(self, values: Array) -> Array:
         return self.reduce(np.add, values)
 
+    def means(self, values: Array) -> Floats:
+        return np.asarray(self.sums(values) / np.maximum(self.sizes, 1))
+
     def of_highest(self, values: Array) -> Floats:
         """Values of 0 or more, as shares of their document's highest."""
         highest = self.reduce(np.maximum, values)

@@ -14,7 +14,7 @@ from workbench.evaluation import runner
 from workbench.evaluation.statistics import intervals, p_values
 from workbench.methods import kea
 from workbench.methods.feature_table import FeatureTable
-from workbench.methods.ranker import role_counts, training
+from workbench.methods.ranker import lexicon, training
 from workbench.render import page
 
 
@@ -57,7 +57,7 @@ def test_no_table_outlives_its_task(bench, monkeypatch, method):
 def test_documents_beyond_the_trees_still_make_the_lexicon(bench, monkeypatch):
     whole = trained(bench, "ranker", "whole")
     monkeypatch.setattr(training, "MOST_ROWS", 1000)
-    monkeypatch.setattr(role_counts, "_SUMMED_AT_ONCE", 1000)
+    monkeypatch.setattr(lexicon, "_SUMMED_AT_ONCE", 1000)
 
     bounded = trained(bench, "ranker", "bounded")
 

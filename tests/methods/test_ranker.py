@@ -11,11 +11,11 @@ from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.language import load_language
 from workbench.methods.document import Document, Resources
-from workbench.methods.ranker.boosting import as_forest, boost, load_lightgbm
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.model import SHIPPED_FILE
 from workbench.methods.ranker.prior import Prior
+from workbench.methods.ranker.training import as_forest, boost, load_lightgbm
 from workbench.reference.counts import open_starter
 
 TEXT = (

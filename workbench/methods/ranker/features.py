@@ -12,8 +12,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ngram_table
 from workbench.methods.ranker.pooling import Pooling
-from workbench.methods.ranker.usage import CONTEXTS, UNKNOWN, reference_stats
-from workbench.methods.ranker.words import Words
+from workbench.methods.ranker.words import CONTEXTS, UNKNOWN, WordFeatures, reference_stats
 from workbench.reference.counts import MAX_WORDS, Reference
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
@@ -93,7 +92,7 @@ _PUNCTUATION_NAMES = tuple(
 )
 
 
-def columns(pooling: Pooling, words: Words, reference: Reference) -> Columns:
+def columns(pooling: Pooling, words: WordFeatures, reference: Reference) -> Columns:
     """Each feature's name, and its value for each phrase."""
     phrases = pooling.phrases
     sizes = phrases.documents.spread(phrases.tokens.documents.sizes)
@@ -113,7 +112,9 @@ def log_ranks(phrases: Phrases, rows: Floats) -> Floats:
 
 
 def as_matrix(phrases: Phrases, named: Columns) -> tuple[tuple[str, ...], Floats]:
-    """The names, and a row for each."""
+    """The features' names, and a matrix with a row for each."""
+    if not len(phrases):
+        return (), np.zeros((0, 0), np.float32)
     names: list[str] = []
     rows = []
     for name, values in named:
@@ -121,7 +122,7 @@ def as_matrix(phrases: Phrases, named: Columns) -> tuple[tuple[str, ...], Floats
         names += (name,) if isinstance(name, str) else name
         rows.append((start if isinstance(name, str) else slice(start, len(names)), values))
     matrix = np.empty((len(names), len(phrases)), np.float32)
-    to_rank = [each.values for _, each in rows if isinstance(each, LogRank)]
+    to_rank = [column.values for _, column in rows if isinstance(column, LogRank)]
     ranks = iter(log_ranks(phrases, np.array(to_rank, np.float64)))
     for row, values in rows:
         if not isinstance(values, LogRank):
@@ -152,16 +153,12 @@ def _positions(phrases: Phrases, sizes: Ints) -> Columns:
     yield "position.last", lasts / sizes
     yield "position.in_opening", np.add.reduceat(places < OPENING_WORDS, group_starts)
     yield "spread.range", (lasts - firsts) / sizes
-    yield (
-        "spread.parts",
-        np.bitwise_count(np.bitwise_or.reduceat(parts.take(phrases.places), group_starts)),
-    )
+    parts_with_phrase = np.bitwise_or.reduceat(parts.take(phrases.places), group_starts)
+    yield "spread.parts", np.bitwise_count(parts_with_phrase)
     yield "position.second_word", places.take(group_starts + (phrases.counts > 1))
     yield "position.early", LogRank(np.add.reduceat(1 / (places + 10), group_starts))
-    yield (
-        "title.sentence",
-        sentences.take(phrases.firsts) - sentences.take(phrases.firsts - firsts) + 1,
-    )
+    opening_sentences = sentences.take(phrases.firsts - firsts)
+    yield "title.sentence", sentences.take(phrases.firsts) - opening_sentences + 1
     yield "title.inside", firsts < phrases.documents.spread(_title_lengths(tokens))
 
 
@@ -174,7 +171,7 @@ def _title_lengths(tokens: Tokens) -> Ints:
     return np.asarray(lengths * ((lengths <= _TITLE_WORDS) & (lengths < documents.sizes)))
 
 
-def _spelling(pooling: Pooling, words: Words) -> Columns:
+def _spelling(pooling: Pooling, words: WordFeatures) -> Columns:
     phrases, features, tokens = pooling.phrases, words.features, pooling.phrases.tokens
     flags = [features[name] for name in ("letters", "acronym", "hyphen", "symbols")]
     letters, acronyms, hyphens, symbols, stops = pooling.total(np.array([*flags, ~words.content]))
@@ -192,7 +189,7 @@ def _spelling(pooling: Pooling, words: Words) -> Columns:
     yield "shape.second_frequency", np.where(stops, features["frequency"].take(inner), UNKNOWN)
 
 
-def _boundaries(pooling: Pooling, words: Words) -> Columns:
+def _boundaries(pooling: Pooling, words: WordFeatures) -> Columns:
     phrases = pooling.phrases
     opens, closes = words.opens.take(phrases.places), words.closes.take(phrases.ends)
     opens_sentence = phrases.tokens.breaks.take(phrases.places) >= Break.SENTENCE
@@ -218,24 +215,21 @@ def _punctuation(pooling: Pooling) -> Columns:
     yield _PUNCTUATION_NAMES, pooling.mean(np.array(flags, np.float64))
 
 
-def _nesting(pooling: Pooling, words: Words) -> Columns:
+def _nesting(pooling: Pooling, words: WordFeatures) -> Columns:
     """Each phrase's count relative to those of longer candidates that hold it, and of its parts."""
     phrases, size = pooling.phrases, len(pooling.phrases.tokens)
     counts, longest = phrases.counts, int(phrases.lengths.max())
     # Row n: the count of the commonest candidate of over n words that starts, or ends, at a token.
     longer = np.zeros((longest + 1, 2 * size), np.int32)
     sides = np.array(((0,), (size,)))
-    cells = (
-        np.array((phrases.places, phrases.ends)) + sides + 2 * size * phrases.lengths.repeat(counts)
-    )
+    edges = np.array((phrases.places, phrases.ends))
+    cells = edges + sides + 2 * size * phrases.lengths.repeat(counts)
     longer.ravel()[cells - 2 * size] = counts.repeat(counts)
     for length in reversed(range(longest)):
         np.maximum(longer[length], longer[length + 1], out=longer[length])
     right_and_left = np.maximum.reduceat(longer.take(cells), phrases.bounds[:-1], 1)
-    yield (
-        ("nesting.longer_right", "nesting.longer_left"),
-        np.maximum(right_and_left - 1, 0) / counts,
-    )
+    in_longer = np.maximum(right_and_left - 1, 0) / counts
+    yield ("nesting.longer_right", "nesting.longer_left"), in_longer
     yield "nesting.times_free", counts - np.maximum(*right_and_left)
     shorter = pooling.edges + sides + 2 * size * np.maximum(phrases.lengths - 2, 0)
     yield ("nesting.of_beginning", "nesting.of_end"), counts / longer.take(shorter)
@@ -252,15 +246,13 @@ def _in_reference(phrases: Phrases, reference: Reference) -> Columns:
     yield "reference.frequency", stats.frequency
     yield "tfidf.of_highest", phrases.documents.of_highest(tfidf)
     yield "tfidf.rank", LogRank(tfidf)
-    yield (
-        "tfidf.rank_early",
-        LogRank(tfidf / np.log(phrases.tokens.positions.take(phrases.firsts) + 5)),
-    )
+    first_positions = phrases.tokens.positions.take(phrases.firsts)
+    yield "tfidf.rank_early", LogRank(tfidf / np.log(first_positions + 5))
     # By Zipf's law, 1 / frequency stands in for the reference rank, whatever the corpus's size.
     yield "likey.log_ratio", LogRank(phrases.counts, plus=stats.frequency)
 
 
-def _word_features(pooling: Pooling, words: Words) -> Columns:
+def _word_features(pooling: Pooling, words: WordFeatures) -> Columns:
     size = len(pooling.phrases)
 
     def matrix(names: Iterable[str], kind: type[np.floating[Any]]) -> Floats:

@@ -66,7 +66,7 @@ class Forest:
                 "parents": level.parents.tolist(),
                 "features": level.features.tolist(),
                 # The shortest digits that give the same 32 bits.
-                "thresholds": [float(str(each)) for each in level.thresholds],
+                "thresholds": [float(str(threshold)) for threshold in level.thresholds],
                 "gains": level.gains.tolist(),
             }
             for level in self.levels
@@ -111,7 +111,7 @@ class Forest:
             flags = [padded.take(features, 0) > thresholds[:, None]]
         else:
             flags = (padded[feature] > own for feature, own in self._thresholds_by_feature)
-        bits = np.concatenate([np.packbits(each, bitorder="little") for each in flags])
+        bits = np.concatenate([np.packbits(part, bitorder="little") for part in flags])
         return bits.view(np.uint64).reshape(len(features), -1)
 
     def _reached(self, passed: Ints) -> Ints:
@@ -181,9 +181,9 @@ class Forest:
     @cached_property
     def _tests(self) -> tuple[Ints, Floats, list[Ints]]:
         """The distinct (feature, threshold) tests, and for each level its splits' test numbers."""
-        keys = [each.features << 32 | each.thresholds.view(np.uint32) for each in self.levels]
+        keys = [level.features << 32 | level.thresholds.view(np.uint32) for level in self.levels]
         distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
-        tests = np.split(which, np.cumsum([len(each) for each in keys[:-1]], dtype=np.int64))
+        tests = np.split(which, np.cumsum(list(map(len, keys[:-1])), dtype=np.int64))
         return distinct >> 32, distinct.astype(np.uint32).view(np.float32), list(tests)
 
     @cached_property

@@ -1,12 +1,16 @@
-"""Features of a phrase's grammar: whether it is a whole noun phrase, a whole name, or filler."""
+"""Features of grammar: whether a phrase is a whole noun phrase or name, and the text's register."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats
 from workbench.methods.ranker.features import Columns
 from workbench.methods.ranker.pooling import Pooling
-from workbench.methods.ranker.reading import Reading
-from workbench.methods.ranker.usage import UNKNOWN
+from workbench.methods.ranker.tagged import TaggedText
+from workbench.methods.ranker.words import UNKNOWN
 from workbench.text.word_classes import WordClass as C
 
 _GROUPS = {
@@ -40,62 +44,69 @@ _CLASS_NAMES = tuple(
 )
 _FLOOR = 1e-6
 
+# Mean word lengths, and shares. Chinese terms take several words; Finnish says as much in one.
+_BY_LETTERS = (2, 5, 7.7), (0.75, 0.4, 0.05)
+_HIGHEST_BY_LETTERS = (6.2, 7.5), (0.75, 0.05)
+_LOWEST = 0.1
+_RIDGE = 0.05
+_TYPICAL_WORDS = 20  # so many are added to each text, to steady the figures of a short one
 
-def noun_phrase_probability(pooling: Pooling, reading: Reading) -> Floats:
-    """That a phrase has a noun and no finite verb, and neither opens nor ends as a clause would.
+
+def noun_phrase_probability(pooling: Pooling, tagged: TaggedText) -> Floats:
+    """The probability that a phrase has a noun, no finite verb, and the edges of a noun phrase.
 
     It is the mean over the occurrences, and 1 in a language without word classes.
     """
-    classes, starts, ends = reading.classes, pooling.phrases.places, pooling.phrases.ends
+    classes, starts, ends = tagged.classes, pooling.phrases.places, pooling.phrases.ends
     if classes is None:
         return np.ones(len(pooling.phrases))
     noun = classes[C.NOUN] + classes[C.NAME]
     clausal = classes[C.FINITE_VERB] + classes[C.PRONOUN]
-    documents = reading.tokens.documents
+    documents = tagged.tokens.documents
     sums = documents.running_sums(np.log(np.maximum(1 - np.array([noun, clausal]), _FLOOR)))
     shifts = documents.owners.take(starts)
     no_noun, no_clause = np.exp(sums.take(ends + shifts + 1, 1) - sums.take(starts + shifts, 1))
     nominal = noun + classes[C.ADJECTIVE]
     modifier = nominal + classes[C.PARTICIPLE]
-    fits_start, fits_end = (modifier, noun) if reading.head == "last" else (nominal, modifier)
+    fits_start, fits_end = (modifier, noun) if tagged.head == "last" else (nominal, modifier)
     edges = np.where(ends > starts, fits_start.take(starts) * fits_end.take(ends), 1)
     return pooling.mean((1 - no_noun) * no_clause * edges)
 
 
-def is_noun_phrase(pooling: Pooling, reading: Reading) -> Bools:
-    """Whether a phrase is likely one, and repeats or has no noun or adjective right beside it."""
-    phrases, classes, tokens = pooling.phrases, reading.classes, reading.tokens
+def is_noun_phrase(pooling: Pooling, tagged: TaggedText) -> Bools:
+    """Flags the likely noun phrases that repeat, or have no noun or adjective beside them."""
+    phrases, classes, tokens = pooling.phrases, tagged.classes, tagged.tokens
     if not len(phrases):
         return np.zeros(0, np.bool_)
-    nominal, may_be_inside = reading.content, reading.content | reading.may_begin
+    nominal, may_be_inside = tagged.content, tagged.content | tagged.may_begin
     if classes is not None:
         nominal = nominal & (_grouped(classes)[_NOMINAL, :-1] > 0.5)
         # "Base de données" is one term, and "analysis of data" is two.
-        may_be_inside |= (classes[C.PREPOSITION] > 0.5) & (reading.head == "first")
+        may_be_inside |= (classes[C.PREPOSITION] > 0.5) & (tagged.head == "first")
     goes_on = nominal[:-1] & nominal[1:] & tokens.is_joined[1:]
     is_cut = np.append(False, goes_on)[phrases.places] | np.append(goes_on, False)[phrases.ends]
     is_whole = ~is_cut[phrases.bounds[:-1]] | (phrases.counts > 1) | (not tokens.tokenizer.spaced)
-    is_likely = noun_phrase_probability(pooling, reading) > 0.5
+    is_likely = noun_phrase_probability(pooling, tagged) > 0.5
     return np.asarray(is_whole & is_likely & ~phrases.any_word(~may_be_inside))
 
 
-def columns(pooling: Pooling, reading: Reading, noun_phrase: Floats) -> Columns:
-    phrases, filler = pooling.phrases, reading.filler
-    in_name = np.concatenate((reading.in_name, (False,)))
+def columns(pooling: Pooling, tagged: TaggedText, noun_phrase: Floats) -> Columns:
+    phrases = pooling.phrases
+    in_name = np.concatenate((tagged.in_name, (False,)))
     cuts_name = in_name.take(phrases.places) | in_name[1:].take(phrases.ends)
     specific, greeting, date = phrases.any_word(
-        np.array((reading.content & ~filler.generic, filler.greeting, filler.date))
+        np.array((tagged.content & ~tagged.is_generic, tagged.is_greeting, tagged.is_date))
     )
     yield "grammar.cuts_name", pooling.mean(cuts_name * 1.0)
-    yield "grammar.label", reading.is_label.take(phrases.lasts)
+    yield "grammar.label", tagged.is_label.take(phrases.lasts)
     yield "filler.generic", ~specific
-    yield ("filler.first", "filler.last"), filler.generic.take(pooling.edges)
+    yield ("filler.first", "filler.last"), tagged.is_generic.take(pooling.edges)
     yield "filler.greeting", greeting
     yield "filler.date", date
-    if reading.classes is None:
+    if tagged.classes is None:
         yield _CLASS_NAMES, np.array(UNKNOWN)
     else:
-        yield _CLASS_NAMES, _by_class(pooling, reading.classes, noun_phrase)
+        yield _CLASS_NAMES, _by_class(pooling, tagged.classes, noun_phrase)
 
 
 def _grouped(classes: Floats) -> Floats:
@@ -108,9 +119,9 @@ def _grouped(classes: Floats) -> Floats:
 
 def _by_class(pooling: Pooling, classes: Floats, noun_phrase: Floats) -> Floats:
     """A row for each of _CLASS_NAMES."""
-    phrases, groups = pooling.phrases, _grouped(classes)
-    edges = pooling.mean_at(groups[: len(_AT_EDGES)], np.array((phrases.places, phrases.ends)))
-    around = pooling.mean_at(groups, pooling.neighbours)
+    phrases, groups, mean_at = pooling.phrases, _grouped(classes), pooling.occurrences.mean_at
+    edges = mean_at(groups[: len(_AT_EDGES)], np.array((phrases.places, phrases.ends)))
+    around = mean_at(groups, pooling.neighbours)
     not_before, not_after = 1 - groups[_NOMINAL].take(pooling.neighbours)
     whole = pooling.mean(not_before * not_after)
     both = noun_phrase * whole
@@ -121,3 +132,68 @@ def _by_class(pooling: Pooling, classes: Floats, noun_phrase: Floats) -> Floats:
         pooling.total(classes.take(list(_COUNTED.values()), 0)),
     )
     return np.concatenate(rows, dtype=np.float32)
+
+
+class Register(NamedTuple):
+    """Three figures of each document's style. The last two are NaN without word classes."""
+
+    letters: Floats  # of the mean word
+    pronouns: Floats  # their share of the words
+    compounds: Floats  # the share of nouns and adjectives that follow another
+
+    @classmethod
+    def unknown(cls, documents: int) -> Self:
+        return cls(np.zeros(documents), *np.full((2, documents), np.nan))
+
+    @classmethod
+    def of(cls, tagged: TaggedText) -> Self:
+        tokens, classes, documents = tagged.tokens, tagged.classes, tagged.tokens.documents
+        letters = documents.means(tokens.ends - tokens.starts)
+        if classes is None:
+            return cls.unknown(len(documents))._replace(letters=letters)
+        nominal = classes[C.NOUN] + classes[C.NAME] + classes[C.ADJECTIVE]
+        follows = np.concatenate(((0,), nominal[1:] * nominal[:-1])) * tokens.is_joined
+        pronouns, pairs, nominals = documents.sums(np.array((classes[C.PRONOUN], follows, nominal)))
+        pronouns = (pronouns + 1) / (documents.sizes + _TYPICAL_WORDS)
+        return cls(letters, pronouns, (pairs + 2) / (nominals + _TYPICAL_WORDS / 2))
+
+
+@dataclass(frozen=True)
+class LengthGuess:
+    """How long a text's keyphrases are likely to be, judged by its register.
+
+    Four in five keyphrases of an English abstract have several words, and few of a forum post's do.
+    Trees that are left to find this out learn to recognise each training set instead. So they are
+    told the set's true share in training, and this linear guess later.
+    """
+
+    coefficients: tuple[float, ...]  # of a ridge regression on a Register, with the constant last
+
+    def __post_init__(self) -> None:
+        is_whole = len(self.coefficients) in (0, len(Register._fields) + 1)
+        if not (is_whole and np.isfinite(self.coefficients).all()):
+            raise ValueError("its guess of lengths is broken")
+
+    @classmethod
+    def fit(cls, registers: Sequence[Register], shares: Floats, weights: Floats) -> Self:
+        figures = np.concatenate(registers, 1).T
+        known = np.isfinite(figures).all(1) & (weights > 0)
+        if not known.any():
+            return cls(())
+        weights = weights[known] / weights[known].sum()
+        centre = weights @ figures[known]
+        weighted = (figures[known] - centre).T * weights
+        covariance = weighted @ (figures[known] - centre)
+        penalty = np.diag(_RIDGE * covariance.diagonal() + 1e-9)
+        slopes = np.linalg.solve(covariance + penalty, weighted @ shares[known])
+        constant = weights @ shares[known] - slopes @ centre
+        return cls(tuple(np.append(slopes, constant).round(4).tolist()))
+
+    def several_words(self, register: Register) -> Floats:
+        """For each document, the share of keyphrases that have several words."""
+        if not self.coefficients or np.isnan(register.pronouns[0]):
+            return np.interp(register.letters, *_BY_LETTERS)
+        *slopes, constant = self.coefficients
+        terms = (slope * figure for slope, figure in zip(slopes, register, strict=True))
+        guess = np.maximum(sum(terms) + constant, _LOWEST)
+        return np.asarray(np.minimum(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))

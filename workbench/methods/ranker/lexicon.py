@@ -5,6 +5,8 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
 from base64 import b64decode, b64encode
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -20,11 +22,13 @@ from workbench.arrays import (
     Segments,
     extend_hashes,
     hash_strings,
+    ranges,
     ratio,
 )
 from workbench.methods.ranker.pooling import Occurrences, Pooling
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
+from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 INSIDE, FIRST, LAST, ALONE, BEFORE, AFTER, DOCUMENTS = range(len(ROLES) + 1)
@@ -38,6 +42,11 @@ NAMES = (
     *(f"lexicon.{kind}_{detail}" for detail in _DETAILS for kind in ("word", "ending")),
     "lexicon.known",
 )
+
+_SMOOTHING = 0.5
+_MIN_DOCUMENTS = 3
+_STEPS_PER_UNIT = 16  # values are quantised to one byte
+_SUMMED_AT_ONCE = 500_000  # entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +84,8 @@ class Lookups:
         if self.vocabularies is None:
             return np.count_nonzero(flags) / len(flags)
         (owners, types), size = self.vocabularies, len(self.documents)
-        shares = ratio(
-            np.bincount(owners, flags.take(types), size), np.bincount(owners, None, size)
-        )
-        return self.documents.spread(shares)
+        flagged = np.bincount(owners, flags.take(types), size)
+        return self.documents.spread(ratio(flagged, np.bincount(owners, None, size)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +131,12 @@ class Lexicon:
 
     @cached_property
     def _padded(self) -> Ints:
-        """With a last row for the unknown."""
+        """The values, with a last row of zeros for unknown words."""
         return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
 
     def to_json(self) -> dict[str, str]:
         arrays = {"keys": self.keys.astype("<u8"), "figures": self.values}
-        return {name: b64encode(each.tobytes()).decode() for name, each in arrays.items()}
+        return {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
@@ -146,7 +153,7 @@ def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
 
 
 def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:
-    """A document keeps the entry of a stop word that has become a name, beside the new one."""
+    """See `Lookups.vocabularies`. A stop word that became a name has its old and its new column."""
     documents, places = tokens.documents, np.arange(len(tokens))
 
     def firsts(types: Ints) -> Bools:
@@ -157,3 +164,101 @@ def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:
     new = firsts(tokens.types) & (tokens.types != given)
     owners = np.concatenate((documents.owners[own], documents.owners[new]))
     return owners, np.concatenate((given[own], tokens.types[new]))
+
+
+@dataclass(frozen=True, eq=False)
+class RoleCounts:
+    """How often one document's words and endings have each of ROLES, as shares of their counts."""
+
+    keys: Hashes
+    observed: Floats  # a row for each role
+    expected: Floats  # for each role, the mean over the words other than stop words
+
+    @classmethod
+    def of(cls, gold: Phrases, lang: str) -> Self:
+        tokens, starts, ends = gold.tokens, gold.places, gold.ends
+        roles = np.zeros((len(ROLES), len(tokens)))
+        roles[INSIDE, ranges(starts, ends - starts + 1)] = 1
+        roles[FIRST, starts] = roles[LAST, ends] = roles[ALONE, starts[starts == ends]] = 1
+        roles[BEFORE, starts[tokens.breaks[starts] == Break.NONE] - 1] = 1
+        roles[AFTER, ends[tokens.room[ends] > 1] + 1] = 1
+        by_token = lexicon_keys(tokens, lang)[:, tokens.types]
+        keys, which = np.unique(by_token.ravel(), return_inverse=True)
+        observed = np.array([np.bincount(which, np.tile(role, 2)) for role in roles])
+        observed = observed / np.bincount(which)
+        words = np.unique(which[: len(tokens)][~tokens.is_stop])
+        return cls(keys, observed.astype(np.float32), observed[:, words].mean(1))
+
+
+class RoleTotals:
+    """The summed RoleCounts of any number of documents. Memory grows only with the vocabulary."""
+
+    def __init__(self) -> None:
+        self.documents: Counter[str] = Counter()  # by language
+        self._keys: dict[str, Hashes] = {}
+        self._sums: dict[str, Floats] = {}  # rows: observed and expected by role, and documents
+        self._waiting: dict[str, list[RoleCounts]] = {}
+        self._entries = 0
+
+    def add(self, counts: RoleCounts, lang: str) -> None:
+        self.documents[lang] += 1
+        self._waiting.setdefault(lang, []).append(counts)
+        self._entries += len(counts.keys)
+        if self._entries > _SUMMED_AT_ONCE:
+            self._sum_up()
+
+    def by_language(self) -> dict[str, tuple[Hashes, Floats]]:
+        self._sum_up()
+        return {lang: (keys, self._sums[lang]) for lang, keys in self._keys.items()}
+
+    def _sum_up(self) -> None:
+        for lang, documents in self._waiting.items():
+            keys = [counts.keys for counts in documents]
+            observed = np.concatenate([counts.observed for counts in documents], 1)
+            expected = np.array([(*counts.expected, 1) for counts in documents]).T
+            sums = np.concatenate((observed, expected.repeat(list(map(len, keys)), 1)))
+            if lang in self._keys:
+                keys, sums = [self._keys[lang], *keys], np.concatenate((self._sums[lang], sums), 1)
+            self._keys[lang], which = np.unique(np.concatenate(keys), return_inverse=True)
+            self._sums[lang] = np.array([np.bincount(which, row) for row in sums])
+        self._waiting, self._entries = {}, 0
+
+
+class LexiconBuilder:
+    """Builds the lexicon of any subset of some documents. `further` ones are in every subset."""
+
+    def __init__(
+        self, documents: Sequence[RoleCounts], langs: Sequence[str], further: RoleTotals
+    ) -> None:
+        totals = further.by_language()
+        keys = [*(counts.keys for counts in documents), *(keys for keys, _ in totals.values())]
+        self._sizes = [len(counts.keys) for counts in documents]
+        self._keys, which = np.unique(np.concatenate(keys), return_inverse=True)
+        self._which = which[: sum(self._sizes)]
+        self._observed = np.concatenate([counts.observed for counts in documents], 1)
+        self._expected = np.array([counts.expected for counts in documents])
+        self._names, self._langs = np.unique([*langs, *totals], return_inverse=True)
+        self._langs = self._langs[: len(langs)]
+        self._further = further
+
+    def build(self, documents: Bools) -> Lexicon:
+        entries = documents.repeat(self._sizes)
+        which, size = self._which[entries], len(self._keys)
+        docs = np.arange(len(documents)).repeat(self._sizes)[entries]
+        by_language = np.bincount(self._langs, documents, len(self._names))
+        by_language += [self._further.documents[lang] for lang in self._names]
+        rows = (
+            *(observed[entries] for observed in self._observed),
+            *(expected[docs] for expected in self._expected.T),
+            None,
+            200 / by_language[self._langs[docs]],
+        )
+        sums = np.array([np.bincount(which, row, size) for row in rows], np.float64)
+        for lang, (keys, totals) in self._further.by_language().items():
+            shares = 200 * totals[-1] / by_language[self._names.searchsorted(lang)]
+            sums[:, self._keys.searchsorted(keys)] += np.vstack((totals, shares))
+        kept = sums[-2] >= _MIN_DOCUMENTS
+        observed, expected = sums[:-2, kept].reshape(2, len(ROLES), -1) + _SMOOTHING
+        columns = np.vstack((np.log(observed / expected), np.log1p(sums[-1, kept])))
+        steps = np.rint(columns.T * _STEPS_PER_UNIT).clip(-127, 127)
+        return Lexicon(self._keys[kept], steps.astype(np.int8, order="C"))

@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
+from workbench.methods.ranker.grammar import LengthGuess
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.prior import Prior
-from workbench.methods.ranker.register import LengthGuess
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import document_fingerprints
 from workbench.store.slots import hash_json
@@ -47,15 +48,7 @@ class Model:
         """Every task carries its method, and each worker has the shipped model already."""
         if self.is_shipped:
             return shipped_model, ()
-        return Model, (
-            self.names,
-            self.forest,
-            self.lexicon,
-            self.prior,
-            self.seen,
-            self.format,
-            self.lengths,
-        )
+        return Model, tuple(getattr(self, field.name) for field in fields(self))
 
     def inputs(self, table: Table) -> Floats:
         """A row for each of `names`."""
@@ -67,9 +60,8 @@ class Model:
             )
         shares = self.lengths.several_words(table.register) if self.lengths else None
         share = 0 if shares is None else table.phrases.documents.spread(shares)
-        values = inputs(
-            table.values, self.lexicon, Lookups.of(table.phrases, table.lang), False, share
-        )
+        lookups = Lookups.of(table.phrases, table.lang)
+        values = inputs(table.values, self.lexicon, lookups, False, share)
         if available == self.names:
             return values
         return values.take(list(map(available.index, self.names)), 0)
@@ -105,7 +97,7 @@ class Model:
         names = tuple(map(str, stored["features"]))
         forest = Forest.from_json(stored["trees"], len(names))
         known, prior = Lexicon.from_json(stored["lexicon"]), Prior.from_json(stored["prior"])
-        lengths = LengthGuess.from_json(stored["lengths"]) if "lengths" in stored else None
+        lengths = msgspec.convert(stored.get("lengths"), LengthGuess | None)
         return cls(names, forest, known, prior, str(stored["seen"]), int(stored["format"]), lengths)
 
 

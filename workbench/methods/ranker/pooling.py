@@ -13,7 +13,7 @@ _FEWEST_TO_SET_APART = 1000  # phrases. For fewer, the calls cost more than they
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
-    """Phrase i has `counts[i]` of them, from `starts[i]` on."""
+    """Means over occurrences. Phrase i has `counts[i]` occurrences, from `starts[i]` on."""
 
     starts: Ints
     counts: Ints
@@ -28,7 +28,7 @@ class Occurrences:
         return means
 
     def mean_at(self, table: Floats, columns: Ints) -> Floats:
-        """The same, where each occurrence has a column of the table. It has 32 bits."""
+        """As `mean`, in 32 bits, where each occurrence's values are a column of the table."""
         if len(self.counts) < _FEWEST_TO_SET_APART:
             return self._means(table.take(columns, -1)).astype(np.float32)
         rows, places, repeated = self._repeated
@@ -41,7 +41,7 @@ class Occurrences:
 
     @cached_property
     def _repeated(self) -> tuple[Ints, Ints, "Occurrences"]:
-        """Most phrases occur once, and need no mean. The others, and where theirs are among all."""
+        """The repeated phrases, and the places of their occurrences. The others need no mean."""
         is_repeated = self.counts > 1
         counts = self.counts[is_repeated]
         places = is_repeated.repeat(self.counts).nonzero()[0]
@@ -67,9 +67,8 @@ class Pooling:
     def words(self) -> Ints:
         """Row i has each phrase's i-th token, or its first for a stop word or past its end."""
         phrases = self.phrases
-        places = np.minimum(
-            phrases.firsts + np.arange(phrases.lengths.max())[:, None], phrases.lasts + 1
-        )
+        steps = np.arange(phrases.lengths.max())[:, None]
+        places = np.minimum(phrases.firsts + steps, phrases.lasts + 1)
         is_skipped = (places > phrases.lasts) | phrases.tokens.is_stop.take(places, mode="clip")
         return np.where(is_skipped, phrases.firsts, places)
 
@@ -78,9 +77,8 @@ class Pooling:
         """Two rows: the tokens before and after each occurrence. Beyond punctuation, -1."""
         phrases, tokens = self.phrases, self.phrases.tokens
         before = np.where(tokens.is_joined.take(phrases.places), phrases.places - 1, -1)
-        return np.array(
-            (before, np.where(tokens.room.take(phrases.ends) > 1, phrases.ends + 1, -1))
-        )
+        after = np.where(tokens.room.take(phrases.ends) > 1, phrases.ends + 1, -1)
+        return np.array((before, after))
 
     def total(self, by_token: Floats) -> Floats:
         """The sum over each phrase's words."""
@@ -91,10 +89,7 @@ class Pooling:
     def mean(self, by_occurrence: Floats) -> Floats:
         return self.occurrences.mean(by_occurrence)
 
-    def mean_at(self, by_token: Floats, places: Ints) -> Floats:
-        return self.occurrences.mean_at(by_token, places)
-
     def around(self, by_token: Floats, missing: float) -> Floats:
         """By feature, the means over the tokens before and after. Punctuation gives `missing`."""
         padding = np.full((len(by_token), 1), missing, by_token.dtype)
-        return self.mean_at(np.concatenate((by_token, padding), 1), self.neighbours)
+        return self.occurrences.mean_at(np.concatenate((by_token, padding), 1), self.neighbours)

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats
 from workbench.methods.ranker.table import Table
-from workbench.methods.ranker.usage import UNKNOWN
+from workbench.methods.ranker.words import UNKNOWN
 
 # What a phrase loses, by its probability of being a noun phrase.
 _PROBABILITIES, _LOSSES = (0.1, 0.5, 0.9), (4.0, 2.5, 0.0)

@@ -48,8 +48,7 @@ class Prior:
         tokens = table.phrases.tokens
         if table.lang in self.langs:
             return {"tfidf": _by_size(table, _WEIGHTS) * baseline}
-        documents = tokens.documents
-        letters = documents.sums(tokens.ends - tokens.starts) / np.maximum(documents.sizes, 1)
+        letters = tokens.documents.means(tokens.ends - tokens.starts)
         log_odds = table.phrases.documents.spread(np.interp(letters, _LETTERS, _LOG_ODDS))
         share = min(max(self.several_words, 0.05), 0.95)
         shift = log_odds - log(share / (1 - share))

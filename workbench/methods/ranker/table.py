@@ -14,10 +14,10 @@ from workbench.methods.document import Document, Need, Resources
 from workbench.methods.feature_table import FeatureTable
 from workbench.methods.ranker import features, grammar
 from workbench.methods.ranker.features import OPENING_WORDS, Columns
+from workbench.methods.ranker.grammar import Register
 from workbench.methods.ranker.pooling import Pooling
-from workbench.methods.ranker.reading import Reading
-from workbench.methods.ranker.register import Register
-from workbench.methods.ranker.words import Words
+from workbench.methods.ranker.tagged import TaggedText
+from workbench.methods.ranker.words import WordFeatures
 from workbench.text.phrases import MAX_WORDS, Phrases, content_ngrams
 from workbench.text.tokens import Tokens
 
@@ -42,20 +42,20 @@ class Table(FeatureTable):
         return replace(self, phrases=self.phrases.select(rows), values=self.values[rows])
 
 
-def describe(document: Document, needs: Need, edition: int) -> Table:
-    """The document's feature table for a model of that format. It is computed only once."""
+def describe(document: Document, needs: Need, model_format: int) -> Table:
+    """The document's feature table for a model of that format, computed only once."""
     tokens = document.tokens(needs)
-    compute = partial(describe_tokens, tokens, document.resources, edition, document.title)
-    return document.once(("ranker", edition, tokens), compute)
+    compute = partial(describe_tokens, tokens, document.resources, model_format, document.title)
+    return document.once(("ranker", model_format, tokens), compute)
 
 
-def describe_tokens(tokens: Tokens, resources: Resources, edition: int, title: str = "") -> Table:
-    """Of one document, or of a batch."""
-    compute = _describe_plain_ngrams if edition == 1 or not len(tokens) else _describe
+def describe_tokens(
+    tokens: Tokens, resources: Resources, model_format: int, title: str = ""
+) -> Table:
+    """The feature table of one document, or of a batch."""
+    compute = _describe_plain_ngrams if model_format == 1 or not len(tokens) else _describe
     phrases, named, register = compute(tokens, resources)
-    names, matrix = (
-        features.as_matrix(phrases, named) if len(phrases) else ((), np.zeros((0, 0), np.float32))
-    )
+    names, matrix = features.as_matrix(phrases, named)
     register = register or Register.unknown(len(tokens.documents))
     return Table(phrases, names, matrix.T, resources.language.code, title, register)
 
@@ -67,26 +67,26 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
     """
     if not len(tokens):
         return content_ngrams(tokens)
-    reading = Reading.of(tokens, language)
-    phrases = _candidates(reading)
-    return phrases.select(grammar.is_noun_phrase(Pooling(phrases), reading))
+    tagged = TaggedText.of(tokens, language)
+    phrases = _candidates(tagged)
+    return phrases.select(grammar.is_noun_phrase(Pooling(phrases), tagged))
 
 
 def _describe(tokens: Tokens, resources: Resources) -> _Described:
-    reading = Reading.of(tokens, resources.language)
-    phrases, reference = _candidates(reading), resources.reference
+    tagged = TaggedText.of(tokens, resources.language)
+    phrases, reference = _candidates(tagged), resources.reference
     if not len(phrases):
         return phrases, iter(()), None
-    words = Words.of(reading.tokens, reference, reading.content)
-    noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), reading)
+    words = WordFeatures.of(tagged.tokens, reference, tagged.content)
+    noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), tagged)
     kept = _worth_ranking(phrases, words, 0 if tokens.tokenizer.spaced else 1)
     kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
     pooling = Pooling(phrases.select(kept))
     named = chain(
         features.columns(pooling, words, reference),
-        grammar.columns(pooling, reading, noun_phrase[kept]),
+        grammar.columns(pooling, tagged, noun_phrase[kept]),
     )
-    return pooling.phrases, named, Register.of(reading)
+    return pooling.phrases, named, Register.of(tagged)
 
 
 def _describe_plain_ngrams(tokens: Tokens, resources: Resources) -> _Described:
@@ -94,25 +94,25 @@ def _describe_plain_ngrams(tokens: Tokens, resources: Resources) -> _Described:
     phrases, reference = content_ngrams(tokens, _MAX_WORDS), resources.reference
     if not len(phrases):
         return phrases, iter(()), None
-    words = Words.of(tokens, reference, content_words(tokens))
+    words = WordFeatures.of(tokens, reference, content_words(tokens))
     pooling = Pooling(phrases.select(_worth_ranking(phrases, words)))
     return pooling.phrases, features.columns(pooling, words, reference), None
 
 
-def _candidates(reading: Reading) -> Phrases:
+def _candidates(tagged: TaggedText) -> Phrases:
     """N-grams between content words. A label may end one, and an initial may begin one."""
-    tokens = reading.tokens
+    tokens = tagged.tokens
     longest = _MAX_WORDS if tokens.tokenizer.spaced else _MAX_WORDS_UNSPACED
     good = np.zeros((longest, len(tokens)), np.bool_)  # by length and start
-    good[0] = reading.may_end & reading.content
+    good[0] = tagged.may_end & tagged.content
     for extra in range(1, longest):
-        good[extra, :-extra] = reading.may_end[extra:]
-    good &= reading.may_begin & (tokens.room > np.arange(longest)[:, None])
+        good[extra, :-extra] = tagged.may_end[extra:]
+    good &= tagged.may_begin & (tokens.room > np.arange(longest)[:, None])
     extras, places = good.nonzero()
     return Phrases.group(tokens, places, extras + 1, ngram_table(tokens.stem_hashes, longest)[good])
 
 
-def _worth_ranking(phrases: Phrases, words: Words, extra_words: int = 0) -> Bools:
+def _worth_ranking(phrases: Phrases, words: WordFeatures, extra_words: int = 0) -> Bools:
     """Which candidates to keep: those that repeat, come early, fill a run or look like a name.
 
     A run is the content words between two stop words or punctuation marks.

@@ -1,20 +1,28 @@
-"""From labelled documents to a model."""
+"""From labelled documents to a model. LightGBM grows the trees, and nothing else needs it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
+from itertools import compress
+from types import ModuleType
+from typing import Any, Self
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.errors import WorkbenchError
-from workbench.methods.ranker.boosting import as_forest, boost
-from workbench.methods.ranker.lexicon import Lexicon, Lookups
+from workbench.errors import MissingError, WorkbenchError
+from workbench.methods.ranker.features import DECREASING, INCREASING
+from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
+from workbench.methods.ranker.grammar import LengthGuess, Register
+from workbench.methods.ranker.lexicon import (
+    Lexicon,
+    LexiconBuilder,
+    Lookups,
+    RoleCounts,
+    RoleTotals,
+)
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
-from workbench.methods.ranker.register import LengthGuess, Register
-from workbench.methods.ranker.role_counts import LexiconBuilder, RoleCounts, RoleTotals
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import document_fingerprints
 
@@ -25,6 +33,28 @@ _FOLDS = 5
 _NO_LEXICON_SHARE = 0.25
 _SETS_TO_GUESS_LENGTHS = 5
 _ROWS_OF_A_DOCUMENT = 5_000  # at most. LightGBM takes no more than 10,000
+
+SETTINGS: dict[str, Any] = {
+    "objective": "lambdarank",
+    "lambdarank_truncation_level": 30,
+    "num_iterations": 300,
+    "learning_rate": 0.06,
+    "num_leaves": MAX_LEAVES,
+    "max_depth": 8,
+    "min_data_in_leaf": 20,
+    "lambda_l2": 10,
+    "feature_fraction": 0.25,
+    "max_bin": 31,
+    "bin_construct_sample_cnt": 50_000,
+    "use_missing": False,
+    "metric": "none",
+    "verbosity": -1,
+    # With these, the same data always give the same trees.
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+}
+_DECIMALS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +85,7 @@ class TrainingDocument:
 
 @cache
 def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
-    """One copy for all documents. Those that come from a worker each bring their own."""
+    """One copy of the names for all documents. A table from a worker brings a copy of its own."""
     return names
 
 
@@ -79,19 +109,16 @@ class TrainingSet:
     @property
     def several_words(self) -> float:
         """The share of a document's keyphrases that have several words, as a mean."""
-        shares = [(e.lookups.lengths[e.labels] > 1).mean() for e in self.documents]
-        return float(np.mean(shares or 0))
+        gold_lengths = (document.lookups.lengths[document.labels] for document in self.documents)
+        return float(np.mean([(lengths > 1).mean() for lengths in gold_lengths] or 0))
 
 
 class RankerTraining:
     """Takes documents as they come. Past MOST_ROWS, they only add to the lexicon."""
 
     def __init__(self, expected: int, seed: int, with_lexicon: bool) -> None:
-        self._seed, self._with_lexicon, self._random = (
-            seed,
-            with_lexicon,
-            np.random.default_rng(seed),
-        )
+        self._seed, self._with_lexicon = seed, with_lexicon
+        self._random = np.random.default_rng(seed)
         self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
         self._documents: list[TrainingDocument] = []
         self._rows = 0
@@ -121,43 +148,40 @@ def learn(
     with_lexicon: bool = True,
     further: RoleTotals | None = None,
 ) -> Model:
-    documents = [document for each in sets for document in each.documents]
+    documents = [document for gold in sets for document in gold.documents]
     if not documents:
         raise WorkbenchError("The ranker has nothing to learn from: no candidate is a gold phrase.")
-    counts = [len(each.documents) for each in sets]
-    links = np.repeat([each.links for each in sets], counts)
-    role_counts = [each.role_counts for each in documents]
-    builder = LexiconBuilder(
-        role_counts, [each.lang for each in documents], further or RoleTotals()
-    )
+    counts = [len(gold.documents) for gold in sets]
+    links = np.repeat([gold.links for gold in sets], counts)
+    role_counts = [document.role_counts for document in documents]
+    langs = [document.lang for document in documents]
+    builder = LexiconBuilder(role_counts, langs, further or RoleTotals())
     in_lexicon = ~links & with_lexicon
     set_ids = np.arange(len(sets)).repeat(counts)
     lexicons = _lexicons(builder, in_lexicon, set_ids, np.random.default_rng(seed))
 
-    guesses_lengths = sum(not each.links for each in sets) >= _SETS_TO_GUESS_LENGTHS
-    shares = np.repeat([each.several_words if guesses_lengths else 0.0 for each in sets], counts)
-    labels = np.concatenate([each.labels for each in documents])
-    sizes = np.array([len(each.labels) for each in documents])
-    weights: Floats = np.repeat([each.weight for each in sets], counts).repeat(sizes)
+    guesses_lengths = sum(not gold.links for gold in sets) >= _SETS_TO_GUESS_LENGTHS
+    shares = np.repeat([gold.several_words if guesses_lengths else 0.0 for gold in sets], counts)
+    labels = np.concatenate([document.labels for document in documents])
+    sizes = np.array([len(document.labels) for document in documents])
+    weights: Floats = np.repeat([gold.weight for gold in sets], counts).repeat(sizes)
     names = input_names(documents[0].names)
     values = np.empty((len(labels), len(names)), np.float32)
     parts = np.split(values, sizes.cumsum()[:-1])
-    for part, each, known, link, share in zip(
-        parts, documents, lexicons, links, shares, strict=True
-    ):
-        part[:] = inputs(each.values, known, each.lookups, link, share).T
+    by_document = zip(parts, documents, lexicons, links, shares, strict=True)
+    for part, document, lexicon, is_link, share in by_document:
+        part[:] = inputs(document.values, lexicon, document.lookups, is_link, share).T
     forest = as_forest(boost(values, names, labels, weights / weights.mean(), sizes, seed))
 
-    langs = {each.lang for each, link in zip(documents, links, strict=True) if not link}
-    gold_counts = np.repeat([each.labels.sum() for each in documents], sizes)
-    multiword = np.concatenate([each.lookups.lengths > 1 for each in documents])
+    gold_counts = np.repeat([document.labels.sum() for document in documents], sizes)
+    multiword = np.concatenate([document.lookups.lengths > 1 for document in documents])
     share = round(float(np.average(multiword[labels], weights=(weights / gold_counts)[labels])), 4)
-    prior = Prior(tuple(sorted(langs)), share)
-    seen = " ".join(sorted({fingerprint for each in sets for fingerprint in each.fingerprints}))
+    prior = Prior(tuple(sorted(set(compress(langs, ~links)))), share)
+    seen = " ".join(sorted({fingerprint for gold in sets for fingerprint in gold.fingerprints}))
     model = Model(names, forest, builder.build(in_lexicon), prior, seen)
     if not guesses_lengths:
         return model
-    registers = [each.register for each in documents]
+    registers = [document.register for document in documents]
     equal_sets = ~links / np.repeat(counts, counts)
     return replace(model, lengths=LengthGuess.fit(registers, shares, equal_sets))
 
@@ -174,3 +198,54 @@ def _lexicons(
     without = {part: builder.build(in_lexicon & (parts != part)) for part in set(parts.tolist())}
     for part, draw in zip(parts.tolist(), random.random(len(parts)), strict=True):
         yield Lexicon.empty() if draw < _NO_LEXICON_SHARE else without[part]
+
+
+def load_lightgbm() -> ModuleType:
+    try:
+        import lightgbm
+    except ModuleNotFoundError as error:
+        raise MissingError(
+            "Training a ranker needs LightGBM. Where it has no wheel, it needs a C++ compiler. "
+            "All other methods work without it, and so does -m ranker:model=shipped.",
+            "pip install lightgbm",
+        ) from error
+    except (ImportError, OSError) as error:
+        raise WorkbenchError(
+            f"Training a ranker needs LightGBM, which cannot be loaded: {error}\n"
+            "It needs OpenMP: on a Mac run `brew install libomp`, on Debian or Ubuntu "
+            "`apt install libgomp1`. All other methods work without it, and so does "
+            "-m ranker:model=shipped."
+        ) from error
+    return lightgbm
+
+
+def boost(
+    values: Floats, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
+) -> Any:
+    """Train a Booster. `values` has a row for each candidate; `sizes` counts them by document."""
+    lightgbm = load_lightgbm()
+    data = lightgbm.Dataset(values, labels, weight=weights, group=sizes)
+    signs = [(name in INCREASING) - (name in DECREASING) for name in names]
+    return lightgbm.train(SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}, data)
+
+
+def as_forest(booster: Any) -> Forest:
+    """The booster's trees as a Forest, whose scores differ from its own by a constant."""
+    trees = booster.dump_model()["tree_info"]
+    nodes = [tree["tree_structure"] for tree in trees if tree["num_leaves"] > 1]
+    levels = []
+    while parents := [place for place, node in enumerate(nodes) if "threshold" in node]:
+        splits = [nodes[place] for place in parents]
+        nodes = [split[side] for side in ("left_child", "right_child") for split in splits]
+        gains = np.subtract(list(map(_value, nodes)), list(map(_value, splits * 2)))
+        exact = np.array([split["threshold"] for split in splits])
+        rounded = exact.astype(np.float32)
+        # Features have 32 bits, so rounding a threshold down changes no comparison.
+        thresholds = np.where(rounded > exact, np.nextafter(rounded, np.float32("-inf")), rounded)
+        features = np.array([split["split_feature"] for split in splits])
+        levels.append(Level(np.array(parents), features, thresholds, np.round(gains, _DECIMALS)))
+    return Forest(tuple(levels))
+
+
+def _value(node: dict[str, Any]) -> float:
+    return float(node["internal_value" if "threshold" in node else "leaf_value"])

@@ -73,7 +73,7 @@ def diversify(
     documents = Segments(phrases.firsts.take(rows).searchsorted(tokens.documents.bounds))
     # Python reads a memoryview several times as fast as an array.
     views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, ~tokens.is_stop)
-    score_of, bounds, places, length_of, types, is_content = (each.data for each in views)
+    score_of, bounds, places, length_of, types, is_content = (array.data for array in views)
     covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
     losses, (overlap, repetition, most_covered) = -scores.take(rows), penalties
     of_one_word: dict[int, list[str]] = {}
@@ -121,7 +121,7 @@ def diversify(
                     covered[start : start + length] = ones
                 yield row, penalty
 
-    return [chosen(*each) for each in documents.pairs]
+    return [chosen(first, last) for first, last in documents.pairs]
 
 
 def _variants(words: list[int], keys: list[str], stems: list[str]) -> list[str]:
@@ -130,8 +130,8 @@ def _variants(words: list[int], keys: list[str], stems: list[str]) -> list[str]:
     if len(words) == 1:
         beginning, in_any_order = "", stem
     else:
-        beginning = "".join([keys[each] for each in words[:-1]]).replace("-", "")
-        in_any_order = " ".join(sorted([stems[each] for each in words]))
+        beginning = "".join([keys[word] for word in words[:-1]]).replace("-", "")
+        in_any_order = " ".join(sorted([stems[word] for word in words]))
     variants = [in_any_order, beginning + stem.replace("-", "")]
     # A stemmer may cut "Berliini" and "Berliinin" at different places.
     if len(last) >= _LONG_WORD and (whole := last.replace("-", "")).isalpha():

@@ -1,4 +1,4 @@
-"""How the ranker reads a text: its word classes, its names, and where a phrase may begin and end.
+"""A text tagged for the ranker: word classes, names, filler, and where phrases may begin and end.
 
 The papers' methods take every stop word for one. Here WHO, the A of vitamin A and the E of E. coli
 are words like any other, and a name may end with its number.
@@ -6,14 +6,19 @@ are words like any other, and a name may end with its number.
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Segments, as_bools
+from workbench.errors import WorkbenchError
+from workbench.io.files import read_text
 from workbench.language import FILLER, WORD_CLASSES, Language, unspaced_function_words
-from workbench.methods.ranker.filler import Filler
-from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
+from workbench.options import check_value, parse_toml, unknown_setting
+from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary, WordRules
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
 
@@ -26,14 +31,18 @@ _HAN = re.compile("[\u4e00-\u9fff]+")
 _SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
+_FILLER_LISTS = ("greetings", "generic", "dates")
+
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class TaggedText:
     """Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
     classes: Floats | None  # the probability of each WordClass, if the language has them
-    filler: Filler
+    is_greeting: Bools
+    is_generic: Bools  # a word that fits any text, or a date
+    is_date: Bools
     head: str  # "last" where modifiers precede their noun, as in German; "first" as in French
     content: Bools
     may_begin: Bools
@@ -46,7 +55,7 @@ class Reading:
         tokens = _with_line_ends(tokens)
         path = language.data_file(WORD_CLASSES)
         classes = load_word_classes(path).probabilities(tokens) if path else None
-        filler = Filler.of(tokens, language.data_file(FILLER))
+        is_greeting, is_generic, is_date = _filler(tokens, language.data_file(FILLER))
         joined = tokens.is_joined
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
@@ -55,7 +64,7 @@ class Reading:
         is_initial = np.zeros(len(tokens), np.bool_)
         for token in (is_letter[:-1] & joined[1:]).nonzero()[0].tolist():
             is_initial[token] = tokens.text.startswith(".", tokens.ends[token])
-        may_label = joined & _previous(content & ~filler.generic) & ~is_initial
+        may_label = joined & _previous(content & ~is_generic) & ~is_initial
         is_label = may_label & (
             _numbers_of_names(tokens, classes) | _letters(tokens, is_letter, classes)
         )
@@ -67,7 +76,9 @@ class Reading:
         return cls(
             _as_content(tokens, promoted),
             classes,
-            filler,
+            is_greeting,
+            is_generic,
+            is_date,
             content=content | promoted | is_label,
             may_begin=(at_edge | promoted) & ~is_label,
             may_end=(at_edge | promoted | is_label) & ~is_initial,
@@ -184,8 +195,32 @@ def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
     if not promoted.any():
         return tokens
     old, new = np.unique(tokens.types[promoted], return_inverse=True)
-    types, added = tokens.types.copy(), [tokens.forms[each].upper() for each in old.tolist()]
+    types, added = tokens.types.copy(), [tokens.forms[word].upper() for word in old.tolist()]
     types[promoted] = len(tokens.keys) + new
-    spellings = [tokens.vocabulary.spellings[each] for each in old.tolist()]
+    spellings = [tokens.vocabulary.spellings[word] for word in old.tolist()]
     vocabulary = tokens.vocabulary.extended(Vocabulary(tokens.tokenizer, spellings, added, added))
     return replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
+
+
+def _filler(tokens: Tokens, path: Path | None) -> Bools:
+    """A row for each list of `filler.toml`: whether it has each token."""
+    if path is None:
+        return np.zeros((len(_FILLER_LISTS), len(tokens)), np.bool_)
+    greetings, generic, dates = _read_filler(path, tokens.tokenizer)
+    lists = ((greetings, tokens.forms), (generic, tokens.stems), (dates, tokens.stems))
+    flags = chain.from_iterable(map(listed.__contains__, words) for listed, words in lists)
+    return as_bools(flags).reshape(len(lists), -1).take(tokens.types, 1)
+
+
+@lru_cache(maxsize=32)
+def _read_filler(path: Path, tokenizer: WordRules) -> tuple[set[str], set[str], set[str]]:
+    """The forms of the greetings, and the stems of the other two lists."""
+    table = parse_toml(read_text(path, None), path)
+    try:
+        for name in sorted(table.keys() - set(_FILLER_LISTS)):
+            raise unknown_setting(name, list(_FILLER_LISTS), "in this file")
+        lists = [check_value(name, table.get(name, ""), str) for name in _FILLER_LISTS]
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{path}: {error}") from error
+    greetings, generic, dates = map(tokenizer.tokenize, lists)
+    return set(greetings.forms), {*generic.stems, *dates.stems}, set(dates.stems)
