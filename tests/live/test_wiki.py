@@ -241,7 +241,8 @@ def test_a_slow_answer_is_followed_by_a_pause(build, titles, monkeypatch, slow, 
     waits = []
     monkeypatch.setattr(api, "SLOW_SECONDS", slow)
     monkeypatch.setattr(api, "PAUSE_SECONDS", 500)
-    monkeypatch.setattr(api, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    clock = SimpleNamespace(sleep=waits.append, monotonic=time.monotonic, time=time.time)
+    monkeypatch.setattr(api, "time", clock)
     build("en", *titles("Fjord"))
     assert len(waits) > 1 and (max(waits) > 400) == pauses
 

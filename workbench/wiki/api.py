@@ -1,8 +1,12 @@
 """Queries to MediaWiki's API: serial, rate-limited, retried, continued and cached."""
 
+import gzip
+import json
 import re
 import time
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,14 +16,14 @@ from urllib.parse import urlencode, urlsplit
 import mwclient
 import requests
 
-from workbench.errors import UnreachableError, WorkbenchError
+from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.language import Language
 from workbench.net import web
 from workbench.net.retry_after import retry_after
 from workbench.net.web import TransientError
-from workbench.wiki.cache import ReplyCache
+from workbench.store.slots import hash_json, replacing
 
-Reply: TypeAlias = dict[str, Any]
+ApiJson: TypeAlias = dict[str, Any]
 
 # Wikimedia asks for this pause after a request that took it this long.
 SLOW_SECONDS, PAUSE_SECONDS = 1.0, 5.0
@@ -32,6 +36,8 @@ _WIKIMEDIA = re.compile(
     r"(.*\.)?(wiki(pedia|media|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)"
     r"\.org\.?"
 )
+
+KEPT_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,43 @@ class Access:
                 "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
             )
         return url
+
+
+class ReplyCache:
+    """A wiki's replies, a file each in its folder under `root`, so that a rerun repeats none."""
+
+    def __init__(self, root: Path, url: str, refresh: bool) -> None:
+        self._folder = root / hash_json(url)
+        self.hits = 0
+        self._opened = self.oldest = time.time()  # `oldest`: the date of the oldest reply used
+        for path in root.glob("*/*"):
+            with suppress(OSError):  # another command may be tidying too
+                is_old = path.stat().st_mtime < self.oldest - KEPT_DAYS * 24 * 3600
+                if is_old or (refresh and path.parent == self._folder):
+                    path.unlink()
+
+    def get(self, request: object) -> ApiJson | None:
+        path = self._path(request)
+        try:
+            reply: ApiJson = json.loads(gzip.decompress(path.read_bytes()))
+            self.oldest = min(self.oldest, path.stat().st_mtime)
+        except (OSError, EOFError, ValueError, zlib.error):
+            return None
+        self.hits += 1
+        return reply
+
+    def put(self, request: object, reply: ApiJson) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self._path(request)) as temporary:
+            temporary.write_bytes(gzip.compress(json.dumps(reply).encode(), compresslevel=3))
+
+    def report(self) -> None:
+        if self.oldest < self._opened:
+            since = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.oldest))
+            notice(f"Replies cached since {since} were used. --refresh would ask the wiki anew.")
+
+    def _path(self, request: object) -> Path:
+        return self._folder / f"{hash_json(request)}.json.gz"
 
 
 class Wikis:
@@ -118,9 +161,9 @@ class Api:
             do_init=False,
         )
 
-    def query(self, purpose: str = "", **parameters: object) -> Iterator[Reply]:
+    def query(self, purpose: str = "", **parameters: object) -> Iterator[ApiJson]:
         """Each part of a continued answer. Queries with different `purpose` are cached apart."""
-        continuation: Reply = {}
+        continuation: ApiJson = {}
         seen = []
         while True:
             request = parameters | continuation
@@ -138,7 +181,7 @@ class Api:
                 return
             seen.append(continuation)
 
-    def _send(self, request: Reply) -> Reply:
+    def _send(self, request: ApiJson) -> ApiJson:
         self._limiter.wait()
         method = "GET" if len(urlencode(request)) < _LONGEST_QUERY else "POST"
         self._client.requests["timeout"] = self._http.timeouts

@@ -1,11 +1,14 @@
 """MediaWiki's XML exports, of any schema version, as a stream of pages."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
+from typing import IO
 from xml.parsers import expat
 
 from workbench.errors import WorkbenchError
-from workbench.io.limits import LINE_CHARACTERS, NESTING, too_deep
+from workbench.io.limits import LINE_CHARACTERS, NESTING, check_line, too_deep
 from workbench.wiki.page import MAX_LENGTH, Page
 from workbench.wiki.site import LinkKind, Site, tidy_title
 
@@ -17,6 +20,8 @@ _FIELDS = {
     "page": {"title", "ns", "id"},
     "revision": {"id", "timestamp", "model", "text"},
 }
+
+_CHUNK = 2**16
 
 
 class DumpReader:
@@ -135,7 +140,33 @@ class DumpReader:
         else:
             is_article = self.site.link_kind(title) is LinkKind.ARTICLE
         if title and is_article and revision and revision.get("model", "wikitext") == "wikitext":
-            ids = [int(each["id"]) if each.get("id") else None for each in (page, revision)]
+            ids = [int(fields["id"]) if fields.get("id") else None for fields in (page, revision)]
             self._pages.append(
                 Page(self.site, title, revision["text"], ids[0], ids[1], page.get("redirect"))
             )
+
+
+def copy_head(dump: IO[bytes], path: Path, site: Site, articles: int, out: BufferedIOBase) -> int:
+    """Copy the first `articles` articles, and the redirects among them.
+
+    Returns how many articles were copied, plus one if the dump has more.
+    """
+    reader = DumpReader(path, site)
+    count = 0
+    for piece in _up_to_page_ends(dump, path):
+        count += sum(page.redirect is None for page in reader.feed(piece))
+        if count > articles:
+            out.write(b"\n</mediawiki>\n")
+            return articles + 1
+        out.write(piece)
+    reader.feed(b"", last=True)
+    return count
+
+
+def _up_to_page_ends(dump: IO[bytes], path: Path) -> Iterator[bytes]:
+    rest = b""
+    while chunk := dump.read(max(_CHUNK, len(rest))):
+        *pages, rest = (rest + chunk).split(PAGE_END)
+        yield from (page + PAGE_END for page in pages)
+        check_line(len(rest), f"A page of {path}")
+    yield rest

@@ -1,45 +1,39 @@
-"""A wiki as it is now, read through its API."""
+"""A wiki as it is now or was on some day, read through its API."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import islice
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
 from workbench.language import Language
-from workbench.runtime.workers import batches
-from workbench.wiki.api import Api, Reply
+from workbench.runtime.workers import chunks
+from workbench.wiki.api import Api, ApiJson
 from workbench.wiki.page import Page
-from workbench.wiki.site import CATEGORY_NAMESPACE, REDIRECT_HOPS, LinkKind, Site
+from workbench.wiki.site import (
+    CATEGORY_NAMESPACE,
+    REDIRECT_HOPS,
+    TOPIC_WIKI,
+    LinkKind,
+    Site,
+    normal_title,
+    tidy_title,
+)
 
 TITLES_AT_ONCE = 50
-WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": "content|ids", "rvslots": "main"}
+_WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": "content|ids", "rvslots": "main"}
 
 _LONGEST_TITLE = 255
 _NOT_IN_TITLES = re.compile(r"[|\x00-\x1f\ud800-\udfff]")
 
-
-@dataclass
-class Answer:
-    """What a query says about some titles, joined from all its parts."""
-
-    pages: dict[str, Reply] = field(default_factory=dict)
-    normalized: dict[str, str] = field(default_factory=dict)
-    redirects: dict[str, str] = field(default_factory=dict)
-
-    def add(self, part: Reply) -> None:
-        self.normalized |= {each["from"]: each["to"] for each in part.get("normalized", ())}
-        self.redirects |= {each["from"]: each["to"] for each in part.get("redirects", ())}
-        for page in part.get("pages", ()):
-            self.pages.setdefault(page["title"], {}).update(page)
+_MAX_HIDDEN_REVISIONS = 20
+_MAX_MOVES = 8
 
 
-def can_be_title(title: str) -> bool:
+def _can_be_title(title: str) -> bool:
     return 0 < len(title) <= _LONGEST_TITLE and not _NOT_IN_TITLES.search(title)
-
-
-def title_batches(titles: Iterable[str]) -> Iterator[list[str]]:
-    return batches(titles, lambda _: 1, TITLES_AT_ONCE)
 
 
 class LiveWiki:
@@ -63,30 +57,37 @@ class LiveWiki:
 
     def pages(self, titles: Iterable[str]) -> Iterator[tuple[str, Page | None]]:
         """Each title, with the article that it leads to."""
-        for title, entry in self.entries(titles, **WIKITEXT):
+        for title, entry in self.entries(titles, **_WIKITEXT):
             yield title, self.page(entry) if entry else None
 
-    def entries(self, titles: Iterable[str], **query: Any) -> Iterator[tuple[str, Reply | None]]:
+    def entries(self, titles: Iterable[str], **query: Any) -> Iterator[tuple[str, ApiJson | None]]:
         """Each title, with what the wiki says about the article that it leads to."""
-        for group in title_batches(titles):
-            answer = Answer()
-            if valid := "|".join(filter(can_be_title, group)):
-                for part in self.api.query(titles=valid, redirects=1, **query):
-                    answer.add(part)
-            yield from ((title, self._follow(title, answer)) for title in group)
+        for group in chunks(titles, TITLES_AT_ONCE):
+            valid = "|".join(filter(_can_be_title, group))
+            pages: dict[str, ApiJson] = {}
+            normalized: dict[str, str] = {}
+            redirects: dict[str, str] = {}
+            for part in self.api.query(titles=valid, redirects=1, **query) if valid else ():
+                normalized |= {hop["from"]: hop["to"] for hop in part.get("normalized", ())}
+                redirects |= {hop["from"]: hop["to"] for hop in part.get("redirects", ())}
+                for page in part.get("pages", ()):
+                    pages.setdefault(page["title"], {}).update(page)
+            for title in group:
+                yield title, self._follow(normalized.get(title, title), redirects, pages)
 
-    def _follow(self, title: str, answer: Answer) -> Reply | None:
-        title = answer.normalized.get(title, title)
+    def _follow(
+        self, title: str, redirects: dict[str, str], pages: dict[str, ApiJson]
+    ) -> ApiJson | None:
         for _ in range(REDIRECT_HOPS + 1):
             if self.site.link_kind(title) is not LinkKind.ARTICLE:
                 return None
-            if title not in answer.redirects:
-                entry = answer.pages.get(title, {})
+            if title not in redirects:
+                entry = pages.get(title, {})
                 return entry if entry.get("ns") == 0 and "pageid" in entry else None
-            title = answer.redirects[title]
+            title = redirects[title]
         return None
 
-    def page(self, entry: Reply) -> Page | None:
+    def page(self, entry: ApiJson) -> Page | None:
         """The page in an API entry, or None if its text is hidden or is not wikitext."""
         revision = (entry.get("revisions") or [{}])[0]
         main = revision.get("slots", {}).get("main", revision)  # no slots before MediaWiki 1.32
@@ -98,7 +99,7 @@ class LiveWiki:
         """The page's title and those of its redirects, direct or not. No backlinks are listed."""
         names, frontier = {page.title}, [page.title]
         for _ in range(REDIRECT_HOPS // 2):
-            groups, frontier = list(title_batches(frontier)), []
+            groups, frontier = list(chunks(frontier, TITLES_AT_ONCE)), []
             for group in groups:
                 direct, double = self._redirects_to(group)
                 frontier += sorted(double - direct - names)
@@ -117,8 +118,8 @@ class LiveWiki:
             rdnamespace=0,
             rdlimit="max",
         )
-        direct = [entry for part in parts for entry in part.get("pages", ())]
-        double = {each["title"] for entry in direct for each in entry.get("redirects", ())}
+        direct = list(_listed(parts, "pages"))
+        double = {redirect["title"] for entry in direct for redirect in entry.get("redirects", ())}
         return {entry["title"] for entry in direct}, double
 
     def is_name_of(self, name: str, page: Page) -> bool:
@@ -140,8 +141,8 @@ class LiveWiki:
             gcmlimit="max",
             prop="info",
         )
-        members = [entry for part in parts for entry in part.get("pages", ())]
-        titles = {e["title"] for e in members if e["ns"] == 0 and not e.get("redirect")}
+        members = list(_listed(parts, "pages"))
+        titles = set(_article_titles(members))
         if not titles:
             nested = sorted(entry["title"] for entry in members if entry["ns"])
             fix = f"Name a subcategory, such as '{nested[0]}'" if nested else "Check its spelling"
@@ -151,27 +152,127 @@ class LiveWiki:
     def random(self, purpose: str) -> Iterator[str]:
         """Titles of articles in the wiki's random order, which is drawn anew for each purpose."""
         seen = set()
-        for part in self.api.query(purpose, list="random", rnnamespace=0, rnlimit="max"):
-            for entry in part.get("random", ()):
-                if entry["title"] not in seen:
-                    seen.add(entry["title"])
-                    yield entry["title"]
+        parts = self.api.query(purpose, list="random", rnnamespace=0, rnlimit="max")
+        for entry in _listed(parts, "random"):
+            if entry["title"] not in seen:
+                seen.add(entry["title"])
+                yield entry["title"]
 
 
-def _site(about: Reply, language: Language) -> Site:
+def _site(about: ApiJson, language: Language) -> Site:
     spaces = list(about["namespaces"].values())
-    names = [(each["id"], each.get(key)) for each in spaces for key in ("name", "canonical")]
-    names += [(each["id"], each["alias"]) for each in about.get("namespacealiases", ())]
+    names = [(space["id"], space.get(key)) for space in spaces for key in ("name", "canonical")]
+    names += [(space["id"], space["alias"]) for space in about.get("namespacealiases", ())]
     wikis = about.get("interwikimap", ())
-    words = {each["name"]: each["aliases"] for each in about.get("magicwords", ())}
+    words = {word["name"]: word["aliases"] for word in about.get("magicwords", ())}
     return Site(
         language.code,
         language.wikipedia,
         name=about["general"]["sitename"],
         main_page=about["general"].get("base", ""),
         namespaces=tuple((number, name) for number, name in names if name),
-        language_prefixes=tuple(each["prefix"] for each in wikis if "language" in each),
-        other_wiki_prefixes=tuple(each["prefix"] for each in wikis if "language" not in each),
+        language_prefixes=tuple(wiki["prefix"] for wiki in wikis if "language" in wiki),
+        other_wiki_prefixes=tuple(wiki["prefix"] for wiki in wikis if "language" not in wiki),
         redirect_words=tuple(words.get("redirect", ())),
         capitalises=about["general"].get("case") != "case-sensitive",
     )
+
+
+class PastWiki(LiveWiki):
+    """A wiki at the end of a day. The API gives old revisions only one page at a time."""
+
+    def __init__(self, api: Api, language: Language, day: date) -> None:
+        super().__init__(api, language)
+        self._time = f"{day.isoformat()}T23:59:59Z"
+        self._titles_today: dict[int | None, str] = {}
+
+    def pages(self, titles: Iterable[str]) -> Iterator[tuple[str, Page | None]]:
+        return ((title, self._article(title)) for title in titles)
+
+    def names(self, page: Page) -> set[str]:
+        """Only today's redirects can be listed, so `is_name_of` has to confirm each."""
+        return super().names(replace(page, title=self._titles_today[page.page_id])) | {page.title}
+
+    def is_name_of(self, name: str, page: Page) -> bool:
+        found = self._article(name)
+        return found is not None and found.page_id == page.page_id
+
+    def requests_for(self, titles: int) -> int:
+        return titles
+
+    def _article(self, title: str) -> Page | None:
+        for _ in range(REDIRECT_HOPS + 1):
+            page = self._page_named(title) if _can_be_title(title) else None
+            if page is None or page.redirect is None:
+                return page
+            title = page.redirect
+        return None
+
+    def _page_named(self, title: str) -> Page | None:
+        """The page that had this title on the day. If it has moved since, the log is followed."""
+        name, since = title, self._time
+        for _ in range(_MAX_MOVES):
+            if page := self._revision(name):
+                self._titles_today[page.page_id] = page.title
+                return page if name == title else replace(page, title=self.site.normalise(title))
+            if not (move := self._first_move(name, since)):
+                break
+            name, since = move
+        return None
+
+    def _revision(self, title: str) -> Page | None:
+        parts = self.api.query(titles=title, rvstart=self._time, rvlimit=1, **_WIKITEXT)
+        # Each further part is the revision before, which stands in for a hidden one.
+        for entry in _listed(islice(parts, _MAX_HIDDEN_REVISIONS), "pages"):
+            if entry.get("ns") == 0 and (page := self.page(entry)):
+                return page
+        return None
+
+    def _first_move(self, title: str, since: str) -> tuple[str, str] | None:
+        if not self.site.article_title(title):
+            return None
+        parts = self.api.query(
+            list="logevents", letype="move", letitle=title, lestart=since, ledir="newer", lelimit=1
+        )
+        for event in next(parts).get("logevents", ()):
+            if target := event.get("params", {}).get("target_title"):
+                return target, event["timestamp"]
+        return None
+
+
+def find_topics(
+    topics: Sequence[str], wiki: LiveWiki, english: LiveWiki | None
+) -> Iterator[tuple[str, str | None]]:
+    """Each topic (an English title) as it is now, and its title on `wiki` by language links."""
+    if english is None:
+        yield from ((normal_title(topic), _linking_to(topic, wiki)) for topic in topics)
+        return
+    lang = wiki.site.lang
+    for topic, entry in english.entries(topics, prop="langlinks", lllang=lang, lllimit="max"):
+        if entry is None:
+            yield topic, None
+        elif lang == TOPIC_WIKI:
+            yield entry["title"], entry["title"]
+        else:
+            # A link to a section leads to an article about something wider.
+            titles = [link["title"] for link in entry.get("langlinks", ())]
+            yield entry["title"], next((tidy_title(t) for t in titles if "#" not in t), None)
+
+
+def _linking_to(topic: str, wiki: LiveWiki) -> str | None:
+    """The article whose language link names the topic. It needs no English wiki."""
+    if not _can_be_title(topic):
+        return None
+    parts = wiki.api.query(
+        list="langbacklinks", lbllang=TOPIC_WIKI, lbltitle=normal_title(topic), lbllimit="max"
+    )
+    return next(_article_titles(_listed(parts, "langbacklinks")), None)
+
+
+def _listed(parts: Iterable[ApiJson], key: str) -> Iterator[ApiJson]:
+    """The entries of one list, from all parts of an answer."""
+    return (entry for part in parts for entry in part.get(key, ()))
+
+
+def _article_titles(entries: Iterable[ApiJson]) -> Iterator[str]:
+    return (entry["title"] for entry in entries if entry["ns"] == 0 and not entry.get("redirect"))

@@ -1,11 +1,16 @@
-"""The parts of wikitext that enclose others: comments, tags and tables.
+"""The parts of wikitext that enclose others: comments, tags, tables and templates.
 
-Every pass here and in the modules beside it takes linear time, whatever the page holds.
+Every pass here and in `page.py` takes linear time, whatever the page holds.
 """
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import count
+from types import ModuleType
+
+from workbench.errors import MissingError
+from workbench.wiki.site import Site, name_key, tidy_title, without_qualifier
 
 # Placeholders that last until the prose is finished. XML cannot hold these characters.
 BOUNDARY = "\x01"  # something was left out, and no phrase may cross the place
@@ -25,6 +30,28 @@ _TABLE_EDGE = re.compile(
     r"|<(?:(?P<tag>table)|/table)\b[^<>]*+>",
     re.IGNORECASE,
 )
+
+MAX_DEPTH = 40
+_MAX_INLINE_LENGTH = 3000
+
+_BRACES = re.compile(r"\{\{(?:(?P<plain>[^{}]++)\}\}|\{*+)|\}\}++")
+_NAME = re.compile(r"[^|:]{0,80}")
+_PLACEHOLDER = re.compile(r"( ?)\{([^{}]+)\}")
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*")
+_NUMBER = re.compile(r"[-−+]?[\d.,]*\d[\d.,/+e-]*")
+# MediaWiki's own, and those that have the same name on most wikis.
+_COMMON = {
+    **dict.fromkeys(("formatnum", "lc", "uc", "lcfirst", "ucfirst"), "{1}"),
+    **dict.fromkeys(("nbsp", "thinsp", "space", "spaces"), " "),
+    **dict.fromkeys(("snd", "snds", "spnd", "spaced ndash"), " – "),
+    **{"'": "'", "=": "&#61;", "ndash": "–", "mdash": "—", "shy": "", "wbr": "", "okina": "ʻ"},
+    # Footnotes, which part no words, as <ref> does not.
+    **dict.fromkeys(("sfn", "sfnp", "efn", "refn", "ref", "ref label", "rp"), ""),
+}
+# Around a template that stands inside a sentence. One right after its last word is mostly a note.
+_WORD_BEFORE = re.compile(r"[\w\]'’] ?\Z")
+_WORD_AFTER = re.compile(r" ?['\[]*+\w")
+_NO_PROSE = tuple("|!*#")  # the starts of a table's rows, and of list items
 
 
 class BrokenPageError(Exception):
@@ -106,3 +133,135 @@ def without_tables(wikitext: str) -> str:
         pieces.append(text[done:start])
         done = max(done, end)
     return "\n\n".join([*pieces, text[done:]])
+
+
+def expand_templates(wikitext: str, site: Site, dropped: list[str] | None = None) -> str:
+    """Templates that the language lists keep their words, and any other leaves a boundary.
+
+    The names of unlisted templates that stood inside a sentence are added to `dropped`.
+    """
+    pieces: list[str] = []
+    opened: list[tuple[int, int]] = []  # where its content starts, and how many braces are open
+    done = line = start = 0
+    for braces in _BRACES.finditer(wikitext):
+        pieces.append(wikitext[done : braces.start()])
+        if not opened:
+            start = braces.start()
+            line = wikitext.rfind("\n", done, start) + 1 or line
+        done = braces.end()
+        if braces["plain"]:
+            pieces.append(_expand(braces["plain"], site))
+        elif braces[0][0] == "{":
+            opened.append((len(pieces), len(braces[0])))
+            if len(opened) > MAX_DEPTH or len(braces[0]) > MAX_DEPTH:
+                raise BrokenPageError("its templates are nested too deeply")
+        else:
+            _close(len(braces[0]), opened, pieces, site)
+        if dropped is not None and not opened and not wikitext.startswith(_NO_PROSE, line):
+            dropped += _if_dropped_in_sentence(wikitext, start, done, site)
+    if opened:
+        raise BrokenPageError("a template is never closed")
+    return "".join(pieces) + wikitext[done:]
+
+
+def _if_dropped_in_sentence(wikitext: str, start: int, end: int, site: Site) -> Iterator[str]:
+    before = _WORD_BEFORE.search(wikitext, max(start - 2, 0), start)
+    if before and (before[0].endswith(" ") or _WORD_AFTER.match(wikitext, end, end + 8)):
+        name = tidy_title(_NAME.findall(wikitext[start + 2 : min(end - 2, start + 82)])[0])
+        if name and "{" not in name and not name.startswith("#") and _pattern(name, site) is None:
+            yield name[0].upper() + name[1:]
+
+
+def _close(braces: int, opened: list[tuple[int, int]], pieces: list[str], site: Site) -> None:
+    """Match a run of closing braces with the open ones, and expand the templates that end."""
+    while braces >= 2 and opened:
+        start, unclosed = opened.pop()
+        used = min(braces, unclosed, 3)  # three make a parameter, which an article never shows
+        pieces[start:] = [_expand("".join(pieces[start:]), site) if used == 2 else BOUNDARY]
+        braces -= used
+        if unclosed - used >= 2:
+            opened.append((start, unclosed - used))
+    if braces:
+        pieces.append(BOUNDARY)
+
+
+def _expand(call: str, site: Site) -> str:
+    """What `{{call}}` shows. The templates inside it have been replaced already."""
+    if len(call) > _MAX_INLINE_LENGTH:
+        return BOUNDARY
+    written = _NAME.findall(call[:80])[0]
+    pattern = _pattern(written, site)
+    return BOUNDARY if pattern is None else _fill(pattern, written, call[len(written) + 1 :])
+
+
+def _pattern(written: str, site: Site) -> str | None:
+    name = name_key(written)
+    pattern = site.templates.get(name, _COMMON.get(name))
+    if pattern is None and "-" in name:
+        pattern = site.templates.get(name.partition("-")[0] + "-*")
+    for expression, words in site.template_families if pattern is None else ():
+        title = tidy_title(written)
+        if expression.fullmatch(title) or expression.fullmatch(title[:1].swapcase() + title[1:]):
+            return words
+    return pattern
+
+
+@lru_cache(maxsize=4096)
+def _fill(pattern: str, name: str, arguments: str) -> str:
+    # A plain apostrophe would join the marks of bold and italics beside it.
+    pattern = pattern.replace("|", BOUNDARY).replace("'", "&#39;")
+    if not _PLACEHOLDER.search(pattern):
+        return pattern
+    values = _arguments(arguments)
+    numbered = [values[key] for key in sorted(filter(str.isdecimal, values), key=int)]
+    titles = (value for value in numbered if value and not _LANGUAGE_CODE.fullmatch(value))
+    values = {"page": without_qualifier(next(titles, "")), "measure": _measure(numbered)} | values
+    values |= {"0": tidy_title(name), "all": " ".join(numbered), "last": "".join(numbered[-1:])}
+
+    def first_given(placeholder: re.Match[str]) -> str:
+        """`{a/b}` is a, else b, else a boundary. `{a/}` is a, else nothing."""
+        space, keys = placeholder[1], placeholder[2].split("/")
+        value = next(filter(None, map(values.get, keys)), BOUNDARY if keys[-1] else "")
+        return value and space + value
+
+    return _PLACEHOLDER.sub(first_given, pattern)
+
+
+def _measure(arguments: list[str]) -> str:
+    """Each number with the word after it: `5|to|7|km|mi` gives "5 to 7 km"."""
+    words = arguments[:2]
+    for number, word in zip(arguments[2::2], arguments[3::2], strict=False):
+        if not _NUMBER.fullmatch(number) or not word or _NUMBER.fullmatch(word):
+            break
+        words += [number, word]
+    return " ".join(words).replace("(-)", "")
+
+
+def import_template_parser() -> ModuleType:
+    try:
+        import mwparserfromhell
+    except ImportError as error:
+        raise MissingError(
+            "Reading wikitext needs mwparserfromhell, which has no wheel for this Python. With "
+            "WITH_EXTENSION=0 in the environment, it installs without a compiler.",
+            "pip install mwparserfromhell",
+        ) from error
+    return mwparserfromhell
+
+
+def _arguments(text: str) -> dict[str, str]:
+    """By name, or by number from 1. Only a link or a tag can hide a bar or an equals sign."""
+    if "[" not in text and "<" not in text:
+        numbers = map(str, count(1))
+        parts = text.split("|")
+        pairs = (part.split("=", 1) if "=" in part else (next(numbers), part) for part in parts)
+        return {name.strip(): value.strip() for name, value in pairs}
+    # The parser is quadratic in unclosed brackets and tags, of which real arguments have few.
+    if text.count("[") + text.count("<") > MAX_DEPTH:
+        return {}
+    call = import_template_parser().parse("{{_|" + text + "}}", skip_style_tags=True)
+    return {
+        str(argument.name).strip(): str(argument.value).strip()
+        for template in call.filter_templates(recursive=False)
+        for argument in template.params
+    }

@@ -1,13 +1,20 @@
-"""A page of wikitext, from a dump or the API, and the article that it holds."""
+"""A page of wikitext, from a dump or the API, and the prose and links that it holds."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from workbench.wiki.article import Article
-from workbench.wiki.markup import BOUNDARY, SEPARATOR, BrokenPageError, without_unparsed
-from workbench.wiki.prose import LINK, label_text, prose
-from workbench.wiki.site import TOPIC_WIKI, Site, decode_entities, normal_title
+from workbench.wiki.markup import (
+    BOUNDARY,
+    SEPARATOR,
+    BrokenPageError,
+    expand_templates,
+    without_asides,
+    without_tables,
+    without_unparsed,
+)
+from workbench.wiki.site import TOPIC_WIKI, LinkKind, Site, decode_entities, name_key, normal_title
 
 # MediaWiki itself saves no more than 2 MiB.
 MAX_LENGTH = 2**21
@@ -15,6 +22,38 @@ MAX_LENGTH = 2**21
 _NOT_IN_TITLES = re.compile(f"[{{}}<>{BOUNDARY}{SEPARATOR}]")
 _HEADING = re.compile(r"^=[^\n]*=[ \t\r]*+$", re.MULTILINE)
 _TOPIC_LINK = re.compile(rf"\[\[ *+(?i:{TOPIC_WIKI}) *+:([^\[\]|\n]++)\]\]")
+
+# A link that holds no other: its target and its label.
+_LINK = re.compile(
+    r"\[\[([^\[\]|\n]*+)"
+    r"(?:\|((?:[^\[\]]++|\[[^\[\]]*+\](?=\]\])|\[(?!\[)|\](?!\]))*+))?\]\]"
+)
+_OMISSION = "…"
+
+_LINK_DEPTH = 4
+_MAX_STRAY_BRACKETS = 20
+_EXTERNAL_LINK = re.compile(r"\[(?:(?i:https?|ftps?):)?//[^\s\[\]]*+ *+([^\[\]\n]*+)\]")
+_URL = re.compile(r"https?://[^\s<>]*+")
+_STRAY_FILE = re.compile(r"\[\[([^\[\]|\n:]*+:)[^\n]*+")
+_STRAY_BRACKETS = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?|\]\]")
+_QUOTES = re.compile("''+")
+_BEHAVIOUR_SWITCH = re.compile(r"__[^\W_a-z]++(?:_[^\W_a-z]++)*+__")
+_INLINE_TAGS = (
+    "abbr|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|ins|kbd|mark|noinclude|nowiki|onlyinclude"
+    "|q|rb|rp|rt|ruby|s|samp|section|small|span|strike|strong|sub|sup|time|tt|u|var|wbr"
+)
+_BLOCK_TAGS = (
+    "blockquote|br|caption|center|dd|div|dl|dt|gallery|h[1-6]|hr|li|math|ol|p|poem|pre|ref"
+    "|references|table|tbody|td|th|tr|ul"
+)
+_TAG = re.compile(rf"</?(?:({_INLINE_TAGS})|{_BLOCK_TAGS})\b[^<>]*+>", re.IGNORECASE)
+_GAP = re.compile(rf"{BOUNDARY}[ {BOUNDARY}]*+")
+_PUNCTUATION = ".,;:!?()[]–—" + _OMISSION
+_EMPTY_BRACKETS = re.compile(r"\([ ,;:]*+\) ?")
+_OPENING_PUNCTUATION = re.compile(r"\([ ,;]++")
+_SPACED_PUNCTUATION = re.compile(r" (?=[,.)](?: |$))")
+_NEEDLESS_MARKS = re.compile(rf" {_OMISSION} (?=[,.;:]|$)|[,;](?=\))")
+_WORD = re.compile(r"\w")
 
 
 @dataclass(frozen=True)
@@ -57,33 +96,32 @@ class Page:
         if lead and (heading := _HEADING.search(wikitext)):
             shown = wikitext[: heading.start()]
         dropped: list[str] = []
-        text = prose(shown, self.site, dropped)
+        text = _prose(shown, self.site, dropped)
         labels: dict[str, dict[str, None]] = {}
         for title, link in self._links(shown):
             trail = self.site.link_trail.match(link.string, link.end())
             label = (link[2] or link[1].lstrip(": ")) + (trail[0] if trail else "")
-            labels.setdefault(title, {})[label_text(label, self.site)] = None
+            labels.setdefault(title, {})[_label_text(label, self.site)] = None
         anchors = {title: tuple(filter(None, texts)) for title, texts in labels.items()}
         links = self._titles(wikitext, None if lead else anchors)
         about = self.page_id, self.revision_id, self._topic(wikitext), tuple(dropped)
         return Article(self.title, text, links, anchors, *about)
 
     def _titles(self, wikitext: str, linked: Iterable[str] | None = None) -> tuple[str, ...]:
-        """Those of [[links]], which are `linked` if that is known, and of {{Main}} and its kin."""
+        """The titles in [[links]], unless `linked` gives them, and in templates like {{Main}}."""
         linked = (title for title, _ in self._links(wikitext)) if linked is None else linked
-        return tuple(
-            dict.fromkeys([*linked, *filter(None, map(self._title, self._named(wikitext)))])
-        )
+        named = filter(None, map(self._title, self._named(wikitext)))
+        return tuple(dict.fromkeys([*linked, *named]))
 
     def _links(self, wikitext: str) -> Iterator[tuple[str, re.Match[str]]]:
-        for link in LINK.finditer(wikitext.replace("{{!}}", "|")):
+        for link in _LINK.finditer(wikitext.replace("{{!}}", "|")):
             if title := self._title(link[1]):
                 yield title, link
 
     def _named(self, wikitext: str) -> Iterator[str]:
         # A label follows {{!}}, and is cut off as a section's name is.
         for call in self.site.link_template.finditer(wikitext.replace("{{!}}", "#")):
-            arguments = LINK.sub(BOUNDARY, call[1]).split("|")
+            arguments = _LINK.sub(BOUNDARY, call[1]).split("|")
             for argument in arguments if call[2] == "}" else arguments[:-1]:
                 name, equals, value = argument.partition("=")
                 if not equals or name.strip().isdecimal():
@@ -98,3 +136,107 @@ class Page:
             return self.title
         link = _TOPIC_LINK.search(wikitext)
         return normal_title(decode_entities(link[1])) if link else ""
+
+
+def _prose(wikitext: str, site: Site, dropped: list[str] | None = None) -> str:
+    """The prose of wikitext from `without_unparsed`. A heading or list item is a paragraph.
+
+    The names of unlisted templates that stood inside a sentence are added to `dropped`.
+    """
+    text = without_tables(expand_templates(without_asides(wikitext), site, dropped))
+    paragraphs = map(_clean_up, _paragraphs(_strip_inline(text, site), site))
+    return "\n\n".join(filter(_WORD.search, paragraphs))
+
+
+def _label_text(label: str, site: Site) -> str:
+    """The words that a link's label shows."""
+    if re.search(rf"[{{<&'{BOUNDARY}{SEPARATOR}]", label):
+        try:
+            return _clean_up(_strip_inline(expand_templates(without_asides(label), site), site))
+        except BrokenPageError:
+            return ""
+    return " ".join(label.split())
+
+
+def _strip_inline(text: str, site: Site) -> str:
+    def link_text(link: re.Match[str]) -> str:
+        target, label = link.groups()
+        if ":" in target:
+            target = target.strip()
+            if target.startswith(":"):
+                return label or target[1:].partition(":")[2] or target[1:]
+            kind = site.link_kind(target)
+            if kind is LinkKind.ELSEWHERE:
+                return label or BOUNDARY
+            if kind is not LinkKind.ARTICLE:
+                return BOUNDARY
+        return label or target
+
+    def unclosed_link(link: re.Match[str]) -> str:
+        return link[0] if site.link_kind(link[1]) is LinkKind.ARTICLE else BOUNDARY
+
+    if "''" in text:
+        lines = text.split("\n")
+        text = "\n".join(_strip_emphasis(line) if "''" in line else line for line in lines)
+    for _ in range(_LINK_DEPTH):
+        text = _EXTERNAL_LINK.sub(lambda link: link[1] or BOUNDARY, text)
+        text, found = _LINK.subn(link_text, text)
+        if not found:
+            break
+    if text.count("[[") > _MAX_STRAY_BRACKETS:
+        raise BrokenPageError("its links are never closed, or nested too deeply")
+    text = _STRAY_BRACKETS.sub(BOUNDARY, _STRAY_FILE.sub(unclosed_link, text))
+    text = _TAG.sub(lambda tag: "" if tag[1] else BOUNDARY, text)
+    return _URL.sub(BOUNDARY, _BEHAVIOUR_SWITCH.sub("", text))
+
+
+def _strip_emphasis(line: str) -> str:
+    """Drop the marks of bold and italics, but not the apostrophe of `l'''eau''`."""
+    runs = [len(run) for run in _QUOTES.findall(line)]
+    italics = sum(run == 2 or run >= 5 for run in runs)
+    if italics % 2 and sum(run >= 3 for run in runs) % 2:
+        for elision in (r"(?<=\b\w)'''(?!')", r"(?<=[^\s'])'''(?!')"):
+            line, found = re.subn(elision, f"'{SEPARATOR}", line, count=1)
+            if found:
+                break
+    return _QUOTES.sub(lambda run: "'" if len(run[0]) == 4 else "", line)
+
+
+def _paragraphs(text: str, site: Site) -> Iterator[str]:
+    lines: list[str] = []
+    closing_level = 0  # the heading level inside a closing section such as "References", else 0
+    for written in [*text.split("\n"), ""]:
+        line = written.strip(f" \t\r{BOUNDARY}")
+        if line and line[0] not in "=*#:;|!" and not line.startswith("----"):
+            if not closing_level:
+                lines.append(written)
+            continue
+        if lines:
+            yield " ".join(lines)
+            lines = []
+        line = line.rstrip(f" {SEPARATOR}")
+        if line.startswith("=") and line.endswith("="):
+            level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")))
+            line = line.strip("= ")
+            if not closing_level or level <= closing_level:
+                closes = name_key(_clean_up(line).rstrip(": ")) in site.closing_sections
+                closing_level = level if closes else 0
+        # A line that starts with | or ! is a row of a table that a template opened.
+        if line and not closing_level and line[0] not in "|!":
+            yield line.lstrip("*#:; ").removeprefix("----").lstrip("-")
+
+
+def _clean_up(paragraph: str) -> str:
+    """The paragraph with entities decoded, and each BOUNDARY turned into punctuation."""
+    text = " ".join(decode_entities(paragraph.replace(SEPARATOR, "")).split())
+    if BOUNDARY in text:
+        first, *others = _GAP.split(text)
+        pieces = [first.rstrip()]
+        for piece in map(str.rstrip, filter(None, others)):
+            # Where punctuation stands already, the gap needs no mark of its own.
+            marked = pieces[-1][-1:] in _PUNCTUATION or piece[:1] in _PUNCTUATION
+            pieces.append(piece if marked else f"{_OMISSION} {piece}")
+        text = _SPACED_PUNCTUATION.sub("", " ".join(pieces))
+        text = _EMPTY_BRACKETS.sub(f"{_OMISSION} ", _OPENING_PUNCTUATION.sub("(", text))
+        text = _NEEDLESS_MARKS.sub("", text)
+    return text.strip()

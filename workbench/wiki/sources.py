@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import WorkbenchError, notice, some_of
 from workbench.io.files import inner_suffix, read_json_lines, total_bytes
 from workbench.io.streams import STANDARD_INPUT, open_bytes
 from workbench.language import SETTINGS, Language, shipped_folder
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers, batches
-from workbench.wiki.article import Article
+from workbench.wiki.article import Article, Record, parse_article
 from workbench.wiki.dump import PAGE_END, DumpReader
-from workbench.wiki.json_articles import Record, parse_article
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site
@@ -39,7 +38,7 @@ class Losses:
 
     def report(self, language: Language) -> None:
         report_titles("Pages skipped for broken or oversized markup", self.skipped)
-        ranked = sorted(self.templates.items(), key=lambda each: (-each[1], each[0]))
+        ranked = sorted(self.templates.items(), key=lambda item: (-item[1], item[0]))
         if commonest := ", ".join(f"{name} ({count:,})" for name, count in ranked[:10]):
             place = f"in {language.folder / SETTINGS}"
             if language.folder.parent == shipped_folder():
@@ -106,7 +105,7 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
     """The articles that have text, in file order."""
     source, losses = Source(paths, language, workers), Losses()
     found = False
-    for article in source.articles(((b, None) for b in source.batches("Reading articles")), losses):
+    for article in source.articles(zip(source.batches("Reading articles"), repeat(None)), losses):
         found = True
         yield article
     losses.report(language)
@@ -172,7 +171,5 @@ def readable(entries: Iterable[Entry], losses: Losses, lead: bool = False) -> It
 
 def report_titles(cause: str, titles: list[str]) -> None:
     if titles:
-        some = ", ".join(f"'{title[:80]}'" for title in titles[:10])
-        if len(titles) > 10:
-            some += ", …"
+        some = some_of((f"'{title[:80]}'" for title in titles), 10)
         notice(f"{cause}: {len(titles):,} ({some}).")

@@ -84,9 +84,9 @@ def _magic_numbers(path: Path, size: int) -> Iterator[tuple[int, int | None]]:
             file.seek(offset)
             window = file.read(CHUNK + 6)
             found = [(bit, magic) for magic in (_BLOCK, _END) for bit in _find(window, magic)]
-            yield from (
-                (8 * offset + bit, magic) for bit, magic in sorted(found) if bit < 8 * CHUNK
-            )
+            for bit, magic in sorted(found):
+                if bit < 8 * CHUNK:
+                    yield 8 * offset + bit, magic
     yield size, None
 
 
@@ -117,10 +117,9 @@ def _unpack_blocks(path: Path, blocks: list[tuple[int, int]]) -> tuple[int, byte
             checksum = _bits(data, start + _MAGIC_BITS, start + _MAGIC_BITS + _CHECKSUM_BITS)
             stream = (_bits(data, start, end) << _MAGIC_BITS | _END) << _CHECKSUM_BITS | checksum
             length = end - start + _MAGIC_BITS + _CHECKSUM_BITS
+            padded = (stream << (-length % 8)).to_bytes(-(-length // 8))
             try:
-                content += bz2.decompress(
-                    _HEADER + (stream << (-length % 8)).to_bytes(-(-length // 8))
-                )
+                content += bz2.decompress(_HEADER + padded)
             except (OSError, ValueError) as error:
                 raise _SplitError from error
             if len(content) > EXPANSION_ALLOWANCE:
