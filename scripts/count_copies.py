@@ -19,8 +19,8 @@ def with_a_copy(index: ShingleIndex, texts: Sequence[Shingles]) -> int:
 
 
 def count(folder: Path) -> tuple[int, int, int]:
-    lines = (lzma.decompress(path.read_bytes()) for path in sorted(folder.glob("*.jsonl.xz")))
-    texts = [json.loads(line)["text"] for each in lines for line in each.splitlines()]
+    files = (lzma.decompress(path.read_bytes()) for path in sorted(folder.glob("*.jsonl.xz")))
+    texts = [json.loads(line)["text"] for content in files for line in content.splitlines()]
     hashed = list(map(shingles, texts))
     whole = ShingleIndex.of(hashed, boilerplate(hashed))
     return len(texts), with_a_copy(whole, hashed), with_a_copy(sketch(texts), hashed)

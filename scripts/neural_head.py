@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, Source, write_json
+from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, GoldSource, write_json
 from workbench.errors import WorkbenchError
 from workbench.goldset.keys import GoldKeys
 from workbench.methods.document import Document, Resources
@@ -24,7 +24,7 @@ from workbench.workspace import Workspace
 _DOCUMENTS = 250  # of each set
 
 
-def training_texts(workspace: Workspace, source: Source) -> Iterator[TrainingText]:
+def training_texts(workspace: Workspace, source: GoldSource) -> Iterator[TrainingText]:
     language, random = workspace.language(source.lang), np.random.default_rng(SEED)
     reference = open_starter(language) or workspace.reference(language)
     resources = Resources(language, language.tokenizer, maybe_reference=reference)
@@ -38,9 +38,10 @@ def training_texts(workspace: Workspace, source: Source) -> Iterator[TrainingTex
 
 
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
-    sets = {e: list(training_texts(workspace, e)) for e in SOURCES if e.name != WIKIPEDIA}
-    for left_out in (set(each.split(",")) for each in exclusions or [""]):
-        kept = (each for each in sets if left_out.isdisjoint((each.lang, each.name)))
+    sources = [source for source in SOURCES if source.name != WIKIPEDIA]
+    sets = {source: list(training_texts(workspace, source)) for source in sources}
+    for left_out in (set(names.split(",")) for names in exclusions or [""]):
+        kept = (source for source in sets if left_out.isdisjoint((source.lang, source.name)))
         texts = [text for source in kept for text in sets[source]]
         head = Head.learn(texts, load_encoder(DEFAULT_ENCODER).sample, SEED)
         path = workspace.home / f"head-{head.hash}.json" if exclusions else SHIPPED_FILE

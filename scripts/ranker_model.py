@@ -44,7 +44,7 @@ _NEGATIVES_RANGE = (6, 50)  # for one document
 
 
 @dataclass(frozen=True)
-class Source:
+class GoldSource:
     lang: str
     name: str
 
@@ -52,9 +52,9 @@ class Source:
         """The documents to train on: all but the test split, unless that is the only split."""
         gold = workspace.gold(self.lang, self.name)
         has_one_split = len(gold.splits) < 2
-        documents = [each for each in gold.documents if has_one_split or each.split != TEST]
+        documents = [doc for doc in gold.documents if has_one_split or doc.split != TEST]
         # --limit draws from the other end of this order.
-        documents.sort(key=lambda each: -each.draw("sample", SEED))
+        documents.sort(key=lambda document: -document.draw("sample", SEED))
         return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
 
 
@@ -72,33 +72,33 @@ _OTHER_KINDS = (
 # Not krapivin, whose papers are the test split of krapivin-abstracts. Not LibreOffice's help, which
 # compares the languages.
 SOURCES = (
-    *(Source("en", name) for name in ("inspec", "semeval2010", "krapivin-abstracts")),
-    *(Source("fr", name) for name in ("wikinews-fr", "termith-eval", "taln-archives-fr")),
-    Source("pt", "110-pt-bn-kp"),
-    Source("de", "dhd-de"),
-    Source("fi", "kirjastonhoitaja-fi"),
-    *(Source(name[-2:], name) for name in _OTHER_KINDS),
-    *(Source(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
+    *(GoldSource("en", name) for name in ("inspec", "semeval2010", "krapivin-abstracts")),
+    *(GoldSource("fr", name) for name in ("wikinews-fr", "termith-eval", "taln-archives-fr")),
+    GoldSource("pt", "110-pt-bn-kp"),
+    GoldSource("de", "dhd-de"),
+    GoldSource("fi", "kirjastonhoitaja-fi"),
+    *(GoldSource(name[-2:], name) for name in _OTHER_KINDS),
+    *(GoldSource(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
 )
 
 
 def training_set(
-    workspace: Workspace, source: Source, documents: Sequence[GoldDocument]
+    workspace: Workspace, source: GoldSource, documents: Sequence[GoldDocument]
 ) -> TrainingSet:
     """The source's training set, whose total weight grows with the square root of its size."""
     usable = list(_training_documents(workspace, source, documents))
     links = source.name == WIKIPEDIA
     seen = [
         fingerprint
-        for each in documents
-        for fingerprint in document_fingerprints(source.lang, each.title, each.text)
+        for document in documents
+        for fingerprint in document_fingerprints(source.lang, document.title, document.text)
     ]
     weight = len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1)
     return TrainingSet(usable, seen, weight, links)
 
 
 def _training_documents(
-    workspace: Workspace, source: Source, documents: Sequence[GoldDocument]
+    workspace: Workspace, source: GoldSource, documents: Sequence[GoldDocument]
 ) -> Iterator[TrainingDocument]:
     """The documents that have a gold candidate, varied to resemble users' texts.
 
@@ -106,7 +106,7 @@ def _training_documents(
     word classes.
     """
     language, random = workspace.language(source.lang), np.random.default_rng(SEED)
-    added = _AddedLanguage(**{each.name: getattr(language, each.name) for each in fields(language)})
+    added = _AddedLanguage(*(getattr(language, field.name) for field in fields(language)))
     usual = open_starter(language) or workspace.reference(language)
     negatives = int(np.clip(7_000 / len(documents), *_NEGATIVES_RANGE))
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -123,7 +123,7 @@ def _training_documents(
                 yield TrainingDocument.of(table, labels, negatives, random)
 
 
-def _gold_keys(source: Source, gold: GoldDocument, language: Language) -> GoldKeys:
+def _gold_keys(source: GoldSource, gold: GoldDocument, language: Language) -> GoldKeys:
     if source.name == WIKIPEDIA:  # an article's title is a keyphrase, though it is not a link
         phrases = (*gold.keyphrases, gold.title)
         gold = replace(gold, keyphrases=phrases, keyphrase_variants=(), link_texts=())
@@ -156,7 +156,7 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
     sets = {source: training_set(workspace, source, documents[source]) for source in SOURCES}
 
     @cache
-    def train(sources: tuple[Source, ...]) -> Path:
+    def train(sources: tuple[GoldSource, ...]) -> Path:
         model = learn([sets[source] for source in sources], SEED)
         seen = [document for source in sources for document in documents[source]]
         if exclusions:
@@ -167,8 +167,9 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
             sketch([document.text for document in seen]).save_coarsely(file)
         return write_json(SHIPPED_FILE, model.to_json())
 
-    for left_out in (set(each.split(",")) for each in exclusions or [""]):
-        print(train(tuple(each for each in SOURCES if left_out.isdisjoint((each.lang, each.name)))))
+    for left_out in (set(names.split(",")) for names in exclusions or [""]):
+        kept = (source for source in SOURCES if left_out.isdisjoint((source.lang, source.name)))
+        print(train(tuple(kept)))
 
 
 if __name__ == "__main__":

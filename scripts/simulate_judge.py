@@ -39,10 +39,11 @@ def judged_precisions(path: Path, lang: str) -> Floats:
     with TemporaryDirectory() as home:
         bench, matcher = Workbench(home), Workspace(Path(home)).language(lang).matcher()
         bench.import_gold(path, lang, "answers")
-        gold = {each.id: GoldKeys(each, matcher) for each in bench.gold("answers", lang).documents}
+        documents = bench.gold("answers", lang).documents
+        gold = {document.id: GoldKeys(document, matcher) for document in documents}
         judging = bench.judge(path, lang, METHODS, limit=_JUDGED)
         while sheet := judging.sheet():
-            good = {each for each in sheet.phrases if matcher.key(each) in gold[sheet.id].entries}
+            good = {text for text in sheet.phrases if matcher.key(text) in gold[sheet.id].entries}
             judging.answer(sheet.id, good, set(sheet.phrases) - good)
         rows = judging.verdict().to_json(per_document=True)["per_document"]
     return np.array([row["precision"] for row in rows]).reshape(len(METHODS), -1)
@@ -53,10 +54,10 @@ def first_verdict(precisions: Floats, truth: Floats) -> tuple[float, bool]:
     for count in range(1, precisions.shape[1] + 1):
         seen = precisions[:, :count]
         pairs = list(combinations(np.argsort(-seen.mean(axis=1), kind="stable"), 2))
-        tests = decide([seen[one] - seen[other] for one, other in pairs])
+        tests = decide([seen[first] - seen[second] for first, second in pairs])
         claims = [
-            (outcome, truth[one] - truth[other])
-            for (one, other), (_, outcome) in zip(pairs[: len(truth) - 1], tests, strict=False)
+            (outcome, truth[first] - truth[second])
+            for (first, second), (_, outcome) in zip(pairs[: len(truth) - 1], tests, strict=False)
         ]
         if all(outcome != "open" for outcome, _ in claims):
             holds = (lead > 0 if said == "ahead" else abs(lead) < MARGIN for said, lead in claims)
@@ -67,17 +68,17 @@ def first_verdict(precisions: Floats, truth: Floats) -> tuple[float, bool]:
 def t_test_rejects(leads: Floats) -> bool:
     """Whether a paired t-test is significant at any look."""
     counts = np.arange(1, len(leads) + 1)[_FIRST_T_TEST - 1 :]
-    sums, squares = (np.cumsum(each)[_FIRST_T_TEST - 1 :] for each in (leads, leads**2))
+    sums, squares = (np.cumsum(terms)[_FIRST_T_TEST - 1 :] for terms in (leads, leads**2))
     variance = np.maximum(squares - sums**2 / counts, 0) / (counts - 1)
     return bool((abs(sums) > student.isf(ALPHA / 2, counts - 1) * np.sqrt(variance * counts)).any())
 
 
 def documents_needed(precisions: Floats, random: np.random.Generator) -> list[str]:
     draws = random.integers(precisions.shape[1], size=(_TRIALS, _LOOKS))
-    trials = [first_verdict(precisions[:, each], precisions.mean(axis=1)) for each in draws]
+    trials = [first_verdict(precisions[:, drawn], precisions.mean(axis=1)) for drawn in draws]
     counts, wrong = zip(*trials, strict=True)
     quantiles = np.quantile(counts, [0.5, 0.9], method="higher")
-    shown = [f"{each:.0f}" if each <= _LOOKS else f"over {_LOOKS}" for each in quantiles]
+    shown = [f"{count:.0f}" if count <= _LOOKS else f"over {_LOOKS}" for count in quantiles]
     return [*shown, f"{np.mean(wrong):.1%}"]
 
 
@@ -101,8 +102,8 @@ def false_verdicts(
     random: np.random.Generator,
 ) -> list[str]:
     trials = [equalise(precisions, random) for _ in range(_EQUAL_TRIALS)]
-    ours = np.mean([first_verdict(each, np.zeros(2))[1] for each in trials])
-    naive = np.mean([t_test_rejects(one - other) for one, other in trials])
+    ours = np.mean([first_verdict(trial, np.zeros(2))[1] for trial in trials])
+    naive = np.mean([t_test_rejects(first - second) for first, second in trials])
     return [f"{ours:.1%}", f"{naive:.1%}"]
 
 
@@ -117,11 +118,11 @@ def main(benchmarks: Path) -> None:
     for name, lang in SETS.items():
         precisions = judged_precisions(benchmarks / name / "test.jsonl.xz", lang)
         random = np.random.default_rng(0)
-        means = [f"{100 * each:.1f}" for each in precisions.mean(axis=1)]
-        two, three = (documents_needed(each, random) for each in (precisions[:2], precisions))
+        means = [f"{100 * mean:.1f}" for mean in precisions.mean(axis=1)]
+        two, three = (documents_needed(rows, random) for rows in (precisions[:2], precisions))
         needed.append([name, str(precisions.shape[1]), *means, *two, *three])
-        rates = (false_verdicts(precisions, each, random) for each in (swapped, failing))
-        false.append([name, *(rate for each in rates for rate in each)])
+        rates = (false_verdicts(precisions, equalise, random) for equalise in (swapped, failing))
+        false.append([name, *(rate for pair in rates for rate in pair)])
     stops = [f"{n}: {what}" for n in ("Two", "Three") for what in ("median", "90%", "wrong")]
     tests = [f"{how}: {test}" for how in ("Swapped", "Failing") for test in ("judge", "t-test")]
     print(*table(["Set", "Judged", *METHODS, *stops], needed), sep="\n")

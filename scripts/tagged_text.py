@@ -132,14 +132,14 @@ def _texts(workspace: Workspace, language: Language, data: Path) -> Iterator[str
         yield _SPACE_OF_TOKENISING.sub("", line)
     stored = workspace.stored("gold")
     gold = [workspace.gold(*key) for key in stored if key[0] == code and "wiki" in key[1]]
-    scored = {document.title for each in gold for document in each.documents}
+    scored = {document.title for gold_set in gold for document in gold_set.documents}
     files = [data / "wikipedia" / code / name for name in _WIKIPEDIA.get(code, _BERLIN)]
     for article in islice(read_articles(files, language, Workers(1)), _ARTICLES):
         if article.title not in scored:
             yield article.text[:_ARTICLE_CHARACTERS]
     if name := _TRAINING_SPLITS.get(code):
         documents = workspace.gold(code, name).documents
-        yield from (each.text for each in documents if each.split not in (TEST, "dev"))
+        yield from (document.text for document in documents if document.split not in (TEST, "dev"))
 
 
 def instructions(code: str) -> list[str]:
@@ -147,15 +147,15 @@ def instructions(code: str) -> list[str]:
 
     def paragraphs(folder: str) -> set[str]:
         pages = sorted((_GNOME_HELP / folder / "gnome-help").glob("*.page"))
-        found = (each for page in pages for each in parse(page).findall(".//{*}p"))
-        return {" ".join("".join(each.itertext()).split()) for each in found}
+        found = (element for page in pages for element in parse(page).findall(".//{*}p"))
+        return {" ".join("".join(element.itertext()).split()) for element in found}
 
     english = paragraphs("C")
     if not english:
         raise WorkbenchError(f"{_GNOME_HELP} lacks GNOME's help. Install gnome-user-docs.")
     own = english if code == "en" else paragraphs(code) - english
-    sentences = {each for text in own for each in _SENTENCE_END.split(text)}
-    return sorted(each for each in sentences if len(each.split()) in _SENTENCE_WORDS)
+    sentences = {sentence for text in own for sentence in _SENTENCE_END.split(text)}
+    return sorted(sentence for sentence in sentences if len(sentence.split()) in _SENTENCE_WORDS)
 
 
 def with_everyday_words(sentences: list[str], code: str) -> list[str]:

@@ -16,7 +16,7 @@ import torch
 from scripts.tagged_text import Tagged
 from workbench.arrays import Floats
 from workbench.language import Language
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited
 from workbench.text.morphology import dictionary_form, is_in_dictionary
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens

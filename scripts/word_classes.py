@@ -47,7 +47,7 @@ _STEP = 2  # of a stored vector's values. A coarser one makes a smaller file
 
 
 @dataclass(frozen=True)
-class Stream:
+class Corpus:
     """Running text. Each array but `keys` has an entry for each token."""
 
     keys: Ints  # a row for each spelling
@@ -108,7 +108,7 @@ def _rounded(vectors: torch.Tensor) -> torch.Tensor:
     return (vectors * FLAG / _STEP).round() * _STEP
 
 
-def _train(network: Network, keys: Ints, stream: Stream, is_stop: Bools, is_final: bool) -> None:
+def _train(network: Network, keys: Ints, stream: Corpus, is_stop: Bools, is_final: bool) -> None:
     random, end = np.random.default_rng(0), len(stream.types) - _HELD_OUT
     rows_by_type, margin = find_sorted(keys, stream.keys), WINDOW // 2
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
@@ -138,7 +138,7 @@ def learn(tagged: Tagged, tokenizer: Tokenizer, path: Path) -> float:
     """Writes the file, and gives the share of held-out words whose tag it finds."""
     torch.manual_seed(0)
     tokens = tokenizer.tokenize(tagged.text)
-    stream = Stream.of(tokens, tagged.of_tokens(tokens))
+    stream = Corpus.of(tokens, tagged.of_tokens(tokens))
     keys, counts = np.unique(stream.keys[stream.types[:-_HELD_OUT]], return_counts=True)
     is_usable = (counts > 1) & (keys > 0)
     keys, counts = keys[is_usable], counts[is_usable]
@@ -202,7 +202,9 @@ def _tagged(
 @cache
 def _transfer(workspace: Workspace, data: Path) -> Callable[[list[str], Tokenizer], Tagged]:
     languages = map(load_language, SPACY_MODELS)
-    return learn_transfer((_running_text(workspace, e, data), e.tokenizer) for e in languages)
+    return learn_transfer(
+        (_running_text(workspace, language, data), language.tokenizer) for language in languages
+    )
 
 
 if __name__ == "__main__":

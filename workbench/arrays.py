@@ -53,7 +53,7 @@ def run_starts(values: Ints | Floats) -> Ints:
 
 
 def distinct(values: NDArray[S]) -> NDArray[S]:
-    """Sorted. Several times as fast as `np.unique`, which hashes."""
+    """The distinct values, sorted. Several times as fast as `np.unique`, which hashes."""
     ordered = np.sort(values)
     return ordered[run_starts(ordered)]
 
@@ -191,7 +191,7 @@ class Segments:
         return list(pairwise(self.bounds.tolist()))
 
     def spread(self, by_document: Array) -> Array:
-        """Each entry's value. That of a single document is left to broadcasting."""
+        """Each document's value, for each of its entries. Broadcasting serves a single document."""
         return by_document if len(self.bounds) == 2 else by_document.repeat(self.sizes, -1)
 
     def reduce(self, function: np.ufunc, values: Array) -> Array:
@@ -215,7 +215,7 @@ class Segments:
         return np.asarray(values / self.spread(highest + (highest == 0)))
 
     def running_sums(self, values: Array) -> Floats:
-        """The sum of its document's entries before entry i is at i plus the document's number."""
+        """Cumulative sums by document. The sum before entry i is at i + its document's number."""
         sums = np.zeros((*values.shape[:-1], values.shape[-1] + len(self)))
         for shift, (start, end) in enumerate(self.pairs, 1):
             np.add.accumulate(

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
@@ -89,11 +90,11 @@ class Language:
     base_forms: BaseForms = BaseForms()
 
     def matcher(self, mode: str = "stem") -> Matcher:
-        """The same whichever tokenizer extracted the phrases."""
+        """The matching rule, which is the same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
 
     def data_file(self, name: str) -> Path | None:
-        """In its folder, or else in that of the shipped language that it overrides."""
+        """The file in its folder, or else in that of the shipped language that it overrides."""
         if name not in self._files:
             paths = (folder / name for folder in (self.folder, shipped_folder() / self.code))
             self._files[name] = next(filter(Path.is_file, paths), None)
@@ -118,6 +119,9 @@ class Language:
         lemmatizer = self.lemmatizer if kind == LEMMA else ""
         tokenizer = replace(self.tokenizer, kind=kind, lemmatizer=lemmatizer)
         return replace(tokenizer, library=tokenizer.installed_library())
+
+
+_TABLES: list[type[Any]] = [Tokenizer, Europarl, Pos, BaseForms, Wikipedia]
 
 
 def shipped_folder() -> Path:
@@ -186,15 +190,9 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     stemmer = table.pop("stemmer", "")
     if stemmer != "" and stemmer not in STEMMERS:
         raise unknown("stemmer", stemmer, STEMMERS)
-    parts = {
-        "tokenizer": _section(
-            Tokenizer, table.pop("tokenizer", {}), stemmer=stemmer or None, lemmatizer=""
-        ),
-        "europarl": _section(Europarl, table.pop("europarl", {})),
-        "pos": _section(Pos, table.pop("pos", {})),
-        "base_forms": _section(BaseForms, table.pop("base_forms", {})),
-        "wikipedia": _section(Wikipedia, table.pop("wikipedia", {})),
-    }
+    tables = {_table_name(kind): kind for kind in _TABLES}
+    parts = {name: _section(kind, table.pop(name, {})) for name, kind in tables.items()}
+    parts["tokenizer"] = replace(parts["tokenizer"], stemmer=stemmer or None)
     defaults = {"name": code, "lemmatizer": code.split("-")[0]}
     language = _section(Language, defaults | table, code=code, folder=folder, **parts)
     _check(language)
@@ -205,12 +203,8 @@ def _check(language: Language) -> None:
     wiki = language.wikipedia
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
     patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]")
-    forms = language.base_forms
-    for pattern, replacement in (
-        *((each, "") for each in patterns),
-        *forms.nouns,
-        *forms.adjectives,
-    ):
+    rules = (*language.base_forms.nouns, *language.base_forms.adjectives)
+    for pattern, replacement in (*zip(patterns, repeat("")), *rules):
         try:
             re.sub(pattern, replacement, "")
         except (re.error, IndexError) as error:
@@ -264,9 +258,8 @@ def _section(kind: type[T], table: object, **given: Any) -> T:
     for key, value in check_value(_table_name(kind), table, dict[str, Any]).items():
         if key not in _setting_names(kind):
             raise _unknown_setting(key, kind)
-        given[key] = check_value(
-            key, value, _WORDS if hints[key] == tuple[str, ...] else hints[key]
-        )
+        expected = _WORDS if hints[key] == tuple[str, ...] else hints[key]
+        given[key] = check_value(key, value, expected)
     return kind(**given)
 
 
@@ -275,7 +268,7 @@ def _table_name(kind: type[Any]) -> str:
 
 
 def _setting_names(kind: type[Any]) -> list[str]:
-    names = [each.name for each in fields(kind) if each.name not in _NOT_SETTINGS]
+    names = [setting.name for setting in fields(kind) if setting.name not in _NOT_SETTINGS]
     if kind is Tokenizer:
         return [name for name in names if name not in ("stemmer", "lemmatizer")]
     return [*names, "stemmer"] if kind is Language else names
@@ -285,7 +278,7 @@ def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
     def place(kind: type[Any]) -> str:
         return "above the first table" if kind is Language else f"under [{_table_name(kind)}]"
 
-    for other in (Language, Tokenizer, Pos, BaseForms, Europarl, Wikipedia):
+    for other in [*_TABLES, Language]:
         if key in _setting_names(other):
             return WorkbenchError(f"'{key}' belongs {place(other)}, not {place(kind)}.")
     return unknown_setting(key, _setting_names(kind), place(kind))

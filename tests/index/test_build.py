@@ -6,12 +6,13 @@ import pytest
 from tests import generated
 from workbench.build.index import store_index
 from workbench.errors import WorkbenchError
-from workbench.index import build, shard
+from workbench.index import build
 from workbench.runtime.workers import Workers
 from workbench.wiki.article import Article
 from workbench.workspace import Workspace
 
 ARTICLES = [Article(f"Page {n}", text) for n, text in enumerate(generated.texts(10))]
+BUILD_SHARD = build._build_shard
 FULL_DISK = OSError(errno.ENOSPC, "No space left on device")
 
 
@@ -27,8 +28,8 @@ def store(home, monkeypatch):
 @pytest.fixture
 def written(monkeypatch):
     """Gets an entry for each shard that is begun."""
-    calls, write = [], shard._write_database
-    monkeypatch.setattr(shard, "_write_database", lambda *given: calls.append(write(*given)))
+    calls, write = [], build._write_database
+    monkeypatch.setattr(build, "_write_database", lambda *given: calls.append(write(*given)))
     return calls
 
 
@@ -39,14 +40,14 @@ def assert_same(index, other):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), FULL_DISK, MemoryError()])
 def test_a_failed_build_reuses_its_finished_shards(store, written, monkeypatch, fault):
-    write = shard._write_database
+    write = build._write_database
 
     def write_or_fail(*arguments):
         write(*arguments)
         if len(written) == 7:
             raise fault
 
-    monkeypatch.setattr(shard, "_write_database", write_or_fail)
+    monkeypatch.setattr(build, "_write_database", write_or_fail)
     with pytest.raises((type(fault), WorkbenchError)):
         store("resumed")
     resumed = store("resumed")
@@ -72,12 +73,12 @@ def test_a_disk_that_fills_during_the_merge_costs_no_shard(store, written, home,
 def build_or_die(folder, tokenizer, task):
     if task[0] == 9:
         os._exit(1)
-    return shard.build_shard(folder, tokenizer, task)
+    return BUILD_SHARD(folder, tokenizer, task)
 
 
 def test_a_dead_worker_costs_only_the_shards_in_progress(store, written, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(WorkbenchError, match="worker"):
-        patch.setattr(build, "build_shard", build_or_die)
+        patch.setattr(build, "_build_shard", build_or_die)
         store("resumed", jobs=2)
     written.clear()
     resumed = store("resumed")

@@ -83,13 +83,13 @@ def test_the_shipped_head_adds_a_part_to_the_rankers_score(encoder):
 
 
 def test_each_occurrence_is_given_the_encoders_tokens_that_spell_it(encoder):
-    from workbench.methods.neural.head import Inputs
+    from workbench.methods.neural.head import HeadInputs
 
     language = load_language("en")
     resources = Resources(language, language.tokenizer, maybe_reference=open_starter(language))
     table = RankerNeural().describe(Document(f"{TEXT} Glaciologists 🙂 measure it.", resources))
 
-    inputs, text = Inputs.of(table, table.states), table.phrases.tokens.text
+    inputs, text = HeadInputs.of(table, table.states), table.phrases.tokens.text
     edges = np.append(0, table.states.ends)
     spelled = [text[edges[a] : edges[z + 1]] for a, z in zip(*inputs[2:4], strict=True)]
     names = [table.phrases.texts[owner] for owner in inputs.owners]

@@ -33,12 +33,13 @@ def check_base_forms(language: Language) -> None:
 def with_base_forms(
     keyphrases: Iterable[Keyphrase], text: str, language: Language
 ) -> Iterator[Keyphrase]:
-    in_text = _InText(language.tokenizer.tokenize(text), language)
-    return (replace(each, base_form=in_text.base_form(each) or each.text) for each in keyphrases)
+    finder = _BaseFormFinder(language.tokenizer.tokenize(text), language)
+    for phrase in keyphrases:
+        yield replace(phrase, base_form=finder.base_form(phrase) or phrase.text)
 
 
 @dataclass(frozen=True, eq=False)
-class _InText:
+class _BaseFormFinder:
     tokens: Tokens
     language: Language
 
@@ -51,7 +52,7 @@ class _InText:
         pieces: list[str] = []
         for word in words:
             gap = tokens.text[tokens.ends[word - 1] : tokens.starts[word]] if pieces else ""
-            written = self._written(word)
+            written = tokens.spelling(word)
             pieces.append(gap + _cased_like(written, changes.get(word, written)))
         return tidy("".join(pieces))
 
@@ -66,55 +67,50 @@ class _InText:
         return None
 
     def _changes(self, words: range) -> dict[int, str] | None:
-        rules, classes = self.language.base_forms, self._classes
-        if classes is None:
+        """The new form of each token that may change, or None if the phrase stays as written."""
+        tokens, rules = self.tokens, self.language.base_forms
+        if self._classes is None:
             return self._lone_word(words)
         kinds = {word: self._kind(word) for word in words}
         if len(words) > 1 and {WordClass.CONJUNCTION, WordClass.FINITE_VERB} & set(kinds.values()):
             return None
         # What follows a preposition depends on it, and stays.
-        core = words[: next((n for n, w in enumerate(words) if self.tokens.is_stop[w]), None)]
+        core = words[: next((n for n, w in enumerate(words) if tokens.is_stop[w]), None)]
         nouns = [word for word in core if kinds[word] in _NOUNS or len(words) == 1]
         if not nouns or (len(words) > 1 and not rules.head):
             return None
         head = nouns[0] if rules.head == "first" else nouns[-1]
-        written = self._written(head)
+        written = tokens.spelling(head)
         is_name = kinds[head] == WordClass.NAME and written != written.lower()
         if (is_name and not rules.names) or written[1:] != written[1:].lower():
             return None
         noun = self._by_rules(rules.nouns, written) or written
         changes = {head: noun}
-        adjectives = [
-            word for word in core if word not in nouns and not self.tokens.is_number[word]
-        ]
+        adjectives = [word for word in core if word not in nouns and not tokens.is_number[word]]
         # As in Vereinte Nationen, whose plural belongs to the name.
-        in_sentence = self.tokens.breaks[adjectives] < Break.SENTENCE
-        if rules.adjectives and (self.tokens.is_capitalised[adjectives] & in_sentence).any():
+        in_sentence = tokens.breaks[adjectives] < Break.SENTENCE
+        if rules.adjectives and (tokens.is_capitalised[adjectives] & in_sentence).any():
             return None
         for word in adjectives if rules.adjectives else ():
-            if not (
-                agreeing := self._by_rules(rules.adjectives, self._written(word), written, noun)
-            ):
+            agreeing = self._by_rules(rules.adjectives, tokens.spelling(word), written, noun)
+            if not agreeing:
                 return None
             changes[word] = agreeing
         # A noun that follows an adjective of its own, or stands in apposition, may agree too.
-        is_plain = (
-            len(nouns) == 1 or not rules.adjectives or (rules.head == "last" and not adjectives)
-        )
-        return changes if is_plain else None
+        only_nouns = rules.head == "last" and not adjectives
+        return changes if len(nouns) == 1 or not rules.adjectives or only_nouns else None
 
     def _lone_word(self, words: range) -> dict[int, str] | None:
         """Without word classes, the head of several words is unknown."""
-        noun = self._by_rules(self.language.base_forms.nouns, self._written(words[0]))
+        noun = self._by_rules(self.language.base_forms.nouns, self.tokens.spelling(words[0]))
         return {words[0]: noun} if noun and len(words) == 1 else None
 
     def _by_rules(self, rules: Sequence[tuple[str, str]], word: str, *noun: str) -> str | None:
         """The first result that the dictionary has. A rule reads `NOUN BASE WORD LEMMA`."""
         dictionary = self.language.lemmatizer
         lemma = dictionary_form(dictionary, word)
-        if len(word) - len(lemma) > _LONGEST_GUESSED_ENDING and not is_in_dictionary(
-            dictionary, word
-        ):
+        is_cut_short = len(word) - len(lemma) > _LONGEST_GUESSED_ENDING
+        if is_cut_short and not is_in_dictionary(dictionary, word):
             return None
         subject = " ".join((*noun, word, lemma)).lower()
         for pattern, replacement in rules:
@@ -128,9 +124,6 @@ class _InText:
     def _kind(self, word: int) -> WordClass:
         assert self._classes is not None
         return WordClass(int(self._classes[:, word].argmax()))
-
-    def _written(self, word: int) -> str:
-        return self.tokens.text[self.tokens.starts[word] : self.tokens.ends[word]]
 
     @cached_property
     def _source_spans(self) -> tuple[np.ndarray, np.ndarray]:

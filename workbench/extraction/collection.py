@@ -1,4 +1,4 @@
-"""Keyphrases of texts that belong together. What nearly all of them say tells none apart."""
+"""Keyphrases of a collection of texts. A phrase that nearly all of them have is demoted."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -13,12 +13,12 @@ from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.matching import Matcher
 
-SPARE_PHRASES = 20  # beyond the top, to take the places of the demoted
+SPARE_PHRASES = 20  # beyond the top, to take the places of demoted phrases
 _FEWEST_TEXTS = 3
 # A phrase begins to lose when the first share of the other texts has it, and is last at the second.
 _SHARES = (0.5, 0.8)
 _FORMULA_SHARE = 0.25
-_CONTENDERS = 300  # the phrases that are looked for in every text
+_PHRASES_TO_COUNT = 300  # the phrases that are looked for in every text
 _LISTED = 50
 
 
@@ -39,7 +39,7 @@ class Collection:
 def rank_collection(
     extracted: Iterable[tuple[list[Keyphrase], Text]], language: Callable[[str], Language], top: int
 ) -> Collection:
-    """Each text comes with spare phrases. The texts of each language are a collection apart."""
+    """Rerank each text's phrases, spare ones included. Each language is a collection apart."""
     lists: list[list[Keyphrase]] = []
     by_language: dict[str, list[tuple[list[Keyphrase], Text]]] = defaultdict(list)
     for found, text in extracted:
@@ -82,7 +82,7 @@ def _weights(counts: dict[str, int], texts: int, matcher: Matcher) -> dict[str, 
 
 
 def _list_counts(lists: Iterable[list[Keyphrase]], matcher: Matcher) -> Counter[str]:
-    keys = (dict.fromkeys(matcher.key(each.text) for each in found) for found in lists)
+    keys = (dict.fromkeys(matcher.key(phrase.text) for phrase in found) for found in lists)
     return Counter(key for in_list in keys for key in in_list)
 
 
@@ -92,7 +92,7 @@ def _text_counts(
     """How many texts hold each of the phrases that are extracted most often."""
     if len(texts) < _FEWEST_TEXTS:
         return {}
-    keys = [key for key, _ in _list_counts(lists, matcher).most_common(_CONTENDERS)]
+    keys = [key for key, _ in _list_counts(lists, matcher).most_common(_PHRASES_TO_COUNT)]
     counts = np.zeros(len(keys), np.int64)
     for text in texts:
         counts += matcher.present(keys, text.prose.text)
@@ -102,7 +102,7 @@ def _text_counts(
 def _spellings(lists: Iterable[list[Keyphrase]], matcher: Matcher) -> dict[str, str]:
     """The most frequent spelling of each key."""
     spellings: dict[str, str] = {}
-    for text, _ in Counter(each.text for found in lists for each in found).most_common():
+    for text, _ in Counter(phrase.text for found in lists for phrase in found).most_common():
         spellings.setdefault(matcher.key(text), text)
     return spellings
 
@@ -110,7 +110,7 @@ def _spellings(lists: Iterable[list[Keyphrase]], matcher: Matcher) -> dict[str, 
 def _demoted(
     found: list[Keyphrase], weights: dict[str, float], matcher: Matcher
 ) -> list[Keyphrase]:
-    """At full weight, a phrase loses more than the whole range of the text's scores."""
+    """The list, reranked. At full weight, a phrase loses more than the range of its scores."""
     loss = 1.01 * (found[0].score - found[-1].score) or 1.0
 
     def demoted(phrase: Keyphrase) -> Keyphrase:
@@ -119,8 +119,8 @@ def _demoted(
         features = None if phrase.features is None else {**phrase.features, "collection": -part}
         return replace(phrase, score=phrase.score - part, features=features)
 
-    return sorted(map(demoted, found), key=lambda each: -each.score)
+    return sorted(map(demoted, found), key=lambda phrase: -phrase.score)
 
 
 def _most_frequent(phrases: list[CollectionPhrase]) -> list[CollectionPhrase]:
-    return sorted(phrases, key=lambda each: -each.documents)[:_LISTED]
+    return sorted(phrases, key=lambda phrase: -phrase.documents)[:_LISTED]

@@ -45,7 +45,7 @@ def cached(
     missing = [place for place, key in enumerate(signed) if len(rows.get(key, b"")) != row.itemsize]
     if missing:
         computed = compute(np.array(missing)).astype(row.base)
-        new = {signed[place]: each.tobytes() for place, each in zip(missing, computed, strict=True)}
+        new = {signed[place]: computed[number].tobytes() for number, place in enumerate(missing)}
         rows |= new
         records = ((key, content, xxh32_intdigest(content, key)) for key, content in new.items())
         with suppress(*faults), closing(_connect(folder, table)) as database, database:

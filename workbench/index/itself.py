@@ -45,7 +45,7 @@ def nearest_others(index: Index, tokens: Tokens, itself: Ints, count: int) -> li
     while True:
         hits = index.searcher.most_like(query, min(wanted, index.articles))
         # `itself` has only the copies among the first hits, and these may reach further.
-        others = (each for each in hits if each not in excluded and not is_copy(each))
+        others = (article for article in hits if article not in excluded and not is_copy(article))
         nearest = list(islice(others, count))
         if len(nearest) == count or len(hits) < wanted:
             return nearest
@@ -73,7 +73,10 @@ def _top_terms(index: Index, tokens: Tokens) -> list[str]:
 
 
 def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
-    """Tells whether an article is near-identical to the text."""
+    """A test of whether an article is near-identical to the text.
+
+    Unlike `text.copies`, it compares stems, which is all that the index has of an article.
+    """
     own = _shingles(index.term_ids(tokens))
     (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
 

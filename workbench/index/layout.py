@@ -5,7 +5,6 @@ Article i is Xapian's document i + 1. A term's id is its place in `vocabulary`.
 
 import platform
 import sys
-import zlib
 from pathlib import Path
 from types import ModuleType
 
@@ -17,6 +16,7 @@ from workbench.text.tokenizer import STOP_MARK
 
 FORMAT = 1
 MIN_CHARACTERS = 200
+COMMON_DEPTH = 24  # a retrieved set, and a few to replace the document itself
 DATABASE = "xapian"
 # Takes a position of its own wherever a phrase must end. Like a stop word, it has no weight.
 BOUNDARY = STOP_MARK
@@ -37,20 +37,22 @@ ARTICLE_LAYOUT = {
 SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
 # Each article's text, compressed. An index of version 0.1 lacks these two, and serves without them.
 TEXT_LAYOUT = {"text_sizes": "<u4", "texts": "u1"}
+# Each common word's best articles. An index of version 0.1 lacks them, and asks Xapian instead.
+COMMON_LAYOUT = {
+    "common_words": "<u8",  # the hashes of their Xapian terms, sorted
+    "common_hits": "<i4",  # for each, its df and its COMMON_DEPTH best articles
+}
 PAIR_LAYOUT = {
     "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
     "pair_starts": "<i8",  # offsets into pair_places: one for each pair, and the end
     "pair_places": "<i8",  # positions in the stream
 }
-LAYOUT = (
-    SHARD_LAYOUT
-    | PAIR_LAYOUT
-    | {
-        "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
-        "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
-        "norms": "<f4",  # of each article's equation 2 vector
-    }
-)
+_STATISTICS_LAYOUT = {
+    "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
+    "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
+    "norms": "<f4",  # of each article's equation 2 vector
+}
+LAYOUT = SHARD_LAYOUT | PAIR_LAYOUT | _STATISTICS_LAYOUT
 
 
 def import_xapian() -> ModuleType:
@@ -95,14 +97,6 @@ def xapian_term(stem: str) -> str:
 
 def has_texts(folder: Path) -> bool:
     return (folder / "texts.bin").exists()
-
-
-def pack_text(text: str) -> bytes:
-    return zlib.compress(text.encode(errors="surrogatepass"), level=1)
-
-
-def unpack_text(packed: bytes) -> str:
-    return zlib.decompress(packed).decode(errors="surrogatepass")
 
 
 def title_key(title: str) -> str:

@@ -7,9 +7,8 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Hashes, Ints, extend_hashes, find_sorted, hash_strings, run_starts
-from workbench.index import common_words
 from workbench.index.cache import cached
-from workbench.index.layout import xapian_term
+from workbench.index.layout import COMMON_DEPTH, xapian_term
 from workbench.index.pairs import PairSearch
 from workbench.index.search import Index
 from workbench.text.phrases import Phrases, ngram_hashes
@@ -38,7 +37,7 @@ def retrieve(
 ) -> Retrieved:
     # Retrieve a few more than D needs, so that cached hits serve whichever articles are excluded.
     depth = MU + _SPARE * (max(len(excluded) - 1, 0) // _SPARE + 1)
-    search = _Search(index, phrases, depth, seed if sampling == "random" else None)
+    search = _PhraseSearch(index, phrases, depth, seed if sampling == "random" else None)
     known = (~phrases.any_word(search.words < 0)).nonzero()[0]
     hits = np.full((len(phrases), 1 + depth), -1)
     hits[:, 0] = 0
@@ -58,7 +57,7 @@ def retrieve(
 
 
 @dataclass(frozen=True)
-class _Search:
+class _PhraseSearch:
     index: Index
     phrases: Phrases
     depth: int
@@ -99,7 +98,7 @@ class _Search:
                 for found_rows, *found in pairs.counts(rare.nonzero()[0], self.index.stream_bounds):
                     self._store_top(hits, remaining[found_rows], *found)
                 remaining = remaining[~rare]
-            elif self.seed is None and self.depth == common_words.DEPTH:
+            elif self.seed is None and self.depth == COMMON_DEPTH:
                 remaining = self._copy_common_words(hits, remaining)
             for row in remaining.tolist():
                 self._ask_xapian(hits, row)
@@ -109,12 +108,15 @@ class _Search:
         return np.asarray(self.words[self.phrases.firsts[rows, None] + np.arange(length)])
 
     def _copy_common_words(self, hits: Ints, rows: Ints) -> Ints:
-        """Fill in those of these single words that the index has ready. Returns the others."""
-        tokens, firsts = self.phrases.tokens, self.phrases.firsts
+        """Fill in the hits of these single words if the index has them. Returns the other rows."""
+        tokens, firsts, columns = self.phrases.tokens, self.phrases.firsts, self.index.columns
+        if "common_words" not in columns:
+            return rows
         content = rows[~tokens.is_stop[firsts[rows]]]
-        terms = [xapian_term(tokens.stems[each]) for each in tokens.types[firsts[content]]]
-        known, found = self.index.common_words.hits(terms)
-        hits[content[known]] = found
+        terms = [xapian_term(tokens.stems[word]) for word in tokens.types[firsts[content]]]
+        places = find_sorted(columns["common_words"], hash_strings(terms))
+        known = places >= 0
+        hits[content[known]] = columns["common_hits"].reshape(-1, 1 + COMMON_DEPTH)[places[known]]
         return np.setdiff1d(rows, content[known])
 
     def _ask_xapian(self, hits: Ints, row: int) -> None:
@@ -152,9 +154,8 @@ class _Search:
 
 def _random_keys(phrases: Hashes, articles: Ints, seed: int) -> Hashes:
     """Pseudo-random sort keys for the articles, which depend only on the seed and the phrase."""
-    keys = extend_hashes(
-        extend_hashes(phrases, hash_strings([str(seed)])), articles.astype(np.uint64)
-    )
+    seeded = extend_hashes(phrases, hash_strings([str(seed)]))
+    keys = extend_hashes(seeded, articles.astype(np.uint64))
     for _ in range(3):
         keys = extend_hashes(keys, phrases)
     return keys

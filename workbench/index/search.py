@@ -13,32 +13,25 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints, find_sorted, hash_strings, offsets
 from workbench.errors import WorkbenchError
-from workbench.index.common_words import CommonWords
-from workbench.index.layout import (
-    DATABASE,
-    FORMAT,
-    LAYOUT,
-    TEXT_LAYOUT,
-    has_texts,
-    import_xapian,
-    unpack_text,
-)
-from workbench.store.columns import map_columns
+from workbench.index import layout
+from workbench.index.layout import import_xapian
+from workbench.store.columns import append_columns, map_columns
 from workbench.store.slots import Slot, Stored
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens
 
 K1 = 2.0
 B = 0.75
+COMMON_ARTICLES = 300  # a word that is in so many is common
 
 
 def open_index(slot: Slot) -> "Index":
     import_xapian()
-    return _open_stored(slot.open(FORMAT))
+    return _open_stored(slot.open(layout.FORMAT))
 
 
 def forget_indexes() -> None:
-    """Close those that nothing else uses. Windows removes no file that is open."""
+    """Close the indexes that nothing else uses. Windows removes no file that is open."""
     _open_stored.cache_clear()
     gc.collect()
 
@@ -57,12 +50,14 @@ class Index:
         self.articles: int = stored.details["articles"]
         self.words: int = stored.details["words"]
         self.tokenizer = Tokenizer.from_json(stored.details["tokenizer"])
-        layout = LAYOUT | TEXT_LAYOUT if has_texts(stored.data) else LAYOUT
-        self.columns = map_columns(stored.data, layout)
+        self.columns = map_columns(stored.data, layout.LAYOUT)
+        if layout.has_texts(stored.data):
+            self.columns |= map_columns(stored.data, layout.TEXT_LAYOUT)
+        if (stored.data / "common_words.bin").exists():
+            self.columns |= map_columns(stored.data, layout.COMMON_LAYOUT)
         self.lengths: Ints = self.columns["lengths"]
         self.idfs: Floats = self.columns["idfs"]
         self.probabilities: Floats = self.columns["probabilities"]
-        self.common_words = CommonWords(stored.data)
         self._searchers: dict[tuple[int, int], Searcher] = {}
 
     def __reduce__(self) -> tuple[Callable[[Stored], "Index"], tuple[Stored]]:
@@ -110,9 +105,10 @@ class Index:
             )
         packed, bounds = self.columns["texts"], self._text_bounds
         try:
-            return [unpack_text(packed[bounds[n] : bounds[n + 1]].tobytes()) for n in articles]
+            texts = [zlib.decompress(packed[bounds[n] : bounds[n + 1]].tobytes()) for n in articles]
         except zlib.error as error:
             raise slot.damaged(f"a text cannot be unpacked ({error})") from error
+        return [text.decode(errors="surrogatepass") for text in texts]
 
     @cached_property
     def _text_bounds(self) -> Ints:
@@ -154,7 +150,7 @@ class Searcher:
 
     def __init__(self, folder: Path) -> None:
         self._xapian = xapian = import_xapian()
-        self._database = xapian.Database(str(folder / DATABASE))
+        self._database = xapian.Database(str(folder / layout.DATABASE))
         self._unranked = xapian.Enquire(self._database)
         self._unranked.set_weighting_scheme(xapian.BoolWeight())
         self._ranked = xapian.Enquire(self._database)
@@ -163,10 +159,22 @@ class Searcher:
     def close(self) -> None:
         self._database.close()
 
-    def terms_in_at_least(self, articles: int) -> list[str]:
-        return [
-            item.term.decode() for item in self._database.allterms() if item.termfreq >= articles
-        ]
+    def write_common_words(self, folder: Path) -> None:
+        """Find each common word's best articles once, when the index is built.
+
+        To rank a word's articles, Xapian reads its whole posting list. On a large index, that
+        would keep the first documents waiting.
+        """
+        items = self._database.allterms()
+        terms = [item.term.decode() for item in items if item.termfreq >= COMMON_ARTICLES]
+        hits = np.full((len(terms), 1 + layout.COMMON_DEPTH), -1)
+        for row, term in zip(hits, terms, strict=True):
+            found, row[0] = self.best_matches([term], layout.COMMON_DEPTH)
+            row[1 : 1 + len(found)] = found
+        hashes = hash_strings(terms)
+        order = hashes.argsort()
+        columns = {"common_words": hashes[order], "common_hits": hits[order].ravel()}
+        append_columns(folder, layout.COMMON_LAYOUT, **columns)
 
     def matches(self, phrase: Sequence[str], limit: int) -> list[int]:
         """The first articles that hold the phrase."""

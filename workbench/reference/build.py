@@ -34,7 +34,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Run:
+class SortedRun:
     """The sorted counts of one part of the corpus, spilled to a folder."""
 
     folder: Path
@@ -48,10 +48,8 @@ def build_counts(
 ) -> dict[str, Any]:
     """Write a reference's columns into the folder, and return the details for its manifest."""
     texts = map("\n\n".join, batches(passages, len, BATCH_CHARACTERS))
-    details = count_words(
-        workers.map(partial(_words, tokenizer), texts), folder, min_count, workers
-    )
-    return {"tokenizer": tokenizer.to_json(), **details}
+    chunks = workers.map(partial(_words, tokenizer), texts)
+    return {"tokenizer": tokenizer.to_json(), **count_words(chunks, folder, min_count, workers)}
 
 
 def count_words(
@@ -97,7 +95,7 @@ def _whole_blocks(chunks: Iterable[Words]) -> Iterator[Words]:
         yield rest
 
 
-def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
+def _spill(spills: Path, numbered: tuple[int, Words]) -> SortedRun:
     """Count one chunk's n-grams, and write them to disk as a sorted run."""
     number, words = numbered
     sentences = (words.breaks >= Break.SENTENCE).cumsum(dtype=np.int32)
@@ -120,17 +118,19 @@ def _spill(spills: Path, numbered: tuple[int, Words]) -> Run:
         counts=np.diff(group_starts, append=len(order)),
         blocks=_group_sums(new_block, group_starts),
     )
-    return Run(folder, len(words.hashes), int(sentences[-1]), len(group_starts))
+    return SortedRun(folder, len(words.hashes), int(sentences[-1]), len(group_starts))
 
 
-def _merge(runs: list[Run], parts: int, min_count: int, part: int) -> tuple[dict[str, Ints], Ints]:
+def _merge(
+    runs: list[SortedRun], parts: int, min_count: int, part: int
+) -> tuple[dict[str, Ints], Ints]:
     """The merged columns of one hash range, and its `count_levels` before pruning."""
     slices = [_read_hash_range(run, part, parts) for run in runs]
-    entries = np.concatenate([each["entries"] for each in slices])
+    entries = np.concatenate([piece["entries"] for piece in slices])
     order, group_starts = sort_in_groups(entries)
     entries = entries[order[group_starts]]
     counts, blocks = (
-        _group_sums(np.concatenate([each[name] for each in slices]).take(order), group_starts)
+        _group_sums(np.concatenate([piece[name] for piece in slices]).take(order), group_starts)
         for name in ("counts", "blocks")
     )
     lengths = entry_lengths(entries)
@@ -146,7 +146,7 @@ def _group_sums(values: Ints | Bools, group_starts: Ints) -> Ints:
     return np.diff(totals.take(group_starts), append=totals[-1:])
 
 
-def _read_hash_range(run: Run, part: int, parts: int) -> dict[str, Ints]:
+def _read_hash_range(run: SortedRun, part: int, parts: int) -> dict[str, Ints]:
     """The run's entries in one of `parts` equal ranges of hashes."""
     columns = map_columns(run.folder, {"entries": LAYOUT["entries"]})
     width = -(-(2**64) // parts)

@@ -36,7 +36,7 @@ def entry_lengths(entries: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Frequencies:
-    """A value for each phrase. One that the reference lacks has 0, 0 and max_rank + 1."""
+    """Each phrase's count, blocks and rank: 0, 0 and max_rank + 1 if the reference lacks it."""
 
     columns: Mapping[str, NDArray[Any]]
     places: Ints

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 
 def append_columns(folder: Path, layout: Mapping[str, str], **arrays: ArrayLike) -> None:
-    """`layout` gives each column's NumPy type."""
+    """Append each array to its column. `layout` gives each column's NumPy type."""
     for name, values in arrays.items():
         with (folder / f"{name}.bin").open("ab") as file:
             file.write(np.ascontiguousarray(values, layout[name]).data)
 
 
 def map_columns(folder: Path, layout: Mapping[str, str]) -> dict[str, NDArray[Any]]:
-    """Read-only, and shared by all processes that map them."""
+    """The columns, read-only, and shared by all processes that map them."""
     columns = {}
     for name, kind in layout.items():
         path = folder / f"{name}.bin"

@@ -6,14 +6,19 @@ Most texts need none of it, so each step first looks for a character that it can
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, cached_property
 from html.entities import html5
 from itertools import pairwise
 from typing import TypeAlias
 
+import numpy as np
+
+from workbench.arrays import Ints
 from workbench.text.characters import APOSTROPHES, marks_for
-from workbench.text.edits import Edit, Edited
+
+Edit: TypeAlias = tuple[int, int, str]  # a start, an end, and what replaces the text between
 
 IsStop: TypeAlias = Callable[[str], bool]
 
@@ -76,6 +81,48 @@ _SIGNS = [
 _BEYOND_LATIN = re.compile("[^\0-\u02ff]++")
 
 
+@dataclass(slots=True, eq=False)  # not frozen, which would take five times as long to make
+class Edited:
+    """A text with some stretches replaced, which can still point into the original."""
+
+    original: str
+    text: str
+    # For each round of edits, their old starts, old ends, new starts and new ends.
+    rounds: tuple[Ints, ...] = ()
+
+    @classmethod
+    def of(cls, text: str) -> "Edited":
+        return cls(text, text)
+
+    def with_edits(self, edits: Iterable[Edit]) -> "Edited":
+        """The edits come in the text's order, and do not overlap."""
+        pieces: list[str] = []
+        places = [(0, 0, 0, 0)]
+        for start, end, new in edits:
+            if new != self.text[start:end]:
+                _, done, _, length = places[-1]
+                pieces += self.text[done:start], new
+                length += start - done
+                places.append((start, end, length, length + len(new)))
+        if not pieces:
+            return self
+        text = "".join(pieces) + self.text[places[-1][1] :]
+        return Edited(self.original, text, (*self.rounds, np.array(places).T))
+
+    def sub(self, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) -> "Edited":
+        return self.with_edits((*found.span(), new(found)) for found in pattern.finditer(self.text))
+
+    def source_spans(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Where these spans are in the original. One that touches a replacement has all of it."""
+        for old_starts, old_ends, new_starts, new_ends in reversed(self.rounds):
+            edit = new_starts.searchsorted(starts, "right") - 1
+            past = starts - new_ends[edit]
+            starts = np.where(past < 0, old_starts[edit], old_ends[edit] + past)
+            edit = np.maximum(new_starts.searchsorted(ends) - 1, 0)
+            ends = old_ends[edit] + np.maximum(ends - new_ends[edit], 0)
+        return starts, ends
+
+
 def clean(text: str, is_stop: IsStop) -> Edited:
     edited = Edited.of(text)
     if "\x1b" in text:
@@ -99,9 +146,9 @@ def clean(text: str, is_stop: IsStop) -> Edited:
 
 
 def suspect_places(text: str) -> list[int]:
-    """A stretch of the text that holds none of these places is clean."""
+    """The places where cleaning may be needed. A stretch without any of them is clean."""
     signs = (pattern.finditer(text) for first, pattern in _SIGNS if first in text)
-    places = [found.start() for each in signs for found in each]
+    places = [found.start() for matches in signs for found in matches]
     if not (text.isascii() or unicodedata.is_normalized("NFC", text)):
         places += [found.start() for found in _BEYOND_LATIN.finditer(text)]
     return places
@@ -114,7 +161,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_tags(edited: Edited) -> Edited:
-    """`List<String>` and `<your name>` stay: a tag is closed, or has attributes."""
+    """The text without tags. `List<String>` and `<your name>` stay: a tag is closed, or has attributes."""
     closed = _NEVER_CLOSED | {t["name"].lower() for t in _TAG.finditer(edited.text) if t["closes"]}
 
     def replacement(tag: re.Match[str]) -> str:
@@ -162,8 +209,8 @@ class _Hyphenation:
 
     @cached_property
     def _compounds(self) -> set[tuple[str, str]]:
-        parts = (word.split("-") for word in self._folded if "-" in word)
-        return {(a, b[:_STEM_LETTERS]) for each in parts for a, b in pairwise(each)}
+        compounds = (word.split("-") for word in self._folded if "-" in word)
+        return {(a, b[:_STEM_LETTERS]) for parts in compounds for a, b in pairwise(parts)}
 
     def mended(self, line_end: re.Match[str]) -> str:
         left, right = _word_before(self._text, line_end.start()), line_end[1].rstrip("-")
@@ -183,7 +230,7 @@ class _Hyphenation:
 
 
 def _joined_contractions(text: str, is_stop: IsStop) -> Iterator[Edit]:
-    """`didn 't` and `did n't`, if the stop list has the contraction."""
+    """The edits that join `didn 't` and `did n't`, if the stop list has the contraction."""
     done = 0
     for mark in _APOSTROPHE.finditer(text):
         before = text[max(0, mark.start() - 2) : mark.start()]
@@ -196,7 +243,7 @@ def _joined_contractions(text: str, is_stop: IsStop) -> Iterator[Edit]:
 
 
 def _missing_spaces(text: str, is_stop: IsStop) -> Iterator[Edit]:
-    """A space after a sentence that runs into the next. `React.Component` needs none."""
+    """The edits that part a sentence from one that it runs into, but not `React.Component`."""
     for dot in _NO_SPACE.finditer(text):
         left, right = _word_before(text, dot.start()), dot[1]
         if len(left) < _SHORTEST_SENTENCE_END or not right.istitle():

@@ -48,7 +48,7 @@ _SNIPPET, _ABSTRACT = 300, 1_000  # characters
 
 
 def shingles(text: str) -> Shingles:
-    """Case, punctuation and spacing don't count. A text of fewer words than a shingle is one."""
+    """The text's shingles, whatever its case and punctuation. A very short text has one."""
     folded = fold(text)
     word = f"[{_UNSPACED}]|[^\\W_{_UNSPACED}](?:[^\\W_{_UNSPACED}]+|[{marks_for(folded)}])*"
     words = hash_strings(re.findall(word, folded))
@@ -56,7 +56,7 @@ def shingles(text: str) -> Shingles:
 
 
 def coarse(text: Shingles) -> Shingles:
-    """With 24 bits of each hash, which is plenty where most of a text's must agree."""
+    """The shingles with 24 bits of each hash, which is plenty where most of them must agree."""
     return distinct(text | _LAST_BYTE)
 
 
@@ -92,11 +92,11 @@ class ShingleIndex:
                 entries.append((own, number, False))
             if len(own) < max(_FEWEST_SHARED, (1 - _NEARLY_ALL) * len(every)):
                 entries.append((every, number, True))
-        limits = [_sampled_up_to(each) if sampled else _LARGEST_HASH for each, _, _ in entries]
-        kept = [each[each <= limit] for (each, _, _), limit in zip(entries, limits, strict=True)]
+        limits = [_sampled_up_to(text) if sampled else _LARGEST_HASH for text, _, _ in entries]
+        kept = [text[text <= limit] for (text, _, _), limit in zip(entries, limits, strict=True)]
         return cls(
             _joined(kept),
-            np.array([len(each) for each in kept], np.int64),
+            np.array(list(map(len, kept)), np.int64),
             np.array([number for _, number, _ in entries], np.int64),
             np.array(limits, np.uint32),
             np.array([is_generic for _, _, is_generic in entries], np.bool_),
@@ -104,7 +104,7 @@ class ShingleIndex:
         )
 
     def copies(self, text: Shingles) -> Ints:
-        """The numbers of the texts that are near-copies of this one. Of very many, only some."""
+        """The numbers of the texts that are near-copies of this one, or some of very many."""
         hashes, entries = self._sorted
         starts = hashes.searchsorted(text)
         counts = np.minimum(hashes.searchsorted(text, "right") - starts, _MOST_TEXTS)
@@ -120,8 +120,8 @@ class ShingleIndex:
         return distinct(self.owners[others[is_copy]])
 
     def to_json(self) -> dict[str, str]:
-        arrays = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return {n: b64encode(each.astype(_STORED).tobytes()).decode() for n, each in arrays.items()}
+        arrays = {name: getattr(self, name).astype(_STORED) for name in self.__dataclass_fields__}
+        return {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -134,7 +134,7 @@ class ShingleIndex:
         return cls(hashes, sizes.astype(int), owners.astype(int), limits, generic > 0, snippet > 0)
 
     def save_coarsely(self, file: BinaryIO) -> None:
-        """In half the space of `to_json`. Only `coarse` shingles can be looked up in the result."""
+        """Save in half the space of `to_json`. Only `coarse` shingles can then be looked up."""
         gaps = np.diff(self.hashes >> 8, prepend=0).astype(_STORED)
         columns: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
         columns["hashes"] = gaps.view(np.uint8).reshape(-1, 4).T[:3].copy()

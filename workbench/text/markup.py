@@ -7,8 +7,7 @@ from html.parser import HTMLParser
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.text.cleaning import BOUNDARY, INLINE_TAGS
-from workbench.text.edits import Edit, Edited
+from workbench.text.cleaning import BOUNDARY, INLINE_TAGS, Edit, Edited
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -62,7 +61,7 @@ class _HtmlReader(HTMLParser):
     def __init__(self, prose: _Prose, start: int, end: int) -> None:
         super().__init__()
         self._prose, self._source = prose, prose.source[start:end]
-        self._lines = [start, *(start + each.end() for each in re.finditer("\n", self._source))]
+        self._lines = [start, *(start + found.end() for found in re.finditer("\n", self._source))]
         self._end = end
         self._text_start: int | None = None
         self._skipped: list[str] = []  # the open element that holds no prose, once for each level
@@ -134,7 +133,7 @@ def _read_markdown(prose: _Prose) -> None:
 
     source = prose.source
     body = front.end() if (front := _FRONT_MATTER.match(source)) else 0
-    lines = [body, *(each.end() for each in _LINE_END.finditer(source, body)), len(source)]
+    lines = [body, *(found.end() for found in _LINE_END.finditer(source, body)), len(source)]
     parser = MarkdownIt().enable(["table", "strikethrough"]).disable("text_join")
     for block in parser.parse(source[body:]):
         if block.map and block.type in ("inline", "html_block"):
@@ -175,7 +174,7 @@ _READERS: dict[str, Callable[[_Prose], None]] = {HTML: _read_html, MARKDOWN: _re
 
 
 def markup_by_opening(text: str) -> str:
-    """Only a whole page is taken for HTML. A text may well quote a tag or two."""
+    """HTML for a whole page, and else PLAIN: a text may well quote a tag or two."""
     return HTML if _PAGE.match(text) else PLAIN
 
 
@@ -186,7 +185,7 @@ def check_markup(markup: str) -> str:
 
 
 def prose_of(source: str, markup: str) -> Edited:
-    """Without code blocks, scripts, menus, footers and the targets of links."""
+    """The source's prose, without code blocks, scripts, menus, footers and the targets of links."""
     if check_markup(markup) == PLAIN:
         return Edited.of(source)
     prose = _Prose(source)

@@ -50,16 +50,14 @@ class Matcher:
         return _keyer(self.stemmer, mode, self.spaced, self.lemmatizer).of_phrase[phrase]
 
     def keys(self, phrases: Iterable[str]) -> list[str]:
-        """Several times as fast as one by one."""
+        """Each phrase's `key`, several times as fast as one by one."""
         return _keyer(self.stemmer, self.mode, self.spaced, self.lemmatizer).keys(list(phrases))
 
     def counts(self, keys: Iterable[str], text: str) -> list[int]:
         """How often each key occurs in the text."""
         # Each word gets spaces of its own, so that a repeat can follow at once.
         edge = " " if self.spaced else ""
-        whole, *wanted = (
-            f"{edge}{each.replace(' ', '  ')}{edge}" for each in (self.key(text), *keys)
-        )
+        whole, *wanted = (edge + key.replace(" ", "  ") + edge for key in (self.key(text), *keys))
         return list(map(whole.count, wanted))
 
     def present(self, keys: Iterable[str], text: str) -> list[bool]:
@@ -67,7 +65,7 @@ class Matcher:
         return list(map(self.finder(text), keys))
 
     def finder(self, text: str) -> Callable[[str], bool]:
-        """Tells whether a key is `present` in this text."""
+        """A function that tells whether a key is `present` in this text."""
         edge = " " if self.spaced else ""
         whole = f"{edge}{self.key(text)}{edge}"
         return lambda key: key != "" and f"{edge}{key}{edge}" in whole
@@ -82,10 +80,10 @@ class _Keyer:
         self.of_phrase = Memo(lambda phrase: self.keys([phrase])[0], _PHRASES_REMEMBERED)
 
     def keys(self, phrases: list[str]) -> list[str]:
-        """In one pass over all their words, with a sign between the phrases."""
+        """The phrases' keys, in one pass over all their words, with a sign between phrases."""
         joined = f" {_BETWEEN} ".join(phrases)
         if joined.count(_BETWEEN) >= len(phrases):
-            return self.keys([each.replace(_BETWEEN, " ") for each in phrases]) if phrases else []
+            return self.keys([text.replace(_BETWEEN, " ") for text in phrases]) if phrases else []
         plain = joined.encode(errors="surrogatepass").translate(_PLAIN_ASCII)
         words = plain.decode(errors="surrogatepass").split()
         keys = self._space.join(filter(None, map(self._of_word.__getitem__, words)))

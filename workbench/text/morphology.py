@@ -96,8 +96,8 @@ def _look_up(dictionary: str, word: str) -> str:
     if "ss" in word and _simplemma().is_known(word.replace("ss", "ß"), dictionary):
         spelling = word.replace("ss", "ß")
     # The word's case is lost, so the shorter lemma wins: Spiel over spielen, alt over Alter.
-    casings = [each for each in (spelling.capitalize(), spelling) if fold(each) == word]
-    lemmas = [fold(_simplemma().lemmatize(each, dictionary)) for each in casings]
+    casings = [cased for cased in (spelling.capitalize(), spelling) if fold(cased) == word]
+    lemmas = [fold(_simplemma().lemmatize(cased, dictionary)) for cased in casings]
     found = min(lemmas, key=len, default=word)
     return found if _ONE_WORD.fullmatch(found) else word
 

@@ -132,7 +132,7 @@ def _cut(text: str, starts: Ints, ends: Ints) -> list[str]:
 
 
 def _by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
-    """In a batch, the hashes with the number of their place's document in the highest bits."""
+    """The hashes, in a batch with the number of their place's document in the highest bits."""
     if not tokens.batch:
         return hashes
     bits = len(tokens.documents).bit_length()

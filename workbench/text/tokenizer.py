@@ -14,8 +14,7 @@ from workbench.errors import WorkbenchError, notice
 from workbench.runtime.memory import expect_large_arrays
 from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
-from workbench.text.cleaning import clean, suspect_places
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited, clean, suspect_places
 from workbench.text.morphology import STEMMER_VERSION, lemma, lemmatizer_version, stem_words
 from workbench.text.pieces import load_pieces
 from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined

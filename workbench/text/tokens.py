@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, Segments, as_bools, hash_strings
 from workbench.text.characters import NUMBER
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited
 
 T = TypeVar("T", Bools, Hashes)
 
@@ -42,7 +42,7 @@ class WordRules(Hashable, Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Each list and array has an entry for each distinct spelling, so two keys may be equal.
+    """A text's distinct spellings. Each list and array has an entry for each, so keys may repeat.
 
     `forms` are the keys before a tokenizer conflates inflected words. Numbers and stop words go by
     them.
@@ -57,7 +57,7 @@ class Vocabulary:
         return len(self.keys)
 
     def extended(self, other: Self) -> Self:
-        """With the other's entries after its own. What has been computed is kept."""
+        """A vocabulary with the other's entries after these. Computed arrays are kept."""
         whole = replace(self)
         for name, own in list(vars(self).items())[1:]:
             added = getattr(other, name)
@@ -72,7 +72,7 @@ class Vocabulary:
     def is_number(self) -> Bools:
         flags = ~self.is_alphabetic
         others = flags.nonzero()[0]
-        flags[others] = [bool(NUMBER.fullmatch(self.forms[each])) for each in others.tolist()]
+        flags[others] = [bool(NUMBER.fullmatch(self.forms[row])) for row in others.tolist()]
         return flags
 
     @cached_property
@@ -207,7 +207,7 @@ class Tokens:
 
     @cached_property
     def is_joined(self) -> Bools:
-        """Whether nothing but space parts each token from the one before it."""
+        """Whether nothing but space separates each token from the one before it."""
         return np.asarray(self.breaks == 0)
 
     @cached_property

@@ -190,7 +190,7 @@ class PastWiki(LiveWiki):
         return ((title, self._article(title)) for title in titles)
 
     def names(self, page: Page) -> set[str]:
-        """Only today's redirects can be listed, so `is_name_of` has to confirm each."""
+        """The names of today, since no older can be listed. `is_name_of` has to confirm each."""
         return super().names(replace(page, title=self._titles_today[page.page_id])) | {page.title}
 
     def is_name_of(self, name: str, page: Page) -> bool:

@@ -1,16 +1,23 @@
-"""A sentence-transformers model, which gives vectors of phrases, of texts and of single tokens."""
+"""A sentence-transformers model, which gives vectors of phrases, of texts and of single tokens.
+
+Its files are in a folder or in Hugging Face's cache, or are downloaded once.
+"""
 
 import os
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
 from itertools import groupby, pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.errors import WorkbenchError
-from workbench.methods.neural.hub import ModelFiles, model_files
+from workbench.errors import UnreachableError, WorkbenchError, missing_extra, notice
+from workbench.store.slots import hash_file, hash_json
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _TOKENS_A_BATCH = 2_048
@@ -19,6 +26,17 @@ _LONGEST_WINDOW = 512  # tokens. Attention takes quadratic time
 _MOST_CHARACTERS_A_TOKEN = 20
 _MIDDLE_LAYER = 5 / 12  # of the depth. It holds more of the grammar than the last does
 _SAMPLE_SIZE = 8
+
+# Only this format, since the others are pickles or for other runtimes.
+_WEIGHTS = "*.safetensors"
+_SETTINGS = ("*.json", "*.txt", "*.model")
+_SECONDS_TO_ANSWER = 20
+_REVISION_DIGITS = 12
+
+
+class ModelFiles(NamedTuple):
+    folder: Path
+    revision: str  # the hub's commit, or a hash of a folder's files
 
 
 class TokenStates(NamedTuple):
@@ -32,7 +50,7 @@ def encoder_version(name: str) -> str:
 
 
 def load_encoder(name: str, user: str = "") -> "Encoder":
-    """Users share the model but not its phrases' vectors, so that each one's CPU time is true."""
+    """Each `user`, such as a method, has its own cache of vectors, so that its CPU time is true."""
     return _encoder(model_files(name), user)
 
 
@@ -43,7 +61,7 @@ def _encoder(files: ModelFiles, user: str) -> "Encoder":
 
 @lru_cache(maxsize=2)
 def _model(files: ModelFiles) -> Any:
-    """On a GPU, if there is one."""
+    """The loaded model, on a GPU if there is one."""
     # Or the tokenizer's threads would warn of each worker that is started later.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     from sentence_transformers import SentenceTransformer
@@ -80,16 +98,17 @@ class Encoder:
     def texts(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each whole text: the mean of its windows, by their lengths."""
         windows = [self._windows(text) for text in texts]
-        vectors = iter(self.openings([part for each in windows for part, _ in each]))
-        return _unit(np.array([sum(size * next(vectors) for _, size in each) for each in windows]))
+        vectors = iter(self.openings([part for parts in windows for part, _ in parts]))
+        sums = [sum(size * next(vectors) for _, size in parts) for parts in windows]
+        return _unit(np.array(sums))
 
     def openings(self, texts: Sequence[str]) -> Floats:
-        """What the model itself gives: it cuts each text where its first window ends."""
+        """The model's own vector for each text, which it cuts where the first window ends."""
         if not texts:
             return np.zeros((0, 0), np.float32)
         texts = list(map(_encodable, texts))
         cut = self._tokenize(texts, truncation=True, max_length=_LONGEST_WINDOW)
-        sizes = [len(each) + 2 for each in cut["input_ids"]]
+        sizes = [len(ids) + 2 for ids in cut["input_ids"]]
         order = sorted(range(len(texts)), key=sizes.__getitem__)
         # Texts of one length need no padding, which would take a third of the time.
         vectors = [
@@ -108,7 +127,7 @@ class Encoder:
         return self.token_states("keyphrase", 1).values[0, -_SAMPLE_SIZE:]
 
     def token_states(self, text: str, limit: int) -> TokenStates:
-        """Of the first `limit` tokens, which are read in windows."""
+        """The states of the text's first `limit` tokens, which are read in windows."""
         import torch
 
         opening = _encodable(text[: limit * _MOST_CHARACTERS_A_TOKEN])
@@ -126,7 +145,7 @@ class Encoder:
         return TokenStates(np.array(ends, np.int64), np.concatenate(states))
 
     def _windows(self, text: str) -> list[tuple[str, int]]:
-        """Its parts, each with its number of tokens."""
+        """The text's parts, each with its number of tokens."""
         offsets = self._tokenize(_encodable(text), return_offsets_mapping=True)["offset_mapping"]
         if len(offsets) <= self.window:
             return [(text, 1)]
@@ -145,10 +164,88 @@ def _even_parts(count: int, longest: int) -> list[tuple[int, int]]:
 
 
 def _encodable(text: str) -> str:
-    """Of the same length, but without lone surrogates, which the tokenizer refuses."""
+    """The text at the same length, but without lone surrogates, which the tokenizer refuses."""
     return text.encode(errors="replace").decode()
 
 
 def _unit(vectors: Floats) -> Floats:
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(norms, np.float32(1e-12)))
+
+
+def require(package: str) -> None:
+    if not find_spec(package.replace("-", "_")):
+        raise missing_extra(f"Embeddings need the package {package}.", "neural")
+
+
+def model_files(name: str) -> ModelFiles:
+    """The model's folder and revision. A cached one serves, and no newer one is asked for."""
+    require("sentence-transformers")
+    if (folder := Path(name).expanduser()).is_dir():
+        files = sorted(path for path in folder.rglob("*") if _is_needed(path.name))
+        states = tuple((path, path.stat().st_mtime_ns) for path in files)
+        if not any(folder.glob(_WEIGHTS)):
+            raise WorkbenchError(f"{folder} holds no encoder: it has no file {_WEIGHTS}.")
+        return ModelFiles(folder, _hash_of(states)[:_REVISION_DIGITS])
+    if name.count("/") > 1 or not name[:1].isalnum() or "\\" in name:
+        raise WorkbenchError(f"There is no folder '{name}', and it is no name of a hub's model.")
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    snapshot = _cached(repository) or _download(repository)
+    return ModelFiles(snapshot, snapshot.name[:_REVISION_DIGITS])
+
+
+def _is_needed(file: str) -> bool:
+    return any(fnmatch(file, pattern) for pattern in (_WEIGHTS, *_SETTINGS))
+
+
+@cache
+def _hash_of(files: tuple[tuple[Path, int], ...]) -> str:
+    """Each file comes with the time of its last change, so that a changed one is read again."""
+    return hash_json([hash_file(path) for path, _ in files])
+
+
+def _cached(repository: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):
+        config = try_to_load_from_cache(repository, "config.json")
+        if isinstance(config, str) and any(Path(config).parent.glob(_WEIGHTS)):
+            return Path(config).parent
+    return None
+
+
+def _download_size(repository: str, files: list[str]) -> str:
+    """Each file is asked for its size, since a mirror of the hub may list none."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    urls = (hf_hub_url(repository, file) for file in files)
+    sizes = [get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER).size for url in urls]
+    return "an unknown size" if None in sizes else f"{sum(filter(None, sizes)) / 1e6:,.0f} MB"
+
+
+def _download(repository: str) -> Path:
+    from huggingface_hub import constants, model_info, snapshot_download
+    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+
+    try:
+        listed = model_info(repository, timeout=_SECONDS_TO_ANSWER).siblings or ()
+        files = [file.rfilename for file in listed if _is_needed(file.rfilename)]
+        if not any(fnmatch(file, _WEIGHTS) for file in files):
+            raise WorkbenchError(f"{repository} has no weights as {_WEIGHTS}. Choose another.")
+        size = _download_size(repository, files)
+        notice(f"Downloading {repository}, once: {size} to {constants.HF_HUB_CACHE}.")
+        # The weights come last, so that a snapshot that has them is whole.
+        snapshot_download(repository, allow_patterns=list(_SETTINGS))
+        return Path(snapshot_download(repository, allow_patterns=_WEIGHTS))
+    except (HFValidationError, RepositoryNotFoundError) as error:
+        raise WorkbenchError(
+            f"There is no such folder, and the hub has no public model '{repository}'."
+        ) from error
+    except WorkbenchError:
+        raise
+    except Exception as error:  # each version of the hub's client has other errors
+        cause = (str(error).splitlines() or [type(error).__name__])[0][:200]
+        raise UnreachableError(
+            f"Cannot download the encoder {repository} from {constants.ENDPOINT}: {cause}\n"
+            f"Connect once, or copy it from another machine's {constants.HF_HUB_CACHE}."
+        ) from error

@@ -27,8 +27,8 @@ _NEGATIVES = 80
 _DECIMALS = 3  # the last bits of a state depend on the processor
 
 
-class Inputs(NamedTuple):
-    """One document. The tokens are the encoder's."""
+class HeadInputs(NamedTuple):
+    """What the head reads of one document. The tokens are the encoder's."""
 
     states: torch.Tensor
     owners: torch.Tensor  # for each occurrence, its phrase
@@ -37,7 +37,7 @@ class Inputs(NamedTuple):
     figures: torch.Tensor  # a row for each phrase
 
     @classmethod
-    def of(cls, table: Table, states: TokenStates) -> "Inputs":
+    def of(cls, table: Table, states: TokenStates) -> "HeadInputs":
         phrases, words = table.phrases, table.phrases.tokens
         counts = np.minimum(phrases.counts, _OCCURRENCES)
         chosen, owners = ranges(phrases.bounds[:-1], counts), np.arange(len(phrases)).repeat(counts)
@@ -53,13 +53,13 @@ class Inputs(NamedTuple):
             np.full(len(phrases), np.log(len(words)) / 3 - 2),
             np.bincount(owners, is_read, len(phrases)) > 0,
         )
-        places = (each[is_read] for each in (owners, np.minimum(firsts, lasts), lasts))
+        places = (array[is_read] for array in (owners, np.minimum(firsts, lasts), lasts))
         arrays = (states.values, *places, np.array(figures, np.float32).T)
         return cls(*map(torch.from_numpy, arrays))
 
 
 class TrainingText(NamedTuple):
-    inputs: Inputs
+    inputs: HeadInputs
     labels: Bools
     weight: float = 1.0
 
@@ -68,7 +68,7 @@ class TrainingText(NamedTuple):
         cls, table: Table, states: TokenStates, labels: Bools, random: np.random.Generator
     ) -> "TrainingText":
         rows = sampled_rows(table, labels, _NEGATIVES, random)
-        return cls(Inputs.of(table.select(rows), states), labels[rows])
+        return cls(HeadInputs.of(table.select(rows), states), labels[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +82,12 @@ class Head:
     def scores(self, table: Table, states: TokenStates) -> Floats:
         """The logarithm of each phrase's share of the text's keyphrases."""
         with torch.inference_mode():
-            scores = _forward(self.weights, Inputs.of(table, states), 0).log_softmax(0)
+            scores = _forward(self.weights, HeadInputs.of(table, states), 0).log_softmax(0)
         return np.asarray(scores.numpy(), np.float64).round(_DECIMALS)
 
     @classmethod
     def learn(cls, texts: Sequence[TrainingText], encoder_sample: Floats, seed: int) -> Self:
-        """By the cross-entropy between a softmax over each text's phrases and its gold."""
+        """Train by the cross-entropy between a softmax over each text's phrases and its gold."""
         threads = torch.get_num_threads()
         torch.set_num_threads(1)  # so that the same data always give the same weights
         try:
@@ -96,7 +96,7 @@ class Head:
                 weights = _train(texts, np.random.default_rng(seed))
         finally:
             torch.set_num_threads(threads)
-        stored = {name: each.detach().half().float() for name, each in weights.items()}
+        stored = {name: tensor.detach().half().float() for name, tensor in weights.items()}
         return cls(stored, encoder_sample)
 
     @cached_property
@@ -104,8 +104,8 @@ class Head:
         return hash_json(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {name: each.numpy().astype("<f2") for name, each in self.weights.items()}
-        weights = {name: b64encode(each.tobytes()).decode() for name, each in arrays.items()}
+        arrays = {name: tensor.numpy().astype("<f2") for name, tensor in self.weights.items()}
+        weights = {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
         return weights | {"encoder_sample": self.encoder_sample.tolist()}
 
     @classmethod
@@ -114,9 +114,9 @@ class Head:
             name: np.frombuffer(b64decode(stored[name]), "<f2").astype(np.float32).reshape(shape)
             for name, shape in _shapes(-1).items()
         }
-        if not all(np.isfinite(each).all() for each in weights.values()):
+        if not all(np.isfinite(array).all() for array in weights.values()):
             raise ValueError("its head is broken")
-        tensors = {name: torch.from_numpy(each) for name, each in weights.items()}
+        tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
         return cls(tensors, np.array(stored["encoder_sample"], np.float64))
 
 
@@ -132,28 +132,25 @@ def _shapes(inputs: int) -> dict[str, tuple[int, ...]]:
     }
 
 
-def _forward(weights: dict[str, torch.Tensor], inputs: Inputs, dropout: float) -> torch.Tensor:
+def _forward(weights: dict[str, torch.Tensor], inputs: HeadInputs, dropout: float) -> torch.Tensor:
     states, owners, firsts, lasts, figures = inputs
     states = functional.layer_norm(states.float(), states.shape[1:])
     tokens = functional.linear(states, weights["projection"], weights["projection_bias"])
     tokens = functional.dropout(functional.gelu(tokens), dropout)
     padded = functional.pad(tokens, (0, 0, 1, 1))
     sums = padded.cumsum(0)
-    means = (sums.index_select(0, lasts + 1) - sums.index_select(0, firsts)) / (
-        lasts - firsts + 1
-    ).unsqueeze(1)
-    edges = padded.index_select(
-        0, torch.stack((firsts, firsts + 1, lasts + 1, lasts + 2), 1).ravel()
-    )
+    lengths = (lasts - firsts + 1).unsqueeze(1)
+    means = (sums.index_select(0, lasts + 1) - sums.index_select(0, firsts)) / lengths
+    at_edges = torch.stack((firsts, firsts + 1, lasts + 1, lasts + 2), 1)
+    edges = padded.index_select(0, at_edges.ravel())
     text = sums[-1] / max(len(tokens), 1)
     views = torch.cat((edges.reshape(len(owners), 4 * _WIDTH), means, means * text), 1)
     shares = 1 / torch.bincount(owners)[owners].unsqueeze(1)
     pooled = views.new_zeros(len(figures), _VIEWS * _WIDTH).index_add(0, owners, views * shares)
     units = functional.linear(pooled, weights["hidden"], weights["hidden_bias"])
     units = functional.gelu(units + functional.linear(figures, weights["hidden_figures"]))
-    return (
-        functional.dropout(units, dropout) @ weights["output"] + figures @ weights["output_figures"]
-    )
+    from_units = functional.dropout(units, dropout) @ weights["output"]
+    return from_units + figures @ weights["output_figures"]
 
 
 def _train(texts: Sequence[TrainingText], random: np.random.Generator) -> dict[str, torch.Tensor]:
@@ -164,7 +161,7 @@ def _train(texts: Sequence[TrainingText], random: np.random.Generator) -> dict[s
     steps = max(_EPOCHS * len(texts) // _DOCUMENTS_A_STEP, _FEWEST_STEPS)
     optimizer = torch.optim.AdamW(weights.values(), _RATE, weight_decay=_DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
-    shares = np.array([each.weight for each in texts])
+    shares = np.array([text.weight for text in texts])
     for batch in random.choice(len(texts), (steps, _DOCUMENTS_A_STEP), p=shares / shares.sum()):
         for inputs, labels, _ in map(texts.__getitem__, batch):
             chances = _forward(weights, inputs, _DROPOUT).log_softmax(0)

@@ -1,10 +1,11 @@
 """Naive Bayes over features discretised by Fayyad and Irani's (1993) MDL rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import log2
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,9 +51,9 @@ class Rows:
             self._count += len(columns[0])
 
     def joined(self) -> list[NDArray[Any]]:
-        """Each column for all documents. They are then no longer kept."""
+        """Each column, joined over all documents. The rows are then dropped, to free memory."""
         documents, self._documents = self._documents, []
-        return [np.concatenate(each) for each in zip(*documents, strict=True)]
+        return [np.concatenate(column) for column in zip(*documents, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class NaiveBayes:
                 "No candidate in the training documents is a gold phrase, so there is nothing to "
                 "learn from. Train on more documents, or on gold that occurs in its texts."
             )
-        return cls(tuple(Bins.learn(each, labels, mdl_cuts(each, labels)) for each in values.T))
+        bins = (Bins.learn(column, labels, mdl_cuts(column, labels)) for column in values.T)
+        return cls(tuple(bins))
 
     def scores(self, values: Floats) -> Floats:
         """The log-odds of each row, less the prior, which is the same for all."""
@@ -74,16 +76,11 @@ class NaiveBayes:
         return np.asarray(np.sum(terms, axis=0))
 
     def to_json(self) -> dict[str, Any]:
-        return {"bins": [{"cuts": each.cuts, "log_odds": each.log_odds} for each in self.features]}
+        return {"bins": list(map(asdict, self.features))}
 
     @classmethod
     def from_json(cls, model: dict[str, Any]) -> Self:
-        return cls(
-            tuple(
-                Bins(tuple(map(float, each["cuts"])), tuple(map(float, each["log_odds"])))
-                for each in model["bins"]
-            )
-        )
+        return cls(msgspec.convert(model["bins"], tuple[Bins, ...]))
 
 
 def _bins_of(values: Floats, cuts: Sequence[float]) -> Ints:

@@ -1,6 +1,10 @@
 """The features of a retrieved set D that do not depend on the document."""
 
+import os
+import threading
 from dataclasses import dataclass, fields
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -8,7 +12,9 @@ from threadpoolctl import threadpool_limits
 from workbench.arrays import Floats, Hashes, Ints, extend_hashes, hash_strings, ratio
 from workbench.index.cache import cached
 from workbench.index.search import Index
-from workbench.methods.qpp.set_vectors import SetVectors
+
+# A term's values stand side by side, since on a large index the wait for memory is the main cost.
+_IDF, _PROBABILITY, _TERM_COLUMNS = 1, 2, 4  # column 0 is a slot for scratch work
 
 LAMBDA = 0.6
 NOISE_LEVELS = np.array([0.1, 1.0, 10.0, 100.0])
@@ -18,6 +24,64 @@ _SLOPE_WEIGHTS = _CENTRED_LOGS / (_CENTRED_LOGS**2).sum()
 # Keeps the cosine matrix positive definite despite identical articles and float32 rounding.
 _JITTER = 1e-4
 _SETS_AT_ONCE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class SetVectors:
+    """The term vectors of one retrieved set, in the form in which their products cost least.
+
+    Two in three of a set's terms are in only one of its articles. They add to no product of two
+    articles, so only the shared terms get columns in a dense matrix. An entry is one term of one
+    article, and article i has the entries `parts[i]`.
+    """
+
+    parts: list[slice]
+    counts: Floats
+    columns: Ints  # of each entry in `shared`, or 0 if no other article has its term
+    shared: Floats  # the counts, by article and column. Column 0 is empty
+    idfs: Floats  # by column
+    probabilities: Floats
+    alone: Ints  # the entries without a column
+    alone_idfs: Floats
+    alone_probabilities: Floats
+
+    @classmethod
+    def of(cls, index: Index, articles: Ints) -> "SetVectors":
+        table = _term_table(index, os.getpid(), threading.get_ident())
+        slots = table.view(np.int32).ravel()
+        terms, counts, sizes = index.vectors(articles)
+        parts = [slice(*bounds) for bounds in pairwise(accumulate(sizes.tolist(), initial=0))]
+
+        # Finds the distinct terms without a sort: only one entry of each term stays in its slot.
+        entries, places = np.arange(len(terms), dtype=np.int32), terms * _TERM_COLUMNS
+        slots[places] = entries
+        kept = slots.take(places)
+        is_shared = np.zeros(len(terms), np.bool_)
+        is_shared[kept.compress(kept != entries).astype(np.intp)] = True
+        (firsts,) = is_shared.nonzero()
+        numbers = np.zeros(len(terms), np.intp)
+        numbers[firsts] = np.arange(1, len(firsts) + 1)
+        columns = numbers.take(kept)
+
+        shared = np.zeros((len(parts), len(firsts) + 1), np.float32)
+        for row, part in zip(shared, parts, strict=True):
+            row[columns[part]] = counts[part]
+        shared[:, 0] = 0
+        (alone,) = (columns == 0).nonzero()
+        of_columns = np.zeros((_TERM_COLUMNS, len(firsts) + 1), np.float32)
+        of_columns[:, 1:] = table.take(terms.take(firsts), 0).T
+        of_alone = table.take(terms.take(alone), 0).T.copy()
+        by_column = of_columns[_IDF], of_columns[_PROBABILITY]
+        by_lone_entry = of_alone[_IDF], of_alone[_PROBABILITY]
+        return cls(parts, counts, columns, shared, *by_column, alone, *by_lone_entry)
+
+
+@lru_cache(maxsize=2)
+def _term_table(index: Index, process: int, thread: int) -> Floats:
+    """A row for each term. Its slot is scratch space, so each thread needs its own."""
+    table = np.zeros((len(index.idfs), _TERM_COLUMNS), np.float32)
+    table[:, _IDF], table[:, _PROBABILITY] = index.idfs, index.probabilities
+    return table
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ _SUMMED_AT_ONCE = 500_000  # entries
 
 @dataclass(frozen=True, eq=False)
 class Lookups:
-    """All that a lexicon needs of some phrases: a small part of what their tokens hold."""
+    """What a lexicon needs to know of some phrases. It is much smaller than their tokens."""
 
     keys: Hashes  # see `lexicon_keys`
     # These are columns of `keys`, as the arrays of a Pooling are tokens. -1 is beyond punctuation.

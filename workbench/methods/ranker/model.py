@@ -45,7 +45,7 @@ class Model:
     is_shipped: bool = False
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
-        """Every task carries its method, and each worker has the shipped model already."""
+        """Pickle no caches, and not the shipped model, which each worker has already."""
         if self.is_shipped:
             return shipped_model, ()
         return Model, tuple(getattr(self, field.name) for field in fields(self))

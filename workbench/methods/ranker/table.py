@@ -90,7 +90,7 @@ def _describe(tokens: Tokens, resources: Resources) -> _Described:
 
 
 def _describe_plain_ngrams(tokens: Tokens, resources: Resources) -> _Described:
-    """For models of format 1, which know neither names nor word classes."""
+    """As `_describe`, for models of format 1, which know neither names nor word classes."""
     phrases, reference = content_ngrams(tokens, _MAX_WORDS), resources.reference
     if not len(phrases):
         return phrases, iter(()), None

@@ -17,7 +17,7 @@ from workbench.arrays import Bools, Floats, Segments, as_bools
 from workbench.errors import WorkbenchError
 from workbench.io.files import read_text
 from workbench.language import FILLER, WORD_CLASSES, Language, unspaced_function_words
-from workbench.options import check_value, parse_toml, unknown_setting
+from workbench.options import check_table, parse_toml
 from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary, WordRules
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
@@ -36,7 +36,7 @@ _FILLER_LISTS = ("greetings", "generic", "dates")
 
 @dataclass(frozen=True, eq=False)
 class TaggedText:
-    """Each array has an entry, or a column, for each token."""
+    """Tokens and their tags. Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
     classes: Floats | None  # the probability of each WordClass, if the language has them
@@ -97,7 +97,7 @@ def _next(flags: Bools) -> Bools:
 
 
 def _with_line_ends(tokens: Tokens) -> Tokens:
-    """A short line ends a phrase if the next has a capital, as in a heading or a signature."""
+    """The tokens, with a break between a short line and a capital, as after a heading."""
     if not (ends := [found.end() for found in _LINE_END.finditer(tokens.text)]):
         return tokens
     edges = np.sort(np.concatenate((ends, tokens.text_starts)))
@@ -191,7 +191,7 @@ def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label
 
 
 def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
-    """The promoted stop words get keys in capitals, which no stop list has."""
+    """The tokens, where promoted stop words have keys in capitals, which no stop list has."""
     if not promoted.any():
         return tokens
     old, new = np.unique(tokens.types[promoted], return_inverse=True)
@@ -217,10 +217,8 @@ def _read_filler(path: Path, tokenizer: WordRules) -> tuple[set[str], set[str], 
     """The forms of the greetings, and the stems of the other two lists."""
     table = parse_toml(read_text(path, None), path)
     try:
-        for name in sorted(table.keys() - set(_FILLER_LISTS)):
-            raise unknown_setting(name, list(_FILLER_LISTS), "in this file")
-        lists = [check_value(name, table.get(name, ""), str) for name in _FILLER_LISTS]
+        lists = check_table(table, dict.fromkeys(_FILLER_LISTS, str))
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
-    greetings, generic, dates = map(tokenizer.tokenize, lists)
+    greetings, generic, dates = (tokenizer.tokenize(lists.get(name, "")) for name in _FILLER_LISTS)
     return set(greetings.forms), {*generic.stems, *dates.stems}, set(dates.stems)

@@ -23,7 +23,7 @@ class Penalties(NamedTuple):
 
 
 class Diversified(Rankings):
-    """`explain` gives a row's features, from the row and its penalty."""
+    """The rankings that `diversify` gives. `explain` maps a row and its penalty to features."""
 
     def __init__(
         self,

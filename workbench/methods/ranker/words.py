@@ -33,7 +33,7 @@ _SMOOTHING = 0.005  # one block's share of a starter reference
 
 @dataclass(frozen=True, eq=False)
 class WordFeatures:
-    """Each array has an entry for each token."""
+    """The features of a text's words. Each array has an entry for each token."""
 
     content: Bools
     capital: Bools
