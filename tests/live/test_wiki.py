@@ -215,6 +215,7 @@ def test_no_server_gives_one_message(cli, titles):
         api = f"http://127.0.0.1:{closed.getsockname()[1]}/w/api.php"
         err = cli(*BUILD, "-l", "en", *titles("A"), "--api", api, "--rate", 6000, status=2).err
     assert err.startswith("Error: Cannot reach") and err.count("\n") == 1
+    assert "refused" in err
 
 
 def test_wikimedia_is_not_asked_without_a_contact():
@@ -240,7 +241,8 @@ def test_a_slow_answer_is_followed_by_a_pause(build, titles, monkeypatch, slow, 
     waits = []
     monkeypatch.setattr(api, "SLOW_SECONDS", slow)
     monkeypatch.setattr(api, "PAUSE_SECONDS", 500)
-    monkeypatch.setattr(api, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    clock = SimpleNamespace(sleep=waits.append, monotonic=time.monotonic, time=time.time)
+    monkeypatch.setattr(api, "time", clock)
     build("en", *titles("Fjord"))
     assert len(waits) > 1 and (max(waits) > 400) == pauses
 

@@ -6,10 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from workbench.arrays import Hashes, Ints, distinct, find_sorted
+from workbench.arrays import (
+    Hashes,
+    Ints,
+    distinct,
+    find_sorted,
+    hash_strings,
+    shingle_hashes,
+)
 from workbench.index.layout import BOUNDARY, title_key, xapian_term
 from workbench.index.search import Index
-from workbench.text.hashing import extend_hashes, hash_strings
 from workbench.text.tokens import Tokens
 
 SHINGLE_WORDS = 5
@@ -39,7 +45,7 @@ def nearest_others(index: Index, tokens: Tokens, itself: Ints, count: int) -> li
     while True:
         hits = index.searcher.most_like(query, min(wanted, index.articles))
         # `itself` has only the copies among the first hits, and these may reach further.
-        others = (each for each in hits if each not in excluded and not is_copy(each))
+        others = (article for article in hits if article not in excluded and not is_copy(article))
         nearest = list(islice(others, count))
         if len(nearest) == count or len(hits) < wanted:
             return nearest
@@ -67,7 +73,10 @@ def _top_terms(index: Index, tokens: Tokens) -> list[str]:
 
 
 def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
-    """Tells whether an article is near-identical to the text."""
+    """A test of whether an article is near-identical to the text.
+
+    Unlike `text.copies`, it compares stems, which is all that the index has of an article.
+    """
     own = _shingles(index.term_ids(tokens))
     (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
 
@@ -81,9 +90,4 @@ def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
 
 
 def _shingles(words: Ints) -> Hashes:
-    terms = words.astype(np.uint64)
-    count = max(len(terms) - SHINGLE_WORDS + 1, 0)
-    hashes = terms[:count]
-    for step in range(1, SHINGLE_WORDS):
-        hashes = extend_hashes(hashes, terms[step : step + count])
-    return distinct(hashes)
+    return distinct(shingle_hashes(words.astype(np.uint64), SHINGLE_WORDS))
