@@ -2,70 +2,90 @@
 
 import json
 import sys
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
 
-from workbench.cli.options import (
-    Estimate,
-    Force,
-    Home,
-    Jobs,
-    Scheduler,
-    bench,
-    with_flags,
-)
+from workbench.cli.options import Estimate, Home, Jobs, Scheduler, bench, with_flags
 from workbench.errors import WorkbenchError, notice, unknown
-from workbench.evaluation.experiment import (
-    EVALUATE_OPTIONS,
-    INSPECT_OPTIONS,
-    SCORE_OPTIONS,
-)
+from workbench.evaluation.experiment import EVALUATE_OPTIONS, INSPECT_OPTIONS, SCORE_OPTIONS
+from workbench.options import Options, option
+from workbench.render import FORMATS, TERMINAL
 from workbench.render.listings import estimate_summary
 
 if TYPE_CHECKING:
+    from workbench.render.judged import JudgedReport
     from workbench.render.report import Report
 
-_TABLE = "table"
-_EXPORTS: dict[str, Callable[..., str]] = {
-    "json": lambda report, **more: (
-        json.dumps(report.to_json(**more), indent=2, allow_nan=False) + "\n"
-    ),
-    "csv": lambda report, **more: report.to_csv(**more),
-    "markdown": lambda report, **more: report.to_markdown(**more),
-    "latex": lambda report: report.to_latex(),
-    "html": lambda report, **more: report.to_html(),  # it always has the errors
-}
-# The formats that can hold each addition to a report.
-_ADDITIONS = {"errors": (_TABLE, "json", "markdown", "html"), "per_document": ("csv", "json")}
 
-Format = Annotated[
-    str,
-    typer.Option("--format", metavar="FORMAT", help="table, json, csv, markdown, latex or html."),
-]
-Details = Annotated[
-    bool, typer.Option("--details", help="Show each language's tables, however many there are.")
-]
-Errors = Annotated[
-    bool, typer.Option("--errors", help="Add why gold is missed, and where two methods differ.")
-]
-PerDocument = Annotated[
-    bool, typer.Option("--per-document", help="Write each document's scores, as CSV or JSON.")
-]
-Plot = Annotated[
-    Path | None, typer.Option("--plot", metavar="FILE", help="Draw a chart: .svg, .pdf or .png.")
-]
-Save = Annotated[
-    Path | None,
-    typer.Option(
-        "--save", metavar="DIR", help="Keep gold and runs for score, with an experiment file."
-    ),
-]
+@dataclass(frozen=True)
+class OutputOptions(Options):
+    """How a command writes its report, be it of scores or of judgments."""
+
+    format: str = option(TERMINAL, f"One of {', '.join(FORMATS)}.", "FORMAT")
+    details: bool = option(False, "Show each language's tables, however many there are.")
+    errors: bool = option(False, "Add why gold is missed, and where two methods differ.")
+    per_document: bool = option(False, "Write each document's scores, as CSV or JSON.")
+    plot: Path | None = option(None, "Draw a chart: .svg, .pdf or .png.", "FILE", parse=Path)
+    save: Path | None = option(
+        None, "Keep gold and runs for score, with an experiment file.", "DIR", parse=Path
+    )
+    force: bool = option(False, "Replace what exists already.")
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        """Remove these from a command's options, and check them before the hours it may take."""
+        from workbench.evaluation.saved import check_folder
+        from workbench.render.plot import check_plot
+
+        output = cls.of({name: options.pop(name, None) for name in cls.declared()})
+        if output.format not in FORMATS:
+            raise unknown("format", output.format, FORMATS)
+        if output.per_document and output.format == TERMINAL:
+            output = replace(output, format="csv")
+        for addition in output._additions:
+            able = [name for name, form in FORMATS.items() if addition in form.additions]
+            if output.format not in able:
+                raise WorkbenchError(
+                    f"--{addition.replace('_', '-')} has no place in {output.format}. "
+                    f"Choose a --format from: {', '.join(able)}."
+                )
+        if output.plot:
+            check_plot(output.plot, output.force)
+        if output.save:
+            check_folder(output.save, output.force)
+        return output
+
+    def write(self, report: "Report | JudgedReport") -> None:
+        # A closed pipe must not cost the files, nor a full disk the report.
+        try:
+            if self.save and hasattr(report, "save"):
+                report.save(self.save, self.force)
+            if self.plot:
+                report.plot(self.plot)
+        finally:
+            self._print(report)
+
+    def _print(self, report: "Report | JudgedReport") -> None:
+        if self.format == TERMINAL:
+            from workbench.render.terminal import print_report
+
+            print_report(report, details=self.details, errors=self.errors)
+            return
+        sys.stdout.flush()
+        sys.stdout.buffer.write(FORMATS[self.format].write(report, **self._additions).encode())
+        # Nobody reads the notices inside a file that goes to a program.
+        for text in report.notices:
+            notice(text)
+
+    @property
+    def _additions(self) -> dict[str, bool]:
+        return {name: True for name in ("errors", "per_document") if getattr(self, name)}
 
 
-@with_flags(EVALUATE_OPTIONS)
+@with_flags(EVALUATE_OPTIONS, OutputOptions.declared())
 def evaluate(
     experiment: Annotated[
         str | None,
@@ -81,13 +101,6 @@ def evaluate(
         bool, typer.Option("--fresh", help="Discard these methods' stored answers, and run anew.")
     ] = False,
     dry_run: Estimate = False,
-    output: Format = _TABLE,
-    details: Details = False,
-    errors: Errors = False,
-    per_document: PerDocument = False,
-    plot: Plot = None,
-    save: Save = None,
-    force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     home: Home = None,
@@ -108,21 +121,20 @@ def evaluate(
       workbench evaluate --experiment likey-table1 --gold wiki
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
-    deliver = _delivery(
-        output, details, plot, save, force, errors=errors, per_document=per_document
-    )
+    output = OutputOptions.taken_from(options)
     if dry_run:
         found = bench(home).estimate_evaluation(experiment=experiment, fresh=fresh, **options)
-        print(json.dumps(found, indent=2) if output == "json" else estimate_summary(found))
+        print(json.dumps(found, indent=2) if output.format == "json" else estimate_summary(found))
         return
     report = bench(home).evaluate(
         experiment=experiment, fresh=fresh, jobs=jobs, scheduler=scheduler, **options
     )
-    deliver(report)
+    output.write(report)
 
 
 @with_flags(
     SCORE_OPTIONS,
+    OutputOptions.declared(),
     methods="Show only these rows, with commas.",
     gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
 )
@@ -136,13 +148,6 @@ def score(
         ),
     ],
     *,
-    output: Format = _TABLE,
-    details: Details = False,
-    errors: Errors = False,
-    per_document: PerDocument = False,
-    plot: Plot = None,
-    save: Save = None,
-    force: Force = False,
     home: Home = None,
     **options: Any,
 ) -> None:
@@ -156,10 +161,8 @@ def score(
       workbench score monday/ tuesday/ mine.jsonl -l en -m likey,ranker,mine
       workbench score saved-evaluation/ --format latex
     """
-    deliver = _delivery(
-        output, details, plot, save, force, errors=errors, per_document=per_document
-    )
-    deliver(bench(home).score(runs, **options))
+    output = OutputOptions.taken_from(options)
+    output.write(bench(home).score(runs, **options))
 
 
 @with_flags(
@@ -186,60 +189,7 @@ def inspect(
     Example:
       workbench inspect Volcano -l en --gold wiki -m likey,tfidf+p --k 15
     """
-    from rich.console import Console
-
-    from workbench.render.inspection import print_inspection
+    from workbench.render.terminal import print_inspection
 
     found = bench(home).inspect(identifier, k=k, jobs=jobs, scheduler=scheduler, **options)
-    print_inspection(found, Console(highlight=False))
-
-
-def _delivery(
-    output: str, details: bool, plot: Path | None, save: Path | None, force: bool, **additions: bool
-) -> Callable[["Report"], None]:
-    """What writes the report. It is checked now, before the hours that an evaluation may take."""
-    from workbench.evaluation.saved import check_folder
-    from workbench.render.plot import check_plot
-
-    if output not in (choices := (_TABLE, *_EXPORTS)):
-        raise unknown("format", output, choices)
-    asked = {name: True for name, is_asked in additions.items() if is_asked}
-    if "per_document" in asked and output == _TABLE:
-        output = "csv"
-    for name in asked:
-        if output not in _ADDITIONS[name]:
-            raise WorkbenchError(
-                f"--{name.replace('_', '-')} has no place in {output}. "
-                f"Choose a --format from: {', '.join(_ADDITIONS[name])}."
-            )
-    if plot:
-        check_plot(plot, force)
-    if save:
-        check_folder(save, force)
-
-    def deliver(report: "Report") -> None:
-        # A closed pipe must not cost the files, nor a full disk the report.
-        try:
-            if save:
-                report.save(save, force)
-            if plot:
-                report.plot(plot)
-        finally:
-            _print(report, output, details, asked)
-
-    return deliver
-
-
-def _print(report: "Report", output: str, details: bool, additions: dict[str, bool]) -> None:
-    if output == _TABLE:
-        from rich.console import Console
-
-        from workbench.render.terminal import print_scores
-
-        print_scores(report, Console(highlight=False), details, **additions)
-        return
-    sys.stdout.flush()
-    sys.stdout.buffer.write(_EXPORTS[output](report, **additions).encode())
-    # Nobody reads the notices inside a file that goes to a program.
-    for text in report.notices:
-        notice(text)
+    print_inspection(found)

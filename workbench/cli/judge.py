@@ -1,21 +1,26 @@
 """The command that compares methods on documents without gold."""
 
-import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.options import Home, IdColumn, Markup, TextColumns, bench
-from workbench.errors import WorkbenchError, missing_extra, notice, unknown
+from workbench.cli.evaluate import OutputOptions
+from workbench.cli.options import Home, IdColumn, Markup, TextColumns, bench, with_flags
+from workbench.errors import missing_extra
+from workbench.render import FORMATS
 
-if TYPE_CHECKING:
-    from workbench.render.judged import JudgedReport
-
-_TABLE = "table"
+_ONLY_WRITE = ("format", "per_document", "plot")  # with any of these, no page is served
 
 
+@with_flags(
+    OutputOptions.declared(*_ONLY_WRITE, "force"),
+    format=f"Only write the verdict, as one of {', '.join(FORMATS)}.",
+    per_document="Only write each document's scores.",
+    plot="Only draw the verdict: .svg, .pdf or .png.",
+    force="Replace the plot's file.",
+)
 def judge(
     paths: Annotated[
         list[Path] | None,
@@ -46,22 +51,7 @@ def judge(
     verdict: Annotated[
         bool, typer.Option("--verdict", help="Print the verdict so far, and serve no page.")
     ] = False,
-    output: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="FORMAT",
-            help="Only write the verdict: table, json, csv, markdown, latex or html.",
-        ),
-    ] = None,
-    per_document: Annotated[
-        bool, typer.Option("--per-document", help="Only write each document's scores.")
-    ] = False,
-    plot: Annotated[
-        Path | None,
-        typer.Option("--plot", metavar="FILE", help="Only draw the verdict: .svg, .pdf or .png."),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the plot's file.")] = False,
+    *,
     runs: Annotated[
         list[str] | None,
         typer.Option(
@@ -97,6 +87,7 @@ def judge(
     reference: Annotated[str | None, typer.Option(metavar="NAME", help="As for extract.")] = None,
     index: Annotated[str | None, typer.Option(metavar="NAME", help="As for extract.")] = None,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Find the best extractor for your own unlabelled documents.
 
@@ -111,17 +102,8 @@ def judge(
       workbench judge -l nl --name mine -m keybert --run old=other-tool.jsonl
       workbench judge -l nl --name mine --verdict --format markdown
     """
-    from workbench.render.judged import EXPORTS
-    from workbench.render.plot import check_plot
-
-    serves = not (verdict or output or per_document or plot)
-    output = output or ("csv" if per_document else _TABLE)
-    if output not in (choices := (_TABLE, *EXPORTS)):
-        raise unknown("format", output, choices)
-    if per_document and output not in ("csv", "json"):
-        raise WorkbenchError(f"--per-document has no place in {output}. Choose csv or json.")
-    if plot:
-        check_plot(plot, force)
+    serves = not verdict and options.keys().isdisjoint(_ONLY_WRITE)
+    output = OutputOptions.taken_from(options)
     if serves and not find_spec("flask"):
         raise missing_extra("The judging page needs Flask.", "judge")
     judging = bench(home).judge(
@@ -146,25 +128,6 @@ def judge(
     if serves:
         judging.serve(port, not no_browser, lambda address: print(address, flush=True))
         print()
-    _print(report := judging.verdict(), output, per_document)
-    if plot:
-        report.plot(plot)
+    output.write(judging.verdict())
     if serves:
         raise KeyboardInterrupt  # which alone ends the server
-
-
-def _print(report: "JudgedReport", output: str, per_document: bool) -> None:
-    from rich.console import Console
-
-    from workbench.render.judged import EXPORTS, print_verdict
-
-    if output == _TABLE:
-        print_verdict(report, Console(highlight=False))
-        return
-    _, write = EXPORTS[output]
-    sys.stdout.buffer.write(
-        (write(report, per_document=True) if per_document else write(report)).encode()
-    )
-    # Nobody reads the notices inside a file that goes to a program.
-    for text in report.notices:
-        notice(text)

@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from math import isnan
+from typing import TypeVar
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.metrics import mean
 from workbench.evaluation.statistics import Comparison, baselines, intervals, paired_tests
 from workbench.goldset.model import GoldDocument
-
-PerDocument = Mapping[str, Sequence[float | None]]  # by metric
 
 # Means that differ only by rounding are ties.
 DECIMALS = 12
@@ -35,62 +34,79 @@ class Verdict:
     works: int = 0  # the documents, if parallel ones count as one
 
 
-@dataclass(frozen=True)
-class Statistics:
-    """By row, then by metric. The verdicts are by metric."""
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """One method's row of a table: on one gold set, or over several. None stands for unknown."""
 
-    intervals: dict[str, dict[str, tuple[float, float]]]
-    baselines: dict[str, str]
-    comparisons: dict[str, dict[str, Comparison]]
-    verdicts: dict[str, Verdict]
+    method: str
+    # Means over documents. Metrics go by names like "P@60".
+    metrics: dict[str, float | None] = field(default_factory=dict, repr=False)
+    returned: float  # phrases, of the places at the largest cut-off
+    not_in_text: float | None  # the share of those phrases that their text lacks
+    unjudged: float | None  # the share of phrases at the headline's cut-off, if the gold was pooled
+    # Sums over documents.
+    documents: int
+    failures: int
+    cpu_seconds: float | None  # a failed document counts as an average one
+    input_tokens: int | None  # of all replies, whenever they were paid for
+    output_tokens: int | None
+    cost: float | None
+    # These come from `compare`.
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    baseline: str | None = None
+    comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
+
+
+F = TypeVar("F", bound=Figures)
 
 
 def compare(
-    rows: Mapping[str, Sequence[PerDocument]],
+    rows: Sequence[F],
+    by_document: Sequence[Sequence[Mapping[str, Sequence[float | None]]]],
     sets: Sequence[Sequence[GoldDocument]],
     experiment: Experiment,
     seed: int,
-) -> Statistics:
-    """Each row has its figures on each of the sets."""
-    names, groups = list(next(iter(rows.values()))[0]), parallel_groups(sets)
+) -> tuple[tuple[F, ...], dict[str, Verdict]]:
+    """The rows with their intervals and tests, and the verdict on each metric.
+
+    `by_document` holds the documents' values: for each row and set, by metric.
+    """
+    labels, names = [row.method for row in rows], list(rows[0].metrics)
+    groups = parallel_groups(sets)
     values = {
-        label: [np.array([each[name] for name in names], float).T for each in row]
-        for label, row in rows.items()
+        label: [np.array([on_set[name] for name in names], float).T for on_set in on_sets]
+        for label, on_sets in zip(labels, by_document, strict=True)
     }
-    joined = [np.hstack(each) for each in zip(*values.values(), strict=True)]
+    joined = [np.hstack(on_set) for on_set in zip(*values.values(), strict=True)]
     bounds = intervals(joined, groups, seed).reshape(len(rows), len(names), 2).tolist()
-    others = {a: b for a, b in baselines(list(rows), experiment.baseline).items() if a != b}
+    others = {a: b for a, b in baselines(labels, experiment.baseline).items() if a != b}
     differences = {a: _difference(values[a], values[b]) for a, b in others.items()}
     tests = paired_tests(differences, groups, names, seed)
 
     def verdict(metric: str) -> Verdict:
         documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
-        means = {label: mean(mean(each[metric]) for each in row) for label, row in rows.items()}
+        means = {row.method: row.metrics[metric] for row in rows}
         figures = {label: round(value or 0, DECIMALS) for label, value in means.items()}
-        leader = max(rows, key=figures.__getitem__)
+        leader = max(labels, key=figures.__getitem__)
         if means[leader] is None or len(rows) == 1:
             return Verdict(metric, documents, None if means[leader] is None else leader)
-        tied = tuple(a for a in rows if a != leader and figures[a] == figures[leader])
+        tied = tuple(a for a in labels if a != leader and figures[a] == figures[leader])
         led = partial(Verdict, metric, documents, leader, tied=tied, works=works)
         if leader in others:
             return led(others[leader], True, tests[leader][metric])
-        column = {a: [each[:, [names.index(metric)]] for each in row] for a, row in values.items()}
-        leads = {a: _difference(column[leader], column[a]) for a in rows if a != leader}
-        found = {a: each[metric] for a, each in paired_tests(leads, groups, [metric], seed).items()}
+        column = {a: [on_set[:, [names.index(metric)]] for on_set in values[a]] for a in labels}
+        leads = {a: _difference(column[leader], column[a]) for a in labels if a != leader}
+        found = {a: test[metric] for a, test in paired_tests(leads, groups, [metric], seed).items()}
         rival = max(found, key=lambda label: (found[label].p, -found[label].difference))
         return led(rival, False, found[rival])
 
-    return Statistics(
-        {
-            label: {
-                n: (low, high) for n, (low, high) in zip(names, row, strict=True) if not isnan(low)
-            }
-            for label, row in zip(rows, bounds, strict=True)
-        },
-        others,
-        tests,
-        {metric: verdict(metric) for metric in experiment.judged},
-    )
+    def completed(row: F, ends: list[list[float]]) -> F:
+        pairs = zip(names, ends, strict=True)
+        known = {name: (low, high) for name, (low, high) in pairs if not isnan(low)}
+        baseline, comparisons = others.get(row.method), tests.get(row.method, {})
+        return replace(row, intervals=known, baseline=baseline, comparisons=comparisons)
+
+    return tuple(map(completed, rows, bounds)), {name: verdict(name) for name in experiment.judged}
 
 
 def parallel_groups(sets: Sequence[Sequence[GoldDocument]]) -> list[Ints]:
@@ -99,7 +115,7 @@ def parallel_groups(sets: Sequence[Sequence[GoldDocument]]) -> list[Ints]:
     Those have one topic or, without a topic, one id. Sets in one language also share ids like "1"
     by chance, so such an id counts only with the same title or text.
     """
-    languages = Counter(name for name, _ in {(d.id, d.lang) for each in sets for d in each})
+    languages = Counter(name for name, _ in {(d.id, d.lang) for d in chain(*sets)})
     numbers: dict[object, int] = {}
 
     def work(document: GoldDocument) -> object:
@@ -107,8 +123,8 @@ def parallel_groups(sets: Sequence[Sequence[GoldDocument]]) -> list[Ints]:
             return document.id, document.title or document.text
         return document.topic or document.id
 
-    return [np.array([numbers.setdefault(work(d), len(numbers)) for d in each]) for each in sets]
+    return [np.array([numbers.setdefault(work(d), len(numbers)) for d in docs]) for docs in sets]
 
 
-def _difference(one: Sequence[Floats], other: Sequence[Floats]) -> list[Floats]:
-    return [a - b for a, b in zip(one, other, strict=True)]
+def _difference(first: Sequence[Floats], second: Sequence[Floats]) -> list[Floats]:
+    return [a - b for a, b in zip(first, second, strict=True)]

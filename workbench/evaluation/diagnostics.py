@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.matching import Matches, distinct_phrases
+from workbench.evaluation.matching import distinct_phrases
+from workbench.evaluation.metrics import Matches
 from workbench.evaluation.results import Section
 from workbench.evaluation.run import Prediction
 from workbench.goldset.keys import GoldKeys

@@ -155,7 +155,7 @@ def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> 
 def _contrast(
     pair: Sequence[Result], golds: Sequence[GoldKeys], metric: str
 ) -> tuple[dict[str, int], list[Example]]:
-    figures = {each.method: [v or 0 for v in each.per_document()[metric]] for each in pair}
+    figures = {r.method: [value or 0 for value in r.by_document[metric]] for r in pair}
     ahead, examples = {}, []
     for one, other in (list(figures), list(figures)[::-1]):
         leads = [a - b for a, b in zip(figures[one], figures[other], strict=True)]

@@ -1,47 +1,28 @@
 """Which of a list of phrases hit a document's gold."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import NamedTuple
 
-from workbench.evaluation.metrics import WHOLE_LIST, Cutoff
+from workbench.evaluation.metrics import WHOLE_LIST
+from workbench.evaluation.metrics import Coverage as Coverage
+from workbench.evaluation.metrics import Matches as Matches
 from workbench.goldset.keys import GoldKeys
 from workbench.text.characters import marks_for
 from workbench.text.matching import Matcher
 
 Span = tuple[int, int]
-# How many candidates a method chose from, and the gold entries among them.
-Coverage = tuple[int, tuple[int, ...]]
 
 
-class Matches(NamedTuple):
-    """How one list of phrases meets one document's gold. Every metric follows from this."""
-
-    gold: int
-    present: int  # gold entries that occur in the text
-    returned: int  # distinct phrases, as far as the list was read
-    hits: tuple[int, ...]  # their ranks, from 1
-    present_hits: tuple[int, ...]  # the same, without entries that the text lacks
-    coverage: Coverage | None = None
-    # If the whole list was read: its "present" and its "absent" phrases, each against such gold.
-    parts: "dict[str, Matches] | None" = None
-    not_in_text: float | None = None  # the share of its top phrases, if it has any
-    semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
-    unjudged: float | None = None  # the share of its top phrases, if the gold was pooled
-
-
-def match(
-    gold: GoldKeys, phrases: Iterable[str], depth: int, coverage: Coverage | None = None
-) -> Matches:
-    """Read `phrases`, best first, until `depth` distinct ones have been seen."""
-    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, coverage)
+def match(gold: GoldKeys, phrases: Iterable[str], depth: int) -> Matches:
+    """The matches of the first `depth` distinct phrases."""
+    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, None)
 
 
 def match_keys(
     gold: GoldKeys, keys: Sequence[str], depth: int, coverage: Coverage | None
 ) -> Matches:
-    """`keys` are distinct, and have been read to that depth."""
+    """The matches of distinct keys, from a list that has been read to that depth."""
     ranks, present = gold.hits(keys), gold.present
     hits = tuple(sorted(ranks.values()))
     in_text = tuple(sorted([rank for entry, rank in ranks.items() if present[entry]]))
@@ -64,7 +45,7 @@ def share_unjudged(gold: GoldKeys, keys: Sequence[str]) -> float | None:
 
 
 def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:
-    """A form of gold goes with its entry, which may be in the text in another form."""
+    """The matches of both parts. A form of gold is present if any form of its entry is."""
     found = zip(keys, map(gold.is_in_text, keys), strict=True)
     flags = [gold.present[gold.entries[key][0]] if key in gold.entries else it for key, it in found]
     parts = {}
@@ -87,7 +68,7 @@ def distinct_phrases(phrases: Iterable[str], matcher: Matcher, depth: int) -> di
 
 
 def distinct_keys(phrases: Sequence[str], matcher: Matcher, depth: int) -> list[str]:
-    """Those of `distinct_phrases`."""
+    """The keys of `distinct_phrases`, made in bulk."""
     keys = dict.fromkeys(matcher.keys(phrases[:depth]))
     if len(keys) < depth < len(phrases):
         keys |= dict.fromkeys(matcher.keys(phrases[depth:]))

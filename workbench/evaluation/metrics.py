@@ -1,18 +1,18 @@
-"""Metrics of one document at a cut-off, and their means over documents."""
+"""Metrics of one document at a cut-off, and their means over documents.
+
+The command line reads the metrics' names from here, so this module must not import NumPy.
+"""
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import starmap
 from math import log2
 from statistics import fmean
-from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
-
-if TYPE_CHECKING:  # so that the command line can read the metrics' names without NumPy
-    from workbench.evaluation.matching import Matches
 
 N: Final = "N"  # as many phrases as the document has gold
 M: Final = "M"  # all that the method returned
@@ -20,6 +20,24 @@ WHOLE_LIST = 10**9  # more than any fixed cut-off
 Cutoff: TypeAlias = int | Literal["N", "M"]
 Cutoffs: TypeAlias = str | int | Iterable[str | int]
 DEFAULT_CUTOFFS: tuple[Cutoff, ...] = (10, 60, N)
+# How many candidates a method chose from, and the gold entries among them.
+Coverage: TypeAlias = tuple[int, tuple[int, ...]]
+
+
+class Matches(NamedTuple):
+    """How one list of phrases meets one document's gold. Every metric follows from this."""
+
+    gold: int
+    present: int  # gold entries that occur in the text
+    returned: int  # distinct phrases, as far as the list was read
+    hits: tuple[int, ...]  # their ranks, from 1
+    present_hits: tuple[int, ...]  # the same, without entries that the text lacks
+    coverage: Coverage | None = None
+    # If the whole list was read: its "present" and its "absent" phrases, each against such gold.
+    parts: "dict[str, Matches] | None" = None
+    not_in_text: float | None = None  # the share of its top phrases, if it has any
+    semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
+    unjudged: float | None = None  # the share of its top phrases, if the gold was pooled
 
 
 class Top(NamedTuple):
@@ -29,15 +47,6 @@ class Top(NamedTuple):
     present: int
     hits: tuple[int, ...]  # their ranks
     present_hits: int
-
-
-def _recall_of_present(top: Top) -> float | None:
-    return top.present_hits / top.present if top.present else None
-
-
-def _average_precision(top: Top) -> float:
-    """Over all gold, also where it exceeds k, as in trec_eval."""
-    return sum(count / rank for count, rank in enumerate(top.hits, 1)) / top.gold
 
 
 def _gain(ranks: Iterable[int]) -> float:
@@ -50,12 +59,12 @@ METRICS: dict[str, Callable[[Top, int, int], float | None]] = {
     "P": lambda top, k, divisor: len(top.hits) / max(divisor, 1),
     "R": lambda top, k, divisor: len(top.hits) / top.gold,
     "F1": lambda top, k, divisor: 2 * len(top.hits) / (divisor + top.gold),
-    "Rpresent": lambda top, k, divisor: _recall_of_present(top),
+    "Rpresent": lambda top, k, divisor: top.present_hits / top.present if top.present else None,
     "KeyPerDoc": lambda top, k, divisor: len(top.hits),
-    "MAP": lambda top, k, divisor: _average_precision(top),
+    # Over all gold, also where it exceeds k, as in trec_eval.
+    "MAP": lambda top, k, divisor: sum(n / rank for n, rank in enumerate(top.hits, 1)) / top.gold,
     "nDCG": lambda top, k, divisor: _gain(top.hits) / _gain(range(1, min(k, top.gold) + 1)),
 }
-
 
 # As papers on keyphrase generation report them: gold and phrases are both divided into those that
 # are in the text and those that are not, and each part is cut at k. By name, its metric and part.
@@ -74,12 +83,12 @@ SEMANTIC: dict[str, Callable[[float, float], float]] = {
 
 
 def is_count(metric: str) -> bool:
-    """All other metrics are shares, shown in percent."""
+    """Whether the metric is a count. All others are shares, shown in percent."""
     return metric.startswith("KeyPerDoc")
 
 
 def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
-    """From "60,10,N" or [60, 10, "N"]: each once, in rising order, with N and M last."""
+    """The cut-offs of "60,10,N" or [60, 10, "N"]: each once, rising, with N and M last."""
     parts = str(given).split(",") if isinstance(given, str | int | float) else map(str, given)
     words = {part.strip().upper() for part in parts} - {""}
     numbers = words - {N, M}
@@ -90,11 +99,11 @@ def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
         )
     fixed: tuple[Cutoff, ...] = tuple(sorted(set(map(int, numbers))))
     letters: tuple[Cutoff, ...] = (N, M)
-    return (*fixed, *(each for each in letters if each in words))
+    return (*fixed, *(letter for letter in letters if letter in words))
 
 
 def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str, ...]:
-    """Names like "F1@10". One without a cut-off stands for all of `cutoffs`."""
+    """Full names like "F1@10". A name without a cut-off stands for all of `cutoffs`."""
     spellings = {metric.lower(): metric for metric in (*METRICS, *SEPARATE, *SEMANTIC)}
     parsed: list[str] = []
     for name in names:
@@ -102,7 +111,7 @@ def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str,
         if metric.lower() not in spellings:
             raise unknown("metric", metric, spellings.values())
         chosen = parse_cutoffs(cutoff) if at else cutoffs
-        parsed += [f"{spellings[metric.lower()]}@{each}" for each in chosen]
+        parsed += [f"{spellings[metric.lower()]}@{k}" for k in chosen]
     return tuple(dict.fromkeys(parsed))
 
 
@@ -111,7 +120,7 @@ def cutoff_of(name: str) -> Cutoff:
 
 
 def needed_cutoffs(names: Sequence[str]) -> list[Cutoff]:
-    """The top k of a list's absent phrases may be anywhere in it, so it must be read whole."""
+    """The metrics' cut-offs. Separate ones add M, as absent phrases may be anywhere in a list."""
     cutoffs = list(map(cutoff_of, names))
     return [*cutoffs, M] if any(name.partition("@")[0] in SEPARATE for name in names) else cutoffs
 
@@ -121,6 +130,7 @@ def semantic_cutoffs(names: Iterable[str]) -> list[Cutoff]:
 
 
 def places(cutoff: Cutoff, gold: int) -> int:
+    """The cut-off as a number, for a document with so many gold entries."""
     return cutoff if isinstance(cutoff, int) else gold if cutoff == N else WHOLE_LIST
 
 
@@ -130,26 +140,26 @@ def depth(cutoffs: Iterable[Cutoff], gold: int) -> int:
 
 
 def per_document(
-    documents: Sequence["Matches"], cutoffs: Sequence[Cutoff], precision: str = "k"
+    documents: Sequence[Matches], cutoffs: Sequence[Cutoff], precision: str = "k"
 ) -> dict[str, list[float | None]]:
-    """By names like "P@60". The separate metrics need the cut-off M."""
+    """Each document's value of each metric, by names like "P@60". The separate ones need M."""
     values: dict[str, list[float | None]] = {}
     for cutoff in cutoffs:
-        rows = [_figures(*_cut(each, cutoff, precision)) for each in documents]
+        rows = [_figures(*_cut(matches, cutoff, precision)) for matches in documents]
         values |= {f"{name}@{cutoff}": [row[n] for row in rows] for n, name in enumerate(METRICS)}
-        for name, (metric, part) in SEPARATE.items() if M in cutoffs else ():
-            parts = (each.parts[part] if each.parts else None for each in documents)
+        for name, (metric, side) in SEPARATE.items() if M in cutoffs else ():
+            parts = (matches.parts[side] if matches.parts else None for matches in documents)
             values[f"{name}@{cutoff}"] = [
-                METRICS[metric](*_cut(each, cutoff, precision)) if each and each.gold else None
-                for each in parts
+                METRICS[metric](*_cut(part, cutoff, precision)) if part and part.gold else None
+                for part in parts
             ]
-        graded = [each.semantic[cutoff] for each in documents if cutoff in each.semantic]
+        graded = [matches.semantic[cutoff] for matches in documents if cutoff in matches.semantic]
         for name, formula in SEMANTIC.items() if graded else ():
             values[f"{name}@{cutoff}"] = list(starmap(formula, graded))
     return values
 
 
-def _cut(matches: "Matches", cutoff: Cutoff, precision: str) -> tuple[Top, int, int]:
+def _cut(matches: Matches, cutoff: Cutoff, precision: str) -> tuple[Top, int, int]:
     k, hits, in_text = places(cutoff, matches.gold), matches.hits, matches.present_hits
     top = Top(matches.gold, matches.present, hits[: bisect(hits, k)], bisect(in_text, k))
     return top, k, min(matches.returned, k) if precision == "returned" or cutoff == M else k

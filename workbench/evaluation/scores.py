@@ -1,45 +1,28 @@
 """The figures of a whole evaluation, over all its gold sets and languages."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from operator import eq
 from statistics import fmean
 from typing import Any
 
-from workbench.evaluation.comparison import DECIMALS, Statistics, Verdict, compare
+from workbench.evaluation.comparison import DECIMALS, Figures, Verdict, compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import mean
 from workbench.evaluation.results import Result, Section, format_signature
-from workbench.evaluation.statistics import Comparison, kendall_tau
-from workbench.methods.llm.costs import total
+from workbench.evaluation.statistics import kendall_tau
 from workbench.store.slots import hash_json
 
+_SUMS = ("documents", "failures", "cpu_seconds", "input_tokens", "output_tokens", "cost")
 
-@dataclass(frozen=True)
-class Overall:
-    """One method's means over all sections, each of which counts the same."""
 
-    method: str
-    metrics: dict[str, float | None]
-    returned: float
-    not_in_text: float | None
-    unjudged: float | None
-    wins: int  # sections in which none is ahead of it on the headline metric
-    # These are sums.
-    documents: int
-    failures: int
-    cpu_seconds: float | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cost: float | None
-    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
-    baseline: str | None = None
-    comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
+@dataclass(frozen=True, kw_only=True)
+class Overall(Figures):
+    """One method over all sections, each of which counts the same in a mean."""
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"intervals": {n: list(each) for n, each in self.intervals.items()}}
+    wins: int  # sections in which no method is ahead of it on the headline metric
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,39 +42,36 @@ class Scores:
         return list(dict.fromkeys(result.method for result in self.results))
 
     @property
+    def gold_names(self) -> list[str]:
+        return list(dict.fromkeys(section.gold for section in self.sections))
+
+    @property
+    def has_overall(self) -> bool:
+        """Whether there is a mean over sections to show."""
+        return len(self.sections) > 1 and bool(self.overall)
+
+    @property
     def has_several_sets(self) -> bool:
-        return len({section.gold for section in self.sections}) > 1
+        return len(self.gold_names) > 1
 
     def short_name(self, section: Section) -> str:
         return f"{section.lang}:{section.gold}" if self.has_several_sets else section.lang
 
-    @cached_property
-    def overall(self) -> list[Overall]:
-        found = self._overall_statistics
-        highest = [max(map(self._headline, section.results)) for section in self.sections]
-        return [
-            replace(
-                _overall(results, sum(map(eq, map(self._headline, results), highest))),
-                intervals=found.intervals[results[0].method],
-                baseline=found.baselines.get(results[0].method),
-                comparisons=found.comparisons.get(results[0].method, {}),
-            )
-            for results in self._everywhere
-        ]
+    @property
+    def overall(self) -> Sequence[Overall]:
+        return self._overall_table[0]
 
     @property
     def overall_verdicts(self) -> dict[str, Verdict]:
-        """By metric. Empty if no method ran in all sections."""
-        return self._overall_statistics.verdicts
+        """The verdict on each metric. Empty if no method ran in all sections."""
+        return self._overall_table[1]
 
     @cached_property
     def agreement(self) -> dict[str, Any]:
         """Kendall's τ between the sections' orders of the methods: the mean, and each pair's."""
-        named = zip(map(self.short_name, self.sections), self._headline_figures(), strict=False)
-        pairs = {
-            (one, other): kendall_tau(figures, others)
-            for (one, figures), (other, others) in combinations(named, 2)
-        }
+        figures = [list(map(self._headline, rows)) for rows in zip(*self._everywhere, strict=True)]
+        named = zip(map(self.short_name, self.sections), figures, strict=False)
+        pairs = {(a, b): kendall_tau(in_a, in_b) for (a, in_a), (b, in_b) in combinations(named, 2)}
         return {
             "metric": self.experiment.headline,
             "tau": mean(pairs.values()),
@@ -99,10 +79,10 @@ class Scores:
         }
 
     def mean_metrics(self, method: str, lang: str | None) -> dict[str, float | None]:
-        """Over the sections in that language, or over all. Empty if one lacks the method."""
-        sections = [each for each in self.sections if lang in (None, each.lang)]
-        results = [r for each in sections for r in each.results if r.method == method]
-        return _overall(results, 0).metrics if results and len(results) == len(sections) else {}
+        """The means over the sections in that language, or all. Empty if one lacks the method."""
+        sections = [section for section in self.sections if lang in (None, section.lang)]
+        results = [r for section in sections for r in section.results if r.method == method]
+        return _mean_metrics(results) if results and len(results) == len(sections) else {}
 
     @property
     def notices(self) -> list[str]:
@@ -119,7 +99,7 @@ class Scores:
         if partial := [name for name in self.methods if name not in everywhere]:
             notices.append(f"Not run on every set, and so not in the mean: {', '.join(partial)}.")
         baseline = self.experiment.baseline
-        untested = [each for each in self.sections if not any(r.baseline for r in each.results)]
+        untested = [s for s in self.sections if not any(result.baseline for result in s.results)]
         if baseline and untested and len(self.methods) > 1 and partial:
             where = ", ".join(map(self.short_name, untested))
             notices.append(f"Nothing is tested against {baseline} in {where}, nor in the mean.")
@@ -127,15 +107,15 @@ class Scores:
 
     def _on_skipped_documents(self) -> Iterator[str]:
         for name in self.experiment.metrics or ():
-            counts = {self.short_name(each): each.documents_in(name) for each in self.sections}
-            if (total := sum(counts.values())) < sum(len(each.ids) for each in self.sections):
-                each = ", ".join(f"{where} {count:,}" for where, count in counts.items())
-                parts = f" ({each})" if len(counts) > 1 else ""
+            counts = {self.short_name(s): s.documents_in(name) for s in self.sections}
+            if (total := sum(counts.values())) < sum(len(section.ids) for section in self.sections):
+                listed = ", ".join(f"{where} {count:,}" for where, count in counts.items())
+                parts = f" ({listed})" if len(counts) > 1 else ""
                 yield f"Documents with the gold that {name} needs: {total:,}{parts}."
 
     @property
     def signature(self) -> str:
-        """The names are for the reader. `inputs` is a hash of the results' own signatures."""
+        """The table's signature: names for the reader, and a hash of the results' signatures."""
         # With the rows' names, since the baseline goes by one.
         rows = sorted(f"{result.method}={result.signature}" for result in self.results)
         fields: dict[str, Iterable[str]] = {
@@ -146,66 +126,50 @@ class Scores:
             "inputs": [hash_json(rows)],
         }
         options = [result.options for result in self.results]
-        fields |= {name: [each.get(name, "") for each in options] for name in options[0]}
-        return format_signature(
-            {name: ",".join(dict.fromkeys(each)) for name, each in fields.items()}
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "signature": self.signature,
-            "results": [result.to_json() for result in self.results],
-            "overall": [each.to_json() for each in self.overall],
-            "agreement": self.agreement,
-            "notices": self.notices,
-            "published": self.experiment.published and asdict(self.experiment.published),
-        }
+        fields |= {name: [row.get(name, "") for row in options] for name in options[0]}
+        return format_signature({name: ",".join(dict.fromkeys(fields[name])) for name in fields})
 
     @cached_property
     def _everywhere(self) -> list[list[Result]]:
-        """Only of methods that ran in all sections: means over different ones don't compare."""
-        rows = ([each for each in self.results if each.method == name] for name in self.methods)
+        """The results of each method that ran in all sections. Other means would not compare."""
+        rows = ([r for r in self.results if r.method == name] for name in self.methods)
         return [results for results in rows if len(results) == len(self.sections)]
 
     @cached_property
-    def _overall_statistics(self) -> Statistics:
-        if not self._everywhere:
-            return Statistics({}, {}, {}, {})
+    def _overall_table(self) -> tuple[Sequence[Overall], dict[str, Verdict]]:
+        if not (rows := list(map(self._overall_row, self._everywhere))):
+            return [], {}
         if len(self.sections) == 1:
-            results = self.results
-            return Statistics(
-                {each.method: each.intervals for each in results},
-                {each.method: each.baseline for each in results if each.baseline},
-                {each.method: each.comparisons for each in results},
-                self.sections[0].verdicts,
-            )
-        rows = {row[0].method: [each.per_document() for each in row] for row in self._everywhere}
+            return rows, self.sections[0].verdicts
+        values = [[result.by_document for result in results] for results in self._everywhere]
         sets = [section.documents for section in self.sections]
-        return compare(rows, sets, self.experiment, self.results[0].experiment.seed)
+        return compare(rows, values, sets, self.experiment, self.results[0].experiment.seed)
 
-    def _headline_figures(self) -> list[list[float]]:
-        """For each section, those of the methods that ran everywhere."""
-        return [list(map(self._headline, each)) for each in zip(*self._everywhere, strict=True)]
+    def _overall_row(self, results: Sequence[Result]) -> Overall:
+        """It has the first section's statistics, which stand unless there are more sections."""
+        first = results[0]
+        highest = (max(map(self._headline, section.results)) for section in self.sections)
+        return Overall(
+            method=first.method,
+            metrics=_mean_metrics(results),
+            returned=fmean(result.returned for result in results),
+            not_in_text=mean(result.not_in_text for result in results),
+            unjudged=mean(result.unjudged for result in results),
+            wins=sum(map(eq, map(self._headline, results), highest)),
+            **{name: _total([getattr(result, name) for result in results]) for name in _SUMS},
+            intervals=first.intervals,
+            baseline=first.baseline,
+            comparisons=first.comparisons,
+        )
 
     def _headline(self, result: Result) -> float:
         return round(result.metrics[self.experiment.headline] or 0, DECIMALS)
 
 
-def _overall(results: Sequence[Result], wins: int) -> Overall:
-    seconds = [each.cpu_seconds for each in results if each.cpu_seconds is not None]
-    costs = [each.cost for each in results if each.cost is not None]
-    read, written = total(each.tokens for each in results) or (None, None)
-    return Overall(
-        results[0].method,
-        {name: mean(each.metrics[name] for each in results) for name in results[0].metrics},
-        fmean(each.returned for each in results),
-        mean(each.not_in_text for each in results),
-        mean(each.unjudged for each in results),
-        wins,
-        sum(each.documents for each in results),
-        sum(each.failures for each in results),
-        sum(seconds) if len(seconds) == len(results) else None,
-        read,
-        written,
-        sum(costs) if len(costs) == len(results) else None,
-    )
+def _mean_metrics(results: Sequence[Result]) -> dict[str, float | None]:
+    return {name: mean(result.metrics[name] for result in results) for name in results[0].metrics}
+
+
+def _total(values: Sequence[Any]) -> Any:
+    """The sum, or None if a value is unknown: a part would look like a lower cost."""
+    return None if None in values else sum(values)

@@ -1,33 +1,27 @@
 """Score runs against gold. Nothing here knows where a run came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
+from statistics import fmean
 
 from workbench.errors import WorkbenchError, some_of
+from workbench.evaluation import matching, metrics
 from workbench.evaluation.asking import REPLIES
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import (
-    Coverage,
-    Matches,
-    covered,
-    distinct_keys,
-    match_keys,
-    share_not_in_text,
-    share_unjudged,
-)
-from workbench.evaluation.metrics import Cutoff, cutoff_of, depth, places, semantic_cutoffs
+from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
 from workbench.evaluation.results import Result, Section
 from workbench.evaluation.run import Prediction, Run, unpack
 from workbench.evaluation.semantic import checked_encoder, with_similarities
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
+from workbench.methods.llm.costs import cost, total
 from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
 
-# A document, and each run's prediction for it.
-Row = tuple[GoldDocument, Sequence[Prediction]]
+DocumentPredictions = tuple[GoldDocument, Sequence[Prediction]]  # a prediction of each run
 
 _MISSING = Prediction()
 _BYTES_A_TASK = 1_000_000
@@ -36,26 +30,13 @@ _BYTES_A_TASK = 1_000_000
 def match_runs(
     section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
 ) -> Section:
-    """The section with a result for each run, but no statistics yet."""
+    """The section with a result for each run, but no metrics or statistics yet."""
     columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
     rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    headline = cutoff_of(experiment.headline)
-    match_rows = partial(_match_rows, section.matcher, experiment.k, experiment.longest, headline)
-    found = [
-        row for part in workers.map(match_rows, batches(rows, _size, _BYTES_A_TASK)) for row in part
-    ]
-    results = (
-        Result(
-            section.lang,
-            section.gold,
-            run.name,
-            run,
-            replace(run.experiment, k=experiment.k),
-            predictions,
-            matches,
-        )
-        for run, predictions, matches in zip(runs, columns, zip(*found, strict=True), strict=True)
-    )
+    cutoffs = experiment.k, experiment.longest, metrics.cutoff_of(experiment.headline)
+    match_batch = partial(_match_batch, section.matcher, *cutoffs)
+    found = chain.from_iterable(workers.map(match_batch, batches(rows, _size, _BYTES_A_TASK)))
+    results = map(partial(_result, section, experiment), runs, columns, zip(*found, strict=True))
     return replace(section, results=tuple(results))
 
 
@@ -63,27 +44,65 @@ def score_runs(
     section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
 ) -> Section:
     """The section with a result for each run, its intervals, and its tests against the baseline."""
-    runs = [_with_failures_told(run, section) for run in runs]
+    runs = [_with_failure_notice(run, section) for run in runs]
     results = match_runs(section, runs, experiment, workers).results
     for result in results:
         _check_depth(result)
-    if cutoffs := semantic_cutoffs(experiment.metrics):
-        results = _with_meanings(section, results, cutoffs)
-    rows = {result.method: [result.per_document()] for result in results}
-    found = compare(rows, [section.documents], experiment, results[0].experiment.seed)
-    completed = (result.with_statistics(found) for result in results)
-    return replace(section, results=tuple(completed), verdicts=found.verdicts)
+    if cutoffs := metrics.semantic_cutoffs(experiment.metrics):
+        results = _with_semantic_matches(section, results, cutoffs)
+    results = tuple(map(_with_metrics, results))
+    values, seed = [[result.by_document] for result in results], results[0].experiment.seed
+    results, verdicts = compare(results, values, [section.documents], experiment, seed)
+    return replace(section, results=results, verdicts=verdicts)
 
 
-def _with_meanings(
+def _result(
+    section: Section,
+    shown: Experiment,
+    run: Run,
+    predictions: tuple[Prediction, ...],
+    matches: tuple[Matches, ...],
+) -> Result:
+    seconds = mean(prediction.cpu_seconds for prediction in predictions)
+    tokens, longest = total(prediction.tokens for prediction in predictions), shown.longest
+    return Result(
+        lang=section.lang,
+        gold=section.gold,
+        method=run.name,
+        run=run,
+        experiment=replace(run.experiment, k=shown.k),
+        predictions=predictions,
+        matches=matches,
+        returned=fmean([min(m.returned, places(longest, m.gold)) for m in matches]),
+        not_in_text=mean(m.not_in_text for m in matches),
+        unjudged=mean(m.unjudged for m in matches),
+        gold_size=fmean([m.gold for m in matches]),
+        gold_present=fmean([m.present / m.gold for m in matches]),
+        candidates=mean(m.coverage[0] for m in matches if m.coverage),
+        gold_in_candidates=mean(len(m.coverage[1]) / m.gold for m in matches if m.coverage),
+        documents=len(matches),
+        failures=sum(bool(prediction.error) for prediction in predictions),
+        cpu_seconds=None if seconds is None else seconds * len(matches),
+        input_tokens=tokens and tokens[0],
+        output_tokens=tokens and tokens[1],
+        cost=cost(tokens, run.price),
+    )
+
+
+def _with_metrics(result: Result) -> Result:
+    values = metrics.per_document(result.matches, result.experiment.k, result.experiment.precision)
+    return replace(result, by_document=values, metrics={n: mean(values[n]) for n in values})
+
+
+def _with_semantic_matches(
     section: Section, results: Sequence[Result], cutoffs: Sequence[Cutoff]
 ) -> tuple[Result, ...]:
     encoder = checked_encoder(section.gold, section.documents)
     rows = [
         (
             GoldKeys(document, section.matcher),
-            [each.predictions[number].phrases for each in results],
-            [each.matches[number] for each in results],
+            [result.predictions[number].phrases for result in results],
+            [result.matches[number] for result in results],
         )
         for number, document in enumerate(section.documents)
     ]
@@ -94,53 +113,40 @@ def _with_meanings(
     )
 
 
-def _match_rows(
+def _match_batch(
     matcher: Matcher,
     cutoffs: Sequence[Cutoff],
     longest: Cutoff,
     headline: Cutoff,
-    rows: Sequence[Row],
+    batch: Sequence[DocumentPredictions],
 ) -> list[list[Matches]]:
-    golds = ((GoldKeys(document, matcher), predictions) for document, predictions in rows)
-    return [
-        _match_all(
-            gold,
-            each,
-            depth(cutoffs, len(gold)),
-            places(longest, len(gold)),
-            places(headline, len(gold)),
-        )
-        for gold, each in golds
-    ]
+    """For each document, the matches of each run."""
+
+    def match_all(gold: GoldKeys, predictions: Sequence[Prediction]) -> Iterator[Matches]:
+        deepest = depth(cutoffs, len(gold))
+        shown, judged = places(longest, len(gold)), places(headline, len(gold))
+        coverages: dict[bytes, Coverage] = {}  # several methods often have the same candidates
+        for prediction in predictions:
+            if isinstance(coverage := prediction.candidates, bytes):
+                if coverage not in coverages:
+                    coverages[coverage] = matching.covered(gold, unpack(coverage))
+                coverage = coverages[coverage]
+            keys = matching.distinct_keys(prediction.phrases, matcher, deepest)
+            yield matching.match_keys(gold, keys, deepest, coverage)._replace(
+                not_in_text=matching.share_not_in_text(gold, keys[:shown]),
+                unjudged=matching.share_unjudged(gold, keys[:judged]),
+            )
+
+    return [list(match_all(GoldKeys(document, matcher), lists)) for document, lists in batch]
 
 
-def _match_all(
-    gold: GoldKeys, predictions: Sequence[Prediction], deepest: int, top: int, headline: int
-) -> list[Matches]:
-    coverages: dict[bytes, Coverage] = {}  # several methods often have the same candidates
-    found = []
-    for prediction in predictions:
-        if isinstance(coverage := prediction.candidates, bytes):
-            if coverage not in coverages:
-                coverages[coverage] = covered(gold, unpack(coverage))
-            coverage = coverages[coverage]
-        keys = distinct_keys(prediction.phrases, gold.matcher, deepest)
-        absent, unjudged = (
-            share_not_in_text(gold, keys[:top]),
-            share_unjudged(gold, keys[:headline]),
-        )
-        matches = match_keys(gold, keys, deepest, coverage)
-        found.append(matches._replace(not_in_text=absent, unjudged=unjudged))
-    return found
-
-
-def _size(row: Row) -> int:
+def _size(row: DocumentPredictions) -> int:
     document, predictions = row
     return len(document.text) + sum(len(p.lines) + 3 * len(p.candidates or ()) for p in predictions)
 
 
-def _with_failures_told(run: Run, section: Section) -> Run:
-    errors = {name: each.error for name, each in run.predictions.items() if each.error}
+def _with_failure_notice(run: Run, section: Section) -> Run:
+    errors = {name: answer.error for name, answer in run.predictions.items() if answer.error}
     if not errors:
         return run
     first = min(errors)

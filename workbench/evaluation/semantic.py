@@ -16,8 +16,8 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.evaluation.matching import Matches, distinct_phrases
-from workbench.evaluation.metrics import Cutoff, depth, places
+from workbench.evaluation.matching import distinct_phrases
+from workbench.evaluation.metrics import Cutoff, Matches, depth, places
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, encoder_version, load_encoder

@@ -18,8 +18,9 @@ from workbench.evaluation.pooling import Mark
 from workbench.judging.desk import Desk, StaleError
 from workbench.judging.pools import Pool
 from workbench.judging.store import Ending
+from workbench.render import FORMATS
 from workbench.render.html import fill
-from workbench.render.judged import EXPORTS, rough_count
+from workbench.render.judged import rough_count
 from workbench.workspace import check_name
 
 try:
@@ -33,6 +34,7 @@ T = TypeVar("T")
 
 _LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**20
+_EXPORTS = {name: form for name, form in FORMATS.items() if form.suffix}
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # the page itself has the rest
@@ -71,7 +73,7 @@ def serve(
         ) from error
     with listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        app = _Page(desk, judge, port, token).app
+        app = _Routes(desk, judge, port, token).app
         server = make_server(
             _LOOPBACK, port, app, True, request_handler=_Quiet, fd=listener.fileno()
         )
@@ -85,7 +87,7 @@ def serve(
         server.serve_forever()  # it returns at Ctrl-C
 
 
-class _Page:
+class _Routes:
     def __init__(self, desk: Desk, judge: str, port: int, token: str) -> None:
         self._desk, self._default_judge, self._token = desk, judge, token
         self._hosts = {f"{_LOOPBACK}:{port}", f"localhost:{port}"}
@@ -101,7 +103,7 @@ class _Page:
         app.post("/answer")(self._answer)
         app.post("/undo")(self._undo)
         app.get("/verdict")(self._verdict)
-        app.get("/verdict/<form>")(self._export)
+        app.get("/verdict/<name>")(self._export)
 
     def _admit(self) -> None:
         """The Host keeps out a name that is made to point here, and the Origin other pages."""
@@ -119,7 +121,7 @@ class _Page:
 
     def _page(self) -> str:
         name, language = self._desk.store.name, self._desk.language
-        values = {"name": name, "language": language, "judge": self._judge, "formats": EXPORTS}
+        values = {"name": name, "language": language, "judge": self._judge, "formats": _EXPORTS}
         return "".join(fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
 
     def _state(self) -> Response:
@@ -139,10 +141,10 @@ class _Page:
     def _verdict(self) -> Response:
         return jsonify(html=self._desk.verdict()._repr_html_())
 
-    def _export(self, form: str) -> Response:
-        suffix, write = EXPORTS.get(form) or abort(404)
-        response = Response(write(self._desk.verdict()), mimetype="text/plain")
-        response.headers["Content-Disposition"] = f"attachment; filename=verdict.{suffix}"
+    def _export(self, name: str) -> Response:
+        form = _EXPORTS.get(name) or abort(404)
+        response = Response(form.write(self._desk.verdict()), mimetype="text/plain")
+        response.headers["Content-Disposition"] = f"attachment; filename=verdict.{form.suffix}"
         return response
 
     def _view(

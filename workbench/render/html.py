@@ -1,21 +1,36 @@
 """Self-contained HTML from the templates, which escape all that they are given."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from workbench.render.blocks import Block, Embedded, Exportable, Medium
 from workbench.render.safety import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
+def write(report: Exportable, errors: bool = False, medium: Medium = "page") -> str:
+    """A page of its own, which always has the errors, or the content of a notebook's cell."""
+    blocks = report.blocks(medium, errors=errors)
+    script = "page.js" if any(isinstance(block, Embedded) for block in blocks) else ""
+    template = "report.html" if medium == "page" else "notebook.html"
+    return "".join(fill(template, script, title=report.title, blocks=blocks, by_kind=_by_kind))
+
+
+def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbours of one kind, which a page may put side by side."""
+    return [(kind.__name__, list(group)) for kind, group in groupby(blocks, type)]
+
+
 def fill(template: str, script: str = "", **values: object) -> Iterator[str]:
-    """In pieces, as the values are read. `script` names the page's one script file."""
+    """The page in pieces, as the values are read. `script` names the page's one script file."""
     code = (_TEMPLATES / script).read_text("utf-8") if script else ""
     digest = b64encode(sha256(code.encode()).digest()).decode()
     page = _environment().get_template(template)

@@ -97,7 +97,7 @@ def _columns(document: Text, lists: Mapping[str, Sequence[Keyphrase]], layout: L
     """Without scores, which no two methods have on one scale."""
     from rich.text import Text as Styled
 
-    from workbench.render.layout import side_by_side
+    from workbench.render.terminal import side_by_side
 
     width = max(get_terminal_size().columns, _NARROWEST_COLUMN)
     lines = [printable(_name(document, layout))]

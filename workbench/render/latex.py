@@ -1,11 +1,9 @@
-"""A report as LaTeX for a paper: a table for each chosen metric, which needs only booktabs."""
+"""A report as LaTeX for a paper: its tables that have a caption. They need only booktabs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from workbench.evaluation.scores import Scores
-from workbench.render import grids, legends, verdicts
-from workbench.render.grids import Cell, Grid
+from workbench.render.blocks import Caption, Cell, Exportable, Grid, Paragraph
 from workbench.render.safety import one_line
 from workbench.runtime.workers import chunks
 
@@ -34,73 +32,55 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex(report: Scores) -> str:
-    lines = [line for name in report.experiment.judged for line in _metric_table(report, name)]
-    if paper := report.experiment.published:
-        grid, label = grids.published_grid(report, paper), _label(report, "published")
-        lines += floats(grid, legends.published(paper), label, ())
-    return with_comments(lines, report.signature)
-
-
-def with_comments(lines: Sequence[str], signature: str) -> str:
-    """The tables' lines, under what they need to be compiled."""
+def write(report: Exportable) -> str:
+    """The tables, under comments on what they need to be compiled, and the signature."""
+    lines: list[str] = []
+    comments = []
+    for block in report.blocks("paper"):
+        if isinstance(block, Grid) and block.caption:
+            lines += _floats(block, block.caption)
+        elif isinstance(block, Paragraph) and block.role == "signature":
+            comments.append(block.text)
     fonts = [_FONTS] if any(map(_BEYOND_LATIN.search, lines)) else []
-    comments = [r"Needs \usepackage{booktabs}", *fonts, signature]
+    comments = [r"Needs \usepackage{booktabs}", *fonts, *comments]
     return "\n".join([*(f"% {one_line(text)}" for text in comments), *lines]) + "\n"
 
 
-def _metric_table(report: Scores, name: str) -> Iterator[str]:
-    sets = ", ".join(dict.fromkeys(section.gold for section in report.sections))
-    caption = f"{name} on {sets}, with 95% intervals. {verdicts.of_table(report, name)}"
-    legend = [legends.scores(report, metric=name), legends.INTERVALS, *legends.costs(report)]
-    notes = [" ".join(legend), *report.notices]
-    return floats(grids.paper_grid(report, name), caption, _label(report, name), notes, sizes=True)
-
-
-def _label(report: Scores, name: str) -> str:
-    return label_of(*dict.fromkeys(section.gold for section in report.sections), name)
-
-
-def label_of(*parts: str) -> str:
-    return "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(parts).lower()))
-
-
-def floats(
-    grid: Grid, caption: str, label: str, notes: Sequence[str], sizes: bool = False
-) -> Iterator[str]:
-    """One, unless it would overrun a page. With `sizes`, the first row is part of the header."""
+def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
+    """The lines of one floating table, or of several if it would overrun a page."""
+    label = "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(caption.label).lower()))
     room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
     is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
-    blocks = list(_blocks(grid, room, is_inline))
-    height = 3 + sum(max(-(-len(each) // _LABELS), 1 if is_inline else 2) for each in grid.labels)
-    pages = list(chunks(blocks, max(_LINES_A_PAGE // height, 1)))
+    parts = list(_parts(grid, room, is_inline))
+    height = 3 + sum(max(-(-len(name) // _LABELS), 1 if is_inline else 2) for name in grid.labels)
+    pages = list(chunks(parts, max(_LINES_A_PAGE // height, 1)))
     for number, page in enumerate(pages, 1):
         yield from ("", r"\begin{table}", r"\centering\small\setlength{\tabcolsep}{4pt}")
         if number == 1:
-            yield rf"\caption{{{_escape(caption)}}}\label{{{label}}}"
+            yield rf"\caption{{{_escape(caption.text)}}}\label{{{label}}}"
         else:
             yield rf"\caption{{Table~\ref{{{label}}}, continued.}}"
-        for block in page:
+        for part in page:
             yield r"\par\medskip"
-            yield from _tabular(block, is_inline, sizes)
-        if notes and number == len(pages):
+            yield from _tabular(part, is_inline, caption.header_rows)
+        if caption.notes and number == len(pages):
             yield r"\par\medskip\begin{minipage}{\linewidth}\footnotesize\raggedright"
-            yield from (rf"{_escape(text)}\par" for text in notes)
+            yield from (rf"{_escape(text)}\par" for text in caption.notes)
             yield r"\end{minipage}"
         yield r"\end{table}"
 
 
 def _width(grid: Grid, name: str, is_inline: bool) -> float:
     """Intervals are in smaller type, beside their figures or under them."""
-    pairs = ((len(each.text), 0.9 * len("-".join(each.interval))) for each in grid.columns[name])
+    pairs = ((len(cell.text), 0.9 * len("-".join(cell.interval))) for cell in grid.columns[name])
     widths = (
         figure + ends + 2 * bool(ends) if is_inline else max(figure, ends) for figure, ends in pairs
     )
     return max(len(name), *widths) + 2
 
 
-def _blocks(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
-    """Columns that don't fit go under the others, in blocks of about one size."""
+def _parts(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
+    """Columns that don't fit go under the others, in parts of about one size."""
     names = list(grid.columns)
     for count in range(1, len(names) + 1):
         parts = list(chunks(names, -(-len(names) // count)))
@@ -109,27 +89,24 @@ def _blocks(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
     return (Grid(grid.title, grid.labels, {n: grid.columns[n] for n in part}) for part in parts)
 
 
-def _tabular(grid: Grid, is_inline: bool, sizes: bool) -> Iterator[str]:
+def _tabular(grid: Grid, is_inline: bool, header_rows: int) -> Iterator[str]:
     is_long = max(map(len, grid.labels)) > _LABELS
     first = f"p{{{_LABELS / 2}em}}" if is_long else "l"
     yield rf"\begin{{tabular}}{{{first}{'c' * len(grid.columns)}}}"
     yield from (r"\toprule", _row(list(map(_escape, [grid.title, *grid.columns]))))
     for number, (label, cells) in enumerate(grid.rows):
-        if number == int(sizes):
+        if number == header_rows:
             yield r"\midrule"
-        name = (
-            re.sub("[:/+=]", r"\g<0>\\allowbreak{}", _escape(label)) if is_long else _escape(label)
-        )
-        name = rf"\raggedright {name}" if is_long else name
+        name = _escape(label)
+        if is_long:
+            name = r"\raggedright " + re.sub("[:/+=]", r"\g<0>\\allowbreak{}", name)
         if is_inline or not any(cell.interval for cell in cells):
-            yield _row(
-                [name, *(f"{_figure(cell)} {_interval(cell, True)}".strip() for cell in cells)]
-            )
+            yield _row([name, *map(_inline, cells)])
         elif is_long:  # a second row would start under the label's last line, far from its figures
             yield _row([name, *map(_stacked, cells)]) + "[1pt]"
         else:
             yield _row([name, *map(_figure, cells)]) + "[-2pt]"
-            yield _row(["", *(_interval(cell, False) for cell in cells)]) + "[1pt]"
+            yield _row(["", *(_interval(cell) for cell in cells)]) + "[1pt]"
     yield from (r"\bottomrule", r"\end{tabular}")
 
 
@@ -142,14 +119,17 @@ def _figure(cell: Cell) -> str:
     return text + (rf"\rlap{{$^{{{cell.verdict}}}$}}" if cell.verdict else "")
 
 
+def _inline(cell: Cell) -> str:
+    return rf"{_figure(cell)} \quad{_interval(cell)}" if cell.interval else _figure(cell)
+
+
 def _stacked(cell: Cell) -> str:
-    lines = rf"{_figure(cell)}\\[-2pt]{_interval(cell, False)}"
+    lines = rf"{_figure(cell)}\\[-2pt]{_interval(cell)}"
     return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{lines}\end{{tabular}}"
 
 
-def _interval(cell: Cell, is_inline: bool) -> str:
-    gap = r"\quad" if is_inline else ""
-    return rf"{gap}{{\scriptsize {'--'.join(cell.interval)}}}" if cell.interval else ""
+def _interval(cell: Cell) -> str:
+    return rf"{{\scriptsize {'--'.join(cell.interval)}}}" if cell.interval else ""
 
 
 def _escape(text: str) -> str:

@@ -1,115 +1,48 @@
-"""A report as HTML: one page with charts and the documents, or tables for a notebook."""
+"""The parts of an evaluation's report that only a web page has: curves, and the documents."""
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import ceil
 from typing import Any
 
 from markupsafe import Markup
 
 from workbench.evaluation.diagnostics import curve, review
-from workbench.evaluation.error_analysis import analyse_errors
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, cutoff_of, depth, places
 from workbench.evaluation.results import Result, Section
-from workbench.evaluation.scores import Overall, Scores
+from workbench.evaluation.scores import Scores
 from workbench.goldset.keys import GoldKeys
-from workbench.render import error_tables, grids, legends, verdicts
-from workbench.render.html import fill
+from workbench.render import grids
+from workbench.render.blocks import Block, Embedded, Heading
 from workbench.render.plot import colours
 from workbench.render.safety import printable
-from workbench.runtime.workers import chunks
 
 _MOST_POINTS = 100
 # Past these, a page would be slow to write and to open, and shows a sample of the documents.
 MOST_DOCUMENTS, MOST_CHARACTERS = 3_000, 20_000_000
-_HELPERS: dict[str, Any] = {
-    "grids": grids,
-    "legends": legends,
-    "verdicts": verdicts,
-    "error_tables": error_tables,
-}
 
 
-def page(scores: Scores) -> str:
-    names = ", ".join(dict.fromkeys(section.gold for section in scores.sections))
-    origins = {scores.short_name(each): each.provenance for each in scores.sections}
-    charts: list[tuple[str, Sequence[Result | Overall]]] = [
-        (grids.section_title(scores, section), section.results) for section in scores.sections
-    ]
-    if grids.has_overall(scores):
-        charts.insert(0, (grids.overall_title(scores), scores.overall))
-    shown = _documents_shown(scores.sections)
-    pieces = fill(
-        "report.html",
-        "page.js",
-        title=f"Keyphrase evaluation: {names}",
-        scores=scores,
-        **_HELPERS,
-        colours=colours(scores),
-        bounds=_bounds,
-        bars=[
-            (
-                caption,
-                rows,
-                {name: max(_bounds(row, name)[1] for row in rows) or 1 for name in part},
-            )
-            for part in chunks(scores.experiment.charted, 2)
-            for caption, rows in charts
-        ],
-        curves=list(map(_curves, scores.sections)),
-        analyses=[analyse_errors(section, scores.experiment) for section in scores.sections],
-        documents=_documents_json(scores, shown),
-        shown=sum(shown),
-        total=sum(len(each.documents) for each in scores.sections),
-        provenance=any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
+def curves(scores: Scores) -> Iterator[Block]:
+    """A chart for each section: its title, each method's points, and where the axes end."""
+    charts = []
+    for section in scores.sections:
+        lines = {result.method: _curve(result) for result in section.results}
+        ends = (_round_up(max(axis)) for axis in zip(*chain(*lines.values()), strict=True))
+        charts.append((grids.section_title(scores, section), lines, *ends))
+    yield Heading(
+        "Precision against recall",
+        "A line runs from the top phrase alone to the largest cut-off. "
+        "Each chart has a scale of its own.",
     )
-    return "".join(pieces)
+    yield Embedded("curves.html", (colours(scores), charts))
 
 
-def notebook_tables(scores: Scores) -> str:
-    return "".join(fill("notebook.html", scores=scores, **_HELPERS))
-
-
-def _bounds(row: Result | Overall, name: str) -> tuple[float, float]:
-    value = row.metrics[name] or 0
-    return row.intervals.get(name, (value, value))
-
-
-def _curves(section: Section) -> tuple[dict[str, list[tuple[float, float]]], float, float]:
-    """Each method's points, and where the axes of recall and of precision end."""
-    lines = {result.method: _curve(result) for result in section.results}
-    recalls, precisions = zip(*(point for line in lines.values() for point in line), strict=True)
-    return lines, _round_up(max(recalls)), _round_up(max(precisions))
-
-
-def _curve(result: Result) -> list[tuple[float, float]]:
-    longest = result.experiment.longest
-    last = min(places(longest, each.gold) for each in result.matches)
-    return curve(result.matches, min(last, _MOST_POINTS), result.experiment.precision)
-
-
-def _round_up(share: float) -> float:
-    """So that the four steps of an axis are whole percents."""
-    step = 0.04 if share <= 0.2 else 0.2
-    return max(ceil(share / step - 1e-9), 1) * step
-
-
-def _documents_shown(sections: Sequence[Section]) -> list[int]:
-    """How many of each section's, which come in a seeded order. Only the largest are cut."""
-    lengths = [[len(document.text) for document in each.documents] for each in sections]
-
-    def is_too_much(most: int) -> bool:
-        shown = [length for each in lengths for length in each[:most]]
-        return len(shown) > MOST_DOCUMENTS or sum(shown) > MOST_CHARACTERS
-
-    most = max(bisect_left(range(MOST_DOCUMENTS + 1), True, key=is_too_much) - 1, 1)
-    return [min(len(each), most) for each in lengths]
-
-
-def _documents_json(scores: Scores, shown: Sequence[int]) -> Markup:
-    """Without "<", so that no text can end the script element that holds it."""
+def documents(scores: Scores) -> Iterator[Block]:
+    """The documents with each method's phrases, as JSON for page.js."""
+    shown = _documents_shown(scores.sections)
     sections = [
         {
             "title": printable(grids.section_title(scores, section)),
@@ -119,8 +52,38 @@ def _documents_json(scores: Scores, shown: Sequence[int]) -> Markup:
         }
         for section, count in zip(scores.sections, shown, strict=True)
     ]
+    origins = {scores.short_name(section): section.provenance for section in scores.sections}
     text = json.dumps(sections, ensure_ascii=False, separators=(",", ":"))
-    return Markup(text.replace("<", "\\u003c"))
+    content = {
+        "json": Markup(text.replace("<", "\\u003c")),  # so that no text can end its script element
+        "shown": sum(shown),
+        "total": sum(len(section.documents) for section in scores.sections),
+        "provenance": any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
+    }
+    yield from (Heading("Documents"), Embedded("documents.html", content))
+
+
+def _curve(result: Result) -> list[tuple[float, float]]:
+    last = min(places(result.experiment.longest, matches.gold) for matches in result.matches)
+    return curve(result.matches, min(last, _MOST_POINTS), result.experiment.precision)
+
+
+def _round_up(share: float) -> float:
+    """The end of an axis, such that its four steps are whole percents."""
+    step = 0.04 if share <= 0.2 else 0.2
+    return max(ceil(share / step - 1e-9), 1) * step
+
+
+def _documents_shown(sections: Sequence[Section]) -> list[int]:
+    """How many documents of each section are shown, in their seeded order. The largest are cut."""
+    lengths = [[len(document.text) for document in section.documents] for section in sections]
+
+    def is_too_much(most: int) -> bool:
+        shown = [length for section in lengths for length in section[:most]]
+        return len(shown) > MOST_DOCUMENTS or sum(shown) > MOST_CHARACTERS
+
+    most = max(bisect_left(range(MOST_DOCUMENTS + 1), True, key=is_too_much) - 1, 1)
+    return [min(len(section), most) for section in lengths]
 
 
 def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
@@ -136,14 +99,14 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
     reviews = (review(gold, r.predictions[row], r.matches[row], k, read) for r in section.results)
     runs = [
         {
-            "phrases": [entry(*phrase) for phrase in each.phrases],
-            "misses": [entry(*miss, document.stemmed) for miss in each.misses],
+            "phrases": [entry(*phrase) for phrase in reviewed.phrases],
+            "misses": [entry(*miss, document.stemmed) for miss in reviewed.misses],
         }
-        for each in reviews
+        for reviewed in reviews
     ]
     text = printable(document.text.replace("\r\n", "\n"))
     return {
-        "name": printable(grids.document_title(document)),
+        "name": printable(grids.document_title(document.id, document.title)),
         "text": text,
         "gold": len(gold),
         "k": None if k == WHOLE_LIST else k,

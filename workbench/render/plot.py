@@ -1,16 +1,19 @@
 """A chart for a paper, like Figure 1 of the Likey paper: a panel for each metric."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError, missing_extra
+from workbench.evaluation.comparison import Figures
+from workbench.evaluation.metrics import is_count
 from workbench.evaluation.pooling import PoolScores
-from workbench.evaluation.results import Result
-from workbench.evaluation.scores import Overall, Scores
-from workbench.render.grids import has_overall, scale
+from workbench.evaluation.scores import Scores
+from workbench.render.grids import with_unit
 from workbench.render.safety import one_line
 from workbench.store.slots import check_writable, replacing
 
@@ -42,7 +45,7 @@ _COLOURS = (
 
 
 def colours(report: Scores) -> dict[str, str]:
-    """Each method's, the same in every chart."""
+    """Each method's colour, the same in every chart."""
     return dict(zip(report.methods, cycle(_COLOURS)))
 
 
@@ -64,44 +67,27 @@ def _check_library() -> None:
         raise missing_extra("A plot needs matplotlib.", "plot")
 
 
-def plot(report: Scores, path: Path | None) -> "Figure":
-    if path:
-        check_plot(path, force=True)
-    _check_library()
-    from matplotlib import style
-    from matplotlib.figure import Figure
-    from matplotlib.patches import Patch
-
-    methods, names = report.methods, report.experiment.charted
-    width = min(max(4.5, 1 + 0.13 * len(report.sections) * (len(methods) + 1)), 11)
-    labels = list(map(one_line, methods))
+def plot_scores(report: Scores, path: str | os.PathLike[str] | None) -> "Figure":
+    names, labels = report.experiment.charted, list(map(one_line, report.methods))
+    width = min(max(4.5, 1 + 0.13 * len(report.sections) * (len(labels) + 1)), 11)
     columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
-    with style.context(_STYLE):
-        figure = Figure(
-            (width, 2.3 * len(names) + 0.3 + 0.2 * len(labels) / columns), layout="constrained"
-        )
+    size = width, 2.3 * len(names) + 0.3 + 0.2 * len(labels) / columns
+    with _drawing(size, path, report.signature) as figure:
+        from matplotlib.patches import Patch
+
         for number, name in enumerate(names, 1):
             _draw(figure.add_subplot(len(names), 1, number), report, name)
         keys = [Patch(color=colour) for colour in colours(report).values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
         figure.supxlabel("Lines are 95% intervals.", fontsize="small")
-        if path:
-            _save(figure, path, report.signature)
     return figure
 
 
-def plot_pool(report: PoolScores, path: Path | None) -> "Figure":
-    if path:
-        check_plot(path, force=True)
-    _check_library()
-    if not report.documents:
-        raise WorkbenchError("There is nothing to draw yet. Judge a document first.")
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
+def plot_pool(report: PoolScores, path: str | os.PathLike[str] | None) -> "Figure":
     rows = report.results
-    with style.context(_STYLE):
-        figure = Figure((6.5, 1.1 + 0.3 * len(rows)), layout="constrained")
+    with _drawing((6.5, 1.1 + 0.3 * len(rows)), path, report.signature) as figure:
+        if not report.documents:
+            raise WorkbenchError("There is nothing to draw yet. Judge a document first.")
         left, right = figure.subplots(1, 2, sharey=True)
         for place, (row, colour) in enumerate(zip(rows, cycle(_COLOURS))):
             for axes, value, ends in (
@@ -116,9 +102,24 @@ def plot_pool(report: PoolScores, path: Path | None) -> "Figure":
         left.set(xlabel=f"P@{report.top} (%)", xlim=(0, 100))
         right.set(xlabel="Recall within the pool (%)", xlim=(0, 100))
         figure.supxlabel("Lines are 95% intervals, valid at any stop.", fontsize="small")
-        if path:
-            _save(figure, path, report.signature)
     return figure
+
+
+@contextmanager
+def _drawing(
+    size: tuple[float, float], file: str | os.PathLike[str] | None, title: str
+) -> Iterator["Figure"]:
+    """An empty figure. Once it is drawn, it is saved if there is a file."""
+    if path := None if file is None else Path(file).expanduser():
+        check_plot(path, force=True)
+    _check_library()
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    with style.context(_STYLE):
+        yield (figure := Figure(size, layout="constrained"))
+        if path:
+            _save(figure, path, title)
 
 
 def _save(figure: "Figure", path: Path, title: str) -> None:
@@ -133,23 +134,21 @@ def _save(figure: "Figure", path: Path, title: str) -> None:
 
 def _draw(axes: "Axes", report: Scores, name: str) -> None:
     methods, paints = report.methods, colours(report)
-    step = _GROUP_WIDTH / len(methods)
-    factor, title = scale(name)
-    groups: dict[str, Sequence[Result | Overall]] = {
-        report.short_name(each).replace(":", "\n"): each.results for each in report.sections
+    step, factor = _GROUP_WIDTH / len(methods), 1 if is_count(name) else 100
+    groups: dict[str, Sequence[Figures]] = {
+        report.short_name(s).replace(":", "\n"): s.results for s in report.sections
     }
-    if has_overall(report):
+    if report.has_overall:
         groups["Mean"] = report.overall
     for place, rows in enumerate(groups.values()):
         for row in rows:
             centre = place - _GROUP_WIDTH / 2 + (methods.index(row.method) + 0.5) * step
-            axes.bar(
-                centre, factor * (row.metrics[name] or 0), 0.9 * step, color=paints[row.method]
-            )
+            height = factor * (row.metrics[name] or 0)
+            axes.bar(centre, height, 0.9 * step, color=paints[row.method])
             if bounds := row.intervals.get(name):
                 axes.vlines(centre, factor * bounds[0], factor * bounds[1], "black", linewidth=0.7)
     axes.set_xticks(range(len(groups)), list(groups))
-    axes.set_ylabel(title)
+    axes.set_ylabel(with_unit(name))
     axes.set_ylim(bottom=0)
     axes.set_axisbelow(True)
     axes.grid(axis="y", linewidth=0.4, color="0.85")

@@ -1,165 +1,117 @@
-"""A report: an evaluation's scores, and every form in which they can be written."""
+"""The report of an evaluation: its scores as blocks, and as records for JSON, CSV and pandas."""
 
-import io
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.errors import missing_extra
-from workbench.evaluation.comparison import Verdict
 from workbench.evaluation.error_analysis import analyse_errors
-from workbench.evaluation.results import Result
+from workbench.evaluation.results import Result, Section
 from workbench.evaluation.saved import save_evaluation
 from workbench.evaluation.scores import Scores
-from workbench.render import plot, verdicts
-from workbench.render.latex import latex
-from workbench.render.markdown import markdown
-from workbench.render.safety import csv_lines
+from workbench.render import plot, sentences
+from workbench.render.blocks import Block, Exportable, Medium, json_values
+from workbench.render.outline import Outline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+# Users' programs rely on these fields, and on their order.
+_ABOUT = ("lang", "gold", "method", "tokenizer", "documents")
+_SIZES = ("returned", "candidates", "gold_size", "gold_present", "gold_in_candidates")
+_SHARES = ("not_in_text", "unjudged")
+_TESTS = ("intervals", "baseline", "comparisons")
+_USAGE = ("cpu_seconds", "input_tokens", "output_tokens", "cost")
+_SOURCES = ("reference", "index", "tuning", "signature")
+_RESULT = (*_ABOUT, "failures", "metrics", *_TESTS, *_SIZES, *_SHARES, *_USAGE, *_SOURCES)
+_OVERALL = ("method", "metrics", "returned", *_SHARES, "wins", "documents", "failures")
 _MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost", "unjudged")
 
 
-@dataclass(frozen=True, repr=False)
-class Report(Scores):
+class Report(Scores, Exportable):
     """What `evaluate` and `score` return. Print it, or show it in a notebook."""
 
-    def to_frame(self) -> "DataFrame":
-        """A row for each result, and a column for each metric: the table of `to_csv`."""
-        return self._frame([self._row(result) for result in self.results])
+    @property
+    def title(self) -> str:
+        return f"Keyphrase evaluation: {', '.join(self.gold_names)}"
 
-    def per_document(self) -> "DataFrame":
-        """A row for each document and method, with its metrics and the method's phrases."""
-        return self._frame(self._document_rows())
+    def blocks(self, medium: Medium, details: bool = False, errors: bool = False) -> list[Block]:
+        return list(Outline(self, medium, details, errors).blocks())
 
     def errors(self) -> list[dict[str, Any]]:
         """For each gold set, as JSON values: where the methods go wrong, and where two differ."""
         return [analyse_errors(section, self.experiment).to_json() for section in self.sections]
 
-    def to_text(
-        self, details: bool = False, width: int = 80, colour: bool = False, errors: bool = False
-    ) -> str:
-        """As in the terminal. With `details`, every set has its own tables."""
-        from rich.console import Console
-
-        from workbench.render.terminal import print_scores
-
-        text = io.StringIO()
-        console = Console(file=text, width=width, force_terminal=colour, force_jupyter=False)
-        print_scores(self, console, details, errors)
-        return text.getvalue()
-
     def to_json(self, errors: bool = False, per_document: bool = False) -> dict[str, Any]:
         """As JSON values, in the form of `evaluate --format json`."""
-        found = super().to_json() | {"verdicts": list(self._verdict_rows())}
-        if errors:
-            found["errors"] = self.errors()
-        if per_document:
-            found["per_document"] = self._document_rows()
-        return found
-
-    def to_csv(self, per_document: bool = False) -> str:
-        """A row for each result, or for each document and method."""
-        rows = [self._row(result) for result in self.results]
-        if per_document:
-            rows = [
-                row | {"keyphrases": "; ".join(row["keyphrases"])} for row in self._document_rows()
-            ]
-        return csv_lines([list(rows[0]), *(list(row.values()) for row in rows)])
-
-    def to_markdown(self, errors: bool = False) -> str:
-        return markdown(self, errors)
-
-    def to_latex(self) -> str:
-        """A table for each chosen metric, or else for the headline one. It needs booktabs."""
-        return latex(self)
-
-    def to_html(self) -> str:
-        """One self-contained page, with charts and the documents' phrases."""
-        from workbench.render.page import page
-
-        return page(self)
+        record = {
+            "signature": self.signature,
+            "results": [_picked(_fields(result), *_RESULT) for result in self.results],
+            "overall": [_picked(vars(row), *_OVERALL, *_USAGE, *_TESTS) for row in self.overall],
+            "agreement": self.agreement,
+            "notices": self.notices,
+            "published": self.experiment.published,
+            "verdicts": list(self._verdict_records()),
+        }
+        found = json_values(record) | ({"errors": self.errors()} if errors else {})
+        return found | ({"per_document": self._rows(per_document)} if per_document else {})
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """The chosen metrics, or else P and R. A `path` ends in .svg, .pdf or .png."""
-        return plot.plot(self, None if path is None else Path(path).expanduser())
+        return plot.plot_scores(self, path)
 
     def save(self, folder: str | os.PathLike[str], force: bool = False) -> None:
         """Keep the gold and the runs for `score`, with the experiment file that reruns them."""
         save_evaluation(self, Path(folder).expanduser(), force)
 
-    def __repr__(self) -> str:
-        return self.to_text().rstrip()
+    def _rows(self, per_document: bool) -> list[dict[str, Any]]:
+        if not per_document:
+            return list(map(self._row, self.results))
+        return [row for section in self.sections for row in _document_rows(section)]
 
-    def _repr_html_(self) -> str:
-        from workbench.render.page import notebook_tables
-
-        return notebook_tables(self)
-
-    def _row(self, result: Result) -> dict[str, object]:
-        record = result.to_json()
-        row = {name: record[name] for name in ("lang", "gold", "method", "tokenizer", "documents")}
-        row |= result.metrics
-        sizes = ("returned", "candidates", "gold_size", "gold_present", "gold_in_candidates")
-        row |= {name: record[name] for name in (*sizes, "baseline")}
+    def _row(self, result: Result) -> dict[str, Any]:
+        fields = _fields(result)
+        row = _picked(fields, *_ABOUT) | result.metrics | _picked(fields, *_SIZES, "baseline")
         for name in self.experiment.columns:
             row[f"{name} low"], row[f"{name} high"] = result.intervals.get(name, (None, None))
             if self.experiment.baseline:
                 compared = result.comparisons.get(name)
                 row[f"{name} p"] = compared and compared.p
-        last = ("signature", "cpu_seconds", "failures", *_MAY_BE_MISSING)
-        return row | {name: record[name] for name in last}
+        return row | _picked(fields, "signature", "cpu_seconds", "failures", *_MAY_BE_MISSING)
 
-    def _document_rows(self) -> list[dict[str, Any]]:
-        rows = []
-        for section in self.sections:
-            for result in section.results:
-                metrics = result.per_document()
-                about = {"lang": result.lang, "gold": result.gold, "method": result.method}
-                for row, (name, found) in enumerate(
-                    zip(section.ids, result.predictions, strict=True)
-                ):
-                    rows.append(
-                        about
-                        | {"id": name}
-                        | {metric: values[row] for metric, values in metrics.items()}
-                        | {"keyphrases": found.phrases, "cpu_seconds": found.cpu_seconds}
-                        | {"error": found.error or None}
-                    )
-        return rows
-
-    def _verdict_rows(self) -> Iterator[dict[str, Any]]:
-        tables: list[tuple[str | None, str | None, dict[str, Verdict]]] = [
-            (each.lang, each.gold, each.verdicts) for each in self.sections
-        ]
-        for lang, gold, by_metric in [*tables, (None, None, self.overall_verdicts)]:
+    def _verdict_records(self) -> Iterator[dict[str, Any]]:
+        tables = [(section.lang, section.gold, section.verdicts) for section in self.sections]
+        for lang, gold, by_metric in (*tables, (None, None, self.overall_verdicts)):
             for verdict in by_metric.values():
-                yield {
-                    "lang": lang,
-                    "gold": gold,
-                    "metric": verdict.metric,
-                    "leader": verdict.leader,
-                    "rival": verdict.rival,
-                    "comparison": verdict.comparison and asdict(verdict.comparison),
-                    "text": verdicts.sentence(verdict),
-                }
+                about = _picked(vars(verdict), "metric", "leader", "rival", "comparison")
+                yield {"lang": lang, "gold": gold, **about, "text": sentences.verdict(verdict)}
 
     def _frame(self, rows: list[dict[str, Any]]) -> "DataFrame":
         # A column of numbers stays one, though all its values are missing.
-        numbers = [
-            name for name in rows[0] if "@" in name or name in ("cpu_seconds", *_MAY_BE_MISSING)
-        ]
-        return as_frame(rows).astype(dict.fromkeys(numbers, float))
+        numbers = [name for name in rows[0] if "@" in name or name in (*_SHARES, *_USAGE)]
+        return super()._frame(rows).astype(dict.fromkeys(numbers, float))
 
 
-def as_frame(rows: list[dict[str, Any]]) -> "DataFrame":
-    try:
-        import pandas
-    except ImportError as error:
-        raise missing_extra("A DataFrame needs pandas.", "pandas") from error
-    return pandas.DataFrame(rows)
+def _document_rows(section: Section) -> Iterator[dict[str, Any]]:
+    for result in section.results:
+        about = _picked(vars(result), "lang", "gold", "method")
+        for row, answer in enumerate(result.predictions):
+            yield {
+                **about,
+                "id": section.ids[row],
+                **{metric: values[row] for metric, values in result.by_document.items()},
+                "keyphrases": answer.phrases,
+                "cpu_seconds": answer.cpu_seconds,
+                "error": answer.error or None,
+            }
+
+
+def _fields(result: Result) -> dict[str, Any]:
+    """The result's own fields, and those of its run."""
+    used = {name: result.run.resources.get(name) for name in ("tokenizer", "reference", "index")}
+    return vars(result) | used | {"tuning": result.run.tuning, "signature": result.signature}
+
+
+def _picked(fields: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: fields[name] for name in names}

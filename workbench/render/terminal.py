@@ -1,153 +1,209 @@
-"""A report in the terminal. It reads the same without colour, and fits 80 columns."""
+"""A report in the terminal. It reads the same without colour, and fits 80 columns.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+No text is read as rich's markup.
+"""
 
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, cycle, product
+from textwrap import wrap
+
+from rich.cells import cell_len
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from workbench.evaluation.error_analysis import analyse_errors
-from workbench.evaluation.results import Section
-from workbench.evaluation.scores import Scores
-from workbench.render import error_tables, grids, legends, verdicts
-from workbench.render.inspection import STYLES
-from workbench.render.layout import (
-    Rows,
-    bar_lines,
-    grid_lines,
-    heading,
-    label_width,
-    page_width,
-    paragraph,
-    print_lines,
-    side_by_side,
-)
-from workbench.render.safety import one_line
+from workbench.evaluation.diagnostics import Inspection
+from workbench.evaluation.metrics import WHOLE_LIST
+from workbench.render import blocks
+from workbench.render.blocks import Cell, Grid
+from workbench.render.grids import document_title
+from workbench.render.safety import one_line, printable
+from workbench.runtime.workers import chunks
 
-# With more sections than this, they become the columns of a few tables.
-_MOST_IN_FULL = 3
+_NARROWEST_PAGE, _WIDEST_PAGE = 48, 100
+_LABEL_SHARE = 0.55  # of the page. A longer label is folded
+_COLOURS = ("cyan", "yellow", "magenta", "blue", "red", "green")
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_FIGURE_WIDTH = 7
+_BARS_A_ROW = 2
+_OPENING = 400  # characters of an inspected document
+_ROLES = {"answer": "bold", "verdict": "", "legend": "dim"}
+_STYLES = {"hit": "bold green", "repeat": "yellow", "wrong": ""}
+_MARKS = {"hit": "+ ", "repeat": "= ", "wrong": "  "}
 
 
-def print_scores(
-    report: Scores, console: Console, details: bool = False, errors: bool = False
-) -> None:
-    in_full = details or len(report.sections) <= _MOST_IN_FULL
-    page = _Page(report, page_width(console), in_full, errors, console.options.ascii_only)
-    print_lines(page.lines(), console)
+def write(report: blocks.Exportable, width: int = 80, colour: bool = False, **shown: bool) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=width, force_terminal=colour, force_jupyter=False)
+    print_report(report, console, **shown)
+    return text.getvalue()
 
 
-@dataclass(frozen=True)
-class _Page:
-    report: Scores
-    width: int
-    in_full: bool
-    with_errors: bool
-    ascii_only: bool
+def print_report(report: blocks.Exportable, console: Console | None = None, **shown: bool) -> None:
+    """Print it, by default on standard output. `shown` are `details` and `errors`."""
+    console = console or Console(highlight=False)
+    lines = _lines(report.blocks("terminal", **shown), _width(console), console.options.ascii_only)
+    _print(list(lines)[:-1], console)
 
-    def lines(self) -> Iterator[Text]:
-        """From the details to the sum: the end is what stays on the screen."""
-        report, data = self.report, grids.data_grid(self.report)
-        names = ", ".join(dict.fromkeys(section.gold for section in report.sections))
-        title = "Gold sets" if report.has_several_sets else f"Gold set: {names}"
-        yield from self._opening(title, legends.data(report))
-        yield from grid_lines(data, label_width([data.title, *data.labels], self.width), self.width)
-        star = "" if report.experiment.baseline else f"{grids.HIGHEST} marks the highest."
-        yield from self._in_full(star) if self.in_full else self._side_by_side(star)
-        if grids.has_overall(report):
-            yield from self._opening(grids.overall_title(report), legends.overall(report))
-            yield from self._tables([grids.overall_grid(report), grids.overall_detail_grid(report)])
-            yield from self._verdict(verdicts.overall(report, report.experiment.headline))
-            yield from self._bars([("Overall", report.overall)])
-        if paper := report.experiment.published:
-            beside = grids.published_grid(report, paper)
-            yield from self._opening(legends.BESIDE_THE_PAPER, legends.published(paper))
-            yield from grid_lines(
-                beside, label_width([beside.title, *beside.labels], self.width), self.width
-            )
-        for section in report.sections if self.with_errors else ():
-            yield from self._errors(section)
-        if report.notices:
-            yield heading("Notes")
-            for text in report.notices:
-                yield from paragraph(text, self.width, bullet="- ")
-            yield Text()
-        # On one line, to be copied.
-        yield Text(one_line(f"Signature: {report.signature}"), "dim")
 
-    def _in_full(self, star: str) -> Iterator[Text]:
-        report = self.report
-        legend = f"{legends.scores(report, star)} {legends.details(report)}"
-        yield from self._opening("Scores", legend)
-        for section in report.sections:
-            makers = (grids.score_grid, grids.detail_grid)
-            yield from self._tables(make(report, section) for make in makers)
-            yield from self._verdict(
-                verdicts.sentence(section.verdicts[report.experiment.headline])
-            )
-        yield from self._opening(", ".join(report.experiment.charted))
-        yield from self._bars(
-            [(grids.section_title(report, each), each.results) for each in report.sections]
-        )
+def print_inspection(inspection: Inspection) -> None:
+    """Print one document's hits and wrong phrases, and each miss with its cause."""
+    console = Console(highlight=False)
+    _print(_inspection(inspection, _width(console)), console)
 
-    def _side_by_side(self, star: str) -> Iterator[Text]:
-        report, experiment = self.report, self.report.experiment
-        more = "--details shows every column in full, with intervals."
-        yield from self._opening("Scores", f"{legends.scores(report, star)} {more}")
-        for name in experiment.judged:
-            yield from self._tables([grids.metric_grid(report, name)])
-            yield from self._verdict(verdicts.across_sections(report, name))
 
-    def _errors(self, section: Section) -> Iterator[Text]:
-        found, width = analyse_errors(section, self.report.experiment), self.width
-        title = f"{error_tables.TITLE}: {grids.section_title(self.report, section)}"
-        yield from self._opening(title, error_tables.LEGEND)
-        tables = error_tables.tables(found)
-        room = label_width(
-            [label for each in tables for label in (each.title, *each.labels)], width
-        )
-        for grid in tables:
-            yield from grid_lines(grid, room, width)
-        if wrong := error_tables.wrong_phrases(found):
-            yield Text(error_tables.WRONG, "bold")
-            for text in wrong:
-                yield from paragraph(one_line(text), width, bullet="- ")
-            yield Text()
-        if found.examples:
-            yield from self._verdict(f"{error_tables.contrast(found)} {error_tables.MARKS}")
-        for example in found.examples:
-            yield from paragraph(one_line(error_tables.example_title(example)), width, "underline")
-            rows = (
-                [
-                    Text(error_tables.marked(one_line(text), kind), STYLES[kind])
-                    for text, kind in row
-                ]
-                for row in error_tables.example_rows(example)
-            )
-            yield from side_by_side(error_tables.example_headers(found, example), rows, width)
-            yield from paragraph(one_line(error_tables.missed_by_both(example)), width, "dim")
-            yield Text()
+def _width(console: Console) -> int:
+    return max(min(console.width, _WIDEST_PAGE), _NARROWEST_PAGE)
 
-    def _verdict(self, text: str) -> Iterator[Text]:
-        yield from paragraph(one_line(text), self.width)
+
+def _print(lines: Iterable[Text], console: Console) -> None:
+    for line in lines:
+        line.rstrip()
+        console.print(line, soft_wrap=True)
+
+
+def _lines(outline: Iterable[blocks.Block], width: int, ascii_only: bool) -> Iterator[Text]:
+    """The lines of the blocks, with an empty one after each."""
+    aligned: Sequence[str] = ()
+    for block in outline:
+        match block:
+            case blocks.Heading(title, legend, aligned):
+                yield from (_heading(title), *_paragraph(legend, width, "dim"), Text())
+            case blocks.Paragraph(text, "signature"):  # on one line, to be copied
+                yield from (Text(one_line(f"Signature: {text}"), "dim"), Text())
+            case blocks.Paragraph(text, role):
+                yield from (*_paragraph(one_line(text), width, _ROLES[role]), Text())
+            case blocks.Notes(texts, title) if texts:
+                yield Text(title, "bold") if title else _heading("Notes")
+                yield from (*_bullets(texts, width), Text())
+            case Grid(title, labels):
+                yield from _grid(block, _room(aligned or [title, *labels], width), width)
+            case blocks.Bars(grids):
+                yield from _bars(grids, _room(aligned, width), width, ascii_only)
+            case blocks.PhraseLists(title, headers, rows, remark):
+                yield from _paragraph(one_line(title), width, "underline")
+                yield from side_by_side(headers, map(_marked, rows), width)
+                yield from (*_paragraph(one_line(remark), width, "dim"), Text())
+
+
+def _inspection(inspection: Inspection, width: int) -> Iterator[Text]:
+    """A phrase comes last, so that no script's width or direction upsets a column."""
+    document, text = inspection.document, one_line(inspection.document.text)
+    among = "in all" if inspection.k == WHOLE_LIST else f"in the top {inspection.k}"
+    yield _heading(document_title(document.id, document.title))
+    yield from _paragraph(f"{text[:_OPENING]} ..." if len(text) > _OPENING else text, width, "dim")
+    for label, review in inspection.reviews.items():
         yield Text()
+        yield _heading(f"{label}: {review.hits} of {inspection.gold} gold phrases {among}")
+        for rank, (phrase, status) in enumerate(review.phrases, 1):
+            yield Text(f"{rank:>4}  {status:<6}  {one_line(phrase)}", _STYLES[status])
+        if not review.phrases:
+            yield Text("      (no keyphrases)")
+        if review.misses:
+            yield Text("  Missed", "bold")
+        room = max((len(cause) for _, cause in review.misses), default=0)
+        for phrase, cause in review.misses:
+            yield Text(f"      {cause:<{room}}  {one_line(phrase)}")
+    if inspection.notices:
+        yield from (Text(), *_bullets(inspection.notices, width))
 
-    @cached_property
-    def _room(self) -> int:
-        report = self.report
-        titles = [grids.section_title(report, section) for section in report.sections]
-        names = ["Overall", report.experiment.headline, *report.experiment.metrics]
-        return label_width([*report.methods, *names, *(titles if self.in_full else ())], self.width)
 
-    def _opening(self, title: str, legend: str = "") -> Iterator[Text]:
-        yield heading(title)
-        yield from paragraph(legend, self.width, "dim")
-        yield Text()
+def _marked(phrases: Iterable[tuple[str, str]]) -> list[Text]:
+    return [Text(_MARKS[status] + one_line(text), _STYLES[status]) for text, status in phrases]
 
-    def _tables(self, tables: Iterable[grids.Grid]) -> Iterator[Text]:
-        for grid in tables:
-            yield from grid_lines(grid, self._room, self.width, not self.report.experiment.baseline)
 
-    def _bars(self, blocks: list[tuple[str, Rows]]) -> Iterator[Text]:
-        names = self.report.experiment.charted
-        return bar_lines(blocks, names, self._room, self.width, self.ascii_only)
+def _heading(title: str) -> Text:
+    return Text(one_line(title), "bold underline")
+
+
+def _bullets(texts: Iterable[str], width: int) -> list[Text]:
+    return [line for text in texts for line in _paragraph(text, width, bullet="- ")]
+
+
+def _paragraph(text: str, width: int, style: str = "", bullet: str = "") -> Iterator[Text]:
+    """An indented line is a command, and stays whole to be copied."""
+    indent = " " * len(bullet)
+    for number, line in enumerate(printable(text).splitlines()):
+        first = indent if number else bullet
+        parts = wrap(
+            line, width, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+        )
+        yield from (Text(part, style) for part in ([first + line] if line[:1] == " " else parts))
+
+
+def _room(labels: Iterable[str], width: int) -> int:
+    """The width of the column of labels."""
+    return min(max(map(cell_len, labels), default=0), int(_LABEL_SHARE * width))
+
+
+def _grid(grid: Grid, room: int, width: int) -> Iterator[Text]:
+    """Columns that don't fit go into a further table."""
+
+    def marked(cell: Cell) -> Text:
+        mark = cell.verdict or (blocks.HIGHEST if cell.highest and grid.stars else " ")
+        return Text(f" {one_line(cell.text)}{mark}", "bold green" if cell.highest else "")
+
+    part: list[list[Text]] = []
+    for name, cells in grid.columns.items():
+        column = [Text(f" {one_line(name)} "), *map(marked, cells)]
+        size = max(text.cell_len for text in column)
+        for text in column:
+            text.pad_left(size - text.cell_len)  # rich's own alignment drops the place of the mark
+        if part and room + sum(earlier[0].cell_len for earlier in part) + size > width:
+            yield from _table(grid, part, room)
+            part = []
+        part.append(column)
+    yield from _table(grid, part, room)
+
+
+def _bars(grids: Sequence[Grid], room: int, width: int, ascii_only: bool) -> Iterator[Text]:
+    """Each metric has one scale, from 0, for all the tables."""
+    names = list(grids[0].columns)
+    tops = {n: max(cell.bar[0] for grid in grids for cell in grid.columns[n]) or 1 for n in names}
+    colours = dict(zip(dict.fromkeys(chain(*(grid.labels for grid in grids))), cycle(_COLOURS)))
+    longest = max((width - room) // min(len(names), _BARS_A_ROW) - _FIGURE_WIDTH - 1, 1)
+
+    def column(grid: Grid, name: str) -> Iterator[Text]:
+        yield Text(f"  {name}".rjust(_FIGURE_WIDTH))
+        for label, cell in zip(grid.labels, grid.columns[name], strict=True):
+            length = cell.bar[0] / tops[name] * longest
+            whole, eighths = divmod(round(length * 8), 8)
+            bar = "#" * round(length) if ascii_only else ("█" * whole + _EIGHTHS[eighths]).rstrip()
+            number = f"{cell.text:>{_FIGURE_WIDTH}} "
+            yield Text.assemble(number, (bar.ljust(longest), colours[label]))
+
+    for part, grid in product(chunks(names, _BARS_A_ROW), grids):
+        yield from _table(grid, [list(column(grid, name)) for name in part], room)
+
+
+def side_by_side(
+    headers: Sequence[str], rows: Iterable[Sequence[Text]], width: int, numbered: bool = False
+) -> Iterator[Text]:
+    """Columns of equal width, in which long texts are folded."""
+    table = Table(box=None, padding=(0, 1, 0, 0), header_style="bold", expand=True)
+    if numbered:
+        table.add_column(width=4, justify="right")
+    indent = "" if numbered else "  "  # past the mark of a hit
+    for header in headers:
+        table.add_column(Text(f"{indent}{one_line(header)}"), ratio=1, overflow="fold")
+    for number, row in enumerate(rows, 1):
+        table.add_row(*([f"{number} "] if numbered else []), *row)
+    return _rendered(table, width)
+
+
+def _table(grid: Grid, columns: Sequence[list[Text]], room: int) -> Iterator[Text]:
+    """The grid's labels beside these columns, which begin with their headers, and an empty line."""
+    widths = [max(text.cell_len for text in column) for column in columns]
+    table = Table(box=None, padding=0, header_style="bold")
+    table.add_column(Text(one_line(grid.title)), width=room, overflow="fold")
+    for column, size in zip(columns, widths, strict=True):
+        table.add_column(column[0], width=size, no_wrap=True)
+    for row, label in enumerate(grid.labels, 1):
+        table.add_row(Text(one_line(label)), *(column[row] for column in columns))
+    yield from (*_rendered(table, room + sum(widths)), Text())
+
+
+def _rendered(table: Table, width: int) -> Iterator[Text]:
+    for line in Console(file=io.StringIO(), width=width).render_lines(table, pad=False):
+        yield Text.assemble(*((segment.text, segment.style or "") for segment in line))

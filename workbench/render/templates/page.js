@@ -33,7 +33,7 @@ function showList(keep) {
   const place = ([, entry]) => (order === "lead" ? hitsOf(entry, "rival") - hitsOf(entry) : order * hitsOf(entry)) / entry.gold;
   const rows = [...section().documents.entries()]
     .filter(([, entry]) => entry.name.toLowerCase().includes(wanted))
-    .sort((one, other) => place(one) - place(other));
+    .sort((first, second) => place(first) - place(second));
   fill("list", rows.map(([row, entry]) => new Option(`${hitsOf(entry)} of ${entry.gold} · ${entry.name}`, row)));
   byId("list").value = keep ?? rows[0]?.[0];
   showDocument();

@@ -1,0 +1,193 @@
+"""The sentences of an evaluation's report: each table's legend, and its verdict."""
+
+from collections import Counter
+from math import ceil
+
+from workbench.evaluation.comparison import Verdict
+from workbench.evaluation.metrics import SEMANTIC, SEPARATE, cutoff_of
+from workbench.evaluation.scores import Scores
+from workbench.evaluation.statistics import ALPHA
+from workbench.render import grids
+from workbench.render.blocks import BETTER, WORSE
+
+BOLD = "The highest is bold."
+ERRORS = (
+    "In percent of all gold phrases, pooled over the documents. The second and third table give "
+    "recall: by a gold phrase's length, and by how often the text has it."
+)
+INTERVALS = (
+    "Intervals are by bootstrap over documents. Those with one topic or id are drawn together."
+)
+_TERMS = {
+    "R": "hits divided by all gold",
+    "Rpresent": "recall of gold that is in the text",
+    "KeyPerDoc": "the number of hits, not in percent",
+    "F1present": "of the phrases and the gold that are in the text",
+    "F1absent": "of the phrases and the gold that are not in the text",
+    "Rabsent": "recall of gold that is not in the text, by the top k such phrases",
+}
+_SEMANTIC = (
+    "SemP: the mean similarity of each returned phrase to its nearest gold phrase; SemR: the "
+    "reverse; SemF1: their harmonic mean. Unrelated phrases score well above 0, and other encoders "
+    "give other figures than {}."
+)
+_CUTOFFS = {"N": "N is the size of a document's gold.", "M": "M is all that a method returned."}
+_MOST_DOCUMENTS = 1_000_000
+
+
+def section_noun(report: Scores) -> str:
+    return "sets" if report.has_several_sets else "languages"
+
+
+def data_legend(report: Scores) -> str:
+    shown = grids.data_grid(report).columns
+    legends = {
+        "In text": "the share of the gold that occurs in its document",
+        "Reference": "words",
+        "Index": "articles",
+    }
+    return " ".join(f"{title}: {text}." for title, text in legends.items() if title in shown)
+
+
+def score_legend(report: Scores, highest: str = BOLD, metric: str = "") -> str:
+    """`highest` says how this format marks the highest figure. `metric` is a table's only one."""
+    experiment = report.experiment
+    names = [name.split("@") for name in ([metric] if metric else experiment.columns)]
+    used, cutoffs = ({name[part] for name in names} for part in (0, 1))
+    sentences = [
+        "The top k phrases against the gold: in percent, the mean over documents, "
+        f"with {experiment.match} matching."
+    ]
+    if any(name == "P" or name.startswith("F1") for name in used):
+        cut = any(at != "M" for name, at in names if name == "P" or name.startswith("F1"))
+        by_k = experiment.precision == "k" and cut
+        divisor = "k, even if fewer are returned" if by_k else "the phrases returned"
+        sentences.append(f"{'P' if 'P' in used else 'Precision in F1'}: hits divided by {divisor}.")
+    sentences += [f"{name}: {text}." for name, text in _TERMS.items() if name in used]
+    if not used.isdisjoint(("Rpresent", *SEPARATE)):
+        sentences.append("Documents without such gold are skipped there.")
+    if not used.isdisjoint(SEMANTIC):
+        sentences.append(_SEMANTIC.format(report.results[0].encoder.rpartition("@")[0]))
+    sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
+    if highest:
+        sentences.append(highest)
+    if experiment.baseline:
+        sentences.append(
+            f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
+            f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
+        )
+    return " ".join(sentences)
+
+
+def detail_legend(report: Scores) -> str:
+    sentences = [INTERVALS]
+    if report.experiment.baseline:
+        sentences.append("Diff. and p are against the baseline.")
+    sentences.append(_returned(report))
+    if any(result.candidates is not None for result in report.results):
+        sentences.append("Ceiling: the share of the gold that is among a method's candidates.")
+    return " ".join([*sentences, *cost_legends(report)])
+
+
+def cost_legends(report: Scores) -> list[str]:
+    legends = {
+        grids.CPU: "CPU ms: for a document, without loading or training.",
+        grids.TOKENS_IN: "Tokens: for all documents, as the server counted them, without tuning.",
+        grids.COST: "Cost: of those tokens, at the given price.",
+        grids.FAILED: "Failed: documents with an error or a bad reply. They score 0.",
+        grids.UNJUDGED: f"Unjudged: the share of the top {cutoff_of(report.experiment.headline)} "
+        "that no judge has called good or bad. They count as wrong.",
+    }
+    return [legends[title] for title in grids.cost_columns(report.results) if title in legends]
+
+
+def overall_legend(report: Scores) -> str:
+    kind = section_noun(report)
+    wins = f"Wins: the {kind} in which no method has a higher {report.experiment.headline}."
+    sentences = [f"All {kind} count the same.", INTERVALS, _returned(report), wins]
+    sentences += cost_legends(report)
+    if (tau := report.agreement["tau"]) is not None:
+        sentences.append(
+            f"Agreement of the {kind} on the methods' order: {tau:.2f} "
+            "(Kendall's tau, the mean of all pairs; 1 is the same order, 0 is chance)."
+        )
+    return " ".join(sentences)
+
+
+def _returned(report: Scores) -> str:
+    text = f"Returned: how many of the top {report.experiment.longest} places were filled."
+    if report.experiment.longest == "M":
+        text = "Returned: phrases a document."
+    if grids.absence_column(report.results):
+        text += f" {grids.NOT_IN_TEXT}: the share of those phrases that their document lacks."
+    return text
+
+
+def verdict(verdict: Verdict) -> str:
+    """The one plain sentence that says what a table shows."""
+    leader, metric, compared = verdict.leader, verdict.metric, verdict.comparison
+    if not leader:
+        return f"No document has the gold that {metric} needs."
+    if not compared:
+        return f"{leader} is the only method in this table, so nothing is compared."
+    rival = f"the baseline {verdict.rival}" if verdict.rival_is_baseline else verdict.rival
+    if verdict.tied:
+        *first, last = leader, *verdict.tied
+        return f"{', '.join(first)} and {last} share the highest {metric}."
+    lead = grids.difference(metric, compared.difference)
+    lead = lead if float(lead) else f"under {lead[:-1]}1"
+    p = f"p = {grids.p_value(compared.p)}".replace("= <", "< ")
+    opening = f"{leader} has the highest {metric}"
+    if compared.significant and verdict.rival_is_baseline:
+        return f"{opening}, significantly above {rival} ({lead}, {p})."
+    if compared.significant:
+        return f"{opening}, significantly above every other method ({lead} on {rival}, {p})."
+    doubt = f"{opening}, but its lead on {rival} ({lead}) is not significant ({p})"
+    if not compared.documents_needed:
+        return f"{doubt}."
+    needed = _about(ceil(compared.documents_needed * verdict.works / verdict.documents))
+    unit = "documents" if verdict.works == verdict.documents else "documents with their versions"
+    return f"{doubt}: a lead of that size needs {needed} {unit}, not {verdict.works:,}."
+
+
+def overall_verdict(report: Scores, metric: str) -> str:
+    is_whole = len(report.overall) == len(report.methods)
+    among = "" if is_whole else " of the methods that ran on every set"
+    text = verdict(found := report.overall_verdicts[metric])
+    # A method's name keeps its case.
+    return f"In the mean{among}, {text if found.leader else text[0].lower() + text[1:]}"
+
+
+def verdict_across_sections(report: Scores, metric: str) -> str:
+    """The verdict on a table that has a column for each section."""
+    found = [section.verdicts[metric] for section in report.sections]
+    leads, kind = [v for v in found if v.comparison and not v.tied], section_noun(report)
+    if len(report.methods) == 1:
+        return verdict(found[0])
+    if not leads:
+        return f"In none of the {kind} is one method ahead of all others on {metric}."
+    ((leader, count),) = Counter(lead.leader for lead in leads).most_common(1)
+    own = [lead for lead in leads if lead.leader == leader]
+    sure = sum(bool(lead.comparison and lead.comparison.significant) for lead in own)
+    rivals = "its baseline" if any(lead.rival_is_baseline for lead in own) else "all others"
+    ties = sum(leader in (tie.leader, *tie.tied) for tie in found if tie.tied)
+    shared = f" It ties for the highest in {ties} more." if ties else ""
+    return (
+        f"{leader} has the highest {metric} in {count} of the {len(report.sections)} {kind}, "
+        f"and is significantly above {rivals} in {sure or 'none'} of those.{shared}"
+    )
+
+
+def paper_verdict(report: Scores, metric: str) -> str:
+    """The verdict on a table of all sections and their mean."""
+    if len(report.sections) == 1:
+        return verdict(report.sections[0].verdicts[metric])
+    return (overall_verdict if report.overall else verdict_across_sections)(report, metric)
+
+
+def _about(count: int) -> str:
+    """The count in words, rounded up to two digits."""
+    if count > _MOST_DOCUMENTS:
+        return "over a million"
+    step = 10 ** max(len(str(count)) - 2, 0)
+    return f"about {ceil(count / step) * step:,}"
