@@ -17,7 +17,7 @@ from workbench.goldset.model import GoldDocument
 from workbench.language import Language
 from workbench.text.matching import Matcher
 
-Kind = Literal["hit", "repeat", "wrong"]  # a repeat is another form of gold that was hit already
+PhraseStatus = Literal["hit", "repeat", "wrong"]  # a repeat is another form of an earlier hit
 
 SMALL_INDEX = 10_000
 _MOST = 0.5
@@ -29,7 +29,7 @@ _FAR_MORE = 0.08
 
 
 def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterator[str]:
-    """What holds the scores down, where it is not the methods. `shown` are the metrics."""
+    """Notices on what holds the scores down, other than the methods. `shown` names the metrics."""
     present = section.results[0].gold_present
     gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
     if round(present, 2) < _MOST:
@@ -52,7 +52,7 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
                 f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
                 "metric @M counts them all, so it suits only methods that choose their number."
             )
-    indexes = filter(None, (each.run.resources.get("index") for each in section.results))
+    indexes = filter(None, (result.run.resources.get("index") for result in section.results))
     if any(index["articles"] < SMALL_INDEX for index in indexes):
         yield (
             f"The index is small (under {SMALL_INDEX:,} articles). QPP judges a phrase by the "
@@ -61,6 +61,7 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
 
 
 def _gain_by_lemmas(section: Section, language: Language) -> float:
+    """The further share of the gold that matching by lemma would find in the texts."""
     documents = section.documents[:_LEMMAS_TRIED_ON]
     if section.matcher.mode == "lemma" or any(document.stemmed for document in documents):
         return 0
@@ -78,10 +79,10 @@ def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple
     """Mean recall and precision at each k from 1 to `last`."""
     cutoffs = np.arange(1, last + 1)
     hits = np.zeros((len(documents), last))
-    for row, each in zip(hits, documents, strict=True):
-        row[[rank - 1 for rank in each.hits if rank <= last]] = 1
+    for row, matches in zip(hits, documents, strict=True):
+        row[[rank - 1 for rank in matches.hits if rank <= last]] = 1
     hits = hits.cumsum(1)
-    gold, returned = np.array([(each.gold, each.returned) for each in documents]).T[..., None]
+    gold, returned = np.array([(m.gold, m.returned) for m in documents]).T[..., None]
     divisors = np.maximum(np.minimum(returned, cutoffs), 1) if precision == "returned" else cutoffs
     return list(
         zip((hits / gold).mean(0).tolist(), (hits / divisors).mean(0).tolist(), strict=True)
@@ -92,12 +93,12 @@ def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple
 class Review:
     """One list of phrases on one document."""
 
-    phrases: list[tuple[str, Kind]]  # the top k
+    phrases: list[tuple[str, PhraseStatus]]  # the top k
     misses: list[tuple[str, str]]  # each gold phrase that is not among them, with the cause
 
     @property
     def hits(self) -> int:
-        return sum(kind == "hit" for _, kind in self.phrases)
+        return sum(status == "hit" for _, status in self.phrases)
 
 
 @dataclass(frozen=True)
@@ -110,18 +111,14 @@ class Inspection:
 
 
 def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, depth: int) -> Review:
-    """`depth` is how far the list was read for the `matches`: at least k."""
+    """The top k phrases and the misses. The list was read `depth` deep for the `matches`."""
     read = distinct_phrases(prediction.phrases, gold.matcher, depth)
     keys = list(read)
     in_top = gold.hits(keys[:k])
     ranks = {entry: max(rank, k + 1) for entry, rank in gold.hits(keys).items()} | in_top
-    phrases: list[tuple[str, Kind]] = [
-        (
-            read[key],
-            "hit" if rank in in_top.values() else "repeat" if key in gold.entries else "wrong",
-        )
-        for rank, key in enumerate(keys[:k], 1)
-    ]
+
+    def status(rank: int, key: str) -> PhraseStatus:
+        return "hit" if rank in in_top.values() else "repeat" if key in gold.entries else "wrong"
 
     def cause(entry: int) -> str:
         if entry in ranks:
@@ -141,6 +138,7 @@ def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, dep
         for entry, name in gold.spellings().items()
         if ranks.get(entry, k + 1) > k
     )
+    phrases = [(read[key], status(rank, key)) for rank, key in enumerate(keys[:k], 1)]
     return Review(phrases, [(name, why) for _, why, name in missed])
 
 

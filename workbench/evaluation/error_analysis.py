@@ -17,7 +17,7 @@ from workbench.goldset.keys import GoldKeys
 
 CAUSES = ("not in the text", "not a candidate", "ranked too low", "not returned", "no answer")
 _ABSENT, _NO_CANDIDATE, _TOO_LOW, _NOT_RETURNED, _NO_ANSWER = CAUSES
-# Each class by the largest value in it.
+# The classes of length and of frequency, each by the largest value in it.
 _WORDS = {1: "1 word", 2: "2 words", 3: "3 words", WHOLE_LIST: "4+ words"}
 _CHARACTERS = {2: "1-2 chars", 4: "3-4 chars", 6: "5-6 chars", WHOLE_LIST: "7+ chars"}
 _OCCURRENCES = {0: "never", 1: "once", 2: "twice", 5: "3-5 times", WHOLE_LIST: "6+ times"}
@@ -42,7 +42,7 @@ class MethodErrors:
 
 
 @dataclass(frozen=True)
-class Example:
+class Disagreement:
     """A document on which one method beats another."""
 
     id: str
@@ -62,7 +62,7 @@ class ErrorAnalysis:
     methods: list[MethodErrors]
     # For the two methods of the verdict: on how many documents each is ahead, and the clearest.
     ahead: dict[str, int] = field(default_factory=dict)
-    examples: list[Example] = field(default_factory=list)
+    examples: list[Disagreement] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         found = asdict(self)
@@ -70,8 +70,8 @@ class ErrorAnalysis:
             method["wrong"] = [{"phrase": text, "documents": n} for text, n in method["wrong"]]
         for example in found["examples"]:
             reviews = example.pop("reviews").items()
-            example["phrases"] = {name: dict(each["phrases"]) for name, each in reviews}
-            example["misses"] = {name: dict(each["misses"]) for name, each in reviews}
+            example["phrases"] = {name: dict(lists["phrases"]) for name, lists in reviews}
+            example["misses"] = {name: dict(lists["misses"]) for name, lists in reviews}
         return found
 
 
@@ -132,12 +132,12 @@ def _errors(
             spellings.setdefault(key, top[key])
     repeated = sorted((-count, spellings[key]) for key, count in wrong.items() if count > 1)
     commonest = [(phrase, -count) for count, phrase in repeated[:_WRONG_PHRASES]]
-    total = sum(each.hits for each in by_length.values())
+    total = sum(recall.hits for recall in by_length.values())
     return MethodErrors(result.method, total, misses, by_length, by_frequency, commonest)
 
 
 def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> Iterator[str]:
-    """A method that tells its candidates has ranked too low any of them that it left out."""
+    """The cause of each miss. A known candidate that was left out counts as ranked too low."""
     prediction, coverage = result.predictions[row], result.matches[row].coverage
     has_no_answer = prediction.error or gold.document.id not in result.run.predictions
     listed = coverage[1] if coverage else gold.accepting(gold.matcher.keys(prediction.phrases))
@@ -154,18 +154,20 @@ def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> 
 
 def _contrast(
     pair: Sequence[Result], golds: Sequence[GoldKeys], metric: str
-) -> tuple[dict[str, int], list[Example]]:
+) -> tuple[dict[str, int], list[Disagreement]]:
+    """On how many documents each of two methods is ahead, and the clearest of those."""
     figures = {r.method: [value or 0 for value in r.by_document[metric]] for r in pair}
     ahead, examples = {}, []
-    for one, other in (list(figures), list(figures)[::-1]):
-        leads = [a - b for a, b in zip(figures[one], figures[other], strict=True)]
+    for first, second in (list(figures), list(figures)[::-1]):
+        leads = [a - b for a, b in zip(figures[first], figures[second], strict=True)]
         rows = [row for row, lead in enumerate(leads) if lead > 0]
-        ahead[one] = len(rows)
+        ahead[first] = len(rows)
         for row in sorted(rows, key=lambda row: (-leads[row], golds[row].document.id))[:_EXAMPLES]:
             gold, k = golds[row], places(cutoff_of(metric), len(golds[row]))
             reviews = {
                 r.method: review(gold, r.predictions[row], r.matches[row], k, k) for r in pair
             }
             scores = {name: values[row] for name, values in figures.items()}
-            examples.append(Example(gold.document.id, gold.document.title, one, scores, reviews))
+            document = gold.document
+            examples.append(Disagreement(document.id, document.title, first, scores, reviews))
     return ahead, examples

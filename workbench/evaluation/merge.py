@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,15 @@ from workbench.workspace import Workspace, means_all
 
 # By language and gold set: the section as each saved evaluation has it, by that one's name.
 Parts = dict[tuple[str, str], dict[str, Section]]
+# Runs, each after the name of its saved evaluation, or after "" if it is another tool's.
+SourcedRuns = list[tuple[str, Run]]
 
 # Figures under different values of these cannot stand in one table.
 _RULES = [name for name in option_names("matching", "counting") if name != "k"]
 
 
 def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
-    """`runs` holds runs, saved evaluations and reports. `gold`, `langs` and `methods` pick."""
+    """The scores of `runs`, which may be saved evaluations. `gold`, `langs` and `methods` pick."""
     given = {
         name: list(value) if isinstance(value, Iterator) else value  # some are read twice
         for name, value in options.items()
@@ -43,30 +46,30 @@ def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
     sources = name_runs(asked.runs)
     if not sources:
         raise WorkbenchError("Name a run file, or a folder from evaluate --save.")
-    paths = (each for each in sources.values() if isinstance(each, str) and "{" not in each)
+    paths = (path for path in sources.values() if isinstance(path, str) and "{" not in path)
     check_files([Path(path).expanduser() for path in paths])
-    saved = {name: found for name, each in sources.items() if (found := _as_scores(each))}
-    outside = {name: each for name, each in sources.items() if name not in saved}
+    saved = {name: found for name, source in sources.items() if (found := _as_scores(source))}
+    outside = {name: source for name, source in sources.items() if name not in saved}
     if not saved:
         picked = {name: outside[name] for name in _picked(outside, asked)}
         return evaluate(workspace, replace(asked, methods=(), runs=picked), Workers(1))
     parts = _picked_sections(saved, asked)
-    saved = {name: each for name, each in saved.items() if any(name in p for p in parts.values())}
+    saved = {name: saved[name] for name in saved if any(name in part for part in parts.values())}
     experiment = _shared_experiment(saved, asked, given)
     check_patterns(outside, list(parts))
-    rows = [_joined(workspace, by_name, outside, asked) for by_name in parts.values()]
-    rows = _with_distinct_names(rows)
-    labels = _picked(dict.fromkeys(run.name for _, runs in rows for run in runs.values()), asked)
+    joined = [_joined(workspace, by_name, outside, asked) for by_name in parts.values()]
+    rows = _with_distinct_names(joined)
+    labels = _picked(dict.fromkeys(run.name for _, runs in rows for run in runs), asked)
     check_baseline(labels, asked.baseline)
     if not baselines(labels, experiment.baseline):  # the saved one was not picked
         experiment = replace(experiment, baseline=None)
     sections = tuple(
         score_runs(section, kept, experiment)
         for section, runs in rows
-        if (kept := [run for run in runs.values() if run.name in labels])
+        if (kept := [run for run in runs if run.name in labels])
     )
     scores = Scores(experiment, sections)
-    closing = [text for each in saved.values() for text in each.closing_notices]
+    closing = [text for earlier in saved.values() for text in earlier.closing_notices]
     closing += _on_merging(scores) if len(saved) > 1 else ()
     return replace(scores, closing_notices=tuple(dict.fromkeys(closing)))
 
@@ -78,15 +81,15 @@ def _as_scores(source: object) -> Scores | None:
 
 
 def _picked(labels: Iterable[str], asked: Experiment) -> list[str]:
-    """A method's name also picks its rows with each tokenizer. The baseline is always kept."""
+    """The rows asked for, and their baselines. A method's name picks it with each tokenizer."""
     labels = list(labels)
-    if not all(isinstance(each, str) for each in asked.methods or ()):
+    if not all(isinstance(method, str) for method in asked.methods or ()):
         raise WorkbenchError("Here `methods` picks rows by name. To run a method, use evaluate.")
     names = split_names(asked.methods)
     for name in names:
         if not any(name in (label, label.rpartition("@")[0]) for label in labels):
             raise unknown("row to pick", name, labels)
-    kept = [each for each in labels if {each, each.rpartition("@")[0]} & set(names)] or labels
+    kept = [label for label in labels if {label, label.rpartition("@")[0]} & set(names)] or labels
     pairs = baselines(labels, asked.baseline)
     return [label for label in labels if label in kept or label in map(pairs.get, kept)]
 
@@ -118,7 +121,7 @@ def _shared_experiment(
     saved: Mapping[str, Scores], asked: Experiment, given: Mapping[str, Any]
 ) -> Experiment:
     """The saved evaluations' rules, with what is asked to be shown."""
-    experiments = {name: each.experiment for name, each in saved.items()}
+    experiments = {name: scores.experiment for name, scores in saved.items()}
     (first_name, first), *others = experiments.items()
     for name, other in others:
         for rule in _RULES:
@@ -128,17 +131,17 @@ def _shared_experiment(
                     f"{_flag(other, rule)}, so their figures don't compare. Evaluate one again."
                 )
     for option in given.keys() & {*_RULES, *option_names("documents")}:
-        for name, each in experiments.items():
-            if getattr(asked, option) != getattr(each, option):
-                cause = f"{name} is a saved evaluation, and keeps its {_flag(each, option)}."
+        for name, earlier in experiments.items():
+            if getattr(asked, option) != getattr(earlier, option):
+                cause = f"{name} is a saved evaluation, and keeps its {_flag(earlier, option)}."
                 if getattr(asked, option) != OPTIONS[option].default:
                     raise WorkbenchError(f"{cause} To change that, evaluate again.")
                 notice(cause)
     table: dict[str, Any] = {}
-    for each in reversed(experiments.values()):
-        table |= each.to_table()
+    for earlier in reversed(experiments.values()):
+        table |= earlier.to_table()
     if others:
-        common = [k for k in first.k if all(k in each.k for _, each in others)] or list(first.k)
+        common = [k for k in first.k if all(k in other.k for _, other in others)] or list(first.k)
         metrics = [name for name in first.metrics if cutoff_of(name) in common]
         table |= {"k": common, "metrics": metrics, "methods": []}
     if "k" in given:
@@ -156,8 +159,8 @@ def _joined(
     sections: Mapping[str, Section],
     outside: Mapping[str, object],
     asked: Experiment,
-) -> tuple[Section, dict[tuple[str, str], Run]]:
-    """One set's documents, and its runs by the name of their source and their own."""
+) -> tuple[Section, SourcedRuns]:
+    """One set's documents, and its runs from all sources."""
     (first_name, first), *others = sections.items()
     for name, other in others:
         if _scored_content(other) != _scored_content(first):
@@ -166,20 +169,20 @@ def _joined(
                 f"'{first.gold}' for {first.lang} ({len(first.ids):,} and {len(other.ids):,} "
                 "documents). Evaluate them with the same --split, --limit and --seed."
             )
-    runs: dict[tuple[str, str], Run] = {}
+    runs: SourcedRuns = []
     for source, section in sections.items():
         for run in (result.run for result in section.results):
-            if not any(_is_same_row(run, earlier, first.ids) for earlier in runs.values()):
-                runs[source, run.name] = run
+            if not any(_is_same_row(run, earlier, first.ids) for _, earlier in runs):
+                runs.append((source, run))
     model = first.results[0].run
     signature = {name: model.signature[name] for name in SAMPLE_FIELDS}
     experiment, code_page = replace(model.experiment, separator=asked.separator), None
     with suppress(WorkbenchError):  # a saved evaluation may be in a language that is not here
         code_page = workspace.language(first.lang).code_page
-    for name, each in outside.items():
-        runs["", name] = open_run(name, each, first, signature, experiment, code_page)
+    for name, given in outside.items():
+        runs.append(("", open_run(name, given, first, signature, experiment, code_page)))
     notices: dict[str, Any] = {
-        field: tuple(dict.fromkeys(t for each in sections.values() for t in getattr(each, field)))
+        field: tuple(dict.fromkeys(text for s in sections.values() for text in getattr(s, field)))
         for field in ("notices_on_documents", "notices_on_gold")
     }
     return replace(first, **notices), runs
@@ -191,39 +194,32 @@ def _scored_content(section: Section) -> object:
     return section.matcher, content
 
 
-def _is_same_row(one: Run, other: Run, ids: Sequence[str]) -> bool:
-    """The same name and the same answers, though one's lists may be cut shorter."""
+def _is_same_row(run: Run, other: Run, ids: Sequence[str]) -> bool:
+    """Whether two runs have the same name and answers, though a list may be cut shorter."""
 
     def agree(name: str) -> bool:
-        a, b = one.predictions.get(name), other.predictions.get(name)
+        a, b = run.predictions.get(name), other.predictions.get(name)
         if not (a and b):
             return a is b
-        shorter, longer = sorted((a, b), key=lambda each: len(each.lines))
+        shorter, longer = sorted((a, b), key=lambda prediction: len(prediction.lines))
         return a.lines == b.lines or (
             not shorter.complete and longer.lines.startswith(shorter.lines)
         )
 
-    return one.name == other.name and all(map(agree, ids))
+    return run.name == other.name and all(map(agree, ids))
 
 
 def _with_distinct_names(
-    rows: Sequence[tuple[Section, dict[tuple[str, str], Run]]],
-) -> list[tuple[Section, dict[tuple[str, str], Run]]]:
+    rows: list[tuple[Section, SourcedRuns]],
+) -> list[tuple[Section, list[Run]]]:
     """Different saved runs of one name become `old/ranker` and `new/ranker`, in every section."""
-    counts = (Counter(name for _, name in runs) for _, runs in rows)
-    shared = {name for each in counts for name, count in each.items() if count > 1}
-    return [
-        (
-            section,
-            {
-                (source, name): replace(run, name=f"{source}/{name}")
-                if source and name in shared
-                else run
-                for (source, name), run in runs.items()
-            },
-        )
-        for section, runs in rows
-    ]
+    counts = (Counter(run.name for _, run in runs) for _, runs in rows)
+    shared = {name for counter in counts for name, count in counter.items() if count > 1}
+
+    def named(source: str, run: Run) -> Run:
+        return replace(run, name=f"{source}/{run.name}") if source and run.name in shared else run
+
+    return [(section, list(starmap(named, runs))) for section, runs in rows]
 
 
 def _on_merging(scores: Scores) -> Iterator[str]:

@@ -20,7 +20,7 @@ from workbench.evaluation.statistics import ALPHA, holm
 Mark: TypeAlias = Literal["good", "bad", "skip"]
 Outcome: TypeAlias = Literal["ahead", "level", "open"]
 Interval: TypeAlias = tuple[float, float]
-Lead = TypeVar("Lead", float, Floats)
+FloatOrArray = TypeVar("FloatOrArray", float, Floats)
 
 MARGIN = 0.05  # two methods are level once their difference in precision is shown to be smaller
 MOST_DOCUMENTS = 2000  # that a forecast will name
@@ -44,7 +44,7 @@ class JudgedDocument:
 
     @property
     def is_comparable(self) -> bool:
-        """Not if all of one method's phrases were skipped, which leaves its precision unknown."""
+        """False if all of one method's phrases were skipped, which leaves its precision unknown."""
         return all(not keys or self.goodness.keys() & keys for keys in self.lists.values())
 
     def precision(self, method: str, top: int) -> float:
@@ -65,7 +65,7 @@ def goodness(judges: Iterable[Mapping[str, Mark]]) -> dict[str, float]:
         for key, mark in marks.items():
             if mark != "skip":
                 votes.setdefault(key, []).append(mark == "good")
-    return {key: fmean(each) for key, each in votes.items()}
+    return {key: fmean(answers) for key, answers in votes.items()}
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class PairTest:
 
 @dataclass(frozen=True)
 class Agreement:
-    """Over all pairs of judges, on the pooled phrases that both called good or bad."""
+    """How far pairs of judges agree, on the pooled phrases that both called good or bad."""
 
     judges: int
     phrases: int
@@ -124,15 +124,15 @@ class PoolScores:
 
     @cached_property
     def results(self) -> list[PoolResult]:
-        """The highest precision first."""
+        """Each method's means, the highest precision first."""
         return sorted(map(self._result, self.methods), key=lambda r: -round(r.precision or 0, 9))
 
     @cached_property
     def comparisons(self) -> list[PairTest]:
         if not self.judged:
             return []
-        pairs = list(combinations((each.method for each in self.results), 2))
-        leads = [self._precisions[one] - self._precisions[other] for one, other in pairs]
+        pairs = list(combinations((result.method for result in self.results), 2))
+        leads = [self._precisions[method] - self._precisions[rival] for method, rival in pairs]
         tests = decide(leads)
         undecided = sum(outcome != "ahead" for _, outcome in tests)
         return [
@@ -153,10 +153,10 @@ class PoolScores:
 
     @property
     def documents_needed(self) -> int:
-        """Until the leader is ahead of, or level with, each other method. 0 is a verdict."""
+        """How many more, until the leader is ahead of or level with all others. 0 is a verdict."""
         if len(self.methods) < 2:
             return 0
-        needed = (each.documents_needed for each in self.comparisons if each.method == self.leader)
+        needed = (test.documents_needed for test in self.comparisons if test.method == self.leader)
         return max(needed, default=_USUAL_DOCUMENTS)
 
     @property
@@ -169,8 +169,8 @@ class PoolScores:
         counts: Counter[tuple[Mark, Mark]] = Counter()
         for document in self.judged:
             pooled = set().union(*document.lists.values())
-            for one, other in combinations(document.marks, 2):
-                pairs = ((one[key], other[key]) for key in pooled)
+            for ours, theirs in combinations(document.marks, 2):
+                pairs = ((ours[key], theirs[key]) for key in pooled)
                 counts.update(pair for pair in pairs if "skip" not in pair)
         if not (total := counts.total()):
             return None
@@ -181,25 +181,26 @@ class PoolScores:
         )
         chance = first * second + (1 - first) * (1 - second)
         kappa = (share - chance) / (1 - chance) if chance < 1 else None
-        return Agreement(max(len(each.marks) for each in self.judged), total, share, kappa)
+        judges = max(len(document.marks) for document in self.judged)
+        return Agreement(judges, total, share, kappa)
 
     @cached_property
     def _precisions(self) -> dict[str, Floats]:
         return {
-            method: np.array([each.precision(method, self.top) for each in self.judged])
+            method: np.array([document.precision(method, self.top) for document in self.judged])
             for method in self.methods
         }
 
     def _result(self, method: str) -> PoolResult:
-        recalls = [value for each in self.judged if (value := each.recall(method)) is not None]
-        seconds = mean(each.cpu_seconds.get(method) for each in self.judged)
+        recalls = [document.recall(method) for document in self.judged]
+        seconds = mean(document.cpu_seconds.get(method) for document in self.judged)
         return PoolResult(
             method,
             *_with_interval(self._precisions[method]),
-            *_with_interval(np.array(recalls)),
-            mean(len(each.lists[method]) for each in self.judged),
+            *_with_interval(np.array([recall for recall in recalls if recall is not None])),
+            mean(len(document.lists[method]) for document in self.judged),
             None if seconds is None else seconds * self.documents,
-            sum(method in each.failed for each in self.judged),
+            sum(method in document.failed for document in self.judged),
         )
 
 
@@ -209,15 +210,15 @@ def _with_interval(values: Floats) -> tuple[float | None, Interval | None]:
 
 def decide(leads: Sequence[Floats]) -> list[tuple[float, Outcome]]:
     """The corrected p and the outcome of each pair, from its differences on the documents."""
-    raw = np.array([p_value(_unit(each), _unit(0.0)) for each in leads])
+    raw = np.array([p_value(_unit(lead), _unit(0.0)) for lead in leads])
     return [
         (p, "ahead" if p < ALPHA else "level" if _is_level(lead) else "open")
         for lead, p in zip(leads, holm(raw[:, None])[:, 0].tolist(), strict=True)
     ]
 
 
-def _unit(lead: Lead) -> Lead:
-    """From [-1, 1] to the [0, 1] that the tests take."""
+def _unit(lead: FloatOrArray) -> FloatOrArray:
+    """A difference in [-1, 1], moved to the [0, 1] that the tests take."""
     return (1 + lead) / 2
 
 
@@ -228,7 +229,7 @@ def _lead_interval(lead: Floats) -> Interval:
 
 def _is_level(lead: Floats, times: float = 1) -> bool:
     evidence = (log_wealth(_unit(lead), _unit(edge), times) for edge in (MARGIN, -MARGIN))
-    return abs(lead.mean()) < MARGIN and all(each >= -log(ALPHA) for each in evidence)
+    return abs(lead.mean()) < MARGIN and all(wealth >= -log(ALPHA) for wealth in evidence)
 
 
 def _forecast(lead: Floats, undecided: int) -> int:

@@ -25,7 +25,7 @@ from workbench.runtime.progress import track
 from workbench.runtime.workers import chunks
 
 # A document's gold, and for each run its phrases and their exact matches.
-Row = tuple[GoldKeys, Sequence[Sequence[str]], Sequence[Matches]]
+GoldAndAnswers = tuple[GoldKeys, Sequence[Sequence[str]], Sequence[Matches]]
 
 _DOCUMENTS_A_BATCH = 32
 
@@ -40,29 +40,26 @@ def checked_encoder(name: str, documents: Iterable[GoldDocument]) -> str:
     return encoder_version(DEFAULT_ENCODER)
 
 
-def with_similarities(rows: Sequence[Row], cutoffs: Sequence[Cutoff]) -> list[list[Matches]]:
+def with_similarities(
+    rows: Sequence[GoldAndAnswers], cutoffs: Sequence[Cutoff]
+) -> list[list[Matches]]:
     """Each row's matches, with their semantic precision and recall at these cut-offs."""
     encoder, completed = load_encoder(DEFAULT_ENCODER, "metrics"), []
     batches = list(chunks(rows, _DOCUMENTS_A_BATCH))
     for batch in track(batches, "Comparing meanings", len(batches)):
         forms = [_forms(gold) for gold, _, _ in batch]
         tops = [
-            [distinct_phrases(each, gold.matcher, depth(cutoffs, len(gold))) for each in lists]
+            [distinct_phrases(ranked, gold.matcher, depth(cutoffs, len(gold))) for ranked in lists]
             for gold, lists, _ in batch
         ]
         phrases = (phrase for top in chain.from_iterable(tops) for phrase in top.values())
-        texts = sorted({each.lower() for each in chain(*forms, phrases)})
+        texts = sorted({text.lower() for text in chain(*forms, phrases)})
         vectors = dict(zip(texts, encoder.phrases(texts).astype(np.float64), strict=True))
         for (gold, _, matches), accepted, row in zip(batch, forms, tops, strict=True):
             tables = (_similarities(gold, accepted, top, vectors) for top in row)
-            completed.append(
-                [
-                    each._replace(
-                        semantic={k: _means(table[: places(k, each.gold)]) for k in cutoffs}
-                    )
-                    for each, table in zip(matches, tables, strict=True)
-                ]
-            )
+            cuts = {k: places(k, len(gold)) for k in cutoffs}
+            pairs = ({k: _means(table[:n]) for k, n in cuts.items()} for table in tables)
+            completed.append([m._replace(semantic=s) for m, s in zip(matches, pairs, strict=True)])
     return completed
 
 

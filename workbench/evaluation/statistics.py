@@ -55,8 +55,8 @@ def baselines(labels: Sequence[str], baseline: str | None) -> dict[str, str]:
         method, _, tokenizer = label.rpartition("@")
         options = (baseline, f"{baseline}@{tokenizer}", f"{method}@{baseline}")
         # An outside run has no tokenizer, and meets the first row of that method.
-        first = (each for each in labels if each.rpartition("@")[0] == baseline)
-        if other := next((each for each in (*options, *first) if each in labels), None):
+        first = (row for row in labels if row.rpartition("@")[0] == baseline)
+        if other := next((row for row in (*options, *first) if row in labels), None):
             pairs[label] = other
     return pairs
 
@@ -75,7 +75,7 @@ def paired_tests(
     """One family of tests for each metric: all the rows that have a difference."""
     if not differences:
         return {}
-    sets = [np.hstack(each) for each in zip(*differences.values(), strict=True)]
+    sets = [np.hstack(on_set) for on_set in zip(*differences.values(), strict=True)]
     shape, documents = (len(differences), len(names)), sum(map(len, groups))
     sizes, set_means = _sizes_and_means(sets)
     defined = (sizes > 0).sum(0)
@@ -83,7 +83,7 @@ def paired_tests(
     # So that each set counts the same, whatever its size.
     weights = ratio(np.broadcast_to(sizes.max(0), sizes.shape), sizes)
     raw = p_values(_group_sums(sets, weights, groups), seed).reshape(shape)
-    residuals = [each - mean for each, mean in zip(sets, set_means, strict=True)]
+    residuals = [values - mean for values, mean in zip(sets, set_means, strict=True)]
     shares = ratio(np.ones(sizes.shape), sizes * defined)
     squares = (_group_sums(residuals, shares, groups) ** 2).sum(0).reshape(shape)
     corrected, factors = holm(raw), len(raw) - raw.argsort(0, kind="stable").argsort(0)
@@ -104,7 +104,7 @@ def paired_tests(
 def _documents_needed(
     difference: float, squares: float, alpha: float, documents: int, groups: int
 ) -> int | None:
-    """By the normal approximation. `squares` sums what each group adds to the mean's error."""
+    """A sample size by the normal approximation. `squares` sums the groups' squared errors."""
     if groups < 2 or not round(difference, _DECIMALS):
         return None
     z = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
@@ -121,8 +121,8 @@ def intervals(values: Sequence[Floats], groups: Sequence[Ints], seed: int) -> Fl
         return np.full((sizes.shape[1], 2), np.nan)
     # For each set and group: the sums of the values, and then how many are defined.
     sets = [np.zeros((count, 2 * sizes.shape[1])) for _ in values]
-    for sums, each, numbers in zip(sets, values, groups, strict=True):
-        np.add.at(sums, numbers, np.hstack((np.nan_to_num(each), ~np.isnan(each))))
+    for sums, on_set, numbers in zip(sets, values, groups, strict=True):
+        np.add.at(sums, numbers, np.hstack((np.nan_to_num(on_set), ~np.isnan(on_set))))
 
     random, found = np.random.default_rng(seed), np.zeros((BOOTSTRAP_SAMPLES, sizes.shape[1]))
     for batch in np.split(found, BOOTSTRAP_SAMPLES // _BATCH):
@@ -142,8 +142,8 @@ def _count(groups: Sequence[Ints]) -> int:
 
 def _sizes_and_means(sets: Sequence[Floats]) -> tuple[Ints, Floats]:
     """A row for each set. Where a set has no defined value, its mean is 0."""
-    sizes = np.array([(~np.isnan(each)).sum(0) for each in sets])
-    return sizes, ratio(np.array([np.nansum(each, 0) for each in sets]), sizes)
+    sizes = np.array([(~np.isnan(values)).sum(0) for values in sets])
+    return sizes, ratio(np.array([np.nansum(values, 0) for values in sets]), sizes)
 
 
 def _group_sums(sets: Sequence[Floats], weights: Floats, groups: Sequence[Ints]) -> Floats:
@@ -154,7 +154,7 @@ def _group_sums(sets: Sequence[Floats], weights: Floats, groups: Sequence[Ints])
 
 
 def p_values(differences: Floats, seed: int) -> Floats:
-    """Two-sided, for each column's mean being 0. Exact for up to 13 rows."""
+    """Two-sided p-values for each column's mean being 0. Exact for up to 13 rows."""
     count, width = differences.shape
     if count < 2:
         return np.ones(width)
@@ -183,15 +183,15 @@ def _signs(count: int, seed: int) -> Iterator[Floats]:
 
 
 def holm(raw: Floats) -> Floats:
-    """Each column is one family of tests."""
+    """The corrected p-values. Each column is one family of tests."""
     order = raw.argsort(axis=0)
     factors = np.arange(len(raw), 0, -1)[:, None]
     stepped = np.maximum.accumulate(np.take_along_axis(raw, order, axis=0) * factors, axis=0)
     return np.take_along_axis(np.minimum(stepped, 1), order.argsort(axis=0), axis=0)
 
 
-def kendall_tau(one: Sequence[float], other: Sequence[float]) -> float | None:
-    """τ-b. None if one side ties all its values."""
+def kendall_tau(xs: Sequence[float], ys: Sequence[float]) -> float | None:
+    """Kendall's τ-b. None if one side ties all its values."""
     from scipy.stats import kendalltau
 
-    return float(kendalltau(one, other).statistic) if len(set(one)) > 1 < len(set(other)) else None
+    return float(kendalltau(xs, ys).statistic) if len(set(xs)) > 1 < len(set(ys)) else None

@@ -9,9 +9,9 @@ from statistics import median
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
 from workbench.judging.contestants import Pooler
-from workbench.judging.pools import Pool, begun_pools, read_pool
+from workbench.judging.pools import Pool, PooledPhrase, begun_pools, read_pool
 from workbench.judging.results import keep_gold_current, make_verdict
-from workbench.judging.store import Ending, Records, Step, Store
+from workbench.judging.store import Ending, Records, SampledText, Step, Store
 from workbench.language import Language
 from workbench.render.judged import JudgedReport
 from workbench.runtime.progress import track
@@ -63,13 +63,19 @@ class Desk:
             return read_pool(records, number, self.matcher)
 
     def awaiting(self, judge: str) -> Iterator[Pool]:
-        """In the sample's order, which is every judge's. Each is pooled when it is reached."""
+        """The pools left for this judge, in the sample's order. Each is filled when reached."""
         with self.store.reading() as records:
             begun, size = begun_pools(records, self.matcher), records.size()
         for number in range(size):
             may_await = number not in begun or begun[number].awaits(judge)
             if may_await and (pool := self.pool(number)).awaits(judge):
                 yield pool
+
+    def shown(self, pool: Pool, judge: str) -> tuple[SampledText, list[PooledPhrase]]:
+        """The pool's document, and its phrases as this judge sees them."""
+        with self.store.reading() as records:
+            document, seed = records.document(pool.number), records.settings().seed
+        return document, pool.shown_to(judge, document.text, seed)
 
     def record(
         self,
@@ -80,7 +86,7 @@ class Desk:
         were: Mapping[str, Mark | None] | None = None,
         ended: Ending | None = None,
     ) -> None:
-        """On disk when it returns. `were` and `ended` are what the judge believes to be stored."""
+        """Store a step on disk. `were` and `ended` are what the judge believes to be stored."""
         self._check(number)
         marks = {" ".join(phrase.split()): mark for phrase, mark in marks.items()}
         with self.store.writing() as records:
@@ -100,7 +106,7 @@ class Desk:
             self.refresh_gold()
 
     def undo(self, judge: str, expected: int | None = None) -> Step | None:
-        """The judge's last step, which must have the `expected` number if one is given."""
+        """Take back and return the judge's last step. If `expected`, it must have that number."""
         with self.store.writing() as records:
             step = records.last_step(judge)
             if step and expected not in (None, step.number):

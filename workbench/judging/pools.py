@@ -17,7 +17,7 @@ _MOST_SPANS = 200
 
 @dataclass
 class Work:
-    """One judge's on one document. Phrases go by their matching keys."""
+    """One judge's marks on one document. Phrases go by their matching keys."""
 
     marks: dict[str, Mark] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
@@ -26,7 +26,7 @@ class Work:
 
 @dataclass(frozen=True)
 class PooledPhrase:
-    """All that a judge may know of it."""
+    """All that a judge may know of a phrase."""
 
     text: str
     spans: Sequence[Span]
@@ -44,7 +44,7 @@ class Pool:
 
     @cached_property
     def keys(self) -> dict[str, list[str]]:
-        """Of each list, by its contestant."""
+        """The matching keys of each method's list."""
         return {
             name: list(dict.fromkeys(map(self.matcher.key, found.phrases)))
             for name, found in self.lists.items()
@@ -52,15 +52,15 @@ class Pool:
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
-        """By key, the phrases that are merged."""
+        """The pooled phrases that share each key."""
         merged: dict[str, list[str]] = {}
-        for phrase in sorted({each for found in self.lists.values() for each in found.phrases}):
+        for phrase in sorted({phrase for found in self.lists.values() for phrase in found.phrases}):
             merged.setdefault(self.matcher.key(phrase), []).append(phrase)
         return merged
 
     @cached_property
     def works(self) -> dict[str, Work]:
-        """By judge. A later step overrides an earlier one."""
+        """Each judge's work. A later step overrides an earlier one."""
         works: dict[str, Work] = {}
         for step in self.steps:
             work = works.setdefault(step.judge, Work())
@@ -83,8 +83,8 @@ class Pool:
     @property
     def is_left_out(self) -> bool:
         """A document that is unfair to one contestant counts for none."""
-        is_missing = any(each.is_run and each.name not in self.lists for each in self.contestants)
-        return is_missing or bool(self.trained)
+        runs = {method.name for method in self.contestants if method.is_run}
+        return bool(runs - self.lists.keys() or self.trained)
 
     def work_of(self, judge: str) -> Work:
         return self.works.get(judge, Work())
@@ -98,7 +98,7 @@ class Pool:
         return not (self.is_left_out or work.ending == "skip" or self.is_complete(work))
 
     def shown_to(self, judge: str, text: str, seed: int) -> list[PooledPhrase]:
-        """Neither the order nor a spelling tells which method gave a phrase, or at what rank."""
+        """The phrases to judge. Neither order nor spelling tells a phrase's method or rank."""
         work = self.work_of(judge)
         pooled = sorted(self.spellings, key=lambda key: hash_json([seed, self.number, key]))
         added = [key for key, mark in work.marks.items() if mark == "good" and key not in pooled]
@@ -122,7 +122,7 @@ def read_pool(records: Records, number: int, matcher: Matcher) -> Pool:
 
 
 def begun_pools(records: Records, matcher: Matcher) -> dict[int, Pool]:
-    """By number and in order, those that any judge has worked on."""
+    """The pools that any judge has worked on, by number and in order."""
     contestants = records.settings().contestants
     steps: dict[int, list[Step]] = {}
     for step in records.steps():
@@ -137,8 +137,8 @@ _spans = lru_cache(maxsize=4)(locate)  # asked for again after every key
 
 
 def _neutral(spellings: Sequence[str], text: str, spans: Iterable[Span]) -> str:
-    """One of them by chance, with the capitals that it mostly has in the text."""
-    chosen = min(spellings, key=lambda each: hash_json(each.casefold()))
+    """A random one of the spellings, with the capitals that it mostly has in the text."""
+    chosen = min(spellings, key=lambda spelling: hash_json(spelling.casefold()))
     written = (" ".join(text[start:end].split()) for start, end in spans)
-    alike = Counter(each for each in written if each.casefold() == chosen.casefold())
-    return max(alike, key=lambda each: (alike[each], each), default=chosen)
+    alike = Counter(form for form in written if form.casefold() == chosen.casefold())
+    return max(alike, key=lambda form: (alike[form], form), default=chosen)

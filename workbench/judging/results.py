@@ -27,9 +27,9 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     fair = [pool for pool in finished if not pool.is_left_out]
     complete = [pool for pool in fair if any(map(pool.is_complete, pool.finished))]
     documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
-    judged = tuple(each for each in documents if each.is_comparable)
+    judged = tuple(document for document in documents if document.is_comparable)
     skipped = sum(any(w.ending for w in p.works.values()) for p in pools if not p.finished)
-    unfit = {each.name: records.unfit(each) for each in settings.contestants}
+    unfit = {method.name: records.unfit(method) for method in settings.contestants}
     ended = {pool.number for pool in pools if any(work.ending for work in pool.works.values())}
     counts = {
         "Documents that were skipped": skipped,
@@ -47,9 +47,11 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     ]
     fields = {
         "lang": language.code,
-        "judgments": hashed(name, hash_json([[each.id, each.marks] for each in judged])),
+        "judgments": hashed(
+            name, hash_json([[document.id, document.marks] for document in judged])
+        ),
         "documents": len(judged),
-        "methods": ",".join(hashed(each.name, each.version) for each in settings.contestants),
+        "methods": ",".join(hashed(method.name, method.version) for method in settings.contestants),
         "stemmer": matcher.version,
         "top": settings.top,
         "seed": settings.seed,
@@ -59,7 +61,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
         name,
         language.code,
         settings.top,
-        tuple(each.name for each in settings.contestants),
+        tuple(method.name for method in settings.contestants),
         judged,
         records.size() - len(ended.union(*unfit.values())) + len(fair) - len(complete),
         "|".join(f"{field}:{value}" for field, value in fields.items()),
@@ -68,7 +70,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
 
 
 def _judged(pool: Pool, identifier: str) -> JudgedDocument:
-    """A judge who has marked only some methods' phrases would tilt the comparison."""
+    """The document without judges who marked only some methods' phrases, which would tilt it."""
     return JudgedDocument(
         identifier,
         pool.keys,
@@ -90,9 +92,9 @@ def _on_contestants(
                 f"{name} {how} {len(unfit[name]):,} of the sample's documents, which count for no "
                 f"method. To count them, give --drop {name}"
             )
-        if seen := sum(each.seen_by_shipped for each in lists):
+        if seen := sum(found.seen_by_shipped for found in lists):
             yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
-        if errors := [each.error for each in lists if each.error]:
+        if errors := [found.error for found in lists if found.error]:
             yield (
                 f"{name} failed on {len(errors):,} documents. Each scores 0, and is tried again "
                 f"when you go on. The first error: {errors[0]}"
@@ -108,11 +110,11 @@ def is_foreign(slot: Slot, settings: Settings) -> bool:
 
 
 def keep_gold_current(records: Records, language: Language, slot: Slot) -> None:
-    """Within a write, so that processes take turns. A failure costs no judgment."""
+    """Bring the gold set up to date. Call it within a write, so that processes take turns."""
     settings = records.settings()
-    pools = [each for each in begun_pools(records, language.matcher()).values() if each.finished]
+    pools = [pool for pool in begun_pools(records, language.matcher()).values() if pool.finished]
     state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
-    names = [each.name for each in settings.contestants]
+    names = [method.name for method in settings.contestants]
     origin = {"id": settings.id, "state": hash_json([names, state])}
     try:
         if is_foreign(slot, settings):
@@ -134,7 +136,7 @@ def _publish(
 ) -> None:
     settings = records.settings()
     documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
-    pooled = [each.name for each in settings.contestants if _is_judged(each.name, pools)]
+    pooled = [method.name for method in settings.contestants if _is_judged(method.name, pools)]
     # The phrases of one that was dropped, or is not yet judged throughout, are in the pool too.
     numbers, everyone = {pool.number for pool in pools}, (*settings.contestants, *settings.dropped)
     others = [e.name for e in everyone if e.name not in pooled and records.listed(e) & numbers]
@@ -152,7 +154,7 @@ def _publish(
         f"the top {settings.top} are too low.",
         *settings.notices,
     ]
-    if empty := sum(not each.keyphrases for each in documents):
+    if empty := sum(not document.keyphrases for document in documents):
         notices.append(
             f"Documents without a good phrase, which only the verdict counts: {empty:,}."
         )
@@ -173,7 +175,7 @@ def _is_judged(name: str, pools: Sequence[Pool]) -> bool:
 def _gold(pool: Pool, text: SampledText, lang: str) -> GoldDocument:
     """A phrase is gold if at least half of its judges found it good."""
     shares = goodness(work.marks for work in pool.finished)
-    spellings = {key: each for work in pool.finished for key, each in work.spellings.items()}
+    spellings = {key: form for work in pool.finished for key, form in work.spellings.items()}
     good = sorted(key for key, share in shares.items() if share >= 0.5)
     forms = [tuple(dict.fromkeys([spellings[key], *pool.spellings.get(key, ())])) for key in good]
     return GoldDocument(
@@ -181,8 +183,8 @@ def _gold(pool: Pool, text: SampledText, lang: str) -> GoldDocument:
         lang,
         text.title,
         text.text,
-        tuple(each[0] for each in forms),
-        tuple(forms) if any(len(each) > 1 for each in forms) else (),
+        tuple(variants[0] for variants in forms),
+        tuple(forms) if any(len(variants) > 1 for variants in forms) else (),
         page_id=text.page_id,
         rejected=tuple(spellings[key] for key in sorted(shares.keys() - good)),
     )

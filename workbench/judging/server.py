@@ -59,7 +59,7 @@ class _Undo:
 
 class _Quiet(WSGIRequestHandler):
     def log(self, type: str, message: str, *args: Any) -> None:
-        """Each line would hold the token."""
+        """Log nothing, since each line would hold the token."""
 
 
 def serve(
@@ -150,7 +150,7 @@ class _Routes:
     def _view(
         self, number: int | None, with_progress: bool, undone: list[str] | None = None
     ) -> Response:
-        """That document, or else the next. Nothing in it names a method."""
+        """What the page shows: that document, or else the next. Nothing in it names a method."""
         desk, judge = self._desk, self._judge
         pool = next(desk.awaiting(judge), None) if number is None else desk.pool(number)
         with desk.store.reading() as records:
@@ -170,13 +170,12 @@ class _Routes:
         return response
 
     def _sheet(self, pool: Pool) -> dict[str, Any]:
-        with self._desk.store.reading() as records:
-            document, seed = records.document(pool.number), records.settings().seed
+        document, shown = self._desk.shown(pool, self._judge)
         return {
             "number": pool.number,
             "id": document.id,
             "text": document.text,
-            "phrases": list(map(asdict, pool.shown_to(self._judge, document.text, seed))),
+            "phrases": list(map(asdict, shown)),
             "ended": pool.work_of(self._judge).ending,
         }
 
@@ -192,7 +191,7 @@ class _Routes:
 
 
 def _pool_ahead(desk: Desk, judge: str) -> None:
-    """While the judge reads. An error is told when its document is reached."""
+    """Pool the next documents while the judge reads. An error is told when it is reached."""
     with suppress(WorkbenchError):
         list(islice(desk.awaiting(judge), 3))
 

@@ -40,12 +40,9 @@ class Judging:
         """The next document that awaits this judge, or None if none does."""
         if not (pool := next(self._ready.awaiting(self._judge), None)):
             return None
-        with self._desk.store.reading() as records:
-            document, seed = records.document(pool.number), records.settings().seed
-        shown = pool.shown_to(self._judge, document.text, seed)
-        return Sheet(
-            document.id, document.text, tuple(each.text for each in shown if not each.mark)
-        )
+        document, shown = self._desk.shown(pool, self._judge)
+        unjudged = tuple(phrase.text for phrase in shown if not phrase.mark)
+        return Sheet(document.id, document.text, unjudged)
 
     def answer(
         self, id: str, good: Iterable[str] = (), bad: Iterable[str] = (), skip: Iterable[str] = ()
@@ -73,7 +70,7 @@ class Judging:
         self._desk.undo(self._judge)
 
     def verdict(self) -> JudgedReport:
-        """On the documents that any judge has finished so far."""
+        """The verdict on the documents that any judge has finished so far."""
         return self._desk.verdict()
 
     def __repr__(self) -> str:
@@ -92,4 +89,4 @@ class Judging:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         with self._desk.store.reading() as records:
-            return {each.id: number for number, each in enumerate(records.documents())}
+            return {document.id: number for number, document in enumerate(records.documents())}

@@ -94,7 +94,7 @@ def _name(document: Text, layout: Layout) -> str:
 
 
 def _columns(document: Text, lists: Mapping[str, Sequence[Keyphrase]], layout: Layout) -> str:
-    """Without scores, which no two methods have on one scale."""
+    """The methods' lists side by side, without scores: no two methods have one scale."""
     from rich.text import Text as Styled
 
     from workbench.render.terminal import side_by_side
@@ -102,10 +102,8 @@ def _columns(document: Text, lists: Mapping[str, Sequence[Keyphrase]], layout: L
     width = max(get_terminal_size().columns, _NARROWEST_COLUMN)
     lines = [printable(_name(document, layout))]
     for names in chunks(lists, width // _NARROWEST_COLUMN):
-        columns = (
-            [Styled(one_line(_shown(each))) for each in lists[name]] or [Styled("(no keyphrases)")]
-            for name in names
-        )
+        texts = (list(map(_shown, lists[name])) or ["(no keyphrases)"] for name in names)
+        columns = ([Styled(one_line(text)) for text in column] for column in texts)
         rows = zip_longest(*columns, fillvalue=Styled())
         table = side_by_side(
             names, rows, min(width, 2 * _NARROWEST_COLUMN * len(names)), numbered=True
@@ -123,10 +121,10 @@ def _csv(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method
     """A row for each phrase. A document without any gets one too, to show that it was read."""
     rows: list[list[object]] = [
         [
-            *(document.id, rank, each.text, each.score, len(each.spans), _features(each)),
-            *layout.added(document.lang, each.base_form, method),
+            *(document.id, rank, phrase.text, phrase.score, len(phrase.spans), _features(phrase)),
+            *layout.added(document.lang, phrase.base_form, method),
         ]
-        for rank, each in enumerate(keyphrases, 1)
+        for rank, phrase in enumerate(keyphrases, 1)
     ]
     empty = [document.id, *[None] * (len(_COLUMNS) - 1), *layout.added(document.lang, None, method)]
     return csv_lines(rows or [empty]).removesuffix("\n")
@@ -147,9 +145,8 @@ def render(
     documents: Iterable[Found], layout: Layout, collection: Collection | None = None
 ) -> Iterator[str]:
     """Pieces of the output, as the documents come."""
-    return render_side_by_side(
-        ((each, {"": found}) for each, found in documents), layout, collection
-    )
+    compared = ((document, {"": found}) for document, found in documents)
+    return render_side_by_side(compared, layout, collection)
 
 
 def render_side_by_side(
@@ -164,7 +161,7 @@ def render_side_by_side(
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     in_columns = layout.methods and layout.name == "table" and not layout.highlight
     for document, lists in documents:
-        if in_columns and not any(each.features for each in chain(*lists.values())):
+        if in_columns and not any(phrase.features for phrase in chain(*lists.values())):
             yield _columns(document, lists, layout)
             continue
         for method, keyphrases in lists.items():
@@ -184,19 +181,17 @@ def collection_lists(collection: Collection, layout: Layout) -> str:
 
 
 def _lists(collection: Collection, layout: Layout) -> list[tuple[str, list[tuple[str, int]]]]:
-    def rows(phrases: list[CollectionPhrase]) -> list[tuple[str, int]]:
-        return [
-            (f"{each.text} ({each.lang})" if layout.languages else each.text, each.documents)
-            for each in phrases
-        ]
+    """The collection's two lists: each heading, and its phrases with their numbers of documents."""
+
+    def row(phrase: CollectionPhrase) -> tuple[str, int]:
+        text = f"{phrase.text} ({phrase.lang})" if layout.languages else phrase.text
+        return text, phrase.documents
 
     total = f"{len(collection.documents):,}"
+    heading = f"The collection's keyphrases, by how many of its {total} lists have them"
     return [
-        (
-            f"The collection's keyphrases, by how many of its {total} lists have them",
-            rows(collection.keyphrases),
-        ),
-        ("Demoted, as common to its documents", rows(collection.common)),
+        (heading, list(map(row, collection.keyphrases))),
+        ("Demoted, as common to its documents", list(map(row, collection.common))),
     ]
 
 
@@ -213,16 +208,9 @@ def marked_page(
 ) -> Iterator[str]:
     from workbench.render.html import fill
 
-    marked = (
-        (
-            document,
-            _pieces(document.text, found),
-            {n: list(map(_shown, each)) for n, each in found.items()},
-        )
-        for document, found in documents
-    )
+    marked = ((document, _pieces(document.text, found), found) for document, found in documents)
     lists = _lists(collection, layout) if collection else []
-    return fill("keyphrases.html", title="Keyphrases", documents=marked, lists=lists)
+    return fill("keyphrases.html", title="Keyphrases", documents=marked, lists=lists, shown=_shown)
 
 
 def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tuple[str, list[str]]]:
@@ -231,8 +219,8 @@ def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tup
     spans = (
         (*span, (rank, method))
         for method, keyphrases in lists.items()
-        for rank, each in enumerate(keyphrases, 1)
-        for span in each.spans
+        for rank, phrase in enumerate(keyphrases, 1)
+        for span in phrase.spans
     )
     for start, end, rank in sorted(spans):
         if marks and start < marks[-1][1]:
@@ -243,10 +231,8 @@ def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tup
     done = 0
     for start, end, ranks in marks:
         yield _unix_lines(text[done:start]), []
-        yield (
-            _unix_lines(text[start:end]),
-            [f"{n} in {by}" if by else str(n) for n, by in sorted(ranks)],
-        )
+        names = [f"{rank} in {method}" if method else str(rank) for rank, method in sorted(ranks)]
+        yield _unix_lines(text[start:end]), names
         done = end
     yield _unix_lines(text[done:]), []
 

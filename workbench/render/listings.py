@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.render.safety import printable
 
-Facts = Mapping[str, Any]
+JsonObject = Mapping[str, Any]
 
 _INDENT = " " * 14
 _KINDS = {
@@ -20,7 +20,7 @@ _KINDS = {
 }
 
 
-def method_entry(method: Facts) -> str:
+def method_entry(method: JsonObject) -> str:
     lines = [method["problem"]] if method["problem"] else _method_lines(method)
     text = "\n".join(
         fill(line, 80, initial_indent=_INDENT, subsequent_indent=_INDENT) for line in lines
@@ -28,7 +28,7 @@ def method_entry(method: Facts) -> str:
     return printable(f"{method['name']:<13} {text.lstrip()}")
 
 
-def _method_lines(method: Facts) -> list[str]:
+def _method_lines(method: JsonObject) -> list[str]:
     lines = [method["summary"], f"Needs: {', '.join(method['needs']) or 'nothing'}"]
     options = [
         f"{name}={str(value).lower() if isinstance(value, bool) else value}"
@@ -37,13 +37,13 @@ def _method_lines(method: Facts) -> list[str]:
     return [*lines, f"Options: {', '.join(options)}"] if options else lines
 
 
-def language_entry(state: Facts) -> str:
+def language_entry(state: JsonObject) -> str:
     rows = {
         "tokenizers": [", ".join(state["tokenizers"])],
-        "reference": [_stored_line(each, "words") for each in state["references"]],
-        "index": [_stored_line(each, "articles", "words") for each in state["indexes"]],
-        "gold": [_stored_line(each, "documents") for each in state["gold"]],
-        "models": [_stored_line(each) for each in state["models"]],
+        "reference": [_stored_line(reference, "words") for reference in state["references"]],
+        "index": [_stored_line(index, "articles", "words") for index in state["indexes"]],
+        "gold": [_stored_line(gold, "documents") for gold in state["gold"]],
+        "models": [_stored_line(model) for model in state["models"]],
         "problem": [line for problem in state["problems"] for line in problem.splitlines()],
         "next": [state["next"]],
     }
@@ -54,14 +54,14 @@ def language_entry(state: Facts) -> str:
     return printable("\n".join(lines))
 
 
-def _stored_line(facts: Facts, *sizes: str) -> str:
-    title = " ".join(str(facts[key]) for key in ("method", "name") if key in facts)
-    if facts.get("tokenizer", "word") != "word":
-        title += f" ({facts['tokenizer']})"
-    return ": ".join(filter(None, [title, ", ".join(f"{facts[key]:,} {key}" for key in sizes)]))
+def _stored_line(stored: JsonObject, *sizes: str) -> str:
+    title = " ".join(str(stored[key]) for key in ("method", "name") if key in stored)
+    if stored.get("tokenizer", "word") != "word":
+        title += f" ({stored['tokenizer']})"
+    return ": ".join(filter(None, [title, ", ".join(f"{stored[key]:,} {key}" for key in sizes)]))
 
 
-def print_gold_sets(sets: Sequence[Facts]) -> None:
+def print_gold_sets(sets: Sequence[JsonObject]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -94,7 +94,7 @@ def print_gold_sets(sets: Sequence[Facts]) -> None:
     print(printable("\n".join(filter(None, [*notes, *credits]))))
 
 
-def _origin(provenance: Facts) -> str:
+def _origin(provenance: JsonObject) -> str:
     """An imported set brings its provenance along, which may hold anything."""
     match provenance:
         case {"files": list(files)}:
@@ -112,35 +112,35 @@ def _origin(provenance: Facts) -> str:
     return ", ".join(str(fact) for fact in facts if fact)
 
 
-def estimate_summary(estimates: Sequence[Facts]) -> str:
+def estimate_summary(estimates: Sequence[JsonObject]) -> str:
     from workbench.methods.llm.costs import money
 
     lines = []
-    for each in estimates:
+    for guess in estimates:
         lines += [
-            f"{each['method']} at {each['server']}",
-            f"  Requests       {each['requests']:,} to send, {each['stored']:,} answered already",
-            f"  Input tokens   about {each['input_tokens']:,}",
-            f"  Output tokens  about {each['output_tokens']:,}, "
-            f"and up to {each['output_limit']:,} if the model reasons or rambles",
+            f"{guess['method']} at {guess['server']}",
+            f"  Requests       {guess['requests']:,} to send, {guess['stored']:,} answered already",
+            f"  Input tokens   about {guess['input_tokens']:,}",
+            f"  Output tokens  about {guess['output_tokens']:,}, "
+            f"and up to {guess['output_limit']:,} if the model reasons or rambles",
         ]
-        if each["cost"] is not None:
-            usual, most = money(each["cost"]), money(each["cost_at_limit"])
+        if guess["cost"] is not None:
+            usual, most = money(guess["cost"]), money(guess["cost_at_limit"])
             lines.append(f"  Cost           about {usual}, and {most} at that limit")
     ending = "Nothing was sent. Tokens are guessed from size, and may be twice as many."
     return printable("\n".join([*lines, ending]))
 
 
-def cleaning_summary(found: Sequence[Facts], force: bool) -> str:
+def cleaning_summary(found: Sequence[JsonObject], force: bool) -> str:
     from rich.filesize import decimal
 
     lines = []
     for kind, meaning in _KINDS.items():
-        if sizes := [each["bytes"] for each in found if each["kind"] == kind]:
+        if sizes := [item["bytes"] for item in found if item["kind"] == kind]:
             lines.append(f"{kind:<11}{len(sizes):>6,}{decimal(sum(sizes)):>12}  {meaning}")
-    if replies := [each["path"] for each in found if each["kind"] == "replies"]:
+    if replies := [item["path"] for item in found if item["kind"] == "replies"]:
         lines.append(printable(f"The folder of the replies: {Path(replies[0]).parent}"))
-    total = decimal(sum(each["bytes"] for each in found))
+    total = decimal(sum(item["bytes"] for item in found))
     if not found:
         return "There is nothing to free."
     ending = f"Freed {total}." if force else f"Nothing was deleted. --force would free {total}."

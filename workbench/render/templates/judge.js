@@ -56,10 +56,10 @@ async function enqueue(action) {
 
 const load = async (number) => show(await ask("state", null, number == null ? "" : `&document=${number}`));
 
-const marksOf = (phrases) => Object.fromEntries(phrases.map((each) => [each.text, each.mark]));
+const marksOf = (phrases) => Object.fromEntries(phrases.map((phrase) => [phrase.text, phrase.mark]));
 
 async function answer(phrases, mark, ending = "") {
-  const marks = Object.fromEntries(phrases.map((each) => [each.text, mark]));
+  const marks = Object.fromEntries(phrases.map((phrase) => [phrase.text, mark]));
   // The server refuses if what this replaces is not what the page shows.
   const believed = ending ? { were: marksOf(sheet.phrases), ended: sheet.ended } : { were: marksOf(phrases) };
   const view = await ask("answer", { document: sheet.number, marks, ending, ...believed });
@@ -69,7 +69,7 @@ async function answer(phrases, mark, ending = "") {
 
 // ---- What a judge can do
 
-const unjudged = () => sheet.phrases.filter((each) => !each.mark);
+const unjudged = () => sheet.phrases.filter((phrase) => !phrase.mark);
 const judge = (mark) => () => sheet && cursor >= 0 && answer([sheet.phrases[cursor]], mark);
 
 function move(step) {
@@ -124,8 +124,8 @@ function show(view, advance = false) {
   if (sheet) {
     if (!isSame) [letters, cursor, highlighted] = [Array.from(sheet.text), -1, null];
     const { phrases } = sheet;
-    const firstOpen = (from) => phrases.findIndex((each, index) => !each.mark && index >= from);
-    const undone = phrases.findIndex((each) => view.undone?.includes(each.text));
+    const firstOpen = (from) => phrases.findIndex((phrase, index) => !phrase.mark && index >= from);
+    const undone = phrases.findIndex((phrase) => view.undone?.includes(phrase.text));
     const following = firstOpen(advance ? cursor + 1 : cursor);
     cursor = undone >= 0 ? undone : following >= 0 ? following : firstOpen(0);
   }
@@ -140,7 +140,7 @@ function draw() {
   byId("end").hidden = Boolean(sheet);
   for (const id of ["good", "bad", "skip"]) byId(id).hidden = !current;
   byId("next").hidden = !sheet || Boolean(current);
-  for (const each of document.querySelectorAll("[data-action=previous]")) each.hidden = previous == null;
+  for (const button of document.querySelectorAll("[data-action=previous]")) button.hidden = previous == null;
   byId("undo").disabled = lastStep == null;
   byId("current").textContent = current?.text ?? (sheet ? "Is a keyphrase missing?" : "");
   byId("prompt").textContent = !sheet ? "" : current ? question(current) : "Select it in the text, or go on.";
@@ -185,7 +185,7 @@ function highlight(phrase) {
   }
   byId("text").replaceChildren(...pieces, letters.slice(done).join(""));
   // A new document is read from its top, and a text that shows the phrase stays still.
-  if (!sheet.phrases.some((each) => each.mark) && cursor === 0) {
+  if (!sheet.phrases.some((phrase) => phrase.mark) && cursor === 0) {
     byId("text").scrollTop = 0;
     place = [...byId("text").children].findLastIndex(isInView);
   } else bringIntoView(Math.max([...byId("text").children].findIndex(isInView), 0));
@@ -235,7 +235,7 @@ function selectedWords() {
   before.setEnd(range.startContainer, range.startOffset);
   let start = Array.from(before.toString()).length;
   let end = start + Array.from(range.toString()).length;
-  const isInWord = (at) => [at - 1, at].every((each) => WORD_CHARACTER.test(letters[each] ?? ""));
+  const isInWord = (at) => [at - 1, at].every((place) => WORD_CHARACTER.test(letters[place] ?? ""));
   if (document.body.dataset.spaced === "true") {
     while (isInWord(start)) start--;
     while (isInWord(end)) end++;
