@@ -17,6 +17,7 @@ from typer.main import get_command
 
 from workbench import Report, Workbench
 from workbench.cli.main import app
+from workbench.render.blocks import Exportable
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -97,7 +98,9 @@ def test_links_lead_somewhere():
 def test_the_api_page_lists_every_job():
     listed = (ROOT / "docs" / "api.md").read_text("utf-8")
     jobs = [name for name in dir(Workbench) if not name.startswith("_")]
-    exports = [name for name in vars(Report) if not name.startswith("_")]
+    for_writers = Exportable.__abstractmethods__ - {"to_json"}
+    members = {*vars(Report), *vars(Exportable)} - for_writers
+    exports = [name for name in members if not name.startswith("_")]
     assert [name for name in (*jobs, *exports) if f".{name}" not in listed] == []
 
 
