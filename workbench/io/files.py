@@ -1,12 +1,12 @@
 """The one place where a user's file, plain or compressed, becomes lines or JSON records."""
 
-import codecs
 import io
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io import limits
@@ -14,16 +14,17 @@ from workbench.io.jsonlines import Placed, json_records
 from workbench.io.streams import (
     STANDARD_INPUT,
     Advance,
-    Replayed,
     check_files,
     name_of,
     open_bytes,
     refuse_binary,
+    refuse_broken_unicode,
 )
 
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
 _SAMPLE_BYTES = 4 * 2**20
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 
 
 def uncompressed(path: Path) -> Path:
@@ -74,11 +75,12 @@ def total_bytes(paths: list[Path]) -> int:
 def read_lines(path: Path, code_page: str | None = None, advance: Advance = None) -> Iterator[str]:
     """The file's lines, with their ends. `code_page` is the language's Windows encoding."""
     name = name_of(path)
-    with open_bytes(path, advance) as stream:
-        head = stream.read(_SAMPLE_BYTES)
+    with open_bytes(path, advance) as unpacked:
+        stream = io.BufferedReader(unpacked, _SAMPLE_BYTES)
+        head = stream.peek()
         refuse_binary(head, name)
         encoding = _encoding(head, code_page, name)
-        text = io.TextIOWrapper(io.BufferedReader(Replayed(head, stream)), encoding, newline="")
+        text = io.TextIOWrapper(stream, encoding, newline="")
         number = 1
         try:
             while line := text.readline(limits.LINE_CHARACTERS + 1):
@@ -89,22 +91,28 @@ def read_lines(path: Path, code_page: str | None = None, advance: Advance = None
         except UnicodeDecodeError as error:
             number += error.object.count(b"\n", 0, error.start)
             raise WorkbenchError(
-                f"{name}, near line {number}, is not {encoding.upper()}. "
+                f"{name}, near line {number}, is not {encoding.upper().replace('_', '-')}. "
                 "Save the whole file as UTF-8."
             ) from error
 
 
 def _encoding(head: bytes, code_page: str | None, name: str) -> str:
-    """Unicode, else the language's code page. Statistical detectors misread some valid UTF-8."""
-    encoding = json.detect_encoding(head)  # by the byte-order mark, else UTF-8
-    try:
-        codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < _SAMPLE_BYTES)
-    except UnicodeDecodeError as error:
-        if not code_page or encoding != "utf-8":
-            raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.") from error
+    """The encoding of a file that begins with `head`: Unicode, or else the language's code page."""
+    if len(head) == _SAMPLE_BYTES:  # Cut between characters, whichever encoding it has.
+        ends = (end for end in range(len(head), 0, -4) if head[end - 2 : end].isascii())
+        head = head[: next(ends, 0)]
+    allowed = [*_UNICODE, code_page] if code_page else _UNICODE
+    # With no chunk to rate, all that counts is whether the bytes decode. The library's ratings
+    # take some valid UTF-8 for the code page, and refuse short texts that are in the code page.
+    match = from_bytes(
+        head, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.")
+    if match.encoding not in _UNICODE:
+        refuse_broken_unicode(head, match.encoding, name)
         notice(f"{name} is not UTF-8, and is read as {code_page}.")
-        return code_page
-    return encoding
+    return match.encoding
 
 
 def read_text(path: Path, code_page: str | None = None) -> str:

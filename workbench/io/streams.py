@@ -47,6 +47,8 @@ _HEAD = 2**16
 _CONTROLS = re.compile(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _STRAY_CONTROLS = 5
 _MAX_CONTROL_SHARE = 0.04
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_STRAYS_FOR_A_LETTER = 10
 
 
 def name_of(path: Path) -> str:
@@ -116,27 +118,33 @@ class _CountingReader(io.RawIOBase):
         return size
 
 
-class Replayed(io.RawIOBase):
-    """A stream with the bytes already taken from it put back, since a pipe cannot seek."""
-
-    def __init__(self, head: bytes, rest: io.BufferedReader) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto(buffer)
-
-
 def refuse_binary(head: bytes, name: str) -> None:
     head = head[:_HEAD]
     for signature, kind, fix in _BINARY_FORMATS:
         if re.match(signature, head, re.DOTALL):
             raise WorkbenchError(f"{name} is {kind}, not text. {fix}.")
-    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     allowed = _STRAY_CONTROLS + _MAX_CONTROL_SHARE * len(head)
-    if not is_utf16 and len(_CONTROLS.findall(head)) > allowed:
+    if not head.startswith(_UTF16_MARKS) and len(_CONTROLS.findall(head)) > allowed:
         raise WorkbenchError(
             f"{name} is a binary file, or UTF-16 without a byte-order mark. Give UTF-8 text."
+        )
+
+
+def refuse_broken_unicode(head: bytes, code_page: str, name: str) -> None:
+    """Unicode with a few bad bytes decodes in a code page too, but "ä" then comes out as "Ã¤".
+
+    Text in a code page holds a UTF-8 sequence only by chance, as in `ß“`. Such sequences are
+    fewer than its other bytes above ASCII, and hardly ever spell a character of that code page.
+    """
+    if head.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)):
+        raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.")
+    text = head.decode(errors="replace")
+    strays = text.count("\ufffd")
+    sequences = len(text) - len(text.encode("ascii", "ignore")) - strays
+    of_code_page = sum(map(text.count, bytes(range(128, 256)).decode(code_page, "ignore")))
+    if sequences > strays or of_code_page * _STRAYS_FOR_A_LETTER >= strays:
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise WorkbenchError(
+            f"{name}, near line {line}, is not UTF-8, though other parts of it are. "
+            "Save the whole file as UTF-8."
         )
