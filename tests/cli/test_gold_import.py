@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.store import open_gold
+from workbench.io.source import Source
 from workbench.language import load_language
 from workbench.workspace import Workspace
 
@@ -192,7 +193,7 @@ def test_any_phrases_survive_a_list_or_a_cell(tmp_path):
     @given(st.lists(phrase, min_size=2), st.sampled_from([list, json.dumps, repr, "; ".join]))
     def check(phrases, write):
         (tmp_path / "a.jsonl").write_text(lines({"text": "a", "keywords": write(phrases)}))
-        (document,) = Benchmark([tmp_path / "a.jsonl"], english).documents()
+        (document,) = Benchmark(Source([tmp_path / "a.jsonl"]), english).documents()
         assert list(document.keyphrases) == phrases
 
     english = load_language("en")
@@ -214,8 +215,8 @@ def forms(document):
 )
 def test_published_files_agree_with_an_independent_conversion(real_data, layout, lang, name):
     folder, language = real_data / "benchmarks", load_language(lang)
-    converted = {each.id: each for each in Benchmark([folder / name], language).documents()}
-    native = list(Benchmark([folder / "native-samples" / layout], language).documents())
+    converted = {each.id: each for each in Benchmark(Source([folder / name]), language).documents()}
+    native = list(Benchmark(Source([folder / "native-samples" / layout]), language).documents())
     assert len(native) == 5
     for each in native:
         other = converted[each.id]

@@ -18,10 +18,10 @@ from openpyxl import Workbook
 from workbench.errors import WorkbenchError
 from workbench.evaluation.outside_runs import read_run
 from workbench.goldset.benchmark import Benchmark
-from workbench.goldset.help_page import parse_page
+from workbench.goldset.libreoffice import parse_page
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.io.documents import read_documents
 from workbench.io.files import read_text
+from workbench.io.source import Source
 from workbench.language import load_language, shipped_folder
 from workbench.methods.registry import parse_method
 from workbench.reference.corpus import passages
@@ -86,12 +86,12 @@ def _text(data):
 
 
 def _import(path):
-    for document in Benchmark([path], language("de"), ["en"]).documents():
+    for document in Benchmark(Source([path]), language("de"), ["en"]).documents():
         assert from_record(json.loads(json_line(to_record(document)))).id
 
 
 def _extract(path):
-    for document in read_documents([path], "cp1252", lambda error: None):
+    for document in Source([path]).texts("cp1252", lambda error: None):
         assert isinstance(document.text, str) and document.id
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from workbench.errors import WorkbenchError
-from workbench.io.records import by_column_key
-from workbench.io.tables import read_table
+from workbench.io.formats import read_records
+from workbench.io.formats.base import InputFile
 
 WANTED = [["id"], ["text"]]
 ROWS = [{"id": "1", "text": 'Oak, "old"; elm'}, {"id": "2", "text": "Ash"}]
@@ -17,7 +17,7 @@ CELLS = st.text('ab ä,;|\t"\n', min_size=1).map(lambda cell: f"x{cell}")
 
 
 def rows_of(path):
-    rows = (by_column_key(row) for _, row in read_table(path, WANTED))
+    rows = read_records(InputFile(path, columns=WANTED))
     return [{name: row[name] for name in ("id", "text")} for row in rows]
 
 
@@ -57,7 +57,7 @@ def test_tab_separated_text_needs_no_quoting(tmp_path):
 
 def test_a_lone_column_is_not_cut_at_its_commas(tmp_path):
     path = table(tmp_path, "text\nOak, elm; ash\n")
-    assert [row for _, row in read_table(path, [["text"]])] == [{"text": "Oak, elm; ash"}]
+    assert list(read_records(InputFile(path, columns=[["text"]]))) == [{"text": "Oak, elm; ash"}]
 
 
 @pytest.mark.parametrize(

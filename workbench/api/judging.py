@@ -44,9 +44,9 @@ class JudgingJobs(InWorkspace):
         `documents` are paths, dicts or a DataFrame, and are needed only to draw the sample. Methods
         and runs join those that the judgments have already.
         """
+        from workbench.io.source import Source
         from workbench.judging import demo as bundled
         from workbench.judging.opening import Request, language_of, open_desk
-        from workbench.judging.sample import Source
         from workbench.judging.session import Judging
 
         workspace, judge = self._workspace, check_name(judge).lower()
@@ -55,6 +55,7 @@ class JudgingJobs(InWorkspace):
             lang or (bundled.LANG if demo else language_of(workspace, name))
         )
         fields = Fields(id_column, tuple(split_names(text_columns)))
+        documents = [documents] if isinstance(documents, dict) else documents
         source = Source.of(documents, fields, markup and check_markup(markup))
         choice = {"tokenizer": tokenizer, "reference": reference, "index": index}
         request = Request(source, methods, runs, split_names(drop), top, limit, seed, choice)

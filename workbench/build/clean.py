@@ -21,7 +21,7 @@ _DOWNLOAD = re.compile(r"[0-9a-f]{16}|first-[\w-]+")
 
 
 def clean(workspace: Workspace, kinds: Iterable[str], force: bool) -> list[dict[str, Any]]:
-    """Each thing with its kind, path and bytes. Without `force`, nothing is removed."""
+    """What can be freed, each with its kind, path and bytes. Only `force` removes it."""
     kinds = list(kinds) or DEFAULT_KINDS
     for kind in kinds:
         if kind not in KINDS:
@@ -36,7 +36,7 @@ def clean(workspace: Workspace, kinds: Iterable[str], force: bool) -> list[dict[
 
 
 def _removable(workspace: Workspace) -> Iterator[tuple[str, Path]]:
-    """A slot stays locked while its leftovers are handed out."""
+    """Each removable path with its kind. A slot stays locked while its leftovers are yielded."""
     for kind, folder, name in (
         ("runs", workspace.runs, _HASH),
         ("caches", workspace.wiki_cache, _HASH),

@@ -1,10 +1,10 @@
 """Do one job for several languages, so that one language's failure does not stop the rest."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from workbench.build.options import LiveOptions
 from workbench.errors import UnreachableError, WorkbenchError, announce, notice
 from workbench.language import Language
 from workbench.options import Names
@@ -17,30 +17,21 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class LiveOptions:
-    """How to ask a live wiki."""
+def open_wikis(workspace: Workspace, languages: list[Language], live: LiveOptions) -> "Wikis":
+    """The languages' live wikis. Bad options are refused before anything is asked."""
+    from workbench.wiki.api import Access, Wikis
 
-    api: str | None
-    contact: str | None
-    rate: int
-    refresh: bool
-    dry_run: bool
+    check_placeholders(languages, "--api", live.api)
+    access = Access(live.api, live.known_contact, live.rate, live.refresh)
+    for language in languages:
+        access.url(language)
+    return Wikis(access, workspace.wiki_cache)
 
-    def open_wikis(self, workspace: Workspace, languages: list[Language]) -> "Wikis":
-        """Refuses bad options before anything is asked."""
-        from workbench.wiki.api import Access, Wikis
 
-        check_placeholders(languages, {"--api": self.api})
-        access = Access(self.api, self.contact, self.rate, self.refresh)
-        for language in languages:
-            access.url(language)
-        return Wikis(access, workspace.wiki_cache)
-
-    def tell_cost(self, label: str, requests: int) -> dict[str, Any]:
-        minutes = requests / self.rate
-        announce(f"{label}: about {requests:,} requests, {minutes:,.1f} minutes or more.")
-        return {"lang": label, "requests": requests, "minutes": minutes}
+def tell_cost(label: str, requests: int, live: LiveOptions) -> dict[str, Any]:
+    minutes = requests / live.rate
+    announce(f"{label}: about {requests:,} requests, {minutes:,.1f} minutes or more.")
+    return {"lang": label, "requests": requests, "minutes": minutes}
 
 
 def named_languages(workspace: Workspace, codes: Names) -> list[Language]:
@@ -49,33 +40,29 @@ def named_languages(workspace: Workspace, codes: Names) -> list[Language]:
     return languages
 
 
-def filled_in(place: str | Path, language: Language) -> str:
-    return str(place).replace("{lang}", language.code)
+def filled_in(place: str | PathLike[str], language: Language) -> str:
+    return fspath(place).replace("{lang}", language.code)
 
 
-def check_placeholders(languages: list[Language], places: dict[str, object]) -> None:
-    """`places` are options, by flag. One wiki or file cannot serve several languages."""
-    for flag, given in places.items():
-        for place in given if isinstance(given, list) else [given]:
-            if len(languages) > 1 and place and "{lang}" not in str(place):
-                raise WorkbenchError(
-                    f"With several languages, {flag} must hold {{lang}}, which stands for the code."
-                )
+def check_placeholders(languages: list[Language], flag: str, *places: object) -> None:
+    """Refuse one wiki or file for several languages."""
+    if len(languages) > 1 and any(place and "{lang}" not in str(place) for place in places):
+        raise WorkbenchError(
+            f"With several languages, {flag} must hold {{lang}}, which stands for the code."
+        )
 
 
 def still_to_build(
     languages: list[Language], slot_of: Callable[[str], Slot], force: bool
 ) -> list[Language]:
-    """A run that was interrupted goes on with the languages that it had not finished."""
-    slots = [slot_of(language.code) for language in languages]
-    done = [
-        each for each, slot in zip(languages, slots, strict=True) if slot.exists() and not force
-    ]
+    """The languages that lack the thing, so that an interrupted build can go on."""
+    slots = {language.code: slot_of(language.code) for language in languages}
+    done = [code for code, slot in slots.items() if slot.exists() and not force]
     if len(languages) == 1:
-        slots[0].check_free(force)
+        slots[languages[0].code].check_free(force)
     elif done:
-        notice(f"Kept as they are, without --force: {', '.join(each.code for each in done)}.")
-    return [language for language in languages if language not in done]
+        notice(f"Kept as they are, without --force: {', '.join(done)}.")
+    return [language for language in languages if language.code not in done]
 
 
 def for_each_language(languages: list[Language], job: Callable[[Language], T]) -> list[T]:

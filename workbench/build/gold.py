@@ -1,25 +1,33 @@
-"""Build gold sets from articles, import them, export them and list them."""
+"""Build gold sets from reciprocal links, in files or in a live wiki. Export and list gold sets."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import partial
 from operator import attrgetter
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.errors import WorkbenchError, announce, notice, some_of, unknown
+from workbench.build.each_language import (
+    check_placeholders,
+    filled_in,
+    for_each_language,
+    open_wikis,
+    still_to_build,
+    tell_cost,
+)
+from workbench.build.options import GoldOptions
+from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import fold_number, in_split, scored_sample
 from workbench.extraction.language_check import LanguageCheck
-from workbench.goldset.audit import Audit
-from workbench.goldset.benchmark import Benchmark
-from workbench.goldset.entries import NESTED
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import ALL
-from workbench.goldset.reciprocal import Selection, credit
-from workbench.goldset.split_names import SPLITS
+from workbench.goldset.reciprocal import credit
+from workbench.goldset.selection import Selection
 from workbench.goldset.store import (
     GoldSummary,
     export_gold,
@@ -27,14 +35,96 @@ from workbench.goldset.store import (
     summarise_gold,
     write_documents,
 )
-from workbench.io.cells import named_separator
-from workbench.io.files import expand_folders, total_bytes
-from workbench.io.records import Fields
 from workbench.io.streams import STANDARD_INPUT, check_files
 from workbench.language import Language
 from workbench.runtime.workers import Workers
+from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Source
+from workbench.wiki.templates import import_template_parser
+from workbench.wiki.titles import read_titles, topic_list, written_title
 from workbench.workspace import Workspace
+
+
+def build_gold(
+    workspace: Workspace,
+    languages: list[Language],
+    name: str,
+    paths: list[Path],
+    options: GoldOptions,
+) -> list[dict[str, Any]]:
+    """A summary of each stored set or, in a dry run, its cost. No `paths` mean the live wiki."""
+    articles, selection, live = options.articles, options.selection, options.wiki
+    force, workers = options.force, options.workers
+    _check_source(paths, options)
+    check_placeholders(languages, "--from", *paths)
+    titles = articles.titles if isinstance(articles.titles, list) else [articles.titles]
+    check_placeholders(languages, "--titles", *titles)
+    topics = read_topics(workspace, articles.topics)
+
+    def from_files(language: Language) -> dict[str, Any]:
+        if topics and language.code != TOPIC_WIKI:
+            raise WorkbenchError(
+                "--topics follows language links, which a dump lacks. Leave out --from, or give "
+                f"the {language.name} titles with --titles."
+            )
+        files = [Path(filled_in(path, language)) for path in paths]
+        if Source(files, language, workers).has_wikitext:
+            import_template_parser()  # which only the second pass over the files needs
+        chosen = topics or _titles(articles.titles, language) or None
+        gold = store_gold(workspace, language, name, files, selection, chosen, (), force, workers)
+        return tell_stored(gold)
+
+    def from_wiki(language: Language) -> dict[str, Any]:
+        from workbench.goldset.from_live import LiveGold
+
+        category = articles.category and written_title(articles.category, language, "--category")
+        titles = _titles(articles.titles, language)
+        choice = replace(articles, topics=topics, titles=titles, category=category)
+        before = wikis.requests
+        gold = LiveGold(wikis, language, choice, selection, workspace.language)
+        if not live.dry_run:
+            return tell_stored(gold.store(slot_of(language.code), force))
+        gold.report_missing_topics()
+        to_come = gold.estimate()
+        return tell_cost(language.code, wikis.requests - before + to_come, live)
+
+    if not paths:
+        import_template_parser()
+        wikis = open_wikis(workspace, languages, live)
+    slot_of = partial(workspace.gold_slot, name=name)
+    to_build = still_to_build(languages, slot_of, force or live.dry_run)
+    results = for_each_language(to_build, from_files if paths else from_wiki)
+    if live.dry_run and len(results) > 1:
+        tell_cost("In all", sum(cost["requests"] for cost in results), live)
+    return results
+
+
+def _check_source(paths: list[Path], options: GoldOptions) -> None:
+    if not paths and not options.articles.ways:
+        raise WorkbenchError(
+            "Say which articles to take: --topics common, --titles FILE, --category NAME or "
+            "--random N from the live wiki, or --from FILE for a dump."
+        )
+    if paths and options.articles.random:
+        raise WorkbenchError("--random draws from the live wiki. With --from, use --limit N.")
+    given = vars(options.articles) | vars(options.wiki)
+    for name in "as_of", "api", "refresh", "dry_run", "category":
+        if paths and given[name]:
+            flag = f"--{name.replace('_', '-')}"
+            raise WorkbenchError(f"{flag} is for the live wiki. Leave out either it or --from.")
+
+
+def read_topics(workspace: Workspace, given: Any) -> list[str]:
+    """The English titles in a shipped list, in a file, or as they are given."""
+    topics = topic_list(str(given)) if isinstance(given, str | PathLike) and given else given
+    return _titles(topics, workspace.language(TOPIC_WIKI)) if topics else []
+
+
+def _titles(given: Any, language: Language) -> list[str]:
+    if isinstance(given, str | PathLike):
+        return read_titles(Path(filled_in(given, language)), language) if given else []
+    titles = (written_title(title, language, repr(title)) for title in given or ())
+    return list(dict.fromkeys(filter(None, titles)))
 
 
 def store_gold(
@@ -78,7 +168,7 @@ def store_gold(
 
 
 def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> dict[str, Any]:
-    """Announce the set, give its notices, and return its facts."""
+    """Announce the set, give its notices, and return its summary as a dict."""
     sizes = ", ".join(f"{count:,} {name or 'other'}" for name, count in (splits or {}).items())
     in_splits = f" ({sizes})" if splits and any(splits) else ""
     announce(
@@ -86,15 +176,15 @@ def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> d
         f"{in_splits}; keyphrases: {gold.keyphrases:,}, {gold.gold_present:.0%} in the "
         f"text{'' if gold.split == ALL else f' ({gold.split} split)'}."
     )
-    for each in gold.notices:
-        notice(each)
+    for text in gold.notices:
+        notice(text)
     return asdict(gold)
 
 
 def export_records(
     workspace: Workspace, language: Language, name: str, experiment: Experiment, folds: bool
 ) -> Iterator[dict[str, Any]]:
-    """In the stored order. With a limit, just the documents that the experiment would score."""
+    """The set's records in the stored order. With a limit, those that would be scored."""
     wanted = None
     if experiment.limit:
         sample = scored_sample(language, workspace.gold(language.code, name), experiment)
@@ -124,67 +214,3 @@ def list_gold(workspace: Workspace, codes: Sequence[str] = ()) -> list[GoldSumma
             except WorkbenchError as error:
                 notice(str(error))
     return summaries
-
-
-def import_gold(
-    workspace: Workspace,
-    language: Language,
-    name: str,
-    paths: list[Path],
-    records: object,
-    fields: Fields,
-    separator: str | None,
-    nested: str | None,
-    stemmed: bool,
-    force: bool,
-) -> dict[str, Any]:
-    """From `paths` or, if there are none, from `records` in memory."""
-    others = set(workspace.language_codes()) - {language.code, language.code.split("-")[0]}
-    separator = None if separator is None else named_separator(separator)
-    if nested not in (None, *NESTED):
-        raise unknown("value of --nested", str(nested), NESTED)
-    source = Benchmark(paths, language, others, fields, separator, stemmed, records, nested)
-    return store_benchmark(workspace, name, source, force)
-
-
-def store_benchmark(
-    workspace: Workspace,
-    name: str,
-    source: Benchmark,
-    force: bool,
-    provenance: dict[str, Any] | None = None,
-) -> dict[str, Any]:
-    language = source.language
-    audit = Audit(language.matcher())
-    doubts: list[str] = []
-    documents = LanguageCheck(workspace, language).watch(
-        map(audit.see, source.documents()), attrgetter("text"), doubts.append
-    )
-    with workspace.gold_slot(language.code, name).build(force) as draft:
-        figures = write_documents(draft, documents, language.matcher())
-        if not figures["figures"]["keyphrases"]:
-            raise WorkbenchError(
-                f"No document in {source.name} has keyphrases. Check their column."
-            )
-        # An export brings its notices along, and must arrive unchanged.
-        notices = source.notices + ([] if source.provenances else doubts + audit.notices())
-        gold = publish_gold(draft, figures, provenance or _provenance(source), notices)
-    facts = tell_stored(gold, {name: audit.splits[name] for name in SPLITS if name in audit.splits})
-    if empty := audit.without_keyphrases:
-        notice(
-            f"{len(empty):,} of {audit.splits.total():,} documents have no keyphrases "
-            f"({some_of(empty)}). They are stored, but not scored."
-        )
-    return facts | {"without_keyphrases": len(empty)}
-
-
-def _provenance(source: Benchmark) -> dict[str, Any]:
-    if len(source.provenances) == 1:
-        return source.provenances[0]
-    files = [
-        {"name": path.absolute().name, "bytes": total_bytes(expand_folders([path]))}
-        for path in source.paths
-    ]
-    credits = dict.fromkeys(str(each["credit"]) for each in source.provenances if "credit" in each)
-    joined = {"parts": source.provenances, "credit": " ".join(credits)}
-    return {"files": files} | {name: value for name, value in joined.items() if value}

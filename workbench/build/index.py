@@ -1,13 +1,15 @@
 """Build an index from the articles of files, or from random ones of a live wiki."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from math import ceil
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.build import each_language as each
+from workbench.build import each_language
+from workbench.build.options import IndexOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.extraction.language_check import LanguageCheck
 from workbench.index.build import write_index
@@ -16,11 +18,9 @@ from workbench.index.search import Index, open_index
 from workbench.io.streams import check_files
 from workbench.language import Language
 from workbench.runtime.progress import track
-from workbench.runtime.workers import Workers
-from workbench.store.slots import Slot
 from workbench.wiki.article import Article
 from workbench.wiki.sources import Losses, read_articles, readable
-from workbench.workspace import DEFAULT, WORD, Workspace
+from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
@@ -30,68 +30,44 @@ _DRAWS_AT_ONCE = 500
 
 
 def build_indexes(
-    workspace: Workspace,
-    languages: list[Language],
-    paths: list[Path],
-    random: int | None,
-    live: each.LiveOptions,
-    **options: Any,
+    workspace: Workspace, languages: list[Language], paths: list[Path], options: IndexOptions
 ) -> list[dict[str, Any]]:
-    """Facts on each stored index, or on its cost in a dry run. `options` go to `store_index`."""
+    """The sizes of each stored index or, in a dry run, the cost of all."""
+    name, random, live, given = options.name, options.random, options.wiki, vars(options)
     if bool(paths) == bool(random):
         raise WorkbenchError("Give either files to index, or --random N for the live wiki.")
     if paths and (live.api or live.refresh or live.dry_run):
         raise WorkbenchError("--api, --refresh and --dry-run go with --random N, not with files.")
-    each.check_placeholders(languages, {"each file's name": paths})
+    each_language.check_placeholders(languages, "each file's name", *paths)
     if random and live.dry_run:
-        return [live.tell_cost("In all", len(languages) * requests_for_index(random))]
-    wikis = live.open_wikis(workspace, languages) if random else None
-    name = options["name"]
+        return [
+            each_language.tell_cost("In all", len(languages) * requests_for_index(random), live)
+        ]
+    wikis = each_language.open_wikis(workspace, languages, live) if random else None
 
     def store(language: Language) -> dict[str, Any]:
+        code = language.code
         if wikis and random:
-            index = build_live_index(workspace, language, wikis.api(language), random, **options)
+            index = build_live_index(workspace, language, wikis.api(language), random, **given)
         else:
-            files = [Path(each.filled_in(path, language)) for path in paths]
-            index = build_index(workspace, language.code, files, **options)
+            files = [Path(each_language.filled_in(path, language)) for path in paths]
+            index = build_index(workspace, code, files, **given)
         sizes = f"{index.articles:,} articles, {index.words:,} words"
-        announce(f"Stored the index '{name}' for {language.code}: {sizes}.")
-        return {
-            "lang": language.code,
-            "name": name,
-            "articles": index.articles,
-            "words": index.words,
-        }
+        announce(f"Stored the index '{name}' for {code}: {sizes}.")
+        return {"lang": code, "name": name, "articles": index.articles, "words": index.words}
 
-    def slot_of(code: str) -> Slot:
-        return workspace.index_slot(code, options["tokenizer"], name)
-
-    return each.for_each_language(each.still_to_build(languages, slot_of, options["force"]), store)
+    slot_of = partial(workspace.index_slot, tokenizer=options.tokenizer, name=name)
+    to_build = each_language.still_to_build(languages, slot_of, options.force)
+    return each_language.for_each_language(to_build, store)
 
 
-def build_index(
-    workspace: Workspace,
-    lang: str,
-    paths: list[Path],
-    *,
-    name: str = DEFAULT,
-    tokenizer: str = WORD,
-    force: bool = False,
-    workers: Workers = Workers(),
-) -> Index:
+def build_index(workspace: Workspace, lang: str, paths: list[Path], **given: Any) -> Index:
+    """Index the files' articles. The keywords are those of `store_index`."""
     language = workspace.language(lang)
     check_files(paths)
-    articles = read_articles(paths, language, workers)
-    return store_index(
-        workspace,
-        language,
-        LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice),
-        [path.name for path in paths],
-        name=name,
-        tokenizer=tokenizer,
-        force=force,
-        workers=workers,
-    )
+    articles = read_articles(paths, language, IndexOptions(**given).workers)
+    checked = LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice)
+    return store_index(workspace, language, checked, [path.name for path in paths], **given)
 
 
 def store_index(
@@ -99,22 +75,20 @@ def store_index(
     language: Language,
     articles: Iterable[Article],
     source: object,
-    *,
-    name: str = DEFAULT,
-    tokenizer: str = WORD,
-    force: bool = False,
-    workers: Workers = Workers(),
+    **given: Any,
 ) -> Index:
-    tokenizer = workspace.tokenizer_name(language, tokenizer)
+    """Index the articles. The keywords are fields of `IndexOptions`."""
+    options = IndexOptions(**given)
+    tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
-    slot = workspace.index_slot(language.code, tokenizer, name)
-    with slot.build(force, resumable=True) as draft:
-        write_index(articles, settings, draft, source, workers)
+    slot = workspace.index_slot(language.code, tokenizer, options.name)
+    with slot.build(options.force, resumable=True) as draft:
+        write_index(articles, settings, draft, source, options.workers)
     return open_index(slot)
 
 
 def build_live_index(
-    workspace: Workspace, language: Language, api: "Api", count: int, **options: Any
+    workspace: Workspace, language: Language, api: "Api", count: int, **given: Any
 ) -> Index:
     from workbench.wiki.live import LiveWiki
 
@@ -129,14 +103,14 @@ def build_live_index(
         api.cache.report()
 
     source = {"api": api.url, "random": count}
-    index = store_index(workspace, language, articles(), source, **options)
+    index = store_index(workspace, language, articles(), source, **given)
     if index.articles < count:
         notice(f"Only {index.articles:,} drawn articles have over {MIN_CHARACTERS} characters.")
     return index
 
 
 def requests_for_index(count: int) -> int:
-    """The wiki's description, the draws and the texts, if no article is too short."""
+    """The requests for the wiki's description, the draws and the texts, if none is too short."""
     from workbench.wiki.live import TITLES_AT_ONCE
 
     return 1 + ceil(count / _DRAWS_AT_ONCE) + ceil(count / TITLES_AT_ONCE)

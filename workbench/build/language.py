@@ -1,30 +1,30 @@
-"""Add a language to the workspace, from nothing but a corpus."""
+"""Learn from a corpus how a language is cut into words: add a language, or train a tokenizer."""
 
 import json
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
-from workbench.build.reference import read_corpus, store_reference
-from workbench.build.tokenizer import describe_pieces, store_tokenizer
-from workbench.errors import WorkbenchError, notice, unknown
+from workbench.build.options import LanguageOptions, TokenizerOptions
+from workbench.build.reference import store_reference
+from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
 from workbench.language import PIECES, SETTINGS, STOP_LIST, Language, language_tag, read_language
+from workbench.reference.corpus import read_corpus
 from workbench.reference.counts import Reference
-from workbench.runtime.workers import Workers
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
-from workbench.text.pieces import pack_pieces
+from workbench.text.pieces import import_sentencepiece, load_pieces, pack_pieces
 from workbench.text.stemming import SNOWBALL_NAMES
-from workbench.text.tokenizer import SENTENCEPIECE, WORD, Tokenizer
+from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 from workbench.text.training import sample_text, train_pieces
 from workbench.text.unspaced import has_dictionary, in_unspaced_script
-from workbench.workspace import Workspace
+from workbench.workspace import TOKENIZER_FORMAT, Workspace
 
 _CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _FEW_WORDS = 100_000
@@ -61,24 +61,11 @@ _STOP_LIST_HEAD = """\
 
 
 def add_language(
-    workspace: Workspace,
-    code: str,
-    paths: list[Path],
-    *,
-    name: str | None = None,
-    tokenizer: str | None = None,
-    size: int | None = None,
-    min_count: int = 1,
-    wrapped: bool = False,
-    columns: Sequence[str] = (),
-    seed: int = 0,
-    force: bool = False,
-    workers: Workers = Workers(),
+    workspace: Workspace, code: str, paths: list[Path], options: LanguageOptions
 ) -> dict[str, Any]:
     """The language appears last, so that a failure leaves none that is half made."""
-    code = _free_code(workspace, code, force)
-    if tokenizer not in (None, WORD, SENTENCEPIECE):
-        raise unknown("tokenizer for a new language", tokenizer, [WORD, SENTENCEPIECE])
+    code = _free_code(workspace, code, options.force)
+    tokenizer, size, seed = options.tokenizer, options.vocab_size, options.seed
     for folder in workspace.home / "langs", workspace.reference_slot(code).folder:
         check_writable(folder)
     paths = expand_folders(paths)
@@ -86,7 +73,7 @@ def add_language(
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
         bare = Language(code, draft, code, Tokenizer())
-        corpus = read_corpus(paths, bare, wrapped, workers, columns)
+        corpus = read_corpus(paths, bare, options.wrapped, options.text_columns, options.workers)
         # A dump is slow to read twice, and a pipe cannot be.
         text = unicodedata.normalize("NFC", sample_text(_copied(corpus, copy), seed))
         spaced = _is_spaced(text, tokenizer)
@@ -95,26 +82,19 @@ def add_language(
         model = b""
         if tokenizer == SENTENCEPIECE or not (spaced or dictionary):
             model = train_pieces(text, settings, size)
-        _write_module(draft, code, name, text, settings, model)
+        _write_folder(draft, code, options.name, text, settings, model)
         language = read_language(code, draft)
 
         def count(name: str) -> Reference:
             copy.seek(0)
-            return store_reference(
-                workspace,
-                language,
-                map(json.loads, copy),
-                source,
-                tokenizer=name,
-                min_count=min_count,
-                force=True,
-                workers=workers,
-            )
+            given = {"tokenizer": name, "min_count": options.min_count, "workers": options.workers}
+            passages = map(json.loads, copy)
+            return store_reference(workspace, language, passages, source, force=True, **given)
 
         reference = count(WORD)
         if model and settings.spaced:
             about = {"source": source, "seed": seed, "characters": len(text)}
-            store_tokenizer(workspace, language, model, about, force=True)
+            _store_tokenizer(workspace, language, model, about, SENTENCEPIECE, force=True)
             count(SENTENCEPIECE)
         _publish(draft, workspace.home / "langs" / code)
     if reference.words < _FEW_WORDS:
@@ -140,7 +120,7 @@ def _segmentation(tokenizer: Tokenizer) -> str:
         return f"by the dictionaries of {tokenizer.library}"
     if tokenizer.spaced:
         return "between spaces"
-    return f"by sentencepiece, {describe_pieces(tokenizer)}"
+    return f"by sentencepiece, {_describe_pieces(tokenizer)}"
 
 
 def _free_code(workspace: Workspace, code: str, force: bool) -> str:
@@ -180,7 +160,7 @@ def _is_spaced(text: str, tokenizer: str | None) -> bool:
     return spaced
 
 
-def _write_module(
+def _write_folder(
     folder: Path, code: str, name: str | None, text: str, settings: Tokenizer, model: bytes
 ) -> None:
     base = code.split("-")[0]
@@ -216,3 +196,52 @@ def _publish(draft: Path, folder: Path) -> None:
             notice(f"The former {file.name} is kept as {backup}.")
         with replacing(target) as aside:
             shutil.copyfile(file, aside)
+
+
+def train_tokenizer(
+    workspace: Workspace, language: Language, paths: list[Path], options: TokenizerOptions
+) -> dict[str, Any]:
+    name, seed = options.name, options.seed
+    if name.lower() in (WORD, STEM, LEMMA):
+        raise WorkbenchError(f"The tokenizer '{name}' is built in. Choose another --name.")
+    workspace.tokenizer_slot(language.code, name).check_free(options.force)
+    import_sentencepiece()
+    paths = expand_folders(paths)
+    corpus = read_corpus(paths, language, False, options.text_columns, options.workers)
+    text = sample_text(corpus, seed)
+    model = train_pieces(text, language.tokenizer, options.vocab_size)
+    about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}
+    tokenizer = _store_tokenizer(workspace, language, model, about, name, options.force)
+    command = workspace.reference_slot(language.code, name).command_to_run
+    return {"name": name, "pieces": _describe_pieces(tokenizer), "next": command}
+
+
+def _store_tokenizer(
+    workspace: Workspace,
+    language: Language,
+    model: bytes,
+    about: dict[str, Any],
+    name: str,
+    force: bool,
+) -> Tokenizer:
+    slot = workspace.tokenizer_slot(language.code, name)
+    replaces = slot.exists()
+    with slot.build(force) as draft:
+        (draft.folder / PIECES).write_bytes(model)
+        settings = {key: getattr(language.tokenizer, key) for key in ("spaced", "strip_accents")}
+        draft.publish(TOKENIZER_FORMAT, about | settings)
+    built = [*workspace.stored("references"), *workspace.stored("indexes")]
+    if replaces and any(key[:2] == (language.code, name) for key in built):
+        notice(
+            "References and indexes keep the model that they were built with. "
+            "Rebuild them with --force to use this one."
+        )
+    return workspace.tokenizer(language, name)
+
+
+def _describe_pieces(tokenizer: Tokenizer) -> str:
+    pieces = load_pieces(tokenizer.pieces)
+    size = f"{len(pieces.vocabulary):,} pieces"
+    if not tokenizer.spaced:
+        return size
+    return f"{size}, with the endings {' '.join(f'-{end}' for end in pieces.endings) or 'none'}"

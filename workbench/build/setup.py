@@ -1,21 +1,20 @@
 """From nothing to a reference, an index and a gold set: download what is missing, and build it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rich.filesize import decimal
 
-from workbench.build import each_language as each
-from workbench.build.gold import store_gold
-from workbench.build.gold_live import LiveBuild, Wanted, store_live_gold
+from workbench.build import each_language
+from workbench.build.gold import read_topics, store_gold
 from workbench.build.index import build_index, build_live_index, requests_for_index
+from workbench.build.options import LiveOptions, ReferenceOptions, SetupOptions
 from workbench.build.reference import build_reference
-from workbench.build.setup_files import File, Finder, dump_head
-from workbench.build.wiki_gold import Titles, read_topics
+from workbench.build.setup_files import FileFinder, SetupFile, dump_head
 from workbench.errors import (
     MissingError,
     UnreachableError,
@@ -26,13 +25,13 @@ from workbench.errors import (
 )
 from workbench.goldset import store as gold_store
 from workbench.goldset.from_files import PARTIAL
-from workbench.goldset.reciprocal import Selection
+from workbench.goldset.from_live import LiveGold
+from workbench.goldset.selection import ArticleChoice
 from workbench.index import layout
 from workbench.language import Language
 from workbench.net.download import Download
 from workbench.net.web import user_agent
 from workbench.reference import counts
-from workbench.runtime.workers import Workers
 from workbench.store.slots import check_writable
 from workbench.wiki.api import Wikis
 from workbench.wiki.site import Site
@@ -48,75 +47,62 @@ _LIVE_ARTICLES = 2_000
 _TOPICS = "common"
 
 
-@dataclass(frozen=True)
-class SetupOptions:
-    parts: Sequence[str]
-    europarl_url: str | None
-    dump_urls: Sequence[str]
-    articles: int | None
-    gold_name: str
-    selection: Selection
-    live: bool
-    topics: Titles
-    wiki: each.LiveOptions
-    force: bool
-    workers: Workers
-
-    @property
-    def live_parts(self) -> set[str]:
-        """Those that come from the live wiki, and not from a dump."""
-        if self.live:
-            return {GOLD} if self.dump_urls else {GOLD, INDEX}
-        # A dump that the user names may be of another wiki than the language's.
-        knows_wiki = self.wiki.api or (self.wiki.contact and not self.dump_urls)
-        return {GOLD} if self.articles and knows_wiki else set()
+def _live_parts(options: SetupOptions) -> set[str]:
+    """The parts that come from the live wiki, and not from a dump."""
+    if options.live:
+        return {GOLD} if options.dump_url else {GOLD, INDEX}
+    # A dump that the user names may be of another wiki than the language's.
+    knows_wiki = options.wiki.api or (options.wiki.known_contact and not options.dump_url)
+    return {GOLD} if options.articles and knows_wiki else set()
 
 
 def set_up(workspace: Workspace, languages: list[Language], options: SetupOptions) -> None:
-    """With no parts named, it builds all. With `live`, a starter reference is enough."""
-    for part in options.parts:
+    """Build the parts that are named, or else all. With `live`, a starter reference is enough."""
+    for part in options.only:
         if part not in _SPACE:
             raise unknown("part", part, _SPACE)
-    if not options.live_parts and (options.topics or options.wiki.api or options.wiki.refresh):
+    live, live_parts = options.wiki, _live_parts(options)
+    if not live_parts and (options.topics or live.api or live.refresh):
         raise WorkbenchError("--topics, --api and --refresh are for the live wiki. Add --live.")
-    each.check_placeholders(languages, {"--dump-url": list(options.dump_urls)})
+    each_language.check_placeholders(languages, "--dump-url", *options.dump_url)
     check_writable(workspace.home)
-    if set(options.parts) != {"reference"}:
+    if set(options.only) != {REFERENCE}:
         import_template_parser()
-    uses_wiki = options.live_parts.intersection(options.parts or _SPACE)
-    wikis = options.wiki.open_wikis(workspace, languages) if uses_wiki else None
+    uses_wiki = live_parts.intersection(options.only or _SPACE)
+    wikis = each_language.open_wikis(workspace, languages, live) if uses_wiki else None
     jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}
-    errors = _tell_minutes(list(jobs.values()), options.wiki) if wikis else {}
+    errors = _tell_minutes(jobs, live) if wikis else {}
 
-    def set_up_one(language: Language) -> None:
+    def set_up_language(language: Language) -> None:
         job = jobs[language.code]
-        if options.wiki.dry_run and language.code in errors:
+        if live.dry_run and language.code in errors:
             raise errors[language.code]
-        for line in job.plan() if options.wiki.dry_run else chain(job.plan(), job.run()):
-            announce(line)
+        job.plan()
+        if not live.dry_run:
+            job.run()
         job.check_kept()
 
-    each.for_each_language(languages, set_up_one)
+    each_language.for_each_language(languages, set_up_language)
 
 
-def _tell_minutes(jobs: Sequence["Setup"], wiki: each.LiveOptions) -> dict[str, WorkbenchError]:
+def _tell_minutes(jobs: dict[str, "Setup"], live: LiveOptions) -> dict[str, WorkbenchError]:
     """Returns the error of each language whose estimate failed, for its own turn to report."""
     costs, errors = [], {}
-    for job in jobs:
+    for code, job in jobs.items():
         try:
             if requests := job.requests():
-                costs.append(wiki.tell_cost(job.language.code, requests)["requests"])
+                costs.append(each_language.tell_cost(code, requests, live)["requests"])
         except UnreachableError:
             raise
         except WorkbenchError as error:
-            errors[job.language.code] = error
+            errors[code] = error
     if len(costs) > 1:
-        wiki.tell_cost("In all", sum(costs))
+        each_language.tell_cost("In all", sum(costs), live)
     return errors
 
 
 class Setup:
-    """One language's setup. `plan` and `run` yield what to tell the user."""
+    """One language's setup."""
 
     def __init__(
         self, workspace: Workspace, language: Language, options: SetupOptions, wikis: Wikis | None
@@ -126,19 +112,21 @@ class Setup:
         self._slots = {
             REFERENCE: workspace.reference_slot(code),
             INDEX: workspace.index_slot(code),
-            GOLD: workspace.gold_slot(code, options.gold_name),
+            GOLD: workspace.gold_slot(code, options.name),
         }
-        self._parts = options.parts or list(_SPACE)
-        if options.live and not (options.parts or options.europarl_url):
+        self._parts = options.only or list(_SPACE)
+        if options.live and not (options.only or options.europarl_url):
             has_reference = counts.open_starter(language) or not language.europarl.url
             self._parts = [INDEX, GOLD] if has_reference else self._parts
         self._kept = [p for p in self._parts if self._slots[p].exists() and not options.force]
         self._missing = [p for p in self._parts if p not in self._kept and self._can_build(p)]
-        self._from_files = [part for part in self._missing if part not in options.live_parts]
-        self._wanted = Wanted(read_topics(workspace, options.topics or _TOPICS) if wikis else ())
-        self._finder = Finder(workspace.downloads, user_agent(options.wiki.contact), options.force)
-        self._corpus: list[File] = []
-        self._dump: list[File] = []
+        self._from_files = [part for part in self._missing if part not in _live_parts(options)]
+        self._topics = read_topics(workspace, options.topics or _TOPICS) if wikis else ()
+        self._selection = replace(options.selection, limit=options.limit)
+        agent = user_agent(options.wiki.known_contact)
+        self._finder = FileFinder(workspace.downloads, agent, options.force)
+        self._corpus: list[SetupFile] = []
+        self._dump: list[SetupFile] = []
 
     def _can_build(self, part: str) -> bool:
         try:
@@ -154,14 +142,16 @@ class Setup:
     def _is_live(self, part: str) -> bool:
         return part in self._missing and part not in self._from_files
 
+    def _live_gold(self, wikis: Wikis) -> LiveGold:
+        load = self._workspace.language
+        return LiveGold(wikis, self.language, ArticleChoice(self._topics), self._selection, load)
+
     def requests(self) -> int:
-        """How many the live wiki will get. Those that this estimate needs are cached."""
+        """The number of requests to the live wiki. Those that this estimate makes are cached."""
         assert self._wikis
         options, before, to_come = self._options, self._wikis.requests, 0
         if self._is_live(GOLD):
-            to_come += LiveBuild(
-                self._workspace, self.language, self._wikis, self._wanted, options.selection
-            ).estimate()
+            to_come += self._live_gold(self._wikis).estimate()
         if self._is_live(INDEX):
             to_come += requests_for_index(options.articles or _LIVE_ARTICLES)
         return self._wikis.requests - before + to_come
@@ -172,17 +162,19 @@ class Setup:
             command = f"workbench setup -l {self.language.code} --only {part}"
             replace(self._slots[part], other_command=command).open(_FORMATS[part])
 
-    def plan(self) -> Iterator[str]:
+    def plan(self) -> None:
         """Finds the files, and tells their sizes and the disk space. Raises if they cannot fit."""
         for part in self._kept:
             with suppress(WorkbenchError):
                 self._slots[part].open(_FORMATS[part])
-                yield f"The {self._slots[part].label} is there already. --force would rebuild it."
+                announce(
+                    f"The {self._slots[part].label} is there already. --force would rebuild it."
+                )
         for part in self._missing:
             check_writable(self._slots[part].folder)
         if self._from_files:
             self._find_files()
-            yield from self._sizes()
+            self._tell_sizes()
 
     def _find_files(self) -> None:
         options, language = self._options, self.language
@@ -191,28 +183,31 @@ class Setup:
             self._corpus = self._files(urls, "--europarl-url", "a corpus")
         if {INDEX, GOLD} & set(self._from_files):
             own = language.wikipedia
-            older = "" if options.dump_urls else own.old_dump_url
-            urls = list(options.dump_urls) or [own.dump_url]
+            older = "" if options.dump_url else own.old_dump_url
+            urls = list(options.dump_url) or [own.dump_url]
             self._dump = self._files(urls, "--dump-url", "a dump", older)
 
-    def _files(self, places: Sequence[str], flag: str, what: str, older: str = "") -> list[File]:
+    def _files(
+        self, places: Sequence[str], flag: str, what: str, older: str = ""
+    ) -> list[SetupFile]:
         if not all(places):
             raise WorkbenchError(
                 f"The language {self.language.code} has no address for {what}. Give an address "
                 f"or a file as {flag}, or leave that part out with --only."
             )
-        return self._finder.files([each.filled_in(place, self.language) for place in places], older)
+        filled = [each_language.filled_in(place, self.language) for place in places]
+        return self._finder.files(filled, older)
 
-    def _sizes(self) -> Iterator[str]:
+    def _tell_sizes(self) -> None:
         for file in (*self._corpus, *self._dump):
             if isinstance(file, Download):
                 size = decimal(file.size) if file.size else "size unknown"
                 here = f", {decimal(file.bytes_here)} of it here" if file.bytes_here else ""
-                yield f"Download: {file.url} ({size}{here})"
+                announce(f"Download: {file.url} ({size}{here})")
         corpus, dump = (sum(f.size or 0 for f in group) for group in (self._corpus, self._dump))
         if self._options.articles and dump > self._options.articles * _BYTES_AN_ARTICLE:
             dump = self._options.articles * _BYTES_AN_ARTICLE
-            yield f"Of the dump, only the first {decimal(dump)} or so are needed."
+            announce(f"Of the dump, only the first {decimal(dump)} or so are needed.")
         to_fetch = sum(
             max(0, size - sum(file.bytes_here for file in group))
             for size, group in ((corpus, self._corpus), (dump, self._dump))
@@ -220,7 +215,7 @@ class Setup:
         to_build = sum(_SPACE[p] * (corpus if p == REFERENCE else dump) for p in self._from_files)
         home = self._workspace.home
         free = shutil.disk_usage(next(p for p in (home, *home.parents) if p.exists())).free
-        yield (
+        announce(
             f"Disk space: {decimal(to_fetch)} to download and about {decimal(round(to_build))} to "
             f"build; {decimal(free)} free in {home}"
         )
@@ -230,9 +225,10 @@ class Setup:
         if to_fetch + to_build > free:
             notice(f"The disk space may run out. {cure}")
 
-    def run(self) -> Iterator[str]:
+    def run(self) -> None:
         workspace, options, language = self._workspace, self._options, self.language
-        code, force, workers = language.code, options.force, options.workers
+        force, workers = options.force, options.workers
+        storing: dict[str, Any] = {"force": force, "workers": workers}
         for file in (*self._finder.lists, *self._corpus, *self._dump) if force else ():
             if isinstance(file, Download):
                 file.discard_if_outdated()
@@ -240,29 +236,25 @@ class Setup:
             listing.fetch(verify=False)
         if self._corpus:
             paths = [file.fetch() for file in self._corpus]
-            reference = build_reference(workspace, code, paths, force=force, workers=workers)
-            yield f"Stored the {self._slots[REFERENCE].label}: {reference.words:,} words."
+            reference = build_reference(workspace, language, paths, ReferenceOptions(**storing))
+            announce(f"Stored the {self._slots[REFERENCE].label}: {reference.words:,} words.")
         paths, notices = self._dump_files()
         if INDEX in self._missing:
             if self._wikis and self._is_live(INDEX):
                 api, count = self._wikis.api(language), options.articles or _LIVE_ARTICLES
-                index = build_live_index(
-                    workspace, language, api, count, force=force, workers=workers
-                )
+                index = build_live_index(workspace, language, api, count, **storing)
             else:
-                index = build_index(workspace, code, paths, force=force, workers=workers)
-            yield f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles."
+                index = build_index(workspace, language.code, paths, **storing)
+            announce(f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles.")
         if GOLD in self._missing:
-            name, selection = options.gold_name, options.selection
             if self._wikis and self._is_live(GOLD):
-                gold = store_live_gold(
-                    workspace, language, name, self._wikis, self._wanted, selection, force
-                )
+                gold = self._live_gold(self._wikis).store(self._slots[GOLD], force)
             else:
+                name, selection = options.name, self._selection
                 gold = store_gold(
                     workspace, language, name, paths, selection, None, notices, force, workers
                 )
-            yield f"Stored the {self._slots[GOLD].label}: {gold.documents:,} documents."
+            announce(f"Stored the {self._slots[GOLD].label}: {gold.documents:,} documents.")
             for text in gold.notices:
                 notice(text)
 

@@ -24,8 +24,8 @@ _FIRST_PAGE = re.compile(r"(?<![a-z])p(\d+)(?:p\d+|r(\d+))")
 
 
 @dataclass(frozen=True)
-class Local:
-    """A file that the user has already. It answers as a finished Download does."""
+class LocalFile:
+    """A file that the user has already. It has the members of a finished Download."""
 
     path: Path
 
@@ -42,11 +42,11 @@ class Local:
         return self.path.open("rb")
 
 
-File: TypeAlias = Download | Local
+SetupFile: TypeAlias = Download | LocalFile
 
 
 @dataclass
-class Finder:
+class FileFinder:
     """Finds the files behind addresses. With `anew`, a newer export wins over one here."""
 
     shelf: Path
@@ -54,26 +54,26 @@ class Finder:
     anew: bool
     lists: list[Download] = field(default_factory=list)  # of the exports that were chosen
 
-    def files(self, places: Sequence[str], older: str = "") -> list[File]:
-        """A dump's parts come by their first page id. `older` serves if there is no export."""
+    def files(self, places: Sequence[str], older: str = "") -> list[SetupFile]:
+        """The files, a dump's parts by their first page id. `older` serves if no export does."""
         files = [file for place in places for file in self._at(place, older)]
         pages = [_FIRST_PAGE.search(file.path.name) for file in files]
-        keys = [(int(each[1]), int(each[2] or 0)) for each in pages if each]
+        keys = [(int(page[1]), int(page[2] or 0)) for page in pages if page]
         if len(keys) < len(files):
             return files
         return [files[n] for n in sorted(range(len(files)), key=keys.__getitem__)]
 
-    def _at(self, place: str, older: str) -> list[File]:
+    def _at(self, place: str, older: str) -> list[SetupFile]:
         if "://" not in place:
             check_files([Path(place)])
-            return [Local(Path(place))]
+            return [LocalFile(Path(place))]
         check_url(place, _EXAMPLE)
         if file_name(place) != LIST_OF_PARTS:
             return [self._download(place)]
         old = self._download(older) if older else None
         addresses = dict.fromkeys(place.replace("{month}", month) for month in _months())
         lists = list(map(self._download, addresses))
-        begun = [each for each in lists if each.bytes_here]
+        begun = [listing for listing in lists if listing.bytes_here]
         if not self.anew and (here := self._parts(begun) or self._begun(old)):
             return here
         try:
@@ -90,16 +90,16 @@ class Finder:
             notice(f"{missing}, so the older kind of dump is used.")
         return found or self._at(older, "")
 
-    def _parts(self, lists: Sequence[Download], anew: bool = False) -> list[File]:
-        """Those that the first usable list names."""
-        for each in lists:
-            urls = each.listed(anew)
+    def _parts(self, lists: Sequence[Download], anew: bool = False) -> list[SetupFile]:
+        """The parts that the first usable list names."""
+        for listing in lists:
+            urls = listing.listed(anew)
             if urls := [url for url in urls if ".xml" in file_name(url)] or urls:
-                self.lists.append(each)
+                self.lists.append(listing)
                 return list(map(self._download, urls))
         return []
 
-    def _begun(self, download: Download | None) -> list[File]:
+    def _begun(self, download: Download | None) -> list[SetupFile]:
         return [download] if download and download.bytes_here else []
 
     def _download(self, url: str) -> Download:
@@ -113,14 +113,16 @@ def _months() -> Iterator[str]:
         day = (day - timedelta(days=1)).replace(day=1)
 
 
-def dump_head(files: Sequence[File], articles: int, site: Site, folder: Path) -> list[Path] | None:
+def dump_head(
+    files: Sequence[SetupFile], articles: int, site: Site, folder: Path
+) -> list[Path] | None:
     """Files in `folder` with the dump's first articles, or None if it has no more than those."""
     shutil.rmtree(folder, ignore_errors=True)
     paths: list[Path] = []
     left = articles
     with progress_bar("Reading the start of the dump", None) as advance:
 
-        def copy(file: File, target: Path) -> int:
+        def copy(file: SetupFile, target: Path) -> int:
             with file.open() as packed:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with gzip.open(target, "wb", compresslevel=1) as out:
@@ -135,7 +137,7 @@ def dump_head(files: Sequence[File], articles: int, site: Site, folder: Path) ->
             try:
                 left -= copy(file, paths[-1])
             except DamagedError:  # part of a file has no checksum that could have told
-                if isinstance(file, Local) or not was_here:
+                if isinstance(file, LocalFile) or not was_here:
                     raise
                 file.discard("is damaged in the copy here")
                 left -= copy(file, paths[-1])

@@ -1,16 +1,13 @@
 """The commands that fill and empty a workspace, other than `gold` and `languages`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from workbench.build.options import IndexOptions, ReferenceOptions, SetupOptions, TokenizerOptions
 from workbench.cli.options import (
-    RATE,
-    ApiUrl,
-    Contact,
     Corpus,
-    DryRun,
     Force,
     Gold,
     Home,
@@ -18,25 +15,16 @@ from workbench.cli.options import (
     Jobs,
     Lang,
     Langs,
-    Lead,
     Limit,
-    MinCount,
     Name,
-    Rate,
     ReferenceName,
-    Refresh,
-    Rules,
-    SampleSeed,
     Scheduler,
     Seed,
     SeveralLangs,
     Split,
-    TextColumns,
     TokenizerName,
-    Topics,
-    VocabSize,
-    Wrapped,
     bench,
+    with_flags,
 )
 from workbench.render import listings
 from workbench.render.safety import printable
@@ -58,48 +46,8 @@ tokenizer_app = typer.Typer(
 )
 
 
-def setup(
-    langs: SeveralLangs,
-    live: Annotated[
-        bool, typer.Option("--live", help="Need no dump: take gold and index from the live wiki.")
-    ] = False,
-    only: Annotated[
-        str | None, typer.Option(metavar="PARTS", help="Any of reference, index and gold.")
-    ] = None,
-    articles: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Index only N articles: the dump's first, or random live ones."
-        ),
-    ] = None,
-    europarl_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="The corpus's address or file.")
-    ] = None,
-    dump_url: Annotated[
-        list[str] | None,
-        typer.Option(metavar="URL", help="The dump's address or file. Repeat it for each part."),
-    ] = None,
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Of the gold set.")] = "wiki",
-    min_links: Annotated[
-        int, typer.Option(metavar="N", help="The fewest reciprocal links of a gold document.")
-    ] = 5,
-    limit: Annotated[int, typer.Option(metavar="N", help="The most gold documents.")] = 1000,
-    seed: Seed = 0,
-    topics: Topics = None,
-    rules: Rules = "clean",
-    lead: Lead = False,
-    contact: Contact = None,
-    api: ApiUrl = None,
-    rate: Rate = RATE,
-    refresh: Refresh = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only tell the sizes, the disk space and the minutes.")
-    ] = False,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    home: Home = None,
-) -> None:
+@with_flags(SetupOptions.declared(), dry_run="Only tell the sizes, the disk space and the minutes.")
+def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
     """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
     With --live, or with --articles and a --contact, the gold is on the same 100 topics in every
@@ -110,87 +58,31 @@ def setup(
       workbench setup -l all --live --contact MAIL
       workbench setup -l fi --articles 20000
     """
-    states = bench(home).setup(
-        langs,
-        live=live,
-        only=only,
-        articles=articles,
-        europarl_url=europarl_url,
-        dump_url=dump_url,
-        name=name,
-        min_links=min_links,
-        limit=limit,
-        seed=seed,
-        topics=topics,
-        rules=rules,
-        lead=lead,
-        contact=contact,
-        api=api,
-        rate=rate,
-        refresh=refresh,
-        dry_run=dry_run,
-        force=force,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
-    ready = [each["lang"] for each in states if any(gold["name"] == name for gold in each["gold"])]
-    if ready and not dry_run:
+    states, name = bench(home).setup(langs, **options), options.get("name", SetupOptions.name)
+    ready = [state["lang"] for state in states if name in (gold["name"] for gold in state["gold"])]
+    if ready and not options.get("dry_run"):
         print(f"Next: workbench evaluate -l {','.join(ready)} --gold {name} --limit 100")
 
 
-@reference_app.command(
-    "build", epilog="Example: workbench reference build europarl-fi.txt.gz -l fi"
-)
-def build_reference(
-    paths: Corpus,
-    lang: Lang,
-    name: Name = "default",
-    tokenizer: TokenizerName = "word",
-    min_count: MinCount = 1,
-    wrapped: Wrapped = False,
-    text_columns: TextColumns = None,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    home: Home = None,
-) -> None:
+@reference_app.command("build", epilog=reference_app.info.epilog)
+@with_flags(ReferenceOptions.declared())
+def build_reference(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
     """Count a corpus. It then takes the place of the language's small starter reference."""
-    reference = bench(home).build_reference(
-        paths,
-        lang,
-        name=name,
-        tokenizer=tokenizer,
-        min_count=min_count,
-        wrapped=wrapped,
-        text_columns=text_columns,
-        force=force,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
-    print(f"Stored the reference '{name}': {reference['words']:,} words.")
+    stored = bench(home).build_reference(paths, lang, **options)
+    print(f"Stored the reference '{stored['name']}': {stored['words']:,} words.")
 
 
 @index_app.command("build")
+@with_flags(IndexOptions.declared())
 def build_index(
     langs: SeveralLangs,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[FILE...]", help="MediaWiki XML, or articles as JSON Lines."),
     ] = None,
-    name: Name = "default",
-    tokenizer: TokenizerName = "word",
-    random: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Draw N articles from the live wiki.")
-    ] = None,
-    contact: Contact = None,
-    api: ApiUrl = None,
-    rate: Rate = RATE,
-    refresh: Refresh = False,
-    dry_run: DryRun = False,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    *,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Index articles. After an interruption, the same command goes on where it stopped.
 
@@ -199,47 +91,15 @@ def build_index(
       workbench index build fiwiki-*.xml.bz2 -l fi
       workbench index build --random 2000 -l fi --contact MAIL
     """
-    bench(home).build_index(
-        paths,
-        langs,
-        name=name,
-        tokenizer=tokenizer,
-        random=random,
-        contact=contact,
-        api=api,
-        rate=rate,
-        refresh=refresh,
-        dry_run=dry_run,
-        force=force,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    bench(home).build_index(paths, langs, **options)
 
 
 @tokenizer_app.command("train", epilog=tokenizer_app.info.epilog)
-def train_tokenizer(
-    paths: Corpus,
-    lang: Lang,
-    name: Name = "sentencepiece",
-    vocab_size: VocabSize = None,
-    text_columns: TextColumns = None,
-    seed: SampleSeed = 0,
-    force: Force = False,
-    jobs: Jobs = None,
-    home: Home = None,
-) -> None:
+@with_flags(TokenizerOptions.declared())
+def train_tokenizer(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
     """Learn a language's endings from a corpus or, if it has no spaces, its words."""
-    stored = bench(home).train_tokenizer(
-        paths,
-        lang,
-        name=name,
-        vocab_size=vocab_size,
-        text_columns=text_columns,
-        seed=seed,
-        force=force,
-        jobs=jobs,
-    )
-    print(printable(f"Stored the tokenizer '{name}': {stored['pieces']}.\nNext: {stored['next']}"))
+    stored = bench(home).train_tokenizer(paths, lang, **options)
+    print(printable("Stored the tokenizer '{name}': {pieces}.\nNext: {next}".format(**stored)))
 
 
 def train(

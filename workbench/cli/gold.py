@@ -1,36 +1,13 @@
-"""workbench gold"""
+"""The command `workbench gold`."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.options import (
-    RATE,
-    ApiUrl,
-    Contact,
-    DryRun,
-    Force,
-    Home,
-    IdColumn,
-    Jobs,
-    Lang,
-    Langs,
-    Lead,
-    Limit,
-    Name,
-    Rate,
-    Refresh,
-    Rules,
-    Scheduler,
-    Seed,
-    SeveralLangs,
-    Split,
-    TextColumns,
-    Topics,
-    bench,
-)
+from workbench.build.options import EXPORT_OPTIONS, GoldOptions, ImportOptions
+from workbench.cli.options import Home, Lang, Langs, Name, SeveralLangs, bench, with_flags
 from workbench.errors import WorkbenchError, notice
 from workbench.render import listings
 from workbench.render.safety import printable_json
@@ -43,6 +20,7 @@ app = typer.Typer(
 
 
 @app.command()
+@with_flags(GoldOptions.declared())
 def build(
     langs: SeveralLangs,
     name: Name,
@@ -56,41 +34,9 @@ def build(
     ] = None,
     # An option takes one value, so the other files of a shell's glob arrive as arguments.
     more_sources: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
-    topics: Topics = None,
-    titles: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="These articles, a title or address a line.")
-    ] = None,
-    category: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The articles in this category.")
-    ] = None,
-    random: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Draw articles until N qualify.")
-    ] = None,
-    as_of: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="Take the revisions of that day.")
-    ] = None,
-    min_links: Annotated[
-        int, typer.Option(metavar="N", help="The fewest reciprocal links of a document.")
-    ] = 5,
-    min_words: Annotated[int, typer.Option(metavar="N", help="The fewest words of one.")] = 0,
-    calendar: Annotated[
-        bool, typer.Option("--calendar", help="Keep the pages of years, months and days.")
-    ] = False,
-    rules: Rules = "clean",
-    lead: Lead = False,
-    limit: Annotated[
-        int | None, typer.Option(metavar="N", help="Keep a seeded sample of N documents.")
-    ] = None,
-    seed: Seed = 0,
-    contact: Contact = None,
-    api: ApiUrl = None,
-    rate: Rate = RATE,
-    refresh: Refresh = False,
-    dry_run: DryRun = False,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    *,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Make a gold set from the reciprocal links of Wikipedia articles, live or in a dump.
 
@@ -104,39 +50,15 @@ def build(
             f"'{more_sources[0]}' follows no option. Put --from before files, and quotes around "
             "a name with spaces."
         )
-    bench(home).build_gold(
-        langs,
-        name,
-        [*(sources or []), *(more_sources or [])],
-        topics=topics,
-        titles=titles,
-        category=category,
-        random=random,
-        as_of=as_of,
-        min_links=min_links,
-        min_words=min_words,
-        calendar=calendar,
-        rules=rules,
-        lead=lead,
-        limit=limit,
-        seed=seed,
-        contact=contact,
-        api=api,
-        rate=rate,
-        refresh=refresh,
-        dry_run=dry_run,
-        force=force,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
-    if not dry_run:
-        codes = ",".join(
-            each["lang"] for each in bench(home).gold_sets(langs) if each["name"] == name
-        )
-        print(f"Next: workbench evaluate -l {codes} --gold {name}")
+    workbench = bench(home)
+    workbench.build_gold(langs, name, [*(sources or []), *(more_sources or [])], **options)
+    if not options.get("dry_run"):
+        codes = [gold["lang"] for gold in workbench.gold_sets(langs) if gold["name"] == name]
+        print(f"Next: workbench evaluate -l {','.join(codes)} --gold {name}")
 
 
 @app.command("import")
+@with_flags(ImportOptions.declared())
 def import_set(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
     lang: Annotated[
@@ -146,28 +68,9 @@ def import_set(
         ),
     ],
     name: Name,
-    id_column: IdColumn = None,
-    text_columns: TextColumns = None,
-    keyphrase_column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The column of gold. Default: keyphrases or keywords."),
-    ] = None,
-    separator: Annotated[
-        str | None,
-        typer.Option(metavar="TEXT", help="What parts a cell's phrases. Default: the file's own."),
-    ] = None,
-    nested: Annotated[
-        str | None,
-        typer.Option(
-            metavar="words|variants",
-            help="What a keyphrase that is a list holds. Default: what the texts show.",
-        ),
-    ] = None,
-    stemmed: Annotated[
-        bool, typer.Option("--stemmed", help="The keyphrases are stems: don't stem them again.")
-    ] = False,
-    force: Force = False,
+    *,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Store documents with their keyphrases as a gold set.
 
@@ -185,36 +88,24 @@ def import_set(
     from workbench.workspace import means_all
 
     if len(paths) == 1 and (means_all(lang) or "," in lang):
-        sets = bench(home).import_help(paths[0], lang, name, force=force)
-        codes = ",".join(each["lang"] for each in sets) or lang
-        print(f"Next: workbench evaluate -l {codes} --gold {name}")
-        return
-    gold = bench(home).import_gold(
-        paths,
-        lang,
-        name,
-        id_column=id_column,
-        text_columns=text_columns,
-        keyphrase_column=keyphrase_column,
-        separator=separator,
-        nested=nested,
-        stemmed=stemmed,
-        force=force,
-    )
-    print(f"Next: workbench evaluate -l {gold['lang']} --gold {name}")
+        sets = bench(home).import_help(paths[0], lang, name, force=options.get("force", False))
+    else:
+        sets = [bench(home).import_gold(paths, lang, name, **options)]
+    codes = ",".join(gold["lang"] for gold in sets) or lang
+    print(f"Next: workbench evaluate -l {codes} --gold {name}")
 
 
 @app.command()
+@with_flags(EXPORT_OPTIONS)
 def export(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The gold set.")],
     lang: Lang,
-    split: Split = None,
-    limit: Limit = None,
+    *,
     folds: Annotated[
         bool, typer.Option("--folds", help="Add each document's fold of cross-validation, 0 to 4.")
     ] = False,
-    seed: Seed = 0,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Write a gold set to standard output, as JSON Lines.
 
@@ -231,8 +122,8 @@ def export(
       workbench gold export inspec -l en --split test --limit 100 > sample.jsonl
       workbench gold export wiki -l fi --folds > folds.jsonl
     """
-    records = bench(home).export_gold(name, lang, split=split, limit=limit, folds=folds, seed=seed)
-    sys.stdout.buffer.writelines(f"{printable_json(each)}\n".encode() for each in records)
+    records = bench(home).export_gold(name, lang, folds=folds, **options)
+    sys.stdout.buffer.writelines(f"{printable_json(record)}\n".encode() for record in records)
 
 
 @app.command("list")

@@ -1,25 +1,14 @@
-"""workbench languages"""
+"""The command `workbench languages`."""
 
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.options import (
-    Force,
-    Home,
-    Jobs,
-    Lang,
-    Langs,
-    MinCount,
-    SampleSeed,
-    TextColumns,
-    VocabSize,
-    Wrapped,
-    bench,
-)
+from workbench.build.options import LanguageOptions
+from workbench.cli.options import Home, Lang, Langs, bench, with_flags
 from workbench.errors import WorkbenchError
 from workbench.render import listings
 from workbench.render.safety import printable
@@ -50,6 +39,7 @@ def languages(
 
 
 @app.command()
+@with_flags(LanguageOptions.declared())
 def add(
     code: Annotated[str, typer.Argument(metavar="CODE", help="That of its Wikipedia, like pl.")],
     more: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
@@ -60,24 +50,9 @@ def add(
             help="The corpus: text, Wikipedia dumps or folders. Plain or compressed.",
         ),
     ] = None,
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="The language's name in reports.")
-    ] = None,
-    tokenizer: Annotated[
-        str | None,
-        typer.Option(
-            metavar="word|sentencepiece",
-            help="Default: sentencepiece for a script without spaces, else word.",
-        ),
-    ] = None,
-    vocab_size: VocabSize = None,
-    min_count: MinCount = 1,
-    wrapped: Wrapped = False,
-    text_columns: TextColumns = None,
-    seed: SampleSeed = 0,
-    force: Force = False,
-    jobs: Jobs = None,
+    *,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Make a language from a corpus: its settings, stop list and reference.
 
@@ -90,19 +65,7 @@ def add(
         raise WorkbenchError(
             f"A language needs a corpus: workbench languages add {code} --reference FILE"
         )
-    added = bench(home).add_language(
-        code,
-        [*reference, *(more or [])],
-        name=name,
-        tokenizer=tokenizer,
-        vocab_size=vocab_size,
-        min_count=min_count,
-        wrapped=wrapped,
-        text_columns=text_columns,
-        seed=seed,
-        force=force,
-        jobs=jobs,
-    )
+    added = bench(home).add_language(code, [*reference, *(more or [])], **options)
     lines = [
         f"Added {added['name']} in {added['folder']}",
         f"  words       {added['segmentation']}",

@@ -24,13 +24,12 @@ from workbench.evaluation.scores import Scores
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
 from workbench.io.files import inner_suffix
-from workbench.io.formats import is_named_as_records, read_records
-from workbench.io.jsonlines import Placed
+from workbench.io.formats import is_named_as_records
 from workbench.io.markers import may_have_markers, split_at_markers
-from workbench.io.memory import is_frame, memory_records
-from workbench.io.records import IDS, KEYPHRASES, TEXTS, Keyed, as_id, by_column_key
+from workbench.io.memory import is_frame
+from workbench.io.records import IDS, KEYPHRASES, TEXTS, Fields, Record, as_id, column_key
+from workbench.io.source import Source
 from workbench.io.streams import name_of
-from workbench.io.tables import column_key
 from workbench.store.slots import hash_json
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
@@ -42,7 +41,7 @@ _PRINTED_SCORE = re.compile(r" ?[:=(] ?-?\d*[.,]\d+(?:[eE]-?\d+)?\)?$")
 _RISES_BEYOND_CHANCE = 10
 
 
-class _Row(NamedTuple):
+class _RunRow(NamedTuple):
     place: str
     id: str
     column: str
@@ -51,18 +50,18 @@ class _Row(NamedTuple):
 
 
 def name_runs(given: Any) -> dict[str, Any]:
-    """Each source by name, with a path as a string.
+    """Each run's source by the run's name. A path becomes a string.
 
-    A file without a name has its own, or its path if files are named alike.
+    A file that is given no name goes by its stem, or by its path if two have the same stem.
     """
     if isinstance(given, Mapping):
-        return {str(name): _as_source(source) for name, source in given.items()}
+        return {str(name): _path_as_string(source) for name, source in given.items()}
     is_one = isinstance(given, str | os.PathLike | Scores) or hasattr(given, "to_dict")
     sources = [given] if is_one else list(() if given is None else given)
-    if sources and all(isinstance(each, Mapping) for each in sources):  # the records of one run
+    if sources and all(isinstance(row, Mapping) for row in sources):  # the records of one run
         sources = [sources]
     pairs: list[tuple[str, Any]] = []
-    for number, source in enumerate(map(_as_source, sources), 1):
+    for number, source in enumerate(map(_path_as_string, sources), 1):
         if not isinstance(source, str):
             kind = "report" if isinstance(source, Scores) else "run"
             pairs.append((f"{kind}{number}" if len(sources) > 1 else kind, source))
@@ -79,10 +78,10 @@ def name_runs(given: Any) -> dict[str, Any]:
 
 
 def check_patterns(sources: Mapping[str, object], sets: Sequence[tuple[str, str]]) -> None:
-    """Sets share ids, such as "1" or "Berlin": one run for two would be scored by accident."""
+    """Refuse one run for two sets. They may share ids, such as "1", and be scored by accident."""
     for name, source in sources.items():
         is_file = isinstance(source, str)
-        paths = {_path(str(source), *each) if is_file else None for each in sets}
+        paths = {_path(str(source), lang, gold) if is_file else None for lang, gold in sets}
         if len(paths) < len(sets):
             where = ", ".join(map(":".join, sets))
             pattern = ", or put {lang} or {gold} in the path, as in runs/{lang}.jsonl"
@@ -101,11 +100,11 @@ def open_run(
     code_page: str | None,
     gold: GoldSet | None = None,
 ) -> Run:
-    """`signature` is that of the section's documents, and `gold` their whole set if it is known."""
+    """The source as a run. `signature` is that of the section, and `gold` its whole set."""
     origin, lists = read_source(
         name, source, section.lang, section.gold, code_page, experiment.separator
     )
-    known = {clean_id(each.id): each.id for each in (gold or section).documents}
+    known = {clean_id(document.id): document.id for document in (gold or section).documents}
     if known.keys().isdisjoint(lists):
         raise WorkbenchError(
             f"No id of {origin} is in the gold set '{section.gold}' for {section.lang}: the run "
@@ -117,7 +116,7 @@ def open_run(
         known.get(n, n): Prediction("\n".join((*phrases, ""))) for n, phrases in lists.items()
     }
     notices = []
-    if missing := sorted(each for each in section.ids if each not in predictions):
+    if missing := sorted(set(section.ids) - predictions.keys()):
         notices.append(
             f"{name} is missing {len(missing):,} of the {len(section.ids):,} documents "
             f"({some_of(missing)}). Each scores 0."
@@ -137,24 +136,21 @@ def read_source(
     name: str, source: Any, lang: str, gold: str, code_page: str | None, separator: str | None
 ) -> tuple[str, dict[str, tuple[str, ...]]]:
     """How a message names a source from `name_runs`, and each id's phrases."""
-    if not isinstance(source, str):
-        origin = f"the run '{name}'"
-        return origin, _lists(list(_rows(_records(source, name))), origin, separator)
-    if (path := _path(source, lang, gold)).is_dir():
+    source = _path(source, lang, gold) if isinstance(source, str) else source
+    if isinstance(source, Path) and source.is_dir():
         raise WorkbenchError(
-            f"{path} is a folder. Name the run files in it: {path / '*'}. A saved evaluation "
+            f"{source} is a folder. Name the run files in it: {source / '*'}. A saved evaluation "
             "goes to `score`."
         )
-    return str(path), read_run(path, code_page, separator)
+    return _origin(source, name), read_run(source, code_page, separator, name)
 
 
 def is_run_file(path: Path, code_page: str | None, text_columns: Sequence[str]) -> bool:
-    """Whether its first record has phrases, but no text."""
+    """Whether the file's first record has phrases, but no text."""
     if not (is_named_as_records(path) and path.is_file()):
         return False
     with suppress(WorkbenchError, StopIteration):
-        records = read_records(path, [IDS, _COLUMNS], _FORM, code_page)
-        _, first, _ = next(_a_record_a_document(records))
+        first = next(_records(path, "", code_page))
         texts = map(column_key, text_columns) if text_columns else TEXTS
         return first.keys().isdisjoint(texts) and not first.keys().isdisjoint(_COLUMNS)
     return False
@@ -165,40 +161,47 @@ def clean_id(name: str) -> str:
 
 
 def read_run(
-    path: Path, code_page: str | None = None, separator: str | None = None
+    source: Any, code_page: str | None = None, separator: str | None = None, name: str = "run"
 ) -> dict[str, tuple[str, ...]]:
-    """Each id's phrases in the file's order. A list's scores may be best when low."""
-    records = read_records(path, [IDS, _COLUMNS], _FORM, code_page)
-    return _lists(list(_rows(_a_record_a_document(records))), name_of(path), separator)
+    """Each id's phrases in the order given, since a list's scores may be best when low."""
+    return _lists(list(_rows(_records(source, name, code_page))), _origin(source, name), separator)
 
 
-def _a_record_a_document(records: Iterable[Placed]) -> Iterator[Keyed]:
-    """One object may hold them all by id, as ranx and ake-datasets write it."""
-    for place, record in records:
-        fields = by_column_key(record)
-        is_by_id = record and all(isinstance(each, list | dict) for each in record.values())
-        if is_by_id and fields.keys().isdisjoint(_COLUMNS):
-            for key, phrases in record.items():
-                yield f"{place}, id '{key[:80]}'", {"id": key, "keyphrases": phrases}, ""
+def _origin(source: Any, name: str) -> str:
+    return name_of(source) if isinstance(source, Path) else f"the run '{name}'"
+
+
+def _records(source: Any, name: str, code_page: str | None) -> Iterator[Record]:
+    """A record for each document or phrase."""
+    given = Source.of(_with_ids(source, name), Fields())
+    for record in given.records(f"The run '{name}'", code_page, [IDS, _COLUMNS], _FORM):
+        # One object may hold all lists by id, as ranx and ake-datasets write it.
+        is_by_id = record and all(isinstance(value, list | dict) for value in record.values())
+        if is_by_id and record.keys().isdisjoint(_COLUMNS):
+            for key, phrases in record.written.items():
+                yield Record(f"{record.place}, id '{key[:80]}'", {"id": key, "keyphrases": phrases})
         else:
-            yield place, fields, ""
+            yield record
 
 
-def _records(source: Any, name: str) -> Iterator[Keyed]:
+def _with_ids(source: Any, name: str) -> Any:
+    """A dict or a Series, whose keys are the ids, becomes rows."""
     if isinstance(source, Scores):
         raise WorkbenchError("A report is no run. To join reports, give them all to `score`.")
     if isinstance(source, Mapping):
-        source = [{"id": key, "keyphrases": phrases} for key, phrases in source.items()]
-    elif hasattr(source, "to_frame") and not is_frame(source):  # a Series, with ids as its index
-        source = source.to_frame("keyphrases")
-    elif isinstance(source, list | tuple) and not all(isinstance(each, Mapping) for each in source):
+        return [{"id": key, "keyphrases": phrases} for key, phrases in source.items()]
+    if hasattr(source, "to_frame") and not is_frame(source):
+        return source.to_frame("keyphrases")
+    if isinstance(source, list | tuple) and not all(isinstance(row, Mapping) for row in source):
         raise WorkbenchError(
             f"The run '{name}' is a list without ids. Write runs={{NAME: {{ID: [PHRASE, …]}}}}."
         )
-    return memory_records(source, f"The run '{name}'")
+    return source
 
 
-def _lists(rows: Sequence[_Row], origin: str, separator: str | None) -> dict[str, tuple[str, ...]]:
+def _lists(
+    rows: Sequence[_RunRow], origin: str, separator: str | None
+) -> dict[str, tuple[str, ...]]:
     if not rows:
         raise WorkbenchError(f"{origin} has no documents. {_FORM}")
     if _has_a_row_a_phrase(rows):
@@ -222,7 +225,7 @@ def _lists(rows: Sequence[_Row], origin: str, separator: str | None) -> dict[str
                 "list for each document, and one tool in each file."
             )
     # As in "sea ice (0.71); polar bears (0.55)".
-    if all(_PRINTED_SCORE.search(phrase, 1) for each in lists.values() for phrase in each):
+    if all(_PRINTED_SCORE.search(phrase, 1) for phrases in lists.values() for phrase in phrases):
         return {
             name: tuple(_PRINTED_SCORE.sub("", phrase) or phrase for phrase in phrases)
             for name, phrases in lists.items()
@@ -230,11 +233,11 @@ def _lists(rows: Sequence[_Row], origin: str, separator: str | None) -> dict[str
     return lists
 
 
-def _check_scores(rows: Sequence[_Row], origin: str) -> None:
-    """Of rows that map phrases to scores, of which the highest is taken as the best."""
+def _check_scores(rows: Sequence[_RunRow], origin: str) -> None:
+    """Check rows that map phrases to scores. The highest score is taken as the best."""
     rises = falls = 0
     for row in rows:
-        if not all(isinstance(each, Real) and each == each for each in row.value.values()):
+        if not all(isinstance(score, Real) and score == score for score in row.value.values()):
             raise WorkbenchError(f"{row.place}: the keyphrases have no order. {_FORM}")
         rises += sum(earlier < later for earlier, later in pairwise(row.value.values()))
         falls += sum(earlier > later for earlier, later in pairwise(row.value.values()))
@@ -247,9 +250,10 @@ def _check_scores(rows: Sequence[_Row], origin: str) -> None:
         notice(f"{origin}: phrases are ranked by their scores, the highest first. {cure}")
 
 
-def _rows(records: Iterable[Keyed]) -> Iterator[_Row]:
+def _rows(records: Iterable[Record]) -> Iterator[_RunRow]:
     methods: set[str] = set()
-    for place, record, _ in records:
+    for record in records:
+        place = record.place
         if isinstance(method := record.get("method"), str) and method:
             methods.add(method)
         if len(methods) > 1 and record.get("rank"):
@@ -260,17 +264,17 @@ def _rows(records: Iterable[Keyed]) -> Iterator[_Row]:
         column = next((name for name in _COLUMNS if name in record), None)
         if not identifier or not column:
             raise WorkbenchError(f"{place} has no {'keyphrases' if identifier else 'id'}. {_FORM}")
-        yield _Row(place, _GUARD.sub("", identifier), column, record[column], record.get("rank"))
+        yield _RunRow(place, _GUARD.sub("", identifier), column, record[column], record.get("rank"))
 
 
-def _has_a_row_a_phrase(rows: Sequence[_Row]) -> bool:
+def _has_a_row_a_phrase(rows: Sequence[_RunRow]) -> bool:
     if any(isinstance(row.value, list) for row in rows):
         return False
     repeats = len({row.id for row in rows}) < len(rows)
     return any(row.rank for row in rows) or (repeats and rows[0].column in _SINGLE)
 
 
-def _gathered(rows: Sequence[_Row]) -> dict[str, tuple[str, ...]]:
+def _gathered(rows: Sequence[_RunRow]) -> dict[str, tuple[str, ...]]:
     lists: dict[str, list[str]] = {row.id: [] for row in rows}
     filled = [row for row in rows if _text(row.value, row.place)]
     # By rank, since a spreadsheet may have been sorted by something else.
@@ -279,14 +283,14 @@ def _gathered(rows: Sequence[_Row]) -> dict[str, tuple[str, ...]]:
     return {name: tuple(phrases) for name, phrases in lists.items()}
 
 
-def _rank(row: _Row) -> float:
+def _rank(row: _RunRow) -> float:
     with suppress(TypeError, ValueError, OverflowError):
         if isfinite(rank := float(row.rank)):
             return rank
     raise WorkbenchError(f"{row.place} has no usable rank. Number a document's phrases from 1.")
 
 
-def _phrases(row: _Row) -> tuple[str, ...]:
+def _phrases(row: _RunRow) -> tuple[str, ...]:
     value = row.value
     if _is_plain(value):
         return tuple(without_numbering(value))
@@ -307,18 +311,18 @@ def _is_plain(value: object) -> bool:
 
 
 def _text(entry: object, place: str) -> str:
-    """From a string, an object with its text, or a pair of phrase and score in either order."""
+    """The phrase in a string, in an object with its text, or in a pair with its score."""
     if isinstance(entry, dict):
         entry = next((entry[name] for name in ("text", *_SINGLE) if name in entry), entry)
     elif isinstance(entry, list | tuple):
-        strings = [each for each in entry if isinstance(each, str)]
+        strings = [part for part in entry if isinstance(part, str)]
         entry = strings[0] if len(strings) == 1 else entry
     if entry is not None and type(entry) not in (str, int):
         raise WorkbenchError(f"{place}: {str(entry)[:60]} is not a keyphrase. {_FORM}")
     return "" if entry is None else unicodedata.normalize("NFC", " ".join(str(entry).split()))
 
 
-def _as_source(given: object) -> object:
+def _path_as_string(given: object) -> object:
     return os.fspath(given) if isinstance(given, os.PathLike) else given
 
 

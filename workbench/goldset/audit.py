@@ -45,10 +45,10 @@ class Audit:
             self._without_text.append(document.id)
         if not document.stemmed and self.splits.total() <= _STEM_CHECK_DOCUMENTS:
             phrases = document.keyphrases
-            keys = [
-                self.matcher.key(each, stemmed) for stemmed in (False, True) for each in phrases
-            ]
-            found = self.matcher.present(keys, document.text)
+            as_stems = (self.matcher.key(phrase, True) for phrase in phrases)
+            found = self.matcher.present(
+                [*map(self.matcher.key, phrases), *as_stems], document.text
+            )
             self._found_as_words += sum(found[: len(phrases)])
             self._found_as_stems += sum(found[len(phrases) :])
         return document

@@ -1,36 +1,35 @@
-"""The documents of a benchmark, from JSON Lines, tables, native layouts and memory alike."""
+"""The documents of a benchmark, from records, native layouts and memory alike."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, notice
-from workbench.goldset.entries import (
-    VARIANTS,
-    Entry,
-    cut_at_markers,
-    forms_of,
-    read_entries,
-    tell_nested,
-)
-from workbench.goldset.model import GoldDocument
+from workbench.goldset.model import GoldDocument, named_split, split_of_file
 from workbench.goldset.native import native_records, sort_files
-from workbench.goldset.split_names import named_split, split_of_file
-from workbench.io.cells import choose_separator
+from workbench.io.cells import choose_separator, split_cell
 from workbench.io.files import expand_folders, inner_suffix, total_bytes, uncompressed
 from workbench.io.formats import is_named_as_records, read_records
-from workbench.io.markers import has_markers, join_tokens, without_markers
+from workbench.io.formats.base import InputFile
+from workbench.io.markers import has_markers, join_tokens, split_at_markers, without_markers
 from workbench.io.memory import memory_records
-from workbench.io.records import Fields, Keyed, Reading, Record, abstract_of, keyed, title_of
+from workbench.io.records import LanguageFilter, Record, RecordReader
+from workbench.io.source import Source
 from workbench.io.streams import name_of
 from workbench.language import Language
 from workbench.runtime.progress import progress_bar
+from workbench.text.matching import Matcher
+
+# A keyphrase as a record has it. A list holds its words in OpenKP, and its variants in KPTimes.
+WrittenPhrase: TypeAlias = str | tuple[str, ...]
+WORDS, VARIANTS = "words", "variants"
 
 _RECORDS_TO_TELL = 1000
+_STRAY_SHARE = 0.02  # of word lists that may hold a space all the same
+_CHANCE_SHARE = 0.1  # of lists of variants that may stand in the text in a row
 _CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
 _FOR_EACH_PHRASE = ("keyphrase_variants", "link_texts")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
@@ -38,27 +37,21 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 @dataclass
 class Benchmark:
-    """Reads the files once. What the records say of their origin gathers as it goes."""
+    """Reads its source once, and meanwhile gathers the records' `provenances` and `notices`."""
 
-    paths: list[Path]
+    source: Source
     language: Language
-    other_languages: Collection[str] = ()
-    fields: Fields = field(default_factory=Fields)
+    known_languages: Collection[str] = ()
     separator: str | None = None
-    stemmed: bool = False
-    records: object = None  # dicts or a DataFrame, if there are no paths
     nested: str | None = None
-    provenances: list[dict[str, Any]] = field(default_factory=list, init=False)
+    stemmed: bool = False
     notices: list[str] = field(default_factory=list)
-    _foreign: Counter[str] = field(default_factory=Counter, init=False)
 
-    @property
-    def name(self) -> str:
-        return name_of(self.paths[0]) if self.paths else "the records"
-
-    @cached_property
-    def _reading(self) -> Reading:
-        return Reading(self.fields)
+    def __post_init__(self) -> None:
+        self.name = name_of(self.source.paths[0]) if self.source.paths else "the records"
+        self.provenances: list[dict[str, Any]] = []
+        self._fields, self._reader = self.source.fields, RecordReader(self.source.fields)
+        self._languages = LanguageFilter(self.language.code, self.known_languages)
 
     def documents(self) -> Iterator[GoldDocument]:
         places: dict[str, str] = {}
@@ -70,160 +63,226 @@ class Benchmark:
                 )
             places[document.id] = place
             yield document
-        foreign = ", ".join(f"{count:,} in {code}" for code, count in self._foreign.items())
-        if not places:
+        if not places and (foreign := self._languages.left_out):
             raise WorkbenchError(
                 f'No record has the "lang" {self.language.code}: there are {foreign}. Check -l.'
-                if foreign
-                else f"There is no document with keyphrases in {self.name}. Give "
-                "JSON Lines, a table, or a folder of texts with their .key, .tsv or .uncontr files."
             )
-        if foreign:
-            notice(f"Records of other languages are left out: {foreign}.")
+        if not places:
+            raise WorkbenchError(
+                f"There is no document with keyphrases in {self.name}. Give JSON Lines, a table, "
+                "or a folder of texts with their .key, .tsv or .uncontr files."
+            )
+        self._languages.report()
 
     def _placed_documents(self) -> Iterator[tuple[str, GoldDocument]]:
-        if not self.paths:
-            rows = memory_records(self.records, "The records", sets_as_lists=True)
+        if not (paths := list(self.source.paths)):
+            rows = memory_records(self.source.rows, "The records", sets_as_lists=True)
             yield from self._convert(rows, self.name)
             return
-        layout = sort_files(expand_folders(self.paths))
-        named = {path for path in self.paths if path.suffix.lower() not in (".key", ".abstr")}
-        sources = [path for path in layout.others if path in named or is_named_as_records(path)]
-        if strays := sorted(set(layout.others).difference(sources)):
+        layout = sort_files(expand_folders(paths))
+        named = {path for path in paths if path.suffix.lower() not in (".key", ".abstr")}
+        files = [path for path in layout.others if path in named or is_named_as_records(path)]
+        if strays := sorted(set(layout.others).difference(files)):
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
-        wanted, code_page = self.fields.wanted(with_keyphrases=True), self.language.code_page
-        with progress_bar("Importing", total_bytes(sources) or None) as advance:
-            native = native_records(layout, self.language, self.fields.keyphrases)
-            yield from self._convert(keyed(native, Path()), self.name, nested=VARIANTS)
-            for path in sources:
-                records = keyed(read_records(path, wanted, _CURE, code_page, advance), path)
-                yield from self._convert(records, name_of(path), path)
+        columns = self._fields.columns(with_keyphrases=True)
+        with progress_bar("Importing", total_bytes(files) or None) as advance:
+            native = native_records(layout, self.language, self._fields.keyphrases)
+            yield from self._convert((Record(*raw) for raw in native), self.name, nested=VARIANTS)
+            for path in files:
+                file = InputFile(path, self.language.code_page, columns, _CURE, advance)
+                yield from self._convert(read_records(file), file.name, path)
 
     def _convert(
-        self, records: Iterable[Keyed], name: str, path: Path | None = None, nested: str = ""
+        self, records: Iterable[Record], name: str, path: Path | None = None, nested: str = ""
     ) -> Iterator[tuple[str, GoldDocument]]:
-        rows = (row for row in records if self._is_in_language(row[1]))
-        head = list(islice(rows, _RECORDS_TO_TELL))
-        cells = [c for place, record, _ in head for c in self.fields.keyphrases_of(record, place)]
+        """One file's documents. Its first records tell how its keyphrases are written."""
+        records = (record for record in records if self._languages.admits(record.lang))
+        head = list(islice(records, _RECORDS_TO_TELL))
+        cells = [cell for record in head for cell in self._fields.keyphrases_of(record)]
         strings = [cell for cell in cells if isinstance(cell, str)]
         separator = self.separator or choose_separator(strings, name)
-        for _, record, _ in head[:1]:
-            self._reading.tell_columns(record, name, with_keyphrases=True)
-        nested = nested or self.nested or self._tell_nested(head, separator, name)
+        if head:
+            self._reader.tell_columns(head[0], name, with_keyphrases=True)
+        if not (nested := nested or self.nested or ""):
+            sample = [(self._fields.text_of(row), self._phrases(row, separator)) for row in head]
+            nested = _tell_nested(sample, self.language.matcher(), name)
         split = split_of_file(path) if path else ""
-        if path and len(head) == 1 and "subjects" in head[0][1] and inner_suffix(path) == ".json":
-            head = [(*head[0][:2], uncompressed(path).stem)]  # Annif has a file for each document
-        for place, record, default_id in chain(head, rows):
+        if path and len(head) == 1 and "subjects" in head[0] and inner_suffix(path) == ".json":
+            head[0].default_id = uncompressed(path).stem  # Annif has a file for each document
+        for record in chain(head, records):
             is_export = self._note_origin(record)
-            document = self._document(record, place, default_id, separator, nested, is_export)
+            document = self._document(record, separator, nested, is_export)
             if document.text.strip() or document.keyphrases or is_export:
                 is_own = document.split or is_export
-                yield place, document if is_own else replace(document, split=split)
+                yield record.place, document if is_own else replace(document, split=split)
             else:
-                notice(f"{place} has neither text nor keyphrases, and is left out.")
+                notice(f"{record.place} has neither text nor keyphrases, and is left out.")
 
-    def _entries(self, record: Record, place: str, separator: str) -> list[Entry]:
-        values = self.fields.keyphrases_of(record, place)
-        return [
-            e for each in values for e in read_entries(each, separator, place, self.language.code)
-        ]
-
-    def _tell_nested(self, head: list[Keyed], separator: str, name: str) -> str:
-        documents = [
-            (self.fields.text_of(record, place), self._entries(record, place, separator))
-            for place, record, _ in head
-        ]
-        return tell_nested(documents, self.language.matcher(), name)
+    def _phrases(self, record: Record, separator: str) -> list[WrittenPhrase]:
+        values, code = self._fields.keyphrases_of(record), self.language.code
+        return [p for value in values for p in _read_phrases(value, separator, record.place, code)]
 
     def _document(
-        self,
-        record: Record,
-        place: str,
-        default_id: str,
-        separator: str,
-        nested: str,
-        is_export: bool,
+        self, record: Record, separator: str, nested: str, is_export: bool
     ) -> GoldDocument:
-        text, written = self.fields.text_of(record, place), self._entries(record, place, separator)
+        text, written = self._fields.text_of(record), self._phrases(record, separator)
         if not is_export and not any(map(record.get, _FOR_EACH_PHRASE)):
-            if any(isinstance(each, str) and has_markers(each) for each in written):
+            if any(isinstance(phrase, str) and has_markers(phrase) for phrase in written):
                 text = without_markers(text)
-            written = cut_at_markers(written)
-        entries = forms_of(written, nested, self.language.tokenizer.spaced)
-        kept = [index for index, forms in enumerate(entries) if forms]
+            written = _cut_at_markers(written)
+        phrases = _forms_of(written, nested, self.language.tokenizer.spaced)
+        kept = [index for index, forms in enumerate(phrases) if forms]
+
+        def lists_in(name: str) -> list[tuple[str, ...]]:
+            return _forms_of(_read_phrases(record.get(name), separator, record.place), VARIANTS)
 
         def for_each_phrase(name: str) -> tuple[tuple[str, ...], ...]:
-            given = forms_of(read_entries(record.get(name), separator, place), VARIANTS)
-            if given and len(given) != len(entries):
+            if (given := lists_in(name)) and len(given) != len(phrases):
                 raise WorkbenchError(
-                    f"{place} has {len(entries)} keyphrases, but {len(given)} entries in {name}. "
-                    "Write a list for each keyphrase."
+                    f"{record.place} has {len(phrases)} keyphrases, but {len(given)} entries in "
+                    f"{name}. Write a list for each keyphrase."
                 )
             return tuple(given[index] for index in kept) if given else ()
 
         variants, link_texts = map(for_each_phrase, _FOR_EACH_PHRASE)
-        if not variants and any(len(forms) > 1 for forms in entries):
-            variants = tuple(entries[index] for index in kept)
-        parts = {"title": title_of(record), "abstract": abstract_of(record)}
+        if not variants and any(len(forms) > 1 for forms in phrases):
+            variants = tuple(phrases[index] for index in kept)
+        is_pooled = is_export and record.get("rejected") is not None
         return GoldDocument(
-            id=self._reading.id_of(record, place, default_id),
+            id=self._reader.id_of(record),
             lang=self.language.code,
-            title=_string(parts, "title", place),
+            title=_string(record, "title"),
             text=text,
-            keyphrases=tuple(entries[index][0] for index in kept),
+            keyphrases=tuple(phrases[index][0] for index in kept),
             keyphrase_variants=variants,
             link_texts=link_texts,
-            stemmed=_flag(record, "stemmed", place) or self.stemmed,
-            abstract=_string(parts, "abstract", place),
-            split=named_split(_string(record, "split", place), place),
-            topic=_string(record, "topic", place),
-            page_id=_number(record, "page_id", place),
-            revision_id=_number(record, "revision_id", place),
-            rejected=_rejected(record, separator, place) if is_export else None,
+            stemmed=_flag(record, "stemmed") or self.stemmed,
+            abstract=_string(record, "abstract"),
+            split=named_split(_string(record, "split"), record.place),
+            topic=_string(record, "topic"),
+            page_id=_number(record, "page_id"),
+            revision_id=_number(record, "revision_id"),
+            rejected=tuple(chain(*lists_in("rejected"))) if is_pooled else None,
         )
 
-    def _is_in_language(self, record: Record) -> bool:
-        code = str(record.get("lang")).strip().lower()
-        if code in self.other_languages:
-            self._foreign[code] += 1
-        return code not in self.other_languages
-
     def _note_origin(self, record: Record) -> bool:
-        """Whether `gold export` wrote the record, whose split is then its own affair."""
+        """Keep the record's provenance and notices. Returns whether `gold export` wrote it."""
         provenance, notices = record.get("provenance"), record.get("notices")
-        for each in notices if isinstance(notices, list) else ():
-            if isinstance(each, str) and each not in self.notices:
-                self.notices.append(each)
+        for text in notices if isinstance(notices, list) else ():
+            if isinstance(text, str) and text not in self.notices:
+                self.notices.append(text)
         if isinstance(provenance, dict) and provenance not in self.provenances[-100:]:
             self.provenances.append(provenance)
         return isinstance(provenance, dict)
 
 
-def _rejected(record: Record, separator: str, place: str) -> tuple[str, ...] | None:
-    if record.get("rejected") is None:
-        return None
-    entries = forms_of(read_entries(record["rejected"], separator, place), VARIANTS)
-    return tuple(chain.from_iterable(entries))
-
-
-def _string(record: Record, name: str, place: str) -> str:
-    value = record.get(name)
-    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
-        value = join_tokens(value) if name in ("title", "abstract") else value
+def _string(record: Record, name: str) -> str:
+    is_prose = name in ("title", "abstract")  # these go by several names, and may be tokenized
+    value = getattr(record, name) if is_prose else record.get(name)
+    if is_prose and isinstance(value, list) and set(map(type, value)) == {str}:
+        value = join_tokens(value)
     if isinstance(value, list | dict):
-        raise WorkbenchError(f'{place}: "{name}" must be a string.')
+        raise WorkbenchError(f'{record.place}: "{name}" must be a string.')
     return "" if value is None else str(value)
 
 
-def _flag(record: Record, name: str, place: str) -> bool:
-    value = _string(record, name, place).strip().lower()
+def _flag(record: Record, name: str) -> bool:
+    value = _string(record, name).strip().lower()
     if value not in _TRUTH:
-        raise WorkbenchError(f'{place}: "{name}" must be true or false, not {value[:30]!r}.')
+        raise WorkbenchError(f'{record.place}: "{name}" must be true or false, not {value[:30]!r}.')
     return _TRUTH[value]
 
 
-def _number(record: Record, name: str, place: str) -> int | None:
-    value = _string(record, name, place).strip().removesuffix(".0")
+def _number(record: Record, name: str) -> int | None:
+    value = _string(record, name).strip().removesuffix(".0")
     if value and not (value.removeprefix("-").isdecimal() and len(value) < 19):
-        raise WorkbenchError(f'{place}: "{name}" must be a whole number, not {value[:30]!r}.')
+        raise WorkbenchError(
+            f'{record.place}: "{name}" must be a whole number, not {value[:30]!r}.'
+        )
     return int(value) if value else None
+
+
+def _read_phrases(value: object, separator: str, place: str, lang: str = "") -> list[WrittenPhrase]:
+    """The keyphrases in a field's value. A blank one stays."""
+    if isinstance(value, str):
+        value = split_cell(value, separator, place) if value.strip() else []
+    if value is None:
+        return []
+    phrases: list[WrittenPhrase] = []
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, list):
+            phrases.append(tuple(filter(None, (_phrase(form, place) for form in item))))
+        elif isinstance(item, dict) and not item.keys().isdisjoint(("uri", "label", "labels")):
+            phrases.append(_label(item, lang, place))
+        else:
+            phrases.append(_phrase(item, place))
+    return phrases
+
+
+def _forms_of(
+    phrases: Iterable[WrittenPhrase], nested: str, spaced: bool = True
+) -> list[tuple[str, ...]]:
+    """The forms of each keyphrase: one, several, or none if it is blank."""
+    forms = []
+    for phrase in phrases:
+        if isinstance(phrase, tuple) and nested == WORDS:
+            phrase = (" " if spaced else "").join(phrase)
+        forms.append(phrase if isinstance(phrase, tuple) else tuple(filter(None, [phrase])))
+    return forms
+
+
+def _cut_at_markers(phrases: Iterable[WrittenPhrase]) -> list[WrittenPhrase]:
+    cut: list[WrittenPhrase] = []
+    for phrase in phrases:
+        if isinstance(phrase, str):
+            cut += split_at_markers(phrase)
+        else:
+            forms = (" ".join(split_at_markers(form)).strip() for form in phrase)
+            cut.append(tuple(filter(None, forms)))
+    return cut
+
+
+def _tell_nested(
+    documents: Sequence[tuple[str, list[WrittenPhrase]]], matcher: Matcher, name: str
+) -> str:
+    """Whether inner lists hold words or variants, judged by some texts and their keyphrases."""
+    phrases = [phrase for _, own in documents for phrase in own if phrase]
+    several = [phrase for phrase in phrases if isinstance(phrase, tuple) and len(phrase) > 1]
+    not_words = sum(isinstance(phrase, str) or " " in "".join(phrase) for phrase in phrases)
+    if not several or not_words > _STRAY_SHARE * len(phrases):
+        return VARIANTS
+    votes: Counter[str] = Counter()
+    for text, own in documents:
+        lists = [phrase for phrase in own if isinstance(phrase, tuple) and len(phrase) > 1]
+        keys = {items: list(map(matcher.key, (" ".join(items), *items))) for items in lists}
+        wanted = list(set(chain(*keys.values())))
+        found = dict(zip(wanted, matcher.present(wanted, text), strict=True))
+        for whole, *parts in keys.values():
+            if found[whole]:
+                votes[WORDS] += 1
+            elif len(set(parts)) == 1 or 0 < sum(map(found.__getitem__, parts)) < len(parts):
+                votes[VARIANTS] += 1
+    if votes[WORDS] > votes[VARIANTS]:
+        return WORDS
+    if votes[WORDS] < _CHANCE_SHARE * votes[VARIANTS]:
+        return VARIANTS
+    raise WorkbenchError(
+        f"{name} has keyphrases that are lists, such as {str(list(several[0]))[:80]}, and the "
+        "texts don't show whether such a list holds the words of one phrase or its variants. "
+        f"Say which: --nested {WORDS} or --nested {VARIANTS}."
+    )
+
+
+def _phrase(value: object, place: str) -> str:
+    if type(value) not in (str, int, type(None)):
+        raise WorkbenchError(f'{place}: keyphrases must be strings, as in ["sea ice", "fjord"].')
+    return "" if value is None else str(value).strip()
+
+
+def _label(subject: dict[str, object], lang: str, place: str) -> str:
+    """The label of a subject as Annif writes it."""
+    labels = subject.get("labels")
+    label = labels.get(lang) if isinstance(labels, dict) else None
+    if not (label := _phrase(label or subject.get("label"), place)):
+        raise WorkbenchError(f'{place} has a subject with no label in {lang}. Add its "label".')
+    return label

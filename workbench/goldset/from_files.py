@@ -12,7 +12,8 @@ from workbench.arrays import Bools, Ints
 from workbench.errors import WorkbenchError, notice
 from workbench.goldset.graph import LinkGraph, PageFlag, scan
 from workbench.goldset.model import GoldDocument
-from workbench.goldset.reciprocal import Selection, gold_document, report_unfit
+from workbench.goldset.reciprocal import gold_document, hash_titles, report_unfit
+from workbench.goldset.selection import Selection
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.runtime.progress import track
 from workbench.wiki.site import normal_title, tidy_title
@@ -48,7 +49,7 @@ class FileGold:
             raise self._none_qualifies(int(counts.max(initial=0)))
         pages = qualifies.nonzero()[0]
         if selection.limit and not selection.lead:
-            draws = selection.draws(map(graph.title, pages.tolist()))
+            draws = hash_titles(map(graph.title, pages.tolist()), selection.seed)
             return np.sort(pages[draws.argsort()[: selection.limit]])
         if len(pages) > _MANY_DOCUMENTS and not selection.limit:
             notice(f"{len(pages):,} articles qualify. --limit 1000 would keep a sample of them.")
@@ -90,14 +91,14 @@ class FileGold:
 
     def documents(self, pages: Ints) -> Iterator[GoldDocument]:
         """The documents of the pages, sorted by id."""
-        offsets = {}
+        offsets, selection = {}, self._selection
         with (self._scratch / "unsorted").open("w+b") as file:
             for document in self._in_file_order(pages):
                 offsets[document.id] = file.tell()
                 file.write(json_line(to_record(document)))
-            if not offsets and self._selection.lead:
+            if not offsets and selection.lead:
                 raise WorkbenchError(
-                    f"No article qualifies with {self._selection.thresholds}. Ask for less."
+                    f"No article qualifies with {selection.thresholds}. Ask for less."
                 )
             if not offsets:
                 raise WorkbenchError(
@@ -105,7 +106,7 @@ class FileGold:
                     "pages-articles dump."
                 )
             titles = list(offsets)
-            drawn = self._selection.draws(titles).argsort()[: self._selection.limit].tolist()
+            drawn = hash_titles(titles, selection.seed).argsort()[: selection.limit].tolist()
             for title in track(sorted(titles[n] for n in drawn), "Storing documents", len(drawn)):
                 file.seek(offsets[title])
                 yield from_record(json.loads(file.readline()))

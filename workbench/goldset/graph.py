@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
-from workbench.goldset.reciprocal import Selection, hash_titles
+from workbench.goldset.reciprocal import hash_titles
+from workbench.goldset.selection import Selection
 from workbench.language import Language
 from workbench.wiki.json_articles import Record
 from workbench.wiki.markup import BrokenPageError
@@ -67,7 +68,7 @@ def _flags(entry: Entry, links: int, selection: Selection, language: Language) -
     long_enough = entry.size > 0
     if selection.min_words and links >= selection.min_links:
         try:
-            long_enough = selection.is_long_enough(entry.article(selection.lead), language)
+            long_enough = selection.is_long_enough(entry.article(selection.lead).text, language)
         except BrokenPageError:
             long_enough = True  # so that it is counted as skipped, if it is chosen
     # `+` gives plain ints. `|` on enum flags is slower, and this runs for every page.

@@ -7,11 +7,13 @@ The test split holds the pages that are translated into every compared language.
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any, Self
 
-from workbench.goldset.help_page import HelpPage, parse_page
+from workbench.errors import WorkbenchError
 from workbench.goldset.model import TEST, TRAIN
+from workbench.io import limits
 from workbench.io.files import read_text
 from workbench.language import Language
 from workbench.runtime.progress import track
@@ -28,25 +30,41 @@ _MODULES = ("shared", "swriter", "scalc", "simpress", "sdraw", "smath", "sbasic"
 _IN_INSTALLATION = (".", "help", "Contents/Resources/help")
 _LEVELS = re.compile("[,;，；]")
 _CROSS_REFERENCE = re.compile(r"[,;]\s*see\b", re.IGNORECASE)
+_BODY = "DisplayArea"
+_BLOCKS = {"p", "div", "li", "td", "th", "br", "h1", "h2", "h3", "h4", "h5", "h6"}
+_NESTING_TAGS = {"div", "span", "pre", "script", "style"}  # which are always closed
+# Tooltips, links to other pages, and program code.
+_UNSEEN_CLASSES = {"avis", "relatedtopics", "bascode", "pycode"}
+
+
+@dataclass(frozen=True)
+class HelpPage:
+    """The text that a reader sees, and the page's entries in the index."""
+
+    title: str
+    paragraphs: tuple[str, ...]
+    entries: dict[str, list[str]]  # by the id of their bookmark, which translations keep
 
 
 @dataclass
 class Help:
+    """An installed help, with a folder for each language."""
+
     folders: dict[str, Path]  # by LibreOffice's name for the language
     chosen: Path | None = None  # if the user named one language's folder
     _pages: dict[tuple[Path, str], HelpPage | None] = field(default_factory=dict)
 
     @classmethod
     def find(cls, path: Path) -> Self | None:
-        """From the help's folder, one language's folder in it, or LibreOffice's own."""
+        """The help at the path, which is its folder, one language's, or LibreOffice's own."""
         path = path.resolve()
         if _has_pages(path):
             return cls(_language_folders(path.parent), path)
-        found = filter(None, (_language_folders(path / each) for each in _IN_INSTALLATION))
+        found = filter(None, (_language_folders(path / inner) for inner in _IN_INSTALLATION))
         return next(map(cls, found), None)
 
     def folder(self, code: str) -> Path | None:
-        """For `pt` it is pt, else pt-BR."""
+        """The language's folder: for `pt` it is pt, else pt-BR."""
         names = [name for name in self.folders if f"{name.lower()}-".startswith(f"{code.lower()}-")]
         if self.chosen and self.chosen.name in names:
             return self.chosen
@@ -56,7 +74,7 @@ class Help:
         """The ids of the pages that are usable in all these languages."""
         common: set[str] | None = None
         for language in track(languages, "Comparing the translations", len(languages)):
-            common = {each["id"] for each in self._usable(language, common)}
+            common = {record["id"] for record in self._usable(language, common)}
         return common or set()
 
     def records(self, language: Language, test: Collection[str]) -> Iterator[dict[str, Any]]:
@@ -79,7 +97,7 @@ class Help:
                 continue
             entries = _without_cross_references(page, original)
             if is_translation:
-                entries = [each for each in entries if each not in _all_entries(original)]
+                entries = [entry for entry in entries if entry not in _all_entries(original)]
             keyphrases = _keyphrases(entries, language)
             if len(keyphrases) >= _ENTRIES.start:
                 text = "\n\n".join(page.paragraphs)
@@ -87,7 +105,7 @@ class Help:
                 yield known | {"text": text, "keyphrases": keyphrases}
 
     def _page(self, folder: Path, name: str) -> HelpPage | None:
-        """None if it is missing, or has too few entries to be worth parsing."""
+        """The page, or None if it is missing or has too few entries to be worth parsing."""
         if (folder, name) not in self._pages:
             path = folder / "text" / f"{name}.html"
             html = read_text(path) if path.is_file() else ""
@@ -101,7 +119,7 @@ def _has_pages(folder: Path) -> bool:
 
 
 def _language_folders(root: Path) -> dict[str, Path]:
-    folders = sorted(each.parent for each in root.glob("*/text"))
+    folders = sorted(text.parent for text in root.glob("*/text"))
     return {folder.name: folder for folder in folders if _has_pages(folder)}
 
 
@@ -120,22 +138,20 @@ def _has_a_useful_size(page: HelpPage) -> bool:
 
 
 def _is_translated(page: HelpPage, original: HelpPage) -> bool:
-    """What nobody has translated yet stays in English."""
-    same = {each for each in original.paragraphs if len(each.split()) >= _SHORTEST_SENTENCE}
-    untranslated = sum(len(each) for each in page.paragraphs if each in same)
+    """Whether enough differs from the original. What nobody has translated stays in English."""
+    same = {text for text in original.paragraphs if len(text.split()) >= _SHORTEST_SENTENCE}
+    untranslated = sum(len(text) for text in page.paragraphs if text in same)
     entries = _all_entries(page)
-    left = sum(each in _all_entries(original) for each in entries)
-    return (
-        untranslated <= _MAX_UNTRANSLATED_TEXT * sum(map(len, page.paragraphs))
-        and left <= _MAX_UNTRANSLATED_ENTRIES * len(entries)
-    )  # fmt: skip
+    left = sum(entry in _all_entries(original) for entry in entries)
+    has_own_text = untranslated <= _MAX_UNTRANSLATED_TEXT * sum(map(len, page.paragraphs))
+    return has_own_text and left <= _MAX_UNTRANSLATED_ENTRIES * len(entries)
 
 
 def _without_cross_references(page: HelpPage, original: HelpPage) -> list[str]:
-    """A translation of "lexicon, see thesaurus" is known by its place under its bookmark."""
+    """The entries but those like "lexicon, see thesaurus", known by their original's place."""
     kept = []
     for bookmark, group in page.entries.items():
-        refers = [_CROSS_REFERENCE.search(each) for each in original.entries.get(bookmark, [])]
+        refers = [_CROSS_REFERENCE.search(entry) for entry in original.entries.get(bookmark, [])]
         if not any(refers):
             kept += group
         elif len(group) == len(refers):
@@ -144,10 +160,69 @@ def _without_cross_references(page: HelpPage, original: HelpPage) -> list[str]:
 
 
 def _keyphrases(entries: list[str], language: Language) -> list[str]:
-    """Each level of an entry is one, unless it is a fragment like "in text"."""
+    """A keyphrase for each level of an entry, unless it is a fragment like "in text"."""
     phrases: dict[str, str] = {}
     for level in (" ".join(part.split()) for entry in entries for part in _LEVELS.split(entry)):
         is_stop = language.tokenizer.tokenize(level).is_stop
         if len(is_stop) and not is_stop[0] and not is_stop[-1]:
             phrases.setdefault(level.casefold(), level)
     return list(phrases.values())
+
+
+def parse_page(html: str, place: str) -> HelpPage:
+    invalid = WorkbenchError(f"{place} is not valid HTML. Install LibreOffice's help again.")
+    if html.count("<") > html.count(">") + limits.NESTING:  # the parser is quadratic in these
+        raise invalid
+    parser = _PageParser(place)
+    try:
+        parser.feed(html)
+        parser.close()
+    except (AssertionError, ValueError) as error:  # how it refuses a bad declaration or number
+        raise invalid from error
+    paragraphs = (" ".join("".join(block).split()) for block in parser.blocks)
+    title = " ".join("".join(parser.title).split())
+    return HelpPage(title, tuple(filter(None, paragraphs)), parser.entries)
+
+
+class _PageParser(HTMLParser):
+    def __init__(self, place: str) -> None:
+        super().__init__()
+        self.title: list[str] = []
+        self.blocks: list[list[str]] = [[]]
+        self.entries: dict[str, list[str]] = {}
+        self._place, self._bookmark = place, ""
+        self._is_seen: list[bool] = []  # for each element that is open in the body
+        self._in_title = self._in_related = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        self._in_title = tag == "title"
+        if tag == "a" and given.get("name", "").startswith("bm_"):
+            self._bookmark = given["name"]
+        elif tag == "meta" and given.get("itemprop") == "keywords":
+            self.entries.setdefault(self._bookmark, []).append(given.get("content", ""))
+        if tag in _BLOCKS:
+            self.blocks.append([])
+        # Older pages have no element around their links to related topics.
+        if given.get("class") == "related" or tag in ("h1", "h2", "h3"):
+            self._in_related = tag == "p"
+        if tag in _NESTING_TAGS and (self._is_seen or given.get("id") == _BODY):
+            # A script shows one case of a switch, as of "Ctrl" or "Command". We take the default.
+            is_hidden = "hidden" in given and not given.get("id", "").startswith("default")
+            is_unseen = not _UNSEEN_CLASSES.isdisjoint(given.get("class", "").split())
+            self._is_seen.append(tag in ("div", "span") and not is_hidden and not is_unseen)
+            if len(self._is_seen) > limits.NESTING:
+                raise limits.too_deep(self._place)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._in_title = False
+        if tag in _BLOCKS:
+            self.blocks.append([])
+        if tag in _NESTING_TAGS and self._is_seen:
+            self._is_seen.pop()
+
+    def handle_data(self, data: str) -> None:
+        if self._in_title:
+            self.title.append(data)
+        elif self._is_seen and all(self._is_seen) and not self._in_related:
+            self.blocks[-1].append(data)

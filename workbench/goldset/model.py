@@ -5,11 +5,20 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, Self
 
+from workbench.errors import WorkbenchError
 from workbench.store.slots import hash_json
 
 TRAIN, DEV, TEST, ALL = "train", "dev", "test", "all"
+# Each split, by the names that benchmarks give it.
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), TRAIN),
+    **dict.fromkeys(("dev", "devel", "development", "trial"), DEV),
+    **dict.fromkeys(("val", "valid", "validate", "validation"), DEV),
+    **dict.fromkeys(("test", "testing"), TEST),
+}
 _NUMBERED = re.compile(r"\D{0,10}\d[\d\W_]*")
 
 
@@ -32,7 +41,7 @@ class GoldDocument:
     rejected: tuple[str, ...] | None = None  # if the gold was pooled, the phrases judged bad
 
     def with_link_texts(self) -> Self:
-        """Its link texts become accepted forms of their keyphrases."""
+        """The document, with its link texts as accepted forms of their keyphrases."""
         if not self.link_texts:
             return self
         pairs = zip_longest(self.keyphrase_variants, self.link_texts, fillvalue=())
@@ -63,8 +72,11 @@ class GoldSet:
 
 
 def in_sample_order(documents: Collection[GoldDocument], seed: int) -> tuple[GoldDocument, ...]:
-    """A sample of any size is the start of this order. Documents of one topic are drawn apart."""
-    sizes = Counter(each.topic for each in documents)
+    """The documents in a seeded order, whose start is the sample of any size.
+
+    Documents that share a topic are drawn independently.
+    """
+    sizes = Counter(document.topic for document in documents)
 
     def place(document: GoldDocument) -> tuple[int, str]:
         is_shared = document.topic and sizes[document.topic] > 1
@@ -80,15 +92,32 @@ def subjects(documents: Collection[GoldDocument]) -> set[str]:
     That is over a twentieth of the set, though up to three may share one if it is not tiny.
     """
     most = max(len(documents) / 20, min(3, len(documents) // 5), 1)
-    sizes = Counter(each.topic for each in documents)
+    sizes = Counter(document.topic for document in documents)
     return {topic for topic, size in sizes.items() if topic and size > most}
 
 
 def without_subjects(documents: Collection[GoldDocument]) -> tuple[GoldDocument, ...]:
     dropped = subjects(documents)
-    return tuple(replace(each, topic="") if each.topic in dropped else each for each in documents)
+    return tuple(replace(doc, topic="") if doc.topic in dropped else doc for doc in documents)
 
 
 def usual_split(splits: Collection[str]) -> str:
-    """The one that is scored, unless another is asked for."""
+    """The split that is scored, unless another is asked for."""
     return TEST if TRAIN in splits and TEST in splits else ALL
+
+
+def named_split(name: str, place: str) -> str:
+    key = name.strip().lower()
+    if key and key not in _SPLITS:
+        raise WorkbenchError(f"{place} has the split {name[:30]!r}. Write train, dev or test.")
+    return _SPLITS.get(key, "")
+
+
+def split_of_file(path: Path) -> str:
+    """The split that the file's name gives, as in kp20k_testing.json, else its folder's."""
+    found = {_SPLITS[word] for word in re.findall("[a-z]+", path.name.lower()) if word in _SPLITS}
+    return found.pop() if len(found) == 1 else split_of_folder(path.parent)
+
+
+def split_of_folder(folder: Path) -> str:
+    return _SPLITS.get(folder.absolute().name.lower(), "")

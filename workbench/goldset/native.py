@@ -15,14 +15,24 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
-from workbench.errors import WorkbenchError, notice
-from workbench.goldset.ake import ake_records, is_reference
-from workbench.goldset.split_names import split_of_file, split_of_folder
-from workbench.io.files import inner_suffix, read_lines, read_text
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from workbench.errors import WorkbenchError, notice, some_of, unknown
+from workbench.goldset.model import split_of_file, split_of_folder
+from workbench.io import limits
+from workbench.io.files import (
+    RawRecord,
+    inner_suffix,
+    read_json_lines,
+    read_lines,
+    read_text,
+    uncompressed,
+)
 from workbench.io.formats import is_named_as_records
-from workbench.io.jsonlines import Placed
-from workbench.io.markers import split_at_markers
+from workbench.io.markers import split_at_markers, with_brackets
 from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"
@@ -34,6 +44,10 @@ _NOTES = re.compile(
 _SOURCE = re.compile(r"(?<![a-z])(src|source|context)(?![a-z])")
 _TARGETS = ("trg", "tgt", "target", "allkeywords")
 _VARIANT_SEPARATOR = re.compile(r"(?<=[^+\s])\+(?=[^+\s])")  # not the one of "c++" or "b+ tree"
+# Who chose the keyphrases. Papers score against the first of these that a set has.
+_AKE_KINDS = ("combined", "uncontr", "reader", "author", "editor", "indexer", "extra", "contr")
+_AKE_GOLD = re.compile(r"(?P<split>[^.]+)\.(?P<kind>[a-z]+)(?P<stem>\.stem)?\.json")
+_QUOTES = {"``": '"', "''": '"'}
 
 
 @dataclass
@@ -65,7 +79,7 @@ def sort_files(files: list[Path]) -> BenchmarkFiles:
             if target := next(filter(None, map(by_name.get, keys_by_line)), None):
                 grouped.by_line[path] = target
     if any(inner_suffix(path) == ".xml" for path in files):
-        grouped.ake_references = list(filter(is_reference, files))
+        grouped.ake_references = list(filter(_is_ake_gold, files))
     if grouped.ake_references:
         grouped.ake_texts = [path for path in files if inner_suffix(path) == ".xml"]
     paired = set(grouped.pairs).union(*grouped.pairs.values(), *grouped.by_line.items())
@@ -87,8 +101,8 @@ def _document_key(path: Path) -> tuple[Path, str]:
 
 def native_records(
     grouped: BenchmarkFiles, language: Language, column: str | None
-) -> Iterator[Placed]:
-    """`column` is the kind of gold that the user asked for, if any."""
+) -> Iterator[RawRecord]:
+    """A record for each text. `column` is the kind of gold that the user asked for, if any."""
     code_page = language.code_page
     for path, gold in grouped.pairs.items():
         read = _hulth if path.suffix.lower() == ".abstr" else _plain
@@ -97,7 +111,7 @@ def native_records(
         yield str(path), known | read(path, gold, code_page)
     if grouped.semeval_texts or grouped.semeval_answers:
         yield from _semeval(grouped, code_page)
-    yield from ake_records(grouped.ake_texts, grouped.ake_references, language, column)
+    yield from _ake(grouped.ake_texts, grouped.ake_references, language, column)
     for source, target in grouped.by_line.items():
         yield from _by_line(source, target, code_page)
 
@@ -130,7 +144,7 @@ def _plain(path: Path, gold: list[Path], code_page: str | None) -> dict[str, Any
     return {"text": _text(path, code_page), "keyphrases": phrases}
 
 
-def _by_line(source: Path, target: Path, code_page: str | None) -> Iterator[Placed]:
+def _by_line(source: Path, target: Path, code_page: str | None) -> Iterator[RawRecord]:
     pairs = zip_longest(read_lines(source, code_page), read_lines(target, code_page))
     for number, (text, gold) in enumerate(pairs, 1):
         if not (text or "").strip() and not (gold or "").strip():
@@ -149,7 +163,7 @@ def _by_line(source: Path, target: Path, code_page: str | None) -> Iterator[Plac
         yield f"{source}, line {number}", record | content
 
 
-def _semeval(files: BenchmarkFiles, code_page: str | None) -> Iterator[Placed]:
+def _semeval(files: BenchmarkFiles, code_page: str | None) -> Iterator[RawRecord]:
     answers: dict[str, tuple[Path, list[list[str]]]] = {}
     # The task scored against authors' and readers' phrases combined. Prefer unstemmed ones.
     ordered = sorted(files.semeval_answers, key=lambda p: ("combined" in p.name, not _stemmed(p)))
@@ -181,3 +195,112 @@ def _answers(path: Path, code_page: str | None) -> Iterator[tuple[str, list[list
             yield identifier.strip(), list(map(_VARIANT_SEPARATOR.split, phrases.split(",")))
         elif line.strip():
             raise WorkbenchError(f"{path}, line {number} is no answer. Write: ID : phrase,phrase")
+
+
+def _is_ake_gold(path: Path) -> bool:
+    return bool(_name_parts(path)) and "references" in path.absolute().parts[-3:-1]
+
+
+def _ake(
+    texts: list[Path], references: list[Path], language: Language, kind: str | None
+) -> Iterator[RawRecord]:
+    folders: dict[Path, list[Path]] = {}
+    for path in texts:
+        folders.setdefault(path.absolute().parent, []).append(path)
+    for folder, paths in folders.items():
+        reference = _choose_ake_gold(references, folder, language.code, kind)
+        if reference is None:
+            notice(f"{folder} is left out: there is no references/{folder.name}.KIND.json.")
+            continue
+        gold: dict[str, Any] = {}
+        for _, record in read_json_lines(reference, language.code_page):
+            gold |= record
+        known = {"split": split_of_folder(folder), "stemmed": bool(_name_parts(reference)["stem"])}
+        for path in paths:
+            identifier = uncompressed(path).stem
+            content = {"id": identifier, "text": _corenlp_text(path, language.code_page)}
+            yield str(path), known | content | {kind or "keyphrases": gold.pop(identifier, [])}
+        if gold:
+            notice(f"{reference}: ids with no text are left out: {len(gold):,} ({some_of(gold)}).")
+
+
+def _name_parts(path: Path) -> dict[str, str]:
+    found = _AKE_GOLD.fullmatch(uncompressed(path).name.lower())
+    return found.groupdict("") if found else {}
+
+
+def _choose_ake_gold(
+    references: list[Path], folder: Path, lang: str, kind: str | None
+) -> Path | None:
+    """The file with a folder's gold. A set in two languages has it in references/LANG."""
+    homes = [folder.parent / "references", folder.parent / "references" / lang]
+    own = [
+        path
+        for path in references
+        if path.absolute().parent in homes and _name_parts(path)["split"] == folder.name.lower()
+    ]
+    kinds = list(dict.fromkeys(_name_parts(path)["kind"] for path in own))
+    if not own:
+        return None
+    if kind and kind.lower() not in kinds:
+        raise unknown(f"kind of gold for {folder}:", kind, kinds)
+    chosen = kind.lower() if kind else next(name for name in (*_AKE_KINDS, *kinds) if name in kinds)
+    fitting = (path for path in own if _name_parts(path)["kind"] == chosen)
+    reference = min(fitting, key=lambda path: _name_parts(path)["stem"])
+    if not kind and len(kinds) > 1:
+        others = ", ".join(name for name in kinds if name != chosen)
+        notice(f"The gold is read from {reference}. --keyphrase-column chooses from: {others}.")
+    return reference
+
+
+def _corenlp_text(path: Path, code_page: str | None) -> str:
+    parser = DefusedXMLParser(target=_CoreNlpWords(str(path)), forbid_dtd=True)
+    try:
+        for line in read_lines(path, code_page):
+            parser.feed(line)
+        text = str(parser.close())
+    except (ParseError, DefusedXmlException) as error:
+        cause = "it has a DOCTYPE" if isinstance(error, DefusedXmlException) else error
+        raise WorkbenchError(f"{path} is not CoreNLP's XML ({cause}). Get a whole copy.") from error
+    if not text:
+        raise WorkbenchError(f"{path} is not CoreNLP's XML: it has no <token> with a <word>.")
+    return text
+
+
+class _CoreNlpWords:
+    """Receives the XML, and makes a text of its words, spaced as their offsets say."""
+
+    def __init__(self, place: str) -> None:
+        self._place = place
+        self._open: list[str] = []
+        self._token: dict[str, list[str]] = {}
+        self._pieces: list[str] = []
+        self._size = 0
+        self._last_end: str | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._open.append(tag)
+        if len(self._open) > limits.NESTING:
+            raise limits.too_deep(self._place)
+
+    def data(self, text: str) -> None:
+        if self._open[-2:-1] == ["token"]:
+            self._token.setdefault(self._open[-1], []).append(text)
+
+    def end(self, tag: str) -> None:
+        self._open.pop()
+        if tag == "token":
+            token = {name: "".join(parts).strip() for name, parts in self._token.items()}
+            word = with_brackets(token.get("word", ""))
+            touches = token.get("CharacterOffsetBegin", "") == self._last_end
+            if self._pieces and self._pieces[-1] != "\n\n" and not touches:
+                self._pieces.append(" ")
+            self._pieces.append(_QUOTES.get(word, word))
+            self._token, self._last_end = {}, token.get("CharacterOffsetEnd")
+            self._size += len(word) + 1
+            limits.check_document(self._size, self._place)
+        elif tag == "tokens" and self._pieces and self._pieces[-1] not in (".", "?", "!", "\n\n"):
+            self._pieces.append("\n\n")  # after a title or a heading
+
+    def close(self) -> str:
+        return "".join(self._pieces).strip()

@@ -1,92 +1,29 @@
 """An article's gold phrases are the titles of the articles that it links to and that link back.
 
-Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, articles are chosen
-and documents are made here, so that the result is the same.
+Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, documents are made
+here, so that the result is the same.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from workbench.arrays import Hashes
-from workbench.errors import WorkbenchError, unknown
 from workbench.goldset.model import GoldDocument
+from workbench.goldset.selection import Selection as Selection
 from workbench.language import Language
 from workbench.text.matching import Matcher
 from workbench.wiki.article import Article
 from workbench.wiki.site import Site, without_qualifier
-from workbench.wiki.sources import Entry, report_titles
-
-CLEAN, PLAIN = RULES = "clean", "plain"
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Which articles become documents, and which links their gold."""
-
-    min_links: int = 5
-    min_words: int = 0
-    calendar: bool = False  # keep years, decades, months and days
-    limit: int | None = None
-    seed: int = 0
-    rules: str = CLEAN
-    lead: bool = False
-
-    def __post_init__(self) -> None:
-        for name, least in {"min_links": 1, "min_words": 0, "limit": 1, "seed": 0}.items():
-            value: Any = getattr(self, name)
-            if value is not None and value < least:
-                flag = name.replace("_", "-")
-                raise WorkbenchError(f"--{flag} must be {least} or more, not {value}.")
-        if self.seed >= 2**64:
-            raise WorkbenchError("--seed must have fewer than 20 digits.")
-        if self.rules not in RULES:
-            raise unknown("rules", self.rules, RULES)
-
-    @property
-    def thresholds(self) -> str:
-        words = f" and --min-words {self.min_words}" if self.min_words else ""
-        return f"--min-links {self.min_links}{words}{' in its lead' if self.lead else ''}"
-
-    def applied_to(self, language: Language) -> Language:
-        """The language without those of its settings that these rules don't use."""
-        if self.rules == CLEAN:
-            return language
-        plain = replace(
-            language.wikipedia,
-            series_patterns=(),
-            list_patterns=(),
-            disambiguation_templates=(),
-            link_templates=(),
-        )
-        return replace(language, wikipedia=plain)
-
-    def admits(self, entry: Entry) -> bool:
-        """Whether the article may be a document or a phrase at all."""
-        if entry.site.is_list(entry.title) or entry.is_disambiguation:
-            return False
-        return self.calendar or not entry.site.is_calendar_page(entry.title)
-
-    def is_long_enough(self, article: Article, language: Language) -> bool:
-        return not self.min_words or count_words(article.text, language) >= self.min_words
-
-    def draws(self, titles: Iterable[str]) -> Hashes:
-        """A seeded hash of each title. A sample takes the lowest, whatever the source."""
-        return hash_titles(titles, self.seed)
+from workbench.wiki.sources import report_titles
 
 
 def hash_titles(titles: Iterable[str], seed: int = 0) -> Hashes:
+    """A hash of each title. A seeded sample takes the lowest, whatever the source."""
     encoded = (title.encode(errors="surrogatepass") for title in titles)
     return np.fromiter((xxh3_64_intdigest(title, seed) for title in encoded), np.uint64)
-
-
-def count_words(text: str, language: Language) -> int:
-    tokenizer = language.tokenizer
-    return len(text.split()) if tokenizer.spaced else len(tokenizer.tokenize(text))
 
 
 def report_unfit(titles: list[str]) -> None:

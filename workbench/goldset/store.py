@@ -16,7 +16,7 @@ from workbench.text.matching import Matcher
 FORMAT = 2
 _UNPOOLED_FORMAT = 1  # a set without rejected phrases stays readable by earlier releases
 _DOCUMENTS = "documents.jsonl"
-_DEFAULTS = {each.name: each.default for each in fields(GoldDocument)}
+_DEFAULTS = {field.name: field.default for field in fields(GoldDocument)}
 
 
 @dataclass(frozen=True)
@@ -86,9 +86,7 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         figures["present"] += sum(gold.present[gold.entries[key][0]] for key in keys if key)
         by_split.setdefault(document.split, []).append(gold.present)
     split = usual_split(by_split)
-    scored = [
-        each for name, rows in by_split.items() if split in (ALL, name) for each in rows if each
-    ]
+    scored = [row for name, rows in by_split.items() if split in (ALL, name) for row in rows if row]
     means = {
         "split": split,
         "gold_size": fmean(map(len, scored)) if scored else 0,
@@ -105,7 +103,7 @@ def publish_gold(
 
 
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
-    """A set that was not measured with this `matcher` is read, and measured now."""
+    """The set's summary. If it was measured with another `matcher`, it is measured again."""
     stored = slot.open(FORMAT)
     summary = _summary(stored)
     if matcher and stored.details.get("matcher") != asdict(matcher):

@@ -19,6 +19,8 @@ _LITERAL = re.compile(
     r"""\[\s*\]|[\[({]\s*(?:[\[({]\s*(?:[-+.\de]+\s*,\s*)?)?["'].*[\])}]""", re.DOTALL
 )
 _NUMPY_SCALAR = re.compile(r"""\bnp\.(?:float\d+|int\d+|str_)\(('[^']*'|"[^"]*"|[-+.\de]+)\)""")
+# A string in quotes, and the space after it if another string follows.
+_STRING = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)(\s++(?=['"]))?""", re.DOTALL)
 _NUMBERED = re.compile(r"\(?([0-9]{1,4})[.):] (.+)")
 _LONGEST_USUAL_PHRASE = 6
 
@@ -54,7 +56,7 @@ def choose_separator(cells: Sequence[str], name: str) -> str:
 
 
 def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[object, object]:
-    """A dict if the cell holds one, as of phrases and their scores."""
+    """The cell's phrases, or the dict of phrases and scores that it holds."""
     if (written := _literal(cell)) is None:
         return list(without_numbering([" ".join(part.split()) for part in cell.split(separator)]))
     if len(written) > limits.LIST_CHARACTERS:
@@ -65,7 +67,7 @@ def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[obj
     value = _parse(written)
     if isinstance(value, list | tuple | set):
         items = sorted(value, key=str) if isinstance(value, set) else value
-        return [list(each) if isinstance(each, tuple) else each for each in items]
+        return [list(item) if isinstance(item, tuple) else item for item in items]
     if isinstance(value, dict):
         return value
     if written.startswith("["):
@@ -80,11 +82,11 @@ def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
     """Language models write "1. sea ice", "2. polar bears". A lone "1. FC Köln" stays."""
     if not _NUMBERED.fullmatch(next(filter(None, phrases), "")):
         return phrases
-    found = [_NUMBERED.fullmatch(each) for each in phrases if each]
-    numbers = [each and int(each[1]) for each in found]
+    found = [_NUMBERED.fullmatch(phrase) for phrase in phrases if phrase]
+    numbers = [match and int(match[1]) for match in found]
     if len(found) < 2 or numbers != list(range(1, len(found) + 1)):
         return phrases
-    return [each[2] for each in found if each]
+    return [match[2] for match in found if match]
 
 
 def as_list(cell: str) -> list[object] | None:
@@ -102,7 +104,7 @@ def _literal(cell: str) -> str | None:
 
 def _parse(literal: str) -> object:
     # NumPy writes no commas, and Python would glue such strings together.
-    with_commas = re.sub(r"""(?<=['"])\s+(?=['"](?:\w|[^\s'",]+['"]))""", ", ", literal)
+    with_commas = _STRING.sub(lambda found: f"{found[1]}, " if found[2] else found[1], literal)
     for parse, text in (json.loads, literal), (ast.literal_eval, with_commas):
         with (
             suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),

@@ -1,16 +1,18 @@
 """The one place where a user's file, plain or compressed, becomes lines or JSON records."""
 
 import io
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any, NoReturn, TypeAlias
 
 from charset_normalizer import from_bytes
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io import limits
-from workbench.io.jsonlines import Placed, json_records
 from workbench.io.streams import (
     STANDARD_INPUT,
     Advance,
@@ -21,10 +23,24 @@ from workbench.io.streams import (
     refuse_broken_unicode,
 )
 
+# A place for messages, such as "a.jsonl, line 3", and the fields that are written there.
+RawRecord: TypeAlias = tuple[str, dict[str, Any]]
+# Gets the error of a bad record. If it returns, the reader goes on with the next record.
+OnError: TypeAlias = Callable[[WorkbenchError], None]
+
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
 _SAMPLE_BYTES = 4 * 2**20
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
+# Allows a typed tab inside a string, and the NaN that Python writes for an empty cell.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
+_LIST_OR_INDENTED = re.compile(r"\s*+(\[\s*+(\{|$)|\{\s*+$)")
+_NOT_SPACE = re.compile(r"\S")
+
+
+def stop(error: WorkbenchError) -> NoReturn:
+    """The `OnError` of a reader that must not go on past a bad record."""
+    raise error
 
 
 def uncompressed(path: Path) -> Path:
@@ -37,12 +53,12 @@ def inner_suffix(path: Path) -> str:
 
 
 def expand_folders(paths: list[Path]) -> list[Path]:
-    """Put each folder's files in its place, in order of name and without the hidden ones."""
+    """The paths, with each folder replaced by its visible files in order of name."""
     return list(map(Path, expanded_names(paths)))
 
 
 def expanded_names(paths: list[Path]) -> list[str]:
-    """The same as strings, which for a large folder are several times faster."""
+    """The files of `expand_folders` as strings, which is much faster for a large folder."""
     check_files(paths)
     files = []
     for path in paths:
@@ -56,7 +72,7 @@ def expanded_names(paths: list[Path]) -> list[str]:
 def _files_in(folder: str) -> Iterator[str]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: os.path.normcase(entry.name))
-        for entry in (each for each in entries if not _SYSTEM_FILES.fullmatch(each.name)):
+        for entry in (entry for entry in entries if not _SYSTEM_FILES.fullmatch(entry.name)):
             path = entry.name if folder == os.curdir else entry.path
             if entry.is_dir(follow_symlinks=False):
                 yield from _files_in(path)
@@ -120,16 +136,78 @@ def read_text(path: Path, code_page: str | None = None) -> str:
 
 
 def join_document(lines: Iterable[str], place: str) -> str:
-    text = io.StringIO(newline="")
-    size = 0
+    text, size = io.StringIO(newline=""), 0
     for line in lines:
-        limits.check_document(size := size + len(line), place)
-        text.write(line)
+        limits.check_document(size := size + text.write(line), place)
     return text.getvalue()
 
 
 def read_json_lines(
     path: Path, code_page: str | None = None, advance: Advance = None
-) -> Iterator[Placed]:
-    """Each record, after its place ("a.jsonl, line 3") for use in messages."""
+) -> Iterator[RawRecord]:
     return json_records(read_lines(path, code_page, advance), name_of(path))
+
+
+def json_records(lines: Iterator[str], name: str, on_error: OnError = stop) -> Iterator[RawRecord]:
+    """The records of JSON Lines or, in a small file, of a list of objects or indented objects."""
+    is_first = True
+    for number, line in enumerate(lines, 1):
+        if not line or line.isspace():
+            continue
+        if is_first and _LIST_OR_INDENTED.match(line):
+            yield from _whole_file(chain(["\n" * (number - 1), line], lines), name)
+            return
+        is_first = False
+        place = f"{name}, line {number}"
+        try:
+            yield place, _parse_record(line, place)
+        except WorkbenchError as error:
+            on_error(error)
+
+
+def _parse_record(line: str, place: str) -> dict[str, Any]:
+    try:
+        value = _DECODER.decode(line)
+    except (ValueError, RecursionError) as error:
+        raise _invalid(error, place) from error
+    if line.count("[") + line.count("{") > limits.NESTING:
+        limits.check_nesting(value, place)
+    return _as_record(value, place)
+
+
+def in_one_piece(lines: Iterable[str], name: str, kind: str, cure: str) -> str:
+    """The whole text, for a format that cannot be read a line at a time."""
+    buffer, size = io.StringIO(newline=""), 0
+    for line in lines:
+        if (size := size + buffer.write(line)) > limits.LINE_CHARACTERS:
+            raise WorkbenchError(
+                f"{name} is past the limit of {limits.LINE_CHARACTERS:,} characters for {kind} "
+                f"that is read in one piece. {cure}"
+            )
+    return buffer.getvalue()
+
+
+def _whole_file(lines: Iterable[str], name: str) -> Iterator[RawRecord]:
+    text, end, number = in_one_piece(lines, name, "JSON", "Write one JSON object a line."), 0, 0
+    while start := _NOT_SPACE.search(text, end):
+        try:
+            value, end = _DECODER.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            raise _invalid(error, f"{name}, line {getattr(error, 'lineno', 1)}") from error
+        limits.check_nesting(value, name)
+        for item in value if isinstance(value, list) else [value]:
+            place = f"{name}, record {(number := number + 1)}"
+            yield place, _as_record(item, place)
+
+
+def _invalid(error: Exception, place: str) -> WorkbenchError:
+    if isinstance(error, RecursionError):
+        return limits.too_deep(place)
+    cause = getattr(error, "msg", "a number is too long")
+    return WorkbenchError(f"{place} is not valid JSON ({cause}). Write one JSON object a line.")
+
+
+def _as_record(value: object, place: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise WorkbenchError(f"{place} is not a JSON object. Write one {{…}} a line.")
+    return value

@@ -47,10 +47,10 @@ def check_expansion(packed: int, unpacked: int, place: str) -> None:
 def check_nesting(value: object, place: str) -> None:
     level = [value]
     for _ in range(NESTING + 1):
-        parents = [each for each in level if isinstance(each, dict | list)]
+        parents = [item for item in level if isinstance(item, dict | list)]
         if not parents:
             return
-        level = [c for each in parents for c in (each.values() if isinstance(each, dict) else each)]
+        level = [c for item in parents for c in (item.values() if isinstance(item, dict) else item)]
     raise too_deep(place)
 
 

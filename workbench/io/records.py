@@ -1,22 +1,17 @@
-"""Which of a record's fields hold the id, the text and the keyphrases."""
+"""A record, and which of its fields hold the id, the text, the keyphrases and the language."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.cells import as_list
-from workbench.io.jsonlines import Placed
 from workbench.io.limits import check_document
 from workbench.io.markers import join_tokens, without_markers
-from workbench.io.tables import column_key
-
-Record = Mapping[str, Any]
-# A record's place, its fields also by `column_key`, and the id to use if it has none.
-Keyed = tuple[str, dict[str, Any], str]
 
 IDS = ("id", "doc_id", "docid", "document_id", "identifier")
 KEYPHRASES = ("keyphrases", "key_phrases", "keyphrase", "keywords", "key_words", "keyword")
@@ -37,59 +32,95 @@ _WORDS_OF_PROSE = 30
 TEXTS = (_TEXT, *_TITLES, *_ABSTRACTS, *_BODIES, *_TOKENIZED, "ti", "ab")
 
 
+@lru_cache(maxsize=1024)
+def column_key(name: str) -> str:
+    """A column's name, normalised so that `Doc ID`, `doc-id` and `doc_id` are equal."""
+    return "_".join(re.split(r"[\s_-]+", unicodedata.normalize("NFC", name).casefold().strip()))
+
+
+class Record(dict[str, Any]):
+    """A record's fields, by their names as they are `written` and by their `column_key` too.
+
+    `place` begins a message about it. `default_id` serves if it has neither an id nor a title.
+    """
+
+    def __init__(self, place: str, written: dict[str, Any], default_id: str = "") -> None:
+        super().__init__({column_key(name): value for name, value in written.items()} | written)
+        self.place, self.written, self.default_id = place, written, default_id
+
+    @property
+    def lang(self) -> str:
+        lang = self.get("lang") or self.get("language")
+        return lang if isinstance(lang, str) else ""
+
+    @property
+    def title(self) -> Any:
+        if names := _usual(_TITLES, self):
+            return self[names[0]]
+        details = self.get("metadata")  # Annif
+        return details.get("title") if isinstance(details, dict) else None
+
+    @property
+    def abstract(self) -> Any:
+        abstract = next(map(self.get, _usual(_ABSTRACTS, self)), None)
+        return None if abstract == _NO_ABSTRACT else abstract
+
+
 @dataclass(frozen=True)
 class Fields:
-    """What the user named. Where nothing is named, the usual names are looked for."""
+    """The columns that the user named. For the others, the usual names are looked for."""
 
     id: str | None = None
     texts: tuple[str, ...] = ()
     keyphrases: str | None = None
 
-    def wanted(self, with_keyphrases: bool = False) -> list[tuple[str, ...]]:
+    def columns(self, with_keyphrases: bool = False) -> list[tuple[str, ...]]:
         """For each column that a table must have, the names it may have."""
-        wanted: list[tuple[str, ...]] = [
+        columns: list[tuple[str, ...]] = [
             (column_key(name),) for name in (self.id, *self.texts) if name
         ]
         if not self.texts:
-            wanted.append(TEXTS)
+            columns.append(TEXTS)
         if with_keyphrases:
             usual = (*KEYPHRASES, *_OTHER_KEYPHRASES, *_TWO_LISTS, "de")
-            wanted.append((column_key(self.keyphrases),) if self.keyphrases else usual)
-        return wanted
+            columns.append((column_key(self.keyphrases),) if self.keyphrases else usual)
+        return columns
 
-    def id_of(self, record: Record, place: str) -> str:
-        """Empty if the record has no field for an id."""
+    def id_of(self, record: Record) -> str:
+        """The record's id, or the empty string if it has no field for one."""
         names = _first_of((column_key(self.id),), record) if self.id else _usual(IDS, record)
         if not names and self.id:
-            raise _lacks(record, place, f"field '{self.id}'", "--id-column")
+            raise _lacks(record, f"field '{self.id}'", "--id-column")
         # Some of the midas sets have null for every id.
         if not names or (not self.id and record[names[0]] is None and "document" in record):
             return ""
         if not (identifier := as_id(record[names[0]])):
             raise WorkbenchError(
-                f"{place} has no usable {names[0]}. Write a name or a number there."
+                f"{record.place} has no usable {names[0]}. Write a name or a number there."
             )
         return identifier
 
-    def text_of(self, record: Record, place: str) -> str:
+    def text_of(self, record: Record) -> str:
         names = self._text_names(record)
         if not names or any(name not in record for name in names):
-            raise _lacks(record, place, "text", "--text-columns")
+            raise _lacks(record, "text", "--text-columns")
         parts = [_as_text(name, record[name]) for name in names if record[name] is not None]
         if not parts or None in parts:
-            raise WorkbenchError(f'{place} has no text. Write {{"{names[0]}": "…"}}, as a string.')
+            raise WorkbenchError(
+                f'{record.place} has no text. Write {{"{names[0]}": "…"}}, as a string.'
+            )
         text = "\n\n".join(filter(None, parts))
-        check_document(len(text), place)
+        check_document(len(text), record.place)
         return text
 
-    def keyphrases_of(self, record: Record, place: str) -> list[Any]:
-        """The value of each field that holds them."""
+    def keyphrases_of(self, record: Record) -> list[Any]:
+        """The value of each field that holds keyphrases."""
         if not (names := self._keyphrase_names(record)):
-            raise _lacks(record, place, "keyphrases", "--keyphrase-column")
+            raise _lacks(record, "keyphrases", "--keyphrase-column")
         return [record[name] for name in names]
 
     def guesses(self, record: Record, with_keyphrases: bool = False) -> str:
-        """Says which columns are read, unless they are named or leave no doubt."""
+        """A note on the columns that are read. It is empty if they are named or leave no doubt."""
         said, texts = [], self._text_names(record)
         golds = self._keyphrase_names(record) if with_keyphrases else []
         if not self.texts and texts not in ([], [_TEXT]):
@@ -114,20 +145,20 @@ class Fields:
         return _usual(KEYPHRASES, record) or both or _first_of(_OTHER_KEYPHRASES, record)
 
 
-class Reading:
-    """What one command remembers across its files: titles that serve as ids, and its notices."""
+class RecordReader:
+    """Gives records their ids and notices, remembering both across a command's files."""
 
     def __init__(self, fields: Fields, titles_to_remember: float = float("inf")) -> None:
         self.fields, self._room = fields, titles_to_remember
         self._uses: Counter[str] = Counter()
         self._said: set[str] = set()
 
-    def id_of(self, record: Record, place: str, default: str) -> str:
-        """A record with no id field goes by its title, as an article does, or by `default`."""
-        if identifier := self.fields.id_of(record, place):
+    def id_of(self, record: Record) -> str:
+        """The record's id, else its citation key or title, else its default id."""
+        if identifier := self.fields.id_of(record):
             return identifier
         if not (title := as_id(record.get(CITATION_KEY)) or as_id(record.get("title"))):
-            return default
+            return record.default_id
         identifier = title
         while self._uses[identifier]:
             self._uses[title] += 1
@@ -135,8 +166,8 @@ class Reading:
         if len(self._uses) < self._room:
             self._uses[identifier] = 1
         if identifier != title:
-            said = f"{place} has no id and repeats '{title[:80]}', so it is '{identifier[:90]}'."
-            self._say_once("repeat", f"{said} Other repeats are numbered too.")
+            said = f"has no id and repeats '{title[:80]}', so it is '{identifier[:90]}'."
+            self._say_once("repeat", f"{record.place} {said} Other repeats are numbered too.")
         return identifier
 
     def tell_columns(self, record: Record, name: str, with_keyphrases: bool = False) -> None:
@@ -149,43 +180,43 @@ class Reading:
             notice(message)
 
 
-def title_of(record: Record) -> Any:
-    details = record.get("metadata")  # Annif
-    titles = [record[name] for name in _usual(_TITLES, record)]
-    if not titles and isinstance(details, dict):
-        return details.get("title")
-    return next(iter(titles), None)
+class LanguageFilter:
+    """Leaves out the records that are marked with the code of another known language."""
 
+    def __init__(self, code: str, known_codes: Collection[str]) -> None:
+        self._others = set(known_codes) - {code, code.split("-")[0]}
+        self._left_out: Counter[str] = Counter()
 
-def abstract_of(record: Record) -> Any:
-    abstract = next(map(record.get, _usual(_ABSTRACTS, record)), None)
-    return None if abstract == _NO_ABSTRACT else abstract
+    def admits(self, lang: str) -> bool:
+        if (code := lang.strip().lower()) in self._others:
+            self._left_out[code] += 1
+        return code not in self._others
+
+    @property
+    def left_out(self) -> str:
+        """The counts so far, as in "12 in de, 3 in fr"."""
+        return ", ".join(f"{count:,} in {code}" for code, count in self._left_out.most_common())
+
+    def report(self) -> None:
+        if self._left_out:
+            notice(f"Records of other languages are left out: {self.left_out}.")
 
 
 def as_id(value: object) -> str:
-    """7, 7.0 and " 7" are one id. What can be no id gives the empty string."""
+    """The value as an id, or the empty string if it is none. 7, 7.0 and " 7" are one id."""
     if isinstance(value, float):
         value = int(value) if value.is_integer() else str(value)
     return unicodedata.normalize("NFC", str(value)).strip() if type(value) in (str, int) else ""
 
 
-def keyed(records: Iterable[Placed], path: Path) -> Iterator[Keyed]:
-    for number, (place, record) in enumerate(records, 1):
-        yield place, by_column_key(record), f"{path.name}:{number}"
-
-
-def by_column_key(record: dict[str, Any]) -> dict[str, Any]:
-    return {column_key(name): value for name, value in record.items()} | record
-
-
 def _as_text(name: str, value: object) -> str | None:
-    """A string, or a list of tokens, which a table holds as Python writes it."""
+    """The text of a string, or of a list of tokens, which a table holds as Python prints it."""
     if name in _TOKENIZED and isinstance(value, str):
         value = as_list(value) or without_markers(value)
-    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
+    if isinstance(value, list) and value and all(isinstance(token, str) for token in value):
         return without_markers(join_tokens(value))
     if name == "sec_text" and isinstance(value, list):  # midas's long documents, by section
-        return "\n\n".join(filter(None, (_as_text("document", each) for each in value))) or None
+        return "\n\n".join(filter(None, (_as_text("document", part) for part in value))) or None
     if not isinstance(value, str):
         return None
     return "" if value == _NO_ABSTRACT else value
@@ -214,7 +245,7 @@ def _as_written(keys: Sequence[str], record: Record) -> str:
     return " and ".join(f"'{written[key][:40]}'" for key in keys[:6])
 
 
-def _lacks(record: Record, place: str, what: str, option: str) -> WorkbenchError:
+def _lacks(record: Record, what: str, option: str) -> WorkbenchError:
     keys = [name[:30] for name in record if name == column_key(name)]
     has = ", ".join(keys[:20]) or "nothing"
-    return WorkbenchError(f"{place} has no {what}. Choose with {option} from: {has}.")
+    return WorkbenchError(f"{record.place} has no {what}. Choose with {option} from: {has}.")

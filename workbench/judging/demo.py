@@ -1,7 +1,7 @@
 """The documents of `judge --demo`."""
 
 from workbench.errors import WorkbenchError
-from workbench.judging.sample import Source
+from workbench.io.source import Source
 from workbench.language import Language
 from workbench.runtime.workers import Workers
 from workbench.store.shipped import shipped_data
@@ -19,4 +19,4 @@ def demo_source(language: Language) -> Source:
     if not (wiki := folder / f"{language.code}.xml").exists():
         raise WorkbenchError(f"The demo has no texts in {language.name}. Name files of your own.")
     articles = read_articles([wiki], language, Workers(1))
-    return Source(records=[{"id": each.title, "text": each.text} for each in articles])
+    return Source(rows=[{"id": article.title, "text": article.text} for article in articles])

@@ -8,11 +8,12 @@ from typing import Any
 
 from workbench.errors import WorkbenchError, notice, some_of, unknown
 from workbench.evaluation.outside_runs import clean_id, is_run_file, name_runs, read_source
+from workbench.io.source import Source
 from workbench.io.streams import check_files
 from workbench.judging.contestants import OpenMethod, enrol, open_method, store_run
 from workbench.judging.desk import Desk
 from workbench.judging.results import is_foreign
-from workbench.judging.sample import Source, draw_sample
+from workbench.judging.sample import draw_sample, file_sizes, reading_flags, with_reading_flags
 from workbench.judging.store import Records, SampledText, Settings, Store
 from workbench.language import Language
 from workbench.methods.registry import Methods, choose_methods, parse_method
@@ -111,9 +112,8 @@ def _texts_and_runs(
     """A run file may stand among the documents' files."""
     source, code_page = request.source, language.code_page
     check_files(list(source.paths))
-    columns = source.fields.texts if source.fields else ()
     few = source.paths if len(source.paths) <= _MOST_FILES_TO_TELL else ()
-    files = [path for path in few if is_run_file(path, code_page, columns)]
+    files = [path for path in few if is_run_file(path, code_page, source.fields.texts)]
     named = name_runs(files) | name_runs(request.runs)
     runs: dict[str, Lists] = {
         run: read_source(run, each, language.code, name, code_page, None)[1]
@@ -138,8 +138,8 @@ def _new_settings(workspace: Workspace, desk: Desk, request: Request, source: So
         given["seed"],
         given["top"],
         choice,
-        source.sizes,
-        source.reading,
+        file_sizes(source),
+        reading_flags(source),
         limit,
         request.notices,
     )
@@ -154,7 +154,7 @@ def _new_settings(workspace: Workspace, desk: Desk, request: Request, source: So
 def _check_same(store: Store, settings: Settings, request: Request, source: Source) -> None:
     name, stored = store.name, vars(settings) | vars(settings.choice) | settings.reading
     anew = f"To begin anew, use another --name, or delete {store.path.parent}"
-    for option, value in (request.fixed | source.reading).items():
+    for option, value in (request.fixed | reading_flags(source)).items():
         if value != stored.get(option):
             begun = (
                 f"with --{option} {stored[option]}" if option in stored else f"without --{option}"
@@ -162,7 +162,7 @@ def _check_same(store: Store, settings: Settings, request: Request, source: Sour
             raise WorkbenchError(
                 f"The judgments '{name}' were begun {begun}. To go on, leave that out. {anew}"
             )
-    sizes, earlier = source.sizes, settings.sources
+    sizes, earlier = file_sizes(source), settings.sources
     # A file that has been moved keeps its name and size.
     files, earlier_files = (
         {(Path(path).name, size) for path, size in each.items() if size}
@@ -214,7 +214,7 @@ def _draw(
         raise WorkbenchError(
             f"To enlarge the sample, give these runs again too: {some_of(absent)}."
         )
-    source, lacked = source.read_as(settings.reading), []
+    source, lacked = with_reading_flags(source, settings.reading), []
 
     def is_in_all_runs(identifier: str) -> bool:
         if not (found := all(clean_id(identifier) in each for each in runs.values())):

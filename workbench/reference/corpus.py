@@ -1,18 +1,23 @@
-"""Read a reference corpus: a Europarl tar archive, a text file, or records with texts."""
+"""Read a reference corpus: Europarl's tar archive, text files, records with texts, or dumps."""
 
 import re
 import tarfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io import limits
-from workbench.io.files import inner_suffix, read_lines
-from workbench.io.formats import PlainText, read_records, read_records_or_text
-from workbench.io.records import Reading, keyed
-from workbench.io.streams import Advance, name_of, open_bytes
-from workbench.io.tables import WORKBOOK_SUFFIXES, NoHeaderError
+from workbench.io.files import inner_suffix, read_lines, total_bytes
+from workbench.io.formats import format_of, read_records, text, workbooks
+from workbench.io.formats.base import DocumentFormat, InputFile
+from workbench.io.formats.tables import NoHeaderError
+from workbench.io.records import Fields, RecordReader
+from workbench.io.streams import Advance, open_bytes
+from workbench.language import Language
+from workbench.runtime.progress import progress_bar
+from workbench.runtime.workers import Workers
+from workbench.wiki.sources import read_articles
 
 _TAR_MAGIC = slice(257, 262)  # where a tar header says "ustar"
 # Europarl's own markup, each on a line of its own and never closed.
@@ -22,14 +27,32 @@ _LANGUAGE_MARK = re.compile(r"\( ?[A-Z]{2} ?\)")
 _CURE = "Name the columns with --text-columns."
 
 
-def is_archive(path: Path) -> bool:
+def read_corpus(
+    paths: list[Path], language: Language, wrapped: bool, columns: Sequence[str], workers: Workers
+) -> Iterator[str]:
+    """The passages of text files and the texts of records, then the articles of dumps."""
+    dumps = [path for path in paths if inner_suffix(path).startswith(".xml")]
+    others = [path for path in paths if path not in dumps]
+    reader = RecordReader(Fields(texts=tuple(columns)))
+    with progress_bar("Counting the corpus", total_bytes(others)) as advance:
+        for path in others:
+            if _is_archive(path):
+                yield from passages(_archive_lines(path, language.code, advance))
+            else:
+                file = InputFile(path, language.code_page, reader.fields.columns(), _CURE, advance)
+                yield from _file_passages(file, reader, wrapped)
+    if dumps:
+        yield from (article.text for article in read_articles(dumps, language, workers))
+
+
+def _is_archive(path: Path) -> bool:
     if not path.is_file():
         return False
     with open_bytes(path) as stream:
         return stream.read(_TAR_MAGIC.stop)[_TAR_MAGIC] == b"ustar"
 
 
-def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[str]:
+def _archive_lines(path: Path, lang: str, advance: Advance) -> Iterator[str]:
     """The lines of the language's files: `txt/fi/ep-*.txt`, or `europarl-v7.fi-en.fi`."""
     code = re.escape(lang)
     is_wanted = re.compile(rf"(^|/)({code}/ep-[^/]*\.txt|europarl-[^/]*\.{code})$").search
@@ -57,27 +80,25 @@ def archive_lines(path: Path, lang: str, advance: Advance = None) -> Iterator[st
         )
 
 
-def file_passages(
-    path: Path, reading: Reading, code_page: str | None, wrapped: bool, advance: Advance
-) -> Iterator[str]:
-    fields = reading.fields
-    read = read_records if fields.texts else read_records_or_text
-    found = read(path, fields.wanted(), _CURE, code_page, advance)
-    if isinstance(found, PlainText):
-        found.refuse_markup(name_of(path))
-        yield from passages(found.lines, wrapped)
-        return
-    try:
-        for number, (place, record, _) in enumerate(keyed(found, path)):
-            if not number:
-                reading.tell_columns(record, name_of(path))
-            if (text := fields.text_of(record, place)).strip():
-                yield text
-    except NoHeaderError as error:
-        if fields.texts or inner_suffix(path) in WORKBOOK_SUFFIXES:
-            raise
-        notice(f"{error} Without them, all of each line is counted.")
-        yield from passages(read_lines(path, code_page), wrapped)
+def _file_passages(file: InputFile, reader: RecordReader, wrapped: bool) -> Iterator[str]:
+    found, fields = format_of(file), reader.fields
+    if found in (text.PLAIN_TEXT, text.MARKED_UP) and not fields.texts:
+        text.refuse_markup(file)
+        yield from passages(file.lines, wrapped)  # a line at a time, so it may have any size
+    elif isinstance(found, DocumentFormat) and not fields.texts:
+        yield from passages(found.read(file).prose.text.splitlines(), wrapped)
+    else:
+        try:
+            for number, record in enumerate(read_records(file)):
+                if not number:
+                    reader.tell_columns(record, file.name)
+                if (passage := fields.text_of(record)).strip():
+                    yield passage
+        except NoHeaderError as error:
+            if fields.texts or found is workbooks.FORMAT:
+                raise
+            notice(f"{error} Without them, all of each line is counted.")
+            yield from passages(read_lines(file.path, file.code_page), wrapped)
 
 
 def passages(lines: Iterable[str], wrapped: bool = False) -> Iterator[str]:

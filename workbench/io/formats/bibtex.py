@@ -2,41 +2,50 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import accumulate
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import accumulate, chain
 from typing import Any
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.io import limits
-from workbench.io.jsonlines import Placed, Report, in_one_piece
-from workbench.io.latex import latex_to_text
-from workbench.io.records import CITATION_KEY, KEYPHRASES
-from workbench.io.tables import column_key
+from workbench.io.files import RawRecord, in_one_piece
+from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.records import CITATION_KEY, KEYPHRASES, column_key
 
-SUFFIXES = (".bib", ".bibtex")
-START = re.compile(r"^[ \t]*@[a-z]+ ?\{\s*[^\s,]*,\s*[\w-]+\s*=", re.I | re.MULTILINE)
-
+_START = re.compile(r"^[ \t]*@[a-z]+ ?\{\s*[^\s,]*,\s*[\w-]+\s*=", re.I | re.MULTILINE)
 _KEYWORD_FIELDS = (*KEYPHRASES, "author_keywords")
 _COMMENTED_ENTRY = re.compile(r"^([ \t]*+%[% \t]*+)@", re.MULTILINE)
 _DELIMITER = re.compile(r'(?<!\\)[{}"]')
 _NAME_OR_NUMBER = re.compile(r'[^\s{}"#%=]++')
 _SPACE_AND_COMMENTS = re.compile(r"(?:\s++|%[^\n]*+)*+")
+# Exporters rarely escape these, and LaTeX would drop the rest of an abstract after a bare %.
+_BARE = re.compile(r"(?<!\\)[%&#]")
+_DOLLAR = re.compile(r"(?<!\\)\$")
+_PRICE = re.compile(r"(?<![\\\w}])\$(?=\d[\d.,]*(?: [a-zA-Z]|[.,;)] |\.?$))")
+# What a reader sees as a number, a colour or a space, or not at all.
+_NOT_PROSE = re.compile(
+    r"\\(?:cite[a-z]*|(?:eq|auto|c|page)?ref|label|href|(?:text)?color|[hv]space)\*?"
+    r"(?:\[[^\[\]\\]*+\])*+\{[^{}]*+\}"
+)
+_MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ff]+")  # what \mathbf and its kin give
+_SYMBOL = re.compile(r"\\([a-zA-Z]+)")
 
 
-def bibtex_records(
-    lines: Iterable[str], name: str, columns: Collection[str], report: Report
-) -> Iterator[Placed]:
-    """Each has all the fields that any has. Only the `columns` are turned from LaTeX into text."""
+def _read(file: InputFile) -> Iterator[RawRecord]:
+    """Each record has all the fields that any has. Only the needed columns lose their LaTeX."""
     try:
         import bibtexparser
         import pylatexenc  # noqa: F401
     except ImportError as error:
-        what = f"{name} is a BibTeX file, which needs bibtexparser and pylatexenc."
+        what = f"{file.name} is a BibTeX file, which needs bibtexparser and pylatexenc."
         raise missing_extra(what, "formats") from error
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
-    text = in_one_piece(lines, name, "BibTeX", "Split it, or export it as RIS.")
+    text = in_one_piece(file.lines, file.name, "BibTeX", "Split it, or export it as RIS.")
     text = _COMMENTED_ENTRY.sub(r"\1", re.sub(r"\r\n?", "\n", text))
-    entries = list(_entries(bibtexparser, text, name, report))
+    entries = list(_entries(bibtexparser, text, file))
+    columns = set(chain(*file.columns))
     empty = {field: "" for _, entry in entries for field in entry}
     if "author_keywords" in empty and "keywords" in columns and "author_keywords" in columns:
         empty.pop("keywords", None)  # which in Scopus are the indexers' terms
@@ -44,21 +53,19 @@ def bibtex_records(
         record: dict[str, Any] = {field: entry.get(field, "") for field in {"title": ""} | empty}
         try:
             for field in record.keys() & {"title", *columns}:
-                convert = _keywords if field in _KEYWORD_FIELDS else latex_to_text
+                convert = _keywords if field in _KEYWORD_FIELDS else _latex_to_text
                 record[field] = convert(record[field], f"{place}, field '{field[:40]}',")
             yield place, record
         except WorkbenchError as error:
-            report(error)
+            file.on_error(error)
 
 
-def _entries(
-    library: Any, text: str, name: str, report: Report
-) -> Iterator[tuple[str, dict[str, str]]]:
+def _entries(library: Any, text: str, file: InputFile) -> Iterator[tuple[str, dict[str, str]]]:
     strings: dict[str, str] = {}
     expanded = 0
     # The library's own later steps neither join values with # nor notice a missing comma.
     for block in library.parse_string(text, parse_stack=[]).blocks:
-        place = f"{name}, line {block.start_line + 1}"
+        place = f"{file.name}, line {block.start_line + 1}"
         # It sets aside a block whose key, or one of whose fields, repeats.
         block = getattr(block, "ignore_error_block", None) or block
         try:
@@ -75,8 +82,8 @@ def _entries(
                 expanded += sum(map(len, fields.values()))
                 yield place, fields
         except WorkbenchError as error:
-            report(error)
-        _check_expanded(expanded, name)
+            file.on_error(error)
+        _check_expanded(expanded, file.name)
 
 
 def _fields(entry: Any, strings: Mapping[str, str], place: str) -> dict[str, str]:
@@ -89,12 +96,12 @@ def _fields(entry: Any, strings: Mapping[str, str], place: str) -> dict[str, str
             value = _value(field.value, strings, about)
             _check_expanded(size := size + len(value), place)
             fields.setdefault(column_key(key), []).append(value)
-    joined = {key: "; ".join(each) for key, each in fields.items() if key != "id"}
+    joined = {key: "; ".join(values) for key, values in fields.items() if key != "id"}
     return joined | {CITATION_KEY: entry.key}
 
 
 def _value(written: str, strings: Mapping[str, str], about: str) -> str:
-    """Of parts joined by #: each in braces or quotes, or the name of a @string, or a number."""
+    """A field's value. Its parts, joined by #, are in braces or quotes, @strings or numbers."""
     parts: list[str] = []
     size, start = 0, _after_space(written, 0)
     while start < len(written):
@@ -122,7 +129,7 @@ def _after_space(written: str, start: int) -> int:
 
 
 def _end_of_enclosed(written: str, start: int) -> int:
-    """Of the part in braces or quotes that begins at `start`. That is `start` if there is none."""
+    """The end of the part in braces or quotes at `start`, or `start` if there is no such part."""
     closing, depth = {"{": "}", '"': '"'}.get(written[start]), 0
     for mark in _DELIMITER.finditer(written, start + 1):
         if mark[0] == closing and not depth:
@@ -132,7 +139,7 @@ def _end_of_enclosed(written: str, start: int) -> int:
 
 
 def _check_expanded(characters: int, place: str) -> None:
-    """Each @string can double the one before it."""
+    """Refuse a text that has grown too long: each @string can double the one before it."""
     if characters > limits.LINE_CHARACTERS:
         raise WorkbenchError(
             f"{place} expands past the limit of {limits.LINE_CHARACTERS:,} characters."
@@ -142,10 +149,56 @@ def _check_expanded(characters: int, place: str) -> None:
 def _keywords(latex: str, place: str) -> str | list[str]:
     """Each publisher has its own separator, and a library mixes them, so each entry decides."""
     if ";" in latex or "|" in latex or "," not in latex:
-        return latex_to_text(latex, place)
+        return _latex_to_text(latex, place)
     limits.check_latex(len(latex), place)
-    depths = accumulate((each == "{") - (each == "}") for each in latex)
+    depths = accumulate((char == "{") - (char == "}") for char in latex)
     cuts = [at for at, depth in enumerate(depths) if latex[at] == "," and not depth]
     cuts = [at for at in cuts if latex[at - 1] != "\\"]  # which is a thin space
     spans = zip([-1, *cuts], [*cuts, len(latex)], strict=True)
-    return [latex_to_text(latex[start + 1 : end], place) for start, end in spans]
+    return [_latex_to_text(latex[start + 1 : end], place) for start, end in spans]
+
+
+def _latex_to_text(latex: str, place: str) -> str:
+    if re.search(r"[\\{$~]|--|``|''", latex):
+        limits.check_latex(len(latex), place)
+        depths = accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", latex))
+        if max(depths, default=0) > limits.NESTING:
+            raise limits.too_deep(place)
+        latex = _PRICE.sub(r"\\$", _BARE.sub(r"\\\g<0>", _NOT_PROSE.sub("", latex)))
+        if len(_DOLLAR.findall(latex)) % 2:
+            latex = _DOLLAR.sub(r"\\$", latex)
+        try:
+            latex = _decoder()(latex)
+        except Exception as error:  # pylatexenc passes on whatever its macros raise
+            raise WorkbenchError(
+                f"{place} has LaTeX that cannot be read. Mend it, or export as RIS."
+            ) from error
+        latex = _MATH_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), latex)
+    return " ".join(latex.split())
+
+
+@cache
+def _decoder() -> Callable[[str], str]:
+    """By itself, pylatexenc drops a macro that it has no text for, and the words inside it too."""
+    from pylatexenc import latex2text, latexencode, latexwalker
+
+    logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
+    context = latex2text.get_default_latex_context_db()
+    symbols = {
+        found[1]: chr(point)
+        for point, latex in latexencode.get_builtin_uni2latex_dict().items()
+        if (found := _SYMBOL.fullmatch(latex))
+    }
+    symbols |= {"textless": "<", "textgreater": ">", "textbar": "|", "TeX": "TeX", "LaTeX": "LaTeX"}
+
+    def text_of(node: Any, l2tobj: Any) -> str:
+        arguments = node.nodeargd.argnlist if node.nodeargd else []
+        groups = [part for part in arguments if isinstance(part, latexwalker.LatexGroupNode)]
+        return symbols.get(node.macroname, "") + str(l2tobj.nodelist_to_text(groups[-1:]))
+
+    context.set_unknown_macro_spec(latex2text.MacroTextSpec("", text_of))
+    decode: Callable[[str], str] = latex2text.LatexNodes2Text(context).latex_to_text
+    return decode
+
+
+FORMAT = RecordFormat(_read, (".bib", ".bibtex"), lambda file: _START.search(file.opening))

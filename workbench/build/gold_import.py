@@ -1,0 +1,145 @@
+"""Import gold sets: a user's records, a published benchmark, or LibreOffice's help."""
+
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from workbench.build.each_language import for_each_language, named_languages, still_to_build
+from workbench.build.gold import tell_stored
+from workbench.build.options import ImportOptions
+from workbench.errors import MissingError, WorkbenchError, announce, notice, some_of
+from workbench.extraction.language_check import LanguageCheck
+from workbench.goldset.audit import Audit
+from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help
+from workbench.goldset.model import DEV, TEST, TRAIN
+from workbench.goldset.store import publish_gold, write_documents
+from workbench.io.cells import named_separator
+from workbench.io.files import expand_folders, total_bytes
+from workbench.io.records import Fields
+from workbench.io.source import Source
+from workbench.language import Language, shipped_folder
+from workbench.options import Names
+from workbench.workspace import Workspace, means_all
+
+_NO_ENGLISH = (
+    f"The English help ({ENGLISH}) was not beside this one, so untranslated text and "
+    "cross-references could not be left out."
+)
+
+
+def import_gold(
+    workspace: Workspace, records: object, language: Language, name: str, options: ImportOptions
+) -> dict[str, Any]:
+    fields = Fields(options.id_column, options.text_columns, options.keyphrase_column)
+    source, force = Source.of(records, fields), options.force
+    if len(source.paths) == 1 and Help.find(source.paths[0]):
+        if options != ImportOptions(force=force):
+            raise WorkbenchError("LibreOffice's help has no columns. Give just -l and --name.")
+        return import_help(workspace, source.paths[0], language.code, name, force)[0]
+    separator = None if options.separator is None else named_separator(options.separator)
+    codes = workspace.language_codes()
+    benchmark = Benchmark(source, language, codes, separator, options.nested, options.stemmed)
+    return _store(workspace, name, benchmark, force)
+
+
+def _store(
+    workspace: Workspace,
+    name: str,
+    benchmark: Benchmark,
+    force: bool,
+    origin: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    language = benchmark.language
+    audit = Audit(language.matcher())
+    doubts: list[str] = []
+    documents = LanguageCheck(workspace, language).watch(
+        map(audit.see, benchmark.documents()), attrgetter("text"), doubts.append
+    )
+    with workspace.gold_slot(language.code, name).build(force) as draft:
+        figures = write_documents(draft, documents, language.matcher())
+        if not figures["figures"]["keyphrases"]:
+            raise WorkbenchError(
+                f"No document in {benchmark.name} has keyphrases. Check their column."
+            )
+        # An export brings its notices along, and must arrive unchanged.
+        notices = benchmark.notices + ([] if benchmark.provenances else doubts + audit.notices())
+        gold = publish_gold(draft, figures, origin or _provenance(benchmark), notices)
+    splits = [split for split in (TRAIN, DEV, TEST, "") if split in audit.splits]
+    summary = tell_stored(gold, {split: audit.splits[split] for split in splits})
+    if empty := audit.without_keyphrases:
+        notice(
+            f"{len(empty):,} of {audit.splits.total():,} documents have no keyphrases "
+            f"({some_of(empty)}). They are stored, but not scored."
+        )
+    return summary | {"without_keyphrases": len(empty)}
+
+
+def _provenance(benchmark: Benchmark) -> dict[str, Any]:
+    if len(parts := benchmark.provenances) == 1:
+        return parts[0]
+    files = [
+        {"name": path.absolute().name, "bytes": total_bytes(expand_folders([path]))}
+        for path in benchmark.source.paths
+    ]
+    credits = dict.fromkeys(str(part["credit"]) for part in parts if "credit" in part)
+    joined = {"parts": parts, "credit": " ".join(credits)}
+    return {"files": files} | {name: value for name, value in joined.items() if value}
+
+
+def import_help(
+    workspace: Workspace, folder: Path, codes: Names, name: str, force: bool
+) -> list[dict[str, Any]]:
+    """Store the help in each language, with the same test pages in all."""
+    if not (pages := Help.find(folder)):
+        raise WorkbenchError(
+            f"{folder} is not LibreOffice's help, which has a folder like de/text/swriter for "
+            "each language. Other files are imported in one language at a time."
+        )
+    languages = _installed(pages, named_languages(workspace, codes), means_all(codes))
+    to_build = still_to_build(languages, partial(workspace.gold_slot, name=name), force)
+    for language in to_build:
+        workspace.gold_slot(language.code, name).check_free(force)
+    # Whichever are asked for, so that sets which are imported one by one can be compared.
+    built_in = [code for code in workspace.language_codes() if (shipped_folder() / code).is_dir()]
+    compared = [workspace.language(code) for code in built_in if pages.folder(code)] or languages
+    test = pages.common_pages(compared)
+    names = ", ".join(language.code for language in compared)
+    announce(f"The test split has the {len(test):,} pages that are usable in all of: {names}.")
+    origin = {"files": [{"name": "LibreOffice's help"}], "test_pages_in": names, "credit": CREDIT}
+
+    def store(language: Language) -> dict[str, Any]:
+        if not (records := list(pages.records(language, test))):
+            raise WorkbenchError(
+                f"No page of {pages.folder(language.code)} is usable. One must be translated, "
+                "and have 80 to 1,500 words and at least 3 keyphrases in its index entries."
+            )
+        notices = [] if ENGLISH in pages.folders or language.code == "en" else [_NO_ENGLISH]
+        if lacking := len(test.difference(record["id"] for record in records)):
+            notices.append(f"{lacking:,} of the {len(test):,} test pages are not translated.")
+        benchmark = Benchmark(Source(rows=records), language, notices=notices)
+        return _store(workspace, name, benchmark, force, origin)
+
+    return for_each_language(to_build, store)
+
+
+def _installed(pages: Help, languages: list[Language], all_will_do: bool) -> list[Language]:
+    if pages.chosen:
+        own = [language for language in languages if pages.folder(language.code) == pages.chosen]
+        if own != languages:
+            raise WorkbenchError(
+                f"{pages.chosen} holds the help in {pages.chosen.name} only. Check -l, or name "
+                f"{pages.chosen.parent}."
+            )
+    found = [language for language in languages if pages.folder(language.code)]
+    if missing := [language.code for language in languages if language not in found]:
+        packages = (f"libreoffice-help-{'en-us' if code == 'en' else code}" for code in missing)
+        error = MissingError(
+            f"LibreOffice's help is not installed in: {', '.join(missing)}.",
+            f"apt install {' '.join(packages)}   (on Debian or Ubuntu)",
+        )
+        if not found or not all_will_do:
+            raise error
+        notice(str(error))
+    return found

@@ -1,0 +1,82 @@
+"""What an input format is, and the file that its reader is given."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Generic, TypeAlias, TypeVar
+
+from workbench.io.documents import Text
+from workbench.io.files import OnError, RawRecord, inner_suffix, read_lines, stop
+from workbench.io.streams import Advance, name_of
+
+T = TypeVar("T")
+NeededColumns: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
+
+_OPENING_BYTES = 16
+_OPENING_LINES = 10
+_OPENING_CHARACTERS = 10_000  # of each line
+
+
+@dataclass
+class InputFile:
+    """A file, and what its reader needs to know. It is read only once, so it may be a pipe."""
+
+    path: Path
+    code_page: str | None = None
+    columns: NeededColumns = ()
+    cure: str = "Add a header row."  # ends the message if a table lacks the columns
+    advance: Advance = None
+    on_error: OnError = stop
+    markup: str | None = None  # as the user named it
+
+    def __post_init__(self) -> None:
+        self.name, self.suffix = name_of(self.path), inner_suffix(self.path)
+        self._unread = read_lines(self.path, self.code_page, self.advance)
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        """As they are on disk. Empty for a pipe, and for a file that cannot be opened."""
+        with suppress(OSError):  # the reader that opens it next says why
+            if self.path.is_file():
+                with self.path.open("rb") as file:
+                    return file.read(_OPENING_BYTES)
+        return b""
+
+    @cached_property
+    def _head(self) -> list[str]:
+        return list(islice(self._unread, _OPENING_LINES))
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """The first few lines, without the blank ones. Raises if the file is not text."""
+        return [line for line in self._head if line.strip()]
+
+    @cached_property
+    def opening(self) -> str:
+        """The first lines as one text, with long ones cut short."""
+        return "\n".join(line[:_OPENING_CHARACTERS].rstrip("\r\n") for line in self.first_lines)
+
+    @cached_property
+    def lines(self) -> Iterator[str]:
+        """All lines, from the first."""
+        return chain(self._head, self._unread)
+
+
+@dataclass(frozen=True)
+class InputFormat(Generic[T]):
+    """A file is in this format if it has one of the `suffixes`, or if `recognises` is true."""
+
+    read: Callable[[InputFile], T]
+    suffixes: tuple[str, ...] = ()
+    recognises: Callable[[InputFile], object] = lambda file: False
+
+
+class RecordFormat(InputFormat[Iterator[RawRecord]]):
+    """A format whose file holds records, as a table or a bibliography does."""
+
+
+class DocumentFormat(InputFormat[Text]):
+    """A format whose file is one document, as a web page is."""

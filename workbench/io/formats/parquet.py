@@ -1,0 +1,53 @@
+"""The rows of a Parquet file."""
+
+import io
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from workbench.errors import WorkbenchError, missing_extra
+from workbench.io.files import RawRecord
+from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.limits import check_expansion
+from workbench.io.memory import as_json
+from workbench.io.streams import check_files, open_bytes
+
+_ROWS_AT_ONCE = 32
+
+
+def _begins_as_parquet(file: InputFile) -> bool:
+    """pandas suggests names like `a.parquet.gzip`, and a hub's cache has no suffixes."""
+    return file.first_bytes.startswith(b"PAR1\x15")
+
+
+def _read(file: InputFile) -> Iterator[RawRecord]:
+    check_files([path := file.path])
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError as error:
+        raise missing_extra(f"{path} is a Parquet file, which needs pyarrow.", "formats") from error
+    size, unpacked, numbers = path.stat().st_size, 0, count(1)
+    source: Path | io.BytesIO = path
+    if not _begins_as_parquet(file):  # compressed as a whole, or a pipe
+        with open_bytes(path) as stream:
+            source = io.BytesIO(stream.read())
+    try:
+        with parquet.ParquetFile(source) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            check_expansion(size, sum(group.total_byte_size for group in groups), file.name)
+            for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+                # A value that repeats is stored once, so the declared size is not all.
+                check_expansion(size, unpacked := unpacked + batch.nbytes, file.name)
+                for row in batch.to_pylist():
+                    record = {name: as_json(value) for name, value in row.items()}
+                    yield f"{path}, row {next(numbers)}", record
+                if file.advance:
+                    file.advance(size * len(batch) / max(table.metadata.num_rows, 1))
+    except (ArrowException, OSError, ValueError, OverflowError) as error:
+        raise WorkbenchError(
+            f"{path} is not a whole Parquet file ({str(error).strip()[:100]}). Get a whole "
+            "copy: a clone without Git LFS holds only a pointer to it."
+        ) from error
+
+
+FORMAT = RecordFormat(_read, (".parquet", ".pq"), _begins_as_parquet)
