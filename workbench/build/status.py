@@ -32,7 +32,7 @@ class Readiness:
 
 
 def readiness(workspace: Workspace, code: str) -> Readiness:
-    """A broken file or a damaged build is one of the `problems`, and hides nothing else."""
+    """What the language has. A damaged thing is one of the `problems`, and hides no other."""
     try:
         language = workspace.language(code)
     except WorkbenchError as error:

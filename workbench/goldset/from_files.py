@@ -37,7 +37,7 @@ class FileGold:
             notice(f"Pages left out for repeating an earlier title: {self.graph.repeated:,}.")
 
     def choose(self, titles: Sequence[str] | None) -> Ints:
-        """The numbers of the pages that become documents, sorted. A lead may yet lack the gold."""
+        """The sorted numbers of the pages that qualify. With --lead, some may drop out later."""
         graph, selection = self.graph, self._selection
         counts = graph.count_reciprocal()
         qualifies = (counts >= selection.min_links) & graph.has(PageFlag.LONG_ENOUGH)

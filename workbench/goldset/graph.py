@@ -91,7 +91,7 @@ def _reverse(edges: Ints) -> Ints:
 
 
 def _keep_reciprocal(source: Path, target: Path) -> Ints:
-    """Those of the sorted edges that also run the other way, still sorted."""
+    """The edges that also run the other way. They come in sorted, and stay so."""
     edges = _mapped(source, np.int64)
     with target.open("wb") as file:
         for first in range(0, len(edges), _LINKS_AT_ONCE):

@@ -32,7 +32,7 @@ def report_unfit(titles: list[str]) -> None:
 
 
 def _in_text(article: Article, reciprocal: Mapping[str, str], matcher: Matcher) -> dict[str, str]:
-    """Those of the reciprocal links whose phrase, or one of whose link texts, is in the text."""
+    """The reciprocal links whose phrase, or one of whose link texts, is in the text."""
     forms = [
         (link, matcher.key(form))
         for link, title in reciprocal.items()

@@ -79,7 +79,7 @@ def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[obj
 
 
 def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
-    """Language models write "1. sea ice", "2. polar bears". A lone "1. FC Köln" stays."""
+    """The phrases without numbers as in "1. ice", "2. bears". A lone "1. FC Köln" stays."""
     if not _NUMBERED.fullmatch(next(filter(None, phrases), "")):
         return phrases
     found = [_NUMBERED.fullmatch(phrase) for phrase in phrases if phrase]

@@ -29,7 +29,7 @@ def has_markers(text: str) -> bool:
 
 
 def split_at_markers(text: str) -> list[str]:
-    """A masked number becomes 0, so that it is a number again, in texts, gold and runs alike."""
+    """The parts between markers. A masked number becomes 0, in texts, gold and runs alike."""
     return [part.strip() for part in _BOUNDARY.split(with_brackets(text).replace(_NUMBER, "0"))]
 
 

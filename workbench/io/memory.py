@@ -45,7 +45,7 @@ def _rows(given: Any, name: str) -> Iterable[tuple[object, object]]:
 
 
 def as_json(value: Any, sets_as_lists: bool = False) -> Any:
-    """Arrays and tuples become lists, missing values None, and a Keyphrase its text."""
+    """The value in JSON's types: an array as a list, NaN as None, and a Keyphrase as its text."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, str):
