@@ -17,7 +17,7 @@ from workbench.index import cache
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method
 from workbench.runtime.workers import Workers
-from workbench.text.candidates import content_ngrams
+from workbench.text.phrases import content_ngrams
 from workbench.wiki.article import Article
 from workbench.workspace import Workspace
 

@@ -14,7 +14,7 @@ from workbench.methods.document import Need, Resources
 from workbench.options import Names, split_names
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
 from workbench.store.slots import MANIFEST, Slot
-from workbench.text.lemmas import has_lemmas
+from workbench.text.morphology import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer
 from workbench.text.tokenizer import WORD as WORD

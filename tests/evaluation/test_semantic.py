@@ -25,7 +25,7 @@ def cosine(encoder):
     """By pair of phrases, straight from the encoder's library."""
     from sentence_transformers import SentenceTransformer
 
-    from workbench.methods.neural.hub import model_files
+    from workbench.methods.neural.encoder import model_files
 
     model, texts = SentenceTransformer(str(model_files(encoder).folder)), [*PHRASES, "oaks"]
     vectors = model.encode(texts)

@@ -32,7 +32,7 @@ from workbench.methods.registry import (
 )
 from workbench.options import Names, split_names
 from workbench.runtime.workers import Workers
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, check_markup, markup_by_opening
 from workbench.workspace import DEFAULT
 

@@ -23,7 +23,7 @@ from workbench.build.options import GoldOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import fold_number, in_split, scored_sample
-from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.detection import LanguageCheck
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import ALL
 from workbench.goldset.reciprocal import credit
@@ -40,7 +40,7 @@ from workbench.language import Language
 from workbench.runtime.workers import Workers
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Source
-from workbench.wiki.templates import import_template_parser
+from workbench.wiki.markup import import_template_parser
 from workbench.wiki.titles import read_titles, topic_list, written_title
 from workbench.workspace import Workspace
 

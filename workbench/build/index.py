@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.build import each_language
 from workbench.build.options import IndexOptions
 from workbench.errors import WorkbenchError, announce, notice
-from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.detection import LanguageCheck
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index

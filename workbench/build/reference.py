@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.build.options import ReferenceOptions
 from workbench.errors import notice
-from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.detection import LanguageCheck
 from workbench.io.files import expand_folders
 from workbench.language import Language
 from workbench.reference.build import build_counts

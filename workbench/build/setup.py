@@ -35,7 +35,7 @@ from workbench.reference import counts
 from workbench.store.slots import check_writable
 from workbench.wiki.api import Wikis
 from workbench.wiki.site import Site
-from workbench.wiki.templates import import_template_parser
+from workbench.wiki.markup import import_template_parser
 from workbench.workspace import Workspace
 
 REFERENCE, INDEX, GOLD = "reference", "index", "gold"

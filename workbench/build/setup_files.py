@@ -15,7 +15,7 @@ from workbench.io.streams import check_files, decompressed
 from workbench.net.download import LIST_OF_PARTS, Download, file_name
 from workbench.net.web import check_url, without_credentials
 from workbench.runtime.progress import progress_bar
-from workbench.wiki.head import copy_head
+from workbench.wiki.dump import copy_head
 from workbench.wiki.site import Site
 
 _EXAMPLE = "https://example.org/fi.txt.gz"

@@ -32,7 +32,7 @@ from workbench.goldset.store import from_record, json_line, to_record
 from workbench.runs.store import Prediction, as_lines
 from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json
 from workbench.text.matching import Matcher
-from workbench.text.stemming import STEMMER_VERSION
+from workbench.text.morphology import STEMMER_VERSION
 
 FORMAT = 2
 _KIND = "evaluation"

@@ -14,7 +14,7 @@ import numpy as np
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.base_forms import check_base_forms, with_base_forms
 from workbench.extraction.detection import Detector, is_auto
-from workbench.extraction.language_check import LanguageCheck
+from workbench.extraction.detection import LanguageCheck
 from workbench.extraction.options import ExtractOptions
 from workbench.io.documents import Text
 from workbench.language import SETTINGS, STOP_LIST, Language
@@ -27,7 +27,7 @@ from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import Prediction
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited
 from workbench.text.matching import Matcher
 from workbench.workspace import Choice, Workspace, is_name
 

@@ -15,7 +15,7 @@ from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
 from workbench.goldset.reciprocal import hash_titles
 from workbench.goldset.selection import Selection
 from workbench.language import Language
-from workbench.wiki.json_articles import Record
+from workbench.wiki.article import Record
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.site import REDIRECT_HOPS, Site
 from workbench.wiki.sources import Batch, Entry

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.io.files import OnError, read_lines
 from workbench.io.records import Fields
-from workbench.text.edits import Edited
+from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, prose_of
 
 

@@ -23,7 +23,7 @@ from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT
 from workbench.methods.qpp.method import BayesMethod
 from workbench.methods.supervised import Example, Trainer
-from workbench.text.candidates import content_ngrams
+from workbench.text.phrases import content_ngrams
 
 _MAX_WORDS = 3
 MOST_PHRASES = 2_000_000  # with more, a model forgets those of a single document

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.arrays import Hashes
 from workbench.methods.base import Keyphrase
 from workbench.methods.document import Document, Need
-from workbench.text.hashing import hash_strings
+from workbench.arrays import hash_strings
 from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 

@@ -17,7 +17,7 @@ from workbench.methods.base import Execution, Keyphrase, Method, Ranking
 from workbench.methods.document import Document, Resources
 from workbench.methods.feature_table import keyphrases
 from workbench.methods.locating import located_keyphrases
-from workbench.text.hashing import hash_strings
+from workbench.arrays import hash_strings
 from workbench.text.phrases import Phrases, ngrams
 
 _FIRST_REQUEST = 64

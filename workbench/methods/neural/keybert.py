@@ -19,7 +19,7 @@ from workbench.methods.base import USUAL_TOP, Ranking
 from workbench.methods.document import Document, Resources
 from workbench.methods.locating import located_keyphrases
 from workbench.methods.neural.embedding import MOST_TO_DIVERSIFY, EmbeddingMethod, phrases_of
-from workbench.methods.neural.hub import require
+from workbench.methods.neural.encoder import require
 from workbench.text.phrases import Phrases
 
 _READS_THE_OPENING = (

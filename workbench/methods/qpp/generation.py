@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.arrays import offsets
 from workbench.methods.document import Document
-from workbench.text.hashing import extend_hashes
+from workbench.arrays import extend_hashes
 from workbench.text.phrases import Phrases
 
 _BREAK = "\n\n"

@@ -16,7 +16,7 @@ from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
-from workbench.methods.qpp.shortlist import most_promising
+from workbench.methods.qpp.features import most_promising
 from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.phrases import Phrases
 
