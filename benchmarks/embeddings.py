@@ -7,8 +7,7 @@ from pathlib import Path
 from benchmarks.corpus import WORK
 from benchmarks.harness import Work
 from workbench import Workbench
-from workbench.methods.neural.encoder import DEFAULT_ENCODER
-from workbench.methods.neural.encoder import model_files
+from workbench.methods.neural.encoder import DEFAULT_ENCODER, model_files
 
 _WARM_UP = "Loading is not timed. The model is ready."
 

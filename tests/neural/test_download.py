@@ -43,7 +43,9 @@ def run_python(arguments, port, cache):
 
 
 def test_the_size_of_the_needed_files_is_told_though_the_hub_lists_none(encoder, tmp_path):
-    program = "from workbench.methods.neural.encoder import model_files; model_files('some/encoder')"
+    program = (
+        "from workbench.methods.neural.encoder import model_files; model_files('some/encoder')"
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), MirrorThatListsNoSizes) as hub:
         Thread(target=hub.serve_forever, daemon=True).start()
         done = run_python(["-c", program], hub.server_port, tmp_path)

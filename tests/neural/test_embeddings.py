@@ -7,8 +7,7 @@ import pytest
 
 from workbench import Workbench, WorkbenchError
 from workbench.methods.neural.embedrank import marginal_relevance
-from workbench.methods.neural.encoder import load_encoder
-from workbench.methods.neural.encoder import model_files
+from workbench.methods.neural.encoder import load_encoder, model_files
 
 TEXT = (
     "Sea ice forms when ocean water freezes. The extent of sea ice changes with the seasons, and "

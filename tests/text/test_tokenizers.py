@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests import generated
 from workbench.language import load_language
 from workbench.text.pieces import pack_pieces
-from workbench.text.tokenizer import Tokenizer
 from workbench.text.survey import train_pieces
+from workbench.text.tokenizer import Tokenizer
 from workbench.text.words import cut_from_parts, scan
 
 KINDS = ("word", "stem", "lemma", "sentencepiece", "unspaced")

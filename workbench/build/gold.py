@@ -38,9 +38,9 @@ from workbench.goldset.store import (
 from workbench.io.streams import STANDARD_INPUT, check_files
 from workbench.language import Language
 from workbench.runtime.workers import Workers
+from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Source
-from workbench.wiki.markup import import_template_parser
 from workbench.wiki.titles import read_titles, topic_list, written_title
 from workbench.workspace import Workspace
 

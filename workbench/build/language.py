@@ -19,10 +19,10 @@ from workbench.reference.corpus import read_corpus
 from workbench.reference.counts import Reference
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
-from workbench.text.pieces import import_sentencepiece, load_pieces, pack_pieces
 from workbench.text.morphology import SNOWBALL_NAMES
-from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
+from workbench.text.pieces import import_sentencepiece, load_pieces, pack_pieces
 from workbench.text.survey import sample_text, train_pieces
+from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 from workbench.text.unspaced import has_dictionary, in_unspaced_script
 from workbench.workspace import TOKENIZER_FORMAT, Workspace
 

@@ -34,8 +34,8 @@ from workbench.net.web import user_agent
 from workbench.reference import counts
 from workbench.store.slots import check_writable
 from workbench.wiki.api import Wikis
-from workbench.wiki.site import Site
 from workbench.wiki.markup import import_template_parser
+from workbench.wiki.site import Site
 from workbench.workspace import Workspace
 
 REFERENCE, INDEX, GOLD = "reference", "index", "gold"

@@ -13,8 +13,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.base_forms import check_base_forms, with_base_forms
-from workbench.extraction.detection import Detector, is_auto
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.detection import Detector, LanguageCheck, is_auto
 from workbench.extraction.options import ExtractOptions
 from workbench.io.documents import Text
 from workbench.language import SETTINGS, STOP_LIST, Language

@@ -23,12 +23,10 @@ from workbench.runtime.progress import progress_bar
 from workbench.store.slots import Slot
 from workbench.wiki.api import Wikis
 from workbench.wiki.article import Article
-from workbench.wiki.live import LiveWiki
+from workbench.wiki.live import LiveWiki, PastWiki, find_topics
 from workbench.wiki.page import Page
-from workbench.wiki.live import PastWiki
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Losses, readable, report_titles
-from workbench.wiki.live import find_topics
 
 # --random N gives up after this many times N articles.
 _DRAWS_A_DOCUMENT = 100

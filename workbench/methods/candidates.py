@@ -9,8 +9,14 @@ from workbench.arrays import Bools, Floats, ranges
 from workbench.errors import WorkbenchError
 from workbench.language import SETTINGS, Language
 from workbench.methods.document import Document, Need
-from workbench.text.phrases import MAX_WORDS, all_ngrams, content_ngrams, tagged_runs
-from workbench.text.phrases import Phrases, ngram_hashes
+from workbench.text.phrases import (
+    MAX_WORDS,
+    Phrases,
+    all_ngrams,
+    content_ngrams,
+    ngram_hashes,
+    tagged_runs,
+)
 from workbench.text.tagging import compile_pattern, tag, tagger_version
 from workbench.text.tokens import Tokens, room_before_breaks
 from workbench.text.words import Break

@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Hashes
+from workbench.arrays import Hashes, hash_strings
 from workbench.methods.base import Keyphrase
 from workbench.methods.document import Document, Need
-from workbench.arrays import hash_strings
 from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 

@@ -11,13 +11,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from workbench.arrays import hash_strings
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
 from workbench.methods.base import Execution, Keyphrase, Method, Ranking
 from workbench.methods.document import Document, Resources
 from workbench.methods.feature_table import keyphrases
 from workbench.methods.locating import located_keyphrases
-from workbench.arrays import hash_strings
 from workbench.text.phrases import Phrases, ngrams
 
 _FIRST_REQUEST = 64

@@ -161,7 +161,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_tags(edited: Edited) -> Edited:
-    """The text without tags. `List<String>` and `<your name>` stay: a tag is closed, or has attributes."""
+    """The text without tags. A tag is closed or has attributes, so `List<String>` stays."""
     closed = _NEVER_CLOSED | {t["name"].lower() for t in _TAG.finditer(edited.text) if t["closes"]}
 
     def replacement(tag: re.Match[str]) -> str:

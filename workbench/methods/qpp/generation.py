@@ -5,9 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from workbench.arrays import offsets
+from workbench.arrays import extend_hashes, offsets
 from workbench.methods.document import Document
-from workbench.arrays import extend_hashes
 from workbench.text.phrases import Phrases
 
 _BREAK = "\n\n"

@@ -14,9 +14,8 @@ from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
-from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures
+from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures, most_promising
 from workbench.methods.qpp.generation import DocumentWithGold, with_absent
-from workbench.methods.qpp.features import most_promising
 from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.phrases import Phrases
 

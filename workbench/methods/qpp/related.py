@@ -22,8 +22,7 @@ from workbench.methods.document import Document, Need
 from workbench.methods.feature_table import FeatureTable
 from workbench.methods.qpp.features import QPP, IndexFeatures, itself_in_index
 from workbench.methods.qpp.method import BayesMethod
-from workbench.text.phrases import MAX_WORDS, content_ngrams
-from workbench.text.phrases import Phrases, Spans, ngram_hashes
+from workbench.text.phrases import MAX_WORDS, Phrases, Spans, content_ngrams, ngram_hashes
 from workbench.text.tokens import Tokens
 
 _BREAK = "\n\n"
