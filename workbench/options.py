@@ -8,12 +8,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import Field, field, fields
+from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
 from functools import cache
 from math import isfinite
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeAlias, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, get_type_hints
 
 import msgspec
 
@@ -21,8 +21,11 @@ from workbench.errors import WorkbenchError
 
 Declared: TypeAlias = Mapping[str, Field[Any]]
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+Seed: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Names: TypeAlias = str | Iterable[str] | None
 
+DEFAULT = "default"  # the name of a stored thing that was given none
+_MEMBERS: dict[type, Declared] = {}
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -45,36 +48,61 @@ def option(
 
 
 class Options:
-    """The base of a frozen dataclass whose fields are made by `option`."""
+    """The base of a frozen dataclass whose fields are made by `option`.
+
+    A field whose default is itself `Options` is a group, whose members are given in its place.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     @classmethod
     def of(cls, given: Mapping[str, Any], strict: bool = False) -> Self:
         """Checked. None stands for the default. Unless `strict`, "5" serves for a number."""
-        known = _fields(cls)
-        for name in given.keys() - known.keys():
-            raise unknown_setting(name, known)
-        values = ((name, value) for name, value in given.items() if value is not None)
-        return cls(**{name: _checked(cls, known[name], value, strict) for name, value in values})
+        for name in given.keys() - _members(cls).keys():
+            raise unknown_setting(name, _members(cls))
+        values = {}
+        for name, declared in cls.__dataclass_fields__.items():
+            if isinstance(declared.default, Options):
+                values[name] = declared.default.among(given)
+            elif given.get(name) is not None:
+                values[name] = _checked(cls, declared, given[name], strict)
+        return cls(**values)
 
     @classmethod
     def among(cls, given: Mapping[str, Any]) -> Self:
         """From keywords that may hold other classes' options too."""
-        return cls.of({name: given[name] for name in given.keys() & _fields(cls).keys()})
+        return cls.of({name: given[name] for name in given.keys() & _members(cls).keys()})
 
     @classmethod
-    def declared(cls, *names: str, without: tuple[str, ...] = ()) -> Declared:
+    def declared(cls, *names: str, without: Iterable[str] = ()) -> Declared:
         """The options that users can give, by default all."""
-        offered = {name: f for name, f in _fields(cls).items() if f.metadata.get("help")}
+        offered = {name: f for name, f in _members(cls).items() if f.metadata.get("help")}
         return {name: offered[name] for name in names or offered if name not in without}
 
 
-def _fields(kind: Any) -> Declared:
-    return {declared.name: declared for declared in fields(kind)}
+def _members(kind: Any) -> Declared:
+    """Its fields by name, with the members of a group in place of the group."""
+    if kind not in _MEMBERS:
+        members: dict[str, Field[Any]] = {}
+        for own in fields(kind):
+            is_group = isinstance(own.default, Options)
+            members |= _members(type(own.default)) if is_group else {own.name: own}
+        _MEMBERS[kind] = members
+    return _MEMBERS[kind]
 
 
 @cache
 def _types(kind: type) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True)
+
+
+@dataclass(frozen=True)
+class ResourceNames(Options):
+    """Which of a language's tokenizers, references and indexes to use."""
+
+    tokenizer: str = option("word", "The tokenizer configuration.")
+    reference: str = option(DEFAULT, "The reference to use.")
+    index: str = option(DEFAULT, "The index to use.")
 
 
 def _checked(kind: type, declared: Field[Any], value: Any, strict: bool) -> Any:
@@ -128,10 +156,10 @@ def parse_value(name: str, text: str, kind: Any) -> Any:
     return check_value(name, text, kind)
 
 
-def split_names(given: Names) -> list[str]:
+def split_names(given: Names) -> tuple[str, ...]:
     """From "a,b" or ["a,b", "c"]: each once."""
     joined = given if isinstance(given, str) else ",".join(() if given is None else given)
-    return list(dict.fromkeys(filter(None, map(str.strip, joined.split(",")))))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, joined.split(",")))))
 
 
 def check_table(table: Mapping[str, object], kinds: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,12 +183,13 @@ def _describe(kind: object) -> str:
         case types.Metadata(extra_json_schema={"description": str(description)}):
             return description
         case types.UnionType(types=members):
-            return " or ".join(_describe(each) for each in members if each != types.NoneType())
+            return " or ".join(_describe(kind) for kind in members if kind != types.NoneType())
         case types.LiteralType(values=choices):
             return f"one of {', '.join(map(str, choices))}"
         case types.IntType(ge=least, le=most) | types.FloatType(ge=least, le=most):
             number = "a whole number" if isinstance(kind, types.IntType) else "a number"
-            lower = "" if least is None else f" from {least:,.0f}"
+            lower = "" if least is None else f" from {least:,g}"
+            lower += "" if kind.gt is None else f" above {kind.gt:,g}"
             upper = "" if most is None else f" to {most:,.0f}"
             return number + lower + upper
         case types.BoolType():

@@ -11,7 +11,8 @@ from workbench.api import Workbench
 from workbench.api.base import Place
 from workbench.errors import missing_extra
 from workbench.methods.registry import MethodLike
-from workbench.workspace import DEFAULT, Workspace
+from workbench.options import DEFAULT
+from workbench.workspace import Workspace
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin

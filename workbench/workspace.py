@@ -11,28 +11,17 @@ from workbench.errors import WorkbenchError, notice, unknown
 from workbench.goldset.model import GoldSet
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
-from workbench.options import Names, split_names
+from workbench.options import DEFAULT, Names, ResourceNames, split_names
 from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
 from workbench.store.slots import MANIFEST, Slot
 from workbench.text.morphology import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
-from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, Tokenizer
-from workbench.text.tokenizer import WORD as WORD
+from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 
-DEFAULT = "default"
 TOKENIZER_FORMAT = 1
 # The folders of stored things, each with the number of names in a thing's key.
 SHELVES = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
-
-
-@dataclass(frozen=True)
-class Choice:
-    """Which of a language's tokenizers, references and indexes to use."""
-
-    tokenizer: str = WORD
-    reference: str = DEFAULT
-    index: str = DEFAULT
 
 
 @dataclass(frozen=True)
@@ -79,9 +68,8 @@ class Workspace:
 
     def languages(self, given: Names) -> list[Language]:
         """Each once, from codes or "all". Empty if none is given."""
-        codes = split_names(given)
-        codes = self.language_codes() if means_all(codes) else codes
-        return list({each.code: each for each in map(self.language, codes)}.values())
+        codes = self.language_codes() if means_all(given := split_names(given)) else given
+        return list({language.code: language for language in map(self.language, codes)}.values())
 
     def tokenizer_names(self, language: Language) -> list[str]:
         """The configurations that can be used as things stand."""
@@ -167,25 +155,24 @@ class Workspace:
         return (open_starter(language) if wants_starter else None) or open_reference(slot)
 
     def resources(
-        self, language: Language, needs: Need, choice: Choice | None = None, seed: int = 0
+        self, language: Language, needs: Need, names: ResourceNames = ResourceNames(), seed: int = 0
     ) -> Resources:
         """Open what is needed. Raises MissingError, with the command, for what is not built."""
-        choice = choice or Choice()
-        choice = replace(choice, tokenizer=self.tokenizer_name(language, choice.tokenizer))
-        tokenizer = self.tokenizer(language, choice.tokenizer)
+        names = replace(names, tokenizer=self.tokenizer_name(language, names.tokenizer))
+        tokenizer = self.tokenizer(language, names.tokenizer)
         reference = index = None
         if Need.REFERENCE in needs:
-            reference = self.reference(language, choice.tokenizer, choice.reference)
-            name = DEFAULT if choice.reference == STARTER else choice.reference
-            slot = self.reference_slot(language.code, choice.tokenizer, name)
+            reference = self.reference(language, names.tokenizer, names.reference)
+            name = DEFAULT if names.reference == STARTER else names.reference
+            slot = self.reference_slot(language.code, names.tokenizer, name)
             _notice_changes(slot, reference.tokenizer, tokenizer)
         if Need.INDEX in needs:
             from workbench.index.search import open_index
 
-            slot = self.index_slot(language.code, choice.tokenizer, choice.index)
+            slot = self.index_slot(language.code, names.tokenizer, names.index)
             index = open_index(slot)
             _notice_changes(slot, index.tokenizer, tokenizer)
-        return Resources(language, tokenizer, choice.tokenizer, reference, index, seed)
+        return Resources(language, tokenizer, names.tokenizer, reference, index, seed)
 
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str

@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.language import load_language
 from workbench.net.web import user_agent
 from workbench.wiki import api
-from workbench.wiki.api import Access
+from workbench.wiki.api import Wikis
 
 PLACES, LINKED_PLACES = 510, 120
 NAMES = {
@@ -220,7 +220,7 @@ def test_no_server_gives_one_message(cli, titles):
 
 def test_wikimedia_is_not_asked_without_a_contact():
     with pytest.raises(WorkbenchError, match="--contact"):
-        Access(None, None, 1).url(load_language("fi"))
+        Wikis(None, None, None, 1, False).url(load_language("fi"))
 
 
 @pytest.mark.parametrize(

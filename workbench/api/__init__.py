@@ -6,10 +6,9 @@ The jobs import what they need when they are called, so that a program pays only
 from workbench.api.building import Building
 from workbench.api.evaluating import Evaluating
 from workbench.api.extracting import Extracting
-from workbench.api.judging import JudgingJobs
 
 
-class Workbench(Extracting, Evaluating, JudgingJobs, Building):
+class Workbench(Extracting, Evaluating, Building):
     """A workspace: `home`, else WORKBENCH_HOME, else the user's data folder.
 
     Keywords mean what the flags of the same names do. A user's mistake raises WorkbenchError.

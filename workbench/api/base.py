@@ -14,8 +14,6 @@ from workbench.workspace import Workspace
 F = TypeVar("F", bound=Callable[..., Any])
 Place: TypeAlias = str | os.PathLike[str]
 Places: TypeAlias = Place | Iterable[Place]
-# The answer of a job that builds or lists things: plain JSON values.
-Facts: TypeAlias = dict[str, Any]
 
 
 class InWorkspace:

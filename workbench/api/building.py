@@ -4,18 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from workbench.api.base import Facts, InWorkspace, Place, Places, as_paths, takes
+from workbench.api.base import InWorkspace, Place, Places, as_paths, takes
+from workbench.build import options as build
 from workbench.build.each_language import named_languages
-from workbench.build.options import (
-    EXPORT_OPTIONS,
-    GoldOptions,
-    ImportOptions,
-    IndexOptions,
-    LanguageOptions,
-    ReferenceOptions,
-    SetupOptions,
-    TokenizerOptions,
-)
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.model import GoldSet
@@ -27,7 +18,7 @@ class Building(InWorkspace):
     def languages(self) -> list[str]:
         return self._workspace.language_codes()
 
-    def status(self, lang: Names = None) -> list[Facts]:
+    def status(self, lang: Names = None) -> list[dict[str, Any]]:
         """What is ready in each language, as `workbench languages --format json` tells it."""
         from workbench.build.status import readiness
 
@@ -44,91 +35,98 @@ class Building(InWorkspace):
             raise WorkbenchError(f"Name one gold set and its language. There are: {there}.")
         return sets[0]
 
-    def gold_sets(self, lang: Names = None) -> list[Facts]:
+    def gold_sets(self, lang: Names = None) -> list[dict[str, Any]]:
         """The stored sets, with their sizes and origins."""
         from workbench.build.gold import list_gold
 
         return list(map(asdict, list_gold(self._workspace, self._codes(lang))))
 
-    @takes(ImportOptions.declared())
-    def import_gold(self, records: Any, lang: str, name: str, **options: Any) -> Facts:
+    @takes(build.ImportOptions.declared())
+    def import_gold(self, records: Any, lang: str, name: str, **options: Any) -> dict[str, Any]:
         """Store documents with their keyphrases: from paths, dicts or a DataFrame."""
         from workbench.build.gold_import import import_gold
 
         language = self._workspace.language(lang)
-        return import_gold(self._workspace, records, language, name, ImportOptions.among(options))
+        return import_gold(
+            self._workspace, records, language, name, build.ImportOptions.among(options)
+        )
 
     def import_help(
         self, folder: Place, lang: Names, name: str, *, force: bool = False
-    ) -> list[Facts]:
+    ) -> list[dict[str, Any]]:
         """Store LibreOffice's help as gold, with the same test pages in every language."""
         from workbench.build.gold_import import import_help
 
         return import_help(self._workspace, as_paths(folder)[0], lang, name, force)
 
-    @takes(EXPORT_OPTIONS)
+    @takes(build.EXPORT_OPTIONS)
     def export_gold(
         self, name: str, lang: str, *, folds: bool = False, **options: Any
-    ) -> Iterator[Facts]:
+    ) -> Iterator[dict[str, Any]]:
         """A record for each document. With `limit`, those that `evaluate` would score."""
         from workbench.build.gold import export_records
 
         language = self._workspace.language(lang)
         return export_records(self._workspace, language, name, Experiment.of(options), folds)
 
-    @takes(GoldOptions.declared())
+    @takes(build.GoldOptions.declared())
     def build_gold(
         self, lang: Names, name: str, sources: Places | None = None, **options: Any
-    ) -> list[Facts]:
+    ) -> list[dict[str, Any]]:
         """Make gold from reciprocal links: in `sources`, which are dumps, or in the live wiki."""
         from workbench.build.gold import build_gold
 
-        languages, chosen = named_languages(self._workspace, lang), GoldOptions.among(options)
+        languages, chosen = named_languages(self._workspace, lang), build.GoldOptions.among(options)
         return build_gold(self._workspace, languages, name, as_paths(sources), chosen)
 
-    @takes(ReferenceOptions.declared())
-    def build_reference(self, paths: Places, lang: str, **options: Any) -> Facts:
+    @takes(build.ReferenceOptions.declared())
+    def build_reference(self, paths: Places, lang: str, **options: Any) -> dict[str, Any]:
         """Count a corpus. It then takes the place of the language's small starter reference."""
         from workbench.build.reference import build_reference
 
-        language, chosen = self._workspace.language(lang), ReferenceOptions.among(options)
+        language, chosen = self._workspace.language(lang), build.ReferenceOptions.among(options)
         reference = build_reference(self._workspace, language, as_paths(paths), chosen)
         return {"name": chosen.name, "words": reference.words}
 
-    @takes(IndexOptions.declared())
-    def build_index(self, paths: Places | None, lang: Names, **options: Any) -> list[Facts]:
+    @takes(build.IndexOptions.declared())
+    def build_index(
+        self, paths: Places | None, lang: Names, **options: Any
+    ) -> list[dict[str, Any]]:
         """Index the articles of files or, with `paths=None`, `random` ones of the live wiki."""
         from workbench.build.index import build_indexes
 
-        languages, chosen = named_languages(self._workspace, lang), IndexOptions.among(options)
+        languages, chosen = (
+            named_languages(self._workspace, lang),
+            build.IndexOptions.among(options),
+        )
         return build_indexes(self._workspace, languages, as_paths(paths), chosen)
 
-    @takes(TokenizerOptions.declared())
-    def train_tokenizer(self, paths: Places, lang: str, **options: Any) -> Facts:
+    @takes(build.TOKENIZER_OPTIONS)
+    def train_tokenizer(self, paths: Places, lang: str, **options: Any) -> dict[str, Any]:
         """Learn a language's endings from a corpus or, if it has no spaces, its words."""
         from workbench.build.language import train_tokenizer
 
-        language, chosen = self._workspace.language(lang), TokenizerOptions.among(options)
+        language, chosen = self._workspace.language(lang), build.TokenizerOptions.among(options)
         return train_tokenizer(self._workspace, language, as_paths(paths), chosen)
 
-    @takes(LanguageOptions.declared())
-    def add_language(self, code: str, reference: Places, **options: Any) -> Facts:
+    @takes(build.LANGUAGE_OPTIONS)
+    def add_language(self, code: str, reference: Places, **options: Any) -> dict[str, Any]:
         """Make a language from a corpus: its settings, stop list and reference."""
         from workbench.build.language import add_language
 
-        chosen = LanguageOptions.among(options)
+        chosen = build.LanguageOptions.among(options)
         return add_language(self._workspace, code, as_paths(reference), chosen)
 
-    @takes(SetupOptions.declared())
-    def setup(self, lang: Names, **options: Any) -> list[Facts]:
+    @takes(build.SETUP_OPTIONS)
+    def setup(self, lang: Names, **options: Any) -> list[dict[str, Any]]:
         """Build all that is missing, from downloads or the `live` wiki. Returns the `status`."""
         from workbench.build.setup import set_up
 
         languages = named_languages(self._workspace, lang)
-        set_up(self._workspace, languages, SetupOptions.among(options))
+        set_up(self._workspace, languages, build.SetupOptions.among(options))
         return self.status([language.code for language in languages])
 
-    def clean(self, only: Names = None, *, force: bool = False) -> list[Facts]:
+    def clean(self, only: Names = None, *, force: bool = False) -> list[dict[str, Any]]:
         """What can be freed, each with its `kind`, `path` and `bytes`. `force` frees it."""
         from workbench.build.clean import clean
 

@@ -1,92 +1,78 @@
-"""The jobs that run methods on gold sets. Their keywords are the fields of `Experiment`."""
+"""The jobs that compare methods: on gold sets, or by a judge on documents without gold."""
 
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from workbench.api.base import Facts, InWorkspace, Place, takes
+from workbench.api.base import InWorkspace, takes
+from workbench.build.options import TRAIN_OPTIONS, TrainOptions
 from workbench.errors import notice_in_report
-from workbench.evaluation.experiment import (
-    EVALUATE_OPTIONS,
-    INSPECT_OPTIONS,
-    SCORE_OPTIONS,
-    TRAIN_OPTIONS,
-    Experiment,
-)
+from workbench.evaluation import experiment
+from workbench.evaluation.experiment import Experiment, RunOptions
+from workbench.judging.options import JUDGE_OPTIONS, JudgeOptions
 from workbench.methods.registry import Methods
 from workbench.options import Names
 from workbench.runtime.workers import Workers
-from workbench.workspace import DEFAULT
+from workbench.workspace import Workspace, check_name
 
 if TYPE_CHECKING:
     from workbench.evaluation.diagnostics import Inspection
     from workbench.evaluation.scores import Scores
+    from workbench.judging.session import Judging
     from workbench.render.report import Report
 
 
 class Evaluating(InWorkspace):
-    @takes(EVALUATE_OPTIONS, Workers.declared())
+    @takes(experiment.EVALUATE_OPTIONS, RunOptions.declared())
     def evaluate(
-        self,
-        gold: Names = None,
-        langs: Names = None,
-        methods: Methods = None,
-        *,
-        experiment: Place | None = None,
-        fresh: bool = False,
-        **options: Any,
+        self, gold: Names = None, langs: Names = None, methods: Methods = None, **options: Any
     ) -> "Report":
         """Score methods, and other tools' runs, against stored gold sets.
 
         `experiment` is a TOML file with more options. Answers are stored as they are made, and a
         later call uses them unless it is `fresh`.
         """
+        from workbench.build.demo import demo_notice
         from workbench.evaluation.evaluate import evaluate
-        from workbench.evaluation.experiment_file import build_experiment
 
-        workers = Workers.of({name: options.pop(name, None) for name in Workers.declared()})
-        given = options | {"gold": gold, "langs": langs, "methods": methods}
-        chosen = build_experiment(experiment, given)
-        if chosen.demo:
-            from workbench.build.demo import evaluate_demo
+        run = RunOptions.among(options)
+        with self._experiment(run, gold=gold, langs=langs, methods=methods, **options) as ready:
+            scores = evaluate(*ready, run.workers, run.fresh)
+        if scores.experiment.demo:
+            scores = replace(scores, closing_notices=(demo_notice(scores),))
+        return _report(scores)
 
-            return _report(evaluate_demo(self._workspace, chosen, workers, fresh))
-        return _report(evaluate(self._workspace, chosen, workers, fresh))
-
-    @takes(EVALUATE_OPTIONS)
+    @takes(experiment.EVALUATE_OPTIONS, RunOptions.declared())
     def estimate_evaluation(
-        self,
-        gold: Names = None,
-        langs: Names = None,
-        methods: Methods = None,
-        *,
-        experiment: Place | None = None,
-        fresh: bool = False,
-        **options: Any,
-    ) -> list[Facts]:
+        self, gold: Names = None, langs: Names = None, methods: Methods = None, **options: Any
+    ) -> list[dict[str, Any]]:
         """The requests, tokens and cost that `evaluate` would take for `llm`. Nothing is sent."""
         from workbench.evaluation.estimate import estimate
+
+        run = RunOptions.among(options)
+        with self._experiment(run, gold=gold, langs=langs, methods=methods, **options) as ready:
+            return estimate(*ready, run.fresh)
+
+    def _experiment(
+        self, run: RunOptions, **options: Any
+    ) -> AbstractContextManager[tuple[Workspace, Experiment]]:
+        """The experiment, and the workspace to carry it out in."""
+        from workbench.build.demo import demo_workspace
         from workbench.evaluation.experiment_file import build_experiment
 
-        given = options | {"gold": gold, "langs": langs, "methods": methods}
-        if (chosen := build_experiment(experiment, given)).demo:
-            from workbench.build.demo import demo_workspace
+        given = {name: options.get(name) for name in experiment.EVALUATE_OPTIONS}
+        chosen = self._workspace, build_experiment(run.experiment, given)
+        return demo_workspace(*chosen) if chosen[1].demo else nullcontext(chosen)
 
-            with demo_workspace(self._workspace, chosen) as (workspace, on_demo):
-                return estimate(workspace, on_demo, fresh)
-        return estimate(self._workspace, chosen, fresh)
-
-    @takes(SCORE_OPTIONS)
+    @takes(experiment.SCORE_OPTIONS)
     def score(self, runs: Any, gold: Names = None, langs: Names = None, **options: Any) -> "Report":
-        """One report from runs, saved evaluations and reports.
-
-        `gold`, `langs` and `methods` pick from them.
-        """
+        """One report from runs, saved evaluations and reports. The other arguments pick rows."""
         from workbench.evaluation.merge import score
 
-        return _report(
-            score(self._workspace, options | {"runs": runs, "gold": gold, "langs": langs})
-        )
+        given = options | {"runs": runs, "gold": gold, "langs": langs}
+        return _report(score(self._workspace, given))
 
-    @takes(INSPECT_OPTIONS, Workers.declared())
+    @takes(experiment.INSPECT_OPTIONS, Workers.declared())
     def inspect(
         self,
         id: str,
@@ -100,30 +86,47 @@ class Evaluating(InWorkspace):
         """One document's hits and wrong phrases, and the cause of each miss."""
         from workbench.evaluation.evaluate import inspect_document
 
-        given = options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
-        chosen, workers = Experiment.among(given), Workers.among(given)
-        found = inspect_document(self._workspace, str(id), chosen, workers)
+        chosen = Experiment.among(
+            options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
+        )
+        found = inspect_document(self._workspace, str(id), chosen, Workers.among(options))
         for text in found.notices:
             notice_in_report(text)
         return found
 
-    @takes(TRAIN_OPTIONS, Workers.declared())
+    @takes(TRAIN_OPTIONS)
     def train(
         self,
-        gold: str | None = None,
+        gold: Names = None,
         langs: Names = None,
         methods: Methods = "indoc+qpp",
-        *,
-        name: str = DEFAULT,
-        force: bool = False,
         **options: Any,
-    ) -> list[Facts]:
+    ) -> list[dict[str, Any]]:
         """Store the models that `extract`, and a method's option `model`, then use."""
         from workbench.build.model import store_models
 
         given = options | {"gold": gold, "langs": langs, "methods": methods}
-        chosen, workers = Experiment.among(given), Workers.among(given)
-        return store_models(self._workspace, chosen, name, force, workers)
+        return store_models(self._workspace, Experiment.among(given), TrainOptions.among(given))
+
+    @takes(JUDGE_OPTIONS)
+    def judge(
+        self,
+        documents: Any = None,
+        lang: str | None = None,
+        methods: Methods = None,
+        **options: Any,
+    ) -> "Judging":
+        """Begin to judge the methods' phrases on a sample of the documents, or go on with that.
+
+        `documents` are paths, dicts or a DataFrame, and are needed only to draw the sample. Methods
+        and runs join those that the judgments have already.
+        """
+        from workbench.judging.opening import open_session
+        from workbench.judging.session import Judging
+
+        chosen = JudgeOptions.of(options | {"lang": lang, "methods": methods})
+        judge = check_name(chosen.judge).lower()
+        return Judging(open_session(self._workspace, documents, chosen), judge)
 
 
 def _report(scores: "Scores") -> "Report":

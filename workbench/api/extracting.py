@@ -1,42 +1,33 @@
 """The jobs on users' own texts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import tee
 from typing import Any, TypeAlias, get_args
 
-from workbench.api.base import Facts, InWorkspace, Places, as_paths, takes
+from workbench.api.base import InWorkspace, Places, as_paths, takes
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
 from workbench.extraction.detection import Detector, is_auto
 from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
-from workbench.extraction.options import ExtractOptions
+from workbench.extraction.options import READ_OPTIONS, ExtractOptions, ReadOptions
 from workbench.goldset.model import GoldDocument
-from workbench.io.documents import Text, read_documents
-from workbench.io.files import expand_folders
+from workbench.io.documents import Text
+from workbench.io.files import OnError
 from workbench.io.limits import DOCUMENT_CHARACTERS, check_document
 from workbench.io.memory import is_frame
-from workbench.io.records import Fields
+from workbench.io.source import Source
+from workbench.methods import registry
 from workbench.methods.base import Keyphrase, Method
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
-from workbench.methods.registry import (
-    DEFAULT_METHOD,
-    MethodLike,
-    Methods,
-    as_method,
-    choose_methods,
-    describe_method,
-    method_names,
-    names_several,
-)
-from workbench.options import Names, split_names
+from workbench.options import DEFAULT
 from workbench.runtime.workers import Workers
 from workbench.text.cleaning import Edited
-from workbench.text.markup import PLAIN, check_markup, markup_by_opening
-from workbench.workspace import DEFAULT
+from workbench.text.markup import PLAIN, markup_by_opening
 
 Texts: TypeAlias = Iterable[str | Text | GoldDocument]
+OneMethod: TypeAlias = registry.MethodLike | None
 
 # Any method that needs nothing stored gives the language, kept open.
 _PLAIN_METHOD = "firstphrases"
@@ -46,7 +37,7 @@ _on_many_texts = takes(ExtractOptions.declared(), Workers.declared())
 class Extracting(InWorkspace):
     @takes(ExtractOptions.declared())
     def extract(
-        self, text: str, lang: str, method: MethodLike | None = None, top: int = 10, **options: Any
+        self, text: str, lang: str, method: OneMethod = None, top: int = 10, **options: Any
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
         chosen = ExtractOptions.of(options | {"top": top})
@@ -58,12 +49,7 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def extract_many(
-        self,
-        texts: Texts,
-        lang: str,
-        method: MethodLike | None = None,
-        top: int = 10,
-        **options: Any,
+        self, texts: Texts, lang: str, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
         job, usable = self._job(texts, lang, _one(method), options | {"top": top})
@@ -71,10 +57,10 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def extract_side_by_side(
-        self, texts: Texts, lang: str, methods: Methods, top: int = 10, **options: Any
+        self, texts: Texts, lang: str, methods: registry.Methods, top: int = 10, **options: Any
     ) -> list[dict[str, list[Keyphrase]]]:
         """For each text, every method's list by its name. All are held in memory."""
-        if not (chosen := choose_methods(methods)):
+        if not (chosen := registry.choose_methods(methods)):
             raise WorkbenchError('Name the methods to compare, as in "ranker,likey".')
         texts, jobs = [texts] if isinstance(texts, str) else texts, {}
         any_learns = any(method.learns for method in chosen.values())
@@ -87,12 +73,7 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def extract_collection(
-        self,
-        texts: Texts,
-        lang: str,
-        method: MethodLike | None = None,
-        top: int = 10,
-        **options: Any,
+        self, texts: Texts, lang: str, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Collection:
         """As `extract_many`, but what nearly all texts hold is demoted. All are held in memory."""
         top = ExtractOptions.of({"top": top}).top
@@ -103,8 +84,8 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def estimate_extraction(
-        self, texts: Texts, lang: str, method: MethodLike | None = None, **options: Any
-    ) -> Facts:
+        self, texts: Texts, lang: str, method: OneMethod = None, **options: Any
+    ) -> dict[str, Any]:
         """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
         texts = [texts] if isinstance(texts, str) else texts
         job, usable = self._job(texts, lang, _one(method), options)
@@ -123,42 +104,36 @@ class Extracting(InWorkspace):
         """The code that `lang="auto"` takes for this text. Empty if it has no letters."""
         return Detector(self._workspace).language_of(_checked(text, "The text"))
 
+    @takes(READ_OPTIONS)
     def read_texts(
-        self,
-        paths: Places,
-        lang: str,
-        *,
-        id_column: str | None = None,
-        text_columns: Names = None,
-        markup: str | None = None,
-        on_error: Callable[[WorkbenchError], None] | None = None,
+        self, paths: Places, lang: str, *, on_error: OnError | None = None, **options: Any
     ) -> Iterator[Text]:
         """The documents of files, as `workbench extract` reads them: with `id`, `text` and `lang`.
 
         A bad file or record is skipped. Its error goes to `on_error`, or else becomes a notice.
         """
-        files, detector = expand_folders(as_paths(paths)), Detector(self._workspace)
+        chosen, detector = ReadOptions.of(options), Detector(self._workspace)
+        source = Source(as_paths(paths), None, chosen.fields, chosen.markup)
         language = None if is_auto(self._workspace, lang) else self._workspace.language(lang)
-        fields = Fields(id_column, tuple(split_names(text_columns)))
         report = on_error or (lambda error: notice(str(error)))
-        code_page = language.code_page if language else None
 
         def with_languages(texts: Iterator[Text]) -> Iterator[Text]:
             for text in texts:
                 try:
-                    yield text.in_language(
-                        language.code if language else detector.language_of(text)
-                    )
+                    code = language.code if language else detector.language_of(text)
+                    yield text.in_language(code)
                 except WorkbenchError as error:
                     report(error)
 
-        return with_languages(read_documents(files, code_page, report, fields, _known(markup)))
+        return with_languages(source.texts(language.code_page if language else None, report))
 
     def candidates(self, text: str, lang: str, kind: Candidates = "ngrams") -> list[str]:
         """The phrases that a method with `candidates=kind` chooses from, in the text's order."""
         if kind not in get_args(Candidates):
             raise unknown("kind of candidates", kind, get_args(Candidates))
-        opened, _ = kept_open(self._workspace, lang, as_method(_PLAIN_METHOD), ExtractOptions())
+        opened, _ = kept_open(
+            self._workspace, lang, registry.as_method(_PLAIN_METHOD), ExtractOptions()
+        )
         document = Document(_checked(text, "The text").text, opened.resources)
         phrases = candidates_of(document, kind, Need.NOTHING)
         places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
@@ -169,17 +144,17 @@ class Extracting(InWorkspace):
         return list(self._workspace.language(lang).tokenizer.stopwords)
 
     def methods(self) -> list[str]:
-        return method_names()
+        return registry.method_names()
 
-    def describe_methods(self) -> list[Facts]:
+    def describe_methods(self) -> list[dict[str, Any]]:
         """Each one's `name`, `summary`, `needs` and `options`, or the `problem` of a plug-in."""
-        return list(map(describe_method, method_names()))
+        return list(map(registry.describe_method, registry.method_names()))
 
 
-def _one(method: MethodLike | None) -> Method:
-    if isinstance(method, str) and names_several(method):
+def _one(method: OneMethod) -> Method:
+    if isinstance(method, str) and registry.names_several(method):
         raise WorkbenchError("This job runs one method. For several, call extract_side_by_side.")
-    return as_method(method or DEFAULT_METHOD)
+    return registry.as_method(method or registry.DEFAULT_METHOD)
 
 
 def _with_failure_told(found: list[Keyphrase]) -> list[Keyphrase]:
@@ -198,10 +173,6 @@ def _check_texts(texts: Any) -> None:
         raise WorkbenchError("`texts` is a dict. Give the texts alone, as in texts.values().")
 
 
-def _known(markup: str | None) -> str | None:
-    return markup and check_markup(markup)
-
-
 def _checked(text: object, place: str, markup: str | None = None) -> Text:
     if isinstance(text, GoldDocument):
         text = Text(text.id, text.text, text.title, text.page_id, text.lang)
@@ -210,7 +181,7 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
         text = Text("", text, markup=markup_by_opening(text))
     if not isinstance(text, Text):
         raise WorkbenchError(f"{place} must be a str, not {type(text).__name__}.")
-    return replace(text, markup=check_markup(markup), _prose=None) if markup else text
+    return replace(text, markup=markup, _prose=None) if markup else text
 
 
 def _is_short_and_plain(text: str) -> bool:

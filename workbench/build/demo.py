@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 from workbench.build.gold import store_gold
 from workbench.build.index import build_index
 from workbench.errors import MissingError, WorkbenchError, notice
-from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.scores import Scores
 from workbench.goldset.reciprocal import Selection
 from workbench.index.search import forget_indexes
 from workbench.methods.document import Need
 from workbench.methods.registry import choose_methods
+from workbench.options import ResourceNames
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.shipped import shipped_data
-from workbench.workspace import Choice, Workspace, means_all
+from workbench.workspace import Workspace, means_all
 
 _GOLD = "demo"
 _SELECTION = Selection(min_links=2)
@@ -30,12 +30,9 @@ works, not which method is better. For real ones, run:
   workbench evaluate -l {lang} --gold wiki --limit 100"""
 
 
-def evaluate_demo(own: Workspace, experiment: Experiment, workers: Workers, fresh: bool) -> Scores:
-    with demo_workspace(own, experiment) as (workspace, on_demo):
-        scores = evaluate(workspace, on_demo, workers, fresh)
-    is_named = experiment.langs and not means_all(experiment.langs)
-    example = scores.sections[0].lang if is_named else "CODE"
-    return replace(scores, closing_notices=(_NOTICE.format(lang=example),))
+def demo_notice(scores: Scores) -> str:
+    is_named = scores.experiment.langs and not means_all(scores.experiment.langs)
+    return _NOTICE.format(lang=scores.sections[0].lang if is_named else "CODE")
 
 
 @contextmanager
@@ -43,8 +40,7 @@ def demo_workspace(
     own: Workspace, experiment: Experiment
 ) -> Iterator[tuple[Workspace, Experiment]]:
     """With the experiment on its gold. Of the user's `own`, it uses only a model's replies."""
-    choice = Choice(experiment.tokenizer, experiment.reference, experiment.index)
-    if experiment.gold or choice != Choice():
+    if experiment.gold or experiment.resource_names != [ResourceNames()]:
         raise WorkbenchError(
             "The demo brings its own gold set, tokenizer, reference and index. "
             "Leave out --demo to use yours."

@@ -19,13 +19,13 @@ T = TypeVar("T")
 
 def open_wikis(workspace: Workspace, languages: list[Language], live: LiveOptions) -> "Wikis":
     """The languages' live wikis. Bad options are refused before anything is asked."""
-    from workbench.wiki.api import Access, Wikis
+    from workbench.wiki.api import Wikis
 
     check_placeholders(languages, "--api", live.api)
-    access = Access(live.api, live.known_contact, live.rate, live.refresh)
+    wikis = Wikis(workspace.wiki_cache, live.api, live.known_contact, live.rate, live.refresh)
     for language in languages:
-        access.url(language)
-    return Wikis(access, workspace.wiki_cache)
+        wikis.url(language)
+    return wikis
 
 
 def tell_cost(label: str, requests: int, live: LiveOptions) -> dict[str, Any]:

@@ -17,7 +17,6 @@ from workbench.goldset.model import DEV, TEST, TRAIN
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.io.cells import named_separator
 from workbench.io.files import expand_folders, total_bytes
-from workbench.io.records import Fields
 from workbench.io.source import Source
 from workbench.language import Language, shipped_folder
 from workbench.options import Names
@@ -32,8 +31,7 @@ _NO_ENGLISH = (
 def import_gold(
     workspace: Workspace, records: object, language: Language, name: str, options: ImportOptions
 ) -> dict[str, Any]:
-    fields = Fields(options.id_column, options.text_columns, options.keyphrase_column)
-    source, force = Source.of(records, fields), options.force
+    source, force = Source.of(records, options.fields), options.force
     if len(source.paths) == 1 and Help.find(source.paths[0]):
         if options != ImportOptions(force=force):
             raise WorkbenchError("LibreOffice's help has no columns. Give just -l and --name.")

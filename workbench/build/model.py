@@ -2,25 +2,27 @@
 
 from typing import Any
 
+from workbench.build.options import TrainOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.plan import choose_gold, open_systems
 from workbench.evaluation.splits import Sample, training_sample
 from workbench.methods.registry import choose_methods
 from workbench.methods.supervised import Learner
+from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
 from workbench.runs.models import SHIPPED, model_slot, save_model
 from workbench.runs.train import Training, TrainingSource, told_failures, train
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
-from workbench.workspace import DEFAULT, Workspace
+from workbench.workspace import Workspace
 
 
 def store_models(
-    workspace: Workspace, experiment: Experiment, name: str, force: bool, workers: Workers
+    workspace: Workspace, experiment: Experiment, options: TrainOptions
 ) -> list[dict[str, Any]]:
     """On the set's train split if it has one, else on all of it. Returns facts on each model."""
-    learners = _learners(experiment)
+    learners, name, force = _learners(experiment), options.name, options.force
     if name == SHIPPED:
         raise WorkbenchError(
             f"'{SHIPPED}' names the model that comes with the workbench. Use another."
@@ -49,7 +51,7 @@ def store_models(
 
     # Nothing is stored until all are trained, so that an error leaves the workspace as it was.
     is_parallel = all(method.execution.parallel == "processes" for method in learners.values())
-    with Caller(workspace.replies, workers if is_parallel else Workers(1)) as caller:
+    with Caller(workspace.replies, options.workers if is_parallel else Workers(1)) as caller:
         for _, source, slots in plans:
             train(list(slots), [source], caller)
     return [

@@ -1,21 +1,24 @@
 """The options of each build. A field is both a flag and a keyword of the Python API."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Annotated, Any, ClassVar, Literal, Self
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from workbench.build import RATE
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.selection import TOPICS, ArticleChoice, Selection
-from workbench.options import Count, Declared, Options, option, split_names
+from workbench.io.records import TEXT_COLUMNS, Fields
+from workbench.options import (
+    DEFAULT,
+    Count,
+    Options,
+    ResourceNames,
+    Seed,
+    option,
+    split_names,
+)
 from workbench.runtime.workers import Workers
-
-
-def _names(given: Any) -> tuple[str, ...]:
-    return tuple(split_names(given))
 
 
 def _places(given: Any) -> tuple[str, ...]:
@@ -23,42 +26,12 @@ def _places(given: Any) -> tuple[str, ...]:
     return tuple(os.fspath(place) for place in places)
 
 
-EXPORT_OPTIONS = Experiment.declared("split", "limit", "seed")
-
 # Options that several builds have.
 _FORCE = option(False, "Replace what exists already.")
-_NAME = option("default", "The name to store it under.")
+_NAME = option(DEFAULT, "The name to store it under.")
 _TOKENIZER = option("word", "The tokenizer configuration.")
-_TEXT_COLUMNS = option(
-    (),
-    "The columns to join as the text. Default: text, else title,abstract,body.",
-    "NAMES",
-    parse=_names,
-)
 _MIN_COUNT = option(1, "Save space: drop rarer phrases of 2-4 words.", "N")
 _WRAPPED = option(False, "Sentences run on over the ends of lines.")
-
-
-@dataclass(frozen=True)
-class BuildOptions(Options):
-    """A field may hold a group of options, such as `Workers`. They are offered in its place."""
-
-    not_offered: ClassVar[tuple[str, ...]] = ()
-
-    @classmethod
-    def declared(cls, *names: str, without: tuple[str, ...] = ()) -> Declared:
-        offered: dict[str, Any] = {}
-        for field in fields(cls):
-            group = field.default.declared() if isinstance(field.default, Options) else None
-            offered |= group or {field.name: field}
-        left_out = (*without, *cls.not_offered)
-        return {name: offered[name] for name in names or offered if name not in left_out}
-
-    @classmethod
-    def among(cls, given: Mapping[str, Any]) -> Self:
-        own = super().among(given)
-        groups = {name: value for name, value in vars(own).items() if isinstance(value, Options)}
-        return replace(own, **{name: group.among(given) for name, group in groups.items()})
 
 
 @dataclass(frozen=True)
@@ -69,7 +42,8 @@ class LiveOptions(Options):
         None, "Your address, for the server's operators. Default: WORKBENCH_CONTACT.", "MAIL"
     )
     api: str | None = option(None, "Any MediaWiki's api.php. It may hold {lang}.", "URL")
-    rate: Count = option(RATE, "Requests a minute.", "N")
+    # Wikimedia allows about 200 to a client that gives a contact.
+    rate: Count = option(170, "Requests a minute.", "N")
     refresh: bool = option(False, "Forget the wiki's cached replies.")
     dry_run: bool = option(False, "Only tell the requests and minutes that it would take.")
 
@@ -79,7 +53,7 @@ class LiveOptions(Options):
 
 
 @dataclass(frozen=True)
-class GoldOptions(BuildOptions):
+class GoldOptions(Options):
     articles: ArticleChoice = option(ArticleChoice())
     selection: Selection = option(Selection())
     wiki: LiveOptions = option(LiveOptions())
@@ -88,37 +62,29 @@ class GoldOptions(BuildOptions):
 
 
 @dataclass(frozen=True)
-class ImportOptions(BuildOptions):
-    id_column: str | None = option(None, "The column of ids. Default: id.")
-    text_columns: tuple[str, ...] = _TEXT_COLUMNS
-    keyphrase_column: str | None = option(
-        None, "The column of gold. Default: keyphrases or keywords."
-    )
-    separator: str | None = option(
-        None, "What parts a cell's phrases. Default: the file's own.", "TEXT"
-    )
+class ImportOptions(Options):
+    fields: Fields = option(Fields())
+    separator: str | None = option(None, "Between a cell's phrases. Default: the file's.", "TEXT")
     nested: Literal["words", "variants"] | None = option(
-        None,
-        "What a keyphrase that is a list holds. Default: what the texts show.",
-        "words|variants",
+        None, "What a keyphrase that is a list holds. Default: as the texts show.", "words|variants"
     )
     stemmed: bool = option(False, "The keyphrases are stems: don't stem them again.")
     force: bool = _FORCE
 
 
 @dataclass(frozen=True)
-class ReferenceOptions(BuildOptions):
+class ReferenceOptions(Options):
     name: str = _NAME
     tokenizer: str = _TOKENIZER
     min_count: Count = _MIN_COUNT
     wrapped: bool = _WRAPPED
-    text_columns: tuple[str, ...] = _TEXT_COLUMNS
+    text_columns: tuple[str, ...] = TEXT_COLUMNS
     force: bool = _FORCE
     workers: Workers = option(Workers())
 
 
 @dataclass(frozen=True)
-class IndexOptions(BuildOptions):
+class IndexOptions(Options):
     name: str = _NAME
     tokenizer: str = _TOKENIZER
     random: Count | None = option(None, "Draw N articles from the live wiki.", "N")
@@ -128,15 +94,13 @@ class IndexOptions(BuildOptions):
 
 
 @dataclass(frozen=True)
-class TokenizerOptions(BuildOptions):
-    not_offered = ("scheduler",)
-
+class TokenizerOptions(Options):
     name: str = option("sentencepiece", "The name to store it under.")
     vocab_size: Annotated[int, Meta(ge=1, le=1_000_000)] | None = option(
         None, "The most pieces. Default: 8,000, and 32,000 in a language without spaces.", "N"
     )
-    text_columns: tuple[str, ...] = _TEXT_COLUMNS
-    seed: Annotated[int, Meta(ge=0)] = option(0, "Seeds the sample of a large corpus.", "S")
+    text_columns: tuple[str, ...] = TEXT_COLUMNS
+    seed: Seed = option(0, "Seeds the sample of a large corpus.", "S")
     force: bool = _FORCE
     workers: Workers = option(Workers())
 
@@ -152,21 +116,17 @@ class LanguageOptions(TokenizerOptions):
 
 
 @dataclass(frozen=True)
-class SetupOptions(BuildOptions):
-    not_offered = ("min_words", "calendar")
-
+class SetupOptions(Options):
     live: bool = option(False, "Need no dump: take gold and index from the live wiki.")
-    only: tuple[str, ...] = option((), "Any of reference, index and gold.", "PARTS", parse=_names)
+    only: tuple[str, ...] = option(
+        (), "Any of reference, index and gold.", "PARTS", parse=split_names
+    )
     articles: Count | None = option(
         None, "Index only N articles: the dump's first, or random live ones.", "N"
     )
     europarl_url: str | None = option(None, "The corpus's address or file.", "URL", parse=os.fspath)
     dump_url: tuple[str, ...] = option(
-        (),
-        "The dump's address or file. Repeat it for each part.",
-        "URL",
-        repeats=True,
-        parse=_places,
+        (), "The dump's address or file, once for each part.", "URL", repeats=True, parse=_places
     )
     name: str = option("wiki", "The name of the gold set.")
     selection: Selection = option(Selection())
@@ -175,3 +135,21 @@ class SetupOptions(BuildOptions):
     wiki: LiveOptions = option(LiveOptions())
     force: bool = _FORCE
     workers: Workers = option(Workers())
+
+
+@dataclass(frozen=True)
+class TrainOptions(Options):
+    name: str = _NAME
+    force: bool = _FORCE
+    workers: Workers = option(Workers())
+
+
+TRAIN_OPTIONS = {
+    **Experiment.declared("gold", "langs", "methods", "split", "limit", "seed"),
+    **ResourceNames.declared(),
+    **TrainOptions.declared(),
+}
+EXPORT_OPTIONS = Experiment.declared("split", "limit", "seed")
+TOKENIZER_OPTIONS = TokenizerOptions.declared(without=["scheduler"])
+LANGUAGE_OPTIONS = LanguageOptions.declared(without=["scheduler"])
+SETUP_OPTIONS = SetupOptions.declared(without=["min_words", "calendar"])

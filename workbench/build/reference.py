@@ -9,10 +9,12 @@ from workbench.errors import notice
 from workbench.extraction.detection import LanguageCheck
 from workbench.io.files import expand_folders
 from workbench.language import Language
+from workbench.options import DEFAULT
 from workbench.reference.build import build_counts
 from workbench.reference.corpus import read_corpus
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
-from workbench.workspace import DEFAULT, WORD, Workspace
+from workbench.text.tokenizer import WORD
+from workbench.workspace import Workspace
 
 
 def build_reference(

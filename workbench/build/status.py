@@ -8,10 +8,11 @@ from workbench.errors import MissingError, WorkbenchError
 from workbench.goldset.store import summarise_gold
 from workbench.index.layout import FORMAT as INDEX_FORMAT
 from workbench.language import Language
+from workbench.options import DEFAULT
 from workbench.reference.counts import STARTER
 from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.text.tokenizer import WORD
-from workbench.workspace import DEFAULT, Workspace
+from workbench.workspace import Workspace
 
 T = TypeVar("T")
 # A stored thing's name and sizes.

@@ -5,27 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.build.options import IndexOptions, ReferenceOptions, SetupOptions, TokenizerOptions
-from workbench.cli.options import (
-    Corpus,
-    Force,
-    Gold,
-    Home,
-    IndexName,
-    Jobs,
-    Lang,
-    Langs,
-    Limit,
-    Name,
-    ReferenceName,
-    Scheduler,
-    Seed,
-    SeveralLangs,
-    Split,
-    TokenizerName,
-    bench,
-    with_flags,
-)
+from workbench.build import options as build
+from workbench.cli.options import Corpus, Home, Lang, SeveralLangs, bench, with_flags
 from workbench.render import listings
 from workbench.render.safety import printable
 
@@ -46,7 +27,7 @@ tokenizer_app = typer.Typer(
 )
 
 
-@with_flags(SetupOptions.declared(), dry_run="Only tell the sizes, the disk space and the minutes.")
+@with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and minutes.")
 def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
     """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
@@ -58,14 +39,14 @@ def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
       workbench setup -l all --live --contact MAIL
       workbench setup -l fi --articles 20000
     """
-    states, name = bench(home).setup(langs, **options), options.get("name", SetupOptions.name)
+    states, name = bench(home).setup(langs, **options), options.get("name", build.SetupOptions.name)
     ready = [state["lang"] for state in states if name in (gold["name"] for gold in state["gold"])]
     if ready and not options.get("dry_run"):
         print(f"Next: workbench evaluate -l {','.join(ready)} --gold {name} --limit 100")
 
 
 @reference_app.command("build", epilog=reference_app.info.epilog)
-@with_flags(ReferenceOptions.declared())
+@with_flags(build.ReferenceOptions.declared())
 def build_reference(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
     """Count a corpus. It then takes the place of the language's small starter reference."""
     stored = bench(home).build_reference(paths, lang, **options)
@@ -73,7 +54,7 @@ def build_reference(paths: Corpus, lang: Lang, *, home: Home = None, **options: 
 
 
 @index_app.command("build")
-@with_flags(IndexOptions.declared())
+@with_flags(build.IndexOptions.declared())
 def build_index(
     langs: SeveralLangs,
     paths: Annotated[
@@ -95,34 +76,19 @@ def build_index(
 
 
 @tokenizer_app.command("train", epilog=tokenizer_app.info.epilog)
-@with_flags(TokenizerOptions.declared())
+@with_flags(build.TOKENIZER_OPTIONS)
 def train_tokenizer(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
     """Learn a language's endings from a corpus or, if it has no spaces, its words."""
     stored = bench(home).train_tokenizer(paths, lang, **options)
     print(printable("Stored the tokenizer '{name}': {pieces}.\nNext: {next}".format(**stored)))
 
 
-def train(
-    gold: Gold = None,
-    langs: Langs = None,
-    methods: Annotated[
-        str,
-        typer.Option(
-            "--method", "-m", metavar="METHODS", help="Methods that learn, separated by commas."
-        ),
-    ] = "indoc+qpp",
-    name: Name = "default",
-    force: Force = False,
-    split: Split = None,
-    limit: Limit = None,
-    seed: Seed = 0,
-    tokenizer: TokenizerName = "word",
-    reference: ReferenceName = "default",
-    index: IndexName = "default",
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    home: Home = None,
-) -> None:
+@with_flags(
+    build.TRAIN_OPTIONS,
+    gold="The gold set. Default: the only one there is.",
+    methods="Methods that learn, with commas. Default: indoc+qpp.",
+)
+def train(*, home: Home = None, **options: Any) -> None:
     """Train a method on a gold set, and store the model for extract and evaluate.
 
     It learns from the set's train split if it has one, else from all of it.
@@ -131,21 +97,7 @@ def train(
     Example:
       workbench train -l en -m indoc+qpp --gold wiki --limit 100
     """
-    bench(home).train(
-        gold,
-        langs,
-        methods,
-        name=name,
-        force=force,
-        split=split,
-        limit=limit,
-        seed=seed,
-        tokenizer=tokenizer,
-        reference=reference,
-        index=index,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    bench(home).train(**options)
 
 
 def clean(

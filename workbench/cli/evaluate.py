@@ -1,23 +1,29 @@
-"""The commands that score methods on gold sets. Their flags are the fields of `Experiment`."""
+"""The commands that compare methods: on gold sets, or by a judge."""
 
 import json
 import sys
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
 
-from workbench.cli.options import Estimate, Home, Jobs, Scheduler, bench, with_flags
-from workbench.errors import WorkbenchError, notice, unknown
-from workbench.evaluation.experiment import EVALUATE_OPTIONS, INSPECT_OPTIONS, SCORE_OPTIONS
+from workbench.cli.options import Estimate, Home, bench, with_flags
+from workbench.errors import WorkbenchError, missing_extra, notice, unknown
+from workbench.evaluation import experiment
+from workbench.evaluation.experiment import RunOptions
+from workbench.judging.options import JUDGE_OPTIONS
 from workbench.options import Options, option
 from workbench.render import FORMATS, TERMINAL
 from workbench.render.listings import estimate_summary
+from workbench.runtime.workers import Workers
 
 if TYPE_CHECKING:
     from workbench.render.judged import JudgedReport
     from workbench.render.report import Report
+
+_ONLY_WRITE = ("format", "per_document", "plot")  # with any of these, no page is served
 
 
 @dataclass(frozen=True)
@@ -85,27 +91,8 @@ class OutputOptions(Options):
         return {name: True for name in ("errors", "per_document") if getattr(self, name)}
 
 
-@with_flags(EVALUATE_OPTIONS, OutputOptions.declared())
-def evaluate(
-    experiment: Annotated[
-        str | None,
-        typer.Option(
-            "--experiment",
-            metavar="FILE",
-            help="Take the options from a TOML file, or from a paper's experiment such as "
-            "likey-table1 or qpp-table3. Options given here win.",
-        ),
-    ] = None,
-    *,
-    fresh: Annotated[
-        bool, typer.Option("--fresh", help="Discard these methods' stored answers, and run anew.")
-    ] = False,
-    dry_run: Estimate = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    home: Home = None,
-    **options: Any,
-) -> None:
+@with_flags(experiment.EVALUATE_OPTIONS, RunOptions.declared(), OutputOptions.declared())
+def evaluate(*, dry_run: Estimate = False, home: Home = None, **options: Any) -> None:
     """Compare extractors against gold sets, language by language.
 
     With no -l, in every language that has the set. Methods that learn are trained on its train
@@ -123,17 +110,14 @@ def evaluate(
     """
     output = OutputOptions.taken_from(options)
     if dry_run:
-        found = bench(home).estimate_evaluation(experiment=experiment, fresh=fresh, **options)
+        found = bench(home).estimate_evaluation(**options)
         print(json.dumps(found, indent=2) if output.format == "json" else estimate_summary(found))
-        return
-    report = bench(home).evaluate(
-        experiment=experiment, fresh=fresh, jobs=jobs, scheduler=scheduler, **options
-    )
-    output.write(report)
+    else:
+        output.write(bench(home).evaluate(**options))
 
 
 @with_flags(
-    SCORE_OPTIONS,
+    experiment.SCORE_OPTIONS,
     OutputOptions.declared(),
     methods="Show only these rows, with commas.",
     gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
@@ -166,7 +150,8 @@ def score(
 
 
 @with_flags(
-    INSPECT_OPTIONS,
+    experiment.INSPECT_OPTIONS,
+    Workers.declared(),
     methods="With commas. Default: likey.",
     gold="The gold set. Default: the only one there is.",
     langs="The language.",
@@ -175,8 +160,6 @@ def inspect(
     identifier: Annotated[str, typer.Argument(metavar="ID", help="The document's id.")],
     *,
     k: Annotated[str, typer.Option("--k", metavar="K", help="The cut-off, N or M.")] = "10",
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
     home: Home = None,
     **options: Any,
 ) -> None:
@@ -191,5 +174,59 @@ def inspect(
     """
     from workbench.render.terminal import print_inspection
 
-    found = bench(home).inspect(identifier, k=k, jobs=jobs, scheduler=scheduler, **options)
-    print_inspection(found)
+    print_inspection(bench(home).inspect(identifier, k=k, **options))
+
+
+@with_flags(
+    JUDGE_OPTIONS,
+    OutputOptions.declared(*_ONLY_WRITE, "force"),
+    format=f"Only write the verdict, as one of {', '.join(FORMATS)}.",
+    per_document="Only write each document's scores.",
+    plot="Only draw the verdict: .svg, .pdf or .png.",
+    force="Replace the plot's file.",
+)
+def judge(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...",
+            help="What extract reads, and run files. - is standard input. Needed only to begin.",
+        ),
+    ] = None,
+    *,
+    verdict: Annotated[
+        bool, typer.Option("--verdict", help="Print the verdict so far, and serve no page.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The page's port. 0 is any free one.")
+    ] = 0,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print the page's address, but don't open it.")
+    ] = False,
+    home: Home = None,
+    **options: Any,
+) -> None:
+    """Find the best extractor for your own unlabelled documents.
+
+    A page in the browser shows a sample of them, with the methods' top phrases mixed. You call each
+    good or bad, until one method is ahead. The same command goes on where you stopped, and the
+    judgments are a gold set for evaluate and train.
+
+    \b
+    Examples:
+      workbench judge --demo
+      workbench judge tickets.csv -l nl -m ranker,yake,likey --name mine
+      workbench judge -l nl --name mine -m keybert --run old=other-tool.jsonl
+      workbench judge -l nl --name mine --verdict --format markdown
+    """
+    serves = not verdict and options.keys().isdisjoint(_ONLY_WRITE)
+    output = OutputOptions.taken_from(options)
+    if serves and not find_spec("flask"):
+        raise missing_extra("The judging page needs Flask.", "judge")
+    judging = bench(home).judge(paths, **options)
+    if serves:
+        judging.serve(port, not no_browser, lambda address: print(address, flush=True))
+        print()
+    output.write(judging.verdict())
+    if serves:
+        raise KeyboardInterrupt  # which alone ends the server

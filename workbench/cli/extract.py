@@ -9,23 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.options import (
-    Estimate,
-    Home,
-    IdColumn,
-    Lang,
-    Markup,
-    TextColumns,
-    bench,
-    with_flags,
-)
+from workbench.cli.options import Estimate, Home, Lang, bench, with_flags
 from workbench.errors import LOG, WorkbenchError
-from workbench.extraction.options import ExtractOptions
+from workbench.extraction.options import READ_OPTIONS, ExtractOptions
 from workbench.render import listings
 from workbench.render.safety import printable_json
 from workbench.runtime.workers import Workers
 
 if TYPE_CHECKING:
+    from workbench.api import Workbench
     from workbench.io.documents import Text
     from workbench.methods.base import Keyphrase
 
@@ -39,7 +31,7 @@ Files = Annotated[
 ]
 
 
-@with_flags(ExtractOptions.declared(), Workers.declared())
+@with_flags(ExtractOptions.declared(), READ_OPTIONS, Workers.declared())
 def extract(
     lang: Annotated[
         str,
@@ -72,8 +64,6 @@ def extract(
         ),
     ] = False,
     dry_run: Estimate = False,
-    id_column: IdColumn = None,
-    text_columns: TextColumns = None,
     home: Home = None,
     **options: Any,
 ) -> None:
@@ -94,7 +84,7 @@ def extract(
     from workbench.methods.registry import choose_methods, names_several
     from workbench.render.keyphrases import Layout, collection_lists, render, render_side_by_side
 
-    method, workbench, markup = ",".join(methods or ()), bench(home), options.pop("markup", None)
+    method, workbench = ",".join(methods or ()), bench(home)
     several, is_auto = names_several(method), lang.strip().lower() == "auto"
     layout = Layout(output, highlight, is_auto, "base_forms" in options, several)
     if several and collection:
@@ -107,7 +97,7 @@ def extract(
         failures += isinstance(found, Unanswered)
         return not isinstance(found, Unanswered)
 
-    with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
+    with _reading(workbench, paths, lang, options) as documents:
         if dry_run:
             asking: list[Any] = [
                 m for m in choose_methods(method).values() if m.execution.on_server
@@ -139,16 +129,16 @@ def extract(
             )
 
 
+@with_flags(READ_OPTIONS)
 def candidates(
     lang: Lang,
     paths: Files = None,
     kind: Annotated[
         Literal["ngrams", "pos", "all"], typer.Option(help="As a method's option `candidates`.")
     ] = "ngrams",
-    id_column: IdColumn = None,
-    text_columns: TextColumns = None,
-    markup: Markup = None,
+    *,
     home: Home = None,
+    **options: Any,
 ) -> None:
     """Write each text's candidate phrases, for a ranker of your own.
 
@@ -157,7 +147,7 @@ def candidates(
       workbench candidates abstracts.jsonl -l en > candidates.jsonl
     """
     workbench = bench(home)
-    with _reading(paths, lang, id_column, text_columns, markup, home) as documents:
+    with _reading(workbench, paths, lang, options) as documents:
         for text in documents:
             found = workbench.candidates(text.prose.text, text.lang, kind) if text.lang else []
             print(printable_json({"id": text.id, "candidates": found}))
@@ -176,14 +166,9 @@ def methods() -> None:
 
 @contextmanager
 def _reading(
-    paths: list[Path] | None,
-    lang: str,
-    id_column: str | None,
-    text_columns: str | None,
-    markup: str | None,
-    home: Path | None,
+    workbench: "Workbench", paths: list[Path] | None, lang: str, options: dict[str, Any]
 ) -> Iterator[Iterator["Text"]]:
-    """The documents. A bad one is reported and skipped, and the exit status is then 2."""
+    """The documents, read by the options that this removes. A bad one makes the status 2."""
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
     status = 0
@@ -193,12 +178,6 @@ def _reading(
         status = 2
         LOG.error("%s", error)
 
-    yield bench(home).read_texts(
-        paths or "-",
-        lang,
-        id_column=id_column,
-        text_columns=text_columns,
-        markup=markup,
-        on_error=report,
-    )
+    reading = {name: options.pop(name, None) for name in READ_OPTIONS}
+    yield workbench.read_texts(paths or "-", lang, on_error=report, **reading)
     raise typer.Exit(status)

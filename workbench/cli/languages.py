@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from workbench.build.options import LanguageOptions
+from workbench.build.options import LANGUAGE_OPTIONS
 from workbench.cli.options import Home, Lang, Langs, bench, with_flags
 from workbench.errors import WorkbenchError
 from workbench.render import listings
@@ -39,7 +39,7 @@ def languages(
 
 
 @app.command()
-@with_flags(LanguageOptions.declared())
+@with_flags(LANGUAGE_OPTIONS)
 def add(
     code: Annotated[str, typer.Argument(metavar="CODE", help="That of its Wikipedia, like pl.")],
     more: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import build, evaluate, extract, gold, judge, languages
+from workbench.cli import build, evaluate, extract, gold, languages
 from workbench.cli.options import Home
 from workbench.errors import IN_REPORT, LOG, WorkbenchError
 from workbench.render.safety import printable
@@ -32,7 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(evaluate.evaluate)
-app.command()(judge.judge)
+app.command()(evaluate.judge)
 app.command()(extract.extract)
 app.command()(evaluate.score)
 app.command()(evaluate.inspect)

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import Field
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.build import RATE as RATE
 from workbench.options import Declared
 
 if TYPE_CHECKING:
@@ -31,93 +30,11 @@ Langs = Annotated[
     typer.Option("--lang", "-l", metavar="CODES", help="Languages, separated by commas, or all."),
 ]
 Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to store it under.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace what exists already.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: all cores."),
-]
-Scheduler = Annotated[
-    str | None,
-    typer.Option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
-]
-Seed = Annotated[
-    int, typer.Option("--seed", min=0, metavar="S", help="Seeds samples, folds and random draws.")
-]
-TokenizerName = Annotated[
-    str, typer.Option("--tokenizer", metavar="NAME", help="The tokenizer configuration.")
-]
-ReferenceName = Annotated[
-    str, typer.Option("--reference", metavar="NAME", help="The reference to use.")
-]
-IndexName = Annotated[str, typer.Option("--index", metavar="NAME", help="The index to use.")]
-IdColumn = Annotated[
-    str | None, typer.Option("--id-column", metavar="NAME", help="The column of ids. Default: id.")
-]
-TextColumns = Annotated[
-    str | None,
-    typer.Option(
-        "--text-columns",
-        metavar="NAMES",
-        help="The columns to join as the text. Default: text, else title,abstract,body.",
-    ),
-]
-Markup = Annotated[
-    Literal["html", "markdown", "plain"] | None,
-    typer.Option(help="How the texts are written. Default: by a file's name or opening."),
-]
 SeveralLangs = Annotated[
     str, typer.Option("--lang", "-l", metavar="CODES", help="Languages, with commas, or all.")
 ]
-Contact = Annotated[
-    str | None,
-    typer.Option(
-        "--contact",
-        metavar="MAIL",
-        help="Your address, for the server's operators. Default: WORKBENCH_CONTACT.",
-    ),
-]
-ApiUrl = Annotated[
-    str | None,
-    typer.Option("--api", metavar="URL", help="Any MediaWiki's api.php. It may hold {lang}."),
-]
-Rate = Annotated[int, typer.Option("--rate", min=1, metavar="N", help="Requests a minute.")]
-Refresh = Annotated[bool, typer.Option("--refresh", help="Forget the wiki's cached replies.")]
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Only tell the requests and minutes that it would take.")
-]
 Estimate = Annotated[
     bool, typer.Option("--dry-run", help="Only tell llm's requests, tokens and cost. Send nothing.")
-]
-Topics = Annotated[
-    str | None,
-    typer.Option(
-        "--topics",
-        metavar="common|likey|FILE",
-        help="English titles, found in each language by their links.",
-    ),
-]
-Rules = Annotated[
-    str,
-    typer.Option(
-        "--rules",
-        metavar="clean|plain",
-        help="plain keeps lists, months and series, and ignores links in {{Main}} and its kin.",
-    ),
-]
-Lead = Annotated[
-    bool, typer.Option("--lead", help="Take only each article's opening, and the gold in it.")
-]
-Gold = Annotated[
-    str | None,
-    typer.Option("--gold", metavar="NAME", help="The gold set. Default: the only one there is."),
-]
-Split = Annotated[
-    str | None,
-    typer.Option("--split", metavar="NAME", help="The split to use: train, dev, test or all."),
-]
-Limit = Annotated[
-    int | None,
-    typer.Option("--limit", min=1, metavar="N", help="Use a seeded sample of N documents."),
 ]
 Corpus = Annotated[
     list[Path],
@@ -125,24 +42,6 @@ Corpus = Annotated[
         metavar="FILE...",
         help="What extract reads, tokenised text, Wikipedia dumps or folders. Plain or compressed.",
     ),
-]
-MinCount = Annotated[
-    int, typer.Option(min=1, metavar="N", help="Save space: drop rarer phrases of 2-4 words.")
-]
-Wrapped = Annotated[
-    bool, typer.Option("--wrapped", help="Sentences run on over the ends of lines.")
-]
-VocabSize = Annotated[
-    int | None,
-    typer.Option(
-        min=1,
-        max=1_000_000,
-        metavar="N",
-        help="The most pieces. Default: 8,000, and 32,000 in a language without spaces.",
-    ),
-]
-SampleSeed = Annotated[
-    int, typer.Option(min=0, metavar="S", help="Seeds the sample of a large corpus.")
 ]
 
 

@@ -8,9 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, Field, dataclass, fields, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_args
-
-from msgspec import Meta
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import (
@@ -23,12 +21,12 @@ from workbench.evaluation.metrics import (
     parse_metrics,
 )
 from workbench.evaluation.published import Published, read_published
-from workbench.options import Count, Options, option, split_names
+from workbench.options import Count, Options, ResourceNames, Seed, option, split_names
+from workbench.runtime.workers import Workers
 
 if TYPE_CHECKING:
     from workbench.goldset.model import GoldDocument
 
-Names: TypeAlias = tuple[str, ...]
 # What an option decides:
 #   inputs     the gold, methods and runs        methods   how methods run, so not for `score`
 #   documents  which are scored                  matching  their texts, and what hits their gold
@@ -52,14 +50,10 @@ def _option(
     return option(default, help, metavar, stage=stage, signed=signed, **more)
 
 
-def _names(given: Any) -> Names:
-    return tuple(split_names(given))
-
-
-def _gold_names(given: Any) -> Names:
+def _gold_names(given: Any) -> tuple[str, ...]:
     if hasattr(given, "columns") or isinstance(given, os.PathLike):
         raise WorkbenchError("'gold' takes the names of stored sets. Store this with import_gold.")
-    return _names([given.name] if hasattr(given, "documents") else given)
+    return split_names([given.name] if hasattr(given, "documents") else given)
 
 
 def _methods(given: Any) -> Any:
@@ -95,20 +89,20 @@ def _values(given: Any) -> list[Any]:
     """Empty unless an experiment file could hold them."""
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         return []
-    plain = (each.item() if hasattr(each, "item") else each for each in given)  # NumPy's numbers
-    values = ["none" if each is None else each for each in islice(plain, MOST_COMBINATIONS + 1)]
-    return values if all(isinstance(each, str | int | float) for each in values) else []
+    plain = (value.item() if hasattr(value, "item") else value for value in given)  # from NumPy
+    values = ["none" if value is None else value for value in islice(plain, MOST_COMBINATIONS + 1)]
+    return values if all(isinstance(value, str | int | float) for value in values) else []
 
 
 @dataclass(frozen=True)
 class Experiment(Options):
-    gold: Names = _option(
+    gold: tuple[str, ...] = _option(
         (), "inputs", "Gold sets, with commas. Default: the only one there is.", "NAMES",
         repeats=True, parse=_gold_names, signed="by content",
     )  # fmt: skip
-    langs: Names = _option(
+    langs: tuple[str, ...] = _option(
         (), "inputs", "Languages, with commas, or all.", "CODES",
-        flags=("--lang", "-l"), parse=_names, signed="by content",
+        flags=("--lang", "-l"), parse=split_names, signed="by content",
     )  # fmt: skip
     methods: Any = _option(
         None, "inputs", "With commas, and options after colons; or MODULE:FUNCTION. "
@@ -126,10 +120,10 @@ class Experiment(Options):
     baseline: str | None = _option(
         None, "display", "Test all against this method, run or tokenizer."
     )
-    metrics: Names = _option(
+    metrics: tuple[str, ...] = _option(
         (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
         "KeyPerDoc, MAP, nDCG, F1present, F1absent, Rabsent, SemP, SemR and SemF1. "
-        "The first decides the verdict.", "LIST", parse=_names,
+        "The first decides the verdict.", "LIST", parse=split_names,
     )  # fmt: skip
     field: Literal["text", "abstract"] = _option(
         "text", "matching", "What methods read: text or abstract."
@@ -151,12 +145,12 @@ class Experiment(Options):
     limit: Count | None = _option(
         None, "documents", "Use a seeded sample of N documents.", "N", signed="always"
     )
-    seed: Annotated[int, Meta(ge=0)] = _option(
+    seed: Seed = _option(
         0, "documents", "Seeds samples, folds and random draws.", "S", signed="always"
     )
-    train_on: Names = _option(
+    train_on: tuple[str, ...] = _option(
         (), "methods", "Train on other sets or languages, with commas: NAME, CODE or CODE:NAME.",
-        "NAMES", repeats=True, parse=_names, signed="by content",
+        "NAMES", repeats=True, parse=split_names, signed="by content",
     )  # fmt: skip
     train_limit: Count | None = _option(
         None, "methods", "Train on N documents a set at most.", "N", signed="by content"
@@ -167,7 +161,7 @@ class Experiment(Options):
     )  # fmt: skip
     tokenizer: str = _option(
         "word", "methods", "Tokenizer configurations, with commas to compare.", "NAMES",
-        parse=lambda given: ",".join(_names(given)) or "word", signed="by content",
+        parse=lambda given: ",".join(split_names(given)) or "word", signed="by content",
     )  # fmt: skip
     reference: str = _option("default", "methods", "The reference to use.", signed="by content")
     index: str = _option("default", "methods", "The index to use.", signed="by content")
@@ -179,7 +173,10 @@ class Experiment(Options):
 
     @classmethod
     def of(cls, options: Mapping[str, Any], strict: bool = False) -> Self:
-        return super().of(options, strict)._with_metrics_parsed()
+        """A metric without a cut-off gets them all, and one with its own brings that along."""
+        given = super().of(options, strict)
+        names = parse_metrics(given.metrics, given.k)
+        return replace(given, metrics=names, k=parse_cutoffs([*given.k, *needed_cutoffs(names)]))
 
     def to_table(self) -> dict[str, Any]:
         """What `of` takes, as JSON values. Its methods must be names, and it must have no runs."""
@@ -188,32 +185,24 @@ class Experiment(Options):
             table["published"] = self.published.to_table()
         return table
 
-    def _with_metrics_parsed(self) -> Self:
-        """A metric without a cut-off gets them all, and one with its own brings that along."""
-        names = parse_metrics(self.metrics, self.k)
-        return replace(self, metrics=names, k=parse_cutoffs([*self.k, *needed_cutoffs(names)]))
-
     def changed(self, *stages: Stage) -> dict[str, Any]:
         """The options of these stages that are not at their defaults."""
-        return {
-            name: getattr(self, name)
-            for name in option_names(*stages)
-            if getattr(self, name) != OPTIONS[name].default
-        }
+        values = {name: getattr(self, name) for name in option_names(*stages)}
+        return {name: value for name, value in values.items() if value != OPTIONS[name].default}
 
     def signature_fields(self) -> dict[str, str]:
         """The options that can change a figure, as a signature writes them."""
         return {
             name.replace("_", "-"): as_written(getattr(self, name))
-            for name, each in OPTIONS.items()
-            if each.metadata["stage"] != "display" and each.metadata["signed"] != "by content"
-            if each.metadata["signed"] == "always" or getattr(self, name) != each.default
+            for name, field in OPTIONS.items()
+            if field.metadata["stage"] != "display" and field.metadata["signed"] != "by content"
+            if field.metadata["signed"] == "always" or getattr(self, name) != field.default
         }
 
     @property
     def longest(self) -> Cutoff:
         """The largest fixed cut-off, if there is one."""
-        return max((each for each in self.k if isinstance(each, int)), default=self.k[0])
+        return max((k for k in self.k if isinstance(k, int)), default=self.k[0])
 
     @property
     def headline(self) -> str:
@@ -240,6 +229,12 @@ class Experiment(Options):
             for metric in (["P"] if cutoff == N and self.precision == "k" else ["P", "R", "F1"])
         )
 
+    @property
+    def resource_names(self) -> list[ResourceNames]:
+        """One for each tokenizer that is compared."""
+        tokenizers = split_names(self.tokenizer)
+        return [ResourceNames(name, self.reference, self.index) for name in tokenizers]
+
     def view(self, document: "GoldDocument") -> "GoldDocument":
         """The text that methods get, and the forms that count as its gold."""
         if self.field == "abstract" and document.abstract:
@@ -247,19 +242,28 @@ class Experiment(Options):
         return document.with_link_texts() if self.link_texts else document
 
 
-OPTIONS: dict[str, Field[Any]] = {each.name: each for each in fields(Experiment)}
+@dataclass(frozen=True)
+class RunOptions(Options):
+    """Where an experiment comes from, and how it is carried out."""
+
+    experiment: str | None = option(
+        None, "Take the options from a TOML file, or from a paper's experiment such as "
+        "likey-table1 or qpp-table3. Options given here win.", "FILE", parse=os.fspath,
+    )  # fmt: skip
+    fresh: bool = option(False, "Discard these methods' stored answers, and run anew.")
+    workers: Workers = option(Workers())
+
+
+OPTIONS: dict[str, Field[Any]] = {field.name: field for field in fields(Experiment)}
 
 
 def option_names(*stages: Stage) -> list[str]:
-    return [name for name, each in OPTIONS.items() if each.metadata["stage"] in stages]
+    return [name for name, field in OPTIONS.items() if field.metadata["stage"] in stages]
 
 
-# The options that each job takes. Those without help belong to experiment files.
+# The options that field job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()
-SCORE_OPTIONS = Experiment.declared(without=(*option_names("methods"),))
-TRAIN_OPTIONS = Experiment.declared(
-    "gold", "langs", "methods", "split", "limit", "seed", "tokenizer", "reference", "index"
-)
+SCORE_OPTIONS = Experiment.declared(without=option_names("methods"))
 INSPECT_OPTIONS = Experiment.declared(
     without=(*option_names("display", "counting"), "demo", "tune")
 )

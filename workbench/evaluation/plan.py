@@ -20,10 +20,10 @@ from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need
-from workbench.options import Names, split_names
+from workbench.options import DEFAULT, Names, split_names
 from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
-from workbench.workspace import DEFAULT, Choice, Workspace, means_all
+from workbench.workspace import Workspace, means_all
 
 # The share of a set that a given model may know and still have a row. All rows then lose those
 # documents, and the rest may be unlike them. Users often hold out just a fifth for their own model.
@@ -100,7 +100,7 @@ def open_systems(
     """With several tokenizers, a method's rows stand together: likey@word, likey@stem."""
     opened = {
         choice.tokenizer: open_methods(workspace, language, methods, choice, experiment.seed)
-        for choice in (_choices(experiment) if methods else ())
+        for choice in (experiment.resource_names if methods else ())
     }
     return tuple(
         replace(system, label=f"{system.name}@{tokenizer}") if len(opened) > 1 else system
@@ -140,7 +140,7 @@ def choose_gold(
     langs = split_names(langs)
     codes = [] if means_all(langs) else [each.code for each in workspace.languages(langs)]
     stored = [key for key in workspace.stored("gold") if not codes or key[0] in codes]
-    known, names = sorted({key[1] for key in stored}), split_names(gold)
+    known, names = sorted({key[1] for key in stored}), list(split_names(gold))
     missing = [name for name in names if name not in known]
     if missing and source:
         raise WorkbenchError(
@@ -187,11 +187,6 @@ def _training_sets(
     return list(chosen.values()) or [(scored.language, scored.gold)]
 
 
-def _choices(experiment: Experiment) -> list[Choice]:
-    names = split_names(experiment.tokenizer)
-    return [Choice(name, experiment.reference, experiment.index) for name in names]
-
-
 def _servable(
     workspace: Workspace, experiment: Experiment, methods: Mapping[str, Method], language: Language
 ) -> Mapping[str, Method]:
@@ -200,7 +195,7 @@ def _servable(
     named = [need for need, name in names.items() if name != DEFAULT]
     for needs in dict.fromkeys(method.needs for method in methods.values()):
         try:
-            for choice in _choices(experiment):
+            for choice in experiment.resource_names:
                 workspace.resources(language, needs, choice)
         except MissingError as error:
             others = {name: each for name, each in methods.items() if each.needs != needs}

@@ -20,6 +20,7 @@ from workbench.language import SETTINGS, STOP_LIST, Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
+from workbench.options import ResourceNames
 from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Caller, Step
 from workbench.runs.models import model_slot
 from workbench.runs.opening import OpenMethod, open_methods
@@ -28,8 +29,9 @@ from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST
 from workbench.text.cleaning import Edited
 from workbench.text.matching import Matcher
-from workbench.workspace import Choice, Workspace, is_name
+from workbench.workspace import Workspace, is_name
 
+_Chosen = tuple[ResourceNames, str, int]  # with the model's name, and the seed
 _KEPT_OPEN = 32
 
 
@@ -175,13 +177,12 @@ def kept_open(
     workspace: Workspace, lang: str, method: Method, options: ExtractOptions
 ) -> tuple[OpenMethod, LanguageCheck]:
     """The method stays open for later calls, until a file that it was opened from changes."""
-    choice = Choice(options.tokenizer, options.reference, options.index)
     typed = tuple(method.typed_options) if isinstance(method, Learner) else ()
-    key = workspace, lang, _first_equal(method, typed), typed, choice, options.model, options.seed
-    opened, check, files, state = _open(*key)
+    method, chosen = _first_equal(method, typed), (options.resources, options.model, options.seed)
+    opened, check, files, state = _open(workspace, lang, method, typed, chosen)
     if _state_of(files) != state:
         _open.cache_clear()
-        opened, check, _, _ = _open(*key)
+        opened, check, _, _ = _open(workspace, lang, method, typed, chosen)
     return opened, check
 
 
@@ -193,25 +194,19 @@ def _first_equal(method: Method, typed: tuple[str, ...]) -> Method:
 
 @lru_cache(_KEPT_OPEN)
 def _open(
-    workspace: Workspace,
-    lang: str,
-    method: Method,
-    typed: tuple[str, ...],
-    choice: Choice,
-    model: str,
-    seed: int,
+    workspace: Workspace, lang: str, method: Method, typed: object, chosen: _Chosen
 ) -> tuple[OpenMethod, LanguageCheck, list[str], list[object]]:
     """Returns the method, its language's check, and the files to watch for a rebuild."""
-    language = workspace.language(lang)
-    (opened,) = open_methods(workspace, language, {method.label: method}, choice, seed, model)
+    language, (names, model, seed) = workspace.language(lang), chosen
+    (opened,) = open_methods(workspace, language, {method.label: method}, names, seed, model)
     for text in opened.notices(is_scored=False):
         notice(text)
     code, tokenizer = language.code, opened.resources.tokenizer_name
     slots = [workspace.tokenizer_slot(code, tokenizer)]
     if opened.resources.maybe_reference:
-        slots.append(workspace.reference_slot(code, tokenizer, choice.reference))
+        slots.append(workspace.reference_slot(code, tokenizer, names.reference))
     if opened.resources.maybe_index:
-        slots.append(workspace.index_slot(code, tokenizer, choice.index))
+        slots.append(workspace.index_slot(code, tokenizer, names.index))
     own = workspace.home / "langs"
     paths = [own, own / code, language.folder / SETTINGS, language.folder / STOP_LIST]
     if opened.model and isinstance(method, Learner):

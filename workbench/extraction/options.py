@@ -1,21 +1,34 @@
 """Every option of `extract`, declared once. A field is a flag, and a keyword of each such job."""
 
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from msgspec import Meta
+from workbench.io.files import read_lines
+from workbench.io.records import Fields
+from workbench.options import DEFAULT, Count, Options, ResourceNames, Seed, option
 
-from workbench.options import Count, Options, option
+Markup = Literal["html", "markdown", "plain"]
+_MARKUP = option(None, "html, markdown or plain. Default: by a file's name or opening.", "KIND")
 
 
 def _phrases(given: Any) -> tuple[str, ...]:
-    """A path is a file of phrases, and anything else the phrases themselves."""
-    from workbench.io.documents import read_phrase_list
+    """The phrases, or those of a file: by line or between commas, and with # before a comment."""
+    if not isinstance(given, str | PathLike):
+        return tuple(map(str, given))
+    lines = (line for line in read_lines(Path(given).expanduser()) if line.lstrip()[:1] != "#")
+    phrases = (phrase.strip() for line in lines for phrase in re.split("[,;\t]", line))
+    return tuple(filter(None, phrases))
 
-    is_path = isinstance(given, str | PathLike)
-    return read_phrase_list(Path(given).expanduser()) if is_path else tuple(map(str, given))
+
+@dataclass(frozen=True)
+class ReadOptions(Options):
+    """How users' files become texts."""
+
+    fields: Fields = option(Fields())
+    markup: Markup | None = _MARKUP
 
 
 @dataclass(frozen=True)
@@ -23,15 +36,12 @@ class ExtractOptions(Options):
     top: Count = option(10, "Phrases a document.", "N")
     explain: bool = option(False, "Show the figures behind each score.")
     base_forms: bool = option(False, "Give each phrase's dictionary form too.")
-    exclude: tuple[str, ...] = option(
-        (), "Phrases to leave out, one a line.", "FILE", parse=_phrases
-    )
+    exclude: tuple[str, ...] = option((), "Phrases to leave out, by line.", "FILE", parse=_phrases)
     filler: bool = option(True, "Give fewer phrases rather than weak ones.", flags=("--no-filler",))
-    markup: Literal["html", "markdown", "plain"] | None = option(
-        None, "html, markdown or plain. Default: by a file's name or opening.", "KIND"
-    )
-    model: str = option("default", "The name that train stored it under.")
-    tokenizer: str = option("word", "The tokenizer configuration.")
-    reference: str = option("default", "The reference to use.")
-    index: str = option("default", "The index to use.")
-    seed: Annotated[int, Meta(ge=0)] = option(0, "Seeds random draws.", "S")
+    markup: Markup | None = _MARKUP
+    model: str = option(DEFAULT, "The name that train stored it under.")
+    resources: ResourceNames = option(ResourceNames())
+    seed: Seed = option(0, "Seeds random draws.", "S")
+
+
+READ_OPTIONS = ReadOptions.declared(without=["keyphrase_column"])

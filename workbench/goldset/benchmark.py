@@ -86,7 +86,7 @@ class Benchmark:
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
         columns = self._fields.columns(with_keyphrases=True)
         with progress_bar("Importing", total_bytes(files) or None) as advance:
-            native = native_records(layout, self.language, self._fields.keyphrases)
+            native = native_records(layout, self.language, self._fields.keyphrase_column)
             yield from self._convert((Record(*raw) for raw in native), self.name, nested=VARIANTS)
             for path in files:
                 file = InputFile(path, self.language.code_page, columns, _CURE, advance)

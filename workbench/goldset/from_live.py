@@ -75,7 +75,7 @@ class LiveGold:
 
     def _find_topics(self, wikis: Wikis, english: Language) -> None:
         english_wiki = self._wiki if self._language.code == TOPIC_WIKI else None
-        if not english_wiki and not wikis.access.serves_one_wiki:
+        if not english_wiki and not wikis.serves_one_wiki:
             english_wiki = LiveWiki(wikis.api(english), english)
         for topic, title in find_topics(self._choice.topics, self._wiki, english_wiki):
             if title:

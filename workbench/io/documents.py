@@ -1,13 +1,8 @@
-"""A user's document, and a user's list of phrases."""
+"""A user's document."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import OnError, read_lines
-from workbench.io.records import Fields
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, prose_of
 
@@ -42,22 +37,3 @@ class Text:
     def label(self) -> str:
         """The words with which a message about this text begins."""
         return f"The text '{self.id[:200]}'" if self.id not in ("", "-") else "The text"
-
-
-def read_documents(
-    paths: list[Path],
-    code_page: str | None,
-    on_error: OnError,
-    fields: Fields | None = None,
-    markup: str | None = None,
-) -> Iterator[Text]:
-    from workbench.io.source import Source
-
-    return Source(paths, fields=fields or Fields(), markup=markup).texts(code_page, on_error)
-
-
-def read_phrase_list(path: Path) -> tuple[str, ...]:
-    """Phrases on lines of their own or between commas. A line that begins with # is a comment."""
-    lines = (line for line in read_lines(path) if not line.lstrip().startswith("#"))
-    phrases = (phrase.strip() for line in lines for phrase in re.split("[,;\t]", line))
-    return tuple(filter(None, phrases))

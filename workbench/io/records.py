@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError, notice
 from workbench.io.cells import as_list
 from workbench.io.limits import check_document
 from workbench.io.markers import join_tokens, without_markers
+from workbench.options import Options, option, split_names
 
 IDS = ("id", "doc_id", "docid", "document_id", "identifier")
 KEYPHRASES = ("keyphrases", "key_phrases", "keyphrase", "keywords", "key_words", "keyword")
@@ -30,6 +31,9 @@ _NO_ABSTRACT = "[No abstract available]"  # Scopus
 _WORDS_OF_PROSE = 30
 
 TEXTS = (_TEXT, *_TITLES, *_ABSTRACTS, *_BODIES, *_TOKENIZED, "ti", "ab")
+TEXT_COLUMNS = option(
+    (), "Those to join. Default: text, else title,abstract,body.", "NAMES", parse=split_names
+)
 
 
 @lru_cache(maxsize=1024)
@@ -67,32 +71,33 @@ class Record(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Fields:
+class Fields(Options):
     """The columns that the user named. For the others, the usual names are looked for."""
 
-    id: str | None = None
-    texts: tuple[str, ...] = ()
-    keyphrases: str | None = None
+    id_column: str | None = option(None, "The column of ids. Default: id.")
+    text_columns: tuple[str, ...] = TEXT_COLUMNS
+    keyphrase_column: str | None = option(None, "The gold's. Default: keyphrases or keywords.")
 
     def columns(self, with_keyphrases: bool = False) -> list[tuple[str, ...]]:
         """For each column that a table must have, the names it may have."""
-        columns: list[tuple[str, ...]] = [
-            (column_key(name),) for name in (self.id, *self.texts) if name
-        ]
-        if not self.texts:
+        named = filter(None, (self.id_column, *self.text_columns))
+        columns: list[tuple[str, ...]] = [(column_key(name),) for name in named]
+        if not self.text_columns:
             columns.append(TEXTS)
         if with_keyphrases:
             usual = (*KEYPHRASES, *_OTHER_KEYPHRASES, *_TWO_LISTS, "de")
-            columns.append((column_key(self.keyphrases),) if self.keyphrases else usual)
+            gold = self.keyphrase_column
+            columns.append((column_key(gold),) if gold else usual)
         return columns
 
     def id_of(self, record: Record) -> str:
         """The record's id, or the empty string if it has no field for one."""
-        names = _first_of((column_key(self.id),), record) if self.id else _usual(IDS, record)
-        if not names and self.id:
-            raise _lacks(record, f"field '{self.id}'", "--id-column")
+        column = self.id_column
+        names = _first_of([column_key(column)], record) if column else _usual(IDS, record)
+        if not names and column:
+            raise _lacks(record, f"field '{column}'", "--id-column")
         # Some of the midas sets have null for every id.
-        if not names or (not self.id and record[names[0]] is None and "document" in record):
+        if not names or (not column and record[names[0]] is None and "document" in record):
             return ""
         if not (identifier := as_id(record[names[0]])):
             raise WorkbenchError(
@@ -123,24 +128,24 @@ class Fields:
         """A note on the columns that are read. It is empty if they are named or leave no doubt."""
         said, texts = [], self._text_names(record)
         golds = self._keyphrase_names(record) if with_keyphrases else []
-        if not self.texts and texts not in ([], [_TEXT]):
+        if not self.text_columns and texts not in ([], [_TEXT]):
             said.append(f"The text is read from {_as_written(texts, record)}.")
             if unread := [name for name in _prose_fields(record) if name not in texts + golds]:
                 said.append(f"To add {_as_written(unread, record)}, give --text-columns.")
-        if not self.keyphrases and golds and golds[0] not in KEYPHRASES:
+        if not self.keyphrase_column and golds and golds[0] not in KEYPHRASES:
             said.append(f"The keyphrases are read from {_as_written(golds, record)}.")
         return " ".join(said)
 
     def _text_names(self, record: Record) -> list[str]:
-        if self.texts or _TEXT in record:
-            return list(map(column_key, self.texts)) or [_TEXT]
+        if self.text_columns or _TEXT in record:
+            return list(map(column_key, self.text_columns)) or [_TEXT]
         bodies = [name for name in _BODIES if name in record]
         after_title = _usual(_ABSTRACTS, record) + bodies
         return _usual(_TITLES, record) + (after_title or _first_of(_TOKENIZED, record))
 
     def _keyphrase_names(self, record: Record) -> list[str]:
-        if self.keyphrases:
-            return _first_of([column_key(self.keyphrases)], record)
+        if self.keyphrase_column:
+            return _first_of([column_key(self.keyphrase_column)], record)
         both = [name for name in _TWO_LISTS if name in record]
         return _usual(KEYPHRASES, record) or both or _first_of(_OTHER_KEYPHRASES, record)
 

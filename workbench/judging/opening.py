@@ -2,70 +2,78 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, some_of, unknown
 from workbench.evaluation.outside_runs import clean_id, is_run_file, name_runs, read_source
+from workbench.extraction.options import ReadOptions
 from workbench.io.source import Source
 from workbench.io.streams import check_files
-from workbench.judging.contestants import Pooler, enrol, store_run
-from workbench.judging.desk import Desk
+from workbench.judging.options import JudgeOptions
+from workbench.judging.pooler import Pooler, enrol, store_run
 from workbench.judging.results import is_foreign
-from workbench.judging.sample import draw_sample, file_sizes, reading_flags, with_reading_flags
-from workbench.judging.store import Contestant, Records, SampledText, Settings, Store
+from workbench.judging.sample import DEMO_NOTICE, demo_source, draw_sample, file_sizes
+from workbench.judging.session import Session
+from workbench.judging.store import PooledMethod, Records, SampledText, Settings, Store
 from workbench.language import Language
 from workbench.methods.registry import Methods, choose_methods, parse_method
+from workbench.options import ResourceNames
 from workbench.store.slots import check_writable
-from workbench.workspace import Choice, Workspace
+from workbench.workspace import Workspace
 
 DEFAULT_METHODS = "ranker,multipartiterank,kpminer"
-_DEFAULTS = {"top": 10, "seed": 0}
-_SAMPLE = 500
-_LARGEST = {"top": 100, "limit": 10_000}
+_TOP, _SAMPLE = 10, 500
+_READING_FLAGS = ("id-column", "text-columns", "markup")
 _MOST_FILES_TO_TELL = 50  # whether they are runs
 
 Lists = Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True)
-class Request:
-    """What was asked for. None leaves a setting as it is stored, or at its default."""
+def open_session(workspace: Workspace, documents: Any, options: JudgeOptions) -> Session:
+    name = options.name or ("demo" if options.demo else "mine")
+    language = workspace.language(
+        options.lang or ("en" if options.demo else _lang(workspace, name))
+    )
+    store = Store(workspace.judgments(language.code, name))
+    session, is_new = Session(workspace, language, store), not store.exists()
+    source, runs = _texts_and_runs(documents, options, language, name)
+    if is_new:
+        settings, sample = _new_settings(workspace, session, options, source), []
+    else:
+        with store.reading() as records:
+            settings, sample = records.settings(), records.documents()
+        _check_same(store, settings, options, source)
+    wanted = options.methods or (DEFAULT_METHODS if is_new and not runs else None)
+    methods = _open_methods(session.pooler, settings, wanted, runs)
+    drawn, limit = [], options.limit or settings.limit
+    if is_new or limit > settings.limit:
+        drawn = _draw(workspace, language, source, replace(settings, limit=limit), runs, sample)
+    _check_runs(runs, [*sample, *drawn])
+    _check_dropped(options.drop, settings, [*runs, *(method.name for method in methods)])
+    if is_new or drawn or methods or runs or options.drop:
+        store.path.parent.mkdir(parents=True, exist_ok=True)
+        with store.writing() as records:
+            if not records.format:
+                records.create(settings)
+            _extend(records, drawn, limit, options.drop)
+            stored = [store_run(records, *run, session.matcher) for run in runs.items()]
+            enrol(records, [*methods, *stored])
+        session.catch_up()
+    return session
 
-    source: Source
-    methods: Methods
-    runs: Any
-    drop: Sequence[str]
-    top: int | None
-    limit: int | None
-    seed: int | None
-    choice: Mapping[str, str | None]
-    notices: tuple[str, ...] = ()
 
-    def __post_init__(self) -> None:
-        for name, most in _LARGEST.items():
-            value = getattr(self, name)
-            if value is not None and not (type(value) is int and 1 <= value <= most):
-                raise WorkbenchError(f"--{name} must be from 1 to {most:,}, not {value!r}.")
-
-    @property
-    def fixed(self) -> dict[str, Any]:
-        """Those of the given settings that cannot change later."""
-        given = {"top": self.top, "seed": self.seed, **self.choice}
-        return {name: value for name, value in given.items() if value is not None}
-
-
-def language_of(workspace: Workspace, name: str) -> str:
-    """Of the only judgments that have this name."""
-    codes = [code for code, each in _stored(workspace) if each == name]
+def _lang(workspace: Workspace, name: str) -> str:
+    """The language of the only judgments that have this name."""
+    codes = [code for code, stored in _stored(workspace) if stored == name]
     if len(codes) != 1:
         raise WorkbenchError(f"Name the documents' language, as in -l nl.{_existing(workspace)}")
     return codes[0]
 
 
 def _stored(workspace: Workspace) -> list[tuple[str, str]]:
-    """The language and the name of each set of judgments."""
+    """The language and the name of method set of judgments."""
     example = workspace.judgments("lang", "name")
     files = sorted(example.parents[2].glob(f"*/*/{example.name}"))
     return [(file.parent.parent.name, file.parent.name) for file in files]
@@ -76,84 +84,51 @@ def _existing(workspace: Workspace) -> str:
     return f" Or go on with another --name: {some_of(names, 10)}." if names else ""
 
 
-def open_desk(workspace: Workspace, language: Language, name: str, request: Request) -> Desk:
-    store = Store(workspace.judgments(language.code, name))
-    desk, is_new = Desk(workspace, language, store), not store.exists()
-    source, runs = _texts_and_runs(request, language, name)
-    if is_new:
-        settings, sample = _new_settings(workspace, desk, request, source), []
-    else:
-        with store.reading() as records:
-            settings, sample = records.settings(), records.documents()
-        _check_same(store, settings, request, source)
-    wanted = request.methods or (DEFAULT_METHODS if is_new and not runs else None)
-    methods = _open_methods(desk.pooler, settings, wanted, runs)
-    drawn, limit = [], request.limit or settings.limit
-    if is_new or limit > settings.limit:
-        drawn = _draw(workspace, language, source, replace(settings, limit=limit), runs, sample)
-    _check_runs(runs, [*sample, *drawn])
-    _check_dropped(request.drop, settings, [*runs, *(each.name for each in methods)])
-    if is_new or drawn or methods or runs or request.drop:
-        store.path.parent.mkdir(parents=True, exist_ok=True)
-        with store.writing() as records:
-            if not records.format:
-                records.create(settings)
-            _extend(records, drawn, limit, request.drop)
-            stored = [store_run(records, *each, desk.matcher) for each in runs.items()]
-            enrol(records, [*methods, *stored])
-        desk.catch_up()
-    return desk
-
-
 def _texts_and_runs(
-    request: Request, language: Language, name: str
+    documents: Any, options: JudgeOptions, language: Language, name: str
 ) -> tuple[Source, dict[str, Lists]]:
     """A run file may stand among the documents' files."""
-    source, code_page = request.source, language.code_page
+    documents = [documents] if isinstance(documents, dict) else documents
+    source = Source.of(documents, options.reading.fields, options.reading.markup)
+    if options.demo and source.is_given:
+        raise WorkbenchError("The demo brings its own texts. Leave out --demo to use yours.")
+    source, code_page = demo_source(language) if options.demo else source, language.code_page
     check_files(list(source.paths))
     few = source.paths if len(source.paths) <= _MOST_FILES_TO_TELL else ()
-    files = [path for path in few if is_run_file(path, code_page, source.fields.texts)]
-    named = name_runs(files) | name_runs(request.runs)
-    runs: dict[str, Lists] = {
-        run: read_source(run, each, language.code, name, code_page, None)[1]
-        for run, each in named.items()
-    }
+    files = [path for path in few if is_run_file(path, code_page, source.fields.text_columns)]
+    named = name_runs(files) | name_runs(options.runs)
+    where = language.code, name, code_page, None
+    runs: dict[str, Lists] = {run: read_source(run, named[run], *where)[1] for run in named}
     return replace(source, paths=[path for path in source.paths if path not in files]), runs
 
 
-def _new_settings(workspace: Workspace, desk: Desk, request: Request, source: Source) -> Settings:
-    name, code = desk.store.name, desk.language.code
+def _new_settings(
+    workspace: Workspace, session: Session, options: JudgeOptions, source: Source
+) -> Settings:
+    name, code = session.store.name, session.language.code
     if not source.is_given:
         raise WorkbenchError(
             f"There are no judgments '{name}' for {code}. To begin, name the files with the "
             f"documents: workbench judge FILE… -l {code} --name {name}\n"
             f"To try it first, give --demo.{_existing(workspace)}"
         )
-    given: dict[str, Any] = _DEFAULTS | request.fixed
-    choice = Choice(**{each: given[each] for each in request.choice if each in given})
-    limit = request.limit or _SAMPLE
-    settings = Settings(
-        secrets.token_hex(8),
-        given["seed"],
-        given["top"],
-        choice,
-        file_sizes(source),
-        reading_flags(source),
-        limit,
-        request.notices,
-    )
-    if is_foreign(desk.gold_slot, settings):
+    given, notices = options.fixed, (DEMO_NOTICE,) if options.demo else ()
+    reading = {flag: given[flag] for flag in _READING_FLAGS if flag in given}
+    fixed = options.seed or 0, options.top or _TOP, ResourceNames.among(given)
+    sample = file_sizes(source), reading, options.limit or _SAMPLE
+    settings = Settings(secrets.token_hex(8), *fixed, *sample, notices)
+    if is_foreign(session.gold_slot, settings):
         raise WorkbenchError(
-            f"The judgments would replace the {desk.gold_slot.label}. Use another --name."
+            f"The judgments would replace the {session.gold_slot.label}. Use another --name."
         )
-    check_writable(desk.store.path.parent)
+    check_writable(session.store.path.parent)
     return settings
 
 
-def _check_same(store: Store, settings: Settings, request: Request, source: Source) -> None:
-    name, stored = store.name, vars(settings) | vars(settings.choice) | settings.reading
+def _check_same(store: Store, settings: Settings, options: JudgeOptions, source: Source) -> None:
+    name, stored = store.name, vars(settings) | vars(settings.resources) | settings.reading
     anew = f"To begin anew, use another --name, or delete {store.path.parent}"
-    for option, value in (request.fixed | reading_flags(source)).items():
+    for option, value in options.fixed.items():
         if value != stored.get(option):
             begun = (
                 f"with --{option} {stored[option]}" if option in stored else f"without --{option}"
@@ -164,23 +139,23 @@ def _check_same(store: Store, settings: Settings, request: Request, source: Sour
     sizes, earlier = file_sizes(source), settings.sources
     # A file that has been moved keeps its name and size.
     files, earlier_files = (
-        {(Path(path).name, size) for path, size in each.items() if size}
-        for each in (sizes, earlier)
+        {(Path(path).name, size) for path, size in known.items() if size}
+        for known in (sizes, earlier)
     )
     if sizes and sizes.keys().isdisjoint(earlier) and files.isdisjoint(earlier_files):
         raise WorkbenchError(
             f"The judgments '{name}' are of {some_of(earlier) or 'other documents'}. To go on with "
             f"those, name no file. {anew}"
         )
-    is_enlarged = (request.limit or 0) > settings.limit
+    is_enlarged = (options.limit or 0) > settings.limit
     if source.is_given and (files != earlier_files or not sizes) and not is_enlarged:
         notice(f"The sample of '{name}' has been drawn already, and stays as it is.")
 
 
 def _open_methods(
     pooler: Pooler, settings: Settings, wanted: Methods, runs: Mapping[str, Lists]
-) -> list[Contestant]:
-    stored, opened = {each.name: each for each in (*settings.dropped, *settings.contestants)}, []
+) -> list[PooledMethod]:
+    stored, opened = {method.name: method for method in (*settings.dropped, *settings.methods)}, []
     for name, method in choose_methods(wanted).items():
         if name in runs:
             raise WorkbenchError(
@@ -203,16 +178,15 @@ def _draw(
 ) -> list[SampledText]:
     if not source.is_given:
         raise WorkbenchError("To enlarge the sample, name the documents' files again.")
-    if absent := [
-        each.name for each in settings.contestants if each.is_run and each.name not in runs
-    ]:
+    if absent := [run.name for run in settings.methods if run.is_run and run.name not in runs]:
         raise WorkbenchError(
             f"To enlarge the sample, give these runs again too: {some_of(absent)}."
         )
-    source, lacked = with_reading_flags(source, settings.reading), []
+    reading = ReadOptions.of({flag.replace("-", "_"): v for flag, v in settings.reading.items()})
+    source, lacked = replace(source, fields=reading.fields, markup=reading.markup), []
 
     def is_in_all_runs(identifier: str) -> bool:
-        if not (found := all(clean_id(identifier) in each for each in runs.values())):
+        if not (found := all(clean_id(identifier) in lists for lists in runs.values())):
             lacked.append(identifier)
         return found
 
@@ -233,7 +207,7 @@ def _draw(
 
 def _check_runs(runs: Mapping[str, Lists], sample: Sequence[SampledText]) -> None:
     for name, lists in runs.items():
-        missing = [each.id for each in sample if clean_id(each.id) not in lists]
+        missing = [text.id for text in sample if clean_id(text.id) not in lists]
         if len(missing) == len(sample):
             raise _no_ids({name: lists}, missing[0])
         if missing:
@@ -252,14 +226,14 @@ def _no_ids(runs: Mapping[str, Lists], example: str) -> WorkbenchError:
 
 
 def _check_dropped(dropped: Sequence[str], settings: Settings, joining: Sequence[str]) -> None:
-    names = [each.name for each in settings.contestants]
+    names = [method.name for method in settings.methods]
+    # The same command may be run again, so a name that is gone already is no mistake.
+    known = [*names, *(method.name for method in settings.dropped)]
     for name in dropped:
         if name in joining:
             raise WorkbenchError(f"{name} is both given and dropped. Leave out one of the two.")
-    # The same command may be run again, so a name that is gone already is no mistake.
-    gone = [each.name for each in settings.dropped]
-    if strange := [name for name in dropped if name not in (*names, *gone)]:
-        raise unknown("method to drop", strange[0], names)
+        if name not in known:
+            raise unknown("method to drop", name, names)
     if not {*names, *joining}.difference(dropped):
         raise WorkbenchError("No method would be left. Add one with -m.")
 
@@ -268,10 +242,10 @@ def _extend(
     records: Records, drawn: Sequence[SampledText], limit: int, dropped: Sequence[str]
 ) -> None:
     """Another process may have drawn the same documents meanwhile."""
-    settings, known = records.settings(), {each.id for each in records.documents()}
-    records.add_documents(each for each in drawn if each.id not in known)
-    kept = tuple(each for each in settings.contestants if each.name not in dropped)
-    out = (*settings.dropped, *(each for each in settings.contestants if each not in kept))
+    settings, known = records.settings(), {text.id for text in records.documents()}
+    records.add_documents(text for text in drawn if text.id not in known)
+    kept = tuple(method for method in settings.methods if method.name not in dropped)
+    out = (*settings.dropped, *(method for method in settings.methods if method not in kept))
     records.set_settings(
-        replace(settings, limit=max(limit, settings.limit), contestants=kept, dropped=out)
+        replace(settings, limit=max(limit, settings.limit), methods=kept, dropped=out)
     )

@@ -8,7 +8,7 @@ from itertools import chain
 
 from workbench.evaluation.matching import Span, locate
 from workbench.evaluation.pooling import Mark
-from workbench.judging.store import Contestant, Ending, Records, Step, TopList
+from workbench.judging.store import Ending, PooledMethod, Records, Step, TopList
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
 
@@ -38,7 +38,7 @@ class PooledPhrase:
 class Pool:
     number: int
     matcher: Matcher
-    contestants: Sequence[Contestant]
+    methods: Sequence[PooledMethod]
     lists: Mapping[str, TopList]
     steps: Sequence[Step]
 
@@ -82,15 +82,15 @@ class Pool:
 
     @property
     def is_left_out(self) -> bool:
-        """A document that is unfair to one contestant counts for none."""
-        runs = {method.name for method in self.contestants if method.is_run}
+        """A document that is unfair to one pooled counts for none."""
+        runs = {method.name for method in self.methods if method.is_run}
         return bool(runs - self.lists.keys() or self.trained)
 
     def work_of(self, judge: str) -> Work:
         return self.works.get(judge, Work())
 
     def is_complete(self, work: Work) -> bool:
-        has_lists = len(self.lists) == len(self.contestants)
+        has_lists = len(self.lists) == len(self.methods)
         return has_lists and work.ending == "finish" and self.spellings.keys() <= work.marks.keys()
 
     def awaits(self, judge: str) -> bool:
@@ -115,20 +115,18 @@ class Pool:
 
 
 def read_pool(records: Records, number: int, matcher: Matcher) -> Pool:
-    contestants = records.settings().contestants
-    return Pool(
-        number, matcher, contestants, records.lists(number, contestants), records.steps(number)
-    )
+    methods = records.settings().methods
+    return Pool(number, matcher, methods, records.lists(number, methods), records.steps(number))
 
 
 def begun_pools(records: Records, matcher: Matcher) -> dict[int, Pool]:
     """The pools that any judge has worked on, by number and in order."""
-    contestants = records.settings().contestants
+    methods = records.settings().methods
     steps: dict[int, list[Step]] = {}
     for step in records.steps():
         steps.setdefault(step.document, []).append(step)
     return {
-        number: Pool(number, matcher, contestants, records.lists(number, contestants), own)
+        number: Pool(number, matcher, methods, records.lists(number, methods), own)
         for number, own in sorted(steps.items())
     }
 

@@ -29,7 +29,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
     judged = tuple(document for document in documents if document.is_comparable)
     skipped = sum(any(w.ending for w in p.works.values()) for p in pools if not p.finished)
-    unfit = {method.name: records.unfit(method) for method in settings.contestants}
+    unfit = {method.name: records.unfit(method) for method in settings.methods}
     ended = {pool.number for pool in pools if any(work.ending for work in pool.works.values())}
     counts = {
         "Documents that were skipped": skipped,
@@ -42,7 +42,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     }
     notices = [
         *(f"{text}: {count:,}." for text, count in counts.items() if count),
-        *_on_contestants(settings, unfit, complete),
+        *_on_methods(settings, unfit, complete),
         *settings.notices,
     ]
     fields = {
@@ -51,7 +51,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
             name, hash_json([[document.id, document.marks] for document in judged])
         ),
         "documents": len(judged),
-        "methods": ",".join(hashed(method.name, method.version) for method in settings.contestants),
+        "methods": ",".join(hashed(method.name, method.version) for method in settings.methods),
         "stemmer": matcher.version,
         "top": settings.top,
         "seed": settings.seed,
@@ -61,7 +61,7 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
         name,
         language.code,
         settings.top,
-        tuple(method.name for method in settings.contestants),
+        tuple(method.name for method in settings.methods),
         judged,
         records.size() - len(ended.union(*unfit.values())) + len(fair) - len(complete),
         "|".join(f"{field}:{value}" for field, value in fields.items()),
@@ -80,14 +80,14 @@ def _judged(pool: Pool, identifier: str) -> JudgedDocument:
     )
 
 
-def _on_contestants(
+def _on_methods(
     settings: Settings, unfit: Mapping[str, set[int]], counted: Sequence[Pool]
 ) -> Iterator[str]:
-    for contestant in settings.contestants:
-        name = contestant.name
+    for pooled in settings.methods:
+        name = pooled.name
         lists = [pool.lists[name] for pool in counted]
         if unfit[name]:
-            how = "lacks" if contestant.is_run else "was trained on"
+            how = "lacks" if pooled.is_run else "was trained on"
             yield (
                 f"{name} {how} {len(unfit[name]):,} of the sample's documents, which count for no "
                 f"method. To count them, give --drop {name}"
@@ -99,9 +99,9 @@ def _on_contestants(
                 f"{name} failed on {len(errors):,} documents. Each scores 0, and is tried again "
                 f"when you go on. The first error: {errors[0]}"
             )
-        if contestant.is_late:
+        if pooled.is_late:
             yield f"{name} joined later, so a judge could tell its phrases on earlier texts."
-        yield from contestant.caveats
+        yield from pooled.caveats
 
 
 def is_foreign(slot: Slot, settings: Settings) -> bool:
@@ -114,7 +114,7 @@ def keep_gold_current(records: Records, language: Language, slot: Slot) -> None:
     settings = records.settings()
     pools = [pool for pool in begun_pools(records, language.matcher()).values() if pool.finished]
     state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
-    names = [method.name for method in settings.contestants]
+    names = [method.name for method in settings.methods]
     origin = {"id": settings.id, "state": hash_json([names, state])}
     try:
         if is_foreign(slot, settings):
@@ -136,9 +136,9 @@ def _publish(
 ) -> None:
     settings = records.settings()
     documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
-    pooled = [method.name for method in settings.contestants if _is_judged(method.name, pools)]
+    pooled = [method.name for method in settings.methods if _is_judged(method.name, pools)]
     # The phrases of one that was dropped, or is not yet judged throughout, are in the pool too.
-    numbers, everyone = {pool.number for pool in pools}, (*settings.contestants, *settings.dropped)
+    numbers, everyone = {pool.number for pool in pools}, (*settings.methods, *settings.dropped)
     others = [e.name for e in everyone if e.name not in pooled and records.listed(e) & numbers]
     sources = filter(
         None, (", ".join(pooled), f"perhaps some of {', '.join(others)}" if others else "")

@@ -1,7 +1,7 @@
 """Draw the documents to judge. A larger sample begins with the smaller one."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from heapq import nsmallest
 from operator import attrgetter
@@ -14,32 +14,24 @@ from workbench.extraction.detection import LanguageCheck
 from workbench.io.documents import Text
 from workbench.io.files import expanded_names
 from workbench.io.formats import is_named_as_records
-from workbench.io.records import Fields, LanguageFilter
+from workbench.io.records import LanguageFilter
 from workbench.io.source import Source
 from workbench.io.streams import STANDARD_INPUT
 from workbench.judging.store import SampledText
 from workbench.language import Language
-from workbench.options import split_names
+from workbench.runtime.workers import Workers
+from workbench.store.shipped import shipped_data
+from workbench.wiki.sources import read_articles
 from workbench.workspace import Workspace
 
 _SPARE = 2  # times the sample are drawn, since copies and unreadable texts drop out later
+DEMO_NOTICE = "The demo's texts are model-written, so its figures say little about your own."
 
 
 def file_sizes(source: Source) -> dict[str, int]:
     """Each file's size by its path, to recognise it again. A folder has the size 0."""
     named = (path for path in source.paths if path != STANDARD_INPUT and not path.is_fifo())
     return {str(path.resolve()): path.stat().st_size if path.is_file() else 0 for path in named}
-
-
-def reading_flags(source: Source) -> dict[str, str]:
-    """The options for reading the source that were given, by their flags."""
-    columns = {"id-column": source.fields.id, "text-columns": ",".join(source.fields.texts)}
-    return {flag: value for flag, value in (columns | {"markup": source.markup}).items() if value}
-
-
-def with_reading_flags(source: Source, flags: Mapping[str, str]) -> Source:
-    fields = Fields(flags.get("id-column"), tuple(split_names(flags.get("text-columns"))))
-    return replace(source, fields=fields, markup=flags.get("markup"))
 
 
 def draw_sample(
@@ -114,3 +106,14 @@ def _distinct(
 
 def _tell(error: WorkbenchError) -> None:
     notice(f"Left out: {error}")
+
+
+def demo_source(language: Language) -> Source:
+    """Everyday texts where the demo has them, and else its wiki's articles."""
+    folder = shipped_data("gold") / "demo"
+    if (everyday := folder / f"{language.code}-everyday.jsonl").exists():
+        return Source([everyday])
+    if not (wiki := folder / f"{language.code}.xml").exists():
+        raise WorkbenchError(f"The demo has no texts in {language.name}. Name files of your own.")
+    articles = read_articles([wiki], language, Workers(1))
+    return Source(rows=[{"id": article.title, "text": article.text} for article in articles])

@@ -15,8 +15,8 @@ import msgspec
 
 from workbench.errors import WorkbenchError, missing_extra, notice
 from workbench.evaluation.pooling import Mark
-from workbench.judging.desk import Desk, StaleError
 from workbench.judging.pools import Pool
+from workbench.judging.session import Session, StaleError
 from workbench.judging.store import Ending
 from workbench.render import FORMATS
 from workbench.render.html import fill
@@ -63,7 +63,7 @@ class _Quiet(WSGIRequestHandler):
 
 
 def serve(
-    desk: Desk, judge: str, port: int, browser: bool, on_ready: Callable[[str], object]
+    session: Session, judge: str, port: int, browser: bool, on_ready: Callable[[str], object]
 ) -> None:
     try:
         listener = socket.create_server((_LOOPBACK, port))
@@ -73,12 +73,12 @@ def serve(
         ) from error
     with listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        app = _Routes(desk, judge, port, token).app
+        app = _Routes(session, judge, port, token).app
         server = make_server(
             _LOOPBACK, port, app, True, request_handler=_Quiet, fd=listener.fileno()
         )
         # A method that cannot run is better told here than on the page.
-        next(desk.awaiting(judge), None)
+        next(session.awaiting(judge), None)
         address = f"http://{_LOOPBACK}:{port}/?token={token}"
         on_ready(address)
         notice("The page is at that address. Ctrl-C stops it, and nothing is lost.")
@@ -88,8 +88,8 @@ def serve(
 
 
 class _Routes:
-    def __init__(self, desk: Desk, judge: str, port: int, token: str) -> None:
-        self._desk, self._default_judge, self._token = desk, judge, token
+    def __init__(self, session: Session, judge: str, port: int, token: str) -> None:
+        self._session, self._default_judge, self._token = session, judge, token
         self._hosts = {f"{_LOOPBACK}:{port}", f"localhost:{port}"}
         self._hosts |= {_LOOPBACK, "localhost"} if port == 80 else set()
         self.app = app = Flask(__name__, static_folder=None)
@@ -120,7 +120,7 @@ class _Routes:
         return check_name(request.args.get("judge") or self._default_judge).lower()
 
     def _page(self) -> str:
-        name, language = self._desk.store.name, self._desk.language
+        name, language = self._session.store.name, self._session.language
         values = {"name": name, "language": language, "judge": self._judge, "formats": _EXPORTS}
         return "".join(fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
 
@@ -129,21 +129,21 @@ class _Routes:
 
     def _answer(self) -> Response:
         given = _body(_Answer)
-        self._desk.record(
+        self._session.record(
             self._judge, given.document, given.marks, given.ending, given.were, given.ended
         )
         return self._view(None if given.ending else given.document, bool(given.ending))
 
     def _undo(self) -> Response:
-        step = self._desk.undo(self._judge, _body(_Undo).last)
+        step = self._session.undo(self._judge, _body(_Undo).last)
         return self._view(step.document, True, list(step.marks)) if step else self._view(None, True)
 
     def _verdict(self) -> Response:
-        return jsonify(html=self._desk.verdict()._repr_html_())
+        return jsonify(html=self._session.verdict()._repr_html_())
 
     def _export(self, name: str) -> Response:
         form = _EXPORTS.get(name) or abort(404)
-        response = Response(form.write(self._desk.verdict()), mimetype="text/plain")
+        response = Response(form.write(self._session.verdict()), mimetype="text/plain")
         response.headers["Content-Disposition"] = f"attachment; filename=verdict.{form.suffix}"
         return response
 
@@ -151,9 +151,9 @@ class _Routes:
         self, number: int | None, with_progress: bool, undone: list[str] | None = None
     ) -> Response:
         """What the page shows: that document, or else the next. Nothing in it names a method."""
-        desk, judge = self._desk, self._judge
-        pool = next(desk.awaiting(judge), None) if number is None else desk.pool(number)
-        with desk.store.reading() as records:
+        session, judge = self._session, self._judge
+        pool = next(session.awaiting(judge), None) if number is None else session.pool(number)
+        with session.store.reading() as records:
             last = records.last_step(judge)
             previous = records.last_document(judge, pool.number if pool else records.size())
         view = {
@@ -165,12 +165,12 @@ class _Routes:
         response = jsonify(view | ({"progress": self._progress()} if with_progress else {}))
         if with_progress:
             response.call_on_close(
-                threading.Thread(target=_pool_ahead, args=[desk, judge], daemon=True).start
+                threading.Thread(target=_pool_ahead, args=[session, judge], daemon=True).start
             )
         return response
 
     def _sheet(self, pool: Pool) -> dict[str, Any]:
-        document, shown = self._desk.shown(pool, self._judge)
+        document, shown = self._session.shown(pool, self._judge)
         return {
             "number": pool.number,
             "id": document.id,
@@ -180,7 +180,7 @@ class _Routes:
         }
 
     def _progress(self) -> dict[str, Any]:
-        verdict, progress = self._desk.verdict(), self._desk.progress(self._judge)
+        verdict, progress = self._session.verdict(), self._session.progress(self._judge)
         needed = verdict.documents_needed
         is_in_reach = 0 < needed <= progress.left
         return asdict(progress) | {
@@ -190,10 +190,10 @@ class _Routes:
         }
 
 
-def _pool_ahead(desk: Desk, judge: str) -> None:
+def _pool_ahead(session: Session, judge: str) -> None:
     """Pool the next documents while the judge reads. An error is told when it is reached."""
     with suppress(WorkbenchError):
-        list(islice(desk.awaiting(judge), 3))
+        list(islice(session.awaiting(judge), 3))
 
 
 def _body(kind: type[T]) -> T:

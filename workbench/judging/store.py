@@ -16,12 +16,13 @@ import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
-from workbench.workspace import Choice
+from workbench.options import ResourceNames
 
 T = TypeVar("T")
 Ending: TypeAlias = Literal["", "finish", "skip"]
 
 FORMAT = 1
+_STORED_AS = {"methods": "contestants", "resources": "choice"}  # fields of the settings
 _SECONDS_TO_WAIT = 60
 _TABLES = (
     "settings (record TEXT NOT NULL)",
@@ -32,7 +33,7 @@ _TABLES = (
 
 
 @dataclass(frozen=True)
-class Contestant:
+class PooledMethod:
     """A method or a run in the pool. Its lists are stored under its `version`."""
 
     name: str
@@ -49,13 +50,13 @@ class Settings:
     id: str
     seed: int
     top: int
-    choice: Choice
+    resources: ResourceNames
     sources: dict[str, int]  # the files' paths and sizes
     reading: dict[str, str]  # the options by which they were read
     limit: int
     notices: tuple[str, ...] = ()
-    contestants: tuple[Contestant, ...] = ()
-    dropped: tuple[Contestant, ...] = ()
+    methods: tuple[PooledMethod, ...] = ()
+    dropped: tuple[PooledMethod, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class SampledText:
 
 @dataclass(frozen=True)
 class TopList:
-    """A contestant's best distinct phrases for one document."""
+    """A pooled's best distinct phrases for one document."""
 
     phrases: tuple[str, ...] = ()
     cpu_seconds: float | None = None
@@ -127,24 +128,24 @@ class Records:
         for row in enumerate(map(_encoded, documents), self.size()):
             self._execute("INSERT INTO documents VALUES (?, ?)", row)
 
-    def lists(self, document: int, contestants: Sequence[Contestant]) -> dict[str, TopList]:
+    def lists(self, document: int, methods: Sequence[PooledMethod]) -> dict[str, TopList]:
         """By name, of those that have one."""
         query = "SELECT version, record FROM lists WHERE document = ?"
         rows = dict(self._execute(query, [document]))
-        stored = (each for each in contestants if each.version in rows)
-        return {each.name: _decoded(rows[each.version], TopList) for each in stored}
+        stored = (method for method in methods if method.version in rows)
+        return {method.name: _decoded(rows[method.version], TopList) for method in stored}
 
-    def listed(self, contestant: Contestant) -> set[int]:
+    def listed(self, pooled: PooledMethod) -> set[int]:
         """The documents for which it has a list."""
         query = "SELECT document FROM lists WHERE version = ?"
-        return {number for (number,) in self._execute(query, [contestant.version])}
+        return {number for (number,) in self._execute(query, [pooled.version])}
 
-    def unfit(self, contestant: Contestant) -> set[int]:
+    def unfit(self, pooled: PooledMethod) -> set[int]:
         """The documents that a run lacks, or that a method is so far known to have learned from."""
-        if contestant.is_run:
-            return set(range(self.size())) - self.listed(contestant)
+        if pooled.is_run:
+            return set(range(self.size())) - self.listed(pooled)
         query = "SELECT document FROM lists WHERE version = ? AND record LIKE ?"
-        rows = self._execute(query, [contestant.version, '%"trained_on": true%'])
+        rows = self._execute(query, [pooled.version, '%"trained_on": true%'])
         return {number for (number,) in rows}
 
     def add_list(self, document: int, version: str, found: TopList) -> None:
@@ -226,11 +227,13 @@ class Store:
 
 
 def _encoded(record: Any) -> str:
-    return json.dumps(asdict(record))
+    return json.dumps({_STORED_AS.get(name, name): v for name, v in asdict(record).items()})
 
 
 def _decoded(text: str, kind: type[T], **more: object) -> T:
     try:
-        return msgspec.convert(json.loads(text) | more, kind)
+        stored = json.loads(text)
+        more |= {name: stored[key] for name, key in _STORED_AS.items() if key in stored}
+        return msgspec.convert(stored | more, kind)
     except (ValueError, TypeError, msgspec.ValidationError) as error:
         raise sqlite3.DatabaseError(f"a row cannot be read: {error}") from error

@@ -33,7 +33,7 @@ def read_corpus(
     """The passages of text files and the texts of records, then the articles of dumps."""
     dumps = [path for path in paths if inner_suffix(path).startswith(".xml")]
     others = [path for path in paths if path not in dumps]
-    reader = RecordReader(Fields(texts=tuple(columns)))
+    reader = RecordReader(Fields(text_columns=tuple(columns)))
     with progress_bar("Counting the corpus", total_bytes(others)) as advance:
         for path in others:
             if _is_archive(path):
@@ -82,10 +82,10 @@ def _archive_lines(path: Path, lang: str, advance: Advance) -> Iterator[str]:
 
 def _file_passages(file: InputFile, reader: RecordReader, wrapped: bool) -> Iterator[str]:
     found, fields = format_of(file), reader.fields
-    if found in (text.PLAIN_TEXT, text.MARKED_UP) and not fields.texts:
+    if found in (text.PLAIN_TEXT, text.MARKED_UP) and not fields.text_columns:
         text.refuse_markup(file)
         yield from passages(file.lines, wrapped)  # a line at a time, so it may have any size
-    elif isinstance(found, DocumentFormat) and not fields.texts:
+    elif isinstance(found, DocumentFormat) and not fields.text_columns:
         yield from passages(found.read(file).prose.text.splitlines(), wrapped)
     else:
         try:
@@ -95,7 +95,7 @@ def _file_passages(file: InputFile, reader: RecordReader, wrapped: bool) -> Iter
                 if (passage := fields.text_of(record)).strip():
                     yield passage
         except NoHeaderError as error:
-            if fields.texts or found is workbooks.FORMAT:
+            if fields.text_columns or found is workbooks.FORMAT:
                 raise
             notice(f"{error} Without them, all of each line is counted.")
             yield from passages(read_lines(file.path, file.code_page), wrapped)

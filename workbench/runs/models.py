@@ -15,9 +15,10 @@ from workbench.language import Language
 from workbench.methods.base import format_options
 from workbench.methods.document import Resources
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
+from workbench.options import DEFAULT
 from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, shingles, sketch
-from workbench.workspace import DEFAULT, Workspace, is_name
+from workbench.workspace import Workspace, is_name
 
 FORMAT = 1
 SHIPPED = "shipped"

@@ -13,10 +13,11 @@ from workbench.methods.base import Connections, Method
 from workbench.methods.candidates import tagger_signature, uses_tagger
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
+from workbench.options import DEFAULT, ResourceNames
 from workbench.runs.models import LoadedModel, load_model
 from workbench.runs.store import RunStore, hashed
 from workbench.runtime.workers import Shared
-from workbench.workspace import DEFAULT, Choice, Workspace
+from workbench.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def open_methods(
     workspace: Workspace,
     language: Language,
     methods: Mapping[str, Method],
-    choice: Choice,
+    names: ResourceNames,
     seed: int,
     model: str | None = None,
 ) -> list[OpenMethod]:
@@ -92,7 +93,7 @@ def open_methods(
     for method in methods.values():
         method.check(language)
     needs = reduce(or_, (method.needs for method in methods.values()), Need.NOTHING)
-    resources, opened = workspace.resources(language, needs, choice, seed), []
+    resources, opened = workspace.resources(language, needs, names, seed), []
     for name, method in methods.items():
         if model not in (None, DEFAULT) and not method.learns:
             raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
 from typing import TYPE_CHECKING
 
-from workbench.errors import WorkbenchError, unknown
+from workbench.errors import WorkbenchError
 from workbench.text.cleaning import BOUNDARY, INLINE_TAGS, Edit, Edited
 
 if TYPE_CHECKING:
@@ -178,15 +178,9 @@ def markup_by_opening(text: str) -> str:
     return HTML if _PAGE.match(text) else PLAIN
 
 
-def check_markup(markup: str) -> str:
-    if markup not in (choices := (*_READERS, PLAIN)):
-        raise unknown("markup", markup, choices)
-    return markup
-
-
 def prose_of(source: str, markup: str) -> Edited:
     """The source's prose, without code blocks, scripts, menus, footers and the targets of links."""
-    if check_markup(markup) == PLAIN:
+    if markup == PLAIN:
         return Edited.of(source)
     prose = _Prose(source)
     _READERS[markup](prose)

@@ -40,38 +40,6 @@ _WIKIMEDIA = re.compile(
 KEPT_DAYS = 7
 
 
-@dataclass(frozen=True)
-class Access:
-    """How to reach the wikis."""
-
-    api: str | None  # may hold {lang}
-    contact: str | None
-    rate: int  # requests a minute
-    refresh: bool = False
-
-    @property
-    def serves_one_wiki(self) -> bool:
-        return bool(self.api) and "{lang}" not in str(self.api)
-
-    def url(self, language: Language) -> str:
-        """The address of the language's API. Raises if Wikimedia's is asked without a contact."""
-        if not (self.api or language.wikipedia.host):
-            raise WorkbenchError(
-                f"The language {language.code} names no Wikipedia. Give --api URL, or set "
-                "`host` under [wikipedia] in its language.toml."
-            )
-        url = self.api or f"https://{language.wikipedia.host}/w/api.php"
-        url = url.replace("{lang}", language.code)
-        web.check_url(url, _EXAMPLE)
-        host = urlsplit(url).hostname or ""
-        if _WIKIMEDIA.fullmatch(host) and not self.contact:
-            raise WorkbenchError(
-                f"{host} wants to know who is asking. Give your e-mail address as --contact, "
-                "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
-            )
-        return url
-
-
 class ReplyCache:
     """A wiki's replies, a file each in its folder under `root`, so that a rerun repeats none."""
 
@@ -112,16 +80,36 @@ class ReplyCache:
 class Wikis:
     """The APIs that one command uses. They share one rate limit, as Wikimedia's wikis do."""
 
-    def __init__(self, access: Access, cache: Path) -> None:
-        self.access = access
-        self._agent, self._cache = web.user_agent(access.contact), cache
-        self._limiter = _RateLimiter(60 / access.rate)
+    def __init__(
+        self, cache: Path, address: str | None, contact: str | None, rate: int, refresh: bool
+    ) -> None:
+        """The `address` of api.php may hold {lang}. `rate` is in requests a minute."""
+        self._cache, self._address, self._contact, self._refresh = cache, address, contact, refresh
+        self._agent, self._limiter = web.user_agent(contact), _RateLimiter(60 / rate)
         self._apis: dict[str, Api] = {}
+        self.serves_one_wiki = bool(address) and "{lang}" not in str(address)
+
+    def url(self, language: Language) -> str:
+        """The address of the language's API. Raises if Wikimedia's is asked without a contact."""
+        if not (self._address or language.wikipedia.host):
+            raise WorkbenchError(
+                f"The language {language.code} names no Wikipedia. Give --api URL, or set "
+                "`host` under [wikipedia] in its language.toml."
+            )
+        url = self._address or f"https://{language.wikipedia.host}/w/api.php"
+        url = url.replace("{lang}", language.code)
+        web.check_url(url, _EXAMPLE)
+        host = urlsplit(url).hostname or ""
+        if _WIKIMEDIA.fullmatch(host) and not self._contact:
+            raise WorkbenchError(
+                f"{host} wants to know who is asking. Give your e-mail address as --contact, "
+                "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
+            )
+        return url
 
     def api(self, language: Language) -> "Api":
-        url = self.access.url(language)
-        if url not in self._apis:
-            cache = ReplyCache(self._cache, url, self.access.refresh)
+        if (url := self.url(language)) not in self._apis:
+            cache = ReplyCache(self._cache, url, self._refresh)
             self._apis[url] = Api(url, self._agent, self._limiter, cache)
         return self._apis[url]
 

@@ -21,7 +21,7 @@ from workbench.methods.llm.parsing import read_phrases
 from workbench.methods.llm.prompt import RESPONSE_FORMAT, Demonstration, conversation, read_prompt
 from workbench.methods.llm.replies import Reply, Request
 from workbench.methods.llm.server import RequestError, Server
-from workbench.methods.llm.session import Session
+from workbench.methods.llm.session import ModelClient
 from workbench.methods.locating import located_keyphrases
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.store.slots import hash_json
@@ -69,7 +69,7 @@ class Llm(TextLearner):
     timeout: float = 300
     retries: int = 5
     _shown: tuple[Demonstration, ...] = field(default=(), repr=False)
-    _session: Session | None = field(default=None, repr=False, compare=False)
+    _session: ModelClient | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for option, (least, most) in _RANGES.items():
@@ -97,7 +97,7 @@ class Llm(TextLearner):
             if not find_spec("openai"):
                 raise missing_extra("The method llm needs the package openai.", "llm")
             price = self.execution.price
-            session = Session(connections, server, self.model, prompt, self.label, price)
+            session = ModelClient(connections, server, self.model, prompt, self.label, price)
             connections.sessions[self.specification] = session
             connections.callback(session.tell_bill)
         return replace(self, _session=connections.sessions[self.specification])

@@ -16,7 +16,7 @@ _FAILURES_IN_A_ROW = 5
 _NO_PHRASES = Reply('{"keyphrases": []}', "stop", "", (0, 0))
 
 
-class Session:
+class ModelClient:
     def __init__(
         self,
         connections: Connections,

@@ -1,4 +1,4 @@
-"""The methods and runs that fill the pools, and their lists for each document."""
+"""The methods and runs that fill the pools, and their lists for method document."""
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,11 +10,12 @@ from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.outside_runs import clean_id
 from workbench.goldset.model import GoldDocument
-from workbench.judging.store import Contestant, Records, SampledText, Settings, Store, TopList
+from workbench.judging.store import PooledMethod, Records, SampledText, Settings, Store, TopList
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
+from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
 from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
@@ -23,7 +24,7 @@ from workbench.runtime.workers import Workers
 from workbench.store.fingerprint import package_fingerprint
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
-from workbench.workspace import DEFAULT, Workspace
+from workbench.workspace import Workspace
 
 _WARM_UP = SampledText("", "Loading is not timed, so this text is ranked first. It is short.")
 _MOST_AHEAD = 16  # documents in a batch, for which the judge waits
@@ -31,31 +32,31 @@ _MOST_AHEAD = 16  # documents in a batch, for which the judge waits
 
 def store_run(
     records: Records, name: str, lists: Mapping[str, Sequence[str]], matcher: Matcher
-) -> Contestant:
+) -> PooledMethod:
     """Its lists for the whole sample, so that the file is not needed again."""
     version, top = hash_json(dict(lists)), records.settings().top
     for number, document in enumerate(records.documents()):
         if (phrases := lists.get(clean_id(document.id))) is not None:
             records.add_list(number, version, TopList(_top(phrases, matcher, top)))
-    return Contestant(name, version, is_run=True)
+    return PooledMethod(name, version, is_run=True)
 
 
-def enrol(records: Records, joining: Iterable[Contestant]) -> None:
+def enrol(records: Records, joining: Iterable[PooledMethod]) -> None:
     """One with a known name takes that one's place."""
     settings, begun = records.settings(), {step.document for step in records.steps()}
-    contestants = {each.name: each for each in settings.contestants}
-    dropped = {each.name: each for each in settings.dropped}
-    for each in joining:
-        if earlier := contestants.get(each.name):
+    methods = {method.name: method for method in settings.methods}
+    dropped = {method.name: method for method in settings.dropped}
+    for method in joining:
+        if earlier := methods.get(method.name):
             is_late = earlier.is_late
-        elif earlier := dropped.pop(each.name, None):
+        elif earlier := dropped.pop(method.name, None):
             is_late = earlier.is_late or not begun <= records.listed(earlier)
         else:
             is_late = bool(begun)
-        if earlier and earlier.version != each.version and begun:
-            notice(f"{each.name} has changed. You will be asked about any phrases that are new.")
-        contestants[each.name] = replace(each, is_late=is_late)
-    changed = replace(settings, contestants=(*contestants.values(),), dropped=(*dropped.values(),))
+        if earlier and earlier.version != method.version and begun:
+            notice(f"{method.name} has changed. You will be asked about any phrases that are new.")
+        methods[method.name] = replace(method, is_late=is_late)
+    changed = replace(settings, methods=(*methods.values(),), dropped=(*dropped.values(),))
     if changed != settings:
         records.set_settings(changed)
 
@@ -70,13 +71,18 @@ class Pooler:
         self._tried: set[tuple[int, str]] = set()
         self._lock = threading.Lock()
 
-    def open(self, settings: Settings, name: str, given: Method) -> Contestant:
+    def open(self, settings: Settings, name: str, given: Method) -> PooledMethod:
         """A method that learns is tied to the model that `extract` would use now.
 
         Otherwise a model trained on these judgments would later take the shipped one's place.
         """
         (opened,) = open_methods(
-            self._workspace, self._language, {name: given}, settings.choice, settings.seed, DEFAULT
+            self._workspace,
+            self._language,
+            {name: given},
+            settings.resources,
+            settings.seed,
+            DEFAULT,
         )
         if isinstance(given, Supervised) and given.learns and opened.model:
             return self.open(settings, name, given.with_options({"model": opened.model.name}))
@@ -88,13 +94,13 @@ class Pooler:
         version = self._version(opened, identity, settings)
         self._opened[name, version] = opened
         caveats = opened.notices()
-        return Contestant(name, version, given.specification, caveats=caveats, identity=identity)
+        return PooledMethod(name, version, given.specification, caveats=caveats, identity=identity)
 
     def open_all(self) -> None:
         """Those that can be found by name. One that has changed is enrolled anew."""
         with self._store.reading() as records:
             settings = records.settings()
-        closed = (c for c in settings.contestants if (c.name, c.version) not in self._opened)
+        closed = (c for c in settings.methods if (c.name, c.version) not in self._opened)
         if opened := [self._reopen(c, settings) for c in closed if c.specification]:
             with self._store.writing() as records:
                 enrol(records, opened)
@@ -104,23 +110,23 @@ class Pooler:
         if not self._lacking(number):
             return
         with self._lock:
-            for contestant in self._lacking(number):
+            for pooled in self._lacking(number):
                 with self._store.reading() as records:
                     settings, size = records.settings(), records.size()
-                opened = self._method(contestant, settings)
+                opened = self._method(pooled, settings)
                 end = min(number + min(opened.method.execution.batch_size, _MOST_AHEAD), size)
-                numbers = [n for n in range(number, end) if contestant in self._lacking(n)]
+                numbers = [n for n in range(number, end) if pooled in self._lacking(n)]
                 with self._store.reading() as records:
                     texts = list(map(records.document, numbers))
                 lists = self._top_lists(opened, texts, settings.top)
-                self._tried |= {(n, contestant.version) for n in numbers}
+                self._tried |= {(n, pooled.version) for n in numbers}
                 with self._store.writing() as records:
                     for n, found in zip(numbers, lists, strict=True):
-                        records.add_list(n, contestant.version, found)
+                        records.add_list(n, pooled.version, found)
 
     def _version(self, opened: OpenMethod, identity: str, settings: Settings) -> str:
         """The version that its lists are stored under. It stays while the method repeats them."""
-        earlier = {c.name: c for c in (*settings.dropped, *settings.contestants)}.get(opened.name)
+        earlier = {c.name: c for c in (*settings.dropped, *settings.methods)}.get(opened.name)
         if not earlier or earlier.is_run:
             return hash_json([identity, opened.name])
         with self._store.reading() as records:
@@ -160,36 +166,36 @@ class Pooler:
             )
         return list(lists.values())
 
-    def _lacking(self, number: int) -> list[Contestant]:
-        """A failure is tried again once in each process."""
+    def _lacking(self, number: int) -> list[PooledMethod]:
+        """A failure is tried again once in method process."""
         with self._store.reading() as records:
-            contestants = records.settings().contestants
-            lists = records.lists(number, contestants)
+            methods = records.settings().methods
+            lists = records.lists(number, methods)
 
-        def is_lacking(contestant: Contestant) -> bool:
-            if not (found := lists.get(contestant.name)):
-                return not contestant.is_run
-            is_open = (contestant.name, contestant.version) in self._opened
-            return bool(found.error) and is_open and (number, contestant.version) not in self._tried
+        def is_lacking(pooled: PooledMethod) -> bool:
+            if not (found := lists.get(pooled.name)):
+                return not pooled.is_run
+            is_open = (pooled.name, pooled.version) in self._opened
+            return bool(found.error) and is_open and (number, pooled.version) not in self._tried
 
-        return list(filter(is_lacking, contestants))
+        return list(filter(is_lacking, methods))
 
-    def _method(self, contestant: Contestant, settings: Settings) -> OpenMethod:
+    def _method(self, pooled: PooledMethod, settings: Settings) -> OpenMethod:
         """Another process may have enrolled it."""
-        key = contestant.name, contestant.version
-        if key not in self._opened and self._reopen(contestant, settings).version != key[1]:
-            raise WorkbenchError(f"{contestant.name} has changed meanwhile. Run the command again.")
+        key = pooled.name, pooled.version
+        if key not in self._opened and self._reopen(pooled, settings).version != key[1]:
+            raise WorkbenchError(f"{pooled.name} has changed meanwhile. Run the command again.")
         return self._opened[key]
 
-    def _reopen(self, contestant: Contestant, settings: Settings) -> Contestant:
-        cure = f"To go on without it, give --drop {contestant.name}"
-        if not contestant.specification:
+    def _reopen(self, pooled: PooledMethod, settings: Settings) -> PooledMethod:
+        cure = f"To go on without it, give --drop {pooled.name}"
+        if not pooled.specification:
             raise WorkbenchError(
-                f"{contestant.name} is a function that only Python can give. Pass it to judge "
+                f"{pooled.name} is a function that only Python can give. Pass it to judge "
                 f"again. {cure}"
             )
         try:
-            return self.open(settings, contestant.name, parse_method(contestant.specification))
+            return self.open(settings, pooled.name, parse_method(pooled.specification))
         except WorkbenchError as error:
             raise WorkbenchError(f"{error}\n{cure}") from error
 
