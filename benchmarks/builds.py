@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.corpus import generated_articles, real_articles, up_to, wikipedia_folder, word_count
 from benchmarks.harness import Work, scratch
-from workbench.build.index import store_index
+from workbench.build.resources import store_index
 from workbench.language import load_language
 from workbench.reference.build import Words, count_words
 from workbench.runtime.workers import Workers

@@ -12,7 +12,7 @@ from benchmarks.builds import ENGLISH, index_plain
 from benchmarks.corpus import WORK, generated_articles, real_articles
 from benchmarks.harness import Cost, Work
 from workbench import Workbench
-from workbench.build.index import store_index
+from workbench.build.resources import store_index
 from workbench.index import cache
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method

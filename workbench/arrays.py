@@ -1,8 +1,10 @@
 """Array types, hashes of words and phrases, and the array idioms that several layers share."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -22,6 +24,7 @@ _FEWEST_TO_INDEX = 400  # values. For fewer, the calls cost more than they save
 # Stored references, indexes and models depend on how hashes are made.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_LARGEST_KEPT = 30 * 2**20  # bytes. glibc adapts to no block over 32 MiB
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
@@ -251,3 +254,24 @@ class Segments:
     def _filled(self) -> Ints | None:
         """The documents that have entries, unless all have."""
         return None if all(start < end for start, end in self.pairs) else self.sizes.nonzero()[0]
+
+
+@cache
+def expect_large_arrays() -> None:
+    """Once glibc has freed a block of some size, it reuses blocks up to that size.
+
+    That spares a batch thousands of page faults. The zeros are never touched, and cost nothing.
+    """
+    bytes(_LARGEST_KEPT)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making many results at once. They hold no cycles, but would set off many collections."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -15,7 +15,7 @@ from msgspec import Meta
 from workbench.errors import WorkbenchError, unknown
 from workbench.io.files import read_text
 from workbench.options import check_value, parse_toml, unknown_setting
-from workbench.store.shipped import shipped_data
+from workbench.store.package import shipped_data
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
 from workbench.text.morphology import STEMMERS

@@ -188,9 +188,9 @@ def _describe(kind: object) -> str:
             return f"one of {', '.join(map(str, choices))}"
         case types.IntType(ge=least, le=most) | types.FloatType(ge=least, le=most):
             number = "a whole number" if isinstance(kind, types.IntType) else "a number"
-            lower = "" if least is None else f" from {least:,g}"
-            lower += "" if kind.gt is None else f" above {kind.gt:,g}"
-            upper = "" if most is None else f" to {most:,.0f}"
+            lower = "" if least is None else f" from {least:,}"
+            lower += "" if kind.gt is None else f" above {kind.gt:,}"
+            upper = "" if most is None else f" {'to' if kind.gt is None else 'up to'} {most:,.0f}"
             return number + lower + upper
         case types.BoolType():
             return "true or false"

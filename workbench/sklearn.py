@@ -77,8 +77,8 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
         found = Workbench(self.home).extract_many(
             texts, self.lang, self.method, self.top, model=self.model, jobs=self.jobs
         )
-        return [{key(each.text): each.text for each in reversed(phrases)} for phrases in found]
+        return [{key(one.text): one.text for one in reversed(phrases)} for phrases in found]
 
     def _matrix(self, documents: list[dict[str, str]]) -> Any:
-        rows = [{self.names_[key]: 1 for key in each if key in self.names_} for each in documents]
+        rows = [{self.names_[key]: 1 for key in keys if key in self.names_} for keys in documents]
         return self.columns_.transform(rows)

@@ -58,7 +58,7 @@ def test_bad_input(cli, home, arguments, message):
 
 
 def test_train_stores_a_model_and_replaces_it_only_by_force(cli, home):
-    from workbench.build.index import build_index
+    from workbench.build.resources import build_index
     from workbench.workspace import Workspace
 
     train = ("train", "-l", "en", "-m", "indoc", "--limit", 6, "-j", 1)

@@ -6,12 +6,11 @@ import pytest
 
 from tests.scoring import store
 from workbench import Workbench
-from workbench.build.index import build_index
+from workbench.build.resources import build_index
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.methods.document import Document, Need
-from workbench.methods.qpp.generation import DocumentWithGold
-from workbench.methods.qpp.method import Qpp
+from workbench.methods.qpp.method import DocumentWithGold, Qpp
 from workbench.runtime.workers import Workers
 
 WITH_GOLD = "qpp:absent_gold=true"

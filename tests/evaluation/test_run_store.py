@@ -18,7 +18,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.methods.likey import Likey
 from workbench.runs.store import Prediction, RunStore, as_lines, pack, unpack
-from workbench.store.shipped import PACKAGE
+from workbench.store.package import PACKAGE
 
 CHECKED = 3  # stored answers that a rerun makes again
 # Each text is "fillerN wordN", and its gold "wordN".

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tests import generated
-from workbench.build.index import store_index
+from workbench.build.resources import store_index
 from workbench.errors import WorkbenchError
 from workbench.index import build
 from workbench.runtime.workers import Workers

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import Workbench
-from workbench.build.reference import store_reference
+from workbench.build.resources import store_reference
 from workbench.language import load_language
 from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method

@@ -11,7 +11,7 @@ from importlib.resources import files
 import pytest
 
 from workbench import Workbench
-from workbench.build.index import build_index
+from workbench.build.resources import build_index
 from workbench.methods.registry import BUILT_IN, parse_method
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace

@@ -7,7 +7,7 @@ import pytest
 
 from tests import generated
 from tests.plain_qpp import PlainCollection, runs
-from workbench.build.index import store_index
+from workbench.build.resources import store_index
 from workbench.index import build, cache, pairs, retrieval, search
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import Bins, mdl_cuts

@@ -11,7 +11,7 @@ from tests import generated
 from tests.plain_qpp import PlainCollection, runs
 from tests.scoring import store
 from workbench import Workbench, WorkbenchError
-from workbench.build.index import store_index
+from workbench.build.resources import store_index
 from workbench.goldset.model import GoldDocument
 from workbench.index import build
 from workbench.methods.document import Document, Need

@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.io import files
 from workbench.language import language_folders, load_language
 from workbench.runtime.workers import Workers
-from workbench.store.shipped import shipped_data
+from workbench.store.package import shipped_data
 from workbench.wiki.sources import read_articles
 
 ODD = [

@@ -5,7 +5,7 @@ import pytest
 
 from tests import generated
 from workbench import Workbench
-from workbench.build.reference import store_reference
+from workbench.build.resources import store_reference
 from workbench.language import language_folders, load_language
 from workbench.reference import build
 from workbench.runtime.workers import Workers

@@ -82,7 +82,7 @@ class Building(InWorkspace):
     @takes(build.ReferenceOptions.declared())
     def build_reference(self, paths: Places, lang: str, **options: Any) -> dict[str, Any]:
         """Count a corpus. It then takes the place of the language's small starter reference."""
-        from workbench.build.reference import build_reference
+        from workbench.build.resources import build_reference
 
         language, chosen = self._workspace.language(lang), build.ReferenceOptions.among(options)
         reference = build_reference(self._workspace, language, as_paths(paths), chosen)
@@ -93,7 +93,7 @@ class Building(InWorkspace):
         self, paths: Places | None, lang: Names, **options: Any
     ) -> list[dict[str, Any]]:
         """Index the articles of files or, with `paths=None`, `random` ones of the live wiki."""
-        from workbench.build.index import build_indexes
+        from workbench.build.resources import build_indexes
 
         languages, chosen = (
             named_languages(self._workspace, lang),

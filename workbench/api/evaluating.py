@@ -17,7 +17,7 @@ from workbench.workspace import Workspace, check_name
 
 if TYPE_CHECKING:
     from workbench.evaluation.diagnostics import Inspection
-    from workbench.evaluation.scores import Scores
+    from workbench.evaluation.results import Scores
     from workbench.judging.session import Judging
     from workbench.render.report import Report
 
@@ -47,7 +47,7 @@ class Evaluating(InWorkspace):
         self, gold: Names = None, langs: Names = None, methods: Methods = None, **options: Any
     ) -> list[dict[str, Any]]:
         """The requests, tokens and cost that `evaluate` would take for `llm`. Nothing is sent."""
-        from workbench.evaluation.estimate import estimate
+        from workbench.evaluation.evaluate import estimate
 
         run = RunOptions.among(options)
         with self._experiment(run, gold=gold, langs=langs, methods=methods, **options) as ready:

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.build.gold import store_gold
-from workbench.build.index import build_index
+from workbench.build.resources import build_index
 from workbench.errors import MissingError, WorkbenchError, notice
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Scores
 from workbench.goldset.reciprocal import Selection
 from workbench.index.search import forget_indexes
 from workbench.methods.document import Need
@@ -18,7 +18,7 @@ from workbench.methods.registry import choose_methods
 from workbench.options import ResourceNames
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
-from workbench.store.shipped import shipped_data
+from workbench.store.package import shipped_data
 from workbench.workspace import Workspace, means_all
 
 _GOLD = "demo"

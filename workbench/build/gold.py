@@ -40,7 +40,7 @@ from workbench.language import Language
 from workbench.runtime.workers import Workers
 from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import TOPIC_WIKI
-from workbench.wiki.sources import Source
+from workbench.wiki.sources import WikiFiles
 from workbench.wiki.titles import read_titles, topic_list, written_title
 from workbench.workspace import Workspace
 
@@ -68,7 +68,7 @@ def build_gold(
                 f"the {language.name} titles with --titles."
             )
         files = [Path(filled_in(path, language)) for path in paths]
-        if Source(files, language, workers).has_wikitext:
+        if WikiFiles(files, language, workers).has_wikitext:
             import_template_parser()  # which only the second pass over the files needs
         chosen = topics or _titles(articles.titles, language) or None
         gold = store_gold(workspace, language, name, files, selection, chosen, (), force, workers)
@@ -148,7 +148,7 @@ def store_gold(
     doubts: list[str] = []
     with workspace.gold_slot(language.code, name).build(force) as draft:
         with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
-            files = Source(paths, selection.applied_to(language), workers)
+            files = WikiFiles(paths, selection.applied_to(language), workers)
             source = FileGold(files, selection, Path(scratch))
             documents = LanguageCheck(workspace, language).watch(
                 source.documents(source.choose(titles)), attrgetter("text"), doubts.append

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from workbench.build.options import LanguageOptions, TokenizerOptions
-from workbench.build.reference import store_reference
+from workbench.build.resources import store_reference
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
 from workbench.language import PIECES, SETTINGS, STOP_LIST, Language, language_tag, read_language

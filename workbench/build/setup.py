@@ -11,9 +11,13 @@ from rich.filesize import decimal
 
 from workbench.build import each_language
 from workbench.build.gold import read_topics, store_gold
-from workbench.build.index import build_index, build_live_index, requests_for_index
 from workbench.build.options import LiveOptions, ReferenceOptions, SetupOptions
-from workbench.build.reference import build_reference
+from workbench.build.resources import (
+    build_index,
+    build_live_index,
+    build_reference,
+    requests_for_index,
+)
 from workbench.build.setup_files import FileFinder, SetupFile, dump_head
 from workbench.errors import (
     MissingError,

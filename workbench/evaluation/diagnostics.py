@@ -1,92 +1,31 @@
-"""Why scores are what they are: advice on a gold set, and one document's hits and misses."""
+"""Why scores are what they are: one document's hits and misses, and those of a whole gold set.
 
+Unlike the metrics, a set's figures pool all gold phrases, so that a long list counts for more.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
-from typing import Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
-import numpy as np
-
-from workbench.errors import WorkbenchError
+from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import distinct_phrases
-from workbench.evaluation.metrics import Matches
-from workbench.evaluation.results import Section
+from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, Matches, cutoff_of, places
+from workbench.evaluation.results import Result, Section
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
-from workbench.language import Language
 from workbench.runs.store import Prediction
-from workbench.text.matching import Matcher
 
 PhraseStatus = Literal["hit", "repeat", "wrong"]  # a repeat is another form of an earlier hit
 
-SMALL_INDEX = 10_000
-_MOST = 0.5
-_LONG_LIST = 40
-# A dictionary of lemmas takes seconds to load, so it is tried only where much gold is absent.
-_LEMMAS_TRIED_BELOW = 0.7
-_LEMMAS_TRIED_ON = 200
-_FAR_MORE = 0.08
-
-
-def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterator[str]:
-    """Notices on what holds the scores down, other than the methods. `shown` names the metrics."""
-    present = section.results[0].gold_present
-    gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
-    if round(present, 2) < _MOST:
-        yield (
-            f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
-            "extractor's recall can pass that. If the gold is subject headings, extraction is the "
-            "wrong tool: use one that assigns terms from a vocabulary, such as Annif."
-        )
-    if gain >= _FAR_MORE:
-        yield (
-            f"--match lemma would find far more of the gold in the texts: about "
-            f"{present + gain:.0%}, not {present:.0%}."
-        )
-    if any(name.endswith("@M") for name in shown):
-        long = [
-            r.method for r in section.results if fmean(m.returned for m in r.matches) > _LONG_LIST
-        ]
-        if long:
-            yield (
-                f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
-                "metric @M counts them all, so it suits only methods that choose their number."
-            )
-    indexes = filter(None, (result.run.resources.get("index") for result in section.results))
-    if any(index["articles"] < SMALL_INDEX for index in indexes):
-        yield (
-            f"The index is small (under {SMALL_INDEX:,} articles). QPP judges a phrase by the "
-            "articles that hold it, so with few of them its features can be useless, or do harm."
-        )
-
-
-def _gain_by_lemmas(section: Section, language: Language) -> float:
-    """The further share of the gold that matching by lemma would find in the texts."""
-    documents = section.documents[:_LEMMAS_TRIED_ON]
-    if section.matcher.mode == "lemma" or any(document.stemmed for document in documents):
-        return 0
-
-    def present(matcher: Matcher) -> float:
-        return fmean(fmean(GoldKeys(document, matcher).present) for document in documents)
-
-    try:
-        return present(language.matcher("lemma")) - present(section.matcher)
-    except WorkbenchError:  # no lemmas are installed for this language
-        return 0
-
-
-def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple[float, float]]:
-    """Mean recall and precision at each k from 1 to `last`."""
-    cutoffs = np.arange(1, last + 1)
-    hits = np.zeros((len(documents), last))
-    for row, matches in zip(hits, documents, strict=True):
-        row[[rank - 1 for rank in matches.hits if rank <= last]] = 1
-    hits = hits.cumsum(1)
-    gold, returned = np.array([(m.gold, m.returned) for m in documents]).T[..., None]
-    divisors = np.maximum(np.minimum(returned, cutoffs), 1) if precision == "returned" else cutoffs
-    return list(
-        zip((hits / gold).mean(0).tolist(), (hits / divisors).mean(0).tolist(), strict=True)
-    )
+CAUSES = ("not in the text", "not a candidate", "ranked too low", "not returned", "no answer")
+_ABSENT, _NO_CANDIDATE, _TOO_LOW, _NOT_RETURNED, _NO_ANSWER = CAUSES
+# The classes of length and of frequency, each by the largest value in it.
+_WORDS = {1: "1 word", 2: "2 words", 3: "3 words", WHOLE_LIST: "4+ words"}
+_CHARACTERS = {2: "1-2 chars", 4: "3-4 chars", 6: "5-6 chars", WHOLE_LIST: "7+ chars"}
+_OCCURRENCES = {0: "never", 1: "once", 2: "twice", 5: "3-5 times", WHOLE_LIST: "6+ times"}
+_WRONG_PHRASES = 10
+_EXAMPLES = 3  # for each of the two methods
 
 
 @dataclass(frozen=True)
@@ -145,3 +84,151 @@ def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, dep
 def ordinal(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number:,}{endings.get(number % 10, 'th')}"
+
+
+@dataclass
+class Recall:
+    gold: int = 0
+    hits: int = 0
+
+
+@dataclass(frozen=True)
+class MethodErrors:
+    method: str
+    hits: int
+    misses: dict[str, int]  # by cause
+    by_length: dict[str, Recall]
+    by_frequency: dict[str, Recall]  # in the text
+    wrong: list[tuple[str, int]]  # the commonest, each with its number of documents
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A document on which one method beats another."""
+
+    id: str
+    title: str
+    ahead: str
+    scores: dict[str, float]  # by method
+    reviews: dict[str, Review]
+
+
+@dataclass(frozen=True)
+class ErrorAnalysis:
+    lang: str
+    gold: str
+    metric: str
+    k: Cutoff
+    gold_phrases: int
+    methods: list[MethodErrors]
+    # For the two methods of the verdict: on how many documents each is ahead, and the clearest.
+    ahead: dict[str, int] = field(default_factory=dict)
+    examples: list[Disagreement] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        found = asdict(self)
+        for method in found["methods"]:
+            method["wrong"] = [{"phrase": text, "documents": n} for text, n in method["wrong"]]
+        for example in found["examples"]:
+            reviews = example.pop("reviews").items()
+            example["phrases"] = {name: dict(lists["phrases"]) for name, lists in reviews}
+            example["misses"] = {name: dict(lists["misses"]) for name, lists in reviews}
+        return found
+
+
+def analyse_errors(section: Section, experiment: Experiment) -> ErrorAnalysis:
+    metric = experiment.headline
+    cutoff, verdict = cutoff_of(metric), section.verdicts[metric]
+    golds = [GoldKeys(document, section.matcher) for document in section.documents]
+    classes = list(map(_classes, golds))
+    methods = [_errors(result, golds, classes, cutoff) for result in section.results]
+    names = (verdict.leader, verdict.rival)
+    pair = [result for name in names for result in section.results if result.method == name]
+    ahead, examples = _contrast(pair, golds, metric) if len(pair) == 2 else ({}, [])
+    size = sum(map(len, golds))
+    return ErrorAnalysis(section.lang, section.gold, metric, cutoff, size, methods, ahead, examples)
+
+
+def _classes(gold: GoldKeys) -> list[tuple[str, str]]:
+    """For each entry, the class of its length and that of its frequency."""
+    matcher, counts = gold.matcher, [0] * len(gold)
+    found = matcher.counts(gold.entries, gold.document.text)
+    for entries, count in zip(gold.entries.values(), found, strict=True):
+        for entry in entries:
+            counts[entry] = max(counts[entry], count)
+    keys = [matcher.key(name, stemmed=True) for _, name in sorted(gold.spellings().items())]
+    return [
+        (
+            _class(len(key.split()), _WORDS) if matcher.spaced else _class(len(key), _CHARACTERS),
+            _class(count, _OCCURRENCES),
+        )
+        for key, count in zip(keys, counts, strict=True)
+    ]
+
+
+def _class(value: int, classes: dict[int, str]) -> str:
+    return next(name for largest, name in classes.items() if value <= largest)
+
+
+def _errors(
+    result: Result, golds: Sequence[GoldKeys], classes: list[list[tuple[str, str]]], cutoff: Cutoff
+) -> MethodErrors:
+    lengths = _WORDS if golds[0].matcher.spaced else _CHARACTERS
+    by_length = {name: Recall() for name in lengths.values()}
+    by_frequency = {name: Recall() for name in _OCCURRENCES.values()}
+    misses, spellings = dict.fromkeys(CAUSES, 0), dict[str, str]()
+    wrong: Counter[str] = Counter()
+    for row, gold in enumerate(golds):
+        phrases = result.predictions[row].phrases
+        top = distinct_phrases(phrases, gold.matcher, places(cutoff, len(gold)))
+        hits = gold.hits(list(top))
+        for entry, (length, frequency) in enumerate(classes[row]):
+            for recall in by_length[length], by_frequency[frequency]:
+                recall.gold += 1
+                recall.hits += entry in hits
+        for cause in _causes(result, row, gold, [e for e in range(len(gold)) if e not in hits]):
+            misses[cause] += 1
+        for key in (key for key in top if key not in gold.entries):
+            wrong[key] += 1
+            spellings.setdefault(key, top[key])
+    repeated = sorted((-count, spellings[key]) for key, count in wrong.items() if count > 1)
+    commonest = [(phrase, -count) for count, phrase in repeated[:_WRONG_PHRASES]]
+    total = sum(recall.hits for recall in by_length.values())
+    return MethodErrors(result.method, total, misses, by_length, by_frequency, commonest)
+
+
+def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> Iterator[str]:
+    """The cause of each miss. A known candidate that was left out counts as ranked too low."""
+    prediction, coverage = result.predictions[row], result.matches[row].coverage
+    has_no_answer = prediction.error or gold.document.id not in result.run.predictions
+    listed = coverage[1] if coverage else gold.accepting(gold.matcher.keys(prediction.phrases))
+    for entry in missed:
+        if has_no_answer:
+            yield _NO_ANSWER
+        elif entry in listed:
+            yield _TOO_LOW
+        elif not gold.present[entry]:
+            yield _ABSENT
+        else:
+            yield _NO_CANDIDATE if coverage else _NOT_RETURNED
+
+
+def _contrast(
+    pair: Sequence[Result], golds: Sequence[GoldKeys], metric: str
+) -> tuple[dict[str, int], list[Disagreement]]:
+    """On how many documents each of two methods is ahead, and the clearest of those."""
+    figures = {r.method: [value or 0 for value in r.by_document[metric]] for r in pair}
+    ahead, examples = {}, []
+    for first, second in (list(figures), list(figures)[::-1]):
+        leads = [a - b for a, b in zip(figures[first], figures[second], strict=True)]
+        rows = [row for row, lead in enumerate(leads) if lead > 0]
+        ahead[first] = len(rows)
+        for row in sorted(rows, key=lambda row: (-leads[row], golds[row].document.id))[:_EXAMPLES]:
+            gold, k = golds[row], places(cutoff_of(metric), len(golds[row]))
+            reviews = {
+                r.method: review(gold, r.predictions[row], r.matches[row], k, k) for r in pair
+            }
+            scores = {name: values[row] for name, values in figures.items()}
+            document = gold.document
+            examples.append(Disagreement(document.id, document.title, first, scores, reviews))
+    return ahead, examples

@@ -1,31 +1,31 @@
-"""Carry out an experiment: plan it, make the runs, and score them."""
+"""Carry out an experiment: plan it, make the runs, and score them. Or only estimate its cost."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.diagnostics import Inspection, advice, review
+from workbench.evaluation import splits
+from workbench.evaluation.diagnostics import Inspection, review
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import WHOLE_LIST, M, places, semantic_cutoffs
 from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
-from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems, with_training
-from workbench.evaluation.results import Section
-from workbench.evaluation.run import Run
-from workbench.evaluation.runner import make_runs
-from workbench.evaluation.scores import Scores
-from workbench.evaluation.scoring import match_runs, score_runs
-from workbench.evaluation.semantic import checked_encoder
-from workbench.evaluation.signature import sample_signature
-from workbench.evaluation.splits import (
-    all_seen,
-    in_split,
-    nothing_left,
-    scored_sample,
-    scored_split,
+from workbench.evaluation.plan import (
+    Plan,
+    choose_gold,
+    make_plan,
+    open_systems,
+    sample_signature,
+    with_training,
 )
+from workbench.evaluation.results import Run, Scores, Section
+from workbench.evaluation.runner import make_runs
+from workbench.evaluation.scoring import advice, match_runs, score_runs
+from workbench.evaluation.semantic import checked_encoder
 from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.keys import GoldKeys
@@ -65,20 +65,17 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     sets = choose_gold(workspace, experiment.gold, experiment.langs, experiment.data)
     check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
     # All languages are checked before the first is run, which may take hours.
-    plans = [make_plan(workspace, experiment, methods, *each, required) for each in sets]
+    planned = partial(make_plan, workspace, experiment, methods)
+    plans = [planned(language, gold, required) for language, gold in sets]
     if not sources and not any(plan.systems for plan in plans):
-        plans = [
-            make_plan(workspace, experiment, methods, *each, True, insist=True) for each in sets
-        ]
+        plans = [planned(language, gold, True, insist=True) for language, gold in sets]
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
         check_baseline(labels, experiment.baseline)
     empty = [plan for plan in plans if not (plan.systems or sources)]
     if not (plans := [plan for plan in plans if plan not in empty]):
-        first = empty[0]
-        raise nothing_left(
-            first.scored.gold, first.scored.split, all_seen(next(iter(first.withheld)))
-        )
+        scored, label = empty[0].scored, next(iter(empty[0].withheld))
+        raise splits.nothing_left(scored.gold, scored.split, splits.all_seen(label))
     outside = [_outside_runs(plan, sources) for plan in plans]
     closing = [f"{plan.scored.set_name}: {why}" for plan in empty for why in plan.withheld.values()]
     return Preparation(experiment, methods, required, searches, plans, outside, tuple(closing))
@@ -101,9 +98,8 @@ def evaluate(
             *section.notices_on_gold,
         )
         sections.append(replace(section, notices_on_gold=(*notices, *_left_out(plan, methods))))
-    if not baselines(
-        [each.method for one in sections for each in one.results], experiment.baseline
-    ):
+    labels = [result.method for section in sections for result in section.results]
+    if not baselines(labels, experiment.baseline):
         experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
     experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
@@ -114,10 +110,8 @@ def inspect_document(
     workspace: Workspace, identifier: str, experiment: Experiment, workers: Workers
 ) -> Inspection:
     """One document, under the same rules and with the same model as in an evaluation."""
-    sets, sources = (
-        choose_gold(workspace, experiment.gold, experiment.langs),
-        name_runs(experiment.runs),
-    )
+    sets = choose_gold(workspace, experiment.gold, experiment.langs)
+    sources = name_runs(experiment.runs)
     if len(experiment.k) > 1 or len(sets) > 1:
         raise WorkbenchError(
             "Inspect takes one language, one gold set and one --k. Name them with -l and --gold."
@@ -128,11 +122,11 @@ def inspect_document(
         raise WorkbenchError(f"'{document.id}' has no gold phrases. Choose another document.")
     if experiment.field == "abstract" and not document.abstract:
         raise WorkbenchError(f"'{document.id}' has no separate abstract. Leave out --field.")
-    if scored_split(gold_set, experiment) not in (ALL, document.split):
+    if splits.scored_split(gold_set, experiment) not in (ALL, document.split):
         experiment = replace(experiment, split=document.split or ALL)
     experiment = replace(experiment, k=(M,))
     methods = choose_methods(experiment.methods or (() if sources else _INSPECTED_METHOD))
-    sample = scored_sample(language, gold_set, experiment)
+    sample = splits.scored_sample(language, gold_set, experiment)
     if document not in sample.documents:
         sample = replace(sample, documents=(*sample.documents, document))
     systems = open_systems(workspace, experiment, methods, language)
@@ -145,8 +139,8 @@ def inspect_document(
     gold = GoldKeys(section.documents[0], section.matcher)
     k = places(cutoff, len(gold))
     reviews = {
-        each.method: review(gold, each.predictions[0], each.matches[0], k, WHOLE_LIST)
-        for each in section.results
+        result.method: review(gold, result.predictions[0], result.matches[0], k, WHOLE_LIST)
+        for result in section.results
     }
     notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
     notices += _warnings(plan, runs, document)
@@ -160,7 +154,7 @@ def _with_baseline(
     if experiment.baseline and experiment.baseline not in methods:
         with suppress(WorkbenchError, ValueError):
             (method,) = choose_methods(experiment.baseline).values()
-            same = (name for name, each in methods.items() if each == method and name not in tuned)
+            same = (name for name in methods if methods[name] == method and name not in tuned)
             name = next(same, method.label)
             joined = methods if name in methods else {name: method, **methods}
             return replace(experiment, baseline=name), joined
@@ -239,7 +233,7 @@ def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:
 
 
 def _find(gold: GoldSet, identifier: str) -> GoldDocument:
-    documents = {clean_id(document.id): document for document in in_split(gold, ALL)}
+    documents = {clean_id(document.id): document for document in splits.in_split(gold, ALL)}
     if clean_id(identifier) in documents:
         return documents[clean_id(identifier)]
     similar = get_close_matches(identifier, documents) or list(documents)[:3]
@@ -256,3 +250,24 @@ def _warnings(plan: Plan, runs: Sequence[Run], document: GoldDocument) -> Iterat
     for system in plan.systems:
         if system.has_seen(document.title, document.text):
             yield f"{system.label} was trained on this document, so it may know the answers."
+
+
+def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[dict[str, Any]]:
+    """For each method that asks a server, over all sets. A tuned one has a row for each setting."""
+
+    def estimated(plans: Sequence[Plan]) -> list[dict[str, Any]]:
+        with Caller(workspace.replies, Workers(1), fresh) as caller:
+            caller.mode = "estimate"
+            make_runs(workspace.runs, plans, caller)
+            return caller.estimates()
+
+    ready, asking = prepare(workspace, experiment), []
+    for plan in ready.plans:
+        for opened in (opened for opened in plan.systems if opened.method.execution.on_server):
+            if opened.name in ready.searches:
+                trials, finals = Tuning(plan, opened, ready.searches[opened.name]).plans()
+                # Which setting wins is not known yet, so the dearest stands for it.
+                asking += [*trials, max(finals, key=lambda p: estimated([p])[0]["input_tokens"])]
+            else:
+                asking.append(replace(plan, systems=(opened,)))
+    return estimated(asking)

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import (
-    DEFAULT_CUTOFFS,
     Cutoff,
     N,
     cutoff_of,
@@ -136,7 +135,7 @@ class Experiment(Options):
         "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
     )
     k: tuple[Cutoff, ...] = _option(
-        DEFAULT_CUTOFFS, "counting", "Cut-offs. N is a document's gold size, and M all that a "
+        (10, 60, N), "counting", "Cut-offs. N is a document's gold size, and M all that a "
         "method returned. Default: 10,60,N.", "LIST", parse=parse_cutoffs, signed="always",
     )  # fmt: skip
     split: str | None = _option(
@@ -176,7 +175,7 @@ class Experiment(Options):
         """A metric without a cut-off gets them all, and one with its own brings that along."""
         given = super().of(options, strict)
         names = parse_metrics(given.metrics, given.k)
-        return replace(given, metrics=names, k=parse_cutoffs([*given.k, *needed_cutoffs(names)]))
+        return replace(given, metrics=names, k=needed_cutoffs(names, given.k))
 
     def to_table(self) -> dict[str, Any]:
         """What `of` takes, as JSON values. Its methods must be names, and it must have no runs."""
@@ -261,7 +260,7 @@ def option_names(*stages: Stage) -> list[str]:
     return [name for name, field in OPTIONS.items() if field.metadata["stage"] in stages]
 
 
-# The options that field job takes. Those without help belong to experiment files.
+# The options that each job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()
 SCORE_OPTIONS = Experiment.declared(without=option_names("methods"))
 INSPECT_OPTIONS = Experiment.declared(

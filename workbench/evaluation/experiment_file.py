@@ -8,12 +8,11 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.outside_runs import name_runs
-from workbench.evaluation.results import Result
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Result, Scores
 from workbench.io.files import read_text
 from workbench.methods.registry import PAPER_METHODS, split_specification
 from workbench.options import check_value, parse_toml
-from workbench.store.shipped import PACKAGE
+from workbench.store.package import PACKAGE
 from workbench.store.slots import hash_json, replacing
 from workbench.workspace import is_name
 
@@ -76,7 +75,7 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
     firsts = [section.results[0] for section in scores.sections]
     sampling = [result.experiment.changed("documents") for result in firsts]
     names = [name for result in firsts for name in (result.lang, result.gold)]
-    if any(each != sampling[0] for each in sampling) or not all(map(is_name, names)):
+    if any(other != sampling[0] for other in sampling) or not all(map(is_name, names)):
         return None, []
     # In a merged report, the first method's tokenizer and training stand for all.
     made = next((r for r in scores.results if r.experiment.methods), firsts[0]).experiment
@@ -103,7 +102,7 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
         "methods": methods,
     }
     if grids := options.pop("tune", None):
-        rows = {*methods, *(split_specification(each)[0] for each in methods.values())}
+        rows = {*methods, *(split_specification(text)[0] for text in methods.values())}
         options["tune"] = {name: grid for name, grid in grids.items() if name in rows}
     if not scores.experiment.langs:
         options["langs"].sort()

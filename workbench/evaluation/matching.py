@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from workbench.evaluation.metrics import WHOLE_LIST
-from workbench.evaluation.metrics import Coverage as Coverage
-from workbench.evaluation.metrics import Matches as Matches
+from workbench.evaluation.metrics import WHOLE_LIST, Coverage, Matches
 from workbench.goldset.keys import GoldKeys
 from workbench.text.characters import marks_for
 from workbench.text.matching import Matcher
@@ -16,7 +14,7 @@ Span = tuple[int, int]
 
 def match(gold: GoldKeys, phrases: Iterable[str], depth: int) -> Matches:
     """The matches of the first `depth` distinct phrases."""
-    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, None)
+    return match_keys(gold, distinct_keys(list(phrases), gold.matcher, depth), depth, None)
 
 
 def match_keys(

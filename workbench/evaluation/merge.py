@@ -13,12 +13,10 @@ from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import OPTIONS, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
 from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run
-from workbench.evaluation.results import Section
-from workbench.evaluation.run import Run
+from workbench.evaluation.plan import SAMPLE_FIELDS
+from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
-from workbench.evaluation.scores import Scores
 from workbench.evaluation.scoring import score_runs
-from workbench.evaluation.signature import SAMPLE_FIELDS
 from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.io.streams import check_files
 from workbench.language import language_tag
@@ -225,5 +223,9 @@ def _with_distinct_names(
 def _on_merging(scores: Scores) -> Iterator[str]:
     for method in scores.methods:
         runs = [result.run for result in scores.results if result.method == method]
-        if len({(run.signature.get("method"), run.signature.get("code")) for run in runs}) > 1:
+        signatures = [run.signature for run in runs]
+        if (
+            len({(s.get("method"), s.get("code") or s.get("method-version")) for s in signatures})
+            > 1
+        ):
             yield f"The rows of {method} come from different code or options in different sets."

@@ -19,7 +19,6 @@ M: Final = "M"  # all that the method returned
 WHOLE_LIST = 10**9  # more than any fixed cut-off
 Cutoff: TypeAlias = int | Literal["N", "M"]
 Cutoffs: TypeAlias = str | int | Iterable[str | int]
-DEFAULT_CUTOFFS: tuple[Cutoff, ...] = (10, 60, N)
 # How many candidates a method chose from, and the gold entries among them.
 Coverage: TypeAlias = tuple[int, tuple[int, ...]]
 
@@ -119,10 +118,10 @@ def cutoff_of(name: str) -> Cutoff:
     return parse_cutoffs(name.partition("@")[2])[0]
 
 
-def needed_cutoffs(names: Sequence[str]) -> list[Cutoff]:
-    """The metrics' cut-offs. Separate ones add M, as absent phrases may be anywhere in a list."""
-    cutoffs = list(map(cutoff_of, names))
-    return [*cutoffs, M] if any(name.partition("@")[0] in SEPARATE for name in names) else cutoffs
+def needed_cutoffs(names: Sequence[str], asked: Sequence[Cutoff]) -> tuple[Cutoff, ...]:
+    """With the metrics' own. Separate ones add M, as absent phrases may be anywhere in a list."""
+    is_separate = any(name.partition("@")[0] in SEPARATE for name in names)
+    return parse_cutoffs([*asked, *map(cutoff_of, names), *([M] if is_separate else [])])
 
 
 def semantic_cutoffs(names: Iterable[str]) -> list[Cutoff]:

@@ -18,14 +18,18 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.results import Section
-from workbench.evaluation.run import Run
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Run, Scores, Section
 from workbench.goldset.model import GoldSet
-from workbench.io.cells import choose_separator, named_separator, split_cell, without_numbering
+from workbench.io.cells import (
+    choose_separator,
+    may_have_markers,
+    named_separator,
+    split_at_markers,
+    split_cell,
+    without_numbering,
+)
 from workbench.io.files import inner_suffix
 from workbench.io.formats import is_named_as_records
-from workbench.io.markers import may_have_markers, split_at_markers
 from workbench.io.memory import is_frame
 from workbench.io.records import IDS, KEYPHRASES, TEXTS, Fields, Record, as_id, column_key
 from workbench.io.source import Source

@@ -1,33 +1,33 @@
-"""From the names in an experiment to documents, methods and folds, all checked before any work."""
+"""What is to be run: documents, methods and folds, checked beforehand, and their signatures."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
 
 from workbench.errors import MissingError, WorkbenchError, notice, unknown
+from workbench.evaluation import splits
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.splits import (
-    Fold,
-    Sample,
-    in_split,
-    make_folds,
-    own_training_sample,
-    scored_sample,
-    scored_split,
-    training_sample,
-)
+from workbench.evaluation.splits import Fold, Sample
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need
+from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, Names, split_names
 from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
+from workbench.runs.store import hashed
+from workbench.store.slots import hash_json
 from workbench.workspace import Workspace, means_all
 
 # The share of a set that a given model may know and still have a row. All rows then lose those
 # documents, and the rest may be unlike them. Users often hold out just a fifth for their own model.
 _MOST_SEEN_BY_SHIPPED, _MOST_SEEN_BY_OWN = 0.2, 0.9
+SAMPLE_FIELDS = ("lang", "gold", "split", "documents", "stemmer")
+_LIBRARIES = "numpy scipy lightgbm PyStemmer snowballstemmer sentencepiece simplemma spacy"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,8 @@ def make_plan(
     """
     methods = methods if required else _servable(workspace, experiment, methods, language)
     systems = open_systems(workspace, experiment, methods, language)
-    documents = [each for each in in_split(gold, scored_split(gold, experiment)) if each.keyphrases]
+    in_split = splits.in_split(gold, splits.scored_split(gold, experiment))
+    documents = [document for document in in_split if document.keyphrases]
     seen, withheld = {}, {}
     for system in systems:
         known = {d.id for d in documents if system.has_seen(d.title, d.text)}
@@ -82,7 +83,7 @@ def make_plan(
         elif known:
             seen[system.method.label] = known
     systems = tuple(system for system in systems if system.label not in withheld)
-    scored = scored_sample(language, gold, experiment, seen)
+    scored = splits.scored_sample(language, gold, experiment, seen)
     plan = Plan(experiment, scored, systems, withheld=withheld)
     try:
         return with_training(workspace, plan)
@@ -122,11 +123,11 @@ def with_training(workspace: Workspace, plan: Plan) -> Plan:
     training, trainers = [], {}
     for language, gold in _training_sets(workspace, experiment.train_on, scored):
         if (gold.lang, gold.name) == (scored.gold.lang, scored.gold.name):
-            training.append(own_training_sample(scored, experiment))
+            training.append(splits.own_training_sample(scored, experiment))
         else:
-            training.append(training_sample(language, gold, experiment))
+            training.append(splits.training_sample(language, gold, experiment))
             trainers[training[-1].set_name] = open_systems(workspace, experiment, methods, language)
-    folds = make_folds(scored, training, experiment)
+    folds = splits.make_folds(scored, training, experiment)
     return replace(plan, training=tuple(training), trainers=trainers, folds=folds)
 
 
@@ -138,7 +139,7 @@ def choose_gold(
     `source` tells where to get a set that is missing.
     """
     langs = split_names(langs)
-    codes = [] if means_all(langs) else [each.code for each in workspace.languages(langs)]
+    codes = [] if means_all(langs) else [known.code for known in workspace.languages(langs)]
     stored = [key for key in workspace.stored("gold") if not codes or key[0] in codes]
     known, names = sorted({key[1] for key in stored}), list(split_names(gold))
     missing = [name for name in names if name not in known]
@@ -198,7 +199,7 @@ def _servable(
             for choice in experiment.resource_names:
                 workspace.resources(language, needs, choice)
         except MissingError as error:
-            others = {name: each for name, each in methods.items() if each.needs != needs}
+            others = {name: method for name, method in methods.items() if method.needs != needs}
             if not others or any(need in needs for need in named):
                 raise
             _say_left_out((name for name in methods if name not in others), error)
@@ -218,3 +219,68 @@ def _no_gold(workspace: Workspace, names: Sequence[str], codes: Sequence[str]) -
         "(To try the workbench without one: workbench evaluate --demo)",
         slot.command,
     )
+
+
+def sample_signature(sample: Sample) -> dict[str, str]:
+    ids, matcher = [document.id for document in sample.documents], sample.matcher
+    values = (
+        sample.language.code,
+        hashed(sample.gold.name, sample.gold.hash),
+        sample.split,
+        hashed(len(ids), hash_json(ids)),
+        matcher.version if matcher.spaced else f"{matcher.version}+unspaced",
+    )
+    return dict(zip(SAMPLE_FIELDS, values, strict=True))
+
+
+def run_signature(plan: Plan, opened: OpenMethod, code: str) -> dict[str, str]:
+    fields = opened.identity(code)
+    if opened.method.learns:
+        folds = [_training_ids(fold) for fold in plan.folds]
+        names = "+".join(_training_name(plan, sample) for sample in plan.training)
+        fields["train"] = hashed(names, hash_json([_training_sources(plan, opened), folds]))
+    return sample_signature(plan.scored) | fields
+
+
+def store_identity(plan: Plan, opened: OpenMethod, code: str, fold: Fold) -> dict[str, Any]:
+    """The signature without the scored documents and the scoring, which change no prediction."""
+    method, resources = opened.method, opened.resources
+    identity: dict[str, Any] = {"lang": resources.language.code, **opened.identity(code)}
+    if method.execution.reuse == "always":
+        identity |= {"code": code, "seed": resources.seed, **_library_versions()}
+    elif isinstance(method, Learner):  # a user's, whose row may have any name
+        identity["code"] = method.model_kind
+    if method.learns:
+        labelling = plan.experiment.changed("matching")
+        sources = _training_sources(plan, opened)
+        identity["train"] = hash_json([sources, _training_ids(fold), labelling])
+    return identity
+
+
+def _training_name(plan: Plan, sample: Sample) -> str:
+    if sample.set_name != plan.scored.set_name:
+        return sample.set_name
+    return "folds" if sample is plan.scored else "split"
+
+
+def _training_sources(plan: Plan, opened: OpenMethod) -> list[object]:
+    """All that gives the training documents their features and labels."""
+    return [
+        [sample.gold.hash, repr(sample.matcher), trainer.identity("")]
+        for sample in plan.training
+        for trainer in plan.systems_for(sample)
+        if trainer.label == opened.label
+    ]
+
+
+def _training_ids(fold: Fold) -> list[list[str]]:
+    return [[document.id for document in part] for part in fold.train]
+
+
+@cache
+def _library_versions() -> dict[str, str]:
+    versions = {}
+    for name in _LIBRARIES.split():
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions

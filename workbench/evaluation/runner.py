@@ -9,9 +9,8 @@ from pathlib import Path
 from workbench.errors import notice, some_of
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
-from workbench.evaluation.plan import Plan
-from workbench.evaluation.run import Run
-from workbench.evaluation.signature import run_signature, store_identity
+from workbench.evaluation.plan import Plan, run_signature, store_identity
+from workbench.evaluation.results import Run
 from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, needs_cross_validation
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import TRAIN, GoldDocument
@@ -22,7 +21,7 @@ from workbench.runs.predict import Described, Predict, few_to_check
 from workbench.runs.store import Prediction, RunStore, document_key, hashed
 from workbench.runs.train import Training, TrainingSource, told_failures, train
 from workbench.runtime.workers import Workers
-from workbench.store.fingerprint import package_fingerprint
+from workbench.store.package import package_fingerprint
 from workbench.store.slots import hash_json
 
 MOST_UNRANKED = 6_000_000  # characters of the scored texts whose features may wait for a model
@@ -138,26 +137,26 @@ def _complete(parts: Sequence[_Part], caller: Caller) -> None:
             groups[part if is_alone else (part.plan, way.parallel)].append(part)
     for group in groups.values():
         plan = group[0].plan
-        step = Predict(plan.scored.matcher, partial(depth, plan.experiment.k))
+        operation = Predict(plan.scored.matcher, partial(depth, plan.experiment.k))
         ready, described = _trained(plan, group, caller)
         with Caller(caller.replies, Workers(1)) as here:
             for part, features in described.items():
-                _predict({part: ready[part]}, replace(step, described=features), here)
-        _predict(ready, step, caller)
+                _predict({part: ready[part]}, replace(operation, described=features), here)
+        _predict(ready, operation, caller)
 
 
-def _predict(ready: dict[_Part, OpenMethod], step: Predict, caller: Caller) -> None:
+def _predict(ready: dict[_Part, OpenMethod], operation: Predict, caller: Caller) -> None:
     """For the unanswered documents or, if the step brings features, for those that have them."""
     parts = {replace(opened, store=part.store): part for part, opened in ready.items()}
     wanted: dict[str, tuple[GoldDocument, list[OpenMethod]]] = {}
     for opened, part in parts.items():
         for document in part.unanswered:
-            if not step.described or document.id in step.described:
+            if not operation.described or document.id in operation.described:
                 wanted.setdefault(document.id, (document, []))[1].append(opened)
         if part.store and wanted:
             part.store.prepare()
     activity = f"Ranking {part.plan.scored.set_name}"
-    for opened, document, prediction in caller.call(step, list(wanted.values()), activity):
+    for opened, document, prediction in caller.call(operation, list(wanted.values()), activity):
         parts[opened].predictions[document.id] = prediction
 
 

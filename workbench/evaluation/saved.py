@@ -19,12 +19,9 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
-from workbench.evaluation.matching import Matches
-from workbench.evaluation.metrics import depth
+from workbench.evaluation.metrics import Matches, depth
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Result, Section
-from workbench.evaluation.run import Run
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Result, Run, Scores, Section
 from workbench.evaluation.scoring import match_runs
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import without_subjects
@@ -40,6 +37,7 @@ _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
 _LIBRARIES = ("numpy", "scipy")
 _PLAIN = ("lang", "language_name", "gold", "available", "provenance")
+_OF_RUN = ("signature", "resources", "notices", "version", "tuning", "price")
 _CHANGED = (
     "The hits differ from those that were saved: the rule of matching has been corrected since, or "
     "the libraries have other versions than {}."
@@ -92,14 +90,12 @@ def load_evaluation(folder: Path) -> Scores:
         if stored.format == 1:
             contents = _from_format_1(contents)
         experiment = Experiment.of(contents["experiment"])
-        sections = tuple(
-            _load_section(stored.data / _name(number, each["lang"], each["gold"]), each, experiment)
-            for number, each in enumerate(contents["sections"], 1)
-        )
+        numbered = enumerate(contents["sections"], 1)
+        sections = tuple(_load_section(stored.data, *section, experiment) for section in numbered)
         if stored.format == 1:
             sections = tuple(replace(s, documents=without_subjects(s.documents)) for s in sections)
         closing = tuple(contents["notices"])
-        if any("changed" in each.run.signature for one in sections for each in one.results):
+        if any("changed" in row.run.signature for section in sections for row in section.results):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
     return Scores(experiment, sections, closing)
 
@@ -161,19 +157,14 @@ def _save_section(section: Section, folder: Path) -> dict[str, Any]:
     about = (*_PLAIN, "notices_on_documents", "notices_on_gold")
     return {name: getattr(section, name) for name in about} | {
         "matcher": asdict(section.matcher),
-        "results": [
-            {
-                "method": each.method,
-                "hits": _hits_hash(each.matches),
-                "experiment": replace(each.run.experiment, published=None).to_table(),
-                **{
-                    n: getattr(each.run, n)
-                    for n in ("signature", "resources", "notices", "version", "tuning", "price")
-                },
-            }
-            for each in section.results
-        ],
+        "results": [_run_details(result) for result in section.results],
     }
+
+
+def _run_details(result: Result) -> dict[str, Any]:
+    experiment = replace(result.run.experiment, published=None).to_table()
+    about = {"method": result.method, "hits": _hits_hash(result.matches), "experiment": experiment}
+    return about | {name: getattr(result.run, name) for name in _OF_RUN}
 
 
 def _run_records(section: Section, result: Result) -> Iterator[dict[str, Any]]:
@@ -201,7 +192,8 @@ def _save_answers(scores: Scores, method: str, folder: Path) -> str:
     return f"{root}/{{lang}}/{{gold}}.jsonl"
 
 
-def _load_section(folder: Path, about: dict[str, Any], experiment: Experiment) -> Section:
+def _load_section(data: Path, number: int, about: dict[str, Any], shown: Experiment) -> Section:
+    folder = data / _name(number, about["lang"], about["gold"])
     section = Section(
         **{name: about[name] for name in _PLAIN},
         matcher=Matcher(**about["matcher"]),
@@ -209,29 +201,21 @@ def _load_section(folder: Path, about: dict[str, Any], experiment: Experiment) -
         notices_on_documents=tuple(about["notices_on_documents"]),
         notices_on_gold=tuple(about["notices_on_gold"]),
     )
-    sizes = {
-        document.id: len(GoldKeys(document, section.matcher)) for document in section.documents
-    }
-    runs = [
-        Run(
-            each["method"],
-            {
-                record["id"]: _prediction(record, depth(experiment.k, sizes[record["id"]]))
-                for record in _read(folder / f"{_name(number, each['method'])}.jsonl")
-            },
-            each["signature"],
-            Experiment.of(each["experiment"]),
-            each["resources"],
-            tuple(each["notices"]),
-            each["version"],
-            each.get("tuning"),
-            each.get("price") and tuple(each["price"]),
-        )
-        for number, each in enumerate(about["results"], 1)
-    ]
-    section = match_runs(section, runs, experiment)
-    for result, each in zip(section.results, about["results"], strict=True):
-        if (hits := _hits_hash(result.matches)) != each["hits"]:
+    depths = {d.id: depth(shown.k, len(GoldKeys(d, section.matcher))) for d in section.documents}
+    runs = []
+    for place, run in enumerate(about["results"], 1):
+        records = _read(folder / f"{_name(place, run['method'])}.jsonl")
+        lists = {record["id"]: _prediction(record, depths[record["id"]]) for record in records}
+        details: dict[str, Any] = {name: run.get(name) for name in _OF_RUN}
+        details |= {
+            "experiment": Experiment.of(run["experiment"]),
+            "notices": tuple(run["notices"]),
+        }
+        runs.append(Run(run["method"], lists, **details))
+
+    section = match_runs(section, runs, shown)
+    for result, run in zip(section.results, about["results"], strict=True):
+        if (hits := _hits_hash(result.matches)) != run["hits"]:
             result.run.signature["changed"] = hits
     return section
 

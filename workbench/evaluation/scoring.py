@@ -11,11 +11,11 @@ from workbench.evaluation import matching, metrics
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
-from workbench.evaluation.results import Result, Section
-from workbench.evaluation.run import Run
+from workbench.evaluation.results import Result, Run, Section
 from workbench.evaluation.semantic import checked_encoder, with_similarities
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
+from workbench.language import Language
 from workbench.methods.llm.costs import cost, total
 from workbench.runs.store import Prediction, unpack
 from workbench.runtime.workers import Workers, batches
@@ -25,6 +25,13 @@ DocumentPredictions = tuple[GoldDocument, Sequence[Prediction]]  # a prediction 
 
 _MISSING = Prediction()
 _BYTES_A_TASK = 1_000_000
+SMALL_INDEX = 10_000
+_MOST = 0.5
+_LONG_LIST = 40
+# A dictionary of lemmas takes seconds to load, so it is tried only where much gold is absent.
+_LEMMAS_TRIED_BELOW = 0.7
+_LEMMAS_TRIED_ON = 200
+_FAR_MORE = 0.08
 
 
 def match_runs(
@@ -175,3 +182,50 @@ def _check_depth(result: Result) -> None:
             "Choose cut-offs within that, or evaluate again with a larger --k. The cut-off M, and "
             "present and absent gold apart, need whole lists: --k M."
         )
+
+
+def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterator[str]:
+    """Notices on what holds the scores down, other than the methods. `shown` names the metrics."""
+    present = section.results[0].gold_present
+    gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
+    if round(present, 2) < _MOST:
+        yield (
+            f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
+            "extractor's recall can pass that. If the gold is subject headings, extraction is the "
+            "wrong tool: use one that assigns terms from a vocabulary, such as Annif."
+        )
+    if gain >= _FAR_MORE:
+        yield (
+            f"--match lemma would find far more of the gold in the texts: about "
+            f"{present + gain:.0%}, not {present:.0%}."
+        )
+    if any(name.endswith("@M") for name in shown):
+        long = [
+            r.method for r in section.results if fmean(m.returned for m in r.matches) > _LONG_LIST
+        ]
+        if long:
+            yield (
+                f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
+                "metric @M counts them all, so it suits only methods that choose their number."
+            )
+    indexes = filter(None, (result.run.resources.get("index") for result in section.results))
+    if any(index["articles"] < SMALL_INDEX for index in indexes):
+        yield (
+            f"The index is small (under {SMALL_INDEX:,} articles). QPP judges a phrase by the "
+            "articles that hold it, so with few of them its features can be useless, or do harm."
+        )
+
+
+def _gain_by_lemmas(section: Section, language: Language) -> float:
+    """The further share of the gold that matching by lemma would find in the texts."""
+    documents = section.documents[:_LEMMAS_TRIED_ON]
+    if section.matcher.mode == "lemma" or any(document.stemmed for document in documents):
+        return 0
+
+    def present(matcher: Matcher) -> float:
+        return fmean(fmean(GoldKeys(document, matcher).present) for document in documents)
+
+    try:
+        return present(language.matcher("lemma")) - present(section.matcher)
+    except WorkbenchError:  # no lemmas are installed for this language
+        return 0

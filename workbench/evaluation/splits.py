@@ -2,23 +2,13 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
+from workbench.goldset import model
 from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import (
-    ALL,
-    DEV,
-    TEST,
-    TRAIN,
-    GoldDocument,
-    GoldSet,
-    in_sample_order,
-    subjects,
-    usual_split,
-    without_subjects,
-)
+from workbench.goldset.model import ALL, DEV, TEST, TRAIN, GoldDocument, GoldSet, in_sample_order
 from workbench.language import Language
 from workbench.text.characters import fold
 from workbench.text.copies import ShingleIndex, Shingles, boilerplate, shingles, without
@@ -26,7 +16,7 @@ from workbench.text.matching import Matcher
 
 Documents = tuple[GoldDocument, ...]
 # A document among those of several sets: the set's name, and the id.
-Place = tuple[str, str]
+DocumentKey = tuple[str, str]
 
 FOLDS = 5
 IF_SUBJECTS = "If the field `topic` holds subjects, rename it and import the set again."
@@ -58,8 +48,8 @@ class Fold:
     train: tuple[Documents, ...]  # from each training sample
     test: Documents
     # Kept out of `train`: copies of test documents, and documents with the topic of one.
-    copies: frozenset[Place] = frozenset()
-    of_topic: frozenset[Place] = frozenset()
+    copies: frozenset[DocumentKey] = frozenset()
+    of_topic: frozenset[DocumentKey] = frozenset()
 
 
 def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Matcher:
@@ -75,7 +65,7 @@ def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Ma
 
 def scored_split(gold: GoldSet, experiment: Experiment) -> str:
     is_tuned_on_dev = experiment.tune and {DEV, TEST} <= set(gold.splits)
-    return experiment.split or (TEST if is_tuned_on_dev else usual_split(gold.splits))
+    return experiment.split or (TEST if is_tuned_on_dev else model.usual_split(gold.splits))
 
 
 def scored_sample(
@@ -99,17 +89,14 @@ def scored_sample(
         elif count:
             notices.append(f"{count:,} documents {many} and are left out.")
 
-    keep(lambda each: len(GoldKeys(each, matcher)), "has no gold", "have no gold", _NO_GOLD)
+    keep(lambda gold: len(GoldKeys(gold, matcher)), "has no gold", "have no gold", _NO_GOLD)
     if experiment.field == "abstract":
         none = "has a separate abstract. Leave out --field."
-        keep(lambda each: each.abstract, "has no abstract", "have no abstract", none)
+        keep(lambda gold: gold.abstract, "has no abstract", "have no abstract", none)
     for label, ids in (seen or {}).items():
-        cause, new = (
-            f"in the training data of {label}",
-            {d.id for d in documents if d.id not in ids},
-        )
-        keep(partial(_is_among, new), f"was {cause}", f"were {cause}", all_seen(label))
-    if found := sorted(subjects(gold.documents)):
+        cause, is_new = f"in the training data of {label}", lambda gold, ids=ids: gold.id not in ids
+        keep(is_new, f"was {cause}", f"were {cause}", all_seen(label))
+    if found := sorted(model.subjects(gold.documents)):
         notices.append(
             f"Many documents share a `topic` ({some_of(found)}), so it is read as a subject, and "
             "does not mark them as versions of one work."
@@ -124,11 +111,11 @@ def training_sample(
     """By default from the train split if there is one, else from all."""
     matcher = matcher_for(language, gold, experiment)
     split = split or (TRAIN if TRAIN in gold.splits else ALL)
-    documents = [each for each in in_split(gold, split) if len(GoldKeys(each, matcher))]
+    documents = [doc for doc in in_split(gold, split) if len(GoldKeys(doc, matcher))]
     if not documents:
         raise nothing_left(gold, split, _NO_GOLD)
     if experiment.field == "abstract":
-        documents = [each for each in documents if each.abstract] or documents
+        documents = [document for document in documents if document.abstract] or documents
     drawn = in_sample_order(documents, experiment.seed)
     return Sample(language, gold, matcher, split, drawn, len(drawn))
 
@@ -143,7 +130,7 @@ def own_training_sample(scored: Sample, experiment: Experiment) -> Sample:
 def in_split(gold: GoldSet, split: str) -> list[GoldDocument]:
     if split not in (choices := [*gold.splits, ALL]):
         raise unknown(f"split of '{gold.name}' for {gold.lang}:", split, choices)
-    return [each for each in without_subjects(gold.documents) if split in (ALL, each.split)]
+    return [doc for doc in model.without_subjects(gold.documents) if split in (ALL, doc.split)]
 
 
 def all_seen(label: str) -> str:
@@ -151,10 +138,6 @@ def all_seen(label: str) -> str:
         f"is new to {label}: its model was trained on them, so a score would mean nothing. "
         "Use another set, or leave out model= to train it afresh."
     )
-
-
-def _is_among(ids: Container[str], document: GoldDocument) -> bool:
-    return document.id in ids
 
 
 def nothing_left(gold: GoldSet, split: str, cure: str) -> WorkbenchError:
@@ -199,11 +182,11 @@ def make_folds(
         )
     tests = divide(scored.documents, experiment.seed, count)
     folds = tuple(hold_out(scored, tests, training, experiment.train_limit))
-    if not all(any(each.train) for each in folds):
+    if not all(any(part.train) for part in folds):
         cause = "too few of its documents differ in topic and text. Use more or another --seed."
         if not is_own:
             cause = "the training documents are the scored ones. Name another set in --train-on."
-        if any(each.of_topic for each in folds if not any(each.train)):
+        if any(part.of_topic for part in folds if not any(part.train)):
             cause = f"the training documents have the topics of scored ones. {IF_SUBJECTS}"
         raise WorkbenchError(
             f"The gold set '{gold.name}' for {gold.lang} leaves a fold nothing to train on: {cause}"
@@ -221,10 +204,10 @@ def hold_out(
         more = in_split(sample.gold, sample.split)[:_BOILERPLATE_DOCUMENTS]
         return boilerplate([shingles_of(text) for text in {d.text for d in (*documents, *more)}])
 
-    def is_copy(document: GoldDocument, index: ShingleIndex, footers: Shingles) -> bool:
+    def is_copy(document: GoldDocument, index: ShingleIndex, sample: Sample) -> bool:
         """Also without its own set's boilerplate, which may outweigh a short excerpt."""
         whole = shingles_of(document.text)
-        own = without(whole, footers)
+        own = without(whole, footers[sample])
         return bool(index.copies(whole).size or (len(own) < len(whole) and index.copies(own).size))
 
     ignored = boilerplate_of(scored, scored.documents)
@@ -241,9 +224,7 @@ def hold_out(
                     continue
                 if works.has_topic(document):
                     of_topic.add((sample.set_name, document.id))
-                elif works.has_version(sample, document) or is_copy(
-                    document, index, footers[sample]
-                ):
+                elif works.has_version(sample, document) or is_copy(document, index, sample):
                     copies.add((sample.set_name, document.id))
                 else:
                     kept.append(document)
@@ -257,7 +238,7 @@ class Works:
     def __init__(self, scored: Sample, documents: Iterable[GoldDocument]) -> None:
         self._scored = scored
         self._by_id = {document.id: document for document in documents}
-        self._topics = {each.topic for each in self._by_id.values()} - {""}
+        self._topics = {document.topic for document in self._by_id.values()} - {""}
 
     def holds(self, sample: Sample, document: GoldDocument) -> bool:
         return sample.set_name == self._scored.set_name and document.id in self._by_id
@@ -290,7 +271,7 @@ class Works:
 
     @cached_property
     def _texts(self) -> set[str]:
-        return {text for each in self._by_id.values() for text in _texts(each)}
+        return {text for document in self._by_id.values() for text in _texts(document)}
 
 
 def _texts(document: GoldDocument) -> Iterator[str]:

@@ -13,24 +13,16 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation import splits
 from workbench.evaluation.comparison import DECIMALS
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
 from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
 from workbench.evaluation.plan import Plan
-from workbench.evaluation.run import Run
+from workbench.evaluation.results import Run
 from workbench.evaluation.runner import make_runs
 from workbench.evaluation.semantic import with_similarities
-from workbench.evaluation.splits import (
-    FOLDS,
-    Fold,
-    Sample,
-    divide,
-    hold_out,
-    make_folds,
-    own_training_sample,
-    training_sample,
-)
+from workbench.evaluation.splits import FOLDS, Fold, Sample
 from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import ALL, DEV
 from workbench.methods.base import Method, format_options
@@ -55,7 +47,7 @@ class Search:
     @property
     def stand_in(self) -> Method:
         """The variant to plan with, until one is chosen. If any learns, the plan needs folds."""
-        return max(self.variants, key=lambda each: each.learns)
+        return max(self.variants, key=lambda variant: variant.learns)
 
     def values(self, variant: Method) -> dict[str, Any]:
         """As JSON values."""
@@ -108,24 +100,24 @@ class Tuning:
         for variant in search.variants:
             variant.check(scored.language)
         has_dev = DEV in scored.gold.splits and scored.split not in (DEV, ALL)
-        source = own_training_sample(scored, experiment)
+        source = splits.own_training_sample(scored, experiment)
         if has_dev:
-            source = training_sample(scored.language, scored.gold, experiment, DEV)
+            source = splits.training_sample(scored.language, scored.gold, experiment, DEV)
         self._source = _FOLDS if source is scored else source.split
         count = FOLDS if source is scored or (learns and len(plan.folds) > 1) else 1
-        tests = divide(scored.documents, experiment.seed, count)
+        tests = splits.divide(scored.documents, experiment.seed, count)
         # Here a fold's `train` is what the choice for its `test` is made on.
-        self._folds = list(hold_out(scored, tests, [source], experiment.train_limit))
+        self._folds = list(splits.hold_out(scored, tests, [source], experiment.train_limit))
         if not all(fold.train[0] for fold in self._folds):
             raise WorkbenchError(
                 f"Cannot tune {system.label} on '{scored.gold.name}' for {scored.gold.lang}: no "
                 "documents are left that differ from the scored ones. Use more, or a dev split."
             )
-        trial = self._with_methods({each.label: each for each in search.variants})
+        trial = self._with_methods({variant.label: variant for variant in search.variants})
         if learns:
             self._trials = [_nested(trial, source, fold) for fold in self._folds]
         else:  # a document's phrases serve every fold
-            documents = {each.id: each for fold in self._folds for each in fold.train[0]}
+            documents = {gold.id: gold for fold in self._folds for gold in fold.train[0]}
             sample = replace(source, documents=tuple(documents.values()))
             self._trials = [Plan(experiment, sample, trial.systems)]
 
@@ -148,7 +140,7 @@ class Tuning:
     def plans(self) -> tuple[list[Plan], list[Plan]]:
         """Those of the trials, and for each variant the one that is run if it is chosen."""
         label = self._system.label
-        return self._trials, [self._with_methods({label: each}) for each in self._search.variants]
+        return self._trials, [self._with_methods({label: v}) for v in self._search.variants]
 
     def _with_methods(self, methods: Mapping[str, Method]) -> Plan:
         """The plan with these methods, by label, in place of all its systems."""
@@ -175,7 +167,7 @@ class Tuning:
         ]
         if cutoffs := semantic_cutoffs([experiment.headline]):
             rows = [(g, [p], [m]) for g, p, m in zip(golds, lists, matches, strict=True)]
-            matches = [each for (each,) in with_similarities(rows, cutoffs)]
+            matches = [graded for (graded,) in with_similarities(rows, cutoffs)]
         figures = per_document(matches, experiment.k, experiment.precision)[experiment.headline]
         return round(mean(figures) or 0, DECIMALS)
 
@@ -193,13 +185,13 @@ class Tuning:
         signature["method"] = ",".join(run.signature["method"] for run in parts)
         signature["tuned"] = hashed(f"{'+'.join(search.options)}/{self._source}", digest)
         notices = [self._told(chosen), *(text for run in parts for text in run.notices)]
-        if failed := sum(bool(each.error) for run in tried for each in run.predictions.values()):
+        if failed := sum(bool(found.error) for run in tried for found in run.predictions.values()):
             notices.append(f"While {first.name} was tuned, {failed:,} answers failed and scored 0.")
         specification = search.method.specification
         methods = {self._system.name: specification} if specification else ()
         return replace(
             first,
-            predictions={name: each for run in parts for name, each in run.predictions.items()},
+            predictions={name: found for run in parts for name, found in run.predictions.items()},
             signature=signature,
             experiment=replace(first.experiment, methods=methods),
             notices=tuple(dict.fromkeys(notices)),
@@ -223,12 +215,12 @@ class Tuning:
 def _nested(plan: Plan, source: Sample, fold: Fold) -> Plan:
     """An evaluation that uses only what the model for `fold.test` may learn from."""
     scored = replace(source, documents=fold.train[0])
-    outer = next(each for each in plan.folds if fold.test[0] in each.test)
+    outer = next(other for other in plan.folds if fold.test[0] in other.test)
     training = tuple(
         scored
         if (sample.set_name, sample.split) == (source.set_name, source.split)
         else replace(sample, documents=documents)
         for sample, documents in zip(plan.training, outer.train, strict=True)
     )
-    folds = make_folds(scored, training, plan.experiment)
+    folds = splits.make_folds(scored, training, plan.experiment)
     return replace(plan, scored=scored, training=training, folds=folds)

@@ -21,7 +21,7 @@ from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
 from workbench.options import ResourceNames
-from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Caller, Step
+from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Caller, Operation
 from workbench.runs.models import model_slot
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import Prediction
@@ -77,10 +77,10 @@ class ExtractionJob:
         """For prepared texts. Lazy and in order, with only a few batches in memory."""
         if self._language_check:
             texts = self._language_check.count_foreign(texts)
-        step, remarks = _Extract(self._options), Counter[str]()
+        operation, remarks = _Extract(self._options), Counter[str]()
         with self._caller as caller:
             for text, found in caller.stream(
-                step, texts, self._methods_for, self._method.execution
+                operation, texts, self._methods_for, self._method.execution
             ):
                 if not found:
                     yield []
@@ -124,7 +124,7 @@ class ExtractionJob:
 
 
 @dataclass(frozen=True)
-class _Extract(Step[Text, Prediction]):
+class _Extract(Operation[Text, Prediction]):
     options: ExtractOptions
 
     def size(self, text: Text) -> int:

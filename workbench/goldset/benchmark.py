@@ -10,11 +10,17 @@ from typing import Any, TypeAlias
 from workbench.errors import WorkbenchError, notice
 from workbench.goldset.model import GoldDocument, named_split, split_of_file
 from workbench.goldset.native import native_records, sort_files
-from workbench.io.cells import choose_separator, split_cell
+from workbench.io.cells import (
+    choose_separator,
+    has_markers,
+    join_tokens,
+    split_at_markers,
+    split_cell,
+    without_markers,
+)
 from workbench.io.files import expand_folders, inner_suffix, total_bytes, uncompressed
 from workbench.io.formats import is_named_as_records, read_records
 from workbench.io.formats.base import InputFile
-from workbench.io.markers import has_markers, join_tokens, split_at_markers, without_markers
 from workbench.io.memory import memory_records
 from workbench.io.records import LanguageFilter, Record, RecordReader
 from workbench.io.source import Source

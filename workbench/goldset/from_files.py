@@ -17,7 +17,7 @@ from workbench.goldset.selection import Selection
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.runtime.progress import track
 from workbench.wiki.site import normal_title, tidy_title
-from workbench.wiki.sources import Losses, Source, report_titles
+from workbench.wiki.sources import Losses, WikiFiles, report_titles
 
 PARTIAL = "Its documents lack keyphrases, so scores are not comparable with a whole wiki's."
 
@@ -28,7 +28,7 @@ _MAX_DEAD_SHARE = 0.5
 class FileGold:
     """Gold from files. The constructor reads all links, into temporary files in `scratch`."""
 
-    def __init__(self, source: Source, selection: Selection, scratch: Path) -> None:
+    def __init__(self, source: WikiFiles, selection: Selection, scratch: Path) -> None:
         self._source, self._selection, self._scratch = source, selection, scratch
         task = partial(scan, selection, source.language)
         self.graph = LinkGraph(source.map(task, source.batches("Reading links")), scratch)

@@ -15,10 +15,10 @@ from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
 from workbench.goldset.reciprocal import hash_titles
 from workbench.goldset.selection import Selection
 from workbench.language import Language
-from workbench.wiki.article import Record
+from workbench.wiki.article import JsonArticle
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.site import REDIRECT_HOPS, Site
-from workbench.wiki.sources import Batch, Entry
+from workbench.wiki.sources import Entry, PageBatch
 
 _PAGE = np.dtype(
     [("title", "u8"), ("redirect", "u8"), ("links", "u4"), ("title_size", "u4"), ("flags", "u1")]
@@ -46,7 +46,7 @@ class Scan:
     site: Site
 
 
-def scan(selection: Selection, language: Language, batch: Batch) -> Scan:
+def scan(selection: Selection, language: Language, batch: PageBatch) -> Scan:
     entries = batch.entries()
     titles = [entry.title.encode(errors="surrogatepass") for entry in entries]
     pages = np.zeros(len(entries), _PAGE)
@@ -77,7 +77,7 @@ def _flags(entry: Entry, links: int, selection: Selection, language: Language) -
         flags += PageFlag.EXCLUDED
     if long_enough:
         flags += PageFlag.LONG_ENOUGH
-    if isinstance(entry, Record) and entry.core:
+    if isinstance(entry, JsonArticle) and entry.core:
         flags += PageFlag.CORE
     return flags
 

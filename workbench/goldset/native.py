@@ -23,6 +23,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 from workbench.errors import WorkbenchError, notice, some_of, unknown
 from workbench.goldset.model import split_of_file, split_of_folder
 from workbench.io import limits
+from workbench.io.cells import split_at_markers, with_brackets
 from workbench.io.files import (
     RawRecord,
     inner_suffix,
@@ -32,7 +33,6 @@ from workbench.io.files import (
     uncompressed,
 )
 from workbench.io.formats import is_named_as_records
-from workbench.io.markers import split_at_markers, with_brackets
 from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"

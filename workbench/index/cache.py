@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
 from workbench.arrays import Hashes, Ints
-from workbench.store.fingerprint import source_hash
+from workbench.store.package import source_hash
 
 # Named after the code that fills it, so that edited code gets no old results.
 FILE = f"cache-{source_hash('index', 'methods/qpp', 'text', 'arrays.py')}.sqlite"

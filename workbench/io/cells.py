@@ -1,15 +1,14 @@
-"""Split a cell or string that holds several keyphrases."""
+"""Keyphrases as they are written: several in a cell or string, or between a generator's markers."""
 
 import ast
 import json
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io import limits
-from workbench.io.markers import split_at_markers
 
 _SEPARATORS = (";", "|", "\n", "\t", "·", "；", "<sep>", "[SEP]")
 _COMMA = ","
@@ -23,6 +22,12 @@ _NUMPY_SCALAR = re.compile(r"""\bnp\.(?:float\d+|int\d+|str_)\(('[^']*'|"[^"]*"|
 _STRING = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)(\s++(?=['"]))?""", re.DOTALL)
 _NUMBERED = re.compile(r"\(?([0-9]{1,4})[.):] (.+)")
 _LONGEST_USUAL_PHRASE = 6
+# The Penn Treebank's.
+_BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
+_BRACKET = re.compile(r"-([lr][rsc]b)-", re.IGNORECASE)
+# <peos> parts the present keyphrases from the absent ones.
+_BOUNDARY = re.compile(r"<(?:p?eos|bos|sep|pad|null)>|\[SEP\]|\A(?:</s>)? ?<s>(?=.)|</s>")
+_NUMBER = "<digit>"
 
 
 def named_separator(given: str) -> str:
@@ -112,3 +117,29 @@ def _parse(literal: str) -> object:
         ):
             return parse(text)
     return None
+
+
+def join_tokens(tokens: Iterable[str]) -> str:
+    return " ".join(map(with_brackets, tokens))
+
+
+def with_brackets(text: str) -> str:
+    return _BRACKET.sub(lambda name: _BRACKETS[name[1].casefold()], text) if "-" in text else text
+
+
+def may_have_markers(text: str) -> bool:
+    """False only if `split_at_markers` would change no part of it."""
+    return "<" in text or "[" in text or "b-" in text or "B-" in text
+
+
+def has_markers(text: str) -> bool:
+    return bool(_BOUNDARY.search(text))
+
+
+def split_at_markers(text: str) -> list[str]:
+    """The parts between markers. A masked number becomes 0, in texts, gold and runs alike."""
+    return [part.strip() for part in _BOUNDARY.split(with_brackets(text).replace(_NUMBER, "0"))]
+
+
+def without_markers(text: str) -> str:
+    return "\n\n".join(filter(None, split_at_markers(text)))

@@ -9,9 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
-from workbench.io.cells import as_list
+from workbench.io.cells import as_list, join_tokens, without_markers
 from workbench.io.limits import check_document
-from workbench.io.markers import join_tokens, without_markers
 from workbench.options import Options, option, split_names
 
 IDS = ("id", "doc_id", "docid", "document_id", "identifier")

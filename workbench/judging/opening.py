@@ -73,7 +73,7 @@ def _lang(workspace: Workspace, name: str) -> str:
 
 
 def _stored(workspace: Workspace) -> list[tuple[str, str]]:
-    """The language and the name of method set of judgments."""
+    """The language and the name of each set of judgments."""
     example = workspace.judgments("lang", "name")
     files = sorted(example.parents[2].glob(f"*/*/{example.name}"))
     return [(file.parent.parent.name, file.parent.name) for file in files]

@@ -1,4 +1,4 @@
-"""The methods and runs that fill the pools, and their lists for method document."""
+"""The methods and runs that fill the pools, and their lists for each document."""
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +21,7 @@ from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.predict import Predict, few_to_check
 from workbench.runtime.workers import Workers
-from workbench.store.fingerprint import package_fingerprint
+from workbench.store.package import package_fingerprint
 from workbench.store.slots import hash_json
 from workbench.text.matching import Matcher
 from workbench.workspace import Workspace
@@ -167,7 +167,7 @@ class Pooler:
         return list(lists.values())
 
     def _lacking(self, number: int) -> list[PooledMethod]:
-        """A failure is tried again once in method process."""
+        """A failure is tried again once in each process."""
         with self._store.reading() as records:
             methods = records.settings().methods
             lists = records.lists(number, methods)

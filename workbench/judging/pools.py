@@ -82,7 +82,7 @@ class Pool:
 
     @property
     def is_left_out(self) -> bool:
-        """A document that is unfair to one pooled counts for none."""
+        """A document that is unfair to one method counts for none."""
         runs = {method.name for method in self.methods if method.is_run}
         return bool(runs - self.lists.keys() or self.trained)
 

@@ -20,7 +20,7 @@ from workbench.io.streams import STANDARD_INPUT
 from workbench.judging.store import SampledText
 from workbench.language import Language
 from workbench.runtime.workers import Workers
-from workbench.store.shipped import shipped_data
+from workbench.store.package import shipped_data
 from workbench.wiki.sources import read_articles
 from workbench.workspace import Workspace
 

@@ -219,7 +219,8 @@ class Judging:
         return self._session.verdict()
 
     def __repr__(self) -> str:
-        return f"<Judging {self._session.store.name!r} ({self._session.language.code}) by {self._judge}>"
+        name, lang = self._session.store.name, self._session.language.code
+        return f"<Judging {name!r} ({lang}) by {self._judge}>"
 
     @cached_property
     def _ready(self) -> Session:

@@ -69,7 +69,7 @@ class SampledText:
 
 @dataclass(frozen=True)
 class TopList:
-    """A pooled's best distinct phrases for one document."""
+    """A method's best distinct phrases for one document."""
 
     phrases: tuple[str, ...] = ()
     cpu_seconds: float | None = None

@@ -24,7 +24,11 @@ TokenCounts: TypeAlias = tuple[int, int]  # that a language model read, and that
 Price: TypeAlias = tuple[float, float]  # of a million tokens read, and of a million written
 
 USUAL_TOP = 10
-_LARGEST_OPTION = 999_999_999
+LARGEST_OPTION = 999_999_999
+# Types of options. A plain int or float may be anything from 0.
+OneOrMore: TypeAlias = Annotated[int, Meta(ge=1, le=LARGEST_OPTION)]
+Positive: TypeAlias = Annotated[float, Meta(gt=0, le=LARGEST_OPTION)]
+PhraseLength: TypeAlias = Annotated[int, Meta(ge=1, le=10)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,8 +197,10 @@ class Method:
 
     def _option_type(self, name: str) -> Any:
         """None if it has no such option."""
-        kind = get_type_hints(type(self))[name] if name in self.options else None
-        return Annotated[kind, Meta(ge=0, le=_LARGEST_OPTION)] if kind in (int, float) else kind
+        kind = (
+            get_type_hints(type(self), include_extras=True)[name] if name in self.options else None
+        )
+        return Annotated[kind, Meta(ge=0, le=LARGEST_OPTION)] if kind in (int, float) else kind
 
     def _replaced(self, options: Mapping[str, Any]) -> Self:
         return replace(self, **options)

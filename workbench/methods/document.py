@@ -117,6 +117,7 @@ class Document:
     title: str = ""
     page_id: int | None = None
     work: SharedWork = field(default_factory=SharedWork, repr=False)
+    absent_gold: tuple[str, ...] | None = None  # only in an evaluation of qpp:absent_gold=true
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share a piece of work between the methods that run on this document."""

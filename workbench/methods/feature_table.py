@@ -1,17 +1,19 @@
-"""A table of candidates, and the way from their scores to keyphrases in order."""
+"""The way from scores to keyphrases in order: for a table of candidates, or another tool's list."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from math import isnan
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, offsets, ranges
+from workbench.arrays import Floats, Hashes, Ints, collector_paused, hash_strings, offsets, ranges
 from workbench.methods.base import BatchRanking, Keyphrase, Ranking
-from workbench.runtime.memory import collector_paused
+from workbench.methods.document import Document, Need
 from workbench.text.phrases import Phrases
+from workbench.text.tokens import Tokens
+from workbench.text.words import Break
 
 _MORE_AT_ONCE = 50
 
@@ -79,3 +81,30 @@ def keyphrases(
     for name, values in zip(Keyphrase.__slots__, columns, strict=True):
         deque(map(getattr(Keyphrase, name).__set__, made, values), maxlen=0)
     return made
+
+
+def located_keyphrases(
+    scored: Iterable[tuple[str, float]], document: Document
+) -> Iterator[Keyphrase]:
+    """Another tool's phrases, with their spans. The text is tokenized when the first is read."""
+    tokens = document.tokens(Need.NOTHING)
+    words = form_hashes(tokens)
+    yield from (Keyphrase(phrase, score, _spans(phrase, tokens, words)) for phrase, score in scored)
+
+
+def _spans(phrase: str, tokens: Tokens, words: Hashes) -> tuple[tuple[int, int], ...]:
+    """Where the phrase stands, whatever the case and the spacing. Empty if the text lacks it."""
+    wanted = tokens.tokenizer.tokenize(phrase)
+    if not 0 < len(wanted) <= len(tokens):
+        return ()
+    own = form_hashes(wanted)
+    places = np.flatnonzero(words[: len(tokens) - len(own) + 1] == own[0])
+    for step in range(1, len(own)):
+        joined = tokens.breaks[places + step] == Break.NONE
+        alike = joined == (wanted.breaks[step] == Break.NONE)
+        places = places[alike & (words[places + step] == own[step])]
+    return tokens.spans(places, places + len(own) - 1)
+
+
+def form_hashes(tokens: Tokens) -> Hashes:
+    return hash_strings(tokens.forms)[tokens.types]

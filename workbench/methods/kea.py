@@ -88,7 +88,9 @@ class Kea(BayesMethod):
         )
 
     def _with_idf(self, table: FeatureTable) -> FeatureTable:
-        found = np.array([self._frequencies.get(each, 0) for each in table.phrases.hashes.tolist()])
+        found = np.array(
+            [self._frequencies.get(phrase, 0) for phrase in table.phrases.hashes.tolist()]
+        )
         positions, frequencies = table.values.T
         values = np.column_stack([positions, frequencies * _idf(self._documents, found)])
         return FeatureTable(table.phrases, IN_DOCUMENT, values)

@@ -18,8 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ranges
-from workbench.errors import WorkbenchError
-from workbench.methods.base import Method, Ranking
+from workbench.methods.base import Method, OneOrMore, Positive, Ranking
 from workbench.methods.candidates import content_words, run_breaks
 from workbench.methods.document import Document, Need
 from workbench.methods.feature_table import FeatureTable, ranking
@@ -37,14 +36,10 @@ class KpMiner(Method):
     summary = "tf·idf of frequent early phrases, boosting long ones (El-Beltagy and Rafea 2009)"
     needs = Need.REFERENCE
 
-    lasf: int = 3
-    cutoff: int = 400
-    alpha: float = 2.3
-    sigma: float = 3.0
-
-    def __post_init__(self) -> None:
-        if min(self.lasf, self.cutoff, self.alpha, self.sigma) <= 0:
-            raise WorkbenchError(f"The options of {self.label} must be more than 0.")
+    lasf: OneOrMore = 3
+    cutoff: OneOrMore = 400
+    alpha: Positive = 2.3
+    sigma: Positive = 3.0
 
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
         phrases = self._candidates(document.tokens(self.needs))

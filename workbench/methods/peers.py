@@ -11,13 +11,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from workbench.arrays import hash_strings
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.language import Language
-from workbench.methods.base import Execution, Keyphrase, Method, Ranking
+from workbench.methods.base import Execution, Keyphrase, Method, PhraseLength, Ranking
 from workbench.methods.document import Document, Resources
-from workbench.methods.feature_table import keyphrases
-from workbench.methods.locating import located_keyphrases
+from workbench.methods.feature_table import form_hashes, keyphrases, located_keyphrases
 from workbench.text.phrases import Phrases, ngrams
 
 _FIRST_REQUEST = 64
@@ -27,11 +25,7 @@ _FIRST_REQUEST = 64
 class Peer(Method):
     package: ClassVar[str]
 
-    max_words: int = 3
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.max_words <= 10:
-            raise WorkbenchError(f"{self.name}:max_words must be from 1 to 10.")
+    max_words: PhraseLength = 3
 
     def check(self, language: Language) -> tuple[str, ...]:
         self._library()
@@ -119,7 +113,7 @@ class Rake(Peer):
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
         tokens = document.tokens(self.needs)
         forms = np.array(tokens.forms, object)[tokens.types]
-        clauses = [" ".join(each) for each in np.split(forms, tokens.breaks.nonzero()[0][1:])]
+        clauses = [" ".join(words) for words in np.split(forms, tokens.breaks.nonzero()[0][1:])]
         # Given an empty set, it would load NLTK's.
         rake = self._library().Rake(
             stopwords={"", *forms[tokens.is_stop]},
@@ -129,10 +123,10 @@ class Rake(Peer):
         )
         rake.extract_keywords_from_sentences(clauses)
         scores = {phrase: score for score, phrase in rake.get_ranked_phrases_with_scores()}
-        phrases = ngrams(tokens, hash_strings(tokens.forms)[tokens.types], self.max_words)
+        phrases = ngrams(tokens, form_hashes(tokens), self.max_words)
         places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
         rows = {" ".join(forms[first : first + n]): row for row, (first, n) in enumerate(places)}
-        return Ranking(_as_written(phrases, rows[each], score) for each, score in scores.items())
+        return Ranking(_as_written(phrases, rows[text], score) for text, score in scores.items())
 
 
 def _as_written(phrases: Phrases, row: int, score: float) -> Keyphrase:

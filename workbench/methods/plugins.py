@@ -24,7 +24,7 @@ from msgspec import Meta
 from workbench.errors import MethodError, WorkbenchError, notice
 from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Parallel, Ranking
 from workbench.methods.document import Document, Resources
-from workbench.methods.locating import located_keyphrases
+from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.options import check_table
 

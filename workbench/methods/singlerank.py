@@ -6,11 +6,12 @@ nouns and adjectives, as `candidates=pos` does. Without a tagger, all content wo
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
-from workbench.errors import WorkbenchError
-from workbench.methods.base import Method, Ranking
+from workbench.methods.base import LARGEST_OPTION, Method, Ranking
 from workbench.methods.candidates import Runs, eligible_words, longest_runs, summed
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
@@ -25,11 +26,7 @@ class SingleRank(Method):
     summary = "Summed PageRank of the words in a co-occurrence graph (Wan and Xiao 2008)"
 
     candidates: Runs = "runs"
-    window: int = 10
-
-    def __post_init__(self) -> None:
-        if self.window < 2:
-            raise WorkbenchError(f"{self.name}:window must be 2 or more, or no words are linked.")
+    window: Annotated[int, Meta(ge=2, le=LARGEST_OPTION)] = 10
 
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)

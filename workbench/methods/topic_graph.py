@@ -8,12 +8,13 @@ never stored: what all nodes send along their edges is one convolution of the te
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import lcm
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 from scipy import fft, sparse
 
 from workbench.arrays import Floats, Ints, offsets, ranges, ratio
-from workbench.errors import WorkbenchError
 from workbench.methods.base import Method
 from workbench.methods.candidates import Runs, eligible_words, longest_runs
 from workbench.methods.centrality import DAMPING, DIGITS
@@ -88,11 +89,8 @@ def pagerank(received: Callable[[Floats], Floats], out_weights: Floats) -> Float
 @dataclass(frozen=True)
 class TopicMethod(Method):
     candidates: Runs = "runs"
-    overlap: float = 0.25  # the least mean similarity at which two topics merge
-
-    def __post_init__(self) -> None:
-        if not 0 < self.overlap <= 1:
-            raise WorkbenchError(f"{self.name}:overlap must be above 0, and at most 1.")
+    # The least mean similarity at which two topics merge.
+    overlap: Annotated[float, Meta(gt=0, le=1)] = 0.25
 
     def graph(self, document: Document) -> TopicGraph:
         tokens, eligible = document.tokens(self.needs), eligible_words(document, self.candidates)

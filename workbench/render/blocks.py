@@ -4,6 +4,8 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import cycle
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import missing_extra
@@ -11,6 +13,7 @@ from workbench.render import FORMATS, TERMINAL
 from workbench.render.safety import csv_lines
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 # Where a report is read. A "document" is text and tables to put under the user's own headings, a
@@ -18,6 +21,11 @@ if TYPE_CHECKING:
 Medium: TypeAlias = Literal["terminal", "document", "page", "notebook", "paper"]
 
 HIGHEST, BETTER, WORSE = "*", "+", "-"
+# Okabe and Ito's colours, which readers with colour blindness can tell apart, and four more.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#777777"),
+    *("#332288", "#882255", "#999933", "#88ccbb"),
+)
 
 
 class Heading(NamedTuple):
@@ -113,6 +121,15 @@ class Exportable(ABC):
     @abstractmethod
     def _rows(self, per_document: bool) -> list[dict[str, Any]]: ...
 
+    @abstractmethod
+    def _chart(self) -> Bars: ...
+
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """The main metrics with their intervals. A `path` ends in .svg, .pdf or .png."""
+        from workbench.render.plot import plot
+
+        return plot(self._chart(), path, self.to_json()["signature"])
+
     def to_frame(self) -> "DataFrame":
         """A row for each result: the table of `to_csv`."""
         return self._frame(self._rows(per_document=False))
@@ -156,6 +173,11 @@ class Exportable(ABC):
         except ImportError as error:
             raise missing_extra("A DataFrame needs pandas.", "pandas") from error
         return pandas.DataFrame(rows)
+
+
+def colours(methods: Sequence[str]) -> dict[str, str]:
+    """Each method's colour, the same in every chart."""
+    return dict(zip(methods, cycle(_COLOURS)))
 
 
 def write_json(report: Exportable, **additions: bool) -> str:

@@ -6,10 +6,9 @@ from typing import Any
 from workbench.evaluation.comparison import Figures
 from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Section
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Scores, Section
 from workbench.methods.llm.costs import money
-from workbench.render.blocks import BETTER, WORSE, Cell, Grid
+from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 
 NONE = "."
 CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
@@ -54,6 +53,13 @@ def data_grid(report: Scores) -> Grid:
 def score_grid(report: Scores, title: str, rows: Sequence[Figures], names: Iterable[str]) -> Grid:
     columns = {name: _scores(rows, name) for name in names}
     return Grid(title, [row.method for row in rows], columns, not report.experiment.baseline)
+
+
+def bars(report: Scores, groups: Iterable[tuple[str, Sequence[Figures]]]) -> Bars:
+    """The chart of these titled groups of rows."""
+    units = {name: with_unit(name) for name in report.experiment.charted}
+    tables = [score_grid(report, title, rows, units) for title, rows in groups]
+    return Bars(tables, units, colours(report.methods))
 
 
 def section_grids(report: Scores, section: Section) -> tuple[Grid, Grid]:

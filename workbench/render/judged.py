@@ -1,33 +1,18 @@
 """The report of judgments: the verdict as blocks, and as records for JSON, CSV and pandas."""
 
-import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import MARGIN, MOST_DOCUMENTS, Interval, PoolResult, PoolScores
 from workbench.evaluation.statistics import ALPHA
-from workbench.render import grids, plot
-from workbench.render.blocks import (
-    Bars,
-    Block,
-    Caption,
-    Cell,
-    Exportable,
-    Grid,
-    Heading,
-    Medium,
-    Notes,
-    Paragraph,
-    json_values,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from workbench.render import blocks, grids
+from workbench.render.blocks import Bars, Block, Caption, Cell, Grid, Medium, Paragraph
 
 _POINTS = round(100 * MARGIN)
 
 
-class JudgedReport(PoolScores, Exportable):
+class JudgedReport(PoolScores, blocks.Exportable):
     """What `verdict` returns. Print it, or show it in a notebook."""
 
     @property
@@ -61,10 +46,10 @@ class JudgedReport(PoolScores, Exportable):
         answer = Paragraph(self.sentence, "answer")
         rest = self._methods_table() if self.judged else []
         rest += self._pairs_table() if self.comparisons else []
-        rest += [Notes(self._notes), Paragraph(self.signature, "signature")]
+        rest += [blocks.Notes(self._notes), Paragraph(self.signature, "signature")]
         if medium == "terminal":
-            return [Heading(self.title), *rest, answer]
-        return [answer, self._bars(), *rest] if self.judged else [answer, *rest]
+            return [blocks.Heading(self.title), *rest, answer]
+        return [answer, self._chart(), *rest] if self.judged else [answer, *rest]
 
     def to_json(self, per_document: bool = False) -> dict[str, Any]:
         """As JSON values, in the form of `judge --format json`."""
@@ -77,11 +62,9 @@ class JudgedReport(PoolScores, Exportable):
             "documents_needed": self.documents_needed,
         }
         record |= {n: getattr(self, n) for n in ("results", "comparisons", "agreement", "notices")}
-        return json_values(record | ({"per_document": self._rows(True)} if per_document else {}))
-
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
-        """Precision and recall with their intervals. A `path` ends in .svg, .pdf or .png."""
-        return plot.plot_pool(self, path)
+        return blocks.json_values(
+            record | ({"per_document": self._rows(True)} if per_document else {})
+        )
 
     def _rows(self, per_document: bool) -> list[dict[str, Any]]:
         if not per_document:
@@ -128,14 +111,16 @@ class JudgedReport(PoolScores, Exportable):
             )
         return [*notes, *self.notices]
 
-    def _bars(self) -> Bars:
-        name, cells = f"P@{self.top}", []
-        for row in self.results:
-            low, high = row.precision_interval or (0, 0)
-            bar = row.precision or 0, low, high
-            cells.append(Cell(grids.figure(name, row.precision), bar=bar))
-        grid = Grid("", [row.method for row in self.results], {name: cells})
-        return Bars([grid], {name: grids.with_unit(name)}, top=1)
+    def _chart(self) -> Bars:
+        if not self.judged:
+            raise WorkbenchError("There is nothing to draw yet. Judge a document first.")
+        rows, labels = self.results, [row.method for row in self.results]
+        columns = {
+            f"P@{self.top}": [_bar(row.precision, row.precision_interval) for row in rows],
+            "Pool recall": [_bar(row.recall, row.recall_interval) for row in rows],
+        }
+        units = {name: grids.with_unit(name) for name in columns}
+        return Bars([Grid("", labels, columns)], units, blocks.colours(labels), top=1)
 
     def _methods_table(self) -> list[Block]:
         rows, top = self.results, self.top
@@ -183,6 +168,12 @@ def rough_count(documents: int) -> str:
         return f"over {MOST_DOCUMENTS:,}"
     step = 5 if documents <= 100 else 50
     return f"about {-(-documents // step) * step:,}"
+
+
+def _bar(value: float | None, ends: Interval | None) -> Cell:
+    low, high = ends or (0, 0)
+    interval = tuple(grids.figure("P", end) for end in ends or ())
+    return Cell(grids.figure("P", value), interval=interval, bar=(value or 0, low, high))
 
 
 def _ends(interval: Interval) -> str:

@@ -4,25 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from workbench.evaluation.comparison import Figures
-from workbench.evaluation.error_analysis import CAUSES, ErrorAnalysis, Recall, analyse_errors
-from workbench.evaluation.scores import Scores
-from workbench.render import grids, page, sentences
-from workbench.render.blocks import (
-    HIGHEST,
-    Bars,
-    Block,
-    Caption,
-    Cell,
-    Embedded,
-    Grid,
-    Heading,
-    Medium,
-    Notes,
-    Paragraph,
-    PhraseLists,
-)
-from workbench.render.plot import colours
+from workbench.evaluation.diagnostics import CAUSES, ErrorAnalysis, Recall, analyse_errors
+from workbench.evaluation.results import Scores
+from workbench.render import blocks, grids, page, sentences
+from workbench.render.blocks import Block, Caption, Cell, Grid, Heading, Medium, Notes, Paragraph
 
 # With more sections than this, a terminal shows them as the columns of a few tables.
 _MOST_IN_FULL = 3
@@ -60,7 +45,7 @@ class Outline:
         if self.medium == "paper":
             yield from map(self._paper_table, experiment.judged)
             return
-        star = "" if experiment.baseline else f"{HIGHEST} marks the highest."
+        star = "" if experiment.baseline else f"{blocks.HIGHEST} marks the highest."
         is_terminal = self.medium == "terminal"
         legend = sentences.score_legend(report, star if is_terminal else sentences.BOLD)
         if self._is_side_by_side:
@@ -75,8 +60,10 @@ class Outline:
             body += self._tables(*grids.section_grids(report, section), verdict)
         legend += f" {sentences.detail_legend(report)}"
         yield from self._part(Heading("Scores", legend, self._labels), body)
-        if bars := self._bars((grids.section_title(report, s), s.results) for s in report.sections):
-            yield from (Heading(", ".join(experiment.charted), labels=self._labels), *bars)
+        if self._stands_alone:
+            groups = ((grids.section_title(report, s), s.results) for s in report.sections)
+            yield Heading(", ".join(experiment.charted), labels=self._labels)
+            yield grids.bars(report, groups)
 
     def _mean(self) -> list[Block]:
         report, headline = self.report, self.report.experiment.headline
@@ -89,7 +76,7 @@ class Outline:
         means = self._tables(*grids.overall_grids(report), verdict)
         across = [] if self._is_narrow else self._across_sections(headline)
         body = [*means, *across] if self.medium == "page" else [*across, *means]
-        body += self._bars([("Overall", report.overall)])
+        body += [grids.bars(report, [("Overall", report.overall)])] if self._stands_alone else []
         return self._part(Heading(title, legend, self._labels), body)
 
     def _published(self) -> list[Block]:
@@ -110,7 +97,10 @@ class Outline:
             body = [*tables, *_error_examples(analysis, self.medium)]
             sections.append((grids.section_title(report, section), labels, body))
         if self.medium == "page":
-            yield from (Heading("Errors", sentences.ERRORS), Embedded("errors.html", sections))
+            yield from (
+                Heading("Errors", sentences.ERRORS),
+                blocks.Embedded("errors.html", sections),
+            )
             return
         for title, labels, body in sections:
             yield from (Heading(f"Errors: {title}", sentences.ERRORS, labels), *body)
@@ -128,11 +118,6 @@ class Outline:
     def _across_sections(self, metric: str) -> list[Block]:
         verdict = sentences.verdict_across_sections(self.report, metric)
         return [grids.metric_grid(self.report, metric), Paragraph(verdict, "verdict")]
-
-    def _bars(self, groups: Iterable[tuple[str, Sequence[Figures]]]) -> list[Block]:
-        units = {name: grids.with_unit(name) for name in self.report.experiment.charted}
-        tables = [grids.score_grid(self.report, title, rows, units) for title, rows in groups]
-        return [Bars(tables, units, colours(self.report))] if self._stands_alone else []
 
     def _paper_table(self, metric: str) -> Grid:
         report, sets = self.report, self.report.gold_names
@@ -211,7 +196,7 @@ def _error_examples(analysis: ErrorAnalysis, medium: Medium) -> Iterator[Block]:
         first, second = ([name for name, _ in review.misses] for review in reviews)
         both = sorted(name for name in first if name in second)
         lists = (review.phrases[:_MOST_PHRASES] for review in reviews)
-        yield PhraseLists(
+        yield blocks.PhraseLists(
             f"{grids.document_title(example.id, example.title)} ({example.ahead} is ahead)",
             [f"{name}: {grids.figure(analysis.metric, x)}" for name, x in example.scores.items()],
             list(zip_longest(*lists, fillvalue=("", "wrong"))),

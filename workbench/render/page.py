@@ -7,17 +7,16 @@ from itertools import chain
 from math import ceil
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
-from workbench.evaluation.diagnostics import curve, review
+from workbench.evaluation.diagnostics import review
 from workbench.evaluation.matching import locate
-from workbench.evaluation.metrics import WHOLE_LIST, cutoff_of, depth, places
-from workbench.evaluation.results import Result, Section
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.metrics import WHOLE_LIST, Matches, cutoff_of, depth, places
+from workbench.evaluation.results import Result, Scores, Section
 from workbench.goldset.keys import GoldKeys
 from workbench.render import grids
-from workbench.render.blocks import Block, Embedded, Heading
-from workbench.render.plot import colours
+from workbench.render.blocks import Block, Embedded, Heading, colours
 from workbench.render.safety import printable
 
 _MOST_POINTS = 100
@@ -37,7 +36,7 @@ def curves(scores: Scores) -> Iterator[Block]:
         "A line runs from the top phrase alone to the largest cut-off. "
         "Each chart has a scale of its own.",
     )
-    yield Embedded("curves.html", (colours(scores), charts))
+    yield Embedded("curves.html", (colours(scores.methods), charts))
 
 
 def documents(scores: Scores) -> Iterator[Block]:
@@ -113,3 +112,17 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
         "runs": runs,
         "spans": list(locate(keys, text, matcher).values()),
     }
+
+
+def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple[float, float]]:
+    """Mean recall and precision at each k from 1 to `last`."""
+    cutoffs = np.arange(1, last + 1)
+    hits = np.zeros((len(documents), last))
+    for row, matches in zip(hits, documents, strict=True):
+        row[[rank - 1 for rank in matches.hits if rank <= last]] = 1
+    hits = hits.cumsum(1)
+    gold, returned = np.array([(m.gold, m.returned) for m in documents]).T[..., None]
+    divisors = np.maximum(np.minimum(returned, cutoffs), 1) if precision == "returned" else cutoffs
+    return list(
+        zip((hits / gold).mean(0).tolist(), (hits / divisors).mean(0).tolist(), strict=True)
+    )

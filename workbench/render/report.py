@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.evaluation.error_analysis import analyse_errors
-from workbench.evaluation.results import Result, Section
+from workbench.evaluation.diagnostics import analyse_errors
+from workbench.evaluation.results import Result, Scores, Section
 from workbench.evaluation.saved import save_evaluation
-from workbench.evaluation.scores import Scores
-from workbench.render import plot, sentences
-from workbench.render.blocks import Block, Exportable, Medium, json_values
+from workbench.render import grids, sentences
+from workbench.render.blocks import Bars, Block, Exportable, Medium, json_values
 from workbench.render.outline import Outline
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 # Users' programs rely on these fields, and on their order.
@@ -57,13 +55,13 @@ class Report(Scores, Exportable):
         found = json_values(record) | ({"errors": self.errors()} if errors else {})
         return found | ({"per_document": self._rows(per_document)} if per_document else {})
 
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
-        """The chosen metrics, or else P and R. A `path` ends in .svg, .pdf or .png."""
-        return plot.plot_scores(self, path)
-
     def save(self, folder: str | os.PathLike[str], force: bool = False) -> None:
         """Keep the gold and the runs for `score`, with the experiment file that reruns them."""
         save_evaluation(self, Path(folder).expanduser(), force)
+
+    def _chart(self) -> Bars:
+        groups = [(self.short_name(s).replace(":", "\n"), s.results) for s in self.sections]
+        return grids.bars(self, [*groups, *([("Mean", self.overall)] if self.has_overall else [])])
 
     def _rows(self, per_document: bool) -> list[dict[str, Any]]:
         if not per_document:

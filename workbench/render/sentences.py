@@ -5,7 +5,7 @@ from math import ceil
 
 from workbench.evaluation.comparison import Verdict
 from workbench.evaluation.metrics import SEMANTIC, SEPARATE, cutoff_of
-from workbench.evaluation.scores import Scores
+from workbench.evaluation.results import Scores
 from workbench.evaluation.statistics import ALPHA
 from workbench.render import grids
 from workbench.render.blocks import BETTER, WORSE

@@ -33,7 +33,7 @@ _TASKS_A_WORKER = 50
 _LONGEST_ERROR = 300
 
 
-class Step(ABC, Generic[T, R]):
+class Operation(ABC, Generic[T, R]):
     """What a command wants of a method for each of its texts. It runs in the workers."""
 
     @abstractmethod
@@ -57,7 +57,7 @@ class Caller(Connections):
 
     def stream(
         self,
-        step: Step[T, R],
+        operation: Operation[T, R],
         texts: Iterable[T],
         methods_for: Callable[[T], Iterable[OpenMethod]],
         execution: Execution,
@@ -70,7 +70,7 @@ class Caller(Connections):
             workers, task_size = Threads(execution.threads, stop=self.stop), 0
 
         def tasks() -> Iterator[_Task[T]]:
-            for part in batches(texts, step.size, task_size, execution.batch_size):
+            for part in batches(texts, operation.size, task_size, execution.batch_size):
                 places: dict[OpenMethod, list[int]] = defaultdict(list)
                 for place, text in enumerate(part):
                     for opened in methods_for(text):
@@ -78,7 +78,7 @@ class Caller(Connections):
                 sent.append((part, places))
                 yield part, [(opened.shared, own) for opened, own in places.items()]
 
-        with closing(workers.map(partial(_perform, step), tasks())) as outputs:
+        with closing(workers.map(partial(_perform, operation), tasks())) as outputs:
             for output in outputs:
                 part, places = sent.popleft()
                 found: list[dict[OpenMethod, R | Prediction]] = [{} for _ in part]
@@ -88,7 +88,10 @@ class Caller(Connections):
                 yield from zip(part, found, strict=True)
 
     def call(
-        self, step: Step[T, R], wanted: Sequence[tuple[T, Sequence[OpenMethod]]], activity: str
+        self,
+        operation: Operation[T, R],
+        wanted: Sequence[tuple[T, Sequence[OpenMethod]]],
+        activity: str,
     ) -> Iterator[tuple[OpenMethod, T, R | Prediction]]:
         """As `stream`, for texts that are at hand, and methods that all run in the same way."""
         methods = {id(text): own for text, own in wanted}
@@ -97,17 +100,17 @@ class Caller(Connections):
             return
         execution = max(ways, key=lambda way: way.batch_size)
         texts = [text for text, own in wanted if own]
-        total = sum(map(step.size, texts))
+        total = sum(map(operation.size, texts))
         share = total // (_TASKS_A_WORKER * self.workers.count)
         size = min(max(share, _SMALLEST_TASK), _LARGEST_TASK)
-        found = self.stream(step, texts, lambda text: methods[id(text)], execution, size)
+        found = self.stream(operation, texts, lambda text: methods[id(text)], execution, size)
         with progress_bar(activity, total) as advance, closing(found):
             for text, results in found:
-                advance(step.size(text))
+                advance(operation.size(text))
                 yield from ((opened, text, result) for opened, result in results.items())
 
 
-def _perform(step: Step[T, R], task: _Task[T]) -> list[list[R | Prediction]]:
+def _perform(operation: Operation[T, R], task: _Task[T]) -> list[list[R | Prediction]]:
     texts, methods = task
     # Methods with the same resources share a text's tokens and features.
     works: dict[bytes, list[SharedWork]] = defaultdict(lambda: [SharedWork() for _ in texts])
@@ -117,18 +120,18 @@ def _perform(step: Step[T, R], task: _Task[T]) -> list[list[R | Prediction]]:
         opened.method.load(opened.resources)
         work = works[opened.resources.key]
         outputs.append([])
-        sizes = list(map(step.size, texts))
+        sizes = list(map(operation.size, texts))
         for batch in batches(places, sizes.__getitem__, way.batch_characters, way.batch_size):
-            documents = [step.document(texts[place], opened, work[place]) for place in batch]
-            outputs[-1] += _attempt(step, opened, [texts[place] for place in batch], documents)
+            documents = [operation.document(texts[place], opened, work[place]) for place in batch]
+            outputs[-1] += _attempt(operation, opened, [texts[place] for place in batch], documents)
     return outputs
 
 
 def _attempt(
-    step: Step[T, R], opened: OpenMethod, texts: list[T], documents: list[Document]
+    operation: Operation[T, R], opened: OpenMethod, texts: list[T], documents: list[Document]
 ) -> Sequence[R | Prediction]:
     try:
-        return step.results(opened, texts, documents)
+        return operation.results(opened, texts, documents)
     except (WorkbenchError, MemoryError):
         raise
     except Exception as error:
@@ -136,7 +139,7 @@ def _attempt(
     if len(texts) == 1:
         return [Prediction(error=cause[:_LONGEST_ERROR])]
     pairs = zip(texts, documents, strict=True)
-    return [_attempt(step, opened, [text], [document])[0] for text, document in pairs]
+    return [_attempt(operation, opened, [text], [document])[0] for text, document in pairs]
 
 
 def total_failure(label: str, error: str) -> WorkbenchError:

@@ -11,9 +11,8 @@ from workbench.goldset.keys import GoldKeys
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import USUAL_TOP, Method, Ranking
 from workbench.methods.document import Document, SharedWork
-from workbench.methods.qpp.generation import DocumentWithGold
 from workbench.methods.supervised import Example, Learner, Supervised
-from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Step
+from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Operation
 from workbench.runs.opening import OpenMethod
 from workbench.runs.store import Prediction, as_lines, document_key, pack
 from workbench.text.matching import Matcher
@@ -32,7 +31,7 @@ class Described:
 
 
 @dataclass(frozen=True)
-class _OnGold(Step[GoldDocument, R]):
+class _OnGold(Operation[GoldDocument, R]):
     matcher: Matcher
 
     def size(self, text: GoldDocument) -> int:
@@ -49,7 +48,7 @@ class _OnGold(Step[GoldDocument, R]):
             )
         gold = GoldKeys(text, self.matcher)
         absent = (name for entry, name in gold.spellings().items() if not gold.present[entry])
-        return DocumentWithGold(*given, tuple(absent))
+        return Document(*given, tuple(absent))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from xxhash import xxh3_64_hexdigest
 
@@ -29,9 +29,6 @@ from workbench.methods.base import Keyphrase, Method, TokenCounts
 from workbench.methods.supervised import Learner
 from workbench.store.slots import MANIFEST, check_writable, hash_json, replacing
 from workbench.version import VERSION
-
-# How many candidates a method chose from, and the gold entries among them.
-Coverage: TypeAlias = tuple[int, tuple[int, ...]]
 
 FORMAT = 1
 KIND = "run"
@@ -49,7 +46,7 @@ class Prediction:
     cpu_seconds: float | None = None
     error: str = ""
     # What it chose from, if known: from `pack`, or in a saved evaluation only their coverage.
-    candidates: bytes | Coverage | None = None
+    candidates: bytes | tuple[int, tuple[int, ...]] | None = None
     tokens: TokenCounts | None = None
     remarks: tuple[str, ...] = ()  # of its Ranking
     keyphrases: list[Keyphrase] | None = None  # for `extract`, in place of the lines

@@ -55,7 +55,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def check_writable(path: Path) -> None:
     """Fail now, not after hours of work, if nothing can be stored at `path`. Leaves no trace."""
-    folder = next(each for each in (path.absolute(), *path.absolute().parents) if each.exists())
+    folder = next(up for up in (path.absolute(), *path.absolute().parents) if up.exists())
     try:
         with TemporaryFile(dir=folder):
             pass
@@ -212,7 +212,7 @@ class Slot:
                 try:
                     yield Draft(self, scratch)
                 except BaseException:
-                    keep = resumable and any(each.is_file() for each in scratch.rglob("*"))
+                    keep = resumable and any(path.is_file() for path in scratch.rglob("*"))
                     raise
                 finally:
                     if not keep:

@@ -9,9 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.arrays import Ints, as_bools, offsets
+from workbench.arrays import Ints, as_bools, expect_large_arrays, offsets
 from workbench.errors import WorkbenchError, notice
-from workbench.runtime.memory import expect_large_arrays
 from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
 from workbench.text.cleaning import Edited, clean, suspect_places

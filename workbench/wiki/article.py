@@ -21,7 +21,7 @@ class Article:
 
 
 @dataclass(frozen=True)
-class Record:
+class JsonArticle:
     """An article from JSON Lines, with the same interface as a Page."""
 
     site: Site
@@ -52,7 +52,7 @@ def _is_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def parse_article(record: dict[str, Any], place: str, site: Site) -> Record:
+def parse_article(record: dict[str, Any], place: str, site: Site) -> JsonArticle:
     title, text = record.get("title"), record.get("text")
     links, anchors = record.get("links") or [], record.get("anchors") or {}
     checks = {
@@ -82,4 +82,4 @@ def parse_article(record: dict[str, Any], place: str, site: Site) -> Record:
         record.get("revision_id"),
         title if site.lang == TOPIC_WIKI else "",
     )
-    return Record(site, title, article, bool(record.get("core")), record.get("lead"))
+    return JsonArticle(site, title, article, bool(record.get("core")), record.get("lead"))

@@ -14,14 +14,14 @@ from workbench.io.streams import STANDARD_INPUT, open_bytes
 from workbench.language import SETTINGS, Language, shipped_folder
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers, batches
-from workbench.wiki.article import Article, Record, parse_article
+from workbench.wiki.article import Article, JsonArticle, parse_article
 from workbench.wiki.dump import PAGE_END, DumpReader
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site
 from workbench.wiki.unpack import CHUNK, unpack
 
-Entry: TypeAlias = Page | Record
+Entry: TypeAlias = Page | JsonArticle
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -50,7 +50,7 @@ class Losses:
 
 
 @dataclass(frozen=True)
-class Batch:
+class PageBatch:
     """One task's part of a file: parsed entries, and whole pages of XML still to be parsed."""
 
     path: Path
@@ -64,14 +64,14 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Source:
+class WikiFiles:
     """Files that can be read again and again, always in the same batches."""
 
     paths: list[Path]
     language: Language
     workers: Workers
 
-    def batches(self, activity: str) -> Iterator[Batch]:
+    def batches(self, activity: str) -> Iterator[PageBatch]:
         """All articles and redirects, with their wikitext still unread."""
         site = Site(self.language.code, self.language.wikipedia)
         with progress_bar(activity, total_bytes(self.paths)) as advance:
@@ -92,7 +92,10 @@ class Source:
         return self.workers.map(task, items) if self.has_wikitext else map(task, items)
 
     def articles(
-        self, choices: Iterable[tuple[Batch, list[bool] | None]], losses: Losses, lead: bool = False
+        self,
+        choices: Iterable[tuple[PageBatch, list[bool] | None]],
+        losses: Losses,
+        lead: bool = False,
     ) -> Iterator[Article]:
         """The articles that each batch's mask selects, or all if it is None."""
         for articles, lost in self.map(partial(_convert, lead), choices):
@@ -103,7 +106,7 @@ class Source:
 
 def read_articles(paths: list[Path], language: Language, workers: Workers) -> Iterator[Article]:
     """The articles that have text, in file order."""
-    source, losses = Source(paths, language, workers), Losses()
+    source, losses = WikiFiles(paths, language, workers), Losses()
     found = False
     for article in source.articles(zip(source.batches("Reading articles"), repeat(None)), losses):
         found = True
@@ -126,7 +129,7 @@ def _is_xml(path: Path) -> bool:
     return first == b"<"
 
 
-def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[Batch]:
+def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[PageBatch]:
     """A batch for each chunk. Only pages that span chunks are parsed here, the rest by tasks."""
     reader = DumpReader(path, site)
     pages: list[Page] = []
@@ -138,21 +141,23 @@ def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[B
         # In a comment or in CDATA, `</page>` ends nothing.
         if reader.is_between_pages and b"<!" not in middle:
             whole, rest = middle + page_end, tail
-        yield Batch(path, reader.site, tuple(pages), whole)
+        yield PageBatch(path, reader.site, tuple(pages), whole)
         pages = reader.feed(rest)
     if pages := pages + reader.feed(b"", last=True):
-        yield Batch(path, reader.site, tuple(pages))
+        yield PageBatch(path, reader.site, tuple(pages))
 
 
-def _record_batches(records: Iterable[Record], path: Path, site: Site) -> Iterator[Batch]:
-    group: list[Record] = []
+def _record_batches(records: Iterable[JsonArticle], path: Path, site: Site) -> Iterator[PageBatch]:
+    group: list[JsonArticle] = []
     for group in batches(records, lambda record: record.size + _ENTRY_OVERHEAD, CHUNK):
-        yield Batch(path, site, tuple(group))
+        yield PageBatch(path, site, tuple(group))
     if not group:
         raise WorkbenchError(f"{path} is empty. Give a file that holds articles.")
 
 
-def _convert(lead: bool, choice: tuple[Batch, list[bool] | None]) -> tuple[list[Article], Losses]:
+def _convert(
+    lead: bool, choice: tuple[PageBatch, list[bool] | None]
+) -> tuple[list[Article], Losses]:
     (batch, mask), losses = choice, Losses()
     entries = batch.entries()
     return list(readable(compress(entries, mask) if mask else entries, losses, lead)), losses

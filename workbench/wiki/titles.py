@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from workbench.errors import WorkbenchError
 from workbench.io.files import read_lines
 from workbench.language import Language
-from workbench.store.shipped import shipped_data
+from workbench.store.package import shipped_data
 from workbench.wiki.site import tidy_title
 
 _WIKIPEDIA = re.compile(r"(?:https?://)?(?!www\.)([\w-]+)\.(?:m\.)?wikipedia\.org/", re.IGNORECASE)

@@ -58,7 +58,7 @@ class Address:
         secrets = {self.key, self._encoded_login, *self.login.split(":", 1)}
         secrets |= {value for _, value in self.query}
         secrets |= {part for part in self.path.split("/") if len(part) >= LONG_SECRET}
-        secrets |= {quote(each, safe="") for each in secrets}
+        secrets |= {quote(secret, safe="") for secret in secrets}
         for secret in sorted(secrets, key=len, reverse=True):
             text = text.replace(secret, _HIDDEN) if len(secret) >= shortest else text
         return text if shortest >= LONG_SECRET else _MASKED_KEY.sub(_HIDDEN, text)

@@ -1,15 +1,12 @@
-"""Tokens and their price: as a server counted them, or estimated before anything is sent."""
+"""Tokens and their price: sums, costs, and how they are written."""
 
 import re
 from collections.abc import Iterable
 
 from workbench.errors import WorkbenchError
 from workbench.methods.base import Price, TokenCounts
-from workbench.methods.llm.replies import Request
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
-_BYTES_A_TOKEN = 4
-_TOKENS_A_MESSAGE, _TOKENS_A_PHRASE, _TOKENS_AN_ANSWER = 5, 6, 10
 
 
 def parse_price(text: str) -> Price | None:
@@ -30,16 +27,9 @@ def cost(tokens: TokenCounts | None, price: Price | None) -> float | None:
 def total(counts: Iterable[TokenCounts | None]) -> TokenCounts | None:
     """None if any is unknown: a part of the sum would look like a lower cost."""
     listed = list(counts)
-    known = [each for each in listed if each]
+    known = list(filter(None, listed))
     sums = sum(read for read, _ in known), sum(written for _, written in known)
     return sums if len(known) == len(listed) else None
-
-
-def estimated_tokens(request: Request, phrases: int) -> TokenCounts:
-    """Rough, since each model has its own tokenizer. Reasoning is not foreseen."""
-    sizes = [len(message["content"].encode()) for message in request["messages"]]
-    read = sum(sizes) // _BYTES_A_TOKEN + _TOKENS_A_MESSAGE * len(sizes)
-    return read, min(_TOKENS_AN_ANSWER + _TOKENS_A_PHRASE * phrases, request["max_tokens"])
 
 
 def money(amount: float) -> str:

@@ -8,34 +8,26 @@ from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import msgspec
+from msgspec import Meta
 
 from workbench.errors import WorkbenchError, missing_extra
 from workbench.methods.base import Connections, Execution, Ranking, format_options
 from workbench.methods.document import Document
+from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.llm.address import Address, check_public
+from workbench.methods.llm.client import ModelClient
 from workbench.methods.llm.costs import parse_price
 from workbench.methods.llm.parsing import read_phrases
 from workbench.methods.llm.prompt import RESPONSE_FORMAT, Demonstration, conversation, read_prompt
-from workbench.methods.llm.replies import Reply, Request
-from workbench.methods.llm.server import RequestError, Server
-from workbench.methods.llm.session import ModelClient
-from workbench.methods.locating import located_keyphrases
+from workbench.methods.llm.server import Reply, Request, RequestError, Server
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.store.slots import hash_json
 
 # They change no reply, and so are in neither a row's name nor its signature.
 _UNSIGNED = ("price", "concurrency", "timeout", "retries")
-_RANGES = {
-    "phrases": (1, 1000),
-    "max_tokens": (1, 1_000_000),
-    "temperature": (0, 2),
-    "concurrency": (1, 256),
-    "timeout": (0.01, 86_400),
-    "retries": (0, 20),
-}
 _QUOTED_CHARACTERS = 60
 _SMALLEST_CONTEXT, _MOST_LETTERS_A_TOKEN = 1000, 8
 _HAS_READ = (
@@ -58,23 +50,20 @@ class Llm(TextLearner):
     model: str = ""
     url: str = ""
     prompt: str = ""
-    phrases: int = 10
+    phrases: Annotated[int, Meta(ge=1, le=1000)] = 10
     examples: int = 0
     max_chars: int = 0
-    max_tokens: int = 2048
-    temperature: float = 0
+    max_tokens: Annotated[int, Meta(ge=1, le=1_000_000)] = 2048
+    temperature: Annotated[float, Meta(ge=0, le=2)] = 0
     structured: bool = True
     price: str = ""
-    concurrency: int = 4
-    timeout: float = 300
-    retries: int = 5
+    concurrency: Annotated[int, Meta(ge=1, le=256)] = 4
+    timeout: Annotated[float, Meta(ge=0.01, le=86_400)] = 300
+    retries: Annotated[int, Meta(ge=0, le=20)] = 5
     _shown: tuple[Demonstration, ...] = field(default=(), repr=False)
     _session: ModelClient | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        for option, (least, most) in _RANGES.items():
-            if not least <= getattr(self, option) <= most:
-                raise WorkbenchError(f"llm:{option} must be from {least} to {most:,}.")
         if self.url:
             check_public(self.url)
         parse_price(self.price)

@@ -35,11 +35,11 @@ def read_phrases(reply: str) -> list[str] | None:
         answer = _END_OF_REASONING.split(answer)[-1].strip()
         if _REASONING.search(answer):
             return None
-    parts = [*(each.strip() for each in reversed(_FENCE.findall(answer))), answer]
+    parts = [*(block.strip() for block in reversed(_FENCE.findall(answer))), answer]
     for read in (_from_json, _from_lines):
         for part in parts:
             if (found := read(part)) is not None:
-                plain = (" ".join(each.encode(errors="replace").decode().split()) for each in found)
+                plain = (" ".join(item.encode(errors="replace").decode().split()) for item in found)
                 firsts: dict[str, str] = {}
                 for phrase in filter(None, plain):
                     firsts.setdefault(phrase.casefold(), phrase)
@@ -79,8 +79,8 @@ def _as_list(value: object) -> list[str] | None:
         value = next(iter(value.values())) if is_alone else _named_value(value)
     if not isinstance(value, list):
         return None
-    items = [_named_value(each) if isinstance(each, dict) else each for each in value]
-    phrases = [each for each in items if isinstance(each, str)]
+    items = [_named_value(item) if isinstance(item, dict) else item for item in value]
+    phrases = [item for item in items if isinstance(item, str)]
     return phrases if len(phrases) == len(items) else None
 
 
@@ -123,6 +123,6 @@ def _plain(item: str) -> str:
 
 def _are_phrases(items: list[str], most_words: int) -> bool:
     return all(
-        len(each.split()) <= most_words and len(each) <= _CHARACTERS and not _CODE.search(each)
-        for each in items
+        len(item.split()) <= most_words and len(item) <= _CHARACTERS and not _CODE.search(item)
+        for item in items
     )

@@ -8,17 +8,16 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.methods.base import TokenCounts
 from workbench.methods.llm.address import KEY_VARIABLE, LONG_SECRET, Address
-from workbench.methods.llm.replies import Reply, Request
+from workbench.net.retry_after import retry_after
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -44,6 +43,18 @@ _REFUSALS = {
     "temperature": re.compile("unsupported.{0,30}temperature|temperature.{0,30}not support", re.I),
     "seed": re.compile(r"\bseed\b"),
 }
+Request: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """As the server gave it. Its phrases are read anew each time, so better reading is free."""
+
+    content: str
+    finish_reason: str
+    model: str
+    tokens: TokenCounts | None
+    refused: tuple[str, ...] = ()  # the parameters that the request had to go without
 
 
 class RequestError(Exception):
@@ -216,17 +227,6 @@ class Server:
             raise TooLongError(f"too long: set llm:max_chars, or lower max_tokens ({failure})")
         if is_last or not failure.may_pass:
             raise RequestError(str(failure))
-
-
-def retry_after(headers: Mapping[str, str]) -> float:
-    """The seconds that a server asks for, as a number or a date. 0 if it names none."""
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", value):
-        return float(value)
-    try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except (ValueError, OverflowError):
-        return 0
 
 
 def _tokens(usage: object) -> TokenCounts | None:

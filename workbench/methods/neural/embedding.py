@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta
 
 from workbench.arrays import Floats, offsets
-from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Ranking
 from workbench.methods.candidates import candidates_of, eligible_words, longest_runs
@@ -19,7 +19,7 @@ from workbench.text.phrases import Phrases
 
 CandidateKind = Literal["nouns", "ngrams", "pos"]
 
-MOST_TO_DIVERSIFY = 2_000  # candidates, each of which is compared with each
+MOST_TO_DIVERSIFY = 2_000  # candidates, all pairs of which are compared
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,7 @@ class EmbeddingMethod(Method):
     execution = Execution("serial", batch_size=64)
 
     model: str = DEFAULT_ENCODER
-    diversity: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.diversity <= 1:
-            raise WorkbenchError(f"{self.name}:diversity must be from 0 to 1.")
+    diversity: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
     @abstractmethod
     def _candidates(self, document: Document) -> Phrases: ...
@@ -64,8 +60,8 @@ class EmbeddingMethod(Method):
         self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
     ) -> list[Ranking]:
         encoder, candidates = self._encoder, list(map(self._candidates, documents))
-        texts = encoder.texts([each.tokens.text for each in candidates])
-        vectors = encoder.phrases([name for each in candidates for name in each.texts])
+        texts = encoder.texts([phrases.tokens.text for phrases in candidates])
+        vectors = encoder.phrases([name for phrases in candidates for name in phrases.texts])
         parts = np.split(vectors, offsets(np.array(list(map(len, candidates))))[1:-1])
         return [
             Ranking(self._keyphrases(phrases, part, text, explain), phrases.texts.copy)

@@ -62,7 +62,9 @@ class RankerNeural(Ranker):
         if not len(table.phrases):
             return table
         states = self._encoder.token_states(table.phrases.tokens.text, _TOKENS_READ)
-        return EncodedTable(*(getattr(table, each.name) for each in fields(table)), states=states)
+        return EncodedTable(
+            *(getattr(table, column.name) for column in fields(table)), states=states
+        )
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
         from workbench.methods.neural.head import Head, TrainingText

@@ -13,11 +13,10 @@ from typing import Any, Literal
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import USUAL_TOP, Ranking
+from workbench.methods.base import USUAL_TOP, OneOrMore, PhraseLength, Ranking
 from workbench.methods.document import Document, Resources
-from workbench.methods.locating import located_keyphrases
+from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.neural.embedding import MOST_TO_DIVERSIFY, EmbeddingMethod, phrases_of
 from workbench.methods.neural.encoder import require
 from workbench.text.phrases import Phrases
@@ -35,13 +34,8 @@ class KeyBert(EmbeddingMethod):
     execution = replace(EmbeddingMethod.execution, depth=60)  # its diversity takes quadratic time
 
     candidates: Literal["nouns", "ngrams", "pos", "own"] = "nouns"
-    max_words: int = 3
-    top: int = 10  # with diversity, the package picks so many and then sorts them by cosine
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not (1 <= self.max_words <= 10 and self.top):
-            raise WorkbenchError("keybert:max_words must be from 1 to 10, and top 1 or more.")
+    max_words: PhraseLength = 3
+    top: OneOrMore = 10  # with diversity, the package picks so many and then sorts them by cosine
 
     @property
     def version(self) -> str:
@@ -72,9 +66,9 @@ class KeyBert(EmbeddingMethod):
         words = map(_vectorizer().build_analyzer(), language.tokenizer.stopwords)
         stop_words = "english" if is_english else sorted(set().union(*words))
         vectorizer = _vectorizer(ngram_range=(1, self.max_words), stop_words=stop_words)
-        lists = [sorted(set(vectorizer.build_analyzer()(each.text))) for each in documents]
+        lists = [sorted(set(vectorizer.build_analyzer()(document.text))) for document in documents]
         encoder.phrases([name for names in lists for name in names])
-        texts = encoder.openings([each.text for each in documents])
+        texts = encoder.openings([document.text for document in documents])
         return [
             Ranking(located_keyphrases(self._scored(names, text), document), names.copy)
             for document, names, text in zip(documents, lists, texts, strict=True)

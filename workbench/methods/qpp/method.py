@@ -5,8 +5,12 @@ no denominator, and would favour common bins.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
+from workbench.arrays import extend_hashes, offsets
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
 from workbench.methods.base import Ranking
@@ -15,9 +19,10 @@ from workbench.methods.document import Document, Need
 from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures, most_promising
-from workbench.methods.qpp.generation import DocumentWithGold, with_absent
 from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.phrases import Phrases
+
+_BREAK = "\n\n"
 
 
 @dataclass(frozen=True)
@@ -75,13 +80,10 @@ class InDocQpp(BayesMethod):
         return tuple(name for name in names if name != self.without)
 
     def _candidates(self, document: Document) -> Phrases:
-        phrases, index = (
-            candidates_of(document, self.candidates, self.needs),
-            document.resources.index,
-        )
+        phrases = candidates_of(document, self.candidates, self.needs)
         if not self.shortlist:
             return phrases
-        key = ("shortlist", phrases, self.shortlist)
+        key, index = ("shortlist", phrases, self.shortlist), document.resources.index
         return document.once(key, lambda: most_promising(phrases, index, self.shortlist))
 
     def describe(self, document: Document) -> FeatureTable:
@@ -122,8 +124,28 @@ class Qpp(InDocQpp):
         phrases = super()._candidates(document)
         if not self.absent_gold:
             return phrases
-        if not isinstance(document, DocumentWithGold):
+        if document.absent_gold is None:
             raise WorkbenchError(
                 f"{self.label} reads the answers, and so runs only in evaluate. Use -m qpp."
             )
-        return with_absent(phrases, document.absent)
+        return with_absent(phrases, document.absent_gold)
+
+
+def with_absent(candidates: Phrases, absent: tuple[str, ...]) -> Phrases:
+    """Phrases are stretches of a text, so the absent ones stand after a copy of the document's."""
+    parts = [candidates.tokens.source.original, *absent]
+    tokens = candidates.tokens.tokenizer.tokenize(_BREAK.join(parts))
+    starts, _ = tokens.source.source_spans(tokens.starts, tokens.ends)
+    edges = np.searchsorted(starts, np.cumsum([len(part + _BREAK) for part in parts]))
+    firsts, lengths = edges[:-1], np.diff(edges)
+    firsts, lengths = firsts[lengths > 0], lengths[lengths > 0]
+    words = (tokens.stem_hashes[a : a + n, None] for a, n in zip(firsts, lengths, strict=True))
+    hashes = np.concatenate([candidates.hashes, *(reduce(extend_hashes, row) for row in words)])
+    joined = Phrases(
+        tokens,
+        hashes,
+        np.append(candidates.lengths, lengths),
+        offsets(np.append(candidates.counts, np.ones_like(firsts))),
+        np.append(candidates.places, firsts),
+    )
+    return joined.select(np.unique(hashes, return_index=True)[1])

@@ -12,10 +12,10 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Floats, Ints, distinct, offsets
-from workbench.errors import WorkbenchError
 from workbench.index.itself import nearest_others
 from workbench.index.retrieval import Sampling
 from workbench.index.search import Index
+from workbench.methods.base import OneOrMore
 from workbench.methods.candidates import Candidates, candidates_of, summed
 from workbench.methods.centrality import DIGITS
 from workbench.methods.document import Document, Need
@@ -37,12 +37,8 @@ class Related(BayesMethod):
 
     candidates: Candidates = "ngrams"
     sampling: Sampling = "ranked"
-    articles: int = 10
-    phrases: int = 50
-
-    def __post_init__(self) -> None:
-        if min(self.articles, self.phrases) < 1:
-            raise WorkbenchError("related:articles and related:phrases must be 1 or more.")
+    articles: OneOrMore = 10
+    phrases: OneOrMore = 50
 
     def describe(self, document: Document) -> FeatureTable:
         index, tokens = document.resources.index, document.tokens(self.needs)
@@ -52,7 +48,7 @@ class Related(BayesMethod):
         # Ties go to the nearer article.
         best = np.lexsort((found.lengths, found.firsts, -support))[: self.phrases]
         own, added = candidates_of(document, self.candidates, self.needs), found.select(best)
-        qpp = [IndexFeatures(document, each, self.sampling).columns(QPP) for each in (own, added)]
+        qpp = [IndexFeatures(document, part, self.sampling).columns(QPP) for part in (own, added)]
         # Missing is a bin of its own, so the classifier learns how rarely an added phrase is right.
         column = np.append(np.full(len(own), np.nan), support[best])
         values = np.column_stack((np.vstack(qpp), column))
@@ -69,7 +65,7 @@ def _support(index: Index, phrases: Phrases, texts: list[str]) -> Floats:
     """The phrases are those of the texts, joined."""
     tokens = phrases.tokens
     starts, _ = tokens.source.source_spans(tokens.starts, tokens.ends)
-    ends = np.cumsum([len(each + _BREAK) for each in texts])
+    ends = np.cumsum([len(text + _BREAK) for text in texts])
     holders = ends.searchsorted(starts[phrases.places], "right")
     pairs = distinct(np.arange(len(phrases)).repeat(phrases.counts) << 32 | holders)
     terms = index.term_ids(tokens)

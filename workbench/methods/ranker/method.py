@@ -12,8 +12,7 @@ from workbench.methods.base import USUAL_TOP, BatchRanking, Execution, Ranking
 from workbench.methods.document import Document, Need, tokens_of
 from workbench.methods.feature_table import ByScore, FeatureTable
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
-from workbench.methods.ranker.presentable import is_worth_showing
-from workbench.methods.ranker.prior import general_parts
+from workbench.methods.ranker.prior import general_parts, is_worth_showing
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
 from workbench.methods.supervised import Supervised, Trainer

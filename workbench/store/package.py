@@ -1,12 +1,19 @@
-"""Hashes of the workbench's own code, so that an edit never gets the results of the code before."""
+"""The installed package: its data, and hashes of its code, which key stored answers."""
 
 import time
 from pathlib import Path
 
 from xxhash import xxh3_64
 
-from workbench.store.shipped import PACKAGE
 from workbench.version import IMPORTED_AT
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def shipped_data(name: str) -> Path:
+    """`langs` and `gold` lie inside an installed package, but beside it in a clone."""
+    inside = PACKAGE / name
+    return inside if inside.is_dir() else PACKAGE.parent / name
 
 
 def source_hash(*parts: str) -> str:

@@ -1,4 +1,4 @@
-"""Build an index from the articles of files, or from random ones of a live wiki."""
+"""Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,15 +9,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.build import each_language
-from workbench.build.options import IndexOptions
+from workbench.build.options import IndexOptions, ReferenceOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.extraction.detection import LanguageCheck
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
+from workbench.io.files import expand_folders
 from workbench.io.streams import check_files
 from workbench.language import Language
+from workbench.options import DEFAULT
+from workbench.reference.build import build_counts
+from workbench.reference.corpus import read_corpus
+from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
+from workbench.text.tokenizer import WORD
 from workbench.wiki.article import Article
 from workbench.wiki.sources import Losses, read_articles, readable
 from workbench.workspace import Workspace
@@ -27,6 +33,38 @@ if TYPE_CHECKING:
 
 _DRAWS_AN_ARTICLE = 20
 _DRAWS_AT_ONCE = 500
+
+
+def build_reference(
+    workspace: Workspace, language: Language, paths: list[Path], options: ReferenceOptions
+) -> Reference:
+    paths = expand_folders(paths)
+    corpus = read_corpus(paths, language, options.wrapped, options.text_columns, options.workers)
+    text = LanguageCheck(workspace, language).watch(corpus, str, notice)
+    reference = store_reference(workspace, language, text, [p.name for p in paths], **vars(options))
+    is_usual = (options.tokenizer, options.name) == (WORD, DEFAULT)
+    starter = open_starter(language) if is_usual else None
+    if starter and reference.words < starter.words / 2:
+        notice(
+            f"This corpus is far smaller than the starter reference ({starter.words:,} words), "
+            "whose place it takes. To use the starter, give --reference starter, or delete "
+            f"{workspace.reference_slot(language.code).folder}"
+        )
+    return reference
+
+
+def store_reference(
+    workspace: Workspace, language: Language, text: Iterable[str], source: object, **given: Any
+) -> Reference:
+    """Count the text. The keywords are fields of `ReferenceOptions`."""
+    options = ReferenceOptions(**given)
+    tokenizer = workspace.tokenizer_name(language, options.tokenizer)
+    settings = workspace.tokenizer(language, tokenizer)
+    slot = workspace.reference_slot(language.code, tokenizer, options.name)
+    with slot.build(options.force) as draft:
+        details = build_counts(text, settings, draft.folder, options.min_count, options.workers)
+        draft.publish(FORMAT, {"source": source, **details})
+    return open_reference(slot)
 
 
 def build_indexes(

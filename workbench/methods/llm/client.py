@@ -1,19 +1,57 @@
-"""One command's dealings with a model: stored replies first, then the server, and their tally."""
+"""One command's dealings with a model: stored replies first, then the server, and their tally.
 
+Each request is paid for once. Its reply is in replies/<server and model>/<request>.json, by hashes.
+"""
+
+import json
 import threading
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from workbench.errors import UnreachableError, WorkbenchError, notice
-from workbench.methods.base import Connections, Price
-from workbench.methods.llm.costs import cost, estimated_tokens, money, total
-from workbench.methods.llm.replies import Reply, ReplyStore, Request
-from workbench.methods.llm.server import RequestError, Server, TooLongError
-from workbench.store.slots import check_writable, hash_json
+from workbench.methods.base import Connections, Price, TokenCounts
+from workbench.methods.llm.costs import cost, money, total
+from workbench.methods.llm.server import Reply, Request, RequestError, Server, TooLongError
+from workbench.store.slots import check_writable, hash_json, replacing
 
 _FAILURES_IN_A_ROW = 5
 _NO_PHRASES = Reply('{"keyphrases": []}', "stop", "", (0, 0))
+_BYTES_A_TOKEN, _TOKENS_A_MESSAGE, _TOKENS_A_PHRASE, _TOKENS_AN_ANSWER = 4, 5, 6, 10
+
+
+@dataclass(frozen=True)
+class ReplyStore:
+    folder: Path
+
+    def path(self, request: Request) -> Path:
+        return self.folder / f"{hash_json(request)}.json"
+
+    def get(self, request: Request) -> Reply | None:
+        """A damaged one is asked for again."""
+        try:
+            return msgspec.convert(json.loads(self.path(request).read_bytes()), Reply)
+        except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+            return None
+
+    def add(self, request: Request, reply: Reply) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(self.path(request)) as aside:
+                aside.write_text(json.dumps(asdict(reply)), "ascii")
+        except OSError as error:
+            raise WorkbenchError(
+                f"Cannot keep the model's replies in {self.folder}: {error.strerror}. They would "
+                "be paid for again, so no more are asked for. Free space, or use another --home."
+            ) from error
+
+    def forget(self, request: Request) -> None:
+        with suppress(OSError):
+            self.path(request).unlink()
 
 
 class ModelClient:
@@ -116,3 +154,10 @@ class ModelClient:
             notice(f"{error} The new replies are used, but not kept.")
             return False
         return True
+
+
+def estimated_tokens(request: Request, phrases: int) -> TokenCounts:
+    """Rough, since each model has its own tokenizer. Reasoning is not foreseen."""
+    sizes = [len(message["content"].encode()) for message in request["messages"]]
+    read = sum(sizes) // _BYTES_A_TOKEN + _TOKENS_A_MESSAGE * len(sizes)
+    return read, min(_TOKENS_AN_ANSWER + _TOKENS_A_PHRASE * phrases, request["max_tokens"])
