@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import offsets, ranges
 from workbench.io.files import read_json_lines
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 
 WORK = Path(os.environ.get("BENCH_WORK", ".work/bench")).absolute()
 _LONGEST_STRETCH = 10

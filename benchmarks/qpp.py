@@ -18,7 +18,7 @@ from workbench.methods.document import Document, Need
 from workbench.methods.registry import parse_method
 from workbench.runtime.workers import Workers
 from workbench.text.phrases import content_ngrams
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.workspace import Workspace
 
 WORKSPACE = Workspace(WORK)

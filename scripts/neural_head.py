@@ -12,7 +12,7 @@ import numpy as np
 
 from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, GoldSource, write_json
 from workbench.errors import WorkbenchError
-from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import GoldKeys
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, load_encoder
 from workbench.methods.neural.head import Head, TrainingText

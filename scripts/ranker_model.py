@@ -16,8 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import TEST, GoldDocument
+from workbench.goldset.model import TEST, GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker

@@ -17,7 +17,7 @@ from workbench import Workbench
 from workbench.arrays import Floats
 from workbench.evaluation.pooling import MARGIN, decide
 from workbench.evaluation.statistics import ALPHA
-from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import GoldKeys
 from workbench.workspace import Workspace
 
 # The shipped ranker has not learned from their test splits.

@@ -10,8 +10,7 @@ import numpy as np
 
 from workbench.io.files import read_lines
 from workbench.language import Language, language_folders, load_language
-from workbench.reference.build import build_counts
-from workbench.reference.corpus import passages
+from workbench.reference.build import build_counts, passages
 from workbench.reference.counts import LAYOUT, STARTER
 from workbench.runtime.workers import Workers
 from workbench.store.columns import map_columns

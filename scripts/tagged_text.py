@@ -23,7 +23,7 @@ from workbench.errors import WorkbenchError
 from workbench.goldset.model import TEST
 from workbench.io.files import read_lines
 from workbench.language import Language
-from workbench.reference.corpus import passages
+from workbench.reference.build import passages
 from workbench.runtime.workers import Workers, chunks
 from workbench.text.tokens import Tokens
 from workbench.text.word_classes import WordClass

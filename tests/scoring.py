@@ -8,7 +8,7 @@ import numpy as np
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.methods.base import Execution
-from workbench.methods.feature_table import FeatureTable, ranking
+from workbench.methods.candidates import FeatureTable, ranking
 from workbench.methods.supervised import Supervised, Trainer
 from workbench.text.matching import Matcher
 from workbench.text.phrases import ngrams
@@ -39,10 +39,10 @@ class Parrot(Supervised):
     def rank_table(self, table, explain=False):
         return ranking(table, np.isin(table.phrases.texts, self._taught) * 1.0, explain)
 
-    def dump_model(self):
+    def save_model(self, folder):
         return {"taught": self._taught}
 
-    def with_model(self, model):
+    def load_model(self, model, folder):
         return replace(self, _taught=model["taught"])
 
 

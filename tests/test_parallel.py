@@ -14,7 +14,7 @@ from tests import generated
 from tests.scoring import without_times
 from workbench.errors import WorkbenchError
 from workbench.index import build
-from workbench.runtime import cluster
+from workbench.runtime import workers as cluster
 from workbench.runtime.workers import Workers
 
 DEMO = files("workbench.gold") / "demo" / "en.xml"

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable
+from importlib import import_module
 from itertools import islice
+from typing import Any
 
 LOG = logging.getLogger("workbench")
 IN_REPORT = "in_report"
@@ -54,8 +56,17 @@ def announce(message: str) -> None:
     LOG.info("%s", message)
 
 
-def missing_extra(what: str, extra: str) -> MissingError:
-    return MissingError(what, f'pip install ".[{extra}]"   (in the workbench\'s folder)')
+def extra(name: str) -> str:
+    """The command that installs one of the workbench's extras."""
+    return f'pip install ".[{name}]"   (in the workbench\'s folder)'
+
+
+def import_optional(module: str, cause: str, command: str) -> Any:
+    """A library that may be missing. If it is, the error gives the cause and the command."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingError(cause, command) from error
 
 
 def some_of(names: Iterable[str], count: int = 3) -> str:

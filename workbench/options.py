@@ -74,6 +74,11 @@ class Options:
         return cls.of({name: given[name] for name in given.keys() & _members(cls).keys()})
 
     @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> Self:
+        """As `among`, but these options are removed from the keywords."""
+        return cls.of({name: given.pop(name, None) for name in _members(cls)})
+
+    @classmethod
     def declared(cls, *names: str, without: Iterable[str] = ()) -> Declared:
         """The options that users can give, by default all."""
         offered = {name: f for name, f in _members(cls).items() if f.metadata.get("help")}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.api import Workbench
 from workbench.api.base import Place
-from workbench.errors import missing_extra
+from workbench.errors import MissingError, extra
 from workbench.methods.registry import MethodLike
 from workbench.options import DEFAULT
 from workbench.workspace import Workspace
@@ -19,7 +19,7 @@ try:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.utils.validation import check_is_fitted
 except ImportError as error:
-    raise missing_extra("workbench.sklearn needs scikit-learn.", "sklearn") from error
+    raise MissingError("workbench.sklearn needs scikit-learn.", extra("sklearn")) from error
 
 __all__ = ["KeyphraseVectorizer"]
 

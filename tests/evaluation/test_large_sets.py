@@ -13,7 +13,7 @@ from workbench import Workbench
 from workbench.evaluation import runner
 from workbench.evaluation.statistics import intervals, p_values
 from workbench.methods import kea
-from workbench.methods.feature_table import FeatureTable
+from workbench.methods.candidates import FeatureTable
 from workbench.methods.ranker import lexicon, training
 from workbench.render import page
 from workbench.runs import train

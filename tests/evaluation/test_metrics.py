@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from workbench.errors import WorkbenchError
 from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import WHOLE_LIST, mean, parse_cutoffs, per_document
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import GoldDocument
+from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.render.page import curve
 from workbench.text.matching import Matcher
 

@@ -11,8 +11,7 @@ from tests.scoring import document, store, store_gold, write_run
 from workbench import Workbench, WorkbenchError
 from workbench.evaluation import semantic
 from workbench.evaluation.matching import match
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import GoldDocument
+from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.text.matching import Matcher
 
 # The encoder puts the last at a negative cosine from "oak" and "sea".

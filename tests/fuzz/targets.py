@@ -24,7 +24,7 @@ from workbench.io.files import read_text
 from workbench.io.source import Source
 from workbench.language import load_language, shipped_folder
 from workbench.methods.registry import parse_method
-from workbench.reference.corpus import passages
+from workbench.reference.build import passages
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST, Slot
 from workbench.text.markup import prose_of

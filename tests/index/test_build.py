@@ -8,7 +8,7 @@ from workbench.build.resources import store_index
 from workbench.errors import WorkbenchError
 from workbench.index import build
 from workbench.runtime.workers import Workers
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.workspace import Workspace
 
 ARTICLES = [Article(f"Page {n}", text) for n, text in enumerate(generated.texts(10))]

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from workbench.evaluation.pooling import JudgedDocument, decide
-from workbench.evaluation.sequential import interval, p_value
+from workbench.evaluation.pooling import JudgedDocument, decide, interval, p_value
 from workbench.render.judged import JudgedReport
 
 STAKES = {0.98: 0.5, 0.7: 0.2, 0.4: 0.15, 0.2: 0.1, 0.1: 0.05}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.methods.llm.parsing import read_phrases
+from workbench.methods.llm.messages import read_phrases
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_likey_agrees_with_plain_counting(tmp_path_factory, corpus, document):
     text = Document(
         "! ".join(map(" ".join, document)), workspace.resources(english, Need.REFERENCE)
     )
-    found = parse_method("likey:postprocess=false").rank([text])[0].keyphrases
+    found = parse_method("likey:postprocess=false").rank([text], 10, False)[0].keyphrases
     (counts, own), (_, known) = plain_ranks(document), plain_ranks(corpus)
     expected = {" ".join(p): -own(p) / known(p) for p, count in counts.items() if count > 1}
     assert {each.text: each.score for each in found} == pytest.approx(expected)

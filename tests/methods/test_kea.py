@@ -39,10 +39,10 @@ def test_one_occurrence_is_enough_only_in_a_short_document(read, short, expected
 def test_df_counts_training_documents_also_where_the_phrase_is_no_candidate(read):
     texts = ["oak, oak, elm", "oaks, ash, ash", "fir, fir"]
     model = fitted(Kea(short=0), read, texts, ["oak"])
-    stored = Kea(short=0).with_model(json.loads(json.dumps(model.dump_model())))
+    stored = Kea(short=0).load_model(json.loads(json.dumps(model.save_model(None))), None)
 
     for method in (model, stored):
-        found = method.rank([read("yew, oak, oak, yew, yew")], explain=True)[0].keyphrases
+        found = method.rank([read("yew, oak, oak, yew, yew")], 10, explain=True)[0].keyphrases
 
         # Of N = 3 documents, two hold oak and none holds yew.
         assert {each.text: each.features for each in found} == {
@@ -57,5 +57,5 @@ def test_a_training_document_does_not_count_itself(read):
     model = fitted(Kea(), read, texts, [f"rare{n}" for n in range(20)])
 
     # Among the 19 others, common has tf·idf ln(20/20) / 2 and a rare word ln(20/1) / 2.
-    assert model.dump_model()["bins"][1]["cuts"] == pytest.approx([log(20) / 4])
-    assert next(model.rank([read("common, novel")])[0].keyphrases).text == "novel"
+    assert model.save_model(None)["bins"][1]["cuts"] == pytest.approx([log(20) / 4])
+    assert next(model.rank([read("common, novel")], 10, False)[0].keyphrases).text == "novel"

@@ -14,7 +14,7 @@ from workbench.methods.qpp.bayes import Bins, mdl_cuts
 from workbench.methods.qpp.features import QPP
 from workbench.methods.registry import parse_method
 from workbench.runtime.workers import Workers
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.workspace import Workspace
 
 TEXTS = generated.texts(90)

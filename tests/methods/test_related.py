@@ -18,7 +18,7 @@ from workbench.methods.document import Document, Need
 from workbench.methods.qpp.features import QPP
 from workbench.methods.registry import parse_method
 from workbench.runtime.workers import Workers
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.workspace import Workspace
 
 # Stop words make an article long enough to be indexed, and weigh nothing.

@@ -6,7 +6,8 @@ import pytest
 from tests.conftest import skip_or_fail
 from workbench.errors import WorkbenchError
 from workbench.language import Pos, load_language
-from workbench.methods.candidates import candidates_of, tagger_signature
+from workbench.methods.base import tagger_signature
+from workbench.methods.candidates import candidates_of
 from workbench.methods.document import Document, Need, Resources
 from workbench.text.tagging import compile_pattern
 

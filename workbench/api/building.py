@@ -20,7 +20,7 @@ class Building(InWorkspace):
 
     def status(self, lang: Names = None) -> list[dict[str, Any]]:
         """What is ready in each language, as `workbench languages --format json` tells it."""
-        from workbench.build.status import readiness
+        from workbench.build.upkeep import readiness
 
         codes = self._codes(lang) or self.languages()
         return [asdict(readiness(self._workspace, code)) for code in codes]
@@ -46,10 +46,8 @@ class Building(InWorkspace):
         """Store documents with their keyphrases: from paths, dicts or a DataFrame."""
         from workbench.build.gold_import import import_gold
 
-        language = self._workspace.language(lang)
-        return import_gold(
-            self._workspace, records, language, name, build.ImportOptions.among(options)
-        )
+        language, chosen = self._workspace.language(lang), build.ImportOptions.of(options)
+        return import_gold(self._workspace, records, language, name, chosen)
 
     def import_help(
         self, folder: Place, lang: Names, name: str, *, force: bool = False
@@ -76,7 +74,7 @@ class Building(InWorkspace):
         """Make gold from reciprocal links: in `sources`, which are dumps, or in the live wiki."""
         from workbench.build.gold import build_gold
 
-        languages, chosen = named_languages(self._workspace, lang), build.GoldOptions.among(options)
+        languages, chosen = named_languages(self._workspace, lang), build.GoldOptions.of(options)
         return build_gold(self._workspace, languages, name, as_paths(sources), chosen)
 
     @takes(build.ReferenceOptions.declared())
@@ -84,7 +82,7 @@ class Building(InWorkspace):
         """Count a corpus. It then takes the place of the language's small starter reference."""
         from workbench.build.resources import build_reference
 
-        language, chosen = self._workspace.language(lang), build.ReferenceOptions.among(options)
+        language, chosen = self._workspace.language(lang), build.ReferenceOptions.of(options)
         reference = build_reference(self._workspace, language, as_paths(paths), chosen)
         return {"name": chosen.name, "words": reference.words}
 
@@ -95,10 +93,7 @@ class Building(InWorkspace):
         """Index the articles of files or, with `paths=None`, `random` ones of the live wiki."""
         from workbench.build.resources import build_indexes
 
-        languages, chosen = (
-            named_languages(self._workspace, lang),
-            build.IndexOptions.among(options),
-        )
+        languages, chosen = named_languages(self._workspace, lang), build.IndexOptions.of(options)
         return build_indexes(self._workspace, languages, as_paths(paths), chosen)
 
     @takes(build.TOKENIZER_OPTIONS)
@@ -106,7 +101,7 @@ class Building(InWorkspace):
         """Learn a language's endings from a corpus or, if it has no spaces, its words."""
         from workbench.build.language import train_tokenizer
 
-        language, chosen = self._workspace.language(lang), build.TokenizerOptions.among(options)
+        language, chosen = self._workspace.language(lang), build.TokenizerOptions.of(options)
         return train_tokenizer(self._workspace, language, as_paths(paths), chosen)
 
     @takes(build.LANGUAGE_OPTIONS)
@@ -114,7 +109,7 @@ class Building(InWorkspace):
         """Make a language from a corpus: its settings, stop list and reference."""
         from workbench.build.language import add_language
 
-        chosen = build.LanguageOptions.among(options)
+        chosen = build.LanguageOptions.of(options)
         return add_language(self._workspace, code, as_paths(reference), chosen)
 
     @takes(build.SETUP_OPTIONS)
@@ -123,14 +118,14 @@ class Building(InWorkspace):
         from workbench.build.setup import set_up
 
         languages = named_languages(self._workspace, lang)
-        set_up(self._workspace, languages, build.SetupOptions.among(options))
+        set_up(self._workspace, languages, build.SetupOptions.of(options))
         return self.status([language.code for language in languages])
 
     def clean(self, only: Names = None, *, force: bool = False) -> list[dict[str, Any]]:
         """What can be freed, each with its `kind`, `path` and `bytes`. `force` frees it."""
-        from workbench.build.clean import clean
+        from workbench.build.upkeep import clean
 
-        return clean(self._workspace, split_names(only), force)
+        return clean(self._workspace, build.CleanOptions.of({"only": only, "force": force}))
 
     def _codes(self, lang: Names) -> list[str]:
         """The languages' codes. For "all" it is empty, so that a broken language is no error."""

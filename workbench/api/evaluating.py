@@ -79,16 +79,13 @@ class Evaluating(InWorkspace):
         gold: Names = None,
         langs: Names = None,
         methods: Methods = None,
-        *,
-        k: int | str = 10,
         **options: Any,
     ) -> "Inspection":
         """One document's hits and wrong phrases, and the cause of each miss."""
         from workbench.evaluation.evaluate import inspect_document
 
-        chosen = Experiment.among(
-            options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
-        )
+        given = options | {"gold": gold, "langs": langs, "methods": methods}
+        chosen = Experiment.among({"k": 10} | given)
         found = inspect_document(self._workspace, str(id), chosen, Workers.among(options))
         for text in found.notices:
             notice_in_report(text)

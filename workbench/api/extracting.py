@@ -12,10 +12,10 @@ from workbench.extraction.detection import Detector, is_auto
 from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions, ReadOptions
 from workbench.goldset.model import GoldDocument
+from workbench.io import limits
 from workbench.io.documents import Text
 from workbench.io.files import OnError
-from workbench.io.limits import DOCUMENT_CHARACTERS, check_document
-from workbench.io.memory import is_frame
+from workbench.io.records import is_frame
 from workbench.io.source import Source
 from workbench.methods import registry
 from workbench.methods.base import Keyphrase, Method
@@ -177,7 +177,7 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
     if isinstance(text, GoldDocument):
         text = Text(text.id, text.text, text.title, text.page_id, text.lang)
     elif isinstance(text, str):
-        check_document(len(text), place)
+        limits.DOCUMENT.check(len(text), place)
         text = Text("", text, markup=markup_by_opening(text))
     if not isinstance(text, Text):
         raise WorkbenchError(f"{place} must be a str, not {type(text).__name__}.")
@@ -185,7 +185,7 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
 
 
 def _is_short_and_plain(text: str) -> bool:
-    return len(text) <= DOCUMENT_CHARACTERS and markup_by_opening(text) == PLAIN
+    return len(text) <= limits.DOCUMENT.characters and markup_by_opening(text) == PLAIN
 
 
 def _usable(texts: Iterable[object], job: ExtractionJob, markup: str | None) -> Iterator[Text]:

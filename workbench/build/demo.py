@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.build.gold import store_gold
+from workbench.build.options import GoldOptions
 from workbench.build.resources import build_index
 from workbench.errors import MissingError, WorkbenchError, notice
 from workbench.evaluation.experiment import Experiment
@@ -22,7 +23,6 @@ from workbench.store.package import shipped_data
 from workbench.workspace import Workspace, means_all
 
 _GOLD = "demo"
-_SELECTION = Selection(min_links=2)
 _NOTICE = """\
 The demo's articles are model-written, short and few. Its figures only show that the pipeline \
 works, not which method is better. For real ones, run:
@@ -51,13 +51,13 @@ def demo_workspace(
         workspace = Workspace(Path(home), own.home)
         languages = workspace.languages(experiment.langs or "all")
         # Each wiki is too small for a pool of workers to pay.
-        alone = Workers(1)
+        options = GoldOptions(selection=Selection(min_links=2), workers=Workers(1))
         for language in track(languages, "Building the demo's gold and indexes", len(languages)):
             paths = [shipped_data("gold") / "demo" / f"{language.code}.xml"]
-            store_gold(workspace, language, _GOLD, paths, _SELECTION, workers=alone)
+            store_gold(workspace, language, _GOLD, paths, options)
             try:
                 if with_index:
-                    build_index(workspace, language.code, paths, workers=alone)
+                    build_index(workspace, language.code, paths, workers=options.workers)
             except MissingError as error:
                 if chosen:
                     raise

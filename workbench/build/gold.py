@@ -27,7 +27,7 @@ from workbench.extraction.detection import LanguageCheck
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import ALL
 from workbench.goldset.reciprocal import credit
-from workbench.goldset.selection import Selection
+from workbench.goldset.selection import ArticleChoice
 from workbench.goldset.store import (
     GoldSummary,
     export_gold,
@@ -35,9 +35,8 @@ from workbench.goldset.store import (
     summarise_gold,
     write_documents,
 )
-from workbench.io.streams import STANDARD_INPUT, check_files
+from workbench.io.files import STANDARD_INPUT, check_files
 from workbench.language import Language
-from workbench.runtime.workers import Workers
 from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import WikiFiles
@@ -70,8 +69,8 @@ def build_gold(
         files = [Path(filled_in(path, language)) for path in paths]
         if WikiFiles(files, language, workers).has_wikitext:
             import_template_parser()  # which only the second pass over the files needs
-        chosen = topics or _titles(articles.titles, language) or None
-        gold = store_gold(workspace, language, name, files, selection, chosen, (), force, workers)
+        chosen = ArticleChoice(titles=topics or _titles(articles.titles, language))
+        gold = store_gold(workspace, language, name, files, replace(options, articles=chosen))
         return tell_stored(gold)
 
     def from_wiki(language: Language) -> dict[str, Any]:
@@ -128,17 +127,10 @@ def _titles(given: Any, language: Language) -> list[str]:
 
 
 def store_gold(
-    workspace: Workspace,
-    language: Language,
-    name: str,
-    paths: list[Path],
-    selection: Selection,
-    titles: Sequence[str] | None = None,
-    notices: Sequence[str] = (),
-    force: bool = False,
-    workers: Workers = Workers(),
+    workspace: Workspace, language: Language, name: str, paths: list[Path], options: GoldOptions
 ) -> GoldSummary:
     """Store a gold set of any size, holding no more than a few of its texts in memory."""
+    selection, titles = options.selection, options.articles.titles or None
     check_files(paths)
     if not paths or any(path == STANDARD_INPUT or path.is_fifo() for path in paths):
         raise WorkbenchError(
@@ -146,9 +138,9 @@ def store_gold(
             "Name them: --from FILE…"
         )
     doubts: list[str] = []
-    with workspace.gold_slot(language.code, name).build(force) as draft:
+    with workspace.gold_slot(language.code, name).build(options.force) as draft:
         with TemporaryDirectory(dir=draft.folder, ignore_cleanup_errors=True) as scratch:
-            files = WikiFiles(paths, selection.applied_to(language), workers)
+            files = WikiFiles(paths, selection.applied_to(language), options.workers)
             source = FileGold(files, selection, Path(scratch))
             documents = LanguageCheck(workspace, language).watch(
                 source.documents(source.choose(titles)), attrgetter("text"), doubts.append
@@ -164,7 +156,8 @@ def store_gold(
             "skipped_pages": len(source.losses.skipped),
             "credit": credit(source.graph.sites),
         }
-        return publish_gold(draft, figures, provenance, [*doubts, *(notices or source.warnings())])
+        warnings = options.notices or source.warnings()
+        return publish_gold(draft, figures, provenance, [*doubts, *warnings])
 
 
 def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> dict[str, Any]:

@@ -42,13 +42,7 @@ def import_gold(
     return _store(workspace, name, benchmark, force)
 
 
-def _store(
-    workspace: Workspace,
-    name: str,
-    benchmark: Benchmark,
-    force: bool,
-    origin: dict[str, Any] | None = None,
-) -> dict[str, Any]:
+def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -> dict[str, Any]:
     language = benchmark.language
     audit = Audit(language.matcher())
     doubts: list[str] = []
@@ -63,7 +57,7 @@ def _store(
             )
         # An export brings its notices along, and must arrive unchanged.
         notices = benchmark.notices + ([] if benchmark.provenances else doubts + audit.notices())
-        gold = publish_gold(draft, figures, origin or _provenance(benchmark), notices)
+        gold = publish_gold(draft, figures, benchmark.origin or _provenance(benchmark), notices)
     splits = [split for split in (TRAIN, DEV, TEST, "") if split in audit.splits]
     summary = tell_stored(gold, {split: audit.splits[split] for split in splits})
     if empty := audit.without_keyphrases:
@@ -116,8 +110,8 @@ def import_help(
         notices = [] if ENGLISH in pages.folders or language.code == "en" else [_NO_ENGLISH]
         if lacking := len(test.difference(record["id"] for record in records)):
             notices.append(f"{lacking:,} of the {len(test):,} test pages are not translated.")
-        benchmark = Benchmark(Source(rows=records), language, notices=notices)
-        return _store(workspace, name, benchmark, force, origin)
+        benchmark = Benchmark(Source(rows=records), language, notices=notices, origin=origin)
+        return _store(workspace, name, benchmark, force)
 
     return for_each_language(to_build, store)
 

@@ -14,46 +14,33 @@ from workbench.build.options import LanguageOptions, TokenizerOptions
 from workbench.build.resources import store_reference
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
-from workbench.language import PIECES, SETTINGS, STOP_LIST, Language, language_tag, read_language
-from workbench.reference.corpus import read_corpus
+from workbench.language import (
+    PIECES,
+    SETTINGS,
+    STOP_LIST,
+    Language,
+    language_tag,
+    read_language,
+    shipped_folder,
+)
+from workbench.reference.build import read_corpus
 from workbench.reference.counts import Reference
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
 from workbench.text.morphology import SNOWBALL_NAMES
-from workbench.text.pieces import import_sentencepiece, load_pieces, pack_pieces
+from workbench.text.pieces import (
+    has_dictionary,
+    import_sentencepiece,
+    in_unspaced_script,
+    load_pieces,
+    pack_pieces,
+)
 from workbench.text.survey import sample_text, train_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
-from workbench.text.unspaced import has_dictionary, in_unspaced_script
 from workbench.workspace import TOKENIZER_FORMAT, Workspace
 
 _CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _FEW_WORDS = 100_000
-_SETTINGS = """\
-# Written by `workbench languages add`, and yours to edit: docs/languages.md explains each setting.
-name = {name}
-stemmer = {stemmer}
-# To read files in the language's Windows encoding, name it:
-# code_page = "cp1250"
-
-[tokenizer]
-spaced = {spaced}
-dictionary = {dictionary}
-joiners = {joiners}
-elisions = []
-possessives = []
-abbreviations = []
-
-[wikipedia]
-host = "{wiki}.wikipedia.org"
-dump_url = "https://dumps.wikimedia.org/other/mediawiki_content_current/{dump}/{{month}}/xml/bzip2/SHA256SUMS"
-old_dump_url = "https://dumps.wikimedia.org/{dump}/latest/{dump}-latest-pages-articles-multistream.xml.bz2"
-link_trail = {link_trail}
-# Fill these two in before you build gold: the headings like "See also" and "References" that
-# end an article's prose, and patterns for the titles of days, years and centuries.
-closing_sections = []
-calendar_patterns = ['\\d{{1,4}}']
-# For cleaner gold, add series_patterns, list_patterns, disambiguation_templates and link_templates.
-"""
 _STOP_LIST_HEAD = """\
 # Drawn from the corpus: frequent, short words that are spread evenly. The most frequent first.
 # Take out the content words, and add the function words that are missing.
@@ -94,7 +81,7 @@ def add_language(
         reference = count(WORD)
         if model and settings.spaced:
             about = {"source": source, "seed": seed, "characters": len(text)}
-            _store_tokenizer(workspace, language, model, about, SENTENCEPIECE, force=True)
+            _store_tokenizer(workspace, language, model, about, SENTENCEPIECE)
             count(SENTENCEPIECE)
         _publish(draft, workspace.home / "langs" / code)
     if reference.words < _FEW_WORDS:
@@ -173,10 +160,14 @@ def _write_folder(
         "joiners": settings.joiners,
         "link_trail": f"a-z{survey.small_letters(text)}" if settings.spaced else "",
     }
-    table = _SETTINGS.format(
-        wiki=code,
-        dump=f"{code.replace('-', '_')}wiki",
-        **{key: json.dumps(value, ensure_ascii=False) for key, value in values.items()},
+    table = (
+        (shipped_folder() / "new-language.toml.in")
+        .read_text("utf-8")
+        .format(
+            wiki=code,
+            dump=f"{code.replace('-', '_')}wiki",
+            **{key: json.dumps(value, ensure_ascii=False) for key, value in values.items()},
+        )
     )
     (folder / SETTINGS).write_text(table, encoding="utf-8", errors="replace")
     if model and not settings.spaced:
@@ -211,22 +202,18 @@ def train_tokenizer(
     text = sample_text(corpus, seed)
     model = train_pieces(text, language.tokenizer, options.vocab_size)
     about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}
-    tokenizer = _store_tokenizer(workspace, language, model, about, name, options.force)
+    _store_tokenizer(workspace, language, model, about, name)
     command = workspace.reference_slot(language.code, name).command_to_run
-    return {"name": name, "pieces": _describe_pieces(tokenizer), "next": command}
+    pieces = _describe_pieces(workspace.tokenizer(language, name))
+    return {"name": name, "pieces": pieces, "next": command}
 
 
 def _store_tokenizer(
-    workspace: Workspace,
-    language: Language,
-    model: bytes,
-    about: dict[str, Any],
-    name: str,
-    force: bool,
-) -> Tokenizer:
+    workspace: Workspace, language: Language, model: bytes, about: dict[str, Any], name: str
+) -> None:
     slot = workspace.tokenizer_slot(language.code, name)
     replaces = slot.exists()
-    with slot.build(force) as draft:
+    with slot.build(force=True) as draft:
         (draft.folder / PIECES).write_bytes(model)
         settings = {key: getattr(language.tokenizer, key) for key in ("spaced", "strip_accents")}
         draft.publish(TOKENIZER_FORMAT, about | settings)
@@ -236,7 +223,6 @@ def _store_tokenizer(
             "References and indexes keep the model that they were built with. "
             "Rebuild them with --force to use this one."
         )
-    return workspace.tokenizer(language, name)
 
 
 def _describe_pieces(tokenizer: Tokenizer) -> str:

@@ -11,7 +11,7 @@ from workbench.methods.registry import choose_methods
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
-from workbench.runs.models import SHIPPED, model_slot, save_model
+from workbench.runs.models import SHIPPED, LoadedModel, model_slot, save_model
 from workbench.runs.train import Training, TrainingSource, told_failures, train
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
@@ -67,7 +67,8 @@ def _store(training: Training, sample: Sample, slot: Slot, force: bool) -> dict[
     assert isinstance(model, Learner)
     origin = {"gold": gold.name, "hash": gold.hash, "split": sample.split, "documents": count}
     origin["seed"] = opened.resources.seed
-    save_model(slot, model, opened.resources, training.documents, origin, force)
+    with slot.build(force) as draft:
+        save_model(draft, LoadedModel(model, opened.resources), training.documents, origin)
     counts = {"candidates": training.candidates, "keyphrases": training.keyphrases}
     found = f": {training.keyphrases:,} of {training.candidates:,} candidates are gold"
     announce(

@@ -9,15 +9,7 @@ from msgspec import Meta
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.selection import TOPICS, ArticleChoice, Selection
 from workbench.io.records import TEXT_COLUMNS, Fields
-from workbench.options import (
-    DEFAULT,
-    Count,
-    Options,
-    ResourceNames,
-    Seed,
-    option,
-    split_names,
-)
+from workbench.options import DEFAULT, Count, Options, ResourceNames, Seed, option, split_names
 from workbench.runtime.workers import Workers
 
 
@@ -59,6 +51,7 @@ class GoldOptions(Options):
     wiki: LiveOptions = option(LiveOptions())
     force: bool = _FORCE
     workers: Workers = option(Workers())
+    notices: tuple[str, ...] = ()  # what every report on the set must say
 
 
 @dataclass(frozen=True)
@@ -142,6 +135,15 @@ class TrainOptions(Options):
     name: str = _NAME
     force: bool = _FORCE
     workers: Workers = option(Workers())
+
+
+@dataclass(frozen=True)
+class CleanOptions(Options):
+    only: tuple[str, ...] = option(
+        (), "Any of runs, caches, drafts, superseded, downloads and replies. "
+        "Default: all but the last two.", "KINDS", parse=split_names,
+    )  # fmt: skip
+    force: bool = option(False, "Delete it.")
 
 
 TRAIN_OPTIONS = {

@@ -15,16 +15,14 @@ from workbench.extraction.detection import LanguageCheck
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
-from workbench.io.files import expand_folders
-from workbench.io.streams import check_files
+from workbench.io.files import check_files, expand_folders
 from workbench.language import Language
 from workbench.options import DEFAULT
-from workbench.reference.build import build_counts
-from workbench.reference.corpus import read_corpus
+from workbench.reference.build import build_counts, read_corpus
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
 from workbench.text.tokenizer import WORD
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, read_articles, readable
 from workbench.workspace import Workspace
 
@@ -78,9 +76,8 @@ def build_indexes(
         raise WorkbenchError("--api, --refresh and --dry-run go with --random N, not with files.")
     each_language.check_placeholders(languages, "each file's name", *paths)
     if random and live.dry_run:
-        return [
-            each_language.tell_cost("In all", len(languages) * requests_for_index(random), live)
-        ]
+        requests = len(languages) * requests_for_index(random)
+        return [each_language.tell_cost("In all", requests, live)]
     wikis = each_language.open_wikis(workspace, languages, live) if random else None
 
     def store(language: Language) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from rich.filesize import decimal
 
 from workbench.build import each_language
 from workbench.build.gold import read_topics, store_gold
-from workbench.build.options import LiveOptions, ReferenceOptions, SetupOptions
+from workbench.build.options import GoldOptions, LiveOptions, ReferenceOptions, SetupOptions
 from workbench.build.resources import (
     build_index,
     build_live_index,
@@ -170,10 +170,8 @@ class Setup:
         """Finds the files, and tells their sizes and the disk space. Raises if they cannot fit."""
         for part in self._kept:
             with suppress(WorkbenchError):
-                self._slots[part].open(_FORMATS[part])
-                announce(
-                    f"The {self._slots[part].label} is there already. --force would rebuild it."
-                )
+                slot = self._slots[part].open(_FORMATS[part]).slot
+                announce(f"The {slot.label} is there already. --force would rebuild it.")
         for part in self._missing:
             check_writable(self._slots[part].folder)
         if self._from_files:
@@ -231,8 +229,8 @@ class Setup:
 
     def run(self) -> None:
         workspace, options, language = self._workspace, self._options, self.language
-        force, workers = options.force, options.workers
-        storing: dict[str, Any] = {"force": force, "workers": workers}
+        force = options.force
+        storing: dict[str, Any] = {"force": force, "workers": options.workers}
         for file in (*self._finder.lists, *self._corpus, *self._dump) if force else ():
             if isinstance(file, Download):
                 file.discard_if_outdated()
@@ -254,22 +252,18 @@ class Setup:
             if self._wikis and self._is_live(GOLD):
                 gold = self._live_gold(self._wikis).store(self._slots[GOLD], force)
             else:
-                name, selection = options.name, self._selection
-                gold = store_gold(
-                    workspace, language, name, paths, selection, None, notices, force, workers
-                )
+                chosen = GoldOptions(selection=self._selection, notices=notices, **storing)
+                gold = store_gold(workspace, language, options.name, paths, chosen)
             announce(f"Stored the {self._slots[GOLD].label}: {gold.documents:,} documents.")
             for text in gold.notices:
                 notice(text)
 
-    def _dump_files(self) -> tuple[list[Path], list[str]]:
+    def _dump_files(self) -> tuple[list[Path], tuple[str, ...]]:
         """The whole dump or its head, and what reports on its gold must say."""
         code, articles = self.language.code, self._options.articles
         if articles and self._dump:
             site, folder = Site(code, self.language.wikipedia), self._workspace.downloads
             if head := dump_head(self._dump, articles, site, folder / f"first-{code}"):
-                return head, [
-                    f"This gold set is partial: it comes from the first {articles:,} articles of "
-                    f"a dump. {PARTIAL}"
-                ]
-        return [file.fetch() for file in self._dump], []
+                cause = f"it comes from the first {articles:,} articles of a dump"
+                return head, (f"This gold set is partial: {cause}. {PARTIAL}",)
+        return [file.fetch() for file in self._dump], ()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from workbench.errors import DamagedError, UnreachableError, WorkbenchError, notice
-from workbench.io.streams import check_files, decompressed
+from workbench.io.files import check_files, decompressed
 from workbench.net.download import LIST_OF_PARTS, Download, file_name
 from workbench.net.web import check_url, without_credentials
 from workbench.runtime.progress import progress_bar

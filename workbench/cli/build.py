@@ -1,14 +1,21 @@
-"""The commands that fill and empty a workspace, other than `gold` and `languages`."""
+"""The commands that fill and empty a workspace, other than `gold`."""
 
+import json
+import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from workbench.build import options as build
-from workbench.cli.options import Corpus, Home, Lang, SeveralLangs, bench, with_flags
+from workbench.build.options import LANGUAGE_OPTIONS
+from workbench.cli.options import Bench, Corpus, Lang, Langs, MoreFiles, SeveralLangs, with_flags
+from workbench.errors import WorkbenchError
 from workbench.render import listings
 from workbench.render.safety import printable
+
+_ARTICLES = "MediaWiki XML, or articles as JSON Lines."
+_Dumps = Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help=_ARTICLES)]
 
 reference_app = typer.Typer(
     help="Build the reference that tells how common a phrase is in the language.",
@@ -26,9 +33,18 @@ tokenizer_app = typer.Typer(
     no_args_is_help=True,
 )
 
+_Format = Annotated[Literal["table", "json"], typer.Option("--format")]
+_Code = Annotated[str, typer.Argument(metavar="CODE", help="That of its Wikipedia, like pl.")]
+_CORPUS = "The corpus: text, Wikipedia dumps or folders. Plain or compressed."
+_Reference = Annotated[list[Path] | None, typer.Option(metavar="FILE...", help=_CORPUS)]
+languages_app = typer.Typer(
+    help="Show what is ready in each language and the next command to run, or add a language.",
+    epilog="Example: workbench languages -l fi,sv",
+)
+
 
 @with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and minutes.")
-def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
+def setup(workbench: Bench, langs: SeveralLangs, **options: Any) -> None:
     """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
     With --live, or with --articles and a --contact, the gold is on the same 100 topics in every
@@ -39,7 +55,7 @@ def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
       workbench setup -l all --live --contact MAIL
       workbench setup -l fi --articles 20000
     """
-    states, name = bench(home).setup(langs, **options), options.get("name", build.SetupOptions.name)
+    states, name = workbench.setup(langs, **options), options.get("name", build.SetupOptions.name)
     ready = [state["lang"] for state in states if name in (gold["name"] for gold in state["gold"])]
     if ready and not options.get("dry_run"):
         print(f"Next: workbench evaluate -l {','.join(ready)} --gold {name} --limit 100")
@@ -47,23 +63,16 @@ def setup(langs: SeveralLangs, *, home: Home = None, **options: Any) -> None:
 
 @reference_app.command("build", epilog=reference_app.info.epilog)
 @with_flags(build.ReferenceOptions.declared())
-def build_reference(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
+def build_reference(workbench: Bench, paths: Corpus, lang: Lang, **options: Any) -> None:
     """Count a corpus. It then takes the place of the language's small starter reference."""
-    stored = bench(home).build_reference(paths, lang, **options)
+    stored = workbench.build_reference(paths, lang, **options)
     print(f"Stored the reference '{stored['name']}': {stored['words']:,} words.")
 
 
 @index_app.command("build")
 @with_flags(build.IndexOptions.declared())
 def build_index(
-    langs: SeveralLangs,
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="MediaWiki XML, or articles as JSON Lines."),
-    ] = None,
-    *,
-    home: Home = None,
-    **options: Any,
+    workbench: Bench, langs: SeveralLangs, paths: _Dumps = None, **options: Any
 ) -> None:
     """Index articles. After an interruption, the same command goes on where it stopped.
 
@@ -72,14 +81,14 @@ def build_index(
       workbench index build fiwiki-*.xml.bz2 -l fi
       workbench index build --random 2000 -l fi --contact MAIL
     """
-    bench(home).build_index(paths, langs, **options)
+    workbench.build_index(paths, langs, **options)
 
 
 @tokenizer_app.command("train", epilog=tokenizer_app.info.epilog)
 @with_flags(build.TOKENIZER_OPTIONS)
-def train_tokenizer(paths: Corpus, lang: Lang, *, home: Home = None, **options: Any) -> None:
+def train_tokenizer(workbench: Bench, paths: Corpus, lang: Lang, **options: Any) -> None:
     """Learn a language's endings from a corpus or, if it has no spaces, its words."""
-    stored = bench(home).train_tokenizer(paths, lang, **options)
+    stored = workbench.train_tokenizer(paths, lang, **options)
     print(printable("Stored the tokenizer '{name}': {pieces}.\nNext: {next}".format(**stored)))
 
 
@@ -88,7 +97,7 @@ def train_tokenizer(paths: Corpus, lang: Lang, *, home: Home = None, **options: 
     gold="The gold set. Default: the only one there is.",
     methods="Methods that learn, with commas. Default: indoc+qpp.",
 )
-def train(*, home: Home = None, **options: Any) -> None:
+def train(workbench: Bench, **options: Any) -> None:
     """Train a method on a gold set, and store the model for extract and evaluate.
 
     It learns from the set's train split if it has one, else from all of it.
@@ -97,21 +106,11 @@ def train(*, home: Home = None, **options: Any) -> None:
     Example:
       workbench train -l en -m indoc+qpp --gold wiki --limit 100
     """
-    bench(home).train(**options)
+    workbench.train(**options)
 
 
-def clean(
-    only: Annotated[
-        str | None,
-        typer.Option(
-            metavar="KINDS",
-            help="Any of runs, caches, drafts, superseded, downloads and replies. "
-            "Default: all but the last two.",
-        ),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Delete it.")] = False,
-    home: Home = None,
-) -> None:
+@with_flags(build.CleanOptions.declared())
+def clean(workbench: Bench, **options: Any) -> None:
     """Show, and with --force free, what the workspace can do without.
 
     That is stored runs, caches, drafts of interrupted builds, and data that a rebuild has replaced.
@@ -123,4 +122,59 @@ def clean(
       workbench clean
       workbench clean --only caches,drafts --force
     """
-    print(listings.cleaning_summary(bench(home).clean(only, force=force), force))
+    print(listings.cleaning_summary(workbench.clean(**options), "force" in options))
+
+
+@languages_app.callback(invoke_without_command=True)
+@with_flags()
+def languages(
+    workbench: Bench, context: typer.Context, langs: Langs = None, output: _Format = "table"
+) -> None:
+    if context.invoked_subcommand:
+        os.environ["WORKBENCH_HOME"] = str(workbench.home)
+        return
+    states = workbench.status(langs)
+    if output == "json":
+        print(json.dumps({"languages": states}, ensure_ascii=False, indent=1))
+    else:
+        place = printable(f"Workspace: {workbench.home}")
+        print(*map(listings.language_entry, states), place, sep="\n\n")
+
+
+@languages_app.command()
+@with_flags(LANGUAGE_OPTIONS)
+def add(
+    workbench: Bench,
+    code: _Code,
+    more: MoreFiles = None,
+    reference: _Reference = None,
+    **options: Any,
+) -> None:
+    """Make a language from a corpus: its settings, stop list and reference.
+
+    \b
+    Examples:
+      workbench languages add pl --reference plwiki-latest-pages-articles.xml.bz2
+      workbench languages add th --name Thai --reference news/ --tokenizer sentencepiece
+    """
+    if not reference:
+        raise WorkbenchError(
+            f"A language needs a corpus: workbench languages add {code} --reference FILE"
+        )
+    added = workbench.add_language(code, [*reference, *(more or [])], **options)
+    lines = [
+        f"Added {added['name']} in {added['folder']}",
+        f"  words       {added['segmentation']}",
+        f"  stemmer     {added['stemmer'] or 'none'}",
+        f"  stop list   {added['stopwords']} words, worth a look",
+        f"  reference   {added['words']:,} words",
+        f"Next: workbench extract FILE -l {added['lang']}",
+    ]
+    print(printable("\n".join(lines)))
+
+
+@languages_app.command(epilog="Example: workbench languages stopwords -l fi > stopwords.txt")
+@with_flags()
+def stopwords(workbench: Bench, lang: Lang) -> None:
+    """Write the language's stop list, a word a line."""
+    print(printable("\n".join(workbench.stopwords(lang))))

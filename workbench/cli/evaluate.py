@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
+from msgspec import Meta
 
-from workbench.cli.options import Estimate, Home, bench, with_flags
-from workbench.errors import WorkbenchError, missing_extra, notice, unknown
+from workbench.cli.options import ESTIMATE, Bench, with_flags
+from workbench.errors import MissingError, WorkbenchError, extra, notice, unknown
 from workbench.evaluation import experiment
 from workbench.evaluation.experiment import RunOptions
 from workbench.judging.options import JUDGE_OPTIONS
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
     from workbench.render.judged import JudgedReport
     from workbench.render.report import Report
 
+_RUNS = "Folders from --save, and JSON Lines or tables with id and keyphrases: PATH or NAME=PATH."
+_Runs = Annotated[list[str], typer.Argument(metavar="RUN...", help=_RUNS)]
+_DOCUMENTS = "What extract reads, and run files. - is standard input. Needed only to begin."
+_Documents = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_DOCUMENTS)]
+_Id = Annotated[str, typer.Argument(metavar="ID", help="The document's id.")]
 _ONLY_WRITE = ("format", "per_document", "plot")  # with any of these, no page is served
 
 
@@ -39,6 +45,7 @@ class OutputOptions(Options):
         None, "Keep gold and runs for score, with an experiment file.", "DIR", parse=Path
     )
     force: bool = option(False, "Replace what exists already.")
+    dry_run: bool = ESTIMATE
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
@@ -46,7 +53,7 @@ class OutputOptions(Options):
         from workbench.evaluation.saved import check_folder
         from workbench.render.plot import check_plot
 
-        output = cls.of({name: options.pop(name, None) for name in cls.declared()})
+        output = super().taken_from(options)
         if output.format not in FORMATS:
             raise unknown("format", output.format, FORMATS)
         if output.per_document and output.format == TERMINAL:
@@ -92,7 +99,7 @@ class OutputOptions(Options):
 
 
 @with_flags(experiment.EVALUATE_OPTIONS, RunOptions.declared(), OutputOptions.declared())
-def evaluate(*, dry_run: Estimate = False, home: Home = None, **options: Any) -> None:
+def evaluate(workbench: Bench, **options: Any) -> None:
     """Compare extractors against gold sets, language by language.
 
     With no -l, in every language that has the set. Methods that learn are trained on its train
@@ -109,32 +116,20 @@ def evaluate(*, dry_run: Estimate = False, home: Home = None, **options: Any) ->
       workbench evaluate --gold wiki --run 'mine=runs/{lang}.jsonl' -m likey --baseline likey
     """
     output = OutputOptions.taken_from(options)
-    if dry_run:
-        found = bench(home).estimate_evaluation(**options)
+    if output.dry_run:
+        found = workbench.estimate_evaluation(**options)
         print(json.dumps(found, indent=2) if output.format == "json" else estimate_summary(found))
     else:
-        output.write(bench(home).evaluate(**options))
+        output.write(workbench.evaluate(**options))
 
 
 @with_flags(
     experiment.SCORE_OPTIONS,
-    OutputOptions.declared(),
+    OutputOptions.declared(without=["dry_run"]),
     methods="Show only these rows, with commas.",
     gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
 )
-def score(
-    runs: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="RUN...",
-            help="Folders from --save, and JSON Lines or tables with id and keyphrases. "
-            "Each as PATH or NAME=PATH.",
-        ),
-    ],
-    *,
-    home: Home = None,
-    **options: Any,
-) -> None:
+def score(workbench: Bench, runs: _Runs, **options: Any) -> None:
     """Make one report from saved evaluations and any tool's output.
 
     A path may hold {lang} and {gold}. A document that a run lacks scores 0.
@@ -146,7 +141,7 @@ def score(
       workbench score saved-evaluation/ --format latex
     """
     output = OutputOptions.taken_from(options)
-    output.write(bench(home).score(runs, **options))
+    output.write(workbench.score(runs, **options))
 
 
 @with_flags(
@@ -155,14 +150,9 @@ def score(
     methods="With commas. Default: likey.",
     gold="The gold set. Default: the only one there is.",
     langs="The language.",
+    k="The cut-off, N or M. Default: 10.",
 )
-def inspect(
-    identifier: Annotated[str, typer.Argument(metavar="ID", help="The document's id.")],
-    *,
-    k: Annotated[str, typer.Option("--k", metavar="K", help="The cut-off, N or M.")] = "10",
-    home: Home = None,
-    **options: Any,
-) -> None:
+def inspect(workbench: Bench, identifier: _Id, **options: Any) -> None:
     """Show one document's hits and wrong phrases, and the cause of each miss.
 
     A method that learns is first trained as in evaluate, never on this document. Give the same
@@ -174,38 +164,26 @@ def inspect(
     """
     from workbench.render.terminal import print_inspection
 
-    print_inspection(bench(home).inspect(identifier, k=k, **options))
+    print_inspection(workbench.inspect(identifier, **options))
+
+
+@dataclass(frozen=True)
+class PageOptions(Options):
+    verdict: bool = option(False, "Print the verdict so far, and serve no page.")
+    port: Annotated[int, Meta(ge=0, le=65535)] = option(0, "The page's port. 0: any free one.", "N")
+    no_browser: bool = option(False, "Print the page's address, but don't open it.")
 
 
 @with_flags(
     JUDGE_OPTIONS,
+    PageOptions.declared(),
     OutputOptions.declared(*_ONLY_WRITE, "force"),
     format=f"Only write the verdict, as one of {', '.join(FORMATS)}.",
     per_document="Only write each document's scores.",
     plot="Only draw the verdict: .svg, .pdf or .png.",
     force="Replace the plot's file.",
 )
-def judge(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="[FILE]...",
-            help="What extract reads, and run files. - is standard input. Needed only to begin.",
-        ),
-    ] = None,
-    *,
-    verdict: Annotated[
-        bool, typer.Option("--verdict", help="Print the verdict so far, and serve no page.")
-    ] = False,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="The page's port. 0 is any free one.")
-    ] = 0,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Print the page's address, but don't open it.")
-    ] = False,
-    home: Home = None,
-    **options: Any,
-) -> None:
+def judge(workbench: Bench, paths: _Documents = None, **options: Any) -> None:
     """Find the best extractor for your own unlabelled documents.
 
     A page in the browser shows a sample of them, with the methods' top phrases mixed. You call each
@@ -219,13 +197,14 @@ def judge(
       workbench judge -l nl --name mine -m keybert --run old=other-tool.jsonl
       workbench judge -l nl --name mine --verdict --format markdown
     """
-    serves = not verdict and options.keys().isdisjoint(_ONLY_WRITE)
+    page = PageOptions.taken_from(options)
+    serves = not page.verdict and options.keys().isdisjoint(_ONLY_WRITE)
     output = OutputOptions.taken_from(options)
     if serves and not find_spec("flask"):
-        raise missing_extra("The judging page needs Flask.", "judge")
-    judging = bench(home).judge(paths, **options)
+        raise MissingError("The judging page needs Flask.", extra("judge"))
+    judging = workbench.judge(paths, **options)
     if serves:
-        judging.serve(port, not no_browser, lambda address: print(address, flush=True))
+        judging.serve(page.port, not page.no_browser, lambda address: print(address, flush=True))
         print()
     output.write(judging.verdict())
     if serves:

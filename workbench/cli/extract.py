@@ -1,72 +1,48 @@
 """The commands on users' own texts, and the list of methods."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.options import Estimate, Home, Lang, bench, with_flags
+from workbench.cli.options import ESTIMATE, Bench, Lang, lang_flag, with_flags
 from workbench.errors import LOG, WorkbenchError
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions
+from workbench.options import Options, option
 from workbench.render import listings
 from workbench.render.safety import printable_json
 from workbench.runtime.workers import Workers
 
 if TYPE_CHECKING:
-    from workbench.api import Workbench
     from workbench.io.documents import Text
-    from workbench.methods.base import Keyphrase
 
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(
-        metavar="[FILE]...",
-        help="Text, HTML, Markdown, JSON Lines, tables, RIS, BibTeX or folders. "
-        "Default: standard input.",
-    ),
-]
+_FILES = "Text, HTML, Markdown, JSON Lines, tables, RIS, BibTeX or folders. Else standard input."
+_Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_FILES)]
+_AnyLang = Annotated[str, lang_flag("The language, or auto for each text's own.")]
+_Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(help="As in `candidates=`.")]
 
 
-@with_flags(ExtractOptions.declared(), READ_OPTIONS, Workers.declared())
-def extract(
-    lang: Annotated[
-        str,
-        typer.Option(
-            "--lang", "-l", metavar="CODE", help="The language, or auto for each text's own."
-        ),
-    ],
-    paths: Files = None,
-    methods: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--method",
-            "-m",
-            metavar="METHOD",
-            help="With options after colons, or MODULE:FUNCTION. Several, with commas, stand side "
-            "by side. Default: ranker.",
-        ),
-    ] = None,
-    *,
-    output: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="table, jsonl, csv or html.")
-    ] = "table",
-    highlight: Annotated[
-        bool, typer.Option("--highlight", help="Mark the phrases in the text.")
-    ] = False,
-    collection: Annotated[
-        bool,
-        typer.Option(
-            "--collection", help="Demote what most texts have, and list the collection's phrases."
-        ),
-    ] = False,
-    dry_run: Estimate = False,
-    home: Home = None,
-    **options: Any,
-) -> None:
+@dataclass(frozen=True)
+class JobOptions(Options):
+    """The flags of `extract` that choose among the API's jobs, and how its result is written."""
+
+    methods: Any = option(
+        (), "With options after colons, or MODULE:FUNCTION. Several, with commas, stand side by "
+        "side. Default: ranker.", "METHOD", flags=("--method", "-m"), repeats=True,
+    )  # fmt: skip
+    format: str = option("table", "table, jsonl, csv or html.", "FORMAT")
+    highlight: bool = option(False, "Mark the phrases in the text.")
+    collection: bool = option(False, "Demote what most texts have, and list their main phrases.")
+    dry_run: bool = ESTIMATE
+
+
+@with_flags(JobOptions.declared(), ExtractOptions.declared(), READ_OPTIONS, Workers.declared())
+def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: Any) -> None:
     """Find the keyphrases of your own texts.
 
     The best phrase comes first, and with every method a higher score is better. A bad file or
@@ -81,48 +57,47 @@ def extract(
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
     from workbench.extraction.job import Unanswered
-    from workbench.methods.registry import choose_methods, names_several
-    from workbench.render.keyphrases import Layout, collection_lists, render, render_side_by_side
+    from workbench.methods.registry import DEFAULT_METHOD, choose_methods, names_several
+    from workbench.render.keyphrases import Layout, collection_lists, render
 
-    method, workbench = ",".join(methods or ()), bench(home)
-    several, is_auto = names_several(method), lang.strip().lower() == "auto"
-    layout = Layout(output, highlight, is_auto, "base_forms" in options, several)
-    if several and collection:
+    job = JobOptions.taken_from(options)
+    method, is_auto = ",".join(job.methods), lang.strip().lower() == "auto"
+    several, failures = names_several(method), 0
+    layout = Layout(job.format, job.highlight, is_auto, "base_forms" in options, several)
+    if several and job.collection:
         raise WorkbenchError("--collection takes one method.")
-    failures = 0
 
-    def is_answer(found: list["Keyphrase"]) -> bool:
-        """An empty list would pass for the method's answer."""
+    def answers(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """Without the failures, since an empty list would pass for the method's answer."""
         nonlocal failures
-        failures += isinstance(found, Unanswered)
-        return not isinstance(found, Unanswered)
+        for row in rows:
+            kept = {name: found for name, found in row.items() if not isinstance(found, Unanswered)}
+            failures += len(row) - len(kept)
+            yield kept
 
     with _reading(workbench, paths, lang, options) as documents:
-        if dry_run:
-            asking: list[Any] = [
-                m for m in choose_methods(method).values() if m.execution.on_server
-            ]
-            copies = zip(asking or [method], tee(documents, len(asking) or 1), strict=True)
+        if job.dry_run:
+            chosen = list(choose_methods(method or DEFAULT_METHOD).values())
+            asking = [one for one in chosen if one.execution.on_server] or chosen[:1]
+            copies = zip(asking, tee(documents, len(asking)), strict=True)
             estimates = [workbench.estimate_extraction(t, lang, m, **options) for m, t in copies]
             as_json = "\n".join(map(printable_json, estimates))
-            print(as_json if output == "jsonl" else listings.estimate_summary(estimates))
+            print(as_json if job.format == "jsonl" else listings.estimate_summary(estimates))
             return
         if layout.shows_text:
             documents = (document.without_markup() for document in documents)
         texts, again = tee(documents)
+        given = texts, lang, method
+        whole = workbench.extract_collection(*given, **options) if job.collection else None
         if several:
-            rows = workbench.extract_side_by_side(texts, lang, method, **options)
-            answers = ({n: found for n, found in row.items() if is_answer(found)} for row in rows)
-            sys.stdout.writelines(render_side_by_side(zip(again, answers, strict=True), layout))
+            rows = answers(workbench.extract_side_by_side(*given, **options))
         else:
-            given = texts, lang, method
-            whole = workbench.extract_collection(*given, **options) if collection else None
             lists = whole.documents if whole else workbench.extract_many(*given, **options)
-            pairs = zip(lists, again, strict=True)
-            answered = ((text, found) for found, text in pairs if is_answer(found))
-            sys.stdout.writelines(render(answered, layout, whole))
-            if whole and not layout.has_room_for_collection:
-                sys.stderr.write(collection_lists(whole, layout))
+            rows = answers({"": found} for found in lists)
+        answered = ((text, row) for row, text in zip(rows, again, strict=True) if row)
+        sys.stdout.writelines(render(answered, layout, whole))
+        if whole and not layout.has_room_for_collection:
+            sys.stderr.write(collection_lists(whole, layout))
         if failures:
             raise WorkbenchError(
                 f"Texts that the method failed on, and are left out: {failures:,}."
@@ -131,14 +106,7 @@ def extract(
 
 @with_flags(READ_OPTIONS)
 def candidates(
-    lang: Lang,
-    paths: Files = None,
-    kind: Annotated[
-        Literal["ngrams", "pos", "all"], typer.Option(help="As a method's option `candidates`.")
-    ] = "ngrams",
-    *,
-    home: Home = None,
-    **options: Any,
+    workbench: Bench, lang: Lang, paths: _Files = None, kind: _Kind = "ngrams", **options: Any
 ) -> None:
     """Write each text's candidate phrases, for a ranker of your own.
 
@@ -146,27 +114,27 @@ def candidates(
     Example:
       workbench candidates abstracts.jsonl -l en > candidates.jsonl
     """
-    workbench = bench(home)
     with _reading(workbench, paths, lang, options) as documents:
         for text in documents:
             found = workbench.candidates(text.prose.text, text.lang, kind) if text.lang else []
             print(printable_json({"id": text.id, "candidates": found}))
 
 
-def methods() -> None:
+@with_flags()
+def methods(workbench: Bench) -> None:
     """Show the methods, what each needs, and its options with their defaults.
 
     \b
     Example, with an option:
       workbench extract article.txt -l fi -m likey:xi=50
     """
-    for method in bench(None).describe_methods():
+    for method in workbench.describe_methods():
         print(listings.method_entry(method))
 
 
 @contextmanager
 def _reading(
-    workbench: "Workbench", paths: list[Path] | None, lang: str, options: dict[str, Any]
+    workbench: Bench, paths: list[Path] | None, lang: str, options: dict[str, Any]
 ) -> Iterator[Iterator["Text"]]:
     """The documents, read by the options that this removes. A bad one makes the status 2."""
     if not paths and sys.stdin.isatty():

@@ -7,10 +7,26 @@ from typing import Annotated, Any
 import typer
 
 from workbench.build.options import EXPORT_OPTIONS, GoldOptions, ImportOptions
-from workbench.cli.options import Home, Lang, Langs, Name, SeveralLangs, bench, with_flags
+from workbench.cli.options import (
+    Bench,
+    Lang,
+    Langs,
+    MoreFiles,
+    Name,
+    SeveralLangs,
+    lang_flag,
+    with_flags,
+)
 from workbench.errors import WorkbenchError, notice
 from workbench.render import listings
 from workbench.render.safety import printable_json
+
+_FROM = "MediaWiki XML, or articles as JSON Lines. Without it, the live wiki is read."
+_From = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE...", help=_FROM)]
+_Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")]
+_Lang = Annotated[str, lang_flag("The language. For LibreOffice's help, also all.")]
+_Set = Annotated[str, typer.Argument(metavar="NAME", help="The gold set.")]
+_Folds = Annotated[bool, typer.Option("--folds", help="Add each document's fold, 0 to 4.")]
 
 app = typer.Typer(
     help="Build, import, export and list gold sets.",
@@ -22,20 +38,11 @@ app = typer.Typer(
 @app.command()
 @with_flags(GoldOptions.declared())
 def build(
+    workbench: Bench,
     langs: SeveralLangs,
     name: Name,
-    sources: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--from",
-            metavar="FILE...",
-            help="MediaWiki XML, or articles as JSON Lines. Without it, the live wiki is read.",
-        ),
-    ] = None,
-    # An option takes one value, so the other files of a shell's glob arrive as arguments.
-    more_sources: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
-    *,
-    home: Home = None,
+    sources: _From = None,
+    more: MoreFiles = None,
     **options: Any,
 ) -> None:
     """Make a gold set from the reciprocal links of Wikipedia articles, live or in a dump.
@@ -45,13 +52,12 @@ def build(
       workbench gold build -l all --name likey --topics likey --contact MAIL
       workbench gold build -l fi --name wiki --from fiwiki-*.xml.bz2
     """
-    if more_sources and not sources:
+    if more and not sources:
         raise WorkbenchError(
-            f"'{more_sources[0]}' follows no option. Put --from before files, and quotes around "
+            f"'{more[0]}' follows no option. Put --from before files, and quotes around "
             "a name with spaces."
         )
-    workbench = bench(home)
-    workbench.build_gold(langs, name, [*(sources or []), *(more_sources or [])], **options)
+    workbench.build_gold(langs, name, [*(sources or []), *(more or [])], **options)
     if not options.get("dry_run"):
         codes = [gold["lang"] for gold in workbench.gold_sets(langs) if gold["name"] == name]
         print(f"Next: workbench evaluate -l {','.join(codes)} --gold {name}")
@@ -59,19 +65,7 @@ def build(
 
 @app.command("import")
 @with_flags(ImportOptions.declared())
-def import_set(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
-    lang: Annotated[
-        str,
-        typer.Option(
-            "--lang", "-l", metavar="CODE", help="The language. For LibreOffice's help, also all."
-        ),
-    ],
-    name: Name,
-    *,
-    home: Home = None,
-    **options: Any,
-) -> None:
+def import_set(workbench: Bench, paths: _Paths, lang: _Lang, name: Name, **options: Any) -> None:
     """Store documents with their keyphrases as a gold set.
 
     Reads JSON Lines, tables (CSV, TSV, XLSX, Parquet), bibliographies (RIS, BibTeX, Web of
@@ -88,25 +82,16 @@ def import_set(
     from workbench.workspace import means_all
 
     if len(paths) == 1 and (means_all(lang) or "," in lang):
-        sets = bench(home).import_help(paths[0], lang, name, force=options.get("force", False))
+        sets = workbench.import_help(paths[0], lang, name, force=options.get("force", False))
     else:
-        sets = [bench(home).import_gold(paths, lang, name, **options)]
+        sets = [workbench.import_gold(paths, lang, name, **options)]
     codes = ",".join(gold["lang"] for gold in sets) or lang
     print(f"Next: workbench evaluate -l {codes} --gold {name}")
 
 
 @app.command()
 @with_flags(EXPORT_OPTIONS)
-def export(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The gold set.")],
-    lang: Lang,
-    *,
-    folds: Annotated[
-        bool, typer.Option("--folds", help="Add each document's fold of cross-validation, 0 to 4.")
-    ] = False,
-    home: Home = None,
-    **options: Any,
-) -> None:
+def export(workbench: Bench, name: _Set, lang: Lang, folds: _Folds = False, **options: Any) -> None:
     """Write a gold set to standard output, as JSON Lines.
 
     With --limit, it gives the documents that evaluate scores with the same --split, --limit and
@@ -122,19 +107,20 @@ def export(
       workbench gold export inspec -l en --split test --limit 100 > sample.jsonl
       workbench gold export wiki -l fi --folds > folds.jsonl
     """
-    records = bench(home).export_gold(name, lang, folds=folds, **options)
+    records = workbench.export_gold(name, lang, folds=folds, **options)
     sys.stdout.buffer.writelines(f"{printable_json(record)}\n".encode() for record in records)
 
 
 @app.command("list")
-def list_sets(langs: Langs = None, home: Home = None) -> None:
+@with_flags()
+def list_sets(workbench: Bench, langs: Langs = None) -> None:
     """Show the stored gold sets, with their sizes and origins.
 
     \b
     Example:
       workbench gold list -l fi,sv
     """
-    if sets := bench(home).gold_sets(langs):
+    if sets := workbench.gold_sets(langs):
         listings.print_gold_sets(sets)
     else:
         notice("No gold set yet. Make one: workbench gold build -l CODE --name NAME --from FILE")

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import build, evaluate, extract, gold, languages
+from workbench.cli import build, evaluate, extract, gold
 from workbench.cli.options import Home
 from workbench.errors import IN_REPORT, LOG, WorkbenchError
 from workbench.render.safety import printable
@@ -43,7 +43,7 @@ app.add_typer(gold.app, name="gold")
 app.add_typer(build.reference_app, name="reference")
 app.add_typer(build.index_app, name="index")
 app.add_typer(build.tokenizer_app, name="tokenizer")
-app.add_typer(languages.app, name="languages")
+app.add_typer(build.languages_app, name="languages")
 app.command()(extract.methods)
 app.command()(extract.candidates)
 

@@ -5,72 +5,58 @@ from collections.abc import Callable
 from dataclasses import Field
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
-from workbench.options import Declared
+from workbench.options import Declared, option
 
 if TYPE_CHECKING:
     from workbench.api import Workbench
 
 Command = Callable[..., None]
+Bench: TypeAlias = "Workbench"
 
-Home = Annotated[
-    Path | None,
-    typer.Option(
-        "--home",
-        metavar="DIR",
-        help="The workspace. Default: WORKBENCH_HOME, else your data folder.",
-    ),
-]
-Lang = Annotated[str, typer.Option("--lang", "-l", metavar="CODE", help="The language.")]
-Langs = Annotated[
-    str | None,
-    typer.Option("--lang", "-l", metavar="CODES", help="Languages, separated by commas, or all."),
-]
+
+def lang_flag(help: str, metavar: str = "CODE") -> Any:
+    return typer.Option("--lang", "-l", metavar=metavar, help=help)
+
+
+_HOME = "The workspace. Default: WORKBENCH_HOME, else your data folder."
+Home = Annotated[Path | None, typer.Option("--home", metavar="DIR", help=_HOME)]
+Lang = Annotated[str, lang_flag("The language.")]
+SeveralLangs = Annotated[str, lang_flag("Languages, with commas, or all.", "CODES")]
+Langs = Annotated[str | None, lang_flag("Languages, with commas, or all.", "CODES")]
+_CORPUS = "What extract reads, tokenised text, Wikipedia dumps or folders. Plain or compressed."
+Corpus = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_CORPUS)]
+# An option takes one value, so the other files of a shell's glob arrive as arguments.
+MoreFiles = Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")]
 Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to store it under.")]
-SeveralLangs = Annotated[
-    str, typer.Option("--lang", "-l", metavar="CODES", help="Languages, with commas, or all.")
-]
-Estimate = Annotated[
-    bool, typer.Option("--dry-run", help="Only tell llm's requests, tokens and cost. Send nothing.")
-]
-Corpus = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="FILE...",
-        help="What extract reads, tokenised text, Wikipedia dumps or folders. Plain or compressed.",
-    ),
-]
-
-
-def bench(home: Path | None) -> "Workbench":
-    from workbench.api import Workbench
-
-    return Workbench(home)
+ESTIMATE = option(False, "Only tell llm's requests, tokens and cost. Send nothing.")
 
 
 def with_flags(*groups: Declared, **helps: str) -> Callable[[Command], Command]:
-    """Give a command these options as flags. Those that are typed arrive in its `**options`.
+    """Give a command the workbench of `--home` as its first argument, and these options as flags.
 
-    They arrive as text, which their `Options` class checks. `helps` replaces an option's own help.
+    Those that are typed arrive in its `**options` as text, which their `Options` class checks.
+    `helps` replaces an option's own help.
     """
 
     def decorate(command: Command) -> Command:
-        written = inspect.signature(command).parameters
-        *own, _ = written.values()
-        declared = {n: field for group in groups for n, field in group.items() if n not in written}
-        flags = [_flag(field, helps.get(name)) for name, field in declared.items()]
-        keywords = [parameter for parameter in own if parameter.kind is parameter.KEYWORD_ONLY]
-        parameters = [*own[: len(own) - len(keywords)], *flags, *keywords]
+        _, *written = inspect.signature(command).parameters.values()
+        own = {p.name: p for p in written if p.kind is not p.VAR_KEYWORD}
+        declared = {n: field for group in groups for n, field in group.items() if n not in own}
+        flags = [_keyword(name, _flag(field, helps.get(name))) for name, field in declared.items()]
+        parameters = [*own.values(), *flags, _keyword("home", Home)]
 
         @wraps(command)
-        def run(**given: Any) -> None:
+        def run(home: Path | None, **given: Any) -> None:
+            from workbench.api import Workbench
+
             for name, field in declared.items():
                 if (value := given.pop(name)) is not None:
                     given[name] = not field.default if isinstance(value, bool) else value
-            command(**given)
+            command(Workbench(home), **given)
 
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -79,7 +65,11 @@ def with_flags(*groups: Declared, **helps: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def _flag(field: Field[Any], help: str | None) -> inspect.Parameter:
+def _keyword(name: str, kind: object) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+
+
+def _flag(field: Field[Any], help: str | None) -> object:
     """A switch turns its option from the default, as --no-filler does."""
     about, default = field.metadata, field.default
     kind = bool if isinstance(default, bool) else list[str] if about["repeats"] else str
@@ -87,8 +77,5 @@ def _flag(field: Field[Any], help: str | None) -> inspect.Parameter:
     if default not in (None, (), "") and kind is str and "Default" not in text:
         text += f" Default: {default}."
     spellings = about["flags"] or (f"--{field.name.replace('_', '-')}",)
-    option = typer.Option(*spellings, metavar=None if kind is bool else about["metavar"], help=text)
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-    return inspect.Parameter(
-        field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    flag = typer.Option(*spellings, metavar=None if kind is bool else about["metavar"], help=text)
+    return Annotated[kind | None, flag]

@@ -12,8 +12,7 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, Matches, cutoff_of, places
 from workbench.evaluation.results import Result, Section
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import GoldDocument
+from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.runs.store import Prediction
 
 PhraseStatus = Literal["hit", "repeat", "wrong"]  # a repeat is another form of an earlier hit

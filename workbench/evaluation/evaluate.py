@@ -28,8 +28,7 @@ from workbench.evaluation.scoring import advice, match_runs, score_runs
 from workbench.evaluation.semantic import checked_encoder
 from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import ALL, GoldDocument, GoldSet
+from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
 from workbench.methods.base import Method
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
@@ -93,11 +92,9 @@ def evaluate(
     sections = []
     for plan, own, others in zip(plans, made, ready.outside, strict=True):
         section = score_runs(_section(plan), [*own, *others], experiment, workers)
-        notices = (
-            *advice(section, plan.scored.language, experiment.columns),
-            *section.notices_on_gold,
-        )
-        sections.append(replace(section, notices_on_gold=(*notices, *_left_out(plan, methods))))
+        limits = advice(section, plan.scored.language, experiment.columns)
+        notices = *limits, *section.notices_on_gold, *_left_out(plan, methods)
+        sections.append(replace(section, notices_on_gold=notices))
     labels = [result.method for section in sections for result in section.results]
     if not baselines(labels, experiment.baseline):
         experiment = replace(experiment, baseline=None)

@@ -263,9 +263,8 @@ def option_names(*stages: Stage) -> list[str]:
 # The options that each job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()
 SCORE_OPTIONS = Experiment.declared(without=option_names("methods"))
-INSPECT_OPTIONS = Experiment.declared(
-    without=(*option_names("display", "counting"), "demo", "tune")
-)
+_NOT_FOR_ONE_DOCUMENT = (*option_names("display"), "precision", "demo", "tune")
+INSPECT_OPTIONS = Experiment.declared(without=_NOT_FOR_ONE_DOCUMENT)
 
 
 def as_written(value: object) -> str:

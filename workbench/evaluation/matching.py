@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 
 from workbench.evaluation.metrics import WHOLE_LIST, Coverage, Matches
-from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import GoldKeys
 from workbench.text.characters import marks_for
 from workbench.text.matching import Matcher
 

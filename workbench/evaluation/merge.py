@@ -18,7 +18,7 @@ from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
 from workbench.evaluation.scoring import score_runs
 from workbench.evaluation.statistics import baselines, check_baseline
-from workbench.io.streams import check_files
+from workbench.io.files import check_files
 from workbench.language import language_tag
 from workbench.options import split_names
 from workbench.runtime.workers import Workers
@@ -224,8 +224,6 @@ def _on_merging(scores: Scores) -> Iterator[str]:
     for method in scores.methods:
         runs = [result.run for result in scores.results if result.method == method]
         signatures = [run.signature for run in runs]
-        if (
-            len({(s.get("method"), s.get("code") or s.get("method-version")) for s in signatures})
-            > 1
-        ):
+        versions = {(s.get("method"), s.get("code") or s.get("method-version")) for s in signatures}
+        if len(versions) > 1:
             yield f"The rows of {method} come from different code or options in different sets."

@@ -28,12 +28,10 @@ from workbench.io.cells import (
     split_cell,
     without_numbering,
 )
-from workbench.io.files import inner_suffix
+from workbench.io.files import inner_suffix, name_of
 from workbench.io.formats import is_named_as_records
-from workbench.io.memory import is_frame
-from workbench.io.records import IDS, KEYPHRASES, TEXTS, Fields, Record, as_id, column_key
+from workbench.io.records import IDS, KEYPHRASES, TEXTS, Fields, Record, as_id, column_key, is_frame
 from workbench.io.source import Source
-from workbench.io.streams import name_of
 from workbench.runs.store import Prediction, hashed
 from workbench.store.slots import hash_json
 

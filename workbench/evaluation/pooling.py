@@ -1,4 +1,12 @@
-"""What judgments of pooled phrases say about the methods that filled the pools."""
+"""What judgments of pooled phrases say about the methods that filled the pools.
+
+Its tests and intervals stay valid however often one looks, and whenever one stops: Waudby-Smith and
+Ramdas (2024), "Estimating means of bounded random variables by betting". Against the claim that
+values in [0, 1] have the mean m, a gambler stakes a share of their wealth on each next value being
+above m, and another on its being below. If the claim is true, the chance that their wealth ever
+grows 1/p times is at most p (Ville's inequality). Nothing is assumed about the values'
+distribution. Our choice: a mixture of fixed shares, so the values' order doesn't matter.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -6,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from math import log
+from math import exp, log
 from statistics import fmean
 from typing import Literal, TypeAlias, TypeVar
 
@@ -14,7 +22,6 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.evaluation.metrics import mean
-from workbench.evaluation.sequential import interval, log_wealth, p_value
 from workbench.evaluation.statistics import ALPHA, holm
 
 Mark: TypeAlias = Literal["good", "bad", "skip"]
@@ -26,6 +33,11 @@ MARGIN = 0.05  # two methods are level once their difference in precision is sho
 MOST_DOCUMENTS = 2000  # that a forecast will name
 # Fewer documents say too little about the lead, so the forecast is then a usual total.
 _FEWEST_TO_FORECAST, _USUAL_DOCUMENTS = 5, 30
+
+# Differences between methods are small beside their range, so bold stakes mostly pay best.
+_STAKES = np.array([0.98, 0.7, 0.4, 0.2, 0.1])
+_LOG_WEIGHTS = np.log(np.array([0.5, 0.2, 0.15, 0.1, 0.05]) / 2)  # half of each goes on either side
+_HALVINGS = 20
 
 
 @dataclass(frozen=True)
@@ -243,3 +255,30 @@ def _forecast(lead: Floats, undecided: int) -> int:
     if len(lead) < _FEWEST_TO_FORECAST:
         return _USUAL_DOCUMENTS - len(lead)
     return bisect_left(range(MOST_DOCUMENTS), True, lo=1, key=is_enough)
+
+
+def log_wealth(values: Floats, mean: float, times: float = 1) -> float:
+    """The evidence against a mean strictly between 0 and 1, if each value were seen `times`."""
+    gains = np.stack([(values - mean) / mean, (mean - values) / (1 - mean)])
+    growth = np.log1p(_STAKES[:, None] * gains[:, None, :]).sum(axis=2)
+    return float(np.logaddexp.reduce(times * growth + _LOG_WEIGHTS, axis=None))
+
+
+def p_value(values: Floats, mean: float) -> float:
+    return exp(-max(log_wealth(values, mean), 0))
+
+
+def interval(values: Floats, alpha: float) -> tuple[float, float]:
+    """The means that are not rejected. All such intervals of a study hold at once, with 1 - α."""
+
+    def end(outside: float) -> float:
+        inside = float(values.mean())
+        for _ in range(_HALVINGS if inside != outside else 0):
+            middle = (inside + outside) / 2
+            if log_wealth(values, middle) >= -log(alpha):
+                outside = middle
+            else:
+                inside = middle
+        return outside
+
+    return end(0), end(1)

@@ -8,10 +8,9 @@ from operator import eq
 from statistics import fmean
 from typing import Any
 
-from workbench.evaluation.comparison import DECIMALS, Figures, Verdict, compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import Matches, mean
-from workbench.evaluation.statistics import kendall_tau
+from workbench.evaluation.statistics import DECIMALS, Figures, Verdict, compare, kendall_tau
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Price
 from workbench.runs.store import Prediction
@@ -99,16 +98,11 @@ class Section:
         for result in self.results:
             for text in result.run.notices:
                 concerned.setdefault(text, []).append(result.method)
-        on_runs = (
-            text.replace(
-                "{methods}",
-                "all methods"
-                if len(names) == len(self.results) > _MOST_NAMES
-                else ", ".join(names),
-                1,  # a later one is part of a quoted error or reply
-            )
-            for text, names in concerned.items()
-        )
+        on_runs = []
+        for text, names in concerned.items():
+            is_everyone = len(names) == len(self.results) > _MOST_NAMES
+            who = "all methods" if is_everyone else ", ".join(names)
+            on_runs.append(text.replace("{methods}", who, 1))  # a later one is only quoted
         return [*self.notices_on_documents, *on_runs, *self._on_unjudged(), *self.notices_on_gold]
 
     def _on_unjudged(self) -> Iterator[str]:

@@ -11,13 +11,11 @@ from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.plan import Plan, run_signature, store_identity
 from workbench.evaluation.results import Run
-from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, needs_cross_validation
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import TRAIN, GoldDocument
+from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, Sample, needs_cross_validation
+from workbench.goldset.model import TRAIN, GoldDocument, GoldKeys
 from workbench.methods.supervised import Learner, Supervised, TextLearner
-from workbench.runs.calling import Caller, total_failure
+from workbench.runs.calling import Caller, Described, Predict, few_to_check, total_failure
 from workbench.runs.opening import OpenMethod
-from workbench.runs.predict import Described, Predict, few_to_check
 from workbench.runs.store import Prediction, RunStore, document_key, hashed
 from workbench.runs.train import Training, TrainingSource, told_failures, train
 from workbench.runtime.workers import Workers
@@ -81,11 +79,10 @@ def _read_store(part: _Part) -> None:
     matcher, cutoffs = part.plan.scored.matcher, part.plan.experiment.k
     documents = {document_key(d, part.opened.method): d for d in part.documents}
     for key, prediction in part.store.read(documents) if part.store else ():
-        needed = (
-            0 if prediction.complete else depth(cutoffs, len(GoldKeys(documents[key], matcher)))
-        )
+        document = documents[key]
+        needed = 0 if prediction.complete else depth(cutoffs, len(GoldKeys(document, matcher)))
         if not needed or len(distinct_phrases(prediction.phrases, matcher, needed)) == needed:
-            part.predictions.setdefault(documents[key].id, prediction)
+            part.predictions.setdefault(document.id, prediction)
 
 
 def _check_stored(rows: Sequence[Sequence[_Part]], caller: Caller) -> None:
@@ -146,7 +143,7 @@ def _complete(parts: Sequence[_Part], caller: Caller) -> None:
 
 
 def _predict(ready: dict[_Part, OpenMethod], operation: Predict, caller: Caller) -> None:
-    """For the unanswered documents or, if the step brings features, for those that have them."""
+    """For the unanswered documents. If the operation brings features, for those that have some."""
     parts = {replace(opened, store=part.store): part for part, opened in ready.items()}
     wanted: dict[str, tuple[GoldDocument, list[OpenMethod]]] = {}
     for opened, part in parts.items():
@@ -169,45 +166,36 @@ def _trained(
     """
     ready, trainings = {part: part.opened for part in parts}, {}
     for part in (part for part in parts if part.opened.method.learns):
-        method = part.opened.method
-        if isinstance(method, Supervised) and (model := _stored_model(part, caller)) is not None:
-            ready[part] = replace(part.opened, method=method.with_model(model))
+        method, store = part.opened.method, None if caller.fresh else part.store
+        if isinstance(method, Supervised) and store and (model := store.model()) is not None:
+            ready[part] = replace(part.opened, method=method.load_model(model, store.folder))
         else:
             ids = [{document.id for document in documents} for documents in part.fold.train]
             trainings[part] = Training(part.opened, ids)
-    sources = [
-        TrainingSource(
-            sample.language,
-            sample.matcher,
-            list(map(plan.experiment.view, sample.documents)),
-            {opened.label: opened for opened in plan.systems_for(sample)},
-        )
-        for sample in (plan.training if trainings else ())
-    ]
-    own = [s for s, sample in zip(sources, plan.training, strict=False) if sample is plan.scored]
     waiting = {(part.opened.label, d.id): part for part in trainings for d in part.unanswered}
     described: dict[_Part, dict[str, Described]] = defaultdict(dict)
     characters: Counter[str] = Counter()
 
-    def keep(source: TrainingSource, label: str, document: GoldDocument, found: Described) -> None:
-        part = waiting.get((label, document.id))
-        if part and source in own and characters[label] < MOST_UNRANKED:
+    def keep(label: str, document: GoldDocument, found: Described) -> None:
+        if (part := waiting.get((label, document.id))) and characters[label] < MOST_UNRANKED:
             described[part][document.id] = found
             characters[label] += len(document.text)
 
-    train(list(trainings.values()), sources, caller, keep)
+    def source(sample: Sample) -> TrainingSource:
+        documents = list(map(plan.experiment.view, sample.documents))
+        methods = {opened.label: opened for opened in plan.systems_for(sample)}
+        on_features = keep if sample is plan.scored else None
+        return TrainingSource(sample.language, sample.matcher, documents, methods, on_features)
+
+    train(list(trainings.values()), list(map(source, plan.training if trainings else ())), caller)
     for part, training in trainings.items():
         ready[part], part.failed_training = training.opened, training.failures
         if training.failures:  # so this is not the model that the store's key stands for
             part.store = None
         # In cross-validation a new sample means new folds, so their models would serve no more.
         if part.store and len(plan.folds) == 1 and isinstance(training.opened.method, Supervised):
-            part.store.add_model(training.opened.method.dump_model())
+            part.store.add_model(training.opened.method.save_model(part.store.folder))
     return ready, described
-
-
-def _stored_model(part: _Part, caller: Caller) -> dict[str, object] | None:
-    return part.store.model() if part.store and not caller.fresh else None
 
 
 def _refuse_total_failures(parts: Sequence[_Part]) -> None:

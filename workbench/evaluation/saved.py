@@ -23,8 +23,7 @@ from workbench.evaluation.metrics import Matches, depth
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Result, Run, Scores, Section
 from workbench.evaluation.scoring import match_runs
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import without_subjects
+from workbench.goldset.model import GoldKeys, without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
 from workbench.runs.store import Prediction, as_lines
 from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json

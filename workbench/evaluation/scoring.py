@@ -8,13 +8,12 @@ from statistics import fmean
 
 from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation import matching, metrics
-from workbench.evaluation.comparison import compare
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
 from workbench.evaluation.results import Result, Run, Section
 from workbench.evaluation.semantic import checked_encoder, with_similarities
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import GoldDocument
+from workbench.evaluation.statistics import compare
+from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.llm.costs import cost, total
 from workbench.runs.store import Prediction, unpack
@@ -38,12 +37,12 @@ def match_runs(
     section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
 ) -> Section:
     """The section with a result for each run, but no metrics or statistics yet."""
-    columns = [tuple(run.predictions.get(name, _MISSING) for name in section.ids) for run in runs]
+    columns = [_in_order(run, section) for run in runs]
     rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    cutoffs = experiment.k, experiment.longest, metrics.cutoff_of(experiment.headline)
-    match_batch = partial(_match_batch, section.matcher, *cutoffs)
+    shown = Experiment(k=experiment.k, metrics=experiment.metrics)  # its methods may not pickle
+    match_batch = partial(_match_batch, section.matcher, shown)
     found = chain.from_iterable(workers.map(match_batch, batches(rows, _size, _BYTES_A_TASK)))
-    results = map(partial(_result, section, experiment), runs, columns, zip(*found, strict=True))
+    results = map(partial(_result, section, experiment), runs, zip(*found, strict=True))
     return replace(section, results=tuple(results))
 
 
@@ -63,13 +62,12 @@ def score_runs(
     return replace(section, results=results, verdicts=verdicts)
 
 
-def _result(
-    section: Section,
-    shown: Experiment,
-    run: Run,
-    predictions: tuple[Prediction, ...],
-    matches: tuple[Matches, ...],
-) -> Result:
+def _in_order(run: Run, section: Section) -> tuple[Prediction, ...]:
+    return tuple(run.predictions.get(name, _MISSING) for name in section.ids)
+
+
+def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matches, ...]) -> Result:
+    predictions = _in_order(run, section)
     seconds = mean(prediction.cpu_seconds for prediction in predictions)
     tokens, longest = total(prediction.tokens for prediction in predictions), shown.longest
     return Result(
@@ -121,13 +119,14 @@ def _with_semantic_matches(
 
 
 def _match_batch(
-    matcher: Matcher,
-    cutoffs: Sequence[Cutoff],
-    longest: Cutoff,
-    headline: Cutoff,
-    batch: Sequence[DocumentPredictions],
+    matcher: Matcher, experiment: Experiment, batch: Sequence[DocumentPredictions]
 ) -> list[list[Matches]]:
     """For each document, the matches of each run."""
+    cutoffs, longest, headline = (
+        experiment.k,
+        experiment.longest,
+        metrics.cutoff_of(experiment.headline),
+    )
 
     def match_all(gold: GoldKeys, predictions: Sequence[Prediction]) -> Iterator[Matches]:
         deepest = depth(cutoffs, len(gold))
@@ -199,15 +198,12 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
             f"--match lemma would find far more of the gold in the texts: about "
             f"{present + gain:.0%}, not {present:.0%}."
         )
-    if any(name.endswith("@M") for name in shown):
-        long = [
-            r.method for r in section.results if fmean(m.returned for m in r.matches) > _LONG_LIST
-        ]
-        if long:
-            yield (
-                f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
-                "metric @M counts them all, so it suits only methods that choose their number."
-            )
+    long = [r.method for r in section.results if fmean(m.returned for m in r.matches) > _LONG_LIST]
+    if long and any(name.endswith("@M") for name in shown):
+        yield (
+            f"On average, {', '.join(long)} returned over {_LONG_LIST} phrases a document. A "
+            "metric @M counts them all, so it suits only methods that choose their number."
+        )
     indexes = filter(None, (result.run.resources.get("index") for result in section.results))
     if any(index["articles"] < SMALL_INDEX for index in indexes):
         yield (

@@ -18,8 +18,7 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import Cutoff, Matches, depth, places
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import GoldDocument
+from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, encoder_version, load_encoder
 from workbench.runtime.progress import track
 from workbench.runtime.workers import chunks

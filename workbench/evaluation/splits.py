@@ -7,8 +7,16 @@ from functools import cache, cached_property
 from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset import model
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import ALL, DEV, TEST, TRAIN, GoldDocument, GoldSet, in_sample_order
+from workbench.goldset.model import (
+    ALL,
+    DEV,
+    TEST,
+    TRAIN,
+    GoldDocument,
+    GoldKeys,
+    GoldSet,
+    in_sample_order,
+)
 from workbench.language import Language
 from workbench.text.characters import fold
 from workbench.text.copies import ShingleIndex, Shingles, boilerplate, shingles, without

@@ -14,7 +14,6 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation import splits
-from workbench.evaluation.comparison import DECIMALS
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
 from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
@@ -23,8 +22,8 @@ from workbench.evaluation.results import Run
 from workbench.evaluation.runner import make_runs
 from workbench.evaluation.semantic import with_similarities
 from workbench.evaluation.splits import FOLDS, Fold, Sample
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import ALL, DEV
+from workbench.evaluation.statistics import DECIMALS
+from workbench.goldset.model import ALL, DEV, GoldKeys
 from workbench.methods.base import Method, format_options
 from workbench.methods.registry import as_method
 from workbench.methods.supervised import Learner

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
 from workbench.language import STOP_LIST, Language, language_tag, read_stop_list
-from workbench.text.unspaced import in_unspaced_script
+from workbench.text.pieces import in_unspaced_script
 from workbench.workspace import Workspace
 
 T = TypeVar("T")

@@ -21,7 +21,7 @@ from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
 from workbench.options import ResourceNames
-from workbench.runs.calling import CHARACTERS_OF_OVERHEAD, Caller, Operation
+from workbench.runs.calling import Caller, Operation
 from workbench.runs.models import model_slot
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import Prediction
@@ -126,9 +126,6 @@ class ExtractionJob:
 @dataclass(frozen=True)
 class _Extract(Operation[Text, Prediction]):
     options: ExtractOptions
-
-    def size(self, text: Text) -> int:
-        return len(text.text) + CHARACTERS_OF_OVERHEAD
 
     def document(self, text: Text, opened: OpenMethod, work: SharedWork) -> Document:
         return Document(text.prose.text, opened.resources, text.title, text.page_id, work)

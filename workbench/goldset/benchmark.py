@@ -18,13 +18,11 @@ from workbench.io.cells import (
     split_cell,
     without_markers,
 )
-from workbench.io.files import expand_folders, inner_suffix, total_bytes, uncompressed
+from workbench.io.files import expand_folders, inner_suffix, name_of, total_bytes, uncompressed
 from workbench.io.formats import is_named_as_records, read_records
 from workbench.io.formats.base import InputFile
-from workbench.io.memory import memory_records
-from workbench.io.records import LanguageFilter, Record, RecordReader
+from workbench.io.records import LanguageFilter, Record, RecordReader, memory_records
 from workbench.io.source import Source
-from workbench.io.streams import name_of
 from workbench.language import Language
 from workbench.runtime.progress import progress_bar
 from workbench.text.matching import Matcher
@@ -52,6 +50,7 @@ class Benchmark:
     nested: str | None = None
     stemmed: bool = False
     notices: list[str] = field(default_factory=list)
+    origin: dict[str, Any] | None = None  # its provenance, if the files do not tell it
 
     def __post_init__(self) -> None:
         self.name = name_of(self.source.paths[0]) if self.source.paths else "the records"

@@ -22,9 +22,8 @@ from workbench.language import Language
 from workbench.runtime.progress import progress_bar
 from workbench.store.slots import Slot
 from workbench.wiki.api import Wikis
-from workbench.wiki.article import Article
 from workbench.wiki.live import LiveWiki, PastWiki, find_topics
-from workbench.wiki.page import Page
+from workbench.wiki.page import Article, Page
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Losses, readable, report_titles
 

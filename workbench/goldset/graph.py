@@ -15,8 +15,8 @@ from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
 from workbench.goldset.reciprocal import hash_titles
 from workbench.goldset.selection import Selection
 from workbench.language import Language
-from workbench.wiki.article import JsonArticle
 from workbench.wiki.markup import BrokenPageError
+from workbench.wiki.page import JsonArticle
 from workbench.wiki.site import REDIRECT_HOPS, Site
 from workbench.wiki.sources import Entry, PageBatch
 

@@ -298,7 +298,7 @@ class _CoreNlpWords:
             self._pieces.append(_QUOTES.get(word, word))
             self._token, self._last_end = {}, token.get("CharacterOffsetEnd")
             self._size += len(word) + 1
-            limits.check_document(self._size, self._place)
+            limits.DOCUMENT.check(self._size, self._place)
         elif tag == "tokens" and self._pieces and self._pieces[-1] not in (".", "?", "!", "\n\n"):
             self._pieces.append("\n\n")  # after a title or a heading
 

@@ -15,7 +15,7 @@ from workbench.goldset.model import GoldDocument
 from workbench.goldset.selection import Selection as Selection
 from workbench.language import Language
 from workbench.text.matching import Matcher
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 from workbench.wiki.site import Site, without_qualifier
 from workbench.wiki.sources import report_titles
 

@@ -7,8 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.goldset.keys import GoldKeys
-from workbench.goldset.model import ALL, GoldDocument, GoldSet, usual_split
+from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet, usual_split
 from workbench.io.files import read_json_lines
 from workbench.store.slots import Draft, Slot, Stored
 from workbench.text.matching import Matcher

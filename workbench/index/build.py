@@ -26,7 +26,7 @@ from workbench.runtime.workers import Workers, batches, chunks
 from workbench.store.columns import append_columns, map_columns
 from workbench.store.slots import Draft
 from workbench.text.tokenizer import STOP_MARK, Tokenizer
-from workbench.wiki.article import Article
+from workbench.wiki.page import Article
 
 SHARD_CHARACTERS = 6_000_000
 # Each open shard takes several file descriptors, of which macOS allows 256.

@@ -6,11 +6,11 @@ Article i is Xapian's document i + 1. A term's id is its place in `vocabulary`.
 import platform
 import sys
 from pathlib import Path
-from types import ModuleType
+from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from workbench.errors import MissingError
+from workbench.errors import import_optional
 from workbench.text.characters import fold
 from workbench.text.tokenizer import STOP_MARK
 
@@ -55,18 +55,10 @@ _STATISTICS_LAYOUT = {
 LAYOUT = SHARD_LAYOUT | PAIR_LAYOUT | _STATISTICS_LAYOUT
 
 
-def import_xapian() -> ModuleType:
-    try:
-        import xapian
-    except ImportError as error:
-        where, command = _xapian_advice()
-        raise MissingError(
-            f"An index needs Xapian's Python bindings. {where} "
-            "All that needs no index works without them.",
-            command,
-        ) from error
-    module: ModuleType = xapian
-    return module
+def import_xapian() -> Any:
+    where, command = _xapian_advice()
+    cause = f"An index needs Xapian's Python bindings. {where}"
+    return import_optional("xapian", f"{cause} All else works without them.", command)
 
 
 def _xapian_advice() -> tuple[str, str]:

@@ -64,11 +64,7 @@ def split_cell(cell: str, separator: str, place: str) -> list[object] | dict[obj
     """The cell's phrases, or the dict of phrases and scores that it holds."""
     if (written := _literal(cell)) is None:
         return list(without_numbering([" ".join(part.split()) for part in cell.split(separator)]))
-    if len(written) > limits.LIST_CHARACTERS:
-        raise WorkbenchError(
-            f"{place} has a list past the limit of {limits.LIST_CHARACTERS:,} characters a cell. "
-            "Save the file as JSON Lines."
-        )
+    limits.LIST.check(len(written), place)
     value = _parse(written)
     if isinstance(value, list | tuple | set):
         items = sorted(value, key=str) if isinstance(value, set) else value
@@ -97,7 +93,7 @@ def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
 def as_list(cell: str) -> list[object] | None:
     """The list that the cell holds, if it holds a whole one."""
     written = _literal(cell)
-    value = _parse(written) if written and len(written) <= limits.LIST_CHARACTERS else None
+    value = _parse(written) if written and len(written) <= limits.LIST.characters else None
     return value if isinstance(value, list) else None
 
 

@@ -1,39 +1,42 @@
 """How large an input may be. Each limit lies well above real use; docs/formats.md lists them."""
 
+import io
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from workbench.errors import WorkbenchError
 
-DOCUMENT_CHARACTERS = 10_000_000
-LINE_CHARACTERS = 32_000_000
-LIST_CHARACTERS = 1_000_000  # Python's parser takes hundreds of bytes for each
-LATEX_CHARACTERS = 100_000
+
+class Limit(NamedTuple):
+    characters: int
+    unit: str
+    cure: str
+
+    def check(self, characters: int, place: str) -> None:
+        if characters > self.characters:
+            most = f"{self.characters:,} characters {self.unit}"
+            raise WorkbenchError(f"{place} is longer than the limit of {most}. {self.cure}")
+
+    def joined(self, lines: Iterable[str], place: str) -> str:
+        """The lines as one text. None is read once they are past the limit."""
+        text, size = io.StringIO(newline=""), 0
+        for line in lines:
+            self.check(size := size + text.write(line), place)
+        return text.getvalue()
+
+
+DOCUMENT = Limit(10_000_000, "a document", "Split it into several documents.")
+LINE = Limit(32_000_000, "a line", "Write a paragraph or a record a line.")
+JSON = Limit(LINE.characters, "for JSON that is read in one piece", "Write one JSON object a line.")
+# Also once its abbreviations are written out: each @string can double the one before it.
+BIBTEX = Limit(LINE.characters, "of BibTeX", "Split it, or export it as RIS.")
+LATEX = Limit(100_000, "of LaTeX", "Export it as RIS or CSV.")
+# Python's parser takes hundreds of bytes for each character.
+LIST = Limit(1_000_000, "for a list in a cell", "Save the file as JSON Lines.")
 NESTING = 100
 # Text compresses about 5 to 1, and a wiki's history 50 to 1, however large the file is.
 EXPANSION_RATIO = 300
 EXPANSION_ALLOWANCE = 32 * 2**20
-
-
-def check_document(characters: int, place: str) -> None:
-    if characters > DOCUMENT_CHARACTERS:
-        raise WorkbenchError(
-            f"{place} is longer than the limit of {DOCUMENT_CHARACTERS:,} characters a document. "
-            "Split it into several documents."
-        )
-
-
-def check_line(characters: int, place: str) -> None:
-    if characters > LINE_CHARACTERS:
-        raise WorkbenchError(
-            f"{place} is longer than the limit of {LINE_CHARACTERS:,} characters a line. "
-            "Write a paragraph or a record a line."
-        )
-
-
-def check_latex(characters: int, place: str) -> None:
-    if characters > LATEX_CHARACTERS:
-        raise WorkbenchError(
-            f"{place} has a field past the limit of {LATEX_CHARACTERS:,} characters of LaTeX. "
-            "Export it as RIS or CSV."
-        )
 
 
 def check_expansion(packed: int, unpacked: int, place: str) -> None:

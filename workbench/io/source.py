@@ -13,8 +13,7 @@ from workbench.io.files import OnError, expand_folders, total_bytes
 from workbench.io.formats import format_of, read_records
 from workbench.io.formats.base import DocumentFormat, InputFile, NeededColumns
 from workbench.io.formats.text import PLAIN_TEXT
-from workbench.io.memory import is_frame, memory_records
-from workbench.io.records import Fields, Record, RecordReader
+from workbench.io.records import Fields, Record, RecordReader, is_frame, memory_records
 from workbench.runtime.progress import progress_bar
 from workbench.text.markup import markup_by_opening
 

@@ -9,8 +9,8 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice, some_of, unknown
 from workbench.evaluation.outside_runs import clean_id, is_run_file, name_runs, read_source
 from workbench.extraction.options import ReadOptions
+from workbench.io.files import check_files
 from workbench.io.source import Source
-from workbench.io.streams import check_files
 from workbench.judging.options import JudgeOptions
 from workbench.judging.pooler import Pooler, enrol, store_run
 from workbench.judging.results import is_foreign

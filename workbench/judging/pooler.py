@@ -16,10 +16,9 @@ from workbench.methods.base import Method
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
 from workbench.options import DEFAULT
-from workbench.runs.calling import Caller
+from workbench.runs.calling import Caller, Predict, few_to_check
 from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
-from workbench.runs.predict import Predict, few_to_check
 from workbench.runtime.workers import Workers
 from workbench.store.package import package_fingerprint
 from workbench.store.slots import hash_json
@@ -76,14 +75,8 @@ class Pooler:
 
         Otherwise a model trained on these judgments would later take the shipped one's place.
         """
-        (opened,) = open_methods(
-            self._workspace,
-            self._language,
-            {name: given},
-            settings.resources,
-            settings.seed,
-            DEFAULT,
-        )
+        chosen = {name: given}, settings.resources, settings.seed, DEFAULT
+        (opened,) = open_methods(self._workspace, self._language, *chosen)
         if isinstance(given, Supervised) and given.learns and opened.model:
             return self.open(settings, name, given.with_options({"model": opened.model.name}))
         opened = opened.connected(self._caller)
@@ -147,23 +140,15 @@ class Pooler:
 
     def _top_lists(self, opened: OpenMethod, texts: list[SampledText], top: int) -> list[TopList]:
         matcher, lang = self._language.matcher(), self._language.code
-        documents = [
-            GoldDocument(t.id, lang, t.title, t.text, (), page_id=t.page_id) for t in texts
-        ]
-        seen = {
-            document for document in documents if opened.has_seen(document.title, document.text)
-        }
+        documents = [GoldDocument(lang=lang, keyphrases=(), **vars(text)) for text in texts]
+        seen = {d for d in documents if opened.has_seen(d.title, d.text)}
         is_shipped = opened.model and opened.model.name == SHIPPED
         lists = dict.fromkeys(documents, TopList(trained_on=True))
-        wanted = [
-            (document, [opened]) for document in documents if is_shipped or document not in seen
-        ]
-        step = Predict(matcher, partial(depth, [top]))
-        for _, document, found in self._caller.call(step, wanted, ""):
-            phrases = _top(found.phrases, matcher, top)
-            lists[document] = TopList(
-                phrases, found.cpu_seconds, found.error, False, document in seen
-            )
+        wanted = [(d, [opened]) for d in documents if is_shipped or d not in seen]
+        operation = Predict(matcher, partial(depth, [top]))
+        for _, document, found in self._caller.call(operation, wanted, ""):
+            about = found.cpu_seconds, found.error, False, document in seen
+            lists[document] = TopList(_top(found.phrases, matcher, top), *about)
         return list(lists.values())
 
     def _lacking(self, number: int) -> list[PooledMethod]:

@@ -12,11 +12,10 @@ from xxhash import xxh3_64_intdigest
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.detection import LanguageCheck
 from workbench.io.documents import Text
-from workbench.io.files import expanded_names
+from workbench.io.files import STANDARD_INPUT, expanded_names
 from workbench.io.formats import is_named_as_records
 from workbench.io.records import LanguageFilter
 from workbench.io.source import Source
-from workbench.io.streams import STANDARD_INPUT
 from workbench.judging.store import SampledText
 from workbench.language import Language
 from workbench.runtime.workers import Workers

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from workbench.errors import WorkbenchError, missing_extra, notice
+from workbench.errors import MissingError, WorkbenchError, extra, notice
 from workbench.evaluation.pooling import Mark
 from workbench.judging.pools import Pool
 from workbench.judging.session import Session, StaleError
@@ -28,7 +28,7 @@ try:
     from werkzeug.exceptions import HTTPException
     from werkzeug.serving import WSGIRequestHandler, make_server
 except ImportError as error:
-    raise missing_extra("The judging page needs Flask.", "judge") from error
+    raise MissingError("The judging page needs Flask.", extra("judge")) from error
 
 T = TypeVar("T")
 

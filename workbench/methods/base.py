@@ -12,12 +12,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_type_
 from msgspec import Meta
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.language import Language
-from workbench.methods.candidates import tagger_signature, uses_tagger
+from workbench.language import SETTINGS, Language
 from workbench.methods.document import Document, Need, Resources
 from workbench.options import parse_value
 from workbench.text.phrases import Phrases
-from workbench.text.tagging import load_tagger
+from workbench.text.tagging import load_tagger, tagger_version
 
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
 TokenCounts: TypeAlias = tuple[int, int]  # that a language model read, and that it wrote
@@ -132,9 +131,7 @@ class Method:
     needs: ClassVar[Need] = Need.NOTHING
     execution: ClassVar[Execution] = Execution()
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         """A ranking for each document, which must not depend on the other documents.
 
         All have the same resources. The caller expects to read the first `top` keyphrases.
@@ -197,9 +194,8 @@ class Method:
 
     def _option_type(self, name: str) -> Any:
         """None if it has no such option."""
-        kind = (
-            get_type_hints(type(self), include_extras=True)[name] if name in self.options else None
-        )
+        hints = get_type_hints(type(self), include_extras=True)
+        kind = hints[name] if name in self.options else None
         return Annotated[kind, Meta(ge=0, le=LARGEST_OPTION)] if kind in (int, float) else kind
 
     def _replaced(self, options: Mapping[str, Any]) -> Self:
@@ -221,3 +217,19 @@ def format_options(options: Mapping[str, Any]) -> list[str]:
         f"{name}={str(value).lower() if isinstance(value, bool) else value}"
         for name, value in options.items()
     ]
+
+
+def uses_tagger(method: object) -> bool:
+    return getattr(method, "candidates", None) == "pos"
+
+
+def tagger_signature(language: Language) -> str:
+    """What `candidates=pos` depends on. Raises if the language cannot be tagged."""
+    if not language.pos.model:
+        raise WorkbenchError(
+            f"candidates=pos needs a tagger, and {language.folder / SETTINGS} names none. "
+            'Add model = "NAME" under [pos], with the name of a spaCy model.'
+        )
+    # Signatures keep | for themselves.
+    pattern = language.pos.pattern.replace("|", "/")
+    return f"{language.pos.model}@{tagger_version(language.pos.model)} {pattern}"

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints
-from workbench.methods.base import USUAL_TOP, Execution, Method, Ranking
+from workbench.methods.base import Execution, Method, Ranking
+from workbench.methods.candidates import ByScore, FeatureTable, best_first
 from workbench.methods.document import Document, Need, tokens_of
-from workbench.methods.feature_table import ByScore, FeatureTable, best_first
 from workbench.reference.counts import MAX_WORDS, Frequencies, Reference
 from workbench.text.phrases import Phrases, ngrams
 
@@ -35,9 +35,7 @@ class CountingMethod(Method):
     ) -> tuple[Floats, dict[str, Ints]]:
         """The scores, and the figures that explain them."""
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         tokens, reference = tokens_of(documents, self.needs), documents[0].resources.reference
         # Rarer phrases only take ranks below these, so leaving them out changes none.
         phrases = ngrams(tokens, tokens.key_hashes, MAX_WORDS, min_count=self.min_count)
@@ -47,10 +45,8 @@ class CountingMethod(Method):
         if self.postprocess:
             kept &= (phrases.lengths == 1) | ~phrases.any_word(self._common_words(phrases, known))
         values = np.array((phrases.counts, *figures.values()), np.float64).T[kept]
-        table, scores = (
-            FeatureTable(phrases.select(kept), ("count", *figures), values),
-            scores[kept],
-        )
+        table = FeatureTable(phrases.select(kept), ("count", *figures), values)
+        scores = scores[kept]
         order = best_first(table.phrases, scores)
         order = without_parts(table.phrases, order) if self.postprocess else order
         return ByScore(table, scores, order, explain).separately(top)

@@ -7,9 +7,8 @@ Models". The score is minus the number of words before the phrase.
 from dataclasses import dataclass
 
 from workbench.methods.base import Method, Ranking
-from workbench.methods.candidates import Runs, eligible_words, longest_runs
+from workbench.methods.candidates import FeatureTable, Runs, eligible_words, longest_runs, ranking
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable, ranking
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,15 @@ what counts as short, and the classifier and tie-breaks of `indoc`.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from workbench.arrays import Floats, Hashes, Ints, find_sorted
 from workbench.methods.base import Ranking
+from workbench.methods.candidates import FeatureTable
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT
 from workbench.methods.qpp.method import BayesMethod
@@ -76,13 +77,13 @@ class Kea(BayesMethod):
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return super().rank_table(self._with_idf(table), explain)
 
-    def dump_model(self) -> dict[str, Any]:
-        frequencies = sorted(self._frequencies.items())
-        return super().dump_model() | {"documents": self._documents, "frequencies": frequencies}
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        counts = {"documents": self._documents, "frequencies": sorted(self._frequencies.items())}
+        return super().save_model(folder) | counts
 
-    def with_model(self, model: dict[str, Any]) -> Self:
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
         return replace(
-            super().with_model(model),
+            super().load_model(model, folder),
             _documents=int(model["documents"]),
             _frequencies={int(phrase): int(count) for phrase, count in model["frequencies"]},
         )

@@ -19,9 +19,8 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ranges
 from workbench.methods.base import Method, OneOrMore, Positive, Ranking
-from workbench.methods.candidates import content_words, run_breaks
+from workbench.methods.candidates import FeatureTable, content_words, ranking, run_breaks
 from workbench.methods.document import Document, Need
-from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.reference.counts import Reference
 from workbench.text.phrases import Phrases, ngram_hashes
 from workbench.text.tokens import Tokens, room_before_breaks

@@ -14,8 +14,8 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.methods.base import Ranking
+from workbench.methods.candidates import FeatureTable, ranking
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.topic_graph import TopicMethod, pagerank
 
 

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from types import ModuleType
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import WorkbenchError, extra, import_optional
 from workbench.language import Language
 from workbench.methods.base import Execution, Keyphrase, Method, PhraseLength, Ranking
+from workbench.methods.candidates import keyphrases, located_keyphrases
 from workbench.methods.document import Document, Resources
-from workbench.methods.feature_table import form_hashes, keyphrases, located_keyphrases
 from workbench.text.phrases import Phrases, ngrams
 
 _FIRST_REQUEST = 64
@@ -38,12 +36,9 @@ class Peer(Method):
     def version(self) -> str:
         return f"{self.package}@{version(self.package)}"
 
-    def _library(self) -> ModuleType:
-        try:
-            return import_module(self.package.replace("-", "_"))
-        except ImportError as error:
-            cause = f"The method {self.name} needs the package {self.package} ({error})."
-            raise missing_extra(cause, "peers") from error
+    def _library(self) -> Any:
+        cause = f"The method {self.name} needs the package {self.package}."
+        return import_optional(self.package.replace("-", "_"), cause, extra("peers"))
 
 
 @dataclass(frozen=True)
@@ -123,7 +118,7 @@ class Rake(Peer):
         )
         rake.extract_keywords_from_sentences(clauses)
         scores = {phrase: score for score, phrase in rake.get_ranked_phrases_with_scores()}
-        phrases = ngrams(tokens, form_hashes(tokens), self.max_words)
+        phrases = ngrams(tokens, tokens.form_hashes, self.max_words)
         places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
         rows = {" ".join(forms[first : first + n]): row for row, (first, n) in enumerate(places)}
         return Ranking(_as_written(phrases, rows[text], score) for text, score in scores.items())

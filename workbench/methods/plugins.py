@@ -22,9 +22,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, SupportsFloat, TypeAlias
 from msgspec import Meta
 
 from workbench.errors import MethodError, WorkbenchError, notice
-from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Parallel, Ranking
+from workbench.methods.base import Execution, Keyphrase, Method, Parallel, Ranking
+from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document, Resources
-from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.options import check_table
 
@@ -188,9 +188,7 @@ class UserMethod(TextLearner):
     def load(self, resources: Resources) -> None:
         self._function  # noqa: B018
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         function, texts = self._function, [document.text for document in documents]
         if self._takes_lang:
             function = partial(function, lang=documents[0].resources.language.code)

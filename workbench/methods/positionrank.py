@@ -11,10 +11,9 @@ import numpy as np
 
 from workbench.arrays import ratio
 from workbench.methods.base import Ranking
-from workbench.methods.candidates import eligible_words, longest_runs, summed
+from workbench.methods.candidates import FeatureTable, eligible_words, longest_runs, ranking, summed
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.singlerank import ROUNDS, SingleRank
 
 _MAX_WORDS = 3

@@ -12,10 +12,16 @@ import numpy as np
 from msgspec import Meta
 
 from workbench.methods.base import LARGEST_OPTION, Method, Ranking
-from workbench.methods.candidates import Runs, eligible_words, longest_runs, summed
+from workbench.methods.candidates import (
+    FeatureTable,
+    Runs,
+    eligible_words,
+    longest_runs,
+    ranking,
+    summed,
+)
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable, ranking
 
 ROUNDS = 100  # leave an error of at most 0.85 ** 100
 

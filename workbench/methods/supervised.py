@@ -12,8 +12,8 @@ from workbench.arrays import Bools
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language
 from workbench.methods.base import Method, Ranking
+from workbench.methods.candidates import FeatureTable
 from workbench.methods.document import Document
-from workbench.methods.feature_table import FeatureTable
 from workbench.text.characters import fold
 
 T = TypeVar("T")
@@ -118,7 +118,10 @@ class Trainer(Generic[T]):
 class Supervised(Learner):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
+    model_type: ClassVar[Any]  # the class of its model, which has `to_json` and `from_json`
+
     model: str = field(default="", kw_only=True)
+    _model: Any = field(default=None, repr=False, kw_only=True)
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...
@@ -130,19 +133,11 @@ class Supervised(Learner):
     @abstractmethod
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking: ...
 
-    @abstractmethod
-    def dump_model(self) -> dict[str, Any]:
-        """The fitted model as JSON values."""
-
-    @abstractmethod
-    def with_model(self, model: dict[str, Any]) -> Self:
-        """A new object that holds what `dump_model` gave."""
-
     def save_model(self, folder: Path) -> dict[str, Any]:
-        return self.dump_model()
+        return dict(self._model.to_json())
 
     def load_model(self, model: dict[str, Any], folder: Path) -> Self:
-        return self.with_model(model)
+        return replace(self, _model=self.model_type.from_json(model))
 
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
         return self.rank_table(self.describe(document), explain)

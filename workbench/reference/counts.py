@@ -55,18 +55,23 @@ class Frequencies:
         return dense_ranks(self.columns["levels"], self.lengths, self.counts)
 
 
-@dataclass(frozen=True, eq=False)
 class Reference:
-    name: str
-    hash: str
-    tokenizer: Tokenizer
-    words: int
-    blocks: int
-    columns: Mapping[str, NDArray[Any]]
-    reopen: tuple[Callable[..., "Reference"], tuple[object, ...]]  # pickled in place of the data
+    def __init__(self, source: Stored | Path) -> None:
+        """From a stored reference, or from the file of a starter."""
+        self._source = source
+        if isinstance(source, Stored):
+            self.name, self.hash, details = source.slot.folder.name, source.hash, source.details
+            self.columns = map_columns(source.data, LAYOUT)
+        else:
+            self.name, self.hash = STARTER, hash_file(source)
+            details = json.loads(source.with_suffix(".json").read_bytes())
+            with np.load(source, allow_pickle=False) as packed:
+                self.columns = {name: packed[name] for name in LAYOUT}
+        self.tokenizer = Tokenizer.from_json(details["tokenizer"])
+        self.words, self.blocks = int(details["words"]), int(details["blocks"])
 
     def __reduce__(self) -> tuple[Callable[..., "Reference"], tuple[object, ...]]:
-        return self.reopen
+        return _open, (self._source,)
 
     def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
         """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
@@ -81,40 +86,17 @@ class Reference:
 
 
 def open_reference(slot: Slot) -> Reference:
-    return _open_stored(slot.open(FORMAT))
+    with slot.reading():
+        return _open(slot.open(FORMAT))
 
 
-@lru_cache(maxsize=32)
-def _open_stored(stored: Stored) -> Reference:
-    with stored.slot.reading():
-        columns = map_columns(stored.data, LAYOUT)
-        reopen = (_open_stored, (stored,))
-        return _reference(stored.slot.folder.name, stored.hash, stored.details, columns, reopen)
+_open = lru_cache(maxsize=64)(Reference)
 
 
 def open_starter(language: Language) -> Reference | None:
     """The small reference that ships with a language, if it has one."""
     path = language.data_file(f"{STARTER}.npz")
-    return _open_packed(path) if path else None
-
-
-@lru_cache(maxsize=32)
-def _open_packed(path: Path) -> Reference:
-    with np.load(path, allow_pickle=False) as packed:
-        columns = {name: packed[name] for name in LAYOUT}
-    details = json.loads(path.with_suffix(".json").read_bytes())
-    return _reference(STARTER, hash_file(path), details, columns, (_open_packed, (path,)))
-
-
-def _reference(
-    name: str,
-    digest: str,
-    details: dict[str, Any],
-    columns: Mapping[str, NDArray[Any]],
-    reopen: tuple[Callable[..., Reference], tuple[object, ...]],
-) -> Reference:
-    tokenizer = Tokenizer.from_json(details["tokenizer"])
-    return Reference(name, digest, tokenizer, details["words"], details["blocks"], columns, reopen)
+    return _open(path) if path else None
 
 
 def count_levels(lengths: Ints, counts: Ints) -> Ints:

@@ -8,7 +8,7 @@ from itertools import cycle
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from workbench.errors import missing_extra
+from workbench.errors import extra, import_optional
 from workbench.render import FORMATS, TERMINAL
 from workbench.render.safety import csv_lines
 
@@ -168,10 +168,7 @@ class Exportable(ABC):
         return FORMATS["html"].write(self, medium="notebook")
 
     def _frame(self, rows: list[dict[str, Any]]) -> "DataFrame":
-        try:
-            import pandas
-        except ImportError as error:
-            raise missing_extra("A DataFrame needs pandas.", "pandas") from error
+        pandas = import_optional("pandas", "A DataFrame needs pandas.", extra("pandas"))
         return pandas.DataFrame(rows)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from workbench.evaluation.comparison import Figures
 from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores, Section
+from workbench.evaluation.statistics import Figures
 from workbench.methods.llm.costs import money
 from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 

@@ -16,7 +16,6 @@ from workbench.methods.base import Keyphrase
 from workbench.render.safety import csv_lines, one_line, printable, printable_json
 from workbench.runtime.workers import chunks
 
-Found: TypeAlias = tuple[Text, Sequence[Keyphrase]]
 Compared: TypeAlias = tuple[Text, Mapping[str, Sequence[Keyphrase]]]  # the lists by method
 
 _IN_COLOUR = "\x1b[1;30;43m{}\x1b[0m"
@@ -142,23 +141,16 @@ _FORMATS: dict[str, Callable[[Text, Sequence[Keyphrase], Layout, str], str]] = {
 
 
 def render(
-    documents: Iterable[Found], layout: Layout, collection: Collection | None = None
-) -> Iterator[str]:
-    """Pieces of the output, as the documents come."""
-    compared = ((document, {"": found}) for document, found in documents)
-    return render_side_by_side(compared, layout, collection)
-
-
-def render_side_by_side(
     documents: Iterable[Compared], layout: Layout, collection: Collection | None = None
 ) -> Iterator[str]:
-    """HTML is always highlighted. Marks or features leave a table no room for columns."""
+    """Pieces of the output, as the documents come. A single method's list has the name ""."""
     if layout.name == _HTML:
         yield from marked_page(documents, layout, collection)
         return
     if layout.name == "csv":
         yield csv_lines([[*_COLUMNS, *layout.added("lang", "base_form", "method")]])
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    # Marks or features leave a table no room for columns.
     in_columns = layout.methods and layout.name == "table" and not layout.highlight
     for document, lists in documents:
         if in_columns and not any(phrase.features for phrase in chain(*lists.values())):

@@ -14,7 +14,7 @@ from workbench.evaluation.diagnostics import review
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, Matches, cutoff_of, depth, places
 from workbench.evaluation.results import Result, Scores, Section
-from workbench.goldset.keys import GoldKeys
+from workbench.goldset.model import GoldKeys
 from workbench.render import grids
 from workbench.render.blocks import Block, Embedded, Heading, colours
 from workbench.render.safety import printable

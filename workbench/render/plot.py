@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import MissingError, WorkbenchError, extra
 from workbench.evaluation.metrics import is_count
 from workbench.render.blocks import Bars
 from workbench.render.safety import one_line
@@ -35,7 +35,7 @@ _GROUP_WIDTH = 0.8
 
 def check_plot(path: Path | None, force: bool) -> None:
     if not find_spec("matplotlib"):
-        raise missing_extra("A plot needs matplotlib.", "plot")
+        raise MissingError("A plot needs matplotlib.", extra("plot"))
     if not path:
         return
     if path.suffix.lower() not in _METADATA:

@@ -3,10 +3,9 @@
 from collections import Counter
 from math import ceil
 
-from workbench.evaluation.comparison import Verdict
 from workbench.evaluation.metrics import SEMANTIC, SEPARATE, cutoff_of
 from workbench.evaluation.results import Scores
-from workbench.evaluation.statistics import ALPHA
+from workbench.evaluation.statistics import ALPHA, Verdict
 from workbench.render import grids
 from workbench.render.blocks import BETTER, WORSE
 

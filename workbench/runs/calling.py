@@ -5,40 +5,49 @@ a Prediction with the error, and the others go on. Only an error that is no faul
 a damaged index or a wrong key, ends the command.
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from workbench.errors import MethodError, WorkbenchError
-from workbench.methods.base import Connections, Execution
+from workbench.goldset.model import GoldDocument, GoldKeys
+from workbench.methods.base import USUAL_TOP, Connections, Execution, Method, Ranking
 from workbench.methods.document import Document, SharedWork
+from workbench.methods.supervised import Example, Learner, Supervised
 from workbench.runs.opening import OpenMethod
-from workbench.runs.store import Prediction
+from workbench.runs.store import Prediction, as_lines, document_key, pack
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Shared, Threads, Workers, batches
+from workbench.text.matching import Matcher
 
 T = TypeVar("T")
 R = TypeVar("R")
 # Some texts, and for each method the places of those that it is to take.
 _Task: TypeAlias = tuple[list[T], list[tuple[Shared[OpenMethod], list[int]]]]
 
-CHARACTERS_OF_OVERHEAD = 200  # what a text costs besides its characters
+_CHARACTERS_OF_OVERHEAD = 200  # what a text costs besides its characters
 # Every task carries its methods, models and all, so long jobs get larger tasks.
 _SMALLEST_TASK, _LARGEST_TASK = 20_000, 150_000
 _TASKS_A_WORKER = 50
 _LONGEST_ERROR = 300
 
+_Ranked = tuple[Ranking, Iterator[str]]  # with its phrases, of which the first are made
+_CHECKED_ANSWERS = 3
+
+
+def text_size(text: Any) -> int:
+    return len(text.text) + _CHARACTERS_OF_OVERHEAD
+
 
 class Operation(ABC, Generic[T, R]):
     """What a command wants of a method for each of its texts. It runs in the workers."""
-
-    @abstractmethod
-    def size(self, text: T) -> int:
-        """The text's length, and CHARACTERS_OF_OVERHEAD."""
 
     @abstractmethod
     def document(self, text: T, opened: OpenMethod, work: SharedWork) -> Document: ...
@@ -70,7 +79,7 @@ class Caller(Connections):
             workers, task_size = Threads(execution.threads, stop=self.stop), 0
 
         def tasks() -> Iterator[_Task[T]]:
-            for part in batches(texts, operation.size, task_size, execution.batch_size):
+            for part in batches(texts, text_size, task_size, execution.batch_size):
                 places: dict[OpenMethod, list[int]] = defaultdict(list)
                 for place, text in enumerate(part):
                     for opened in methods_for(text):
@@ -100,13 +109,13 @@ class Caller(Connections):
             return
         execution = max(ways, key=lambda way: way.batch_size)
         texts = [text for text, own in wanted if own]
-        total = sum(map(operation.size, texts))
+        total = sum(map(text_size, texts))
         share = total // (_TASKS_A_WORKER * self.workers.count)
         size = min(max(share, _SMALLEST_TASK), _LARGEST_TASK)
         found = self.stream(operation, texts, lambda text: methods[id(text)], execution, size)
         with progress_bar(activity, total) as advance, closing(found):
             for text, results in found:
-                advance(operation.size(text))
+                advance(text_size(text))
                 yield from ((opened, text, result) for opened, result in results.items())
 
 
@@ -120,7 +129,7 @@ def _perform(operation: Operation[T, R], task: _Task[T]) -> list[list[R | Predic
         opened.method.load(opened.resources)
         work = works[opened.resources.key]
         outputs.append([])
-        sizes = list(map(operation.size, texts))
+        sizes = list(map(text_size, texts))
         for batch in batches(places, sizes.__getitem__, way.batch_characters, way.batch_size):
             documents = [operation.document(texts[place], opened, work[place]) for place in batch]
             outputs[-1] += _attempt(operation, opened, [texts[place] for place in batch], documents)
@@ -144,3 +153,118 @@ def _attempt(
 
 def total_failure(label: str, error: str) -> WorkbenchError:
     return WorkbenchError(f"The method {label} failed on every document. On the first: {error}")
+
+
+@dataclass(frozen=True)
+class Described:
+    """A document's labelled features, and a prediction that has no phrases yet."""
+
+    example: Example
+    prediction: Prediction
+
+
+@dataclass(frozen=True)
+class _OnGold(Operation[GoldDocument, R]):
+    matcher: Matcher
+
+    def document(self, text: GoldDocument, opened: OpenMethod, work: SharedWork) -> Document:
+        given = text.text, opened.resources, text.title, text.page_id, work
+        if not (isinstance(opened.method, Learner) and opened.method.sees_gold):
+            return Document(*given)
+        if text.stemmed:
+            raise WorkbenchError(
+                "absent_gold=true needs gold as it was written, and this comes stemmed. "
+                "Use another set."
+            )
+        gold = GoldKeys(text, self.matcher)
+        absent = (name for entry, name in gold.spellings().items() if not gold.present[entry])
+        return Document(*given, tuple(absent))
+
+
+@dataclass(frozen=True)
+class Describe(_OnGold[Described]):
+    def results(
+        self, opened: OpenMethod, texts: list[GoldDocument], documents: list[Document]
+    ) -> list[Described]:
+        method = opened.method
+        assert isinstance(method, Supervised)
+        tables, times = _timed(method, documents, lambda: list(map(method.describe, documents)))
+        described = []
+        for text, table, seconds in zip(texts, tables, times, strict=True):
+            # On a copy, or thousands of cached spellings would stay with the table.
+            phrases = replace(table.phrases).texts
+            labels = GoldKeys(text, self.matcher).look_up(phrases) >= 0
+            prediction = Prediction(cpu_seconds=seconds, candidates=pack(phrases))
+            described.append(Described(Example(table, labels), prediction))
+        return described
+
+
+@dataclass(frozen=True)
+class Predict(_OnGold[Prediction]):
+    depth: Callable[[int], int]  # the distinct phrases that are needed, by the gold's size
+    # By id, features that were computed for training. They are then all that is ranked.
+    described: Mapping[str, Described] = field(default_factory=dict)
+
+    def results(
+        self, opened: OpenMethod, texts: list[GoldDocument], documents: list[Document]
+    ) -> list[Prediction]:
+        method = opened.method
+
+        def rank() -> list[_Ranked]:
+            if self.described and isinstance(method, Supervised):
+                rankings = [method.rank_table(self.described[t.id].example.table) for t in texts]
+            else:
+                rankings = method.rank(documents, USUAL_TOP, explain=False)
+            return [(ranking, _with_top_made(ranking)) for ranking in rankings]
+
+        ranked, times = _timed(method, documents, rank)
+        predictions = list(map(partial(self._prediction, method), texts, ranked, times))
+        if opened.store:
+            for text, prediction in zip(texts, predictions, strict=True):
+                opened.store.add(document_key(text, method), prediction)
+        return predictions
+
+    def _prediction(
+        self, method: Method, text: GoldDocument, ranked: _Ranked, seconds: float
+    ) -> Prediction:
+        """Repeats are kept, since another matching rule may tell them apart."""
+        (ranking, phrases), read, keys = ranked, [], set()
+        wanted = max(method.execution.depth, self.depth(len(GoldKeys(text, self.matcher))))
+        for phrase in () if ranking.error else phrases:
+            read.append(phrase)
+            keys.add(self.matcher.key(phrase))
+            if len(keys) == wanted:
+                break
+        if earlier := self.described.get(text.id):
+            seconds += earlier.prediction.cpu_seconds or 0
+            candidates = earlier.prediction.candidates
+        else:
+            candidates = pack(ranking.candidates()) if ranking.candidates else None
+        cpu_seconds = None if method.execution.on_server else seconds
+        about = ranking.error, candidates, ranking.tokens, ranking.remarks
+        return Prediction(as_lines(read), len(keys) < wanted, cpu_seconds, *about)
+
+
+def few_to_check(stored: list[R]) -> list[R]:
+    """Those of its stored answers that a user's method must repeat before the rest are used."""
+    return stored[:: max(len(stored) // _CHECKED_ANSWERS, 1)][:_CHECKED_ANSWERS]
+
+
+def _with_top_made(ranking: Ranking) -> Iterator[str]:
+    """CPU time is that of the top ten, as `extract` gives them, however deep a list is read."""
+    phrases = ranking.phrases()
+    return chain(list(islice(phrases, USUAL_TOP)), phrases)
+
+
+def _timed(
+    method: Method, documents: list[Document], work: Callable[[], R]
+) -> tuple[R, list[float]]:
+    """The batch's time is shared out by the texts' lengths. Shared work is charged in full."""
+    clock = time.thread_time if method.execution.parallel == "threads" else time.process_time
+    for document in documents:
+        document.work.start()
+    started, result = clock(), work()
+    sizes = list(map(text_size, documents))
+    rate = (clock() - started) / sum(sizes)
+    pairs = zip(sizes, documents, strict=True)
+    return result, [rate * size + document.work.seconds_saved() for size, document in pairs]

@@ -4,19 +4,19 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import ALL, GoldDocument, in_sample_order
-from workbench.io.streams import check_files
+from workbench.io.files import check_files
 from workbench.language import Language
 from workbench.methods.base import format_options
 from workbench.methods.document import Resources
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
 from workbench.options import DEFAULT
-from workbench.store.slots import MANIFEST, Slot, Stored, hash_json
+from workbench.store.slots import MANIFEST, Draft, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, shingles, sketch
 from workbench.workspace import Workspace, is_name
 
@@ -49,7 +49,7 @@ class LoadedModel:
 
     method: Learner
     resources: Resources
-    name: str
+    name: str = DEFAULT
     hash: str = ""
     doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
     # Finds the hashes of the training documents, which only scoring needs. None if it has none.
@@ -87,13 +87,9 @@ def model_slot(workspace: Workspace, method: Learner, resources: Resources, name
 
 
 def save_model(
-    slot: Slot,
-    method: Learner,
-    resources: Resources,
-    documents: Sequence[GoldDocument],
-    trained_on: dict[str, Any],
-    force: bool,
+    draft: Draft, model: LoadedModel, documents: Sequence[GoldDocument], trained_on: dict[str, Any]
 ) -> None:
+    method, resources = model.method, model.resources
     details = {
         "method": method.label,
         "kind": method.model_kind,
@@ -103,10 +99,9 @@ def save_model(
     }
     if isinstance(method, Supervised):
         details["tokenizer"] = resources.tokenizer_for(method.needs).to_json()
-    with slot.build(force) as draft:
-        content = with_training_record(method.save_model(draft.folder), details, documents)
-        (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
-        draft.publish(FORMAT, details)
+    content = with_training_record(method.save_model(draft.folder), details, documents)
+    (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
+    draft.publish(FORMAT, details)
 
 
 def with_training_record(
@@ -127,20 +122,16 @@ def load_model(
         return LoadedModel(shipped, resources, SHIPPED)
     if name == SHIPPED:
         raise WorkbenchError(f"No model is shipped for {method.name}. Train one: {slot.command}")
+    untrained = LoadedModel(method, resources, name)
     if slot.folder.is_file():
-        return _from_file(method, resources, slot, name)
+        return _from_file(untrained, slot)
     stored = slot.open(FORMAT)
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
-        loaded = _fitted(method, resources, content, stored.details, slot, stored.data)
-    hashes = content.get(_TRAINING)
-    return replace(
-        loaded,
-        name=name,
-        hash=stored.hash,
-        find_hashes=lambda: hashes or _hashes_from_gold(workspace, stored, resources.language),
-        stored=stored,
-    )
+        loaded = _fitted(untrained, content, stored.details, slot, stored.data)
+    from_gold = partial(_hashes_from_gold, workspace, stored, resources.language)
+    find_hashes = (lambda: hashes) if (hashes := content.get(_TRAINING)) else from_gold
+    return replace(loaded, hash=stored.hash, find_hashes=find_hashes, stored=stored)
 
 
 def _find(workspace: Workspace, method: Learner, resources: Resources, name: str) -> Slot:
@@ -154,33 +145,30 @@ def _find(workspace: Workspace, method: Learner, resources: Resources, name: str
     return Slot(path, "model", label, f"workbench train -m {_to_train(method)}")
 
 
-def _from_file(method: Learner, resources: Resources, slot: Slot, name: str) -> LoadedModel:
+def _from_file(untrained: LoadedModel, slot: Slot) -> LoadedModel:
+    method, resources = untrained.method, untrained.resources
     path, cure = slot.folder, f"Give the folder that this command names: {slot.command}"
     try:
         content = dict(json.loads(path.read_bytes()))
         if details := content.get(_TRAINING):
-            loaded = _fitted(method, resources, content, details, slot, path.parent)
+            loaded = _fitted(untrained, content, details, slot, path.parent)
         else:  # a file of version 0.1, or the shipped one
             trained = method.load_model(content, path.parent)
             if not method.lists_training_documents:
                 raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
             resources = _with_rules(resources, method, 1 if content["format"] == 1 else None)
-            loaded = LoadedModel(trained, resources, name, doubts=(_UNKNOWN_REFERENCE,))
+            loaded = LoadedModel(trained, resources, untrained.name, doubts=(_UNKNOWN_REFERENCE,))
     except _MALFORMED as error:
         cause = f"{path} is not a model of {method.name} ({error!r})"
         raise WorkbenchError(f"{cause}. {cure}") from error
-    return replace(loaded, name=name, hash=hash_json(content), find_hashes=lambda: details)
+    return replace(loaded, hash=hash_json(content), find_hashes=lambda: details)
 
 
 def _fitted(
-    method: Learner,
-    resources: Resources,
-    content: dict[str, Any],
-    details: dict[str, Any],
-    slot: Slot,
-    folder: Path,
+    given: LoadedModel, content: dict[str, Any], details: dict[str, Any], slot: Slot, folder: Path
 ) -> LoadedModel:
     """The model with the options that it was trained with, if it fits these resources."""
+    method, resources = given.method, given.resources
     label, retrain = details["method"], f"Train it again: {slot.command} --force"
     asked = _stored_options(method)
     stored = {n: v for n, v in details.get("options", {}).items() if n != "model" or n in asked}
@@ -198,16 +186,14 @@ def _fitted(
                 f"The {slot.label} was trained with another {kind}, and its scores would not "
                 f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
             )
-    changed = {name: value for name, value in stored.items() if asked.get(name) != value}
-    method = method.with_options(
-        {n: changed[n] for n in changed if n not in method.training_options}
-    )
+    kept = {name: value for name, value in stored.items() if name not in method.training_options}
+    method = method.with_options({n: value for n, value in kept.items() if asked.get(n) != value})
     doubts: tuple[str, ...] = ()
     if settings := details.get("tokenizer"):
         resources = _with_rules(resources, method, settings["rules"])
         current = resources.tokenizer_for(method.needs).to_json() | {"rules": settings["rules"]}
         doubts = () if hash_json(settings) == hash_json(current) else (_OTHER_TOKENIZER,)
-    return LoadedModel(method.load_model(content, folder), resources, "", doubts=doubts)
+    return LoadedModel(method.load_model(content, folder), resources, given.name, doubts=doubts)
 
 
 def _with_rules(resources: Resources, method: Learner, rules: int | None) -> Resources:

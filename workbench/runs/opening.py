@@ -9,8 +9,7 @@ from typing import Any, Self
 
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Connections, Method
-from workbench.methods.candidates import tagger_signature, uses_tagger
+from workbench.methods.base import Connections, Method, tagger_signature, uses_tagger
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames

@@ -7,9 +7,8 @@ from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language
 from workbench.methods.supervised import Supervised, TextLearner
-from workbench.runs.calling import Caller, total_failure
+from workbench.runs.calling import Caller, Describe, Described, total_failure
 from workbench.runs.opening import OpenMethod
-from workbench.runs.predict import Describe, Described
 from workbench.text.matching import Matcher
 
 
@@ -21,6 +20,8 @@ class TrainingSource:
     matcher: Matcher
     documents: Sequence[GoldDocument]
     methods: Mapping[str, OpenMethod]  # by label, the learners as opened for this language
+    # Gets each document's features too, after the method's label.
+    on_features: Callable[[str, GoldDocument, Described], None] | None = None
 
 
 @dataclass(eq=False)
@@ -35,16 +36,8 @@ class Training:
     keyphrases: int = 0
 
 
-def train(
-    trainings: Sequence[Training],
-    sources: Sequence[TrainingSource],
-    caller: Caller,
-    on_features: Callable[[TrainingSource, str, GoldDocument, Described], None] | None = None,
-) -> None:
-    """A document's features are computed once for all the models of a method, and not kept.
-
-    `on_features` gets them too, after the source and the method's label.
-    """
+def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], caller: Caller) -> None:
+    """A document's features are computed once for all the models of a method, and not kept."""
     trainers = {}
     for training in trainings:
         method, seed = training.opened.method, training.opened.resources.seed
@@ -52,11 +45,9 @@ def train(
             trainers[training] = method.trainer(sum(map(len, training.ids)), seed)
         else:
             _fit_to_texts(training, sources)
-    for number, source in enumerate(sources):
-        takers = {
-            document.id: [training for training in trainers if document.id in training.ids[number]]
-            for document in source.documents
-        }
+
+    def add_examples(number: int, source: TrainingSource) -> None:
+        takers = {d.id: [t for t in trainers if d.id in t.ids[number]] for d in source.documents}
         wanted = [
             (document, [*{source.methods[t.opened.label]: None for t in takers[document.id]}])
             for document in source.documents
@@ -71,8 +62,11 @@ def train(
                     training.keyphrases += int(found.example.labels.sum())
                 else:
                     training.failures[document.id] = found.error
-            if on_features and isinstance(found, Described):
-                on_features(source, opened.label, document, found)
+            if source.on_features and isinstance(found, Described):
+                source.on_features(opened.label, document, found)
+
+    for number, source in enumerate(sources):
+        add_examples(number, source)
     for training in list(trainers):
         _check_learnable(training)
         training.opened = replace(training.opened, method=trainers.pop(training).finish())

@@ -1,5 +1,10 @@
-"""Run tasks on several cores. Results come in order and never depend on the workers."""
+"""Run tasks on several cores, on threads or on a Dask cluster.
 
+Results come in order, and never depend on the workers. Those of a cluster need the same workbench,
+and the same paths.
+"""
+
+import atexit
 import gc
 import os
 import pickle
@@ -9,16 +14,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Generic, Self, TypeVar
 
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import WorkbenchError, extra, import_optional, notice
 from workbench.options import Options, option
-from workbench.runtime.cluster import Submit, cluster_threads, on_cluster
+from workbench.version import VERSION
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,6 +36,11 @@ _WORKER_ENVIRONMENT = {
 }
 _SAFE = "PYTHONSAFEPATH"
 _MOST_ON_WINDOWS = 60
+
+Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
+_SECONDS_TO_WAIT = 10
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_KEPT_BYTES = 2**25
 
 
 @dataclass(frozen=True)
@@ -216,3 +226,59 @@ def batches(
 
 def chunks(items: Iterable[T], count: int) -> Iterator[list[T]]:
     return batches(items, lambda item: 1, count)
+
+
+@cache
+def _client(address: str) -> Any:
+    dask = import_optional("distributed", "--scheduler needs Dask.", extra("cluster"))
+    try:
+        client = dask.Client(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)
+        atexit.register(client.close)
+        client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
+    except (OSError, ValueError) as error:
+        raise WorkbenchError(
+            f"No Dask scheduler with a worker answers at {address} ({error}). "
+            "Start them with `dask scheduler` and `dask worker`, or leave out --scheduler."
+        ) from error
+    return client
+
+
+def cluster_threads(address: str) -> int:
+    return max(int(sum(_client(address).nthreads().values())), 1)
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[Submit]:
+    client = _client(address)
+    from distributed import KilledWorker
+
+    executor = client.get_executor(pure=False)
+    try:
+        # As bytes, since Dask would search every list and tuple in them for tasks of its own.
+        yield lambda task, item: executor.submit(_run, VERSION, pickle.dumps((task, item)))
+    except (KilledWorker, CancelledError) as error:
+        raise WorkbenchError(
+            f"The cluster at {address} lost a task ({error}). Check its logs, then run again."
+        ) from error
+    finally:
+        # Tasks that write into a build must end before its folder is removed.
+        executor.shutdown()
+
+
+def _run(version: str, pickled: bytes) -> Any:
+    if version != VERSION:
+        raise WorkbenchError(f"A worker has workbench {VERSION}. Install {version} on all of them.")
+    _keep_freed_memory()
+    task, item = pickle.loads(pickled)
+    return task(item)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Dask has glibc give every freed array back to the system, which doubles our time."""
+    if sys.platform == "linux" and "MALLOC_TRIM_THRESHOLD_" in os.environ:
+        import ctypes
+
+        with suppress(AttributeError):  # another C library
+            for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(setting, _KEPT_BYTES)

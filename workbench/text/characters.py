@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
+from itertools import chain, groupby
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -37,15 +38,10 @@ def marks_for(text: str) -> str:
 
 @cache
 def _all_marks() -> str:
-    runs: list[list[int]] = []
-    for plane in _PLANES_WITH_MARKS:
-        for point in plane:
-            if unicodedata.category(chr(point))[0] == "M":
-                if runs and runs[-1][1] == point - 1:
-                    runs[-1][1] = point
-                else:
-                    runs.append([point, point])
-    return "".join(f"{chr(first)}-{chr(last)}" for first, last in runs)
+    letters = map(chr, chain(*_PLANES_WITH_MARKS))
+    groups = groupby(letters, lambda letter: unicodedata.category(letter)[0] == "M")
+    runs = (list(run) for is_mark, run in groups if is_mark)
+    return "".join(f"{run[0]}-{run[-1]}" for run in runs)
 
 
 def fold(text: str) -> str:

@@ -3,9 +3,9 @@
 import re
 import threading
 from functools import cache, lru_cache
-from types import ModuleType
+from typing import Any
 
-from workbench.errors import MissingError, WorkbenchError
+from workbench.errors import WorkbenchError, extra, import_optional
 from workbench.text.characters import fold
 
 try:
@@ -51,14 +51,9 @@ def stem_words(algorithm: str | None, words: list[str]) -> list[str]:
 
 
 @cache
-def _simplemma() -> ModuleType:
-    try:
-        import simplemma
-    except ImportError as error:
-        raise MissingError(
-            "Lemmas need simplemma, which is not installed.", 'pip install ".[lemma]"'
-        ) from error
-    return simplemma
+def _simplemma() -> Any:
+    cause = "Lemmas need simplemma, which is not installed."
+    return import_optional("simplemma", cause, extra("lemma"))
 
 
 def has_lemmas(dictionary: str) -> bool:

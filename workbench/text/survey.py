@@ -12,10 +12,9 @@ import numpy as np
 
 from workbench.arrays import Ints, distinct
 from workbench.errors import WorkbenchError
-from workbench.text.pieces import import_sentencepiece
+from workbench.text.pieces import import_sentencepiece, in_unspaced_script, unspaced_run_pattern
 from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.tokens import Tokens
-from workbench.text.unspaced import in_unspaced_script, unspaced_run_pattern
 from workbench.text.words import Break
 
 _MIN_SPACED_SHARE = 0.3

@@ -15,10 +15,9 @@ from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
 from workbench.text.cleaning import Edited, clean, suspect_places
 from workbench.text.morphology import STEMMER_VERSION, lemma, lemmatizer_version, stem_words
-from workbench.text.pieces import load_pieces
+from workbench.text.pieces import icu_version, load_pieces, split_unspaced
 from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined
 from workbench.text.tokens import SEPARATOR, Batch, Tokens, Vocabulary
-from workbench.text.unspaced import icu_version, split_unspaced
 from workbench.text.words import (
     Break,
     Segmentation,

@@ -146,6 +146,7 @@ class Tokens:
     is_stop = _by_token(lambda vocabulary: vocabulary.is_stop)
     is_capitalised = _by_token(lambda vocabulary: vocabulary.is_capitalised)
     is_upper = _by_token(lambda vocabulary: vocabulary.is_upper)
+    form_hashes = _by_token(lambda vocabulary: vocabulary.form_hashes)
     key_hashes = _by_token(lambda vocabulary: vocabulary.key_hashes)
     stem_hashes = _by_token(lambda vocabulary: vocabulary.stem_hashes)
 

@@ -8,7 +8,7 @@ from typing import IO
 from xml.parsers import expat
 
 from workbench.errors import WorkbenchError
-from workbench.io.limits import LINE_CHARACTERS, NESTING, check_line, too_deep
+from workbench.io import limits
 from workbench.wiki.page import MAX_LENGTH, Page
 from workbench.wiki.site import LinkKind, Site, tidy_title
 
@@ -60,7 +60,7 @@ class DumpReader:
             raise WorkbenchError(
                 f"{self._path} is damaged or cut short ({cause}). Get a whole copy of the export."
             ) from error
-        if self._bytes_since(self._parser.CurrentByteIndex) > LINE_CHARACTERS:
+        if self._bytes_since(self._parser.CurrentByteIndex) > limits.LINE.characters:
             raise self._not_an_export("a tag or a comment in it has no end")
         pages, self._pages = self._pages, []
         return pages
@@ -98,8 +98,8 @@ class DumpReader:
         elif name == "redirect":
             self._fields["page"]["redirect"] = attributes.get("title", "")
         self._open_tags.append(name)
-        if len(self._open_tags) > NESTING:
-            raise too_deep(str(self._path))
+        if len(self._open_tags) > limits.NESTING:
+            raise limits.too_deep(str(self._path))
 
     def _characters(self, text: str) -> None:
         if self._text is not None and self._length <= MAX_LENGTH:
@@ -168,5 +168,5 @@ def _up_to_page_ends(dump: IO[bytes], path: Path) -> Iterator[bytes]:
     while chunk := dump.read(max(_CHUNK, len(rest))):
         *pages, rest = (rest + chunk).split(PAGE_END)
         yield from (page + PAGE_END for page in pages)
-        check_line(len(rest), f"A page of {path}")
+        limits.LINE.check(len(rest), f"A page of {path}")
     yield rest

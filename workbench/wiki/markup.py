@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import count
-from types import ModuleType
+from typing import Any
 
-from workbench.errors import MissingError
+from workbench.errors import import_optional
 from workbench.wiki.site import Site, name_key, tidy_title, without_qualifier
 
 # Placeholders that last until the prose is finished. XML cannot hold these characters.
@@ -237,16 +237,10 @@ def _measure(arguments: list[str]) -> str:
     return " ".join(words).replace("(-)", "")
 
 
-def import_template_parser() -> ModuleType:
-    try:
-        import mwparserfromhell
-    except ImportError as error:
-        raise MissingError(
-            "Reading wikitext needs mwparserfromhell, which has no wheel for this Python. With "
-            "WITH_EXTENSION=0 in the environment, it installs without a compiler.",
-            "pip install mwparserfromhell",
-        ) from error
-    return mwparserfromhell
+def import_template_parser() -> Any:
+    cause = "Reading wikitext needs mwparserfromhell, which has no wheel for this Python."
+    cure = "With WITH_EXTENSION=0 in the environment, it installs without a compiler."
+    return import_optional("mwparserfromhell", f"{cause} {cure}", "pip install mwparserfromhell")
 
 
 def _arguments(text: str) -> dict[str, str]:

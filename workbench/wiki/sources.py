@@ -9,15 +9,19 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from workbench.errors import WorkbenchError, notice, some_of
-from workbench.io.files import inner_suffix, read_json_lines, total_bytes
-from workbench.io.streams import STANDARD_INPUT, open_bytes
+from workbench.io.files import (
+    STANDARD_INPUT,
+    inner_suffix,
+    open_bytes,
+    read_json_lines,
+    total_bytes,
+)
 from workbench.language import SETTINGS, Language, shipped_folder
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers, batches
-from workbench.wiki.article import Article, JsonArticle, parse_article
 from workbench.wiki.dump import PAGE_END, DumpReader
 from workbench.wiki.markup import BrokenPageError
-from workbench.wiki.page import Page
+from workbench.wiki.page import Article, JsonArticle, Page, parse_article
 from workbench.wiki.site import Site
 from workbench.wiki.unpack import CHUNK, unpack
 

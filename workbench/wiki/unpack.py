@@ -12,8 +12,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.io.files import open_bytes
 from workbench.io.limits import EXPANSION_ALLOWANCE, check_expansion
-from workbench.io.streams import open_bytes
 from workbench.runtime.workers import Workers, batches
 
 CHUNK = 2**20

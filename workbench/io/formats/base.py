@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
+from workbench.errors import extra, import_optional
 from workbench.io.documents import Text
-from workbench.io.files import OnError, RawRecord, inner_suffix, read_lines, stop
-from workbench.io.streams import Advance, name_of
+from workbench.io.files import Advance, OnError, RawRecord, inner_suffix, name_of, read_lines, stop
 
 T = TypeVar("T")
 NeededColumns: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
@@ -35,6 +35,11 @@ class InputFile:
     def __post_init__(self) -> None:
         self.name, self.suffix = name_of(self.path), inner_suffix(self.path)
         self._unread = read_lines(self.path, self.code_page, self.advance)
+
+    def needs(self, library: str, kind: str) -> Any:
+        """The library that reads this kind of file."""
+        cause = f"{self.name} is {kind}, which needs {library}."
+        return import_optional(library, cause, extra("formats"))
 
     @cached_property
     def first_bytes(self) -> bytes:

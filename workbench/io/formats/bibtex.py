@@ -8,9 +8,9 @@ from functools import cache
 from itertools import accumulate, chain
 from typing import Any
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord, in_one_piece
+from workbench.io.files import RawRecord
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.records import CITATION_KEY, KEYPHRASES, column_key
 
@@ -35,14 +35,9 @@ _SYMBOL = re.compile(r"\\([a-zA-Z]+)")
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
     """Each record has all the fields that any has. Only the needed columns lose their LaTeX."""
-    try:
-        import bibtexparser
-        import pylatexenc  # noqa: F401
-    except ImportError as error:
-        what = f"{file.name} is a BibTeX file, which needs bibtexparser and pylatexenc."
-        raise missing_extra(what, "formats") from error
+    bibtexparser, _ = (file.needs(name, "a BibTeX file") for name in ("bibtexparser", "pylatexenc"))
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
-    text = in_one_piece(file.lines, file.name, "BibTeX", "Split it, or export it as RIS.")
+    text = limits.BIBTEX.joined(file.lines, file.name)
     text = _COMMENTED_ENTRY.sub(r"\1", re.sub(r"\r\n?", "\n", text))
     entries = list(_entries(bibtexparser, text, file))
     columns = set(chain(*file.columns))
@@ -83,7 +78,7 @@ def _entries(library: Any, text: str, file: InputFile) -> Iterator[tuple[str, di
                 yield place, fields
         except WorkbenchError as error:
             file.on_error(error)
-        _check_expanded(expanded, file.name)
+        limits.BIBTEX.check(expanded, file.name)
 
 
 def _fields(entry: Any, strings: Mapping[str, str], place: str) -> dict[str, str]:
@@ -94,7 +89,7 @@ def _fields(entry: Any, strings: Mapping[str, str], place: str) -> dict[str, str
         if not key.startswith("%"):
             about = f"{place} begins an entry whose field '{key[:40]}'"
             value = _value(field.value, strings, about)
-            _check_expanded(size := size + len(value), place)
+            limits.BIBTEX.check(size := size + len(value), place)
             fields.setdefault(column_key(key), []).append(value)
     joined = {key: "; ".join(values) for key, values in fields.items() if key != "id"}
     return joined | {CITATION_KEY: entry.key}
@@ -111,7 +106,7 @@ def _value(written: str, strings: Mapping[str, str], about: str) -> str:
         else:
             end = _end_of_enclosed(written, start)
             parts.append(written[start + 1 : end - 1])
-        _check_expanded(size := size + len(parts[-1]), about)
+        limits.BIBTEX.check(size := size + len(parts[-1]), about)
         rest = _after_space(written, end)
         if end == start or written[rest : rest + 1] not in ("", "#"):
             if "=" not in written and written[0] not in '{"':
@@ -138,19 +133,11 @@ def _end_of_enclosed(written: str, start: int) -> int:
     return start
 
 
-def _check_expanded(characters: int, place: str) -> None:
-    """Refuse a text that has grown too long: each @string can double the one before it."""
-    if characters > limits.LINE_CHARACTERS:
-        raise WorkbenchError(
-            f"{place} expands past the limit of {limits.LINE_CHARACTERS:,} characters."
-        )
-
-
 def _keywords(latex: str, place: str) -> str | list[str]:
     """Each publisher has its own separator, and a library mixes them, so each entry decides."""
     if ";" in latex or "|" in latex or "," not in latex:
         return _latex_to_text(latex, place)
-    limits.check_latex(len(latex), place)
+    limits.LATEX.check(len(latex), place)
     depths = accumulate((char == "{") - (char == "}") for char in latex)
     cuts = [at for at, depth in enumerate(depths) if latex[at] == "," and not depth]
     cuts = [at for at in cuts if latex[at - 1] != "\\"]  # which is a thin space
@@ -160,7 +147,7 @@ def _keywords(latex: str, place: str) -> str | list[str]:
 
 def _latex_to_text(latex: str, place: str) -> str:
     if re.search(r"[\\{$~]|--|``|''", latex):
-        limits.check_latex(len(latex), place)
+        limits.LATEX.check(len(latex), place)
         depths = accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", latex))
         if max(depths, default=0) > limits.NESTING:
             raise limits.too_deep(place)

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from workbench.errors import WorkbenchError, missing_extra
-from workbench.io.files import RawRecord
+from workbench.errors import WorkbenchError
+from workbench.io.files import RawRecord, check_files, open_bytes
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.limits import check_expansion
-from workbench.io.memory import as_json
-from workbench.io.streams import check_files, open_bytes
+from workbench.io.records import as_json
 
 _ROWS_AT_ONCE = 32
 
@@ -22,10 +21,7 @@ def _begins_as_parquet(file: InputFile) -> bool:
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
     check_files([path := file.path])
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError as error:
-        raise missing_extra(f"{path} is a Parquet file, which needs pyarrow.", "formats") from error
+    arrow, parquet = (file.needs(name, "a Parquet file") for name in ("pyarrow", "pyarrow.parquet"))
     size, unpacked, numbers = path.stat().st_size, 0, count(1)
     source: Path | io.BytesIO = path
     if not _begins_as_parquet(file):  # compressed as a whole, or a pipe
@@ -43,7 +39,7 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
                     yield f"{path}, row {next(numbers)}", record
                 if file.advance:
                     file.advance(size * len(batch) / max(table.metadata.num_rows, 1))
-    except (ArrowException, OSError, ValueError, OverflowError) as error:
+    except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise WorkbenchError(
             f"{path} is not a whole Parquet file ({str(error).strip()[:100]}). Get a whole "
             "copy: a clone without Git LFS holds only a pointer to it."

@@ -6,7 +6,7 @@ from itertools import product
 from string import ascii_uppercase, digits
 from typing import Any, NoReturn
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.files import RawRecord
 from workbench.io.formats.base import InputFile, RecordFormat
@@ -23,10 +23,7 @@ _RIS_FIELDS = {"title": ("TI", "T1"), "abstract": ("AB", "N2"), CITATION_KEY: ("
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
     """An entry that lacks a column which the user named has it empty, as in a table."""
-    try:
-        import rispy
-    except ImportError as error:
-        raise missing_extra(f"{file.name} is a RIS file, which needs rispy.", "formats") from error
+    rispy = file.needs("rispy", "a RIS file")
     options = {"mapping": _TAGS, "list_tags": _TAGS, "delimiter_tags_mapping": {}}
     ris, web_of_science = rispy.RisParser(**options), rispy.WokParser(**options)
     # A column that the user named has one name. Any other has all the usual ones.
@@ -72,7 +69,7 @@ def _entries(file: InputFile) -> Iterator[tuple[str, list[str]]]:
             yield place, entry
             entry = []
         elif entry and line.strip():
-            limits.check_document(size := size + len(line), place)
+            limits.DOCUMENT.check(size := size + len(line), place)
             entry.append(line)
         elif line.startswith(("TI  - ", "AB  - ")):
             cause = f"{file.name}, line {number} is in no entry"

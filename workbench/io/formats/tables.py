@@ -77,7 +77,7 @@ def _no_header(file: InputFile, head: Sequence[TableRow]) -> WorkbenchError:
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
-    csv.field_size_limit(limits.LINE_CHARACTERS)
+    csv.field_size_limit(limits.LINE.characters)
     head = list(islice(file.lines, HEADER_ROWS))
     lines = chain(head, file.lines)
     if "".join(head).lstrip().startswith(_WEB_OF_SCIENCE):
@@ -161,7 +161,7 @@ class _LineFeed:
         line = self._pushed_back.popleft() if self._pushed_back else next(self._lines)
         self.taken.append(line)
         self._size += len(line)
-        limits.check_line(self._size, f"{self._name}, the row from line {self.number},")
+        limits.LINE.check(self._size, f"{self._name}, the row from line {self.number},")
         return line
 
 

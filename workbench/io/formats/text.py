@@ -3,8 +3,8 @@
 import re
 
 from workbench.errors import WorkbenchError
+from workbench.io import limits
 from workbench.io.documents import Text
-from workbench.io.files import join_document
 from workbench.io.formats.base import DocumentFormat, InputFile
 from workbench.text.markup import HTML, MARKDOWN, PLAIN
 
@@ -26,7 +26,9 @@ def _read(file: InputFile) -> Text:
         markup = HTML
     if not markup:
         refuse_markup(file)
-    return Text(str(file.path), join_document(file.lines, file.name), markup=markup or PLAIN)
+    return Text(
+        str(file.path), limits.DOCUMENT.joined(file.lines, file.name), markup=markup or PLAIN
+    )
 
 
 MARKED_UP = DocumentFormat(_read, tuple(_MARKUPS))

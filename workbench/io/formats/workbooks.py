@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
+from workbench.io.files import open_bytes
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.formats.tables import HEADER_ROWS, TableRow, find_header, table_records
 from workbench.io.limits import check_expansion
-from workbench.io.streams import open_bytes
 
 _MAX_ROWS = 2**20  # Excel's own limit
 

@@ -13,15 +13,20 @@ from typing import Annotated, Any, Self
 import msgspec
 from msgspec import Meta
 
-from workbench.errors import WorkbenchError, missing_extra
+from workbench.errors import MissingError, WorkbenchError, extra
 from workbench.methods.base import Connections, Execution, Ranking, format_options
+from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document
-from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.llm.address import Address, check_public
 from workbench.methods.llm.client import ModelClient
 from workbench.methods.llm.costs import parse_price
-from workbench.methods.llm.parsing import read_phrases
-from workbench.methods.llm.prompt import RESPONSE_FORMAT, Demonstration, conversation, read_prompt
+from workbench.methods.llm.messages import (
+    RESPONSE_FORMAT,
+    Demonstration,
+    conversation,
+    read_phrases,
+    read_prompt,
+)
 from workbench.methods.llm.server import Reply, Request, RequestError, Server
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.store.slots import hash_json
@@ -84,7 +89,7 @@ class Llm(TextLearner):
             server = Server(Address.find(self.url), self.timeout, self.retries)
             prompt = read_prompt(self.prompt)
             if not find_spec("openai"):
-                raise missing_extra("The method llm needs the package openai.", "llm")
+                raise MissingError("The method llm needs the package openai.", extra("llm"))
             price = self.execution.price
             session = ModelClient(connections, server, self.model, prompt, self.label, price)
             connections.sessions[self.specification] = session

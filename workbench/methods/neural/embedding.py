@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from workbench.arrays import Floats, offsets
 from workbench.language import Language
-from workbench.methods.base import USUAL_TOP, Execution, Keyphrase, Method, Ranking
+from workbench.methods.base import Execution, Keyphrase, Method, Ranking
 from workbench.methods.candidates import candidates_of, eligible_words, longest_runs
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, Encoder, encoder_version, load_encoder
@@ -56,9 +56,7 @@ class EmbeddingMethod(Method):
     def _encoder(self) -> Encoder:
         return load_encoder(self.model, self.label)
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         encoder, candidates = self._encoder, list(map(self._candidates, documents))
         texts = encoder.texts([phrases.tokens.text for phrases in candidates])
         vectors = encoder.phrases([name for phrases in candidates for name in phrases.texts])

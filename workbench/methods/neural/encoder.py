@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats, Ints
-from workbench.errors import UnreachableError, WorkbenchError, missing_extra, notice
+from workbench.errors import MissingError, UnreachableError, WorkbenchError, extra, notice
 from workbench.store.slots import hash_file, hash_json
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -175,7 +175,7 @@ def _unit(vectors: Floats) -> Floats:
 
 def require(package: str) -> None:
     if not find_spec(package.replace("-", "_")):
-        raise missing_extra(f"Embeddings need the package {package}.", "neural")
+        raise MissingError(f"Embeddings need the package {package}.", extra("neural"))
 
 
 def model_files(name: str) -> ModelFiles:

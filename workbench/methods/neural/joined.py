@@ -83,11 +83,11 @@ class RankerNeural(Ranker):
             lambda: replace(trees.finish(), _head=Head.learn(texts, self._encoder.sample, seed)),
         )
 
-    def dump_model(self) -> dict[str, Any]:
-        return super().dump_model() | {"head": self._head and self._head.to_json()}
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        return super().save_model(folder) | {"head": self._head and self._head.to_json()}
 
-    def with_model(self, model: dict[str, Any]) -> Self:
-        return super().with_model(model)._with_head(model["head"])
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        return super().load_model(model, folder)._with_head(model["head"])
 
     def with_shipped_model(self) -> Self | None:
         shipped = super().with_shipped_model()

@@ -14,9 +14,9 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.language import Language
-from workbench.methods.base import USUAL_TOP, OneOrMore, PhraseLength, Ranking
+from workbench.methods.base import OneOrMore, PhraseLength, Ranking
+from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document, Resources
-from workbench.methods.feature_table import located_keyphrases
 from workbench.methods.neural.embedding import MOST_TO_DIVERSIFY, EmbeddingMethod, phrases_of
 from workbench.methods.neural.encoder import require
 from workbench.text.phrases import Phrases
@@ -55,9 +55,7 @@ class KeyBert(EmbeddingMethod):
         super().load(resources)
         _package()
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         if self.candidates != "own":
             return super().rank(documents, top, explain)
         language, encoder = documents[0].resources.language, self._encoder

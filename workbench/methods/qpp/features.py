@@ -9,8 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Floats, Ints, offsets, ratio
-from workbench.index.itself import find_itself
-from workbench.index.retrieval import Retrieved, Sampling, retrieve
+from workbench.index.retrieval import Retrieved, Sampling, find_itself, retrieve
 from workbench.index.search import Index
 from workbench.methods.candidates import content_words, run_breaks
 from workbench.methods.document import Document, Need

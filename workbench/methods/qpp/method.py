@@ -4,9 +4,9 @@ The score is the log-odds Σ ln P(bin | keyphrase) / P(bin | other). The paper's
 no denominator, and would favour common bins.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from workbench.arrays import extend_hashes, offsets
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
 from workbench.methods.base import Ranking
-from workbench.methods.candidates import Candidates, candidates_of
+from workbench.methods.candidates import Candidates, FeatureTable, candidates_of, ranking
 from workbench.methods.document import Document, Need
-from workbench.methods.feature_table import FeatureTable, ranking
 from workbench.methods.qpp.bayes import NaiveBayes, Rows
 from workbench.methods.qpp.features import IN_DOCUMENT, QPP, IndexFeatures, most_promising
 from workbench.methods.supervised import Supervised, Trainer
@@ -25,11 +24,10 @@ from workbench.text.phrases import Phrases
 _BREAK = "\n\n"
 
 
-@dataclass(frozen=True)
 class BayesMethod(Supervised):
     """A method that ranks the rows of its own `describe` by naive Bayes."""
 
-    _model: NaiveBayes | None = field(default=None, repr=False, kw_only=True)
+    model_type = NaiveBayes
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
         rows = Rows()
@@ -39,19 +37,7 @@ class BayesMethod(Supervised):
         )
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
-        return ranking(table, self._fitted.scores(table.values), explain)
-
-    def dump_model(self) -> dict[str, Any]:
-        return self._fitted.to_json()
-
-    def with_model(self, model: dict[str, Any]) -> Self:
-        return replace(self, _model=NaiveBayes.from_json(model))
-
-    @property
-    def _fitted(self) -> NaiveBayes:
-        if self._model is None:
-            raise WorkbenchError(f"{self.name} has not been trained. Run: workbench train")
-        return self._model
+        return ranking(table, self._model.scores(table.values), explain)
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,12 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Floats, Ints, distinct, offsets
-from workbench.index.itself import nearest_others
-from workbench.index.retrieval import Sampling
+from workbench.index.retrieval import Sampling, nearest_others
 from workbench.index.search import Index
 from workbench.methods.base import OneOrMore
-from workbench.methods.candidates import Candidates, candidates_of, summed
+from workbench.methods.candidates import Candidates, FeatureTable, candidates_of, summed
 from workbench.methods.centrality import DIGITS
 from workbench.methods.document import Document, Need
-from workbench.methods.feature_table import FeatureTable
 from workbench.methods.qpp.features import QPP, IndexFeatures, itself_in_index
 from workbench.methods.qpp.method import BayesMethod
 from workbench.text.phrases import MAX_WORDS, Phrases, Spans, content_ngrams, ngram_hashes

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
-from workbench.methods.base import USUAL_TOP, BatchRanking, Execution, Ranking
+from workbench.methods.base import BatchRanking, Execution, Ranking
+from workbench.methods.candidates import ByScore, FeatureTable
 from workbench.methods.document import Document, Need, tokens_of
-from workbench.methods.feature_table import ByScore, FeatureTable
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.prior import general_parts, is_worth_showing
 from workbench.methods.ranker.table import Table, describe, describe_tokens
@@ -29,9 +29,9 @@ class Ranker(Supervised):
     execution = Execution(batch_characters=150_000)
     training_options = ("lexicon",)
     lists_training_documents = True
+    model_type = Model
 
     lexicon: bool = True
-    _model: Model | None = field(default=None, repr=False, kw_only=True)
     _filler: bool = field(default=True, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -42,10 +42,10 @@ class Ranker(Supervised):
 
     @property
     def version(self) -> str:
-        return self._fitted.hash[:12] if self.model else ""
+        return self._model.hash[:12] if self.model else ""
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
-        return self._fitted.has_seen(lang, title, text)
+        return bool(self._model.has_seen(lang, title, text))
 
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs, self._model.format if self._model else FORMAT)
@@ -62,27 +62,19 @@ class Ranker(Supervised):
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return self._rankings(_own(table), explain).separately()[0]
 
-    def rank(
-        self, documents: Sequence[Document], top: int = USUAL_TOP, explain: bool = False
-    ) -> list[Ranking]:
+    def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
         if len(documents) == 1:  # which alone shares work with other methods
             table = self.describe(documents[0])
         else:
             tokens = tokens_of(documents, self.needs)
-            table = describe_tokens(tokens, documents[0].resources, self._fitted.format)
+            table = describe_tokens(tokens, documents[0].resources, self._model.format)
         return self._rankings(table, explain).separately(top)
-
-    def dump_model(self) -> dict[str, Any]:
-        return self._fitted.to_json()
-
-    def with_model(self, model: dict[str, Any]) -> Self:
-        return replace(self, _model=Model.from_json(model))
 
     def with_shipped_model(self) -> Self | None:
         return replace(self, _model=shipped_model())
 
     def without_filler(self) -> Self:
-        if self._fitted.format == 1:
+        if self._model.format == 1:
             raise WorkbenchError(
                 "This model is of version 0.1, and cannot tell filler from keyphrases. "
                 "Train it again, or use --model shipped."
@@ -90,7 +82,7 @@ class Ranker(Supervised):
         return replace(self, _filler=False)
 
     def _rankings(self, table: Table, explain: bool) -> BatchRanking:
-        phrases, model = table.phrases, self._fitted
+        phrases, model = table.phrases, self._model
         if not len(phrases):
             return ByScore(table, np.zeros(0), np.zeros(0, np.int64), explain)
         values = model.inputs(table)
@@ -109,13 +101,13 @@ class Ranker(Supervised):
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""
-        return general_parts(table) if self._fitted.lengths else self._fitted.prior.parts(table)
+        return general_parts(table) if self._model.lengths else self._model.prior.parts(table)
 
     def _explained(
         self, values: Floats, prior: dict[str, float], loss: float
     ) -> dict[str, float | None]:
         """What each family of features adds to the score."""
-        model = self._fitted
+        model = self._model
         sums: dict[str, float] = {}
         for name, part in zip(model.names, model.forest.contributions(values), strict=True):
             family = "base" if name == LINKS else name.partition(".")[0]
@@ -123,12 +115,6 @@ class Ranker(Supervised):
         sums |= {family: part for family, part in prior.items() if family not in sums}
         sums["overlap"] = 0 - loss
         return {family: round(part, DECIMALS) for family, part in sums.items()}
-
-    @property
-    def _fitted(self) -> Model:
-        if self._model is None:
-            raise WorkbenchError(f"{self.name} has not been trained. Run: workbench train")
-        return self._model
 
 
 @dataclass(frozen=True)

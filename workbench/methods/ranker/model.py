@@ -85,7 +85,7 @@ class Model:
             "features": list(self.names),
             "trees": self.forest.to_json(),
             "lexicon": self.lexicon.to_json(),
-            "prior": self.prior.to_json(),
+            "prior": asdict(self.prior),
             "seen": self.seen,
             **({"lengths": asdict(self.lengths)} if self.lengths else {}),
         }
@@ -96,7 +96,7 @@ class Model:
             raise WorkbenchError("This model is from a newer workbench. Upgrade the workbench.")
         names = tuple(map(str, stored["features"]))
         forest = Forest.from_json(stored["trees"], len(names))
-        known, prior = Lexicon.from_json(stored["lexicon"]), Prior.from_json(stored["prior"])
+        known, prior = Lexicon.from_json(stored["lexicon"]), msgspec.convert(stored["prior"], Prior)
         lengths = msgspec.convert(stored.get("lengths"), LengthGuess | None)
         return cls(names, forest, known, prior, str(stored["seen"]), int(stored["format"]), lengths)
 

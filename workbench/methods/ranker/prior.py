@@ -6,11 +6,12 @@ phrases in a new language: where words are long, as in Finnish, one of them says
 English two or three. A model of many gold sets guesses lengths by itself, and has other terms.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import log
-from typing import Any, Self
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from workbench.arrays import Bools, Floats
 from workbench.methods.ranker.table import Table
@@ -47,7 +48,7 @@ def _by_size(table: Table, weights: tuple[float, float]) -> Floats:
 @dataclass(frozen=True)
 class Prior:
     langs: tuple[str, ...]  # the languages of the training keyphrases
-    several_words: float  # the share of training keyphrases that have several words
+    several_words: Annotated[float, Meta(ge=0, le=1)]  # the share of those with several words
 
     def parts(self, table: Table) -> dict[str, Floats]:
         """What to add to the trees' scores, by the family of features that it belongs to."""
@@ -63,15 +64,6 @@ class Prior:
             "tfidf": _NEW_LANGUAGE_WEIGHT * baseline,
             "length": shift * (table.phrases.lengths > 1),
         }
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        if not 0 <= stored["several_words"] <= 1:
-            raise ValueError("its prior is out of range")
-        return cls(tuple(map(str, stored["langs"])), float(stored["several_words"]))
 
 
 def losses(table: Table) -> dict[str, Floats]:

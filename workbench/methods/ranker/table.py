@@ -9,9 +9,8 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ngram_table, offsets
 from workbench.language import Language
-from workbench.methods.candidates import content_words
+from workbench.methods.candidates import FeatureTable, content_words
 from workbench.methods.document import Document, Need, Resources
-from workbench.methods.feature_table import FeatureTable
 from workbench.methods.ranker import features, grammar
 from workbench.methods.ranker.features import OPENING_WORDS, Columns
 from workbench.methods.ranker.grammar import Register

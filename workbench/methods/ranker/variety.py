@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Ints, Segments
 from workbench.methods.base import USUAL_TOP, BatchRanking, Keyphrase
-from workbench.methods.feature_table import keyphrases
+from workbench.methods.candidates import keyphrases
 from workbench.text.phrases import Phrases
 
 DECIMALS = 5  # of a score
