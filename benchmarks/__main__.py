@@ -81,8 +81,9 @@ def scoring() -> Iterator[Row]:
     texts = large_sets.abstracts(20_000)
     home, runs = large_sets.workspace_with_gold(texts), large_sets.write_runs(texts)
     score = partial(large_sets.scoring, home, runs, len(texts))
-    ours, peer = fastest({"ours": score, "peer": partial(score, release=True)}, 3).values()
-    yield from _rows("`score`, three runs", "version 0.1", "documents", [ours], [peer])
+    plain = partial(measure, large_sets.plain_scoring, home, runs, len(texts))
+    ours, peer = fastest({"ours": score, "peer": plain}, 3).values()
+    yield from _rows("`score`, three runs", "ir-measures", "documents", [ours], [peer])
     page = score("--format", "html")
     yield _alone("`score --format html`", "documents", page)
 
@@ -102,15 +103,15 @@ def large_index() -> Iterator[Row]:
     qpp.build_indexes(large=True)
     exact = partial(qpp.on_large_index, "indoc+qpp")
     pieces = {
-        "peer": partial(exact, release=True),
         "`indoc+qpp`, large index, cold": exact,
         "the same, warm": partial(exact, is_warm=True),
         "`indoc+qpp:shortlist=200`, cold": partial(qpp.on_large_index, "indoc+qpp:shortlist=200"),
     }
     costs = fastest(pieces, 3)
-    peer = costs.pop("peer")
-    for work, ours in costs.items():
-        yield from _rows(work, "version 0.1, cold", "candidates", [ours], [peer])
+    (first, cold), *others = costs.items()
+    yield _alone(first, "candidates", cold)
+    for work, ours in others:
+        yield from _rows(work, "exact, cold", "candidates", [ours], [cold])
 
 
 def reference() -> Iterator[Row]:

@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks import first_release
 from benchmarks.corpus import generated_articles, real_articles
 from benchmarks.harness import Cost, measure_command, median_turn, scratch
 
@@ -22,11 +21,10 @@ _RECORD_WORDS = 30
 BIN = Path(sys.executable).parent
 
 
-def workbench(*arguments: object, units: int = 1, release: bool = False) -> tuple[Cost, bytes]:
+def workbench(*arguments: object, units: int = 1) -> tuple[Cost, bytes]:
     """In an empty workspace, unless a later --home names another. Also gives the output."""
     output = scratch() / "output"
-    code = ["env", f"PYTHONPATH={first_release.folder()}"] if release else []
-    command = [*code, BIN / "workbench", "--home", scratch(), *arguments]
+    command = [BIN / "workbench", "--home", scratch(), *arguments]
     cost = measure_command(command, output, units)
     with output.open("rb") as file:
         return cost, file_digest(file, "sha256").digest()

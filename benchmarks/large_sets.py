@@ -2,12 +2,13 @@
 
 import json
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice, pairwise
+from operator import neg
 from pathlib import Path
 
 from benchmarks import commands
-from benchmarks.harness import Cost, scratch
+from benchmarks.harness import Cost, Work, scratch
 
 _WORDS, _GOLD, _RANKED = 150, 6, 30
 _SHORTEST_WORD = 5
@@ -34,22 +35,14 @@ def abstracts(count: int) -> list[str]:
     return list(islice(commands.short_texts(_WORDS), count))
 
 
-def workspace_with_gold(texts: list[str], release: bool = False) -> Path:
+def workspace_with_gold(texts: list[str]) -> Path:
     home = scratch()
     records = (
         {"id": f"d{number}", "text": text, "keyphrases": _phrases(text, _GOLD, number)}
         for number, text in enumerate(texts)
     )
-    importing = (
-        "gold",
-        "import",
-        _write(home / "gold.jsonl", records),
-        "-l",
-        "en",
-        "--name",
-        "set",
-    )
-    commands.workbench(*importing, "--home", home, release=release)
+    gold = _write(home / "gold.jsonl", records)
+    commands.workbench("gold", "import", gold, "-l", "en", "--name", "set", "--home", home)
     return home
 
 
@@ -72,6 +65,32 @@ def write_runs(texts: list[str]) -> list[Path]:
     ]
 
 
-def scoring(home: Path, runs: list[Path], count: int, *options: str, release: bool = False) -> Cost:
+def scoring(home: Path, runs: list[Path], count: int, *options: str) -> Cost:
     command = ("score", *runs, "-l", "en", "--gold", "set", "--baseline", "a", "--home", home)
-    return commands.workbench(*command, *options, units=count, release=release)[0]
+    return commands.workbench(*command, *options, units=count)[0]
+
+
+def plain_scoring(home: Path, runs: list[Path], count: int) -> Work:
+    """Snowball's stems, and trec_eval's measures. No intervals, tests or search of the texts."""
+    import ir_measures
+    from Stemmer import Stemmer
+
+    stem = Stemmer("porter").stemWords
+    names = [f"{name}@{k}" for name in ("P", "R", "AP", "nDCG") for k in (10, 60)]
+    measures = list(map(ir_measures.parse_measure, names))
+
+    def read(path: Path, score: Callable[[int], int]) -> dict[str, dict[str, int]]:
+        return {
+            record["id"]: {
+                " ".join(stem(phrase.lower().split())): score(rank)
+                for rank, phrase in enumerate(record["keyphrases"])
+            }
+            for record in map(json.loads, path.read_bytes().splitlines())
+        }
+
+    def work() -> None:
+        gold = read(home / "gold.jsonl", lambda rank: 1)
+        for run in runs:
+            ir_measures.calc_aggregate(measures, gold, read(run, neg))
+
+    return work, count

@@ -1,7 +1,6 @@
 """The nine QPP features: ours, and a plain version that asks Xapian for everything."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -38,16 +37,14 @@ def build_indexes(large: bool) -> None:
         aside.rename(_PLAIN_INDEX)
     if large and not WORKSPACE.index_slot("en", name="large").exists():
         articles = islice(generated_articles(), TIMES_LARGER * sum(1 for _ in real_articles()))
-        # The first release opens only an index with the rules of its own tokenizer.
-        english = replace(ENGLISH, tokenizer=ENGLISH.tokenizer.with_first_rules)
-        store_index(WORKSPACE, english, articles, "generated", name="large", workers=Workers())
+        store_index(WORKSPACE, ENGLISH, articles, "generated", name="large", workers=Workers())
 
 
 def _articles(count: int) -> list[Article]:
     return list(islice(real_articles(), 100, 100 + 40 * count, 40))
 
 
-def on_large_index(method: str, is_warm: bool = False, release: bool = False) -> Cost:
+def on_large_index(method: str, is_warm: bool = False) -> Cost:
     """The whole of `train`, which is nearly all features. The units are all candidates."""
     articles = _articles(20)
     records = [{"title": e.title, "text": e.text, "keyphrases": [e.title]} for e in articles]
@@ -57,9 +54,7 @@ def on_large_index(method: str, is_warm: bool = False, release: bool = False) ->
     ):
         file.unlink()
     command = ("train", "-l", "en", "-m", method, "--index", "large", "--jobs", 1, "--force")
-    return commands.workbench(
-        *command, "--home", WORK, units=_candidates(articles), release=release
-    )[0]
+    return commands.workbench(*command, "--home", WORK, units=_candidates(articles))[0]
 
 
 def _candidates(articles: list[Article]) -> int:

@@ -68,7 +68,7 @@ def test_a_build_survives_a_worker_killed_in_mid_run(
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 10_000)
     cli("index", "build", articles, "-l", "en", "--name", "calm", "--jobs", 1)
     monkeypatch.setattr(
-        build, "build_shard", partial(die_once, tmp_path / "died", build.build_shard)
+        build, "_build_shard", partial(die_once, tmp_path / "died", build._build_shard)
     )
     cli("index", "build", articles, "-l", "en", "--name", "rough", "--scheduler", scheduler)
     assert (tmp_path / "died").exists()

@@ -16,11 +16,8 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.io.files import read_text
 from workbench.options import check_value, parse_toml, unknown_setting
 from workbench.store.package import shipped_data
-from workbench.text.characters import APOSTROPHES
+from workbench.text import characters, morphology, pieces, tagging
 from workbench.text.matching import Matcher
-from workbench.text.morphology import STEMMERS
-from workbench.text.pieces import load_pieces, pack_pieces
-from workbench.text.tagging import compile_pattern
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
 
 T = TypeVar("T")
@@ -188,8 +185,8 @@ def read_language(code: str, folder: Path) -> Language:
 
 def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     stemmer = table.pop("stemmer", "")
-    if stemmer != "" and stemmer not in STEMMERS:
-        raise unknown("stemmer", stemmer, STEMMERS)
+    if stemmer != "" and stemmer not in morphology.STEMMERS:
+        raise unknown("stemmer", stemmer, morphology.STEMMERS)
     tables = {_table_name(kind): kind for kind in _TABLES}
     parts = {name: _section(kind, table.pop(name, {})) for name, kind in tables.items()}
     parts["tokenizer"] = replace(parts["tokenizer"], stemmer=stemmer or None)
@@ -209,7 +206,7 @@ def _check(language: Language) -> None:
             re.sub(pattern, replacement, "")
         except (re.error, IndexError) as error:
             raise WorkbenchError(f"'{pattern}' is a broken pattern: {error}.") from error
-    compile_pattern(language.pos.pattern)
+    tagging.compile_pattern(language.pos.pattern)
     try:
         codecs.lookup(language.code_page or "utf-8")
     except (LookupError, ValueError) as error:
@@ -222,7 +219,7 @@ def _check(language: Language) -> None:
     if re.search(r"[\w\s|]", tokenizer.joiners):
         raise WorkbenchError("'joiners' must be signs alone, without letters, spaces, _ or |.")
     for word in (*tokenizer.elisions, *tokenizer.possessives, *tokenizer.colon_endings):
-        if not (word[0].isalnum() and word == word.strip(f" {APOSTROPHES}:")):
+        if not (word[0].isalnum() and word == word.strip(f" {characters.APOSTROPHES}:")):
             raise WorkbenchError(f"Write {word!r} as letters alone, without apostrophe or colon.")
 
 
@@ -242,8 +239,8 @@ def unspaced_function_words() -> re.Pattern[str]:
 
 def _read_pieces(path: Path, code: str) -> str:
     try:
-        packed = pack_pieces(path.read_bytes())
-        load_pieces(packed)
+        packed = pieces.pack_pieces(path.read_bytes())
+        pieces.load_pieces(packed)
     except (FileNotFoundError, ValueError) as error:
         raise WorkbenchError(
             f"{path} is missing or damaged, and a language without spaces needs it. Make it anew: "

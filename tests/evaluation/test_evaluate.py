@@ -119,31 +119,36 @@ def test_bad_input(run, documents, options, message):
 
 @dataclass(frozen=True)
 class Shipped(Parrot):
-    """As if its model had come with it, trained on the documents of "filler1…"."""
+    """As if its model had come with it, trained on the documents of "filler1" and "filler11"."""
 
     name = "shipped"
-    learns = False
-    _model: str = "1"
+    model: str = "shipped"
+    _version: str = "1"
 
     @property
     def version(self):
-        return self._model
+        return self._version
+
+    def with_shipped_model(self):
+        return self
 
     def has_seen(self, lang, title, text):
-        return text.startswith("filler1")
+        return text.startswith(("filler1 ", "filler11 "))
 
 
 def test_what_a_given_model_has_seen_is_left_out_for_all_before_the_limit(run):
-    documents = [document(n) for n in range(20)]
+    documents = [document(n) for n in range(12)]
 
-    found = run(documents, [Shipped(), "likey"], limit=9)
+    found = run(documents, {"shipped": Shipped(), "likey": "likey"}, limit=10)
 
-    assert sorted(found.sections[0].ids) == [f"d{n}" for n in (0, 2, 3, 4, 5, 6, 7, 8, 9)]
-    assert found.notices == ["11 documents were in the training data of shipped and are left out."]
-    assert found.results[1].signature != run(documents, "likey", limit=9).results[0].signature
-    assert found.signature != run(documents, [Shipped(_model="2"), "likey"], limit=9).signature
+    assert set(found.sections[0].ids) == {f"d{n}" for n in (0, 2, 3, 4, 5, 6, 7, 8, 9, 10)}
+    (notice,) = found.notices
+    assert notice.startswith("2 documents were in the training data of shipped")
+    assert found.results[1].signature != run(documents, "likey", limit=10).results[0].signature
+    newer = {"shipped": Shipped(_version="2"), "likey": "likey"}
+    assert found.signature != run(documents, newer, limit=10).signature
     with pytest.raises(WorkbenchError, match="its model was trained on them"):
-        run(documents[10:], [Shipped()])
+        run([documents[1], documents[11]], [Shipped()])
 
 
 def test_with_abstracts_the_rest_of_the_text_is_unseen(run):

@@ -10,7 +10,7 @@ from workbench.build.resources import build_index
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.methods.document import Document, Need
-from workbench.methods.qpp.method import DocumentWithGold, Qpp
+from workbench.methods.qpp.method import Qpp
 from workbench.runtime.workers import Workers
 
 WITH_GOLD = "qpp:absent_gold=true"
@@ -35,7 +35,7 @@ def test_added_phrases_are_whole_and_stay_out_of_the_document(workspace):
     text, absent = "Glaciers carve.", ("sand dunes", "Sand dune", "?", "glacier")
 
     plain = Qpp().describe(Document(text, resources))
-    joined = Qpp(absent_gold=True).describe(DocumentWithGold(text, resources, absent=absent))
+    joined = Qpp(absent_gold=True).describe(Document(text, resources, absent_gold=absent))
 
     rows = {name: row for row, name in enumerate(joined.phrases.texts)}
     assert sorted(rows) == ["Glaciers", "Glaciers carve", "carve", "sand dunes"]

@@ -81,8 +81,10 @@ def test_a_repeated_row_is_one_and_an_edited_one_keeps_both(report, module):
 
 
 def test_rows_that_differ_between_languages_are_told(report, module):
+    versioned = "\n    from workbench import plugin\n    @plugin(version='{}')" + METHODS
+    module(versioned.format(1))
     report("evaluate -l en -m mine:first,mine:last --k 1 --save a")
-    module(METHODS.replace("text.split()\n", "text.split()[1:]\n"))
+    module(versioned.format(2))
     report("evaluate -l fi -m mine:first --k 1 --save b")
 
     assert report("score a b")["notices"] == [

@@ -52,7 +52,7 @@ def test_the_best_elsewhere_is_the_only_one_scored_though_another_would_win(
 
     assert (result.method, result.documents, result.metrics["P@1"]) == ("mine:pick", 4, 0.25)
     assert {line.split()[0] for line in calls() if "test" in line} == {str(chosen)}
-    assert result.to_json()["tuning"] == {
+    assert result.run.tuning == {
         "metric": "F1@1",
         "on": on,
         "tried": [{"place": 1}, {"place": 2}, {"place": 3}],

@@ -46,7 +46,7 @@ def test_extract_asks_in_the_texts_language_and_finds_the_phrases(server):
         (f"{LLM}:url=localhost:11434", "llm:url is not a web address"),
         (f"{LLM}:url=http://127.0.0.1:9:prompt=absent.txt", "absent.txt does not exist"),
         (f"{LLM}:price=1", "as in price=0.15/0.60"),
-        (f"{LLM}:concurrency=0", "llm:concurrency must be from 1"),
+        (f"{LLM}:concurrency=0", "'llm:concurrency' must be a whole number from 1"),
     ],
 )
 def test_bad_settings_are_refused_before_a_client_is_made(method, message, monkeypatch):

@@ -75,7 +75,7 @@ def test_the_options_bound_the_articles_and_the_phrases(home):
 
 @pytest.mark.parametrize("option", ["articles", "phrases"])
 def test_a_setting_without_sense_is_refused(option):
-    with pytest.raises(WorkbenchError, match="1 or more"):
+    with pytest.raises(WorkbenchError, match="a whole number from 1"):
         parse_method(f"related:{option}=0")
 
 

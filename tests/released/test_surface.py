@@ -59,7 +59,7 @@ def test_every_output_keeps_its_fields_and_a_table_their_order(released, tmp_pat
             assert today[output][: len(fields)] == fields
 
 
-def test_the_objects_of_the_first_release_keep_their_attributes(home, tmp_path):
+def test_the_objects_that_the_manual_shows_keep_their_attributes(home, tmp_path):
     store_gold(home, {"a": ["fern", "moss"], "b": ["ivy"]})
     run = write_run(tmp_path / "mine.jsonl", {"a": ["fern"], "b": []})
 
@@ -102,7 +102,7 @@ published = { source = "A paper", note = "Its table.", figures.kea = { "P@1" = 0
 """
 
 
-def test_an_experiment_file_of_the_first_release_runs(cli, home, tmp_path):
+def test_an_experiment_file_with_every_setting_runs(cli, home, tmp_path):
     store(home, [document(0, "oak")])
     store(home, [document(n) for n in range(1, 9)], "more")
     (tmp_path / "mine.csv").write_text("id,keyphrases\nd0,oak/elm\n")

@@ -116,10 +116,11 @@ FOUND = [
     (Text(id="-a", text="<b> =sea ice\r\n\x1b[2J", lang="en"), PHRASES),
     (Text(id="none", text="", lang="en"), []),
 ]
+COMPARED = [(text, {"": phrases}) for text, phrases in FOUND]
 
 
 def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
-    table, html = ("".join(render(FOUND, Layout(form, True))) for form in ("table", "html"))
+    table, html = ("".join(render(COMPARED, Layout(form, True))) for form in ("table", "html"))
 
     assert "a higher score is better" in table
     assert "<b> [[=sea ice]]\n\ufffd[2J" in table
@@ -127,7 +128,7 @@ def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
 
 
 def test_keyphrases_as_csv():
-    assert "".join(render(FOUND, Layout("csv"))).splitlines() == [
+    assert "".join(render(COMPARED, Layout("csv"))).splitlines() == [
         "id,rank,keyphrase,score,count,features",
         "'-a,1,'=sea,2,1,",
         "'-a,2,sea ice,1,1,",

@@ -62,7 +62,7 @@ class Evaluating(InWorkspace):
 
         given = {name: options.get(name) for name in experiment.EVALUATE_OPTIONS}
         chosen = self._workspace, build_experiment(run.experiment, given)
-        return demo_workspace(*chosen) if chosen[1].demo else nullcontext(chosen)
+        return demo_workspace(*chosen, run.workers) if chosen[1].demo else nullcontext(chosen)
 
     @takes(experiment.SCORE_OPTIONS)
     def score(self, runs: Any, gold: Names = None, langs: Names = None, **options: Any) -> "Report":
@@ -79,14 +79,16 @@ class Evaluating(InWorkspace):
         gold: Names = None,
         langs: Names = None,
         methods: Methods = None,
+        *,
+        k: int | str = 10,
         **options: Any,
     ) -> "Inspection":
         """One document's hits and wrong phrases, and the cause of each miss."""
         from workbench.evaluation.evaluate import inspect_document
 
-        given = options | {"gold": gold, "langs": langs, "methods": methods}
-        chosen = Experiment.among({"k": 10} | given)
-        found = inspect_document(self._workspace, str(id), chosen, Workers.among(options))
+        given = options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
+        chosen, workers = Experiment.among(given), Workers.among(given)
+        found = inspect_document(self._workspace, str(id), chosen, workers)
         for text in found.notices:
             notice_in_report(text)
         return found

@@ -37,7 +37,7 @@ def demo_notice(scores: Scores) -> str:
 
 @contextmanager
 def demo_workspace(
-    own: Workspace, experiment: Experiment
+    own: Workspace, experiment: Experiment, workers: Workers
 ) -> Iterator[tuple[Workspace, Experiment]]:
     """With the experiment on its gold. Of the user's `own`, it uses only a model's replies."""
     if experiment.gold or experiment.resource_names != [ResourceNames()]:
@@ -64,4 +64,5 @@ def demo_workspace(
                 notice(str(error))
                 with_index = False
         yield workspace, replace(experiment, gold=(_GOLD,))
+        workers.end()
         forget_indexes()

@@ -11,14 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.build.each_language import (
-    check_placeholders,
-    filled_in,
-    for_each_language,
-    open_wikis,
-    still_to_build,
-    tell_cost,
-)
+from workbench.build import each_language
 from workbench.build.options import GoldOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
@@ -55,9 +48,9 @@ def build_gold(
     articles, selection, live = options.articles, options.selection, options.wiki
     force, workers = options.force, options.workers
     _check_source(paths, options)
-    check_placeholders(languages, "--from", *paths)
+    each_language.check_placeholders(languages, "--from", *paths)
     titles = articles.titles if isinstance(articles.titles, list) else [articles.titles]
-    check_placeholders(languages, "--titles", *titles)
+    each_language.check_placeholders(languages, "--titles", *titles)
     topics = read_topics(workspace, articles.topics)
 
     def from_files(language: Language) -> dict[str, Any]:
@@ -66,7 +59,7 @@ def build_gold(
                 "--topics follows language links, which a dump lacks. Leave out --from, or give "
                 f"the {language.name} titles with --titles."
             )
-        files = [Path(filled_in(path, language)) for path in paths]
+        files = [Path(each_language.filled_in(path, language)) for path in paths]
         if WikiFiles(files, language, workers).has_wikitext:
             import_template_parser()  # which only the second pass over the files needs
         chosen = ArticleChoice(titles=topics or _titles(articles.titles, language))
@@ -85,16 +78,16 @@ def build_gold(
             return tell_stored(gold.store(slot_of(language.code), force))
         gold.report_missing_topics()
         to_come = gold.estimate()
-        return tell_cost(language.code, wikis.requests - before + to_come, live)
+        return each_language.tell_cost(language.code, wikis.requests - before + to_come, live)
 
     if not paths:
         import_template_parser()
-        wikis = open_wikis(workspace, languages, live)
+        wikis = each_language.open_wikis(workspace, languages, live)
     slot_of = partial(workspace.gold_slot, name=name)
-    to_build = still_to_build(languages, slot_of, force or live.dry_run)
-    results = for_each_language(to_build, from_files if paths else from_wiki)
+    to_build = each_language.still_to_build(languages, slot_of, force or live.dry_run)
+    results = each_language.for_each_language(to_build, from_files if paths else from_wiki)
     if live.dry_run and len(results) > 1:
-        tell_cost("In all", sum(cost["requests"] for cost in results), live)
+        each_language.tell_cost("In all", sum(cost["requests"] for cost in results), live)
     return results
 
 
@@ -121,7 +114,9 @@ def read_topics(workspace: Workspace, given: Any) -> list[str]:
 
 def _titles(given: Any, language: Language) -> list[str]:
     if isinstance(given, str | PathLike):
-        return read_titles(Path(filled_in(given, language)), language) if given else []
+        return (
+            read_titles(Path(each_language.filled_in(given, language)), language) if given else []
+        )
     titles = (written_title(title, language, repr(title)) for title in given or ())
     return list(dict.fromkeys(filter(None, titles)))
 

@@ -9,15 +9,9 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from workbench.build import each_language
+from workbench.build import each_language, resources
 from workbench.build.gold import read_topics, store_gold
 from workbench.build.options import GoldOptions, LiveOptions, ReferenceOptions, SetupOptions
-from workbench.build.resources import (
-    build_index,
-    build_live_index,
-    build_reference,
-    requests_for_index,
-)
 from workbench.build.setup_files import FileFinder, SetupFile, dump_head
 from workbench.errors import (
     MissingError,
@@ -157,7 +151,7 @@ class Setup:
         if self._is_live(GOLD):
             to_come += self._live_gold(self._wikis).estimate()
         if self._is_live(INDEX):
-            to_come += requests_for_index(options.articles or _LIVE_ARTICLES)
+            to_come += resources.requests_for_index(options.articles or _LIVE_ARTICLES)
         return self._wikis.requests - before + to_come
 
     def check_kept(self) -> None:
@@ -238,15 +232,17 @@ class Setup:
             listing.fetch(verify=False)
         if self._corpus:
             paths = [file.fetch() for file in self._corpus]
-            reference = build_reference(workspace, language, paths, ReferenceOptions(**storing))
+            reference = resources.build_reference(
+                workspace, language, paths, ReferenceOptions(**storing)
+            )
             announce(f"Stored the {self._slots[REFERENCE].label}: {reference.words:,} words.")
         paths, notices = self._dump_files()
         if INDEX in self._missing:
             if self._wikis and self._is_live(INDEX):
                 api, count = self._wikis.api(language), options.articles or _LIVE_ARTICLES
-                index = build_live_index(workspace, language, api, count, **storing)
+                index = resources.build_live_index(workspace, language, api, count, **storing)
             else:
-                index = build_index(workspace, language.code, paths, **storing)
+                index = resources.build_index(workspace, language.code, paths, **storing)
             announce(f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles.")
         if GOLD in self._missing:
             if self._wikis and self._is_live(GOLD):

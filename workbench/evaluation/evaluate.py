@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation import splits
+from workbench.evaluation import metrics, runner, scoring, semantic, splits, statistics
 from workbench.evaluation.diagnostics import Inspection, review
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.metrics import WHOLE_LIST, M, places, semantic_cutoffs
 from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
 from workbench.evaluation.plan import (
     Plan,
@@ -23,10 +22,6 @@ from workbench.evaluation.plan import (
     with_training,
 )
 from workbench.evaluation.results import Run, Scores, Section
-from workbench.evaluation.runner import make_runs
-from workbench.evaluation.scoring import advice, match_runs, score_runs
-from workbench.evaluation.semantic import checked_encoder
-from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
 from workbench.methods.base import Method
@@ -70,7 +65,7 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
         plans = [planned(language, gold, True, insist=True) for language, gold in sets]
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
-        check_baseline(labels, experiment.baseline)
+        statistics.check_baseline(labels, experiment.baseline)
     empty = [plan for plan in plans if not (plan.systems or sources)]
     if not (plans := [plan for plan in plans if plan not in empty]):
         scored, label = empty[0].scored, next(iter(empty[0].withheld))
@@ -85,18 +80,18 @@ def evaluate(
 ) -> Scores:
     ready = prepare(workspace, experiment)
     experiment, methods, plans = ready.experiment, ready.methods, ready.plans
-    for plan in plans if semantic_cutoffs(experiment.metrics) else ():
-        checked_encoder(plan.scored.gold.name, plan.scored.documents)
+    for plan in plans if metrics.semantic_cutoffs(experiment.metrics) else ():
+        semantic.checked_encoder(plan.scored.gold.name, plan.scored.documents)
     with Caller(workspace.replies, workers, fresh) as caller:
         made = _runs(workspace.runs, plans, ready.searches, caller)
     sections = []
     for plan, own, others in zip(plans, made, ready.outside, strict=True):
-        section = score_runs(_section(plan), [*own, *others], experiment, workers)
-        limits = advice(section, plan.scored.language, experiment.columns)
+        section = scoring.score_runs(_section(plan), [*own, *others], experiment, workers)
+        limits = scoring.advice(section, plan.scored.language, experiment.columns)
         notices = *limits, *section.notices_on_gold, *_left_out(plan, methods)
         sections.append(replace(section, notices_on_gold=notices))
     labels = [result.method for section in sections for result in section.results]
-    if not baselines(labels, experiment.baseline):
+    if not statistics.baselines(labels, experiment.baseline):
         experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
     experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
@@ -121,7 +116,7 @@ def inspect_document(
         raise WorkbenchError(f"'{document.id}' has no separate abstract. Leave out --field.")
     if splits.scored_split(gold_set, experiment) not in (ALL, document.split):
         experiment = replace(experiment, split=document.split or ALL)
-    experiment = replace(experiment, k=(M,))
+    experiment = replace(experiment, k=(metrics.M,))
     methods = choose_methods(experiment.methods or (() if sources else _INSPECTED_METHOD))
     sample = splits.scored_sample(language, gold_set, experiment)
     if document not in sample.documents:
@@ -130,13 +125,13 @@ def inspect_document(
     plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
     outside = [replace(run, notices=()) for run in _outside_runs(plan, sources)]
     with Caller(workspace.replies, workers) as caller:
-        runs = [*make_runs(workspace.runs, [plan], caller)[0], *outside]
+        runs = [*runner.make_runs(workspace.runs, [plan], caller)[0], *outside]
     section = replace(_section(plan), documents=(experiment.view(document),))
-    section = match_runs(section, runs, experiment)
+    section = scoring.match_runs(section, runs, experiment)
     gold = GoldKeys(section.documents[0], section.matcher)
-    k = places(cutoff, len(gold))
+    k = metrics.places(cutoff, len(gold))
     reviews = {
-        result.method: review(gold, result.predictions[0], result.matches[0], k, WHOLE_LIST)
+        result.method: review(gold, result.predictions[0], result.matches[0], k, metrics.WHOLE_LIST)
         for result in section.results
     }
     notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
@@ -172,7 +167,7 @@ def _runs(
     }
     rest = [replace(p, systems=tuple(s for s in p.systems if s not in tunings)) for p in plans]
     runs = {system: tuning.run(root, caller) for system, tuning in tunings.items()}
-    for plan, made in zip(rest, make_runs(root, rest, caller), strict=True):
+    for plan, made in zip(rest, runner.make_runs(root, rest, caller), strict=True):
         runs |= zip(plan.systems, made, strict=True)
     return [[runs[system] for system in plan.systems] for plan in plans]
 
@@ -255,7 +250,7 @@ def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[
     def estimated(plans: Sequence[Plan]) -> list[dict[str, Any]]:
         with Caller(workspace.replies, Workers(1), fresh) as caller:
             caller.mode = "estimate"
-            make_runs(workspace.runs, plans, caller)
+            runner.make_runs(workspace.runs, plans, caller)
             return caller.estimates()
 
     ready, asking = prepare(workspace, experiment), []

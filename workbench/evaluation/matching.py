@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 def match(gold: GoldKeys, phrases: Iterable[str], depth: int) -> Matches:
     """The matches of the first `depth` distinct phrases."""
-    return match_keys(gold, distinct_keys(list(phrases), gold.matcher, depth), depth, None)
+    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, None)
 
 
 def match_keys(

@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, unknown
+from workbench.evaluation import plan, scoring, statistics
 from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import OPTIONS, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
 from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run
-from workbench.evaluation.plan import SAMPLE_FIELDS
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
-from workbench.evaluation.scoring import score_runs
-from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.io.files import check_files
 from workbench.language import language_tag
 from workbench.options import split_names
@@ -58,11 +56,11 @@ def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
     joined = [_joined(workspace, by_name, outside, asked) for by_name in parts.values()]
     rows = _with_distinct_names(joined)
     labels = _picked(dict.fromkeys(run.name for _, runs in rows for run in runs), asked)
-    check_baseline(labels, asked.baseline)
-    if not baselines(labels, experiment.baseline):  # the saved one was not picked
+    statistics.check_baseline(labels, asked.baseline)
+    if not statistics.baselines(labels, experiment.baseline):  # the saved one was not picked
         experiment = replace(experiment, baseline=None)
     sections = tuple(
-        score_runs(section, kept, experiment)
+        scoring.score_runs(section, kept, experiment)
         for section, runs in rows
         if (kept := [run for run in runs if run.name in labels])
     )
@@ -88,7 +86,7 @@ def _picked(labels: Iterable[str], asked: Experiment) -> list[str]:
         if not any(name in (label, label.rpartition("@")[0]) for label in labels):
             raise unknown("row to pick", name, labels)
     kept = [label for label in labels if {label, label.rpartition("@")[0]} & set(names)] or labels
-    pairs = baselines(labels, asked.baseline)
+    pairs = statistics.baselines(labels, asked.baseline)
     return [label for label in labels if label in kept or label in map(pairs.get, kept)]
 
 
@@ -173,7 +171,7 @@ def _joined(
             if not any(_is_same_row(run, earlier, first.ids) for _, earlier in runs):
                 runs.append((source, run))
     model = first.results[0].run
-    signature = {name: model.signature[name] for name in SAMPLE_FIELDS}
+    signature = {name: model.signature[name] for name in plan.SAMPLE_FIELDS}
     experiment, code_page = replace(model.experiment, separator=asked.separator), None
     with suppress(WorkbenchError):  # a saved evaluation may be in a language that is not here
         code_page = workspace.language(first.lang).code_page

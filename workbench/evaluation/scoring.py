@@ -7,12 +7,10 @@ from itertools import chain
 from statistics import fmean
 
 from workbench.errors import WorkbenchError, some_of
-from workbench.evaluation import matching, metrics
+from workbench.evaluation import matching, metrics, semantic, statistics
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
 from workbench.evaluation.results import Result, Run, Section
-from workbench.evaluation.semantic import checked_encoder, with_similarities
-from workbench.evaluation.statistics import compare
 from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.llm.costs import cost, total
@@ -58,7 +56,7 @@ def score_runs(
         results = _with_semantic_matches(section, results, cutoffs)
     results = tuple(map(_with_metrics, results))
     values, seed = [[result.by_document] for result in results], results[0].experiment.seed
-    results, verdicts = compare(results, values, [section.documents], experiment, seed)
+    results, verdicts = statistics.compare(results, values, [section.documents], experiment, seed)
     return replace(section, results=results, verdicts=verdicts)
 
 
@@ -102,7 +100,7 @@ def _with_metrics(result: Result) -> Result:
 def _with_semantic_matches(
     section: Section, results: Sequence[Result], cutoffs: Sequence[Cutoff]
 ) -> tuple[Result, ...]:
-    encoder = checked_encoder(section.gold, section.documents)
+    encoder = semantic.checked_encoder(section.gold, section.documents)
     rows = [
         (
             GoldKeys(document, section.matcher),
@@ -111,7 +109,7 @@ def _with_semantic_matches(
         )
         for number, document in enumerate(section.documents)
     ]
-    columns = zip(*with_similarities(rows, cutoffs), strict=True)
+    columns = zip(*semantic.with_similarities(rows, cutoffs), strict=True)
     return tuple(
         replace(result, matches=matches, encoder=encoder)
         for result, matches in zip(results, columns, strict=True)

@@ -13,16 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation import splits
+from workbench.evaluation import matching, runner, semantic, splits, statistics
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
-from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
 from workbench.evaluation.plan import Plan
 from workbench.evaluation.results import Run
-from workbench.evaluation.runner import make_runs
-from workbench.evaluation.semantic import with_similarities
 from workbench.evaluation.splits import FOLDS, Fold, Sample
-from workbench.evaluation.statistics import DECIMALS
 from workbench.goldset.model import ALL, DEV, GoldKeys
 from workbench.methods.base import Method, format_options
 from workbench.methods.registry import as_method
@@ -123,7 +119,7 @@ class Tuning:
     def run(self, root: Path, caller: Caller) -> Run:
         """Each scored document is ranked only by the variant that was chosen for it."""
         variants, label = self._search.variants, self._system.label
-        tried = make_runs(root, self._trials, caller)
+        tried = runner.make_runs(root, self._trials, caller)
         scores = [
             [self._score(run, fold) for run in tried[number % len(tried)]]
             for number, fold in enumerate(self._folds)
@@ -133,7 +129,7 @@ class Tuning:
         for number, fold in zip(chosen, self._folds, strict=True):
             ids.setdefault(number, set()).update(document.id for document in fold.test)
         plans = [replace(self._with_methods({label: variants[n]}), only=ids[n]) for n in ids]
-        parts = [run for (run,) in make_runs(root, plans, caller)]
+        parts = [run for (run,) in runner.make_runs(root, plans, caller)]
         return self._joined(parts, [run for runs in tried for run in runs], scores, chosen)
 
     def plans(self) -> tuple[list[Plan], list[Plan]]:
@@ -161,14 +157,14 @@ class Tuning:
         golds = [GoldKeys(experiment.view(document), matcher) for document in fold.train[0]]
         lists = [run.predictions[gold.document.id].phrases for gold in golds]
         matches = [
-            match(gold, phrases, depth(experiment.k, len(gold)))
+            matching.match(gold, phrases, depth(experiment.k, len(gold)))
             for gold, phrases in zip(golds, lists, strict=True)
         ]
         if cutoffs := semantic_cutoffs([experiment.headline]):
             rows = [(g, [p], [m]) for g, p, m in zip(golds, lists, matches, strict=True)]
-            matches = [graded for (graded,) in with_similarities(rows, cutoffs)]
+            matches = [graded for (graded,) in semantic.with_similarities(rows, cutoffs)]
         figures = per_document(matches, experiment.k, experiment.precision)[experiment.headline]
-        return round(mean(figures) or 0, DECIMALS)
+        return round(mean(figures) or 0, statistics.DECIMALS)
 
     def _joined(
         self, parts: list[Run], tried: list[Run], scores: list[list[float]], chosen: list[int]

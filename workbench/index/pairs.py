@@ -11,15 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.arrays import (
-    Hashes,
-    Ints,
-    find_sorted,
-    ranges,
-    run_starts,
-    sort_in_groups,
-    take_found,
-)
+from workbench import arrays
+from workbench.arrays import Hashes, Ints
 from workbench.index.layout import LAYOUT, PAIR_LAYOUT
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers, batches
@@ -74,7 +67,7 @@ def _distribute(keys: Hashes, places: Ints, buckets: list[Path]) -> None:
 
 def _sort(bucket: Path) -> Path:
     keys, places = map_columns(bucket, _BUCKET_LAYOUT).values()
-    order, group_starts = sort_in_groups(keys)
+    order, group_starts = arrays.sort_in_groups(keys)
     done = bucket / _SORTED
     # A task may run twice if its first worker was lost.
     shutil.rmtree(done, ignore_errors=True)
@@ -94,9 +87,9 @@ class PairSearch:
 
     def __init__(self, columns: Mapping[str, Ints], phrases: Ints) -> None:
         self._columns, self._phrases = columns, phrases
-        found = find_sorted(columns["pairs"], _keys(phrases[:, :-1], phrases[:, 1:]).ravel())
-        starts = take_found(columns["pair_starts"], found).reshape(len(phrases), -1)
-        ends = take_found(columns["pair_starts"][1:], found).reshape(len(phrases), -1)
+        found = arrays.find_sorted(columns["pairs"], _keys(phrases[:, :-1], phrases[:, 1:]).ravel())
+        starts = arrays.take_found(columns["pair_starts"], found).reshape(len(phrases), -1)
+        ends = arrays.take_found(columns["pair_starts"][1:], found).reshape(len(phrases), -1)
         is_stop = columns["probabilities"][phrases] == 0
         unlisted = is_stop[:, :-1] & is_stop[:, 1:]
         sizes = np.where(unlisted, np.iinfo(np.int64).max, ends - starts)
@@ -110,7 +103,7 @@ class PairSearch:
         stream = self._columns["stream"]
         for batch in map(np.array, batches(rows.tolist(), self.sizes.item, _PLACES_AT_ONCE)):
             phrase_rows = batch.repeat(self.sizes[batch])
-            listed = ranges(self._starts[batch], self.sizes[batch])
+            listed = arrays.ranges(self._starts[batch], self.sizes[batch])
             places = self._columns["pair_places"][listed] - self._anchors[phrase_rows]
             length = self._phrases.shape[1]
             for after_anchor in range(2, length):  # the words outside the pair, wrapping around
@@ -121,6 +114,6 @@ class PairSearch:
                 same = same[(at.take(same) >= 0) & (at.take(same) < len(stream))]
                 phrase_rows, places = phrase_rows.take(same), places.take(same)
             articles = article_bounds.searchsorted(places, "right") - 1
-            group_starts = run_starts(phrase_rows << 32 | articles)
+            group_starts = arrays.run_starts(phrase_rows << 32 | articles)
             counts = np.diff(group_starts, append=len(phrase_rows))
             yield phrase_rows[group_starts], articles[group_starts], counts

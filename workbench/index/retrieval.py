@@ -12,16 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import (
-    Hashes,
-    Ints,
-    distinct,
-    extend_hashes,
-    find_sorted,
-    hash_strings,
-    run_starts,
-    shingle_hashes,
-)
+from workbench import arrays
+from workbench.arrays import Hashes, Ints
 from workbench.index.cache import cached
 from workbench.index.layout import BOUNDARY, COMMON_DEPTH, title_key, xapian_term
 from workbench.index.pairs import PairSearch
@@ -73,7 +65,7 @@ def retrieve(
     )
     frequencies, best = hits[:, 0], hits[:, 1:]
     for article in excluded.tolist():
-        frequencies[known] -= find_sorted(search.keys_in(article), search.keys[known]) >= 0
+        frequencies[known] -= arrays.find_sorted(search.keys_in(article), search.keys[known]) >= 0
     wanted = ~np.isin(best, excluded)
     sets = np.where(wanted & (wanted.cumsum(axis=1) <= MU), best, -1)
     return Retrieved(frequencies, np.sort(sets)[:, -MU:])
@@ -97,7 +89,7 @@ class _PhraseSearch:
         keys = stems[firsts]
         for step in range(1, self._longest):
             longer = self.phrases.lengths > step
-            keys[longer] = extend_hashes(keys[longer], stems[firsts[longer] + step])
+            keys[longer] = arrays.extend_hashes(keys[longer], stems[firsts[longer] + step])
         return keys
 
     @property
@@ -137,7 +129,7 @@ class _PhraseSearch:
             return rows
         content = rows[~tokens.is_stop[firsts[rows]]]
         terms = [xapian_term(tokens.stems[word]) for word in tokens.types[firsts[content]]]
-        places = find_sorted(columns["common_words"], hash_strings(terms))
+        places = arrays.find_sorted(columns["common_words"], arrays.hash_strings(terms))
         known = places >= 0
         hits[content[known]] = columns["common_hits"].reshape(-1, 1 + COMMON_DEPTH)[places[known]]
         return np.setdiff1d(rows, content[known])
@@ -167,7 +159,7 @@ class _PhraseSearch:
             order = np.lexsort((-self.index.bm25(counts, articles), rows))
         else:
             order = np.lexsort((_random_keys(self.keys[rows], articles, self.seed), rows))
-        group_starts = run_starts(rows)
+        group_starts = arrays.run_starts(rows)
         sizes = np.diff(group_starts, append=len(rows))
         ranks = np.arange(len(rows)) - group_starts.repeat(sizes)
         kept = ranks < self.depth
@@ -177,10 +169,10 @@ class _PhraseSearch:
 
 def _random_keys(phrases: Hashes, articles: Ints, seed: int) -> Hashes:
     """Pseudo-random sort keys for the articles, which depend only on the seed and the phrase."""
-    seeded = extend_hashes(phrases, hash_strings([str(seed)]))
-    keys = extend_hashes(seeded, articles.astype(np.uint64))
+    seeded = arrays.extend_hashes(phrases, arrays.hash_strings([str(seed)]))
+    keys = arrays.extend_hashes(seeded, articles.astype(np.uint64))
     for _ in range(3):
-        keys = extend_hashes(keys, phrases)
+        keys = arrays.extend_hashes(keys, phrases)
     return keys
 
 
@@ -190,7 +182,7 @@ def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -
     if page_id is not None:
         same |= index.columns["page_ids"] == page_id
     if title:
-        same |= index.columns["titles"] == hash_strings([title_key(title)])
+        same |= index.columns["titles"] == arrays.hash_strings([title_key(title)])
     same[_near_copies(index, tokens)] = True
     return same.nonzero()[0]
 
@@ -236,16 +228,16 @@ def _copy_test(index: Index, tokens: Tokens) -> Callable[[int], bool]:
     Unlike `text.copies`, it compares stems, which is all that the index has of an article.
     """
     own = _shingles(index.term_ids(tokens))
-    (boundary,) = find_sorted(index.columns["vocabulary"], hash_strings([BOUNDARY]))
+    (boundary,) = arrays.find_sorted(index.columns["vocabulary"], arrays.hash_strings([BOUNDARY]))
 
     def is_copy(article: int) -> bool:
         stream = index.stream(article)
         other = _shingles(stream[stream != boundary])
-        shared = int(np.count_nonzero(find_sorted(own, other) >= 0))
+        shared = int(np.count_nonzero(arrays.find_sorted(own, other) >= 0))
         return shared >= max(MIN_SHARED, MIN_SHARE * min(len(own), len(other)))
 
     return is_copy
 
 
 def _shingles(words: Ints) -> Hashes:
-    return distinct(shingle_hashes(words.astype(np.uint64), SHINGLE_WORDS))
+    return arrays.distinct(arrays.shingle_hashes(words.astype(np.uint64), SHINGLE_WORDS))

@@ -6,9 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.errors import WorkbenchError, notice
-from workbench.evaluation.matching import distinct_phrases
-from workbench.evaluation.metrics import depth
-from workbench.evaluation.outside_runs import clean_id
+from workbench.evaluation import matching, metrics, outside_runs
 from workbench.goldset.model import GoldDocument
 from workbench.judging.store import PooledMethod, Records, SampledText, Settings, Store, TopList
 from workbench.language import Language
@@ -20,8 +18,7 @@ from workbench.runs.calling import Caller, Predict, few_to_check
 from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runtime.workers import Workers
-from workbench.store.package import package_fingerprint
-from workbench.store.slots import hash_json
+from workbench.store import package, slots
 from workbench.text.matching import Matcher
 from workbench.workspace import Workspace
 
@@ -33,9 +30,9 @@ def store_run(
     records: Records, name: str, lists: Mapping[str, Sequence[str]], matcher: Matcher
 ) -> PooledMethod:
     """Its lists for the whole sample, so that the file is not needed again."""
-    version, top = hash_json(dict(lists)), records.settings().top
+    version, top = slots.hash_json(dict(lists)), records.settings().top
     for number, document in enumerate(records.documents()):
-        if (phrases := lists.get(clean_id(document.id))) is not None:
+        if (phrases := lists.get(outside_runs.clean_id(document.id))) is not None:
             records.add_list(number, version, TopList(_top(phrases, matcher, top)))
     return PooledMethod(name, version, is_run=True)
 
@@ -81,7 +78,7 @@ class Pooler:
             return self.open(settings, name, given.with_options({"model": opened.model.name}))
         opened = opened.connected(self._caller)
         opened.method.load(opened.resources)
-        identity = hash_json(opened.identity(package_fingerprint()))
+        identity = slots.hash_json(opened.identity(package.package_fingerprint()))
         if opened.method.execution.reuse == "always":  # any other call may cost money
             self._top_lists(opened, [_WARM_UP], settings.top)
         version = self._version(opened, identity, settings)
@@ -121,7 +118,7 @@ class Pooler:
         """The version that its lists are stored under. It stays while the method repeats them."""
         earlier = {c.name: c for c in (*settings.dropped, *settings.methods)}.get(opened.name)
         if not earlier or earlier.is_run:
-            return hash_json([identity, opened.name])
+            return slots.hash_json([identity, opened.name])
         with self._store.reading() as records:
             numbers, way = sorted(records.listed(earlier)), opened.method.execution
             if earlier.identity == identity and (way.reuse == "always" or way.on_server):
@@ -136,7 +133,7 @@ class Pooler:
             for then, now in pairs
             if not (then.error or now.error) and replace(now, cpu_seconds=then.cpu_seconds) != then
         ]
-        return hash_json([identity, earlier.version, changed]) if changed else earlier.version
+        return slots.hash_json([identity, earlier.version, changed]) if changed else earlier.version
 
     def _top_lists(self, opened: OpenMethod, texts: list[SampledText], top: int) -> list[TopList]:
         matcher, lang = self._language.matcher(), self._language.code
@@ -145,7 +142,7 @@ class Pooler:
         is_shipped = opened.model and opened.model.name == SHIPPED
         lists = dict.fromkeys(documents, TopList(trained_on=True))
         wanted = [(d, [opened]) for d in documents if is_shipped or d not in seen]
-        operation = Predict(matcher, partial(depth, [top]))
+        operation = Predict(matcher, partial(metrics.depth, [top]))
         for _, document, found in self._caller.call(operation, wanted, ""):
             about = found.cpu_seconds, found.error, False, document in seen
             lists[document] = TopList(_top(found.phrases, matcher, top), *about)
@@ -187,5 +184,5 @@ class Pooler:
 
 def _top(phrases: Iterable[str], matcher: Matcher, top: int) -> tuple[str, ...]:
     """A phrase without letters or digits takes its place, but nobody is asked about it."""
-    found = distinct_phrases(phrases, matcher, top)
+    found = matching.distinct_phrases(phrases, matcher, top)
     return tuple(" ".join(phrase.split()) for key, phrase in found.items() if key)

@@ -18,9 +18,7 @@ from workbench.evaluation.pooling import Mark
 from workbench.judging.pools import Pool
 from workbench.judging.session import Session, StaleError
 from workbench.judging.store import Ending
-from workbench.render import FORMATS
-from workbench.render.html import fill
-from workbench.render.judged import rough_count
+from workbench.render import FORMATS, html, judged
 from workbench.workspace import check_name
 
 try:
@@ -122,7 +120,7 @@ class _Routes:
     def _page(self) -> str:
         name, language = self._session.store.name, self._session.language
         values = {"name": name, "language": language, "judge": self._judge, "formats": _EXPORTS}
-        return "".join(fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
+        return "".join(html.fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
 
     def _state(self) -> Response:
         return self._view(request.args.get("document", type=int), with_progress=True)
@@ -186,7 +184,7 @@ class _Routes:
         return asdict(progress) | {
             "decided": verdict.is_decided,
             "needed": needed if is_in_reach else None,
-            "roughly": rough_count(needed),
+            "roughly": judged.rough_count(needed),
         }
 
 

@@ -19,6 +19,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, islice
+from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
 from workbench.errors import WorkbenchError, extra, import_optional, notice
@@ -90,6 +91,11 @@ class Workers(Options):
             while pending:
                 yield pending.popleft().result()
 
+    def end(self) -> None:
+        """End the processes now, and so close the files that they have open."""
+        while self._executors:
+            self._executors.pop().shutdown(kill_workers=True)
+
     def _pool(self) -> AbstractContextManager[Submit]:
         return on_cluster(self.scheduler) if self.scheduler else self._processes()
 
@@ -101,8 +107,7 @@ class Workers(Options):
             yield self._executors[0].submit
         except BaseException as error:
             # Tasks that write into a build must end before its folder is removed.
-            while self._executors:
-                self._executors.pop().shutdown(kill_workers=True)
+            self.end()
             if not isinstance(error, BrokenExecutor):
                 raise
             raise WorkbenchError(
@@ -121,27 +126,31 @@ class Threads(Workers):
 
     @contextmanager
     def _pool(self) -> Iterator[Submit]:
-        # Unlike an executor's threads, these don't hold up the exit after a second Ctrl-C.
-        from multiprocessing.pool import ThreadPool
+        waiting: SimpleQueue[Any] = SimpleQueue()
+        is_stopped = False
 
-        pool, is_stopped = ThreadPool(self.count), False
-
-        def run(future: Future[Any], task: Callable[[Any], Any], item: Any) -> None:
-            try:
-                future.set_result(None if is_stopped else task(item))
-            except BaseException as error:
-                future.set_exception(error)
+        def work() -> None:
+            for future, task, item in iter(waiting.get, None):
+                try:
+                    future.set_result(None if is_stopped else task(item))
+                except BaseException as error:
+                    future.set_exception(error)
 
         def submit(task: Callable[[Any], Any], item: Any) -> Future[Any]:
             future: Future[Any] = Future()
-            pool.apply_async(run, (future, task, item))
+            waiting.put((future, task, item))
             return future
 
         def wait() -> None:
-            pool.close()
-            if not sys.is_finalizing():
-                pool.join()
+            for _ in threads:
+                waiting.put(None)
+            while not sys.is_finalizing() and (busy := [t for t in threads if t.is_alive()]):
+                busy[0].join(0.2)  # an endless wait could miss a Ctrl-C that comes as it begins
 
+        # Unlike an executor's threads, these don't hold up the exit after a second Ctrl-C.
+        threads = [threading.Thread(target=work, daemon=True) for _ in range(self.count)]
+        for thread in threads:
+            thread.start()
         # Not in a `finally`, which would still wait if the second Ctrl-C came during the notice.
         try:
             yield submit

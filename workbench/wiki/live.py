@@ -10,17 +10,9 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice
 from workbench.language import Language
 from workbench.runtime.workers import chunks
+from workbench.wiki import site
 from workbench.wiki.api import Api, ApiJson
 from workbench.wiki.page import Page
-from workbench.wiki.site import (
-    CATEGORY_NAMESPACE,
-    REDIRECT_HOPS,
-    TOPIC_WIKI,
-    LinkKind,
-    Site,
-    normal_title,
-    tidy_title,
-)
 
 TITLES_AT_ONCE = 50
 _WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": "content|ids", "rvslots": "main"}
@@ -78,8 +70,8 @@ class LiveWiki:
     def _follow(
         self, title: str, redirects: dict[str, str], pages: dict[str, ApiJson]
     ) -> ApiJson | None:
-        for _ in range(REDIRECT_HOPS + 1):
-            if self.site.link_kind(title) is not LinkKind.ARTICLE:
+        for _ in range(site.REDIRECT_HOPS + 1):
+            if self.site.link_kind(title) is not site.LinkKind.ARTICLE:
                 return None
             if title not in redirects:
                 entry = pages.get(title, {})
@@ -98,7 +90,7 @@ class LiveWiki:
     def names(self, page: Page) -> set[str]:
         """The page's title and those of its redirects, direct or not. No backlinks are listed."""
         names, frontier = {page.title}, [page.title]
-        for _ in range(REDIRECT_HOPS // 2):
+        for _ in range(site.REDIRECT_HOPS // 2):
             groups, frontier = list(chunks(frontier, TITLES_AT_ONCE)), []
             for group in groups:
                 direct, double = self._redirects_to(group)
@@ -132,12 +124,12 @@ class LiveWiki:
 
     def category(self, name: str) -> list[str]:
         """The titles of the category's articles, without those of its subcategories."""
-        if self.site.link_kind(name) is not LinkKind.CATEGORY:
+        if self.site.link_kind(name) is not site.LinkKind.CATEGORY:
             name = f"Category:{name}"
         parts = self.api.query(
             generator="categorymembers",
             gcmtitle=name,
-            gcmnamespace=f"0|{CATEGORY_NAMESPACE}",
+            gcmnamespace=f"0|{site.CATEGORY_NAMESPACE}",
             gcmlimit="max",
             prop="info",
         )
@@ -159,13 +151,13 @@ class LiveWiki:
                 yield entry["title"]
 
 
-def _site(about: ApiJson, language: Language) -> Site:
+def _site(about: ApiJson, language: Language) -> site.Site:
     spaces = list(about["namespaces"].values())
     names = [(space["id"], space.get(key)) for space in spaces for key in ("name", "canonical")]
     names += [(space["id"], space["alias"]) for space in about.get("namespacealiases", ())]
     wikis = about.get("interwikimap", ())
     words = {word["name"]: word["aliases"] for word in about.get("magicwords", ())}
-    return Site(
+    return site.Site(
         language.code,
         language.wikipedia,
         name=about["general"]["sitename"],
@@ -201,7 +193,7 @@ class PastWiki(LiveWiki):
         return titles
 
     def _article(self, title: str) -> Page | None:
-        for _ in range(REDIRECT_HOPS + 1):
+        for _ in range(site.REDIRECT_HOPS + 1):
             page = self._page_named(title) if _can_be_title(title) else None
             if page is None or page.redirect is None:
                 return page
@@ -245,18 +237,18 @@ def find_topics(
 ) -> Iterator[tuple[str, str | None]]:
     """Each topic (an English title) as it is now, and its title on `wiki` by language links."""
     if english is None:
-        yield from ((normal_title(topic), _linking_to(topic, wiki)) for topic in topics)
+        yield from ((site.normal_title(topic), _linking_to(topic, wiki)) for topic in topics)
         return
     lang = wiki.site.lang
     for topic, entry in english.entries(topics, prop="langlinks", lllang=lang, lllimit="max"):
         if entry is None:
             yield topic, None
-        elif lang == TOPIC_WIKI:
+        elif lang == site.TOPIC_WIKI:
             yield entry["title"], entry["title"]
         else:
             # A link to a section leads to an article about something wider.
             titles = [link["title"] for link in entry.get("langlinks", ())]
-            yield entry["title"], next((tidy_title(t) for t in titles if "#" not in t), None)
+            yield entry["title"], next((site.tidy_title(t) for t in titles if "#" not in t), None)
 
 
 def _linking_to(topic: str, wiki: LiveWiki) -> str | None:
@@ -264,7 +256,10 @@ def _linking_to(topic: str, wiki: LiveWiki) -> str | None:
     if not _can_be_title(topic):
         return None
     parts = wiki.api.query(
-        list="langbacklinks", lbllang=TOPIC_WIKI, lbltitle=normal_title(topic), lbllimit="max"
+        list="langbacklinks",
+        lbllang=site.TOPIC_WIKI,
+        lbltitle=site.normal_title(topic),
+        lbllimit="max",
     )
     return next(_article_titles(_listed(parts, "langbacklinks")), None)
 

@@ -6,15 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.wiki.markup import (
-    BOUNDARY,
-    SEPARATOR,
-    BrokenPageError,
-    expand_templates,
-    without_asides,
-    without_tables,
-    without_unparsed,
-)
+from workbench.wiki import markup
 from workbench.wiki.site import (
     TOPIC_WIKI,
     LinkKind,
@@ -27,7 +19,7 @@ from workbench.wiki.site import (
 
 # MediaWiki itself saves no more than 2 MiB.
 MAX_LENGTH = 2**21
-_NOT_IN_TITLES = re.compile(f"[{{}}<>{BOUNDARY}{SEPARATOR}]")
+_NOT_IN_TITLES = re.compile(f"[{{}}<>{markup.BOUNDARY}{markup.SEPARATOR}]")
 _HEADING = re.compile(r"^=[^\n]*=[ \t\r]*+$", re.MULTILINE)
 _TOPIC_LINK = re.compile(rf"\[\[ *+(?i:{TOPIC_WIKI}) *+:([^\[\]|\n]++)\]\]")
 # A link that holds no other: its target and its label.
@@ -53,7 +45,7 @@ _BLOCK_TAGS = (
     "|references|table|tbody|td|th|tr|ul"
 )
 _TAG = re.compile(rf"</?(?:({_INLINE_TAGS})|{_BLOCK_TAGS})\b[^<>]*+>", re.IGNORECASE)
-_GAP = re.compile(rf"{BOUNDARY}[ {BOUNDARY}]*+")
+_GAP = re.compile(rf"{markup.BOUNDARY}[ {markup.BOUNDARY}]*+")
 _PUNCTUATION = ".,;:!?()[]–—" + _OMISSION
 _EMPTY_BRACKETS = re.compile(r"\([ ,;:]*+\) ?")
 _OPENING_PUNCTUATION = re.compile(r"\([ ,;]++")
@@ -162,11 +154,11 @@ class Page:
     @property
     def is_disambiguation(self) -> bool:
         found = self.site.disambiguation.search
-        return bool(found(self.wikitext) and found(without_unparsed(self.wikitext)))
+        return bool(found(self.wikitext) and found(markup.without_unparsed(self.wikitext)))
 
     def links(self) -> tuple[str, ...]:
         """The titles of the articles that the wikitext links to. Much quicker than `article`."""
-        return self._titles(without_unparsed(self.wikitext))
+        return self._titles(markup.without_unparsed(self.wikitext))
 
     def article(self, lead: bool = False) -> Article:
         """The prose and the links. Raises BrokenPageError if the markup cannot be parsed.
@@ -174,8 +166,8 @@ class Page:
         With `lead`, the prose and the link texts are only those before the first heading.
         """
         if self.size > MAX_LENGTH:
-            raise BrokenPageError("it is too long")
-        wikitext = shown = without_unparsed(self.wikitext)
+            raise markup.BrokenPageError("it is too long")
+        wikitext = shown = markup.without_unparsed(self.wikitext)
         if lead and (heading := _HEADING.search(wikitext)):
             shown = wikitext[: heading.start()]
         dropped: list[str] = []
@@ -204,7 +196,7 @@ class Page:
     def _named(self, wikitext: str) -> Iterator[str]:
         # A label follows {{!}}, and is cut off as a section's name is.
         for call in self.site.link_template.finditer(wikitext.replace("{{!}}", "#")):
-            arguments = _LINK.sub(BOUNDARY, call[1]).split("|")
+            arguments = _LINK.sub(markup.BOUNDARY, call[1]).split("|")
             for argument in arguments if call[2] == "}" else arguments[:-1]:
                 name, equals, value = argument.partition("=")
                 if not equals or name.strip().isdecimal():
@@ -226,17 +218,21 @@ def _prose(wikitext: str, site: Site, dropped: list[str] | None = None) -> str:
 
     The names of unlisted templates that stood inside a sentence are added to `dropped`.
     """
-    text = without_tables(expand_templates(without_asides(wikitext), site, dropped))
+    text = markup.without_tables(
+        markup.expand_templates(markup.without_asides(wikitext), site, dropped)
+    )
     paragraphs = map(_clean_up, _paragraphs(_strip_inline(text, site), site))
     return "\n\n".join(filter(_WORD.search, paragraphs))
 
 
 def _label_text(label: str, site: Site) -> str:
     """The words that a link's label shows."""
-    if re.search(rf"[{{<&'{BOUNDARY}{SEPARATOR}]", label):
+    if re.search(rf"[{{<&'{markup.BOUNDARY}{markup.SEPARATOR}]", label):
         try:
-            return _clean_up(_strip_inline(expand_templates(without_asides(label), site), site))
-        except BrokenPageError:
+            return _clean_up(
+                _strip_inline(markup.expand_templates(markup.without_asides(label), site), site)
+            )
+        except markup.BrokenPageError:
             return ""
     return " ".join(label.split())
 
@@ -250,27 +246,27 @@ def _strip_inline(text: str, site: Site) -> str:
                 return label or target[1:].partition(":")[2] or target[1:]
             kind = site.link_kind(target)
             if kind is LinkKind.ELSEWHERE:
-                return label or BOUNDARY
+                return label or markup.BOUNDARY
             if kind is not LinkKind.ARTICLE:
-                return BOUNDARY
+                return markup.BOUNDARY
         return label or target
 
     def unclosed_link(link: re.Match[str]) -> str:
-        return link[0] if site.link_kind(link[1]) is LinkKind.ARTICLE else BOUNDARY
+        return link[0] if site.link_kind(link[1]) is LinkKind.ARTICLE else markup.BOUNDARY
 
     if "''" in text:
         lines = text.split("\n")
         text = "\n".join(_strip_emphasis(line) if "''" in line else line for line in lines)
     for _ in range(_LINK_DEPTH):
-        text = _EXTERNAL_LINK.sub(lambda link: link[1] or BOUNDARY, text)
+        text = _EXTERNAL_LINK.sub(lambda link: link[1] or markup.BOUNDARY, text)
         text, found = _LINK.subn(link_text, text)
         if not found:
             break
     if text.count("[[") > _MAX_STRAY_BRACKETS:
-        raise BrokenPageError("its links are never closed, or nested too deeply")
-    text = _STRAY_BRACKETS.sub(BOUNDARY, _STRAY_FILE.sub(unclosed_link, text))
-    text = _TAG.sub(lambda tag: "" if tag[1] else BOUNDARY, text)
-    return _URL.sub(BOUNDARY, _BEHAVIOUR_SWITCH.sub("", text))
+        raise markup.BrokenPageError("its links are never closed, or nested too deeply")
+    text = _STRAY_BRACKETS.sub(markup.BOUNDARY, _STRAY_FILE.sub(unclosed_link, text))
+    text = _TAG.sub(lambda tag: "" if tag[1] else markup.BOUNDARY, text)
+    return _URL.sub(markup.BOUNDARY, _BEHAVIOUR_SWITCH.sub("", text))
 
 
 def _strip_emphasis(line: str) -> str:
@@ -279,7 +275,7 @@ def _strip_emphasis(line: str) -> str:
     italics = sum(run == 2 or run >= 5 for run in runs)
     if italics % 2 and sum(run >= 3 for run in runs) % 2:
         for elision in (r"(?<=\b\w)'''(?!')", r"(?<=[^\s'])'''(?!')"):
-            line, found = re.subn(elision, f"'{SEPARATOR}", line, count=1)
+            line, found = re.subn(elision, f"'{markup.SEPARATOR}", line, count=1)
             if found:
                 break
     return _QUOTES.sub(lambda run: "'" if len(run[0]) == 4 else "", line)
@@ -289,7 +285,7 @@ def _paragraphs(text: str, site: Site) -> Iterator[str]:
     lines: list[str] = []
     closing_level = 0  # the heading level inside a closing section such as "References", else 0
     for written in [*text.split("\n"), ""]:
-        line = written.strip(f" \t\r{BOUNDARY}")
+        line = written.strip(f" \t\r{markup.BOUNDARY}")
         if line and line[0] not in "=*#:;|!" and not line.startswith("----"):
             if not closing_level:
                 lines.append(written)
@@ -297,7 +293,7 @@ def _paragraphs(text: str, site: Site) -> Iterator[str]:
         if lines:
             yield " ".join(lines)
             lines = []
-        line = line.rstrip(f" {SEPARATOR}")
+        line = line.rstrip(f" {markup.SEPARATOR}")
         if line.startswith("=") and line.endswith("="):
             level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")))
             line = line.strip("= ")
@@ -311,8 +307,8 @@ def _paragraphs(text: str, site: Site) -> Iterator[str]:
 
 def _clean_up(paragraph: str) -> str:
     """The paragraph with entities decoded, and each BOUNDARY turned into punctuation."""
-    text = " ".join(decode_entities(paragraph.replace(SEPARATOR, "")).split())
-    if BOUNDARY in text:
+    text = " ".join(decode_entities(paragraph.replace(markup.SEPARATOR, "")).split())
+    if markup.BOUNDARY in text:
         first, *others = _GAP.split(text)
         pieces = [first.rstrip()]
         for piece in map(str.rstrip, filter(None, others)):

@@ -9,13 +9,7 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from workbench.errors import WorkbenchError, notice, some_of
-from workbench.io.files import (
-    STANDARD_INPUT,
-    inner_suffix,
-    open_bytes,
-    read_json_lines,
-    total_bytes,
-)
+from workbench.io import files
 from workbench.language import SETTINGS, Language, shipped_folder
 from workbench.runtime.progress import progress_bar
 from workbench.runtime.workers import Workers, batches
@@ -78,12 +72,12 @@ class WikiFiles:
     def batches(self, activity: str) -> Iterator[PageBatch]:
         """All articles and redirects, with their wikitext still unread."""
         site = Site(self.language.code, self.language.wikipedia)
-        with progress_bar(activity, total_bytes(self.paths)) as advance:
+        with progress_bar(activity, files.total_bytes(self.paths)) as advance:
             for path in self.paths:
                 if _is_xml(path):
                     yield from _dump_batches(unpack(path, self.workers, advance), path, site)
                 else:
-                    records = read_json_lines(path, self.language.code_page, advance)
+                    records = files.read_json_lines(path, self.language.code_page, advance)
                     entries = (parse_article(record, place, site) for place, record in records)
                     yield from _record_batches(entries, path, site)
 
@@ -124,11 +118,11 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
 
 
 def _is_xml(path: Path) -> bool:
-    if path == STANDARD_INPUT or path.is_fifo():  # a look at a pipe would use up its start
-        return inner_suffix(path) == ".xml"
-    with open_bytes(path) as stream:
+    if path == files.STANDARD_INPUT or path.is_fifo():  # a look at a pipe would use up its start
+        return files.inner_suffix(path) == ".xml"
+    with files.open_bytes(path) as stream:
         first = stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE)[:1]
-    if first.isalpha() and inner_suffix(path) in (".txt", ".csv", ".tsv"):
+    if first.isalpha() and files.inner_suffix(path) in (".txt", ".csv", ".tsv"):
         raise WorkbenchError(f"{path} is neither a MediaWiki XML dump nor JSON Lines. Give one.")
     return first == b"<"
 

@@ -17,16 +17,10 @@ from workbench.errors import MissingError, WorkbenchError, extra
 from workbench.methods.base import Connections, Execution, Ranking, format_options
 from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document
+from workbench.methods.llm import costs, messages
 from workbench.methods.llm.address import Address, check_public
 from workbench.methods.llm.client import ModelClient
-from workbench.methods.llm.costs import parse_price
-from workbench.methods.llm.messages import (
-    RESPONSE_FORMAT,
-    Demonstration,
-    conversation,
-    read_phrases,
-    read_prompt,
-)
+from workbench.methods.llm.messages import Demonstration
 from workbench.methods.llm.server import Reply, Request, RequestError, Server
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.store.slots import hash_json
@@ -71,12 +65,12 @@ class Llm(TextLearner):
     def __post_init__(self) -> None:
         if self.url:
             check_public(self.url)
-        parse_price(self.price)
+        costs.parse_price(self.price)
 
     @property
     def execution(self) -> Execution:  # type: ignore[override]
         """Its replies are stored by request, whatever the command and the workbench's version."""
-        price = parse_price(self.price)
+        price = costs.parse_price(self.price)
         return Execution("threads", self.concurrency, reuse="never", on_server=True, price=price)
 
     def connect(self, connections: Connections) -> Self:
@@ -87,7 +81,7 @@ class Llm(TextLearner):
             )
         if self.specification not in connections.sessions:
             server = Server(Address.find(self.url), self.timeout, self.retries)
-            prompt = read_prompt(self.prompt)
+            prompt = messages.read_prompt(self.prompt)
             if not find_spec("openai"):
                 raise MissingError("The method llm needs the package openai.", extra("llm"))
             price = self.execution.price
@@ -104,7 +98,7 @@ class Llm(TextLearner):
             reply = self._session.reply(self._request(document, self._session.prompt), self.phrases)
         except RequestError as error:
             return Ranking(iter(()), error=str(error), tokens=(0, 0))
-        phrases, fault = read_phrases(reply.content), ""
+        phrases, fault = messages.read_phrases(reply.content), ""
         if reply.finish_reason == "length":
             fault = f"the reply was cut at max_tokens={self.max_tokens}, or at the context's end"
         elif reply.finish_reason == "content_filter":
@@ -124,12 +118,14 @@ class Llm(TextLearner):
         examples = [example for example in examples if example.text != part]
         request: Request = {
             "model": self.model,
-            "messages": conversation(prompt, examples, part, resources.language.name, self.phrases),
+            "messages": messages.conversation(
+                prompt, examples, part, resources.language.name, self.phrases
+            ),
             "max_tokens": self.max_tokens,
             "temperature": float(self.temperature),
         }
         request |= {"seed": resources.seed} if self.temperature else {}
-        return request | ({"response_format": RESPONSE_FORMAT} if self.structured else {})
+        return request | ({"response_format": messages.RESPONSE_FORMAT} if self.structured else {})
 
     def fit(self, sets: Sequence[TrainingTexts]) -> Self:
         """Its examples are the first of each set in turn, in the seeded order of their samples."""
@@ -183,7 +179,7 @@ class Llm(TextLearner):
 
     @property
     def version(self) -> str:
-        prompt = self._session.prompt if self._session else read_prompt(self.prompt)
+        prompt = self._session.prompt if self._session else messages.read_prompt(self.prompt)
         return f"prompt@{hash_json(prompt)[:8]}"
 
     @property

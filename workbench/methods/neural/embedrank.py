@@ -18,26 +18,21 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.methods.document import Document
-from workbench.methods.neural.embedding import (
-    MOST_TO_DIVERSIFY,
-    CandidateKind,
-    EmbeddingMethod,
-    phrases_of,
-)
+from workbench.methods.neural import embedding
 from workbench.text.phrases import Phrases
 
 _DECIMALS = 4  # the last bits of a vector depend on its batch
 
 
 @dataclass(frozen=True)
-class EmbedRank(EmbeddingMethod):
+class EmbedRank(embedding.EmbeddingMethod):
     name = "embedrank"
     summary = "Noun phrases nearest to the text's vector (Bennani-Smires et al. 2018); neural extra"
 
-    candidates: CandidateKind = "nouns"
+    candidates: embedding.CandidateKind = "nouns"
 
     def _candidates(self, document: Document) -> Phrases:
-        return phrases_of(document, self.candidates, self)
+        return embedding.phrases_of(document, self.candidates, self)
 
     def _choose(
         self, names: list[str], vectors: Floats, text: Floats
@@ -46,7 +41,7 @@ class EmbedRank(EmbeddingMethod):
         order = np.argsort(-cosines, kind="stable")
         if not self.diversity or len(order) < 2:
             return zip(order.tolist(), cosines[order].tolist(), strict=True)
-        order = order[:MOST_TO_DIVERSIFY]
+        order = order[: embedding.MOST_TO_DIVERSIFY]
         chosen = marginal_relevance(cosines[order], vectors[order], self.diversity)
         return ((int(order[row]), round(score, _DECIMALS)) for row, score in chosen)
 
