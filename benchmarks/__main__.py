@@ -179,7 +179,7 @@ def judge() -> Iterator[Row]:
 
 def jobs() -> Iterator[Row]:
     """In wall time."""
-    records = commands.write_records(each.text for each in up_to(3_000_000, real_articles()))
+    records = commands.write_records(article.text for article in up_to(3_000_000, real_articles()))
     extracting = ("extract", records, "-l", "en", "--format", "jsonl")
     indexing = ("index", "build", english_file(), "-l", "en")
     for work, size, command in (("extract", "3", extracting), ("index build", "14", indexing)):

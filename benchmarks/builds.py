@@ -23,7 +23,7 @@ ALONE = Workers(1)
 
 def count_ours(words: int) -> Work:
     """From the tokens to the stored counts and block frequencies, as Counter starts there too."""
-    texts = [ENGLISH.tokenizer.tokenize(each.text) for each in up_to(words, real_articles())]
+    texts = [ENGLISH.tokenizer.tokenize(article.text) for article in up_to(words, real_articles())]
     pieces = (Words(tokens.key_hashes, tokens.breaks) for tokens in texts)
     return lambda: count_words(pieces, scratch(), 1, ALONE), sum(map(len, texts))
 

@@ -32,7 +32,7 @@ def workbench(*arguments: object, units: int = 1) -> tuple[Cost, bytes]:
 
 def one_page(pages: int) -> list[Cost]:
     """Ours and YAKE's."""
-    words = " ".join(each.text for each in islice(real_articles(), 100, 120)).split(" ")
+    words = " ".join(article.text for article in islice(real_articles(), 100, 120)).split(" ")
     page = scratch() / "page.txt"
     page.write_text(" ".join(words[: pages * _PAGE_WORDS]), encoding="utf-8")
     # Both start from bytecode, however they were installed. An untimed start writes it.

@@ -14,7 +14,10 @@ _WARM_UP = "Loading is not timed. The model is ready."
 
 def _abstracts(count: int) -> list[str]:
     path = Path(os.environ["DATA"]) / "benchmarks" / "inspec" / "test.jsonl.xz"
-    return [each.text for each in islice(Workbench(WORK / "empty").read_texts(path, "en"), count)]
+    return [
+        document.text
+        for document in islice(Workbench(WORK / "empty").read_texts(path, "en"), count)
+    ]
 
 
 def ours(count: int) -> Work:

@@ -20,7 +20,7 @@ def texts_of(length: str) -> list[str]:
     if length == "articles":
         return [article.text for article in up_to(150_000, real_articles())]
     files = sorted((Path(os.environ["DATA"]) / "benchmarks" / "inspec").glob("*.jsonl.xz"))
-    abstracts = (each.text for each in Workbench(WORK / "empty").read_texts(files, "en"))
+    abstracts = (document.text for document in Workbench(WORK / "empty").read_texts(files, "en"))
     if length == "abstracts":
         return list(islice(abstracts, 1000))
     return [" ".join(text.split()[:30]) for text in abstracts]

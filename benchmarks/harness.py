@@ -44,7 +44,7 @@ def measure(setup: Setup, *arguments: object) -> Cost:
 def fastest(pieces: Mapping[str, Callable[[], Cost]], turns: int) -> dict[str, Cost]:
     """Each one's lowest cost. They take turns, since a machine's speed drifts."""
     costs = [{name: run() for name, run in pieces.items()} for _ in range(turns)]
-    return {name: min((each[name] for each in costs), key=attrgetter("cpu")) for name in pieces}
+    return {name: min((cost[name] for cost in costs), key=attrgetter("cpu")) for name in pieces}
 
 
 def median_turn(ours: Callable[[], Cost], peer: Callable[[], Cost], turns: int) -> list[Cost]:

@@ -21,13 +21,13 @@ def _phrases(text: str, count: int, seed: object) -> list[str]:
     ]
     pairs = [f"{one} {other}" for one, other in pairwise(words) if one and other]
     draw = random.Random(str(seed)).random
-    places = {each: text.index(each.split()[0]) for each in [*pairs, *filter(None, words)]}
-    return sorted(places, key=lambda each: places[each] * draw())[:count]
+    places = {phrase: text.index(phrase.split()[0]) for phrase in [*pairs, *filter(None, words)]}
+    return sorted(places, key=lambda phrase: places[phrase] * draw())[:count]
 
 
 def _write(path: Path, records: Iterable[dict[str, object]]) -> Path:
     with path.open("w") as file:
-        file.writelines(f"{json.dumps(each)}\n" for each in records)
+        file.writelines(f"{json.dumps(record)}\n" for record in records)
     return path
 
 

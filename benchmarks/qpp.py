@@ -58,7 +58,9 @@ def on_large_index(method: str, is_warm: bool = False) -> Cost:
 
 
 def _candidates(articles: list[Article]) -> int:
-    return sum(len(content_ngrams(ENGLISH.tokenizer.tokenize(each.text))) for each in articles)
+    return sum(
+        len(content_ngrams(ENGLISH.tokenizer.tokenize(article.text))) for article in articles
+    )
 
 
 def ours(count: int) -> Work:

@@ -39,7 +39,7 @@ class PlainCollection:
         self.articles = [runs(tokenizer, text) for text in texts]
         self.bags = list(map(bag, self.articles))
         self.size = len(texts)
-        self.holders = Counter(term for each in self.bags for term in each)
+        self.holders = Counter(term for bag in self.bags for term in bag)
         self.background = sum(self.bags, Counter())
 
     @cached_property
@@ -85,7 +85,7 @@ class PlainCollection:
         centroid = Counter()
         for vector in vectors:
             centroid.update({term: weight / len(bags) for term, weight in vector.items()})
-        lengths, own_length = [each.total() for each in bags], own.total()
+        lengths, own_length = [bag.total() for bag in bags], own.total()
         model = {
             term: fmean(self.smoothed(term, b, n) for b, n in zip(bags, lengths, strict=True))
             for term in set().union(*bags)

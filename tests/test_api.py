@@ -24,7 +24,11 @@ from workbench.workspace import Workspace
 def test_extract_many_is_lazy_and_goes_on_after_a_bad_text(caplog):
     texts = (None if n == 1 else f"word{n}" for n in count())
     found = Workbench().extract_many(texts, "en", "firstphrases", jobs=2)
-    assert [[each.text for each in one] for one in islice(found, 3)] == [["word0"], [], ["word2"]]
+    assert [[keyphrase.text for keyphrase in one] for one in islice(found, 3)] == [
+        ["word0"],
+        [],
+        ["word2"],
+    ]
     assert "Text 1 (from 0)" in caplog.text
 
 
@@ -236,8 +240,8 @@ def test_the_building_jobs_return_what_they_stored(tmp_path):
 
     assert (gold["documents"], added["name"]) == (2, "Generated")
     assert state["indexes"][0]["articles"] == index["articles"] == 10
-    assert [each["name"] for each in bench.gold_sets()] == ["two", "wiki"]
-    assert [each["id"] for each in bench.export_gold("two", "en")] == ["Earth", "Sun"]
+    assert [gold_set["name"] for gold_set in bench.gold_sets()] == ["two", "wiki"]
+    assert [record["id"] for record in bench.export_gold("two", "en")] == ["Earth", "Sun"]
 
 
 def test_the_vectorizer_works_in_a_pipeline():

@@ -53,12 +53,12 @@ def examples(cli, tmp_path, monkeypatch):
     records = [json.loads(line) for line in exported.splitlines()]
     Path("papers.jsonl").write_text(exported, "utf-8")
     Path("article.txt").write_text(records[0]["text"], "utf-8")
-    Path("corpus.txt").write_text("\n".join(each["text"] for each in records), "utf-8")
+    Path("corpus.txt").write_text("\n".join(record["text"] for record in records), "utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, cli, request, monkeypatch):
-    runnable = [each for each in blocks(page) if each[0] in ("sh", "python", "toml")]
+    runnable = [block for block in blocks(page) if block[0] in ("sh", "python", "toml")]
     if runnable:
         request.getfixturevalue("examples")
     scope = {"__name__": "__main__"}

@@ -15,7 +15,7 @@ def test_the_example_goes_from_a_frame_to_a_table_a_plot_and_latex(tmp_path, mon
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.get("data", {}) for output in outputs]
-    *_, merged = (each["text/html"] for each in shown if "text/html" in each)
+    *_, merged = (output["text/html"] for output in shown if "text/html" in output)
     assert all(f">{row}</th>" in merged for row in ("by count", "capitals", "Likey", "kpminer"))
-    assert any("P@10 (%)" in each.get("image/svg+xml", "") for each in shown)
+    assert any("P@10 (%)" in output.get("image/svg+xml", "") for output in shown)
     assert any(r"\begin{tabular}" in output.get("text", "") for output in outputs)

@@ -42,7 +42,9 @@ def test_it_ranks_as_the_release_that_stored_it(bench, lang, method, tokenizer):
     """A change detector: other tests show that the formulas are right."""
     then = json.loads((STORED / "scores.json").read_text())[f"{lang} {method} {tokenizer}"]
     now = bench.extract(TEXT, lang, method, tokenizer=tokenizer)
-    assert then and {each.text: each.score for each in now} == pytest.approx(then, abs=1e-3)
+    assert then and {keyphrase.text: keyphrase.score for keyphrase in now} == pytest.approx(
+        then, abs=1e-3
+    )
 
 
 def test_gold_list_measures_its_sets_as_evaluate_does(bench):
@@ -66,6 +68,8 @@ def test_its_reference_keeps_the_rules_that_it_was_built_with(bench):
     text = "The gla-\ncier melts. The gla-\ncier grows."
 
     def words(reference):
-        return {each.text for each in bench.extract(text, "en", "tfidf", reference=reference)}
+        return {
+            keyphrase.text for keyphrase in bench.extract(text, "en", "tfidf", reference=reference)
+        }
 
     assert "cier" in words("default") and "glacier" in words("starter")

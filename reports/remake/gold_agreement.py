@@ -39,7 +39,10 @@ def by_document(report: Report, count: int) -> np.ndarray:
 
 def agreement(one: Report, other: Report, count: int) -> list[float]:
     """τ of the first `count` methods, and its 95% interval by resampling both sets' documents."""
-    tables, random = [by_document(each, count) for each in (one, other)], np.random.default_rng(0)
+    tables, random = (
+        [by_document(evaluation, count) for evaluation in (one, other)],
+        np.random.default_rng(0),
+    )
     drawn = [
         kendalltau(*(random.choice(table, len(table)).mean(0) for table in tables)).statistic
         for _ in range(DRAWS)
@@ -58,9 +61,9 @@ def main() -> None:
     taus = [["lang", "one", "other", "methods", "tau", "low", "high"]]
     for lang, sizes in SIZES.items():
         reports = {gold: measure(lang, gold, size) for gold, size in sizes.items()}
-        for each in (result for report in reports.values() for result in report.results):
-            figure = round(100 * each.metrics[METRIC], 1)
-            scores.append([lang, each.gold, each.documents, each.method, figure, each.signature])
+        for row in (result for report in reports.values() for result in report.results):
+            figure = round(100 * row.metrics[METRIC], 1)
+            scores.append([lang, row.gold, row.documents, row.method, figure, row.signature])
         for one, other in combinations(reports, 2):
             for count in (len(METHODS), len(UNTRAINED)):
                 figures = agreement(reports[one], reports[other], count)

@@ -21,8 +21,8 @@ def compare(gold: str) -> list[list[object]]:
     methods = [*METHODS, *(name + TAGGED for name in METHODS)]
     limit = None if gold == "inspec" else 200  # pke publishes figures for the whole of Inspec
     report = bench.evaluate(gold, None, methods, runs=runs, k=10, limit=limit, jobs=jobs)
-    results = {each.method: each for each in report.results}
-    scores = {name: round(100 * each.metrics[METRIC], 2) for name, each in results.items()}
+    results = {result.method: result for result in report.results}
+    scores = {name: round(100 * result.metrics[METRIC], 2) for name, result in results.items()}
     rows: list[list[object]] = []
     for name in METHODS:
         tagged, theirs = results[name + TAGGED], scores.get(f"pke-{name}")
@@ -41,8 +41,10 @@ def positionrank_without_pieces() -> list[object]:
                 bench.extract(document.text, "en", name + TAGGED, top=1000)
                 for name in ("firstphrases", "positionrank")
             )
-            spans = {span for each in whole for span in each.spans}
-            run[document.id] = [each.text for each in ranked if spans.intersection(each.spans)]
+            spans = {span for keyphrase in whole for span in keyphrase.spans}
+            run[document.id] = [
+                keyphrase.text for keyphrase in ranked if spans.intersection(keyphrase.spans)
+            ]
     (result,) = bench.score({"positionrank without pieces": run}, "inspec", k=10).results
     score = round(100 * result.metrics[METRIC], 2)
     return ["inspec", result.documents, result.method, None, score, None, None, result.signature]
@@ -51,7 +53,7 @@ def positionrank_without_pieces() -> list[object]:
 def main() -> None:
     # pke's MultipartiteRank was too slow for the sets of full papers.
     sets = sorted(path.parent.name for path in PEER_RUNS.glob("*/pke-multipartiterank.*"))
-    columns = [f"{METRIC} {each}" for each in ("without tags", "with tags", "pke")]
+    columns = [f"{METRIC} {text}" for text in ("without tags", "with tags", "pke")]
     rows = [["gold", "documents", "method", *columns, "gap", "signature with tags"]]
     rows += [row for gold in sets for row in compare(gold)]
     rows.append(positionrank_without_pieces())

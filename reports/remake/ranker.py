@@ -76,7 +76,7 @@ def write(title: str, columns: list[str], rows: list[tuple[Report, list[str]]]) 
             cells.append(f"{100 * result.metrics[METRIC]:.1f}{mark}{which}")
         figures.append([100 * by_name[method].metrics[METRIC] for method in methods])
         lines.append([f"{result.gold} ({result.lang})", str(result.documents), *cells])
-    lines.append(["Mean", "", *(f"{fmean(each):.1f}" for each in zip(*figures, strict=True))])
+    lines.append(["Mean", "", *(f"{fmean(column):.1f}" for column in zip(*figures, strict=True))])
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     signatures = "".join(f"- `{report.signature}`\n" for report, _ in rows)
     legend = f"{METRIC} in percent. + and - mark figures significantly above and below the first."
@@ -142,10 +142,12 @@ def noun_phrases() -> None:
         if name in MORE_SETS:
             report = BENCH.evaluate(name, lang, "firstphrases", limit=100)
             drawn = set(report.per_document()["id"])
-            documents = [each for each in BENCH.gold(name, lang).documents if each.id in drawn]
+            documents = [
+                document for document in BENCH.gold(name, lang).documents if document.id in drawn
+            ]
         else:
             documents = list(BENCH.read_texts(BENCHMARKS / name / "test.jsonl.xz", lang))[:100]
-        openings = [re.match(r"\s*(\S+\s*){1,120}", each.text)[0] for each in documents]
+        openings = [re.match(r"\s*(\S+\s*){1,120}", document.text)[0] for document in documents]
         tagged = list(tagger.pipe(openings))
         ranker = trained_without(name) if name in MORE_SETS else "ranker:model=shipped"
         shares.append([])
@@ -158,7 +160,7 @@ def noun_phrases() -> None:
                 if phrase.spans
             ]
             shares[-1].append(100 * fmean(map(is_no_noun_phrase, spans)))
-        lines.append(f"| {name} | {' | '.join(f'{each:.1f}' for each in shares[-1])} |")
+        lines.append(f"| {name} | {' | '.join(f'{share:.1f}' for share in shares[-1])} |")
     lines.append(f"| Mean | {' | '.join(f'{fmean(e):.1f}' for e in zip(*shares, strict=True))} |")
     legend = (
         "The percentage of the top ten that lack a noun or hold a finite verb where they first "
@@ -173,8 +175,8 @@ def is_no_noun_phrase(words) -> bool:
 
 
 PARTS = {
-    each.__name__: each
-    for each in (set_left_out, more_sets, noun_phrases, language_left_out, shipped, in_domain)
+    evaluation.__name__: evaluation
+    for evaluation in (set_left_out, more_sets, noun_phrases, language_left_out, shipped, in_domain)
 }
 
 if __name__ == "__main__":

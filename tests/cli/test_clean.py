@@ -58,7 +58,7 @@ def test_force_frees_the_leftovers_and_nothing_else(cli, used):
 
     freed = Workbench().clean(force=True)
 
-    assert sum(each["bytes"] for each in freed) == sum(
+    assert sum(thing["bytes"] for thing in freed) == sum(
         sizes[p] for p in sizes.keys() - files_in(used)
     )
     assert {path.name for path in used.glob("runs/*")} == {"mine.jsonl", "saved"}

@@ -16,7 +16,7 @@ def test_the_demo_gives_six_methods_whatever_the_workers(cli, home):
     found = json.loads(one.out)
     results = found["results"]
     assert without_times(one.out) == without_times(two.out)
-    assert [each["lang"] for each in results] == ["en"] * 6 + ["fi"] * 6
+    assert [result["lang"] for result in results] == ["en"] * 6 + ["fi"] * 6
     both = results[0]["metrics"]["P@60"] + results[6]["metrics"]["P@60"]
     assert found["overall"][0]["metrics"]["P@60"] == pytest.approx(both / 2)
     assert "model-written" in one.err
@@ -36,7 +36,7 @@ def test_the_table_fits_80_columns_and_loses_no_figure(cli):
     assert signature.startswith("Signature: lang:en,el|")
     assert "…" not in table
     for name in ("P@5", "F1@10", "R@60", "P@N"):
-        worse, better = sorted(100 * each["metrics"][name] for each in results[:2])
+        worse, better = sorted(100 * result["metrics"][name] for result in results[:2])
         assert f"{better:.1f}{'*' * (better > worse)}" in table
 
 

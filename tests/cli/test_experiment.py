@@ -43,18 +43,18 @@ def test_a_file_gives_what_its_options_give(cli, experiment, tmp_path):
     filed = report(cli, "--experiment", experiment)["results"]
     typed = report(cli, *options, "--run", f"mine={tmp_path}/runs/{{lang}}.jsonl")["results"]
 
-    assert [(each["method"], each["baseline"]) for each in filed[:2]] == [
+    assert [(result["method"], result["baseline"]) for result in filed[:2]] == [
         ("first", None),
         ("mine", "first"),
     ]
     for field in ("signature", "metrics"):
-        assert [each[field] for each in filed] == [each[field] for each in typed]
+        assert [result[field] for result in filed] == [result[field] for result in typed]
 
 
 def test_typed_options_win_also_with_their_default_value(cli, experiment):
     found = report(cli, "--experiment", experiment, "--seed", 0, "-l", "fi", "-m", "likey")
 
-    assert [each["method"] for each in found["results"]] == ["likey", "mine"]
+    assert [result["method"] for result in found["results"]] == ["likey", "mine"]
     assert "lang:fi|" in found["signature"]
     assert "|k:1,2|limit:none|seed:0|" in found["signature"]
 
@@ -112,7 +112,9 @@ def test_a_shipped_experiment_measures_all_that_its_paper_published(name):
     assert experiment.baseline in rows
     for row in experiment.published.figures:
         assert row["method"] in rows
-        assert {each.partition("@")[2] for each in row["metrics"]} <= set(map(str, experiment.k))
+        assert {metric.partition("@")[2] for metric in row["metrics"]} <= set(
+            map(str, experiment.k)
+        )
 
 
 def test_a_shipped_experiment_runs_on_the_demo(cli):

@@ -58,7 +58,10 @@ def test_a_trained_model_explains_itself_and_keeps_to_its_index(cli, page):
     assert "workbench train -l en -m indoc+qpp" in cli(*extract, status=2).err
     cli("gold", "build", "-l", "en", "--name", "demo", "--from", DEMO, "--min-links", 2)
     cli("train", "-l", "en", "-m", "indoc+qpp")
-    found = {each["text"]: each["features"] for each in json.loads(cli(*extract).out)["keyphrases"]}
+    found = {
+        keyphrase["text"]: keyphrase["features"]
+        for keyphrase in json.loads(cli(*extract).out)["keyphrases"]
+    }
     assert found["cracks"]["first_position"] == 3 / 4
     assert found["Basalt cracks"]["clarity"] is None
     assert len(found["Basalt"]) == 9

@@ -26,7 +26,7 @@ def lines(outcome):
 
 
 def texts_of(record):
-    return [each["text"] for each in record["keyphrases"]]
+    return [keyphrase["text"] for keyphrase in record["keyphrases"]]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_auto_takes_a_records_language_and_else_detects_it(cli, tmp_path, jobs):
     assert [record["lang"] for record in found] == expected
     for record, row in zip(found, rows, strict=True):
         alone = Workbench().extract(row["text"], record["lang"] or "en")
-        assert texts_of(record) == [each.text for each in alone]
+        assert texts_of(record) == [keyphrase.text for keyphrase in alone]
 
 
 def test_auto_reports_a_language_that_the_workbench_lacks(cli, tmp_path):
@@ -159,7 +159,9 @@ def test_base_forms_in_each_format(cli, tmp_path):
     record, _ = lines(cli(*arguments, "jsonl"))
     rows = list(csv.DictReader(io.StringIO(cli(*arguments, "csv").out.lstrip("\ufeff"))))
 
-    assert pair in [(each["text"], each["base_form"]) for each in record["keyphrases"]]
+    assert pair in [
+        (keyphrase["text"], keyphrase["base_form"]) for keyphrase in record["keyphrases"]
+    ]
     assert (*pair, "de") in [(row["keyphrase"], row["base_form"], row["lang"]) for row in rows]
     assert rows[-1]["id"] == "b" and None not in rows[-1].values()
     assert all(" → ".join(pair) in cli(*arguments, name).out for name in ("table", "html"))
@@ -193,7 +195,7 @@ def test_a_missing_list_of_phrases_is_an_error(cli, tmp_path):
 
 def test_exclude_takes_phrases_in_python():
     found = Workbench().extract("Oaks, elm", "en", "firstphrases", exclude=["oak"])
-    assert [each.text for each in found] == ["elm"]
+    assert [keyphrase.text for keyphrase in found] == ["elm"]
 
 
 SUBJECTS = ["visserij", "visserij", "visserij", "landbouw", "landbouw", "spoorwegen"]
@@ -207,7 +209,10 @@ def test_a_collection_demotes_what_all_have_and_counts_its_phrases():
     found = Workbench().extract_collection([*SPEECHES, ""], "nl", "firstphrases", top=2)
 
     expected = [list(pair) for pair in zip(SUBJECTS, generated.WORDS, strict=False)]
-    assert [[each.text for each in phrases] for phrases in found.documents] == [*expected, []]
+    assert [[keyphrase.text for keyphrase in phrases] for phrases in found.documents] == [
+        *expected,
+        [],
+    ]
     assert [(e.text, e.documents) for e in found.keyphrases] == [("visserij", 3), ("landbouw", 2)]
     assert [(e.text, e.documents) for e in found.common] == [("Voorzitter", 6), ("mevrouw", 6)]
 
@@ -224,9 +229,11 @@ def test_a_formula_is_demoted_with_its_common_word():
 def test_a_collection_keeps_scores_in_order_and_explains_them():
     found = Workbench().extract_collection(SPEECHES, "nl", explain=True)
     for phrases in found.documents:
-        scores = [each.score for each in phrases]
+        scores = [keyphrase.score for keyphrase in phrases]
         assert scores == sorted(scores, reverse=True) and "Voorzitter" not in phrases[0].text
-        assert scores == pytest.approx([sum(each.features.values()) for each in phrases], abs=1e-3)
+        assert scores == pytest.approx(
+            [sum(keyphrase.features.values()) for keyphrase in phrases], abs=1e-3
+        )
 
 
 def test_the_collections_lists_never_stand_among_records(cli, tmp_path):
@@ -261,12 +268,18 @@ def test_a_whole_page_is_html_wherever_it_comes_from(cli, tmp_path):
         )
     )
     found = Workbench().extract(page, "en")
-    assert sorted(texts_of(record)) == sorted(each.text for each in found) == ["Glacier", "Ice"]
+    assert (
+        sorted(texts_of(record))
+        == sorted(keyphrase.text for keyphrase in found)
+        == ["Glacier", "Ice"]
+    )
     assert len(Workbench().extract(page, "en", markup="plain")) > 2
 
 
 def test_an_excluded_word_is_not_shown_as_a_base_form():
     text, options = "Suomen metsissä kasvaa vanhoja puita.", {"base_forms": True, "top": 30}
-    assert "puu" in [each.base_form for each in Workbench().extract(text, "fi", **options)]
+    assert "puu" in [
+        keyphrase.base_form for keyphrase in Workbench().extract(text, "fi", **options)
+    ]
     found = Workbench().extract(text, "fi", exclude=["puu"], **options)
-    assert found and "puita" not in [each.text for each in found]
+    assert found and "puita" not in [keyphrase.text for keyphrase in found]

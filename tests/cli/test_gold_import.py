@@ -32,7 +32,10 @@ def imported(cli, tmp_path, home):
 
 
 def summary(gold):
-    return [(each.id, each.split, each.text, each.keyphrases) for each in gold.documents]
+    return [
+        (document.id, document.split, document.text, document.keyphrases)
+        for document in gold.documents
+    ]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,10 @@ def test_columns_and_separator_can_be_named(imported):
 
 def test_a_comma_stays_in_a_phrase_among_semicolons(imported):
     gold = imported({"a.tsv": "text\tkeywords\na\tParis, Texas\nb\toak; elm\n"})
-    assert [each.keyphrases for each in gold.documents] == [("Paris, Texas",), ("oak", "elm")]
+    assert [document.keyphrases for document in gold.documents] == [
+        ("Paris, Texas",),
+        ("oak", "elm"),
+    ]
 
 
 def test_splits_come_from_records_files_or_folders(imported):
@@ -76,7 +82,7 @@ def test_splits_come_from_records_files_or_folders(imported):
         "test.jsonl": record("c") + record("d", split="Train"),
         "validation/part1.jsonl": record("e"),
     }
-    assert [each.split for each in imported(files).documents] == [
+    assert [document.split for document in imported(files).documents] == [
         "train",
         "",
         "test",
@@ -215,10 +221,13 @@ def forms(document):
 )
 def test_published_files_agree_with_an_independent_conversion(real_data, layout, lang, name):
     folder, language = real_data / "benchmarks", load_language(lang)
-    converted = {each.id: each for each in Benchmark(Source([folder / name]), language).documents()}
+    converted = {
+        document.id: document
+        for document in Benchmark(Source([folder / name]), language).documents()
+    }
     native = list(Benchmark(Source([folder / "native-samples" / layout]), language).documents())
     assert len(native) == 5
-    for each in native:
-        other = converted[each.id]
-        assert (forms(each), each.stemmed) == (forms(other), other.stemmed)
-        assert normalize("NFC", each.text).split() == other.text.split()
+    for document in native:
+        other = converted[document.id]
+        assert (forms(document), document.stemmed) == (forms(other), other.stemmed)
+        assert normalize("NFC", document.text).split() == other.text.split()

@@ -25,7 +25,7 @@ def first_phrase(cli, tmp_path, lang, text, *options):
 
 def results(cli, *options):
     out = cli("evaluate", "--k", 1, "--format", "json", "-j", 1, *options).out
-    return {each["method"]: each["metrics"]["P@1"] for each in json.loads(out)["results"]}
+    return {result["method"]: result["metrics"]["P@1"] for result in json.loads(out)["results"]}
 
 
 def test_a_spaced_language_from_a_corpus_alone(cli, home, tmp_path):
@@ -69,7 +69,7 @@ def test_gold_list_and_evaluate_agree_on_the_share_that_is_in_the_text(cli, tmp_
         {"id": "c", "text": "Der See.", "keyphrases": ["See"], "split": "train"},
     ]
     gold = tmp_path / "gold.jsonl"
-    gold.write_text("".join(json.dumps({"split": "test"} | each) + "\n" for each in records))
+    gold.write_text("".join(json.dumps({"split": "test"} | record) + "\n" for record in records))
     cli("gold", "import", gold, "-l", "de", "--name", "a")
 
     # Haus and Häuser are one entry: (1/2 + 1/4) / 2.

@@ -76,11 +76,11 @@ def test_tests_wins_and_agreement_by_hand(cli, three_runs):
 
     report = json.loads(cli(*arguments, "--format", "json").out)
 
-    a, b, c = (each["comparisons"].get("F1@1") for each in report["results"][:3])
+    a, b, c = (result["comparisons"].get("F1@1") for result in report["results"][:3])
     assert a is None and (b["difference"], b["p"], b["p_uncorrected"]) == (-1 / 8, 1, 1)
     # Two of 256 ways to flip the signs are as extreme, and Holm doubles the lesser of two.
     assert c == {"difference": -1, "p": 4 / 256, "p_uncorrected": 2 / 256, "documents_needed": None}
-    assert [(each["metrics"]["F1@1"], each["wins"]) for each in report["overall"]] == [
+    assert [(result["metrics"]["F1@1"], result["wins"]) for result in report["overall"]] == [
         (1, 2),
         (7 / 16, 0),
         (7 / 16, 0),
@@ -178,8 +178,8 @@ def test_exported_folds_are_those_of_cross_validation(cli, home):
     lines = cli("gold", "export", "set", "-l", "en", "--folds", "--seed", 3).out.splitlines()
 
     records = list(map(json.loads, lines))
-    exported = [{each["id"] for each in records if each["fold"] == n} for n in range(5)]
-    assert exported == [{each.id for each in fold.test} for fold in plan.folds]
+    exported = [{record["id"] for record in records if record["fold"] == n} for n in range(5)]
+    assert exported == [{document.id for document in fold.test} for fold in plan.folds]
 
 
 def test_the_peers_published_scores_are_reproduced(cli, real_data):

@@ -32,7 +32,9 @@ def test_records_name_their_method(extract, alone):
     records = map(json.loads, extract("--format", "jsonl").out.splitlines())
     rows = list(csv.DictReader(extract("--format", "csv").out.splitlines()))
 
-    assert {r["method"]: [each["text"] for each in r["keyphrases"]] for r in records} == alone
+    assert {
+        r["method"]: [keyphrase["text"] for keyphrase in r["keyphrases"]] for r in records
+    } == alone
     assert {m: [row["keyphrase"] for row in rows if row["method"] == m] for m in METHODS} == alone
 
 

@@ -16,8 +16,8 @@ def module(tmp_path, monkeypatch):
         names.add(name)
         (tmp_path / f"{name}.py").write_text(dedent(source))
         sys.path_importer_cache.clear()
-        for each in names:
-            sys.modules.pop(each, None)
+        for module in names:
+            sys.modules.pop(module, None)
 
     yield write
     for name in names:

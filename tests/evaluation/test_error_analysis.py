@@ -25,7 +25,9 @@ def report(home):
 
 
 def pairs(recalls):
-    return {name: (each["hits"], each["gold"]) for name, each in recalls.items() if each["gold"]}
+    return {
+        name: (recall["hits"], recall["gold"]) for name, recall in recalls.items() if recall["gold"]
+    }
 
 
 def test_misses_and_recall_by_hand(report):
@@ -41,7 +43,7 @@ def test_misses_and_recall_by_hand(report):
     assert (b["misses"]["not returned"], b["misses"]["no answer"]) == (1, 3)
     assert pairs(a["by_length"]) == {"1 word": (1, 4), "2 words": (1, 1), "4+ words": (0, 1)}
     assert pairs(b["by_frequency"]) == {"never": (1, 1), "once": (0, 3), "twice": (1, 2)}
-    assert a["wrong"] in ([{"phrase": each, "documents": 2}] for each in ("sea", "Seas"))
+    assert a["wrong"] in ([{"phrase": text, "documents": 2}] for text in ("sea", "Seas"))
 
 
 def test_the_documents_where_each_is_ahead(report):
@@ -95,5 +97,7 @@ def test_each_documents_scores_are_exported(cli, report, tmp_path):
 
     expected = {("a", "ice"): 0.5, ("a", "sand"): 0.5, ("b", "ice"): 1, ("b", "sand"): 0}
     for found in rows, records:
-        assert {(each["method"], each["id"]): float(each["P@2"]) for each in found} == expected
-    assert "water; climate" in [each["keyphrases"] for each in rows]
+        assert {
+            (result["method"], result["id"]): float(result["P@2"]) for result in found
+        } == expected
+    assert "water; climate" in [row["keyphrases"] for row in rows]

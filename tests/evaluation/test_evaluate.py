@@ -41,7 +41,7 @@ def test_a_copy_under_another_id_is_not_trained_on(run):
 def test_a_topic_has_one_fold_whatever_its_id():
     folds = [{fold_number(document(n, topic=f"Q{t}"), 0) for n in range(5)} for t in range(50)]
 
-    assert {len(each) for each in folds} == {1}
+    assert {len(fold) for fold in folds} == {1}
     assert set().union(*folds) == {0, 1, 2, 3, 4}
 
 
@@ -84,7 +84,7 @@ def test_whatever_can_change_a_figure_changes_the_signature(run):
     found += [run(documents, "likey:xi=50"), run(documents[1:], "likey")]
 
     assert found[0].signature == found[1].signature
-    assert len({each.signature for each in found}) == len(found) - 1
+    assert len({result.signature for result in found}) == len(found) - 1
 
 
 def test_without_an_index_the_default_methods_are_those_that_can_run(run, caplog):

@@ -48,7 +48,7 @@ def test_added_phrases_are_whole_and_stay_out_of_the_document(workspace):
 def test_only_the_row_that_asks_gets_absent_gold_and_it_is_called_an_upper_bound(workspace):
     found = Workbench().evaluate(methods=[WITH_GOLD, "qpp"], k=10, jobs=1)
 
-    assert [each.metrics["R@10"] for each in found.results] == [1, 0.5]
+    assert [result.metrics["R@10"] for result in found.results] == [1, 0.5]
     assert any(WITH_GOLD in text and "upper bound" in text for text in found.notices)
 
 
@@ -58,6 +58,6 @@ def test_it_is_refused_where_it_would_mislead(workspace, home):
         Qpp(absent_gold=True).describe(Document("Ice", resources))
     with pytest.raises(WorkbenchError, match="reads the answers"):
         Workbench().train(methods=WITH_GOLD)
-    store(home, [replace(each, stemmed=True) for each in GOLD])
+    store(home, [replace(document, stemmed=True) for document in GOLD])
     with pytest.raises(WorkbenchError, match="comes stemmed"):
         Workbench().evaluate(methods=WITH_GOLD, jobs=1)

@@ -44,11 +44,11 @@ def test_no_table_outlives_its_task(bench, monkeypatch, method):
 
     def counting(fitting):
         gc.collect()
-        alive.append(sum(isinstance(each, FeatureTable) for each in gc.get_objects()) - before)
+        alive.append(sum(isinstance(thing, FeatureTable) for thing in gc.get_objects()) - before)
         return finish(fitting)
 
     gc.collect()
-    before = sum(isinstance(each, FeatureTable) for each in gc.get_objects())
+    before = sum(isinstance(thing, FeatureTable) for thing in gc.get_objects())
     monkeypatch.setattr(train, "_check_learnable", counting)
     bench.train("set", "en", method, jobs=1)
 

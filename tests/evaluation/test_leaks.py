@@ -37,7 +37,7 @@ def precision(report):
 def test_a_near_copy_is_not_trained_on(home, place, disguise):
     split = {"train split": ("test", "train")}.get(place, ("", ""))
     scored = [paper(n, split=split[0]) for n in range(25)]
-    training = [copy_of(each, disguise, split=split[1]) for each in scored]
+    training = [copy_of(document, disguise, split=split[1]) for document in scored]
     training += [paper(n, split=split[1]) for n in range(100, 110)]
     store(home, scored if place == "other set" else scored + training)
     store(home, training, "more")
@@ -45,7 +45,7 @@ def test_a_near_copy_is_not_trained_on(home, place, disguise):
     report = evaluate(train_on="more" if place == "other set" else None)
 
     assert precision(report) == 0
-    (notice,) = [each for each in report.notices if "near-copies" in each]
+    (notice,) = [notice for notice in report.notices if "near-copies" in notice]
     assert place == "other folds" or ": 25 (copy of p0, " in notice
 
 
@@ -94,7 +94,9 @@ def inspec(real_data):
     def read(split, count, joint=". "):
         with lzma.open(real_data / "benchmarks" / "inspec" / f"{split}.jsonl.xz") as file:
             records = list(map(json.loads, file))[:count]
-        texts = ((each["text"].replace("\n\n", joint), each["keyphrases"]) for each in records)
+        texts = (
+            (record["text"].replace("\n\n", joint), record["keyphrases"]) for record in records
+        )
         return [
             GoldDocument(f"{split}{n}", "en", "", text, tuple(gold))
             for n, (text, gold) in enumerate(texts)
@@ -120,12 +122,12 @@ def test_where_the_shipped_model_knows_a_set_only_its_row_is_left_out(home, insp
     known = evaluate("known", methods=[shipped, "likey"], baseline=shipped)
     alone = evaluate("known,new", methods=shipped)
 
-    rows = [(each.gold, each.method, each.documents) for each in report.results]
+    rows = [(result.gold, result.method, result.documents) for result in report.results]
     assert rows == [("known", "likey", 40), ("new", shipped, 18), ("new", "likey", 18)]
-    assert [each.method for each in report.overall] == ["likey"]
+    assert [result.method for result in report.overall] == ["likey"]
     told = f"{shipped} is left out: its model was trained on 30 of the 40 documents"
-    assert all(told in " ".join(each.notices) for each in (report, known, alone))
-    assert [each.gold for each in alone.results] == ["new"]
+    assert all(told in " ".join(evaluation.notices) for evaluation in (report, known, alone))
+    assert [result.gold for result in alone.results] == ["new"]
     assert "baseline" not in known.to_text()
     assert all([report.to_text(), report.to_html(), report.to_latex(), report.to_markdown()])
     # With no other row, nobody's sample shrinks.
@@ -150,17 +152,22 @@ def test_exported_folds_are_those_of_the_evaluation_when_topics_are_subjects(hom
 
     records = list(Workbench().export_gold("set", "en", folds=True))
 
-    assert {each["fold"] for each in records} == {0, 1, 2, 3, 4}
-    assert {each["topic"] for each in records} == {"news"}
+    assert {record["fold"] for record in records} == {0, 1, 2, 3, 4}
+    assert {record["topic"] for record in records} == {"news"}
 
 
 @pytest.mark.parametrize("source", [None, "more"])
 def test_an_excerpt_under_a_long_licence_is_not_trained_on(home, source):
     scored = [paper(n, split="test") for n in range(25)]
     excerpts = [
-        replace(each, id=f"cut {each.id}", split="train", text=f"{excerpt} {prose('licence', 60)}")
-        for each in [*scored, paper(100)]
-        for excerpt in [" ".join(each.text.split()[20:60])]
+        replace(
+            document,
+            id=f"cut {document.id}",
+            split="train",
+            text=f"{excerpt} {prose('licence', 60)}",
+        )
+        for document in [*scored, paper(100)]
+        for excerpt in [" ".join(document.text.split()[20:60])]
     ]
     store(home, scored if source else scored + excerpts)
     store(home, excerpts, "more")
@@ -172,8 +179,8 @@ def test_an_excerpt_under_a_long_licence_is_not_trained_on(home, source):
 def test_a_long_title_marks_a_rewritten_copy(home, title, expected):
     scored = [replace(paper(n, split="test"), title=title.format(n)) for n in range(10)]
     rewritten = [
-        replace(each, id=f"r{n}", split="train", text=f"{prose(500 + n)} key{n}")
-        for n, each in enumerate(scored)
+        replace(document, id=f"r{n}", split="train", text=f"{prose(500 + n)} key{n}")
+        for n, document in enumerate(scored)
     ]
     store(home, [*scored, *rewritten, paper(100, split="train")])
 
@@ -189,4 +196,4 @@ def test_a_topic_of_many_subjects_is_named_as_the_cause(home):
 
     with pytest.raises(WorkbenchError, match="`topic` holds subjects"):
         evaluate()
-    assert any(": 50. If the field `topic`" in each for each in evaluate("other").notices)
+    assert any(": 50. If the field `topic`" in notice for notice in evaluate("other").notices)

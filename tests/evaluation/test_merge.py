@@ -31,7 +31,9 @@ def report(cli, module, home):
 
 
 def rows(found):
-    return [(each["lang"], each["method"], each["metrics"]["P@1"]) for each in found["results"]]
+    return [
+        (result["lang"], result["method"], result["metrics"]["P@1"]) for result in found["results"]
+    ]
 
 
 def test_parts_merge_into_the_report_of_the_whole(report, home):
@@ -58,7 +60,7 @@ def test_languages_sets_and_rows_are_picked(report, home):
     picked = report("score a fi.jsonl -l FI -m fi,mine:last")
 
     assert rows(picked) == [("fi", "mine:last", 1), ("fi", "fi", 0.5)]
-    assert [each["baseline"] for each in picked["results"]] == [None, None]
+    assert [result["baseline"] for result in picked["results"]] == [None, None]
     assert rows(report("score a --gold other -m mine:last --baseline mine:first")) == [
         ("en", "mine:first", 0),
         ("en", "mine:last", 1),

@@ -142,7 +142,7 @@ def test_at_m_precision_divides_by_all_that_was_returned():
     gold = answers(["fern", "moss", "ivy", "oak"])
     lists = [["fern", "Ferns", "sand", "moss"], []]
 
-    found = per_document([match(gold, each, WHOLE_LIST) for each in lists], ["M"])
+    found = per_document([match(gold, listed, WHOLE_LIST) for listed in lists], ["M"])
 
     # Three distinct phrases, of which two hit: F1 = 2 × 2 / (3 + 4).
     assert (found["P@M"], found["R@M"]) == ([2 / 3, 0], [0.5, 0])

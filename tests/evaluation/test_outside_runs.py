@@ -18,7 +18,7 @@ RUNS = st.dictionaries(st.integers(0, 999).map(str), PHRASES, min_size=1, max_si
 
 
 def records(run, identifier=str, phrases=list):
-    rows = ({"id": identifier(id), "keyphrases": phrases(each)} for id, each in run.items())
+    rows = ({"id": identifier(id), "keyphrases": phrases(listed)} for id, listed in run.items())
     return "run.jsonl", "\n\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
 
 
@@ -29,11 +29,11 @@ def table(name, delimiter, rows):
 
 
 def wide(run, join):
-    return [["My run"], ["ID", "Keywords"], *([id, join(each)] for id, each in run.items())]
+    return [["My run"], ["ID", "Keywords"], *([id, join(listed)] for id, listed in run.items())]
 
 
 def long(run):
-    rows = [[id, n, p] for id, each in run.items() for n, p in enumerate(each or [""], 1)]
+    rows = [[id, n, p] for id, listed in run.items() for n, p in enumerate(listed or [""], 1)]
     return [["id", "rank", "keyphrase"], *sorted(rows, key=lambda row: row[2])]
 
 
@@ -41,12 +41,12 @@ WAYS = [
     records,
     lambda run: records(run, identifier=int),
     lambda run: records(run, identifier=float, phrases="; ".join),
-    lambda run: records(run, phrases=lambda each: [{"text": p, "score": 1} for p in each]),
-    lambda run: records(run, phrases=lambda each: [[p, n / 9] for n, p in enumerate(each)]),
+    lambda run: records(run, phrases=lambda listed: [{"text": p, "score": 1} for p in listed]),
+    lambda run: records(run, phrases=lambda listed: [[p, n / 9] for n, p in enumerate(listed)]),
     lambda run: ("run.json", json.dumps([{"id": i, "keyphrases": p} for i, p in run.items()])),
     lambda run: table("run.csv", ",", wide(run, ";".join)),
     lambda run: table("run.csv", ";", wide(run, " | ".join)),
-    lambda run: table("run.txt", "\t", wide(run, lambda each: str(list(each)))),
+    lambda run: table("run.txt", "\t", wide(run, lambda listed: str(list(listed)))),
     lambda run: table("run.csv", ",", long(run)),
 ]
 

@@ -126,7 +126,7 @@ def test_a_class_loads_once_in_a_process_and_makes_no_other_serial(module, calls
 
     events = [line.split() for line in calls()]
     processes = {kind: [int(e[2]) for e in events if e[0] == kind] for kind in ("load", "light")}
-    assert [each.metrics["P@1"] for each in report.results] == [1, 0, 1, 0]
+    assert [result.metrics["P@1"] for result in report.results] == [1, 0, 1, 0]
     assert [size for kind, size, _ in events if kind == "batch"] == ["8"] * 10
     assert len(processes["load"]) == len(set(processes["load"]))
     assert (processes["load"] == [os.getpid()]) == (parallel == "serial")
@@ -148,7 +148,9 @@ def test_extract_loads_a_class_once_for_all_calls_and_languages(module, calls):
     single = [Workbench().extract("a b", lang, "mine:Heavy")[0].text for lang in ("en", "fi", "en")]
     many = Workbench().extract_many([f"w{n}" for n in range(10)], "en", "mine:Heavy")
 
-    assert single + [each.text for (each,) in many] == ["a"] * 3 + [f"w{n}" for n in range(10)]
+    assert single + [keyphrase.text for (keyphrase,) in many] == ["a"] * 3 + [
+        f"w{n}" for n in range(10)
+    ]
     assert [line.split()[:2] for line in calls()] == [
         ["load", "0"],
         *(["batch", size] for size in "11182"),
@@ -205,7 +207,9 @@ def test_an_installed_plugin_takes_options_and_its_version_counts(cli, module, h
         found += json.loads(out.out)["results"]
         assert "Stored answers" not in out.err
 
-    assert [(each["method"], each["metrics"]["P@1"]) for each in found] == [("pick:place=1", 1)] * 2
+    assert [(result["method"], result["metrics"]["P@1"]) for result in found] == [
+        ("pick:place=1", 1)
+    ] * 2
     assert "method-version:mine@1" in found[0]["signature"]
     assert "method-version:mine@2" in found[1]["signature"]
     assert "Options: place=0" in cli("methods").out
@@ -225,7 +229,7 @@ def test_cpu_time_is_the_methods_own(home, monkeypatch):
 
     report = Workbench().evaluate(methods={"slow": costing(2), "quick": costing(0.25)})
 
-    assert [each["cpu_seconds"] for each in report.to_json()["results"]] == [8, 1]
+    assert [result["cpu_seconds"] for result in report.to_json()["results"]] == [8, 1]
     for text in report.to_text(), report.to_markdown(), report.to_latex(), report.to_html():
         assert "CPU ms" in text and "2,000" in text
 
@@ -238,8 +242,8 @@ def test_shared_work_is_charged_to_each_method_that_uses_it(monkeypatch):
     def step(name, seconds, *inner):
         def compute():
             now[0] += seconds
-            for each in inner:
-                each()
+            for action in inner:
+                action()
 
         return lambda: work.once(name, compute)
 
@@ -248,8 +252,8 @@ def test_shared_work_is_charged_to_each_method_that_uses_it(monkeypatch):
     saved = []
     for steps in [tokens], [features], [features, tokens], [step("other", 5)]:
         work.start()
-        for each in steps:
-            each()
+        for action in steps:
+            action()
         saved.append(work.seconds_saved())
 
     assert saved == [0, 1, 11, 0]

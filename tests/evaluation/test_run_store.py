@@ -166,7 +166,7 @@ def test_an_edit_of_the_workbench_itself_counts(tmp_path, home):
     before = install.run(command)
     install.edit("methods/firstphrases.py", "-phrases.firsts", "phrases.firsts")
 
-    found = [each["results"][0]["metrics"]["P@1"] for each in (before, install.run(command))]
+    found = [report["results"][0]["metrics"]["P@1"] for report in (before, install.run(command))]
     assert found == [1, 0]
 
 
@@ -192,7 +192,9 @@ def test_an_edited_smoothing_weight_gets_no_cached_features(tmp_path, home):
 
     def clarity():
         found = install.run("extract text.txt -l en -m qpp --explain --top 999 --format jsonl")
-        return {each["text"]: each["features"]["clarity"] for each in found["keyphrases"]}
+        return {
+            keyphrase["text"]: keyphrase["features"]["clarity"] for keyphrase in found["keyphrases"]
+        }
 
     before = clarity()
     install.edit("methods/qpp/cohesion.py", "LAMBDA = 0.6", "LAMBDA = 0.3")

@@ -98,7 +98,7 @@ def test_a_saved_evaluation_gets_them_only_on_request(cosine, encoder, home, cli
     compared = tree["comparisons"]["SemF1@10"]
     lead = cosine["tree", "oak"] - cosine["lake", "oak"]
     assert (compared["difference"], compared["p"]) == close_to((lead, 2 / 128))
-    assert all(f"|encoder:{encoder}@" in each["signature"] for each in (tree, report))
+    assert all(f"|encoder:{encoder}@" in result["signature"] for result in (tree, report))
     for output in ("table", "markdown", "latex", "html", "csv"):
         assert "SemF1@10" in cli("score", tmp_path / "saved", far, *flags, "--format", output).out
 
@@ -145,7 +145,7 @@ def test_the_share_of_phrases_that_are_not_in_the_text(home):
     report = Workbench().score(runs, k=4)
 
     # Of a's top four distinct phrases, "se" and "Norway"; of b's, none. c has no share.
-    assert [each["not_in_text"] for each in report.to_json()["results"]] == [0.25, 0]
+    assert [result["not_in_text"] for result in report.to_json()["results"]] == [0.25, 0]
     assert report.overall[0].not_in_text == report.to_frame()["not_in_text"][0] == 0.25
     assert "Not in text" in report.to_text(width=200)
     assert "Not in text" not in Workbench().score(runs, methods="copier").to_text(width=200)

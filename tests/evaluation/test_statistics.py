@@ -86,13 +86,13 @@ def parallel_trials(seed, languages=5, topics=60, count=1_000):
 def rejected(sets, groups):
     names = list(map(str, range(sets[0].shape[1])))
     return np.mean(
-        [each.p < 0.05 for each in paired_tests({"a": sets}, groups, names, 0)["a"].values()]
+        [test.p < 0.05 for test in paired_tests({"a": sets}, groups, names, 0)["a"].values()]
     )
 
 
 def test_the_overall_test_rejects_a_true_null_in_five_percent_of_trials_with_parallel_documents():
     sets = parallel_trials(3)
-    together = [np.arange(len(each)) for each in sets]
+    together = [np.arange(len(scores)) for scores in sets]
     apart = [numbers + 100 * place for place, numbers in enumerate(together)]
 
     # The standard error over 1,000 trials is 0.7 points.
@@ -103,7 +103,7 @@ def test_the_overall_test_rejects_a_true_null_in_five_percent_of_trials_with_par
 def test_the_overall_interval_covers_the_true_mean_with_parallel_documents():
     sets = parallel_trials(4)
 
-    low, high = statistics.intervals(sets, [np.arange(len(each)) for each in sets], 0).T
+    low, high = statistics.intervals(sets, [np.arange(len(scores)) for scores in sets], 0).T
 
     assert 0.92 < np.mean((low < 0) & (high > 0)) < 0.97
 

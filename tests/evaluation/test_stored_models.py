@@ -23,7 +23,9 @@ def bench(home):
     bench.build_gold("en", "set", WIKI, min_links=2, jobs=1)
     bench.build_index(WIKI, "en", jobs=1)
     documents = enumerate(bench.gold().documents)
-    store(home, [replace(each, split="train" if n < 6 else "test") for n, each in documents])
+    store(
+        home, [replace(document, split="train" if n < 6 else "test") for n, document in documents]
+    )
     return bench
 
 
@@ -40,7 +42,7 @@ def test_it_scores_as_one_trained_in_the_evaluation(bench, method):
     everything = bench.evaluate(methods=stored["name"], split="all", jobs=1)
 
     assert trained.metrics["R@60"] > 0
-    assert [each.metrics for each in others] == [trained.metrics] * 3
+    assert [result.metrics for result in others] == [trained.metrics] * 3
     assert everything.results[0].documents == 4
     assert everything.notices[0].startswith("6 documents were in the training data")
 

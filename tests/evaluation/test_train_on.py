@@ -103,7 +103,10 @@ def test_several_sets_are_scored_in_the_languages_that_have_them(home):
 
     found = run(home, "more", gold="set,finnish", langs=None)
 
-    assert [(each.gold, each.lang) for each in found.results] == [("set", "en"), ("finnish", "fi")]
+    assert [(result.gold, result.lang) for result in found.results] == [
+        ("set", "en"),
+        ("finnish", "fi"),
+    ]
     assert precisions(found) == [1, 0]
     with pytest.raises(WorkbenchError, match="no gold set 'set' or 'finnish' for sv"):
         run(home, "more", gold="set,finnish", langs="en,fi,sv")

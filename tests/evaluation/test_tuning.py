@@ -45,7 +45,7 @@ def test_the_best_elsewhere_is_the_only_one_scored_though_another_would_win(
     home, calls, splits, chosen, on
 ):
     others = {"train": split_of("train", 5, 1), "dev": split_of("dev", 4, 2)}
-    documents = [each for name in splits.split() for each in others[name]]
+    documents = [document for name in splits.split() for document in others[name]]
     store(home, [*documents, *split_of("test", 3, 3), words("testlike", chosen, "test")])
 
     (result,) = evaluate().results
@@ -69,7 +69,7 @@ def test_the_best_elsewhere_is_the_only_one_scored_though_another_would_win(
 
 def test_near_copies_of_the_test_documents_have_no_say(home):
     tests = split_of("test", 6, 3)
-    copies = [replace(each, id=f"copy {each.id}", split="dev") for each in tests]
+    copies = [replace(document, id=f"copy {document.id}", split="dev") for document in tests]
     store(home, [*split_of("dev", 2, 2), *copies, *tests])
 
     assert evaluate().results[0].metrics["P@1"] == 0
@@ -77,16 +77,16 @@ def test_near_copies_of_the_test_documents_have_no_say(home):
 
 def test_without_splits_each_fold_gets_the_choice_of_the_others(home, calls):
     documents = [words(f"d{n}", 1) for n in range(40)]
-    folds = [fold_number(each, 0) for each in documents]
+    folds = [fold_number(document, 0) for document in documents]
     kept = [
-        each
+        document
         for fold in range(5)
-        for each in [d for d in documents if fold_number(d, 0) == fold][:3]
+        for document in [d for d in documents if fold_number(d, 0) == fold][:3]
     ]
     # Place 1 is right in 8 documents and place 2 in 7. Either loses wherever its own are held out.
     best = [1] * 6 + [2] * 6 + [1, 1, 2]
     assert min(map(folds.count, range(5))) >= 3
-    store(home, [words(each.id, place) for each, place in zip(kept, best, strict=True)])
+    store(home, [words(document.id, place) for document, place in zip(kept, best, strict=True)])
 
     report = evaluate()
 
@@ -122,7 +122,7 @@ def test_a_learner_is_not_chosen_for_what_it_remembers(home, splits):
 
     # Scored on its own training documents, reciting would be always right, and win as the first.
     choices = report.results[0].run.tuning["choices"]
-    assert {each["chosen"]["recites"] for each in choices} == {False}
+    assert {choice["chosen"]["recites"] for choice in choices} == {False}
     assert (report.results[0].metrics["P@1"], len(choices)) == (1, 1 if splits[0] else 5)
 
 
@@ -169,7 +169,7 @@ def test_the_values_and_the_metric_are_in_the_signature(home):
     store(home, [*split_of("dev", 4, 2), *split_of("test", 3, 2)])
     changes = [{}, {"tune": "mine:pick:place=2,3"}, {"metrics": "R@1"}, {}]
 
-    signatures = [evaluate(**each).results[0].signature for each in changes]
+    signatures = [evaluate(**change).results[0].signature for change in changes]
 
     assert len(set(signatures)) == 3 and signatures[0] == signatures[3]
 

@@ -67,7 +67,7 @@ def test_the_sentence_in_every_format(home, rights, baseline, sentence):
 def test_parallel_documents_are_one_in_the_overall_test(cli, home, tmp_path, langs, naming, p):
     for number, lang in enumerate(langs.split()):
         texts = [replace(document(n), text=f"set{number} word{n}", lang=lang) for n in range(3)]
-        documents = [replace(each, **naming(lang, n)) for n, each in enumerate(texts)]
+        documents = [replace(document, **naming(lang, n)) for n, document in enumerate(texts)]
         store(home, documents, f"set{number}", lang)
         for name, right in ("a", range(3)), ("b", ()):
             write_run(tmp_path / name / f"set{number}.jsonl", run(right, [d.id for d in documents]))
@@ -98,7 +98,7 @@ def scored_in_two_languages(home, **rights):
     for place, lang in enumerate(("en", "fi")):
         store(home, [replace(document(n), lang=lang) for n in range(4)], lang=lang)
         ids = [f"d{n}" for n in range(4)]
-        runs = {n: run(range(each[place]), ids) for n, each in rights.items() if each[place:]}
+        runs = {n: run(range(counts[place]), ids) for n, counts in rights.items() if counts[place:]}
         reports.append(Workbench().score(runs, langs=lang, k=1))
     return Workbench().score(reports, baseline=next(iter(rights)))
 
@@ -106,7 +106,7 @@ def scored_in_two_languages(home, **rights):
 def test_a_method_that_is_missing_in_one_language_still_denies_others_the_win(home):
     report = scored_in_two_languages(home, best=[4], a=[2, 1], b=[1, 3])
 
-    assert [(each.method, each.wins) for each in report.overall] == [("a", 0), ("b", 1)]
+    assert [(result.method, result.wins) for result in report.overall] == [("a", 0), ("b", 1)]
     text = " ".join(report.to_text().split())
     assert "In the mean of the methods that ran on every set, b has the highest" in text
     assert "Nothing is tested against best in fi, nor in the mean." in report.notices
@@ -115,7 +115,7 @@ def test_a_method_that_is_missing_in_one_language_still_denies_others_the_win(ho
 def test_all_rows_of_a_tie_are_named(home):
     report = scored_in_two_languages(home, low=[0, 0], a=[3, 3], b=[3, 3], c=[3, 3])
 
-    assert {each["text"] for each in report.to_json()["verdicts"]} == {
+    assert {verdict["text"] for verdict in report.to_json()["verdicts"]} == {
         "a, b and c share the highest F1@1."
     }
 

@@ -33,7 +33,7 @@ def test_the_demo_and_the_shipped_ranker_need_none_of_them(cli):
     results = json.loads(without_wheels(*command).stdout)["results"]
     usual = json.loads(cli(*command, "--fresh").out)["results"]
     assert len(results) == 22
-    assert [each["metrics"] for each in results] == [each["metrics"] for each in usual]
+    assert [result["metrics"] for result in results] == [result["metrics"] for result in usual]
 
 
 def test_the_demo_says_once_that_xapian_is_missing():

@@ -22,13 +22,13 @@ def _in_use():
     me = psutil.Process()
     for process in me, *me.children():
         with suppress(psutil.Error):
-            yield from (Path(each.path) for each in process.open_files() + process.memory_maps())
+            yield from (Path(file.path) for file in process.open_files() + process.memory_maps())
 
 
 def _refuse_if_in_use(path, folder_descriptor):
     base = Path() if folder_descriptor == -1 else Path(f"/proc/self/fd/{folder_descriptor}")
     path = (base / os.fsdecode(path)).resolve()
-    if any(each.is_relative_to(path) for each in _in_use()):
+    if any(file.is_relative_to(path) for file in _in_use()):
         # A lock is removed while it is held where the system allows that, and else afterwards.
         if path.name != ".lock":
             print(f"{REFUSED} to remove or move {path}", file=sys.stderr)

@@ -64,7 +64,7 @@ language = cache(load_language)
 
 def target(*samples):
     def register(function):
-        encoded = [each.encode() if isinstance(each, str) else each for each in samples]
+        encoded = [sample.encode() if isinstance(sample, str) else sample for sample in samples]
         TARGETS[function.__name__] = function, encoded
 
     return register

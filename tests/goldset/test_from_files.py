@@ -134,14 +134,14 @@ def gold_of(gold):
 )
 def test_months_series_and_lists_are_gold_only_by_the_plain_rules(tmp_path, lang, dropped, kept):
     pages = dict.fromkeys(dropped + kept, "[[Hub]]")
-    path = dump(tmp_path / "a", {"Hub": " ".join(f"[[{each}]]" for each in pages)} | pages)
+    path = dump(tmp_path / "a", {"Hub": " ".join(f"[[{title}]]" for title in pages)} | pages)
 
     clean = build_gold(lang, "clean", path, min_links=1)
     plain = build_gold(lang, "plain", path, min_links=1, rules="plain")
 
     assert set(gold_of(clean)) == {"Hub", *kept} and len(gold_of(clean)["Hub"]) == len(kept)
     assert set(gold_of(plain)) == {"Hub", *dropped, *kept}
-    assert [each.provenance["settings"]["rules"] for each in (clean, plain)] == ["clean", "plain"]
+    assert [gold.provenance["settings"]["rules"] for gold in (clean, plain)] == ["clean", "plain"]
 
 
 def test_links_in_main_count_and_disambiguation_pages_do_not(tmp_path):
@@ -180,7 +180,7 @@ def test_a_lead_keeps_the_gold_that_it_holds(tmp_path):
 def test_articles_as_json_need_their_lead(tmp_path, cli):
     records = [
         {"title": "Oak", "text": "An elm. Ash.", "lead": "An elm.", "links": ["Elm", "Ash"]},
-        *({"title": each, "text": "", "links": ["Oak"]} for each in ("Elm", "Ash")),
+        *({"title": text, "text": "", "links": ["Oak"]} for text in ("Elm", "Ash")),
     ]
     path = tmp_path / "a.jsonl"
     path.write_text("\n".join(map(json.dumps, records)))
@@ -206,5 +206,5 @@ def test_the_greek_dump_has_no_months_as_gold(real_data):
     counts = []
     for rules in ("plain", "clean"):
         phrases = sum(gold_of(build_gold("el", rules, path, rules=rules, jobs=1)).values(), ())
-        counts.append(sum(each.endswith(("άριος", "μβριος", "Μάιος")) for each in phrases))
+        counts.append(sum(phrase.endswith(("άριος", "μβριος", "Μάιος")) for phrase in phrases))
     assert counts[0] > 30 and counts[1] == 0

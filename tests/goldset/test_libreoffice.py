@@ -32,7 +32,7 @@ ENTRIES = {
 
 
 def page(lang, text=None, entries=None):
-    metas = (f'<meta itemprop="keywords" content="{each}">' for each in entries or ENTRIES[lang])
+    metas = (f'<meta itemprop="keywords" content="{entry}">' for entry in entries or ENTRIES[lang])
     return PAGE.format(title=lang, key="Key ", text=text or TEXTS[lang], entries="".join(metas))
 
 

@@ -101,5 +101,5 @@ def test_a_shard_that_the_first_release_left_is_built_again(store, written, home
     for path in home.glob("indexes/en/word/resumed/.building/shards/3-*/text*.bin"):
         path.unlink()
 
-    assert store("resumed").texts(range(10)) == [each.text for each in ARTICLES]
+    assert store("resumed").texts(range(10)) == [article.text for article in ARTICLES]
     assert len(written) == 10 + 1

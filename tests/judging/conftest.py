@@ -30,14 +30,14 @@ def record(number):
 
 
 def write_lines(path, records):
-    path.write_text("".join(f"{json.dumps(each)}\n" for each in records), "utf-8")
+    path.write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
     return path
 
 
 def run_of(records, phrases):
     return [
-        {"id": each["id"], "keyphrases": [p.format(each["text"].split()[2]) for p in phrases]}
-        for each in records
+        {"id": record["id"], "keyphrases": [p.format(record["text"].split()[2]) for p in phrases]}
+        for record in records
     ]
 
 
@@ -84,4 +84,4 @@ def start():
 def page(browser):
     browser.set_window_size(1200, 800)
     yield Page(browser)
-    assert [each for each in browser.get_log("browser") if each["source"] != "network"] == []
+    assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []

@@ -24,7 +24,7 @@ def judging(bench, files):
 
 
 def precisions(judging):
-    return {each.method: each.precision for each in judging.verdict().results}
+    return {result.method: result.precision for result in judging.verdict().results}
 
 
 def order(judging):
@@ -37,7 +37,7 @@ def order(judging):
 
 def test_duplicates_are_merged_and_the_verdict_is_by_hand(judging):
     sheet = judging.sheet()
-    good = [each for each in sheet.phrases if is_good(each)]
+    good = [phrase for phrase in sheet.phrases if is_good(phrase)]
     judging.answer(sheet.id, [*good, "snow geese"], set(sheet.phrases) - set(good))
 
     assert len(sheet.phrases) == 5  # survey and Surveys are one
@@ -55,7 +55,7 @@ def test_the_order_of_phrases_tells_nothing(bench, files):
     sheets = judge_next(one, 20)
 
     assert sheets == judge_next(other, 20)
-    assert {each.phrases.index("doing") for each in sheets} == {0, 1, 2, 3, 4}
+    assert {sheet.phrases.index("doing") for sheet in sheets} == {0, 1, 2, 3, 4}
 
 
 def test_the_sample_is_seeded_and_can_grow(bench, files, tmp_path):
@@ -71,8 +71,8 @@ def test_the_sample_is_seeded_and_can_grow(bench, files, tmp_path):
 
 def test_a_large_folder_gives_the_sample_that_reading_it_all_would(bench, tmp_path):
     (folder := tmp_path / "texts").mkdir()
-    for each in RECORDS:
-        (folder / f"{each['id']}.txt").write_text(each["text"], "utf-8")
+    for given in RECORDS:
+        (folder / f"{given['id']}.txt").write_text(given["text"], "utf-8")
 
     few, every = (
         order(bench.judge(folder, "en", "firstphrases", name=f"n{limit}", limit=limit))
@@ -94,7 +94,7 @@ def test_copies_blanks_and_other_languages_are_left_out(bench, caplog):
 
     sheets = judge_next(judging := bench.judge(records, "en", "firstphrases"), 2)
 
-    assert sorted(each.text.strip() for each in sheets) == ["Dunes move.", "Glaciers melt."]
+    assert sorted(sheet.text.strip() for sheet in sheets) == ["Dunes move.", "Glaciers melt."]
     assert judging.sheet() is None
     assert "1 in nl" in caplog.text
     assert "row 5 has no text" in caplog.text
@@ -109,7 +109,7 @@ def test_a_later_method_asks_only_for_its_new_phrases(bench, judging):
     assert judging.verdict().documents == 0
     judging.answer(first.id, good=["snow geese"])
     assert precisions(judging) == {"sharp": 3 / 4, "late": 2 / 4, "blunt": 1 / 4}
-    assert any("late joined later" in each for each in judging.verdict().notices)
+    assert any("late joined later" in notice for notice in judging.verdict().notices)
 
     without = bench.judge(drop="late")
     assert (without.verdict().documents, list(precisions(without))) == (2, ["sharp", "blunt"])
@@ -147,7 +147,7 @@ def test_the_gold_set_remembers_its_pool(bench, judging, files, cli, tmp_path):
 
     for name in ("mine", "copy"):
         report = bench.evaluate(name, runs=[*files[1:], outsider], methods=[], k=4)
-        found = [(each.metrics["P@4"], each.unjudged) for each in report.results]
+        found = [(result.metrics["P@4"], result.unjudged) for result in report.results]
         assert found == [(3 / 4, 0), (1 / 4, 0), (1 / 4, 2 / 4)]
     assert "Unjudged or skipped phrases: new 50%." in " ".join(report.notices)
     assert "Unjudged" in report.to_text()
@@ -170,7 +170,7 @@ def test_another_gold_set_is_never_replaced(bench, judging, files, caplog):
 
     judge_next(judging)
 
-    assert [each.id for each in bench.gold("mine", "en").documents] == ["1"]
+    assert [document.id for document in bench.gold("mine", "en").documents] == ["1"]
     assert "is left as it is" in caplog.text
     with pytest.raises(WorkbenchError, match="would replace the gold set 'taken'"):
         bench.judge(files, "en", name="taken")
@@ -178,7 +178,7 @@ def test_another_gold_set_is_never_replaced(bench, judging, files, caplog):
 
 def test_a_model_trained_on_the_judgments_is_not_scored_on_them(bench, files):
     judging = bench.judge(files[0], "en", "ranker,firstphrases")
-    judged = {each.id for each in judge_next(judging, 12)}
+    judged = {sheet.id for sheet in judge_next(judging, 12)}
     before = precisions(judging)
     bench.train("mine", "en", "ranker")
 
@@ -278,7 +278,7 @@ def test_the_verdict_in_every_format(judging, cli, tmp_path):
     assert len(written("--per-document").splitlines()) == 1 + 2 * 12
     for form in ("table", "markdown", "latex", "html"):
         text = written("--format", form)
-        assert all(each in text for each in ("sharp is ahead of blunt.", "75.0", "+50.0")), form
+        assert all(part in text for part in ("sharp is ahead of blunt.", "75.0", "+50.0")), form
     written("--plot", tmp_path / "verdict.svg")
     assert "P@4" in (tmp_path / "verdict.svg").read_text()
 

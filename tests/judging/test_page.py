@@ -28,7 +28,7 @@ def test_from_the_first_key_through_a_kill_to_a_trained_model(start, page, files
     server = start(*command)
     page.open(server.address)
     first, phrase = page.text("#name"), page.current
-    assert {each.lower()[:5] for each in page.texts("#text mark")} == {phrase.lower()[:5]}
+    assert {marked.lower()[:5] for marked in page.texts("#text mark")} == {phrase.lower()[:5]}
 
     page.press("s")
     assert page.texts("#phrases .skip") == [phrase]
@@ -84,8 +84,8 @@ def test_fast_keys_are_all_kept_but_none_reaches_the_next_document(start, page, 
     assert page.settled().text("#count") == "0 of 5 phrases"
     page.press("p")
     marks = [
-        each.get_attribute("class")
-        for each in page.browser.find_elements("css selector", "#phrases button")
+        button.get_attribute("class")
+        for button in page.browser.find_elements("css selector", "#phrases button")
     ]
     assert marks == ["good", "good", "bad", "skip", "bad"]
 
@@ -164,7 +164,7 @@ def test_it_listens_on_loopback_alone(start, files):
     psutil = pytest.importorskip("psutil")
     sockets = psutil.Process(start(*files, "-l", "en").process.pid).net_connections()
 
-    assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+    assert {connection.laddr.ip for connection in sockets} == {"127.0.0.1"}
 
 
 def test_a_port_in_use_is_named(cli, files):

@@ -97,14 +97,14 @@ def test_a_killed_download_goes_on_where_it_stopped(cli, host, home):
 def test_a_wrong_checksum_builds_nothing(cli, host, home):
     host.files["fiwiki-latest-sha1sums.txt"] = sums(b"other")
     assert "checksum" in cli(*host.command, "--only", "index,gold", status=2).err
-    assert [each.name for each in home.iterdir()] == ["downloads"]
+    assert [file.name for file in home.iterdir()] == ["downloads"]
 
 
 def test_part_of_a_dump_is_marked_in_the_report(cli, host):
     cli(*host.command, "--articles", 9, "--min-links", 1)
     found = evaluation(cli)
     assert found["results"][1]["index"]["articles"] == 9
-    assert any("partial" in each for each in found["notices"])
+    assert any("partial" in notice for notice in found["notices"])
 
 
 def test_a_dry_run_downloads_nothing(cli, host, home):
@@ -148,7 +148,7 @@ def test_force_downloads_again_only_what_has_changed_or_is_damaged(cli, host, ho
 def test_a_damaged_reference_is_not_called_ready(cli, host, home):
     command = [*host.command, "--only", "reference"]
     cli(*command)
-    max(home.glob("references/fi/*/*/*/*"), key=lambda each: each.stat().st_size).write_bytes(b"")
+    max(home.glob("references/fi/*/*/*/*"), key=lambda file: file.stat().st_size).write_bytes(b"")
     done = cli(*command, status=2)
     assert "there already" not in done.out and "--force" in done.err
     assert "7 words" in cli(*command, "--force").out
@@ -182,7 +182,7 @@ def test_last_months_export_is_taken_with_its_parts_by_page_id(cli, host, export
         listing += f"{hashlib.sha256(content).hexdigest()}  {name}\n"
     host.files[f"{folder}/SHA256SUMS"] = listing.encode()
     assert "10 documents" in cli(*exports).out
-    read = [each["name"] for each in Workbench().gold("wiki", "fi").provenance["files"]]
+    read = [file["name"] for file in Workbench().gold("wiki", "fi").provenance["files"]]
     assert read == list(parts)[::-1] and not any("latest" in name for name, _ in host.log)
 
 

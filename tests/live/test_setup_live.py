@@ -60,7 +60,7 @@ def test_one_command_gives_the_same_topics_in_each_language(cli, setup):
     for lang in SUFFIXES:
         assert gold(lang) == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
     report = json.loads(cli("evaluate", "--format", "json", "-j", 1).out)
-    rows = {(each["lang"], each["method"]): each["documents"] for each in report["results"]}
+    rows = {(result["lang"], result["method"]): result["documents"] for result in report["results"]}
     assert all(rows[lang, method] == 5 for lang in SUFFIXES for method in ("likey", "indoc+qpp"))
     again, requests = setup("-l", "en,de,fi", "--live")
     assert again.out.count("is there already") == 6 and not requests
@@ -73,7 +73,7 @@ def test_a_dry_run_tells_the_minutes_and_stores_nothing(setup, home):
 
 def test_with_part_of_a_dump_the_gold_still_comes_whole_from_the_wiki(setup, wikis):
     setup("-l", "fi", "--dump-url", wikis["fi"].dump(), "--articles", 3, "--only", "index,gold")
-    assert not any("partial" in each for each in Workbench().gold("wiki", "fi").notices)
+    assert not any("partial" in notice for notice in Workbench().gold("wiki", "fi").notices)
     assert gold("fi") == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
 
 

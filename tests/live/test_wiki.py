@@ -106,12 +106,12 @@ def exported(cli, lang):
 
 
 def phrases(cli, lang):
-    return {each["id"]: each["keyphrases"] for each in exported(cli, lang)}
+    return {record["id"]: record["keyphrases"] for record in exported(cli, lang)}
 
 
 def contents(records):
     fields = ("id", "text", "keyphrases", "link_texts", "page_id", "revision_id")
-    return [[each.get(name) for name in fields] for each in records]
+    return [[record.get(name) for name in fields] for record in records]
 
 
 @pytest.mark.parametrize("lang", NAMES)
@@ -122,7 +122,7 @@ def test_live_gold_equals_the_dumps_and_the_list_worked_out_by_hand(
     assert "Atlantis" in build(lang, *chosen).err
     live = exported(cli, lang)
     assert phrases(cli, lang) == by_hand(lang)
-    assert all(each["revision_id"] for each in live)
+    assert all(record["revision_id"] for record in live)
 
     cli(*BUILD, "-l", lang, *chosen, "--from", wikis[lang].dump(), "-j", 1)
     assert contents(exported(cli, lang)) == contents(live)
@@ -141,7 +141,7 @@ def test_topics_are_found_by_language_links_and_a_missing_one_is_reported(cli, b
     (tmp_path / "topics.txt").write_text("Ice river\nEarth")
     err = build("en,de", "--topics", tmp_path / "topics.txt").err
     assert "no article in German: 1 ('Earth')" in err
-    assert [(each["id"], each["topic"]) for each in exported(cli, "de")] == [
+    assert [(record["id"], record["topic"]) for record in exported(cli, "de")] == [
         ("Gletscher", "Glacier")
     ]
     assert list(phrases(cli, "en")) == ["Earth", "Glacier"]
@@ -167,7 +167,7 @@ def test_an_article_costs_few_requests_and_a_rerun_none(build, proxy, titles, ti
     count = len(proxy.log)
     assert count <= 6 + 4 * (links // 50)
     assert f"about {count} requests" in estimate
-    assert all("maxlag=5" in each and "backlinks" not in each for each in proxy.log)
+    assert all("maxlag=5" in request and "backlinks" not in request for request in proxy.log)
     assert any(agent.endswith("(me@example.org)") for agent in proxy.agents)
 
     build("en", *titles(title))
@@ -187,7 +187,7 @@ def test_replies_in_several_parts_are_joined(cli, build, proxy, titles):
     proxy.extra_headers = {"X-Result-Size": "4000"}
     build("en", *titles("Earth"))
     assert phrases(cli, "en")["Earth"] == by_hand("en")["Earth"]
-    assert any("rvcontinue" in each for each in proxy.log)
+    assert any("rvcontinue" in request for request in proxy.log)
 
 
 def test_after_a_kill_no_answered_request_is_repeated(cli, build, proxy, titles):

@@ -55,7 +55,7 @@ class ChatServer(ThreadingHTTPServer):
 
     def script(self, **responses):
         """For a text's last word, its first responses in order. Later ones are normal."""
-        queues = {word: iter(each) for word, each in responses.items()}
+        queues = {word: iter(replies) for word, replies in responses.items()}
         self.respond = lambda body: next(queues.get(last_word(body), iter(())), None)
 
 

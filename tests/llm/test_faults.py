@@ -67,7 +67,14 @@ def test_retry_after_as_a_date(monkeypatch):
     monkeypatch.setattr(requests.time, "time", lambda: 1000)
     values = ["2.5", formatdate(1030, usegmt=True), formatdate(900, usegmt=True), "soon", "-1", ""]
 
-    assert [requests.retry_after({"retry-after": each}) for each in values] == [2.5, 30, 0, 0, 0, 0]
+    assert [requests.retry_after({"retry-after": value}) for value in values] == [
+        2.5,
+        30,
+        0,
+        0,
+        0,
+        0,
+    ]
 
 
 def test_requests_are_concurrent_and_bounded(server, home):
@@ -106,7 +113,7 @@ def test_bad_replies_are_counted_failures_and_only_missing_ones_are_asked_again(
     causes = ["no list", "cut at max_tokens", "content_filter", "HTTP 503", "llm:max_chars"]
     assert all(cause in errors[f"d{n}"] for n, cause in enumerate(causes))
     assert "Failed" in report.to_text() and "\x1b" not in report.to_text()
-    assert any("not, {methods}." in each for each in report.notices)
+    assert any("not, {methods}." in notice for notice in report.notices)
     server.take()
     assert evaluate().results[0].failures == 3
     assert server.take() == ["word3", "word4"]
@@ -201,7 +208,7 @@ def test_a_text_that_the_server_cut_in_silence_is_told(server, home):
 
     notices = evaluate().notices
 
-    assert any("probably cut" in each and "(1 of 2 documents)" in each for each in notices)
+    assert any("probably cut" in notice and "(1 of 2 documents)" in notice for notice in notices)
 
 
 @contextmanager

@@ -19,8 +19,8 @@ def evaluate(options="", **more):
 
 
 def examples_in(body):
-    answers = (each["content"] for each in body["messages"] if each["role"] == "assistant")
-    return [json.loads(each)["keyphrases"][0] for each in answers]
+    answers = (message["content"] for message in body["messages"] if message["role"] == "assistant")
+    return [json.loads(answer)["keyphrases"][0] for answer in answers]
 
 
 def test_extract_asks_in_the_texts_language_and_finds_the_phrases(server):
@@ -28,7 +28,7 @@ def test_extract_asks_in_the_texts_language_and_finds_the_phrases(server):
 
     found = Workbench().extract("Tuo sininen järvi.", "fi", LLM, top=2)
 
-    assert [(each.text, each.score, each.spans) for each in found] == [
+    assert [(keyphrase.text, keyphrase.score, keyphrase.spans) for keyphrase in found] == [
         ("Sininen järvi", 1, ((4, 17),)),
         ("vesistö", 0.5, ()),
     ]
@@ -109,7 +109,7 @@ def test_a_reply_is_paid_for_once(server, words, cli, monkeypatch):
     assert server.take() == []
 
     lists = list(Workbench().extract_many(["An oak"] * 6 + [" "], "en", LLM))
-    assert [len(each) for each in lists] == [1] * 6 + [0] and server.take() == ["oak"]
+    assert [len(listed) for listed in lists] == [1] * 6 + [0] and server.take() == ["oak"]
 
 
 def test_fresh_asks_again_only_about_its_own_texts(server, words, cli, home):
@@ -150,13 +150,18 @@ def test_the_report_has_tokens_and_cost_but_no_cpu_time(server, words, tmp_path)
     report = Workbench().evaluate(methods=[f"{LLM}:price=50/1000", "firstphrases"], k=1, jobs=1)
     report.save(tmp_path / "saved")
 
-    for each in report, Workbench().score(tmp_path / "saved"):
-        for llm, other in each.to_json()["results"], each.to_json()["overall"]:
+    for evaluation in report, Workbench().score(tmp_path / "saved"):
+        for llm, other in evaluation.to_json()["results"], evaluation.to_json()["overall"]:
             # 400 tokens at 50 a million, and 40 at 1,000.
             assert (llm["input_tokens"], llm["output_tokens"], llm["cost"]) == (400, 40, 0.06)
             assert (llm["method"], llm["cpu_seconds"]) == (LLM, None)
             assert (other["input_tokens"], other["cost"]) == (None, None)
-        for text in each.to_text(width=200), each.to_markdown(), each.to_latex(), each.to_html():
+        for text in (
+            evaluation.to_text(width=200),
+            evaluation.to_markdown(),
+            evaluation.to_latex(),
+            evaluation.to_html(),
+        ):
             assert "Tokens in" in text and "0.0600" in text and "have read Wikipedia" in text
     rerun = Workbench().evaluate(experiment=tmp_path / "saved", jobs=1)
     assert rerun.results[0].cost == 0.06 and server.take() == words
@@ -168,7 +173,7 @@ def test_tokens_that_a_server_did_not_count_are_not_guessed(server, words):
     report = evaluate(":price=1/1")
 
     assert (report.results[0].input_tokens, report.results[0].cost) == (None, None)
-    assert any("did not count" in each for each in report.notices)
+    assert any("did not count" in notice for notice in report.notices)
 
 
 def test_a_dry_run_tells_what_is_new_and_sends_nothing(server, words, cli, tmp_path):
@@ -223,7 +228,7 @@ def test_a_long_text_is_cut_only_on_request_and_the_report_says_so(server, home)
     notices = evaluate(":max_chars=13").notices
 
     assert server.take() == ["a", "word0"]
-    assert any("first 13 characters" in each and "1 of 2" in each for each in notices)
+    assert any("first 13 characters" in notice and "1 of 2" in notice for notice in notices)
 
 
 def test_examples_come_from_the_train_split_also_for_extract(server, home, cli):
@@ -237,7 +242,7 @@ def test_examples_come_from_the_train_split_also_for_extract(server, home, cli):
         frozenset({"word5", "word6"})
     }
     assert server.take() == ["word0", "word1", "word2"]
-    assert any("Examples from 'set' for en (split: train)" in each for each in report.notices)
+    assert any("Examples from 'set' for en (split: train)" in notice for notice in report.notices)
     with pytest.raises(WorkbenchError, match=r"examples=3 needs as many .* there are 2"):
         evaluate(":examples=3")
     with pytest.raises(WorkbenchError, match="workbench train -l en -m llm:examples=3"):
@@ -256,14 +261,14 @@ def test_examples_come_from_the_train_split_also_for_extract(server, home, cli):
 def test_in_cross_validation_no_document_sees_an_example_of_its_own_fold(server, home, cli):
     store(home, [document(n) for n in range(15)])
     exported = map(json.loads, cli("gold", "export", "set", "-l", "en", "--folds").out.splitlines())
-    folds = {each["keyphrases"][0]: each["fold"] for each in exported}
+    folds = {record["keyphrases"][0]: record["fold"] for record in exported}
 
     evaluate(":examples=4")
     Workbench().inspect("d3", methods=f"{LLM}:examples=4")
 
     assert len(server.bodies) == 15
     for body in server.bodies:
-        shown = [folds[each] for each in examples_in(body)]
+        shown = [folds[phrase] for phrase in examples_in(body)]
         assert len(shown) == 4 and folds[last_word(body)] not in shown
 
 
@@ -286,7 +291,7 @@ def test_the_number_of_examples_can_be_tuned_and_the_dry_run_foresees_it(server,
     assert result.run.tuning["choices"][0]["chosen"] == {"examples": 1}
     assert result.metrics["P@1"] == 1
     # Two settings on three dev documents, and one on four test documents.
-    assert sum(each["requests"] for each in told) == len(server.bodies) == 10
+    assert sum(estimate["requests"] for estimate in told) == len(server.bodies) == 10
 
 
 def test_fresh_gives_the_new_figure_in_a_read_only_workspace(server, words, read_only, caplog):

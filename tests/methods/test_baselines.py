@@ -14,7 +14,10 @@ from workbench.reference.counts import open_starter
 
 
 def scores(text, method, top=100):
-    return {each.text: each.score for each in Workbench().extract(text, "en", method, top)}
+    return {
+        keyphrase.text: keyphrase.score
+        for keyphrase in Workbench().extract(text, "en", method, top)
+    }
 
 
 def test_firstphrases_takes_the_runs_in_order():
@@ -69,7 +72,7 @@ def test_a_function_is_a_method(home):
     assert Workbench().extract("An icy fjord.", "en", longest_words, 1)[0].spans == ((7, 12),)
     store_gold(home, {"a": ["moraine", "ice"], "b": ["sea", "dune"]})
     found = Workbench().evaluate(methods={"mine": lambda text: ["ice", "fjord"]}, k=2, jobs=2)
-    assert [(each.method, each.metrics["P@2"]) for each in found.results] == [("mine", 0.25)]
+    assert [(result.method, result.metrics["P@2"]) for result in found.results] == [("mine", 0.25)]
 
 
 @pytest.mark.parametrize("result", ["ice", None, [("a", 1), ("b", 2), ("c", 0)], [3]])
@@ -86,7 +89,7 @@ def test_a_plugin_is_found_by_its_entry_point_and_a_broken_one_is_named(cli, tmp
         EntryPoint("longest", f"{__name__}:longest_words", plugins.GROUP),
         EntryPoint("broken", "absent_module:f", plugins.GROUP),
     ]
-    lines = [f"[{plugins.GROUP}]", *(f"{each.name} = {each.value}" for each in entries)]
+    lines = [f"[{plugins.GROUP}]", *(f"{entry.name} = {entry.value}" for entry in entries)]
     (about / "entry_points.txt").write_text("\n".join(lines))
     monkeypatch.syspath_prepend(tmp_path)
 

@@ -21,13 +21,13 @@ PIECES = (
     *("cafe\u0301", "\u0301", "ice-", "TCP", "/IP", "&amp;", "<b>", "</b>", "www.a.com", "水"),
     *(".", ".", ",", "'", " '", '"', "(", ")", " ", " ", " ", " ", "\n", "\n\n", "\f", "\r\n"),
 )
-TEXT = st.lists(st.sampled_from([*PIECES, *(f"{each} " for each in PIECES[:23])]), max_size=40)
+TEXT = st.lists(st.sampled_from([*PIECES, *(f"{piece} " for piece in PIECES[:23])]), max_size=40)
 BATCHES = st.lists(TEXT.map("".join), min_size=2, max_size=8)
 
 
 def words(tokens, start=0, end=None):
     places = np.arange(len(tokens))[start:end]
-    keys = [tokens.keys[each] for each in tokens.types[places]]
+    keys = [tokens.keys[word] for word in tokens.types[places]]
     return keys, tokens.breaks[places].tolist(), tokens.spans(places, places)
 
 
@@ -38,8 +38,8 @@ def test_tokens(lang, texts, padding):
 
     batch = tokenizer.tokenize_all(texts)
 
-    together = [words(batch, *each) for each in batch.documents.pairs]
-    assert together == [words(tokenizer.tokenize(each)) for each in texts]
+    together = [words(batch, *bounds) for bounds in batch.documents.pairs]
+    assert together == [words(tokenizer.tokenize(text)) for text in texts]
 
 
 @pytest.mark.parametrize(
@@ -53,12 +53,12 @@ def test_keyphrases(tmp_path_factory, method, filler, texts):
 
     together = bench.extract_many(texts, "en", method, jobs=1, **options)
 
-    assert list(together) == [bench.extract(each, "en", method, **options) for each in texts]
+    assert list(together) == [bench.extract(text, "en", method, **options) for text in texts]
 
 
 def test_features_and_scores_to_the_last_bit_in_a_large_batch(home, real_data):
     path, workspace = real_data / "benchmarks" / "cooking-en" / "test.jsonl.xz", Workspace(home)
-    texts = ["", *[each.text for each in Workbench().read_texts(path, "en")][:80], "the"]
+    texts = ["", *[document.text for document in Workbench().read_texts(path, "en")][:80], "the"]
     resources, model = (
         workspace.resources(workspace.language("en"), Need.REFERENCE),
         shipped_model(),
@@ -68,7 +68,7 @@ def test_features_and_scores_to_the_last_bit_in_a_large_batch(home, real_data):
         table = describe_tokens(resources.reference.tokenizer.tokenize_all(part), resources, FORMAT)
         return model.inputs(table)
 
-    together, alone = inputs(texts), [inputs([each]) for each in texts[1:-1]]
+    together, alone = inputs(texts), [inputs([text]) for text in texts[1:-1]]
 
     assert together.shape[1] > 2500  # so that every way for large batches is taken
     assert np.array_equal(together, np.hstack(alone))
@@ -85,21 +85,21 @@ def test_a_script_without_spaces(tmp_path):
 
     for method in ("ranker", "likey"):
         together = bench.extract_many(texts, "zh", method, jobs=1)
-        assert list(together) == [bench.extract(each, "zh", method) for each in texts]
+        assert list(together) == [bench.extract(text, "zh", method) for text in texts]
 
 
 @given(st.lists(st.lists(st.integers(0, 4), max_size=6), min_size=1, max_size=5).filter(any))
 def test_segments_agree_with_loops(documents):
-    values = np.array([each for document in documents for each in document])
+    values = np.array([value for document in documents for value in document])
     segments = Segments(np.cumsum([0, *map(len, documents)]))
-    pairs = [(own, each) for own in documents for each in own]
+    pairs = [(own, value) for own in documents for value in own]
     starts = [start for start, end in segments.pairs for _ in range(start, end)]
 
     assert segments.sums(values).tolist() == list(map(sum, documents))
-    assert segments.of_highest(values).tolist() == [each / (max(own) or 1) for own, each in pairs]
-    ranks = [1 + sum(other > each for other in own) for own, each in pairs]
+    assert segments.of_highest(values).tolist() == [value / (max(own) or 1) for own, value in pairs]
+    ranks = [1 + sum(other > value for other in own) for own, value in pairs]
     assert segments.ranks(values[None] * 1.0)[0].tolist() == ranks
-    firsts = [start + own.index(each) for start, (own, each) in zip(starts, pairs, strict=True)]
+    firsts = [start + own.index(value) for start, (own, value) in zip(starts, pairs, strict=True)]
     assert segments.first_alike(values, 5).tolist() == firsts
 
 

@@ -23,7 +23,10 @@ def scores(home):
     def run(corpus, text, method):
         english = load_language("en")
         store_reference(Workspace(home), english, corpus, "test", force=True, workers=Workers(1))
-        return [(each.text, each.score) for each in Workbench().extract(text, "en", method, 99)]
+        return [
+            (keyphrase.text, keyphrase.score)
+            for keyphrase in Workbench().extract(text, "en", method, 99)
+        ]
 
     return run
 
@@ -78,4 +81,4 @@ def test_likey_agrees_with_plain_counting(tmp_path_factory, corpus, document):
     found = parse_method("likey:postprocess=false").rank([text], 10, False)[0].keyphrases
     (counts, own), (_, known) = plain_ranks(document), plain_ranks(corpus)
     expected = {" ".join(p): -own(p) / known(p) for p, count in counts.items() if count > 1}
-    assert {each.text: each.score for each in found} == pytest.approx(expected)
+    assert {keyphrase.text: keyphrase.score for keyphrase in found} == pytest.approx(expected)

@@ -44,11 +44,11 @@ def extract(request, trained):
         text = "\n\n".join([text] * times)
         found = Workbench(trained).extract(text, lang, request.param, top=200)
         if request.param == "related":  # the phrases without spans come from other articles
-            found = [each for each in found if each.spans]
-        for each in found:
-            assert math.isfinite(each.score)
-            stretches = (unicodedata.normalize("NFC", text[a:b]) for a, b in each.spans)
-            assert each.text in [" ".join(stretch.split()) for stretch in stretches]
+            found = [keyphrase for keyphrase in found if keyphrase.spans]
+        for keyphrase in found:
+            assert math.isfinite(keyphrase.score)
+            stretches = (unicodedata.normalize("NFC", text[a:b]) for a, b in keyphrase.spans)
+            assert keyphrase.text in [" ".join(stretch.split()) for stretch in stretches]
         return found
 
     run.has_encoder = request.param in WITH_ENCODER
@@ -56,7 +56,7 @@ def extract(request, trained):
 
 
 def words(found):
-    return {word for each in found for word in each.text.split()}
+    return {word for keyphrase in found for word in keyphrase.text.split()}
 
 
 def test_no_phrase_crosses_punctuation(extract):
@@ -64,7 +64,7 @@ def test_no_phrase_crosses_punctuation(extract):
     found = extract("en", f"{text}\n\ncopper wire -- glass beads;. tin cups")
     assert found
     crossing = "clover Honey|Tides Moon|wire glass|beads tin|[-;.]"
-    assert not [each.text for each in found if re.search(crossing, each.text)]
+    assert not [keyphrase.text for keyphrase in found if re.search(crossing, keyphrase.text)]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_words_stay_whole(extract, lang, text, wanted):
 )
 def test_spellings_of_one_word_are_one_phrase(extract, lang, text, spellings):
     found = extract(lang, text)
-    assert [len(each.spans) for each in found if each.text in spellings] == [6]
+    assert [len(keyphrase.spans) for keyphrase in found if keyphrase.text in spellings] == [6]
     assert "dell" not in words(found)
 
 

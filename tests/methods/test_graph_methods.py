@@ -25,7 +25,7 @@ def extract(text, method):
 
 
 def scores(text, method):
-    return {each.text: each.score for each in extract(text, method)}
+    return {keyphrase.text: keyphrase.score for keyphrase in extract(text, method)}
 
 
 def places_of(runs):
@@ -69,8 +69,8 @@ def test_topicrank_by_hand():
     # 1/2 + 1/2 for ice and wind, 1/5 + 1 for ice and rain, and 1/3 for wind and rain.
     found = extract("Sea ice, wind and ice, rain.", "topicrank")
 
-    ice, rain, wind = (each.score for each in found)
-    assert [each.text for each in found] == ["Sea ice", "rain", "wind"]
+    ice, rain, wind = (keyphrase.score for keyphrase in found)
+    assert [keyphrase.text for keyphrase in found] == ["Sea ice", "rain", "wind"]
     assert found[0].features == {"topic_phrases": 2, "topic_count": 2}
     assert ice == pytest.approx(0.15 + 0.85 * (wind * 3 / 4 + rain * 18 / 23), abs=1e-5)
     assert wind == pytest.approx(0.15 + 0.85 * (ice * 5 / 11 + rain * 5 / 23), abs=1e-5)
@@ -116,7 +116,7 @@ def test_a_very_frequent_phrase_weighs_as_in_plain_code():
     expected = solved(list(places), lambda i, j: 0 if i == j else nearness(places, [i], [j]))
 
     found = scores(" and ".join(runs), "topicrank")
-    assert [found[each] for each in places] == pytest.approx(expected, abs=1e-5)
+    assert [found[phrase] for phrase in places] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_quarter_of_the_stems_makes_one_topic():
@@ -137,7 +137,7 @@ def test_positionrank_agrees_with_a_solved_linear_system(window):
     for place, word in enumerate(text.split(), 1):
         if word.strip(".,") not in ("the", "of", "and"):
             places.setdefault(word.strip(".,"), []).append(place)
-    bias = np.array([sum(1 / place for place in each) for each in places.values()])
+    bias = np.array([sum(1 / place for place in own) for own in places.values()])
 
     def weight(i, j):
         return sum(abs(p - q) < window for p, q in product(places[i], places[j])) if i != j else 0

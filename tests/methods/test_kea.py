@@ -45,7 +45,7 @@ def test_df_counts_training_documents_also_where_the_phrase_is_no_candidate(read
         found = method.rank([read("yew, oak, oak, yew, yew")], 10, explain=True)[0].keyphrases
 
         # Of N = 3 documents, two hold oak and none holds yew.
-        assert {each.text: each.features for each in found} == {
+        assert {keyphrase.text: keyphrase.features for keyphrase in found} == {
             "oak": pytest.approx({"first_position": 1 / 5, "tfidf": 2 / 5 * log(4 / 3)}),
             "yew": pytest.approx({"first_position": 0, "tfidf": 3 / 5 * log(4 / 1)}),
         }

@@ -41,5 +41,5 @@ def test_a_script_that_yake_cannot_cut_is_told(caplog, tmp_path, method):
 
     assert "YAKE cannot cut" in caplog.text and "-m rake" in caplog.text
     # As the notice says, it cuts no clause.
-    clauses = {clause for each in found for clause in each.text.split("。")}
+    clauses = {clause for keyphrase in found for clause in keyphrase.text.split("。")}
     assert clauses and clauses <= set(text.split("。"))

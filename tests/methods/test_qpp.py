@@ -44,7 +44,7 @@ def describe(home):
 
 
 def test_a_shortlist_has_the_most_promising_candidates_with_the_same_features(describe):
-    features = describe([f"{each}{PADDING}" for each in ("fjord ice", "ice", "ice sand", "sand")])
+    features = describe([f"{text}{PADDING}" for text in ("fjord ice", "ice", "ice sand", "sand")])
     text = "The ice fjord, and the sand. The ice. Unknown."
 
     every, listed = features(text), features(text, "indoc+qpp:shortlist=2")
@@ -88,7 +88,7 @@ def test_the_random_features_agree_with_the_plain_code_in_the_mean(describe, phr
     slow = [plain.random_features(bags, random) for _ in range(200)]
     fast = [features(phrase, seed=seed)[phrase] for seed in range(200)]
     for name in ("cox_lewis", "doc_perturb"):
-        ours, theirs = (np.array([each[name] for each in side]) for side in (fast, slow))
+        ours, theirs = (np.array([row[name] for row in side]) for side in (fast, slow))
         error = sqrt((ours.var() + theirs.var()) / 200)
         assert 0 < error < 0.02 * theirs.mean()
         assert ours.mean() == pytest.approx(theirs.mean(), abs=4 * error)
@@ -166,7 +166,7 @@ def test_a_very_common_phrase_is_ranked_among_xapians_best_matches(describe, mon
 
 
 def test_the_common_words_of_the_build_spare_xapian_and_change_no_value(describe, monkeypatch):
-    texts, text = [f"{each} Åland" for each in TEXTS], f"Åland. {TEXTS[7]}"
+    texts, text = [f"{text} Åland" for text in TEXTS], f"Åland. {TEXTS[7]}"
     expected = describe(texts)(text, page_id=7)
     monkeypatch.setattr(search, "COMMON_ARTICLES", 1)
     features = describe(texts)

@@ -77,9 +77,9 @@ def test_in_a_new_language_long_words_speak_against_long_phrases():
 def test_the_default_needs_no_setup_and_its_explanation_adds_up():
     found = Workbench().extract(TEXT, "en", top=30, explain=True)
     assert found[0].text.lower() == "sea ice"
-    assert len({"ice floes", "floe of ice"} & {each.text for each in found}) == 1
-    for each in found:
-        assert sum(each.features.values()) == pytest.approx(each.score, abs=1e-3)
+    assert len({"ice floes", "floe of ice"} & {keyphrase.text for keyphrase in found}) == 1
+    for keyphrase in found:
+        assert sum(keyphrase.features.values()) == pytest.approx(keyphrase.score, abs=1e-3)
     assert SHIPPED_FILE.stat().st_size < 5_000_000
 
 
@@ -100,7 +100,7 @@ def test_a_given_model_is_not_scored_on_what_it_has_seen(cli, home):
     for given in ("mine", folder.strip()):
         found = Workbench().evaluate("second", methods=f"ranker:model={given}", k=1, jobs=1)
         assert (found.results[0].documents, found.results[0].metrics["P@1"]) == (3, 1)
-        assert any("2 documents were in the training data" in each for each in found.notices)
+        assert any("2 documents were in the training data" in notice for notice in found.notices)
     with pytest.raises(WorkbenchError, match="trained on them"):
         Workbench().evaluate("first", methods="ranker:model=mine")
 

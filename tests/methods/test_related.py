@@ -50,7 +50,7 @@ def describe(home, text, method="related", **known):
 
 def added(home, text, method="related", **known):
     found = describe(home, text, method, **known)
-    supports = {phrase: each["support"] for phrase, each in found.items()}
+    supports = {phrase: keyphrase["support"] for phrase, keyphrase in found.items()}
     return {phrase: support for phrase, support in supports.items() if support is not None}
 
 
@@ -88,7 +88,7 @@ def test_all_candidates_have_the_features_of_the_plain_code(home, monkeypatch):
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 9_000)
     texts, text = generated.texts(40), generated.text(1000, 30)
     tokenizer = index(home, texts).tokenizer
-    plain = PlainCollection(tokenizer, [each + PADDING for each in texts])
+    plain = PlainCollection(tokenizer, [text + PADDING for text in texts])
 
     found = describe(home, text)
 
@@ -170,7 +170,7 @@ def test_an_absent_phrase_is_extracted_without_spans(topics, cli, tmp_path):
 
     found = json.loads(cli(*extract, "--format", "jsonl").out)["keyphrases"]
 
-    spans = {each["text"]: each["spans"] for each in found}
+    spans = {keyphrase["text"]: keyphrase["spans"] for keyphrase in found}
     assert (found[0]["text"], spans[name], spans[clue]) == (name, [], [[2, 7]])
     # Three articles hold it, of thirty.
     assert found[0]["features"]["support"] == pytest.approx(3 * log(10), abs=1e-3)

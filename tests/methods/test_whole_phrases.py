@@ -21,7 +21,7 @@ TICKET = (
 
 
 def top(text, lang="en", count=5, **options):
-    return [each.text for each in Workbench().extract(text, lang, top=count, **options)]
+    return [keyphrase.text for keyphrase in Workbench().extract(text, lang, top=count, **options)]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_name_stays_whole(text, name):
 
 def test_a_count_or_a_pronoun_joins_no_name():
     found = top("In Paris I bought 11 apples. The apples were NOT cheap.", count=100)
-    assert not [each for each in found if each.endswith((" 11", " I", "NOT"))]
+    assert not [phrase for phrase in found if phrase.endswith((" 11", " I", "NOT"))]
 
 
 def test_the_papers_methods_keep_their_candidates():
@@ -72,7 +72,9 @@ def test_without_filler_a_short_text_gets_a_short_list(cli, tmp_path):
     printed = json.loads(cli("extract", tmp_path / "ticket.txt", *options).out)["keyphrases"]
 
     found = top(TICKET, count=10, filler=False)
-    assert [each["text"] for each in printed] == found and len(top(TICKET, count=10)) == 10
+    assert [keyphrase["text"] for keyphrase in printed] == found and len(
+        top(TICKET, count=10)
+    ) == 10
     assert {"laser printer", "paper tray", "toner cartridge"} <= set(found) and len(found) < 7
     assert not {"printer", "Hi team", "Thanks", "kind regards", "Monday"} & set(found)
 
@@ -115,7 +117,7 @@ def test_word_classes(lang, text):
 
 def test_the_shipped_model_with_its_word_classes_is_under_five_megabytes():
     files = [load_language(code).data_file(WORD_CLASSES) for code in language_folders()]
-    assert sum(each.stat().st_size for each in (SHIPPED_FILE, *files)) <= 5_000_000
+    assert sum(file.stat().st_size for file in (SHIPPED_FILE, *files)) <= 5_000_000
 
 
 def test_the_guess_of_lengths_follows_the_register():

@@ -19,7 +19,7 @@ class MirrorThatListsNoSizes(BaseHTTPRequestHandler):
         if "/tree/" in self.path:
             listing = [{"type": "file", "path": e, "size": SIZES[e], "oid": e} for e in SIZES]
         else:
-            files = [{"rfilename": each} for each in SIZES]
+            files = [{"rfilename": file} for file in SIZES]
             listing = {"id": "some/encoder", "sha": COMMIT, "siblings": files}
         body = bytes(SIZES[name]) if name in SIZES else json.dumps(listing).encode()
         self.send_response(200)
@@ -52,7 +52,7 @@ def test_the_size_of_the_needed_files_is_told_though_the_hub_lists_none(encoder,
         hub.shutdown()
     assert "Downloading some/encoder, once: 3 MB" in done.stderr
     assert not done.returncode, done.stderr
-    fetched = {each.name for each in tmp_path.glob(f"hub/*/snapshots/{COMMIT}/*")}
+    fetched = {file.name for file in tmp_path.glob(f"hub/*/snapshots/{COMMIT}/*")}
     assert fetched == {"config.json", "model.safetensors"}
 
 

@@ -25,7 +25,10 @@ def model(encoder):
 
 
 def pairs(text, method, lang="en", top=10):
-    return [(each.text, each.score) for each in Workbench().extract(text, lang, method, top=top)]
+    return [
+        (keyphrase.text, keyphrase.score)
+        for keyphrase in Workbench().extract(text, lang, method, top=top)
+    ]
 
 
 @pytest.mark.parametrize("text", [TEXT, RAILWAYS * 12 + TEXT])
@@ -44,11 +47,19 @@ def test_with_its_own_candidates_keybert_is_the_package(model, text, words, dive
 def test_a_score_is_the_cosine_to_the_text(model, method):
     found = Workbench().extract(TEXT, "en", method, top=50)
 
-    vectors = model.encode([TEXT, *(each.text for each in found)], normalize_embeddings=True)
-    assert [each.score for each in found] == pytest.approx(vectors[1:] @ vectors[0], abs=2e-4)
-    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
-    assert {"sea ice", "wind", "stapler"} <= {each.text.lower() for each in found}
-    assert all(TEXT[slice(*each.spans[0])].lower() == each.text.lower() for each in found)
+    vectors = model.encode(
+        [TEXT, *(keyphrase.text for keyphrase in found)], normalize_embeddings=True
+    )
+    assert [keyphrase.score for keyphrase in found] == pytest.approx(
+        vectors[1:] @ vectors[0], abs=2e-4
+    )
+    assert [keyphrase.score for keyphrase in found] == sorted(
+        (keyphrase.score for keyphrase in found), reverse=True
+    )
+    assert {"sea ice", "wind", "stapler"} <= {keyphrase.text.lower() for keyphrase in found}
+    assert all(
+        TEXT[slice(*keyphrase.spans[0])].lower() == keyphrase.text.lower() for keyphrase in found
+    )
 
 
 @pytest.mark.parametrize("method", ["keybert", "embedrank"])
@@ -93,7 +104,9 @@ def test_a_phrase_is_encoded_once_for_a_collection(encoder, monkeypatch):
     together = list(Workbench().extract_many(texts, "en", "embedrank"))
 
     assert encoded.count("locomotive") == 1
-    assert [(each.text, each.score) for each in together[69]] == pairs(texts[69], "embedrank")
+    assert [(keyphrase.text, keyphrase.score) for keyphrase in together[69]] == pairs(
+        texts[69], "embedrank"
+    )
 
 
 @pytest.mark.parametrize(

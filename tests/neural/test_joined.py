@@ -78,8 +78,8 @@ def test_the_shipped_head_adds_a_part_to_the_rankers_score(encoder):
 
     assert found[0].text.lower() == "sea ice" and SHIPPED_FILE.stat().st_size < 5_000_000
     assert found[0].features == plain[found[0].text] | {"neural": found[0].features["neural"]}
-    for each in found:
-        assert sum(each.features.values()) == pytest.approx(each.score, abs=1e-3)
+    for keyphrase in found:
+        assert sum(keyphrase.features.values()) == pytest.approx(keyphrase.score, abs=1e-3)
 
 
 def test_each_occurrence_is_given_the_encoders_tokens_that_spell_it(encoder):
@@ -93,7 +93,7 @@ def test_each_occurrence_is_given_the_encoders_tokens_that_spell_it(encoder):
     edges = np.append(0, table.states.ends)
     spelled = [text[edges[a] : edges[z + 1]] for a, z in zip(*inputs[2:4], strict=True)]
     names = [table.phrases.texts[owner] for owner in inputs.owners]
-    assert [each.strip().lower() for each in spelled] == [each.lower() for each in names]
+    assert [phrase.strip().lower() for phrase in spelled] == [name.lower() for name in names]
 
 
 def test_phrases_past_what_the_head_reads_are_still_ranked(encoder):
@@ -109,7 +109,7 @@ def test_it_learns_a_meaning_that_the_ranker_cannot(encoder, home, cli, tmp_path
     folder = cli("train", "-m", "ranker+neural", "--name", "mine").out.split("Stored in ")[1]
     report = Workbench().evaluate(methods="ranker+neural:model=mine,ranker", k=1, jobs=1)
 
-    joined, plain = (each.metrics["P@1"] for each in report.results)
+    joined, plain = (result.metrics["P@1"] for result in report.results)
     assert joined >= 0.8 and plain <= 0.5
 
     (path,) = type(home)(folder.strip()).rglob("model.json")

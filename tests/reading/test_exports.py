@@ -56,7 +56,7 @@ CORENLP = "<root><document><sentences>{}</sentences></document></root>"
 
 
 def lines(*records):
-    return "".join(f"{json.dumps(each)}\n" for each in records)
+    return "".join(f"{json.dumps(record)}\n" for record in records)
 
 
 def sentence(*words):
@@ -89,7 +89,7 @@ def imported(home):
 
 
 def phrases(documents):
-    return [each.keyphrases for each in documents]
+    return [document.keyphrases for document in documents]
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -99,10 +99,12 @@ def phrases(documents):
 def test_an_export_gives_the_same_to_every_command(save, imported, name, end, encoding):
     path = save(name, EXPORTS[name].replace("\n", end).encode(encoding))
     documents = imported(path)
-    assert [each.text for each in documents] == TEXTS and phrases(documents) == GOLD
-    assert [each.title for each in documents] == ["Spring", "Bogs"]
+    assert [document.text for document in documents] == TEXTS and phrases(documents) == GOLD
+    assert [document.title for document in documents] == ["Spring", "Bogs"]
     texts = Workbench().read_texts(path, "en", on_error=pytest.fail)
-    assert [(each.id, each.text) for each in texts] == [(d.id, d.text) for d in documents]
+    assert [(document.id, document.text) for document in texts] == [
+        (d.id, d.text) for d in documents
+    ]
     # 1 + 8 and 1 + 4 words.
     assert Workbench().build_reference(path, "en", jobs=1)["words"] == 14
 
@@ -119,7 +121,9 @@ def test_the_columns_that_were_read_are_named_and_so_is_unread_prose(save, cli):
     "text", ["Title, abstract, and more\nfollow.", "TY is a name.\n@home {a, b}", "text\nand more"]
 )
 def test_prose_that_resembles_records_is_one_document(save, home, text):
-    assert [each.text for each in Workbench().read_texts(save("a.txt", text), "en")] == [text]
+    assert [document.text for document in Workbench().read_texts(save("a.txt", text), "en")] == [
+        text
+    ]
 
 
 @pytest.mark.parametrize("header", ["PT\tTI\tAB\tDE\tUT", "type\ttitle\tabstract\tkeywords\tid"])
@@ -128,7 +132,7 @@ def test_stray_quotes_in_unquoted_cells_swallow_nothing(save, imported, header, 
     rows = [['"Thin ice" in spring', ICE], ['"Peat bogs: a review', PEAT], ["Dunes", last]]
     body = "".join(f"J\t{title}\t{text}\ta; b\t{n}\t\n" for n, (title, text) in enumerate(rows))
     documents = imported(save("a.txt", f"{header}\n{body}"))
-    assert [[each.title, each.abstract] for each in documents] == rows
+    assert [[document.title, document.abstract] for document in documents] == rows
 
 
 def test_latex_becomes_text_and_bare_signs_lose_nothing(save, imported):
@@ -269,8 +273,12 @@ def test_annifs_json(save, imported):
 
 def test_titles_that_serve_as_ids_are_numbered_where_they_repeat(imported):
     titles = ["Editorial", "Editorial (2)", "Editorial", "Editorial"]
-    documents = imported([{"title": each, "abstract": ICE, "keyword": "ice"} for each in titles])
-    assert [each.id for each in documents] == [*titles[:2], "Editorial (3)", "Editorial (4)"]
+    documents = imported([{"title": title, "abstract": ICE, "keyword": "ice"} for title in titles])
+    assert [document.id for document in documents] == [
+        *titles[:2],
+        "Editorial (3)",
+        "Editorial (4)",
+    ]
 
 
 def test_an_import_counts_the_rows_without_keyphrases(save, cli):
@@ -339,7 +347,7 @@ def test_bibtex_joins_strings_skips_comments_and_takes_each_entrys_separator(sav
       % note = {x},
     }"""
     documents = imported(save("a.bib", library))
-    assert [each.text for each in documents] == ["Loss of sea ice in 2020", "Peat"]
+    assert [document.text for document in documents] == ["Loss of sea ice in 2020", "Peat"]
     assert phrases(documents) == [("sea ice", "Bears, Polar"), ("Paris, Texas", "peat")]
 
 
@@ -367,9 +375,9 @@ def test_a_numbered_list_loses_its_numbers_but_a_name_keeps_its_own(save):
 def test_extract_reads_one2seq_sources_as_the_import_does(save, imported):
     source = save("set/test_src.txt", "ice . <eos> it melts in <digit> d\npeat <eos> bogs\n")
     save("set/test_trg.txt", "ice\npeat\n")
-    texts = [(each.id, each.text) for each in Workbench().read_texts(source, "en")]
+    texts = [(document.id, document.text) for document in Workbench().read_texts(source, "en")]
     assert [text for _, text in texts] == ["ice .\n\nit melts in 0 d", "peat\n\nbogs"]
-    assert texts == [(each.id, each.text) for each in imported(source.parent)]
+    assert texts == [(document.id, document.text) for document in imported(source.parent)]
 
 
 def test_midas_long_documents_are_read_by_section(save, imported):
@@ -387,5 +395,5 @@ def test_a_blank_line_does_not_shift_the_ids_of_one2seq_sources(save, imported):
     source = save("set/test_src.txt", "ice <eos> melts\n\npeat <eos> bogs\n")
     save("set/test_trg.txt", "ice\n\npeat\n")
     ids = ["test_src.txt:1", "test_src.txt:3"]
-    assert [each.id for each in imported(source.parent)] == ids
-    assert [each.id for each in Workbench().read_texts(source, "en")] == ids
+    assert [document.id for document in imported(source.parent)] == ids
+    assert [document.id for document in Workbench().read_texts(source, "en")] == ids

@@ -121,7 +121,7 @@ def test_a_folder_gives_its_visible_files_in_order(tmp_path):
     ],
 )
 def test_json_records_in_every_usual_layout(tmp_path, content):
-    assert [each for _, each in read_json_lines(saved(tmp_path, content))] == [
+    assert [record for _, record in read_json_lines(saved(tmp_path, content))] == [
         {"a": 1},
         {"a": None},
     ]

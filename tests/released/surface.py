@@ -23,15 +23,19 @@ DEMO_WIKI = Path(__file__).parents[2] / "gold" / "demo" / "en.xml"
 def commands(command=None, path="workbench"):
     """By command, then by flag or by the place of an argument."""
     command = command or get_command(app)
-    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    arguments = [
+        parameter for parameter in command.params if parameter.param_type_name == "argument"
+    ]
     parameters = {
         name: {
-            "takes_value": not getattr(each, "is_flag", False),
-            "repeats": each.multiple or each.nargs == -1,
-            "required": each.required,
+            "takes_value": not getattr(parameter, "is_flag", False),
+            "repeats": parameter.multiple or parameter.nargs == -1,
+            "required": parameter.required,
         }
-        for each in command.params
-        for name in ([f"argument {arguments.index(each)}"] if each in arguments else each.opts)
+        for parameter in command.params
+        for name in (
+            [f"argument {arguments.index(parameter)}"] if parameter in arguments else parameter.opts
+        )
     }
     found = {path: parameters}
     for name, child in getattr(command, "commands", {}).items():
@@ -44,11 +48,13 @@ def signatures():
     methods = inspect.getmembers(workbench.Workbench, inspect.isfunction)
     return {
         name: {
-            each.name: {
-                "place": place if each.kind is each.POSITIONAL_OR_KEYWORD else None,
-                "default": "required" if each.default is each.empty else repr(each.default),
+            parameter.name: {
+                "place": place if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else None,
+                "default": "required"
+                if parameter.default is parameter.empty
+                else repr(parameter.default),
             }
-            for place, each in enumerate(inspect.signature(method).parameters.values())
+            for place, parameter in enumerate(inspect.signature(method).parameters.values())
         }
         for name, method in methods
         if name == "__init__" or not name.startswith("_")
@@ -114,7 +120,7 @@ if __name__ == "__main__":
     # A line for each command, method and output, so that the file stays short.
     parts = (
         f' "{part}": {{\n'
-        + ",\n".join(f'  "{name}": {json.dumps(each)}' for name, each in entries.items())
+        + ",\n".join(f'  "{name}": {json.dumps(entry)}' for name, entry in entries.items())
         + "\n }"
         if isinstance(entries, dict)
         else f' "{part}": {json.dumps(entries)}'

@@ -29,8 +29,8 @@ def test_every_command_line_still_parses(released):
             now = today[command][name]
             assert now["takes_value"] == then["takes_value"], (command, name)
             assert now["repeats"] >= then["repeats"], (command, name)
-        required = {name for name, each in today[command].items() if each["required"]}
-        assert required <= {name for name, each in parameters.items() if each["required"]}
+        required = {name for name, parameter in today[command].items() if parameter["required"]}
+        assert required <= {name for name, parameter in parameters.items() if parameter["required"]}
 
 
 def test_every_python_call_still_binds(released):
@@ -39,9 +39,11 @@ def test_every_python_call_still_binds(released):
         for name, then in parameters.items():
             now = today[method][name]
             assert then["place"] in (None, now["place"]), (method, name)
-            defaults = {each["default"].replace("()", "None") for each in (then, now)}
+            defaults = {parameter["default"].replace("()", "None") for parameter in (then, now)}
             assert then["default"] == "required" or len(defaults) == 1, (method, name)
-        required = {name for name, each in today[method].items() if each["default"] == "required"}
+        required = {
+            name for name, parameter in today[method].items() if parameter["default"] == "required"
+        }
         assert required <= parameters.keys()
 
 

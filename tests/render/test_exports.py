@@ -60,7 +60,9 @@ def test_plots(evaluation, tmp_path, cli, awkward):
     evaluation.plot(tmp_path / "a.PDF")
     cli("score", *awkward, "--plot", tmp_path / "a.png")
 
-    texts = {each.text for each in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
+    texts = {
+        element.text for element in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")
+    }
     assert {*NAMES, "P@10 (%)", "R@10 (%)"} <= texts
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
@@ -72,7 +74,7 @@ def test_each_chosen_metric_is_charted_on_its_own_scale(home, awkward):
 
     panels = report.plot().axes
 
-    assert [each.get_ylabel() for each in panels] == ["nDCG@10 (%)", "KeyPerDoc@10", "P@10 (%)"]
+    assert [panel.get_ylabel() for panel in panels] == ["nDCG@10 (%)", "KeyPerDoc@10", "P@10 (%)"]
     # Hits: two and one; then one and none.
     assert [bar.get_height() for bar in panels[1].patches] == [1.5, 0.5]
     assert panels[1].get_ylim()[1] < 3 < panels[2].get_ylim()[1] < 25

@@ -83,7 +83,7 @@ def test_eleven_languages_fit_the_page(typeset, home, tmp_path, methods, floats,
 def test_each_chosen_metric_has_a_table_of_its_own(awkward):
     tables = Workbench().score(awkward, metrics="F1@5,F1@M").to_latex()
 
-    assert [each.split("}")[0] for each in tables.split(r"\label{")[1:]] == [
+    assert [part.split("}")[0] for part in tables.split(r"\label{")[1:]] == [
         "tab:set-f1-5",
         "tab:set-f1-m",
     ]

@@ -17,7 +17,7 @@ from workbench.language import language_folders, load_language
 
 def counts(lang, text):
     found = Workbench().extract(text, lang, "tfidf:min_count=1", top=999)
-    return {each.text: len(each.spans) for each in found}
+    return {keyphrase.text: len(keyphrase.spans) for keyphrase in found}
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_spellings_of_one_word(lang, text, expected):
 
 def test_spans_count_code_points_of_the_original():
     found = Workbench().extract("İzmir: Straße, STRASSE, Hafen", "de", "likey:min_count=1")
-    assert {each.text: each.spans for each in found}["Hafen"] == ((24, 29),)
+    assert {keyphrase.text: keyphrase.spans for keyphrase in found}["Hafen"] == ((24, 29),)
 
 
 @pytest.mark.parametrize(("text", "size"), [("", 0), ("of the and", 6), ("basalt", 1), ("?!", 0)])

@@ -23,7 +23,7 @@ def words(text, lang="en"):
 def found(text, lang="en", method="tfidf:min_count=1", **options):
     """Each phrase, with the stretches of the text that its spans point to."""
     phrases = Workbench().extract(text, lang, method, top=999, **options)
-    return {each.text: [text[a:b] for a, b in each.spans] for each in phrases}
+    return {keyphrase.text: [text[a:b] for a, b in keyphrase.spans] for keyphrase in phrases}
 
 
 @pytest.mark.parametrize(
@@ -105,8 +105,8 @@ def test_dot_net_is_not_a_net():
 def test_composed_and_decomposed_letters_score_alike(lang, text):
     composed, decomposed = (
         [
-            (each.text, each.score)
-            for each in Workbench().extract(unicodedata.normalize(form, text), lang)
+            (keyphrase.text, keyphrase.score)
+            for keyphrase in Workbench().extract(unicodedata.normalize(form, text), lang)
         ]
         for form in ("NFC", "NFD")
     )
@@ -130,15 +130,15 @@ def test_a_disguised_text_ranks_as_the_clean_one(parts):
     clean, disguised = " ".join(w for w, _ in parts), " ".join(hide(w) for w, hide in parts)
     expected, actual = (Workbench().extract(text, "fi") for text in (clean, disguised))
     assert [(e.text, e.score) for e in actual] == [(e.text, e.score) for e in expected]
-    for each in actual:
-        start, end = each.spans[0]
+    for keyphrase in actual:
+        start, end = keyphrase.spans[0]
         bare = re.sub("</?i>|[-\u00ad]\n|\x1b.\\d+m", "", html.unescape(disguised[start:end]))
-        assert unicodedata.normalize("NFC", bare) == each.text
+        assert unicodedata.normalize("NFC", bare) == keyphrase.text
 
 
 def test_the_first_rules_clean_nothing():
     tokens = load_language("en").tokenizer.with_first_rules.tokenize("<i>gla-\ncier</i> TCP/IP")
-    assert [tokens.keys[each] for each in tokens.types] == ["i", "gla", "cier", "i", "tcp", "ip"]
+    assert [tokens.keys[word] for word in tokens.types] == ["i", "gla", "cier", "i", "tcp", "ip"]
 
 
 PAGE = """<!DOCTYPE html><html><head><title>Tides</title><style>p {color: red}</style>
@@ -170,7 +170,7 @@ import os
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_the_prose_of_html_and_markdown(line_end):
-    page, note = (each.replace("\n", line_end) for each in (PAGE, NOTE))
+    page, note = (source.replace("\n", line_end) for source in (PAGE, NOTE))
     assert prose_of(page, "html").text.split("\n\n") == [
         *("Tides", "Tidal turbines", "The café at Scapa Flow", "Salmon", "Kelp")
     ]
@@ -210,7 +210,7 @@ def test_any_markup_gives_spans_within_the_source(pieces, markup):
     except WorkbenchError as error:
         assert "--markup plain" in str(error)
     else:
-        assert all(each.endswith("ice") for each in phrases.get("ice", []))
+        assert all(phrase.endswith("ice") for phrase in phrases.get("ice", []))
 
 
 def test_a_page_of_unfinished_tags_is_refused():

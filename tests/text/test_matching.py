@@ -41,7 +41,7 @@ def test_marks_stay_in_their_words():
 
 
 def test_presence_needs_whole_words_in_order():
-    keys = [ENGLISH.key(each) for each in ("cell walls", "wall cell", "plan", "plant", "")]
+    keys = [ENGLISH.key(text) for text in ("cell walls", "wall cell", "plan", "plant", "")]
 
     assert ENGLISH.present(keys, "Plants have a cell-wall.") == [True, False, False, True, False]
 
