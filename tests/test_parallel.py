@@ -67,9 +67,7 @@ def test_a_build_survives_a_worker_killed_in_mid_run(
 ):
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 10_000)
     cli("index", "build", articles, "-l", "en", "--name", "calm", "--jobs", 1)
-    monkeypatch.setattr(
-        build, "_build_shard", partial(die_once, tmp_path / "died", build._build_shard)
-    )
+    monkeypatch.setattr(build, "_build_shard", partial(die_once, tmp_path / "died"))
     cli("index", "build", articles, "-l", "en", "--name", "rough", "--scheduler", scheduler)
     assert (tmp_path / "died").exists()
     calm, rough = (
@@ -80,8 +78,8 @@ def test_a_build_survives_a_worker_killed_in_mid_run(
     assert rough == calm
 
 
-def die_once(marker, task, shelf, tokenizer, numbered):
-    result = task(shelf, tokenizer, numbered)
+def die_once(marker, shelf, tokenizer, numbered):
+    result = build._build_shard(shelf, tokenizer, numbered)  # a worker has the real one
     if numbered[0] == 5 and not marker.exists():
         marker.touch()
         os.kill(os.getpid(), signal.SIGKILL)

@@ -45,8 +45,9 @@ def test_the_rules_refuse_what_windows_does(tmp_path):
     assert REFUSED in done.stderr and "PermissionError" in done.stderr
 
 
-def test_the_demo(as_windows):
-    assert "indoc+qpp" in as_windows("evaluate", "--demo", "-l", "en,el", "-j", 2)
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_demo(as_windows, jobs):
+    assert "indoc+qpp" in as_windows("evaluate", "--demo", "-l", "en,el", "-j", jobs)
 
 
 @pytest.mark.parametrize("build", BUILDS, indirect=True)

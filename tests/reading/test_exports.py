@@ -358,7 +358,7 @@ def test_a_missing_comma_does_not_put_the_gold_into_the_text(save, imported):
 
 def test_strings_that_double_each_other_are_refused(save, imported):
     doubled = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
-    with pytest.raises(WorkbenchError, match="expands past the limit"):
+    with pytest.raises(WorkbenchError, match="names written out, is longer than the limit"):
         imported(save("a.bib", "@string{s0 = {ice}}\n" + doubled))
 
 

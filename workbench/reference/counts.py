@@ -90,7 +90,9 @@ def open_reference(slot: Slot) -> Reference:
         return _open(slot.open(FORMAT))
 
 
-_open = lru_cache(maxsize=64)(Reference)
+@lru_cache(maxsize=64)
+def _open(source: Stored | Path) -> Reference:
+    return Reference(source)
 
 
 def open_starter(language: Language) -> Reference | None:

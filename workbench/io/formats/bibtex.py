@@ -78,7 +78,7 @@ def _entries(library: Any, text: str, file: InputFile) -> Iterator[tuple[str, di
                 yield place, fields
         except WorkbenchError as error:
             file.on_error(error)
-        limits.BIBTEX.check(expanded, file.name)
+        limits.BIBTEX.check(expanded, f"{file.name}, with its @string names written out,")
 
 
 def _fields(entry: Any, strings: Mapping[str, str], place: str) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """The features of a retrieved set D that do not depend on the document."""
 
-import os
 import threading
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from weakref import ref
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -47,7 +47,7 @@ class SetVectors:
 
     @classmethod
     def of(cls, index: Index, articles: Ints) -> "SetVectors":
-        table = _term_table(index, os.getpid(), threading.get_ident())
+        table = _term_table(ref(index), threading.get_ident())
         slots = table.view(np.int32).ravel()
         terms, counts, sizes = index.vectors(articles)
         parts = [slice(*bounds) for bounds in pairwise(accumulate(sizes.tolist(), initial=0))]
@@ -77,8 +77,10 @@ class SetVectors:
 
 
 @lru_cache(maxsize=2)
-def _term_table(index: Index, process: int, thread: int) -> Floats:
+def _term_table(weak_index: ref[Index], thread: int) -> Floats:
     """A row for each term. Its slot is scratch space, so each thread needs its own."""
+    index = weak_index()  # or this cache would keep the index's files open
+    assert index is not None
     table = np.zeros((len(index.idfs), _TERM_COLUMNS), np.float32)
     table[:, _IDF], table[:, _PROBABILITY] = index.idfs, index.probabilities
     return table
