@@ -17,7 +17,7 @@ from typer.main import get_command
 
 from workbench import Report, Workbench
 from workbench.cli.main import app
-from workbench.render.blocks import Exportable
+from workbench.render.exports import Exportable
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -16,9 +16,9 @@ from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace, check_name
 
 if TYPE_CHECKING:
+    from workbench.api.judging import Judging
     from workbench.evaluation.diagnostics import Inspection
     from workbench.evaluation.results import Scores
-    from workbench.judging.session import Judging
     from workbench.render.report import Report
 
 
@@ -120,8 +120,8 @@ class Evaluating(InWorkspace):
         `documents` are paths, dicts or a DataFrame, and are needed only to draw the sample. Methods
         and runs join those that the judgments have already.
         """
+        from workbench.api.judging import Judging
         from workbench.judging.opening import open_session
-        from workbench.judging.session import Judging
 
         chosen = JudgeOptions.of(options | {"lang": lang, "methods": methods})
         judge = check_name(chosen.judge).lower()

@@ -22,8 +22,8 @@ class ReportFormat(NamedTuple):
 
 FORMATS = {
     TERMINAL: ReportFormat("terminal.write", "", ("errors",)),
-    "json": ReportFormat("blocks.write_json", "json", ("errors", "per_document")),
-    "csv": ReportFormat("blocks.write_csv", "csv", ("per_document",)),
+    "json": ReportFormat("exports.write_json", "json", ("errors", "per_document")),
+    "csv": ReportFormat("exports.write_csv", "csv", ("per_document",)),
     "markdown": ReportFormat("markdown.write", "md", ("errors",)),
     "latex": ReportFormat("latex.write", "tex"),
     "html": ReportFormat("html.write", "html", ("errors",)),

@@ -10,7 +10,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from workbench.render.blocks import Block, Embedded, Exportable, Medium
+from workbench.render.blocks import Block, Embedded, Medium
+from workbench.render.exports import Exportable
 from workbench.render.safety import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")

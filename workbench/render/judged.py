@@ -8,11 +8,12 @@ from workbench.evaluation.pooling import MARGIN, MOST_DOCUMENTS, Interval, PoolR
 from workbench.evaluation.statistics import ALPHA
 from workbench.render import blocks, grids
 from workbench.render.blocks import Bars, Block, Caption, Cell, Grid, Medium, Paragraph
+from workbench.render.exports import Exportable, json_values
 
 _POINTS = round(100 * MARGIN)
 
 
-class JudgedReport(PoolScores, blocks.Exportable):
+class JudgedReport(PoolScores, Exportable):
     """What `verdict` returns. Print it, or show it in a notebook."""
 
     @property
@@ -62,9 +63,7 @@ class JudgedReport(PoolScores, blocks.Exportable):
             "documents_needed": self.documents_needed,
         }
         record |= {n: getattr(self, n) for n in ("results", "comparisons", "agreement", "notices")}
-        return blocks.json_values(
-            record | ({"per_document": self._rows(True)} if per_document else {})
-        )
+        return json_values(record | ({"per_document": self._rows(True)} if per_document else {}))
 
     def _rows(self, per_document: bool) -> list[dict[str, Any]]:
         if not per_document:

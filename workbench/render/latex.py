@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from workbench.render.blocks import Caption, Cell, Exportable, Grid, Paragraph
+from workbench.render.blocks import Caption, Cell, Grid, Paragraph
+from workbench.render.exports import Exportable
 from workbench.render.safety import one_line
 from workbench.runtime.workers import chunks
 

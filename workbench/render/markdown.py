@@ -4,12 +4,13 @@ import re
 
 from workbench.render import blocks
 from workbench.render.blocks import Cell, Grid
+from workbench.render.exports import Exportable
 from workbench.render.safety import one_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]")
 
 
-def write(report: blocks.Exportable, errors: bool = False) -> str:
+def write(report: Exportable, errors: bool = False) -> str:
     return "\n\n".join(filter(None, map(_block, report.blocks("document", errors=errors)))) + "\n"
 
 

@@ -9,7 +9,8 @@ from workbench.evaluation.diagnostics import analyse_errors
 from workbench.evaluation.results import Result, Scores, Section
 from workbench.evaluation.saved import save_evaluation
 from workbench.render import grids, sentences
-from workbench.render.blocks import Bars, Block, Exportable, Medium, json_values
+from workbench.render.blocks import Bars, Block, Medium
+from workbench.render.exports import Exportable, json_values
 from workbench.render.outline import Outline
 
 if TYPE_CHECKING:

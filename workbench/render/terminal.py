@@ -17,6 +17,7 @@ from workbench.evaluation.diagnostics import Inspection
 from workbench.evaluation.metrics import WHOLE_LIST
 from workbench.render import blocks
 from workbench.render.blocks import Cell, Grid
+from workbench.render.exports import Exportable
 from workbench.render.grids import document_title
 from workbench.render.safety import one_line, printable
 from workbench.runtime.workers import chunks
@@ -33,14 +34,14 @@ _STYLES = {"hit": "bold green", "repeat": "yellow", "wrong": ""}
 _MARKS = {"hit": "+ ", "repeat": "= ", "wrong": "  "}
 
 
-def write(report: blocks.Exportable, width: int = 80, colour: bool = False, **shown: bool) -> str:
+def write(report: Exportable, width: int = 80, colour: bool = False, **shown: bool) -> str:
     text = io.StringIO()
     console = Console(file=text, width=width, force_terminal=colour, force_jupyter=False)
     print_report(report, console, **shown)
     return text.getvalue()
 
 
-def print_report(report: blocks.Exportable, console: Console | None = None, **shown: bool) -> None:
+def print_report(report: Exportable, console: Console | None = None, **shown: bool) -> None:
     """Print it, by default on standard output. `shown` are `details` and `errors`."""
     console = console or Console(highlight=False)
     lines = _lines(report.blocks("terminal", **shown), _width(console), console.options.ascii_only)
