@@ -78,6 +78,62 @@ def test_a_single_text_that_fails_raises(module):
         Workbench().extract("bad", "en", "mine:last")
 
 
+def test_a_text_without_an_id_is_named_by_its_place(module, caplog):
+    module(PICKY)
+
+    list(Workbench().extract_many(["good", "good", "bad"], "en", "mine:last", jobs=1))
+
+    assert "Text 2 (from 0) gets no phrases from mine:last" in caplog.text
+
+
+FROM_FILE = """
+    from pathlib import Path
+
+    class Word:
+        def __init__(self):
+            self.word = Path("word.txt").read_text()
+
+        def __call__(self, text):
+            return [self.word]
+"""
+
+
+def test_a_class_is_made_once_for_each_workbench(module):
+    module(FROM_FILE)
+    Path("word.txt").write_text("oak")
+    first = Workbench()
+    first.extract("A text", "en", "mine:Word")
+    Path("word.txt").write_text("elm")
+
+    words = [bench.extract("A text", "en", "mine:Word")[0].text for bench in (first, Workbench())]
+
+    assert words == ["oak", "elm"]
+
+
+def test_a_verdict_and_its_signature_follow_a_users_data_file(module):
+    module(FROM_FILE)
+
+    def verdict_with(word):
+        Path("word.txt").write_text(word)
+        return Workbench().judge(lang="en", methods="mine:Word").verdict()
+
+    Path("word.txt").write_text("oak")
+    texts, run = [{"id": "a", "text": "The oak and the elm"}], {"other": {"a": ["elm"]}}
+    Workbench().judge(texts, "en", "mine:Word", runs=run, top=1).answer("a", "oak", "elm")
+    oak, elm, again = map(verdict_with, ["oak", "elm", "oak"])
+    Path("word.txt").unlink()
+    unchecked = Workbench().judge(lang="en").verdict()
+
+    precisions = [
+        next(row.precision for row in verdict.results if row.method == "mine:Word")
+        for verdict in (oak, elm, again, unchecked)
+    ]
+    assert precisions == [1, 0, 1, 1]
+    assert oak.signature == again.signature != elm.signature
+    told = ["when it last ran" in " ".join(verdict.notices) for verdict in (again, unchecked)]
+    assert told == [False, True]
+
+
 def test_every_method_that_extract_is_given_counts(cli, tmp_path):
     (tmp_path / "text.txt").write_text("Oak, oak, elm.")
     command = ("extract", tmp_path / "text.txt", "-l", "en", "--format", "jsonl")

@@ -144,9 +144,10 @@ def test_one_bad_text_fails_alone_and_not_its_batch(module, home):
 
 def test_extract_loads_a_class_once_for_all_calls_and_languages(module, calls):
     module(HEAVY.format("serial"))
+    bench = Workbench()
 
-    single = [Workbench().extract("a b", lang, "mine:Heavy")[0].text for lang in ("en", "fi", "en")]
-    many = Workbench().extract_many([f"w{n}" for n in range(10)], "en", "mine:Heavy")
+    single = [bench.extract("a b", lang, "mine:Heavy")[0].text for lang in ("en", "fi", "en")]
+    many = bench.extract_many([f"w{n}" for n in range(10)], "en", "mine:Heavy")
 
     assert single + [keyphrase.text for (keyphrase,) in many] == ["a"] * 3 + [
         f"w{n}" for n in range(10)

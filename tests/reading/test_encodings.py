@@ -67,16 +67,18 @@ def test_utf8_with_a_stray_byte_is_never_garbled(read, text):
             read(content)
 
 
-def test_the_line_of_a_stray_byte_is_named(cli, tmp_path):
-    (tmp_path / "a.txt").write_bytes("Jäätikkö sulaa.\nJärvi jäätyy.\n".encode() + b"\x96 loppu\n")
+@pytest.mark.parametrize("quote", ['"', "”"])  # the second has a byte that the code page lacks
+def test_the_line_of_a_stray_byte_is_named(cli, tmp_path, quote):
+    text = f"Jäätikkö {quote}sulaa{quote}.\nJärvi jäätyy.\n"
+    (tmp_path / "a.txt").write_bytes(text.encode() + b"\x96 loppu\n")
     outcome = cli("extract", tmp_path / "a.txt", "-l", "fi", status=2)
-    assert "near line 3, is not UTF-8, though other parts of it are" in outcome.err
+    assert "near line 3, is not UTF-8" in outcome.err
     assert "Ã" not in outcome.out
 
 
 @pytest.mark.parametrize("content", [b"\xef\xbb\xbfK\xe4se", "Käse".encode("utf-16")[:-1]])
 def test_a_file_with_a_byte_order_mark_is_never_in_a_code_page(read, content):
-    with pytest.raises(WorkbenchError, match="not valid Unicode"):
+    with pytest.raises(WorkbenchError, match="near line 1, is not UTF-"):
         read(content)
 
 

@@ -44,7 +44,7 @@ class Extracting(InWorkspace):
         job = ExtractionJob(self._workspace, lang, _one(method), chosen, Workers(1))
         (found,) = job.lists([job.prepared(_checked(text, "The text", chosen.markup))])
         if isinstance(found, Unanswered):
-            raise WorkbenchError(found.cause)
+            raise WorkbenchError(found.message("The text"))
         return found
 
     @_on_many_texts
@@ -53,7 +53,7 @@ class Extracting(InWorkspace):
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
         job, usable = self._job(texts, lang, _one(method), options | {"top": top})
-        return map(_with_failure_told, job.lists(usable))
+        return _with_failures_told(job.lists(usable))
 
     @_on_many_texts
     def extract_side_by_side(
@@ -68,7 +68,7 @@ class Extracting(InWorkspace):
             own = {"model": DEFAULT} if any_learns and not method.learns else {}
             jobs[name], usable = self._job(texts, lang, method, options | {"top": top} | own)
         prepared = list(usable)
-        columns = [list(map(_with_failure_told, job.lists(prepared))) for job in jobs.values()]
+        columns = [list(_with_failures_told(job.lists(prepared))) for job in jobs.values()]
         return [dict(zip(jobs, row, strict=True)) for row in zip(*columns, strict=True)]
 
     @_on_many_texts
@@ -79,7 +79,7 @@ class Extracting(InWorkspace):
         top = ExtractOptions.of({"top": top}).top
         job, usable = self._job(texts, lang, _one(method), options | {"top": top + SPARE_PHRASES})
         usable, again = tee(usable)
-        lists = map(_with_failure_told, job.lists(usable))
+        lists = _with_failures_told(job.lists(usable))
         return rank_collection(zip(lists, again, strict=True), job.language, top)
 
     @_on_many_texts
@@ -157,10 +157,11 @@ def _one(method: OneMethod) -> Method:
     return registry.as_method(method or registry.DEFAULT_METHOD)
 
 
-def _with_failure_told(found: list[Keyphrase]) -> list[Keyphrase]:
-    if isinstance(found, Unanswered):
-        notice(found.cause)
-    return found
+def _with_failures_told(lists: Iterable[list[Keyphrase]]) -> Iterator[list[Keyphrase]]:
+    for number, found in enumerate(lists):
+        if isinstance(found, Unanswered):
+            notice(found.message(f"Text {number} (from 0)"))
+        yield found
 
 
 def _check_texts(texts: Any) -> None:

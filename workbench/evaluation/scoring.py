@@ -159,7 +159,7 @@ def _with_failure_notice(run: Run, section: Section) -> Run:
         again = ". One without a reply is tried again next time; a bad reply is kept until --fresh"
     text = (
         f"{{methods}} failed on {len(errors):,} of the {len(section.documents):,} documents "
-        f"({some_of(sorted(errors))}). Each scores 0{again}. On '{first}': {errors[first]}"
+        f"(ids: {some_of(sorted(errors))}). Each scores 0{again}. On '{first}': {errors[first]}"
     )
     return replace(run, notices=tuple(dict.fromkeys((*run.notices, text))))
 

@@ -38,9 +38,13 @@ _KEPT_OPEN = 32
 class Unanswered(list[Keyphrase]):
     """The empty list of a text on which the method failed."""
 
-    def __init__(self, cause: str) -> None:
+    def __init__(self, text: Text, cause: str) -> None:
         super().__init__()
-        self.cause = cause
+        self._label, self._cause = text.label if text.id else "", cause
+
+    def message(self, place: str) -> str:
+        """`place` names a text that has no id."""
+        return f"{self._label or place} gets no phrases from {self._cause}"
 
 
 class ExtractionJob:
@@ -99,8 +103,7 @@ class ExtractionJob:
         return self._caller.estimates()[0]
 
     def _no_phrases(self, text: Text, error: str) -> list[Keyphrase]:
-        cause = f"{text.label} gets no phrases from {self._method.label}: {error}"
-        return Unanswered(cause) if error else []
+        return Unanswered(text, f"{self._method.label}: {error}") if error else []
 
     def _methods_for(self, text: Text) -> tuple[OpenMethod, ...]:
         if text.lang not in self._opened:
@@ -175,23 +178,26 @@ def kept_open(
 ) -> tuple[OpenMethod, LanguageCheck]:
     """The method stays open for later calls, until a file that it was opened from changes."""
     typed = tuple(method.typed_options) if isinstance(method, Learner) else ()
-    method, chosen = _first_equal(method, typed), (options.resources, options.model, options.seed)
-    opened, check, files, state = _open(workspace, lang, method, typed, chosen)
+    # No file tells when a user's class is out of date, so each Workbench has its own instance.
+    variant = typed, None if method.execution.reuse == "always" else id(workspace)
+    method = _first_equal(workspace, method, variant)
+    chosen = options.resources, options.model, options.seed
+    opened, check, files, state = _open(workspace, lang, method, variant, chosen)
     if _state_of(files) != state:
         _open.cache_clear()
-        opened, check, _, _ = _open(workspace, lang, method, typed, chosen)
+        opened, check, _, _ = _open(workspace, lang, method, variant, chosen)
     return opened, check
 
 
 @lru_cache(_KEPT_OPEN)
-def _first_equal(method: Method, typed: tuple[str, ...]) -> Method:
+def _first_equal(workspace: Workspace, method: Method, variant: object) -> Method:
     """One object for all calls and languages, so that a user's class is made once."""
     return method
 
 
 @lru_cache(_KEPT_OPEN)
 def _open(
-    workspace: Workspace, lang: str, method: Method, typed: object, chosen: _Chosen
+    workspace: Workspace, lang: str, method: Method, variant: object, chosen: _Chosen
 ) -> tuple[OpenMethod, LanguageCheck, list[str], list[object]]:
     """Returns the method, its language's check, and the files to watch for a rebuild."""
     language, (names, model, seed) = workspace.language(lang), chosen

@@ -155,18 +155,21 @@ def refuse_broken_unicode(head: bytes, code_page: str, name: str) -> None:
     Text in a code page holds a UTF-8 sequence only by chance, as in `ß“`. Such sequences are
     fewer than its other bytes above ASCII, and hardly ever spell a character of that code page.
     """
-    if head.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)):
-        raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.")
     text = head.decode(errors="replace")
     strays = text.count("\ufffd")
     sequences = len(text) - len(text.encode("ascii", "ignore")) - strays
     of_code_page = sum(map(text.count, bytes(range(128, 256)).decode(code_page, "ignore")))
-    if sequences > strays or of_code_page * _STRAYS_FOR_A_LETTER >= strays:
-        line = text.count("\n", 0, text.find("\ufffd")) + 1
-        raise WorkbenchError(
-            f"{name}, near line {line}, is not UTF-8, though other parts of it are. "
-            "Save the whole file as UTF-8."
-        )
+    is_marked = head.startswith((codecs.BOM_UTF8, *_UTF16_MARKS))
+    if is_marked or sequences > strays or of_code_page * _STRAYS_FOR_A_LETTER >= strays:
+        raise _not_unicode(head, name)
+
+
+def _not_unicode(head: bytes, name: str) -> WorkbenchError:
+    encoding = "UTF-16" if head.startswith(_UTF16_MARKS) else "UTF-8"
+    line = head.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
+    return WorkbenchError(
+        f"{name}, near line {line}, is not {encoding}. Save the whole file as UTF-8."
+    )
 
 
 def stop(error: WorkbenchError) -> NoReturn:
@@ -255,7 +258,7 @@ def _encoding(head: bytes, code_page: str | None, name: str) -> str:
         head, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise WorkbenchError(f"{name} is not valid Unicode text. Save it as UTF-8.")
+        raise _not_unicode(head, name)
     if match.encoding not in _UNICODE:
         refuse_broken_unicode(head, match.encoding, name)
         notice(f"{name} is not UTF-8, and is read as {code_page}.")

@@ -90,10 +90,14 @@ class Pooler:
         """Those that can be found by name. One that has changed is enrolled anew."""
         with self._store.reading() as records:
             settings = records.settings()
-        closed = (c for c in settings.methods if (c.name, c.version) not in self._opened)
-        if opened := [self._reopen(c, settings) for c in closed if c.specification]:
+        if opened := [self._reopen(pooled, settings) for pooled in self.closed(settings)]:
             with self._store.writing() as records:
                 enrol(records, opened)
+
+    def closed(self, settings: Settings) -> list[PooledMethod]:
+        """The methods that a name finds, and that this process has not opened."""
+        named = (pooled for pooled in settings.methods if pooled.specification)
+        return [pooled for pooled in named if (pooled.name, pooled.version) not in self._opened]
 
     def fill(self, number: int) -> None:
         """A method that takes batches gets the following documents too."""
@@ -116,7 +120,7 @@ class Pooler:
 
     def _version(self, opened: OpenMethod, identity: str, settings: Settings) -> str:
         """The version that its lists are stored under. It stays while the method repeats them."""
-        earlier = {c.name: c for c in (*settings.dropped, *settings.methods)}.get(opened.name)
+        earlier = {m.name: m for m in (*settings.dropped, *settings.methods)}.get(opened.name)
         if not earlier or earlier.is_run:
             return slots.hash_json([identity, opened.name])
         with self._store.reading() as records:

@@ -9,8 +9,9 @@ from workbench.evaluation.pooling import JudgedDocument, goodness
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import FORMAT, publish_gold, write_documents
 from workbench.judging.pools import Pool, begun_pools
-from workbench.judging.store import Records, SampledText, Settings
+from workbench.judging.store import PooledMethod, Records, SampledText, Settings
 from workbench.language import Language
+from workbench.methods.registry import BUILT_IN
 from workbench.render.judged import JudgedReport
 from workbench.runs.store import hashed
 from workbench.store.slots import Slot, hash_json
@@ -20,7 +21,10 @@ from workbench.version import VERSION
 _MADE_FROM = "judgments"
 
 
-def make_verdict(records: Records, language: Language, name: str) -> JudgedReport:
+def make_verdict(
+    records: Records, language: Language, name: str, closed: Sequence[PooledMethod]
+) -> JudgedReport:
+    """`closed` are the methods whose stored lists this process has not checked."""
     settings, matcher = records.settings(), language.matcher()
     pools = list(begun_pools(records, matcher).values())
     finished = [pool for pool in pools if pool.finished]
@@ -43,6 +47,12 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
     notices = [
         *(f"{text}: {count:,}." for text, count in counts.items() if count),
         *_on_methods(settings, unfit, complete),
+        *(
+            f"{method.name} is scored on the phrases that it gave when it last ran. If it has "
+            f"changed since, run it again: -m {method.specification}"
+            for method in closed
+            if str(method.specification).partition(":")[0] not in BUILT_IN
+        ),
         *settings.notices,
     ]
     fields = {
@@ -51,7 +61,10 @@ def make_verdict(records: Records, language: Language, name: str) -> JudgedRepor
             name, hash_json([[document.id, document.marks] for document in judged])
         ),
         "documents": len(judged),
-        "methods": ",".join(hashed(method.name, method.version) for method in settings.methods),
+        "methods": ",".join(
+            hashed(method.name, hash_json([document.lists[method.name] for document in judged]))
+            for method in settings.methods
+        ),
         "stemmer": matcher.version,
         "top": settings.top,
         "seed": settings.seed,
@@ -96,8 +109,8 @@ def _on_methods(
             yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
         if errors := [found.error for found in lists if found.error]:
             yield (
-                f"{name} failed on {len(errors):,} documents. Each scores 0, and is tried again "
-                f"when you go on. The first error: {errors[0]}"
+                f"{name} failed on {len(errors):,} of the documents. Each scores 0, and is tried "
+                f"again when you go on. The first error: {errors[0]}"
             )
         if pooled.is_late:
             yield f"{name} joined later, so a judge could tell its phrases on earlier texts."

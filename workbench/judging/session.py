@@ -117,8 +117,10 @@ class Session:
         return step
 
     def verdict(self) -> JudgedReport:
+        """It runs no method: one whose answers vary would undo the verdict that is being read."""
         with self.store.reading() as records:
-            return make_verdict(records, self.language, self.store.name)
+            closed = self.pooler.closed(records.settings())
+            return make_verdict(records, self.language, self.store.name, closed)
 
     def progress(self, judge: str) -> Progress:
         with self.store.reading() as records:

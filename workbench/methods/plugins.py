@@ -49,7 +49,8 @@ _SETTINGS = {
 }
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _DEPTH = 1000  # its whole list has been paid for
-_HOW_TO_FIT = "Check its options, and fit(self, texts, keyphrases), which gets two lists."
+_OTHER_FIT = "If its `fit` is not for training on keyphrases, rename that."
+_HOW_TO_FIT = f"Check its options, and fit(self, texts, keyphrases), which gets lists. {_OTHER_FIT}"
 _OWN_FILES = "files"  # the folder that a class saves its model in
 
 # The instances of users' classes in this process, by label and model, each with its method's token.
@@ -237,7 +238,8 @@ class UserMethod(TextLearner):
         if self._fits and not (hasattr(self._target, "save") and hasattr(self._target, "load")):
             raise WorkbenchError(
                 f"{self.label} learns, but its model cannot be stored, so only evaluate can run "
-                "it. Give its class the methods save(self, folder) and load(self, folder)."
+                "it. Give its class the methods save(self, folder) and load(self, folder). "
+                f"{_OTHER_FIT}"
             )
 
     def save_model(self, folder: Path) -> dict[str, Any]:

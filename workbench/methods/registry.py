@@ -72,7 +72,7 @@ def choose_methods(given: Methods) -> dict[str, Method]:
             if methods.setdefault(method.label, method) != method:
                 raise WorkbenchError(
                     f"Two different methods are both called '{method.label}'. "
-                    "Name them in a dict: methods={'one': …, 'other': …}"
+                    "Name them in an experiment's [methods], or in a dict: methods={'one': …}"
                 )
     return methods
 
