@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -74,7 +76,7 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
     def _phrases(self, texts: Iterable[str]) -> list[dict[str, str]]:
         """For each text, its keyphrases by their stems."""
         key = Workspace.locate(self.home).language(self.lang).matcher().key
-        found = Workbench(self.home).extract_many(
+        found = _workbench(Workbench(self.home).home).extract_many(
             texts, self.lang, self.method, self.top, model=self.model, jobs=self.jobs
         )
         return [{key(one.text): one.text for one in reversed(phrases)} for phrases in found]
@@ -82,3 +84,9 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
     def _matrix(self, documents: list[dict[str, str]]) -> Any:
         rows = [{self.names_[key]: 1 for key in keys if key in self.names_} for keys in documents]
         return self.columns_.transform(rows)
+
+
+@cache
+def _workbench(home: Path) -> Workbench:
+    """One for all calls, so that a user's class is not loaded for each."""
+    return Workbench(home)
