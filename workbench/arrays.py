@@ -268,8 +268,8 @@ def expect_large_arrays() -> None:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For making many results at once. They hold no cycles, but would set off many collections."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

@@ -165,12 +165,14 @@ class LanguageCheck:
         """False if it has next to none of the language's function words, or mostly another's."""
         words = _words(sample)
         listed = self._listed.intersection(words)
-        own, foreign = listed & self._own, listed - self._own
-        least = _LEAST_OWN_SHARE * len(words)
+        own, least = listed & self._own, _LEAST_OWN_SHARE * len(words)
         if len(own) < least and len(set(words)) >= _FEWEST_WORDS and _count(words, own) < least:
             # Without spaces, the runs of letters are whole clauses.
             return not self._language.tokenizer.spaced and in_unspaced_script(sample)
         # Most texts have too few foreign words to be worth comparing with each language.
+        if len(listed) - len(own) < _FEWEST_FOREIGN_WORDS:
+            return True
+        foreign = listed - own
         return not _outnumbers(foreign, own & self._only_own) or not any(
             _outnumbers(foreign & other, own - other)
             and _count(words, other) >= max(_count(words, own), _LEAST_FOREIGN_SHARE * len(words))
@@ -203,8 +205,8 @@ def _not_added(text: Text, verb: str, code: str) -> WorkbenchError:
 
 def _middle(text: str, characters: int) -> str:
     """A sample from the middle, since a paper may open with an abstract in another language."""
-    start = max(0, (len(text) - characters) // 2)
-    return text[start : start + characters]
+    start = (len(text) - characters) // 2
+    return text[start : start + characters] if start > 0 else text[:characters]
 
 
 def _words(text: str) -> list[str]:

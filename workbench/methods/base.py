@@ -75,7 +75,10 @@ class BatchRanking(ABC):
 
     def separately(self, top: int = USUAL_TOP) -> list[Ranking]:
         return [
-            Ranking(chain(first, self._later(number, top)), partial(self._candidates, number))
+            Ranking(
+                chain(first, self._later(number, top)) if len(first) == top else iter(first),
+                partial(self._candidates, number),
+            )
             for number, first in enumerate(self._tops(top))
         ]
 

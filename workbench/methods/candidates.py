@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, collector_paused, offsets, ranges
+from workbench.arrays import Bools, Floats, Ints, offsets, ranges
 from workbench.language import Language
 from workbench.methods.base import BatchRanking, Keyphrase, Ranking, tagger_signature
 from workbench.methods.document import Document, Need
@@ -136,7 +136,6 @@ def best_first(phrases: Phrases, scores: Floats) -> Ints:
     return np.lexsort((*keys, phrases.documents.owners) if phrases.tokens.batch else keys)
 
 
-@collector_paused()
 def keyphrases(
     phrases: Phrases,
     rows: Ints,

@@ -108,7 +108,7 @@ class SharedWork:
         return max(sum(self._used.values()) - self._spent, 0.0)
 
 
-@dataclass(eq=False)  # not frozen, which would take five times as long to make
+@dataclass(slots=True, eq=False)  # not frozen, which would take five times as long to make
 class Document:
     """`title` and `page_id` serve to recognise the document itself in the index."""
 

@@ -9,13 +9,14 @@ import time
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from workbench.arrays import collector_paused
 from workbench.errors import MethodError, WorkbenchError
 from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.methods.base import USUAL_TOP, Connections, Execution, Method, Ranking
@@ -120,16 +121,23 @@ class Caller(Connections):
 
 
 def _perform(operation: Operation[T, R], task: _Task[T]) -> list[list[R | Prediction]]:
+    # Methods that rank many short texts at once would spend a third of their time on collections.
+    in_bulk = all(shared.value.method.execution.batch_characters for shared, _ in task[1])
+    with collector_paused() if in_bulk else nullcontext():
+        return _outputs(operation, task)
+
+
+def _outputs(operation: Operation[T, R], task: _Task[T]) -> list[list[R | Prediction]]:
     texts, methods = task
     # Methods with the same resources share a text's tokens and features.
     works: dict[bytes, list[SharedWork]] = defaultdict(lambda: [SharedWork() for _ in texts])
     outputs: list[list[R | Prediction]] = []
+    sizes = list(map(text_size, texts))
     for shared, places in methods:
         opened, way = shared.value, shared.value.method.execution
         opened.method.load(opened.resources)
         work = works[opened.resources.key]
         outputs.append([])
-        sizes = list(map(text_size, texts))
         for batch in batches(places, sizes.__getitem__, way.batch_characters, way.batch_size):
             documents = [operation.document(texts[place], opened, work[place]) for place in batch]
             outputs[-1] += _attempt(operation, opened, [texts[place] for place in batch], documents)
