@@ -165,19 +165,24 @@ class LanguageCheck:
         """False if it has next to none of the language's function words, or mostly another's."""
         words = _words(sample)
         listed = self._listed.intersection(words)
-        own, least = listed & self._own, _LEAST_OWN_SHARE * len(words)
-        if len(own) < least and len(set(words)) >= _FEWEST_WORDS and _count(words, own) < least:
+        foreign = listed - self._own
+        if len(words) >= _FEWEST_WORDS and self._lacks_own(words, len(listed) - len(foreign)):
             # Without spaces, the runs of letters are whole clauses.
             return not self._language.tokenizer.spaced and in_unspaced_script(sample)
         # Most texts have too few foreign words to be worth comparing with each language.
-        if len(listed) - len(own) < _FEWEST_FOREIGN_WORDS:
+        if len(foreign) < _FEWEST_FOREIGN_WORDS:
             return True
-        foreign = listed - own
+        own = listed - foreign
         return not _outnumbers(foreign, own & self._only_own) or not any(
             _outnumbers(foreign & other, own - other)
             and _count(words, other) >= max(_count(words, own), _LEAST_FOREIGN_SHARE * len(words))
             for other in self._others
         )
+
+    def _lacks_own(self, words: list[str], distinct_own: int) -> bool:
+        least = _LEAST_OWN_SHARE * len(words)
+        is_scarce = distinct_own < least and _count(words, self._own) < least
+        return is_scarce and len(set(words)) >= _FEWEST_WORDS
 
 
 def _likely_languages(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -88,10 +88,12 @@ class ExtractionJob:
             ):
                 if not found:
                     yield []
-                for prediction in found.values():
-                    if prediction.remarks:
-                        remarks.update(prediction.remarks)
-                    yield prediction.keyphrases or self._no_phrases(text, prediction.error)
+                for result in found.values():
+                    if isinstance(result, Prediction):
+                        remarks.update(result.remarks)
+                        yield result.keyphrases or self._no_phrases(text, result.error)
+                    else:
+                        yield result
             for remark, count in remarks.items():
                 notice(f"{remark} (texts: {count:,}).")
 
@@ -127,7 +129,9 @@ class ExtractionJob:
 
 
 @dataclass(frozen=True)
-class _Extract(Operation[Text, Prediction]):
+class _Extract(Operation[Text, list[Keyphrase] | Prediction]):
+    """A plain list if there is nothing to tell, which is quicker to make than a Prediction."""
+
     options: ExtractOptions
 
     def document(self, text: Text, opened: OpenMethod, work: SharedWork) -> Document:
@@ -135,18 +139,16 @@ class _Extract(Operation[Text, Prediction]):
 
     def results(
         self, opened: OpenMethod, texts: list[Text], documents: list[Document]
-    ) -> list[Prediction]:
+    ) -> list[list[Keyphrase] | Prediction]:
         rankings = opened.method.rank(documents, self.options.top, self.options.explain)
-        return [
-            Prediction(
-                error=ranking.error,
-                remarks=ranking.remarks,
-                keyphrases=[] if ranking.error else self._top(ranking, text.prose, opened),
-            )
-            for ranking, text in zip(rankings, texts, strict=True)
-        ]
+        return list(map(partial(self._top, opened), rankings, texts))
 
-    def _top(self, ranking: Ranking, prose: Edited, opened: OpenMethod) -> list[Keyphrase]:
+    def _top(
+        self, opened: OpenMethod, ranking: Ranking, text: Text
+    ) -> list[Keyphrase] | Prediction:
+        if ranking.error:
+            return Prediction(error=ranking.error, remarks=ranking.remarks)
+        prose = text.prose
         ranked, language = ranking.keyphrases, opened.resources.language
         if self.options.base_forms:
             ranked = with_base_forms(ranked, prose.text, language)
@@ -160,7 +162,8 @@ class _Extract(Operation[Text, Prediction]):
 
             ranked = filter(is_wanted, ranked)
         top = list(islice(ranked, self.options.top))
-        return [_in_source(phrase, prose) for phrase in top] if prose.rounds else top
+        top = [_in_source(phrase, prose) for phrase in top] if prose.rounds else top
+        return Prediction(remarks=ranking.remarks, keyphrases=top) if ranking.remarks else top
 
 
 @lru_cache(_KEPT_OPEN)

@@ -80,6 +80,8 @@ class Resources:
 class SharedWork:
     """The steps that several methods take on one document, each done once and charged to all."""
 
+    __slots__ = ("_done", "_spent", "_used")
+
     def __init__(self) -> None:
         # By key, the result and the CPU seconds of each step that it took, itself included.
         self._done: dict[Hashable, tuple[Any, dict[Hashable, float]]] = {}
