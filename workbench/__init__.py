@@ -9,7 +9,7 @@ from workbench.version import VERSION as __version__
 if TYPE_CHECKING:
     from workbench.api import Workbench
     from workbench.methods.base import Keyphrase
-    from workbench.methods.plugins import plugin
+    from workbench.methods.user_method import plugin
     from workbench.render.report import Report
 
 __all__ = ["Keyphrase", "Report", "Workbench", "WorkbenchError", "__version__", "plugin"]
@@ -19,7 +19,7 @@ _MODULES = {
     "Keyphrase": "methods.base",
     "Report": "render.report",
     "Workbench": "api",
-    "plugin": "methods.plugins",
+    "plugin": "methods.user_method",
 }
 
 

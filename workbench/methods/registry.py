@@ -87,7 +87,7 @@ def as_method(given: MethodLike, name: str = "") -> Method:
         return given()
     if not callable(given):
         raise WorkbenchError(f"A method is a name or a function, not a {type(given).__name__}.")
-    from workbench.methods.plugins import UserMethod
+    from workbench.methods.user_method import UserMethod
 
     return UserMethod.of(given, name)
 
