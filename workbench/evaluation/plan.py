@@ -17,7 +17,6 @@ from workbench.methods.base import Method
 from workbench.methods.document import Need
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, Names, split_names
-from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import hashed
 from workbench.store.slots import hash_json
@@ -73,8 +72,8 @@ def make_plan(
     seen, withheld = {}, {}
     for system in systems:
         known = {d.id for d in documents if system.has_seen(d.title, d.text)}
-        is_shipped = system.model and system.model.name == SHIPPED
-        most = 1 if insist else _MOST_SEEN_BY_SHIPPED if is_shipped else _MOST_SEEN_BY_OWN
+        usual = _MOST_SEEN_BY_SHIPPED if system.has_shipped_model else _MOST_SEEN_BY_OWN
+        most = 1 if insist else usual
         if known and (len(known) == len(documents) or len(known) > most * len(documents)):
             withheld[system.label] = (
                 f"{system.label} is left out: its model was trained on {len(known):,} of the "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import Meta
 
 from workbench.errors import WorkbenchError
-from workbench.options import Count, Options, option
+from workbench.options import Count, Options, Seed, option
 
 if TYPE_CHECKING:
     from workbench.language import Language
@@ -70,7 +70,7 @@ class Selection(Options):
     min_words: Annotated[int, Meta(ge=0)] = option(0, "The fewest words of one.", "N")
     calendar: bool = option(False, "Keep the pages of years, months and days.")
     limit: Count | None = option(None, "Keep a seeded sample of N documents.", "N")
-    seed: Annotated[int, Meta(ge=0)] = option(0, "Seeds samples and random draws.", "S")
+    seed: Seed = option(0, "Seeds samples and random draws.", "S")
     rules: Literal["clean", "plain"] = option(
         "clean",
         "plain keeps lists, months and series, and ignores links in {{Main}} and its kin.",

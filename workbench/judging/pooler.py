@@ -15,7 +15,6 @@ from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller, Predict, few_to_check
-from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runtime.workers import Workers
 from workbench.store import package, slots
@@ -143,9 +142,8 @@ class Pooler:
         matcher, lang = self._language.matcher(), self._language.code
         documents = [GoldDocument(lang=lang, keyphrases=(), **vars(text)) for text in texts]
         seen = {d for d in documents if opened.has_seen(d.title, d.text)}
-        is_shipped = opened.model and opened.model.name == SHIPPED
         lists = dict.fromkeys(documents, TopList(trained_on=True))
-        wanted = [(d, [opened]) for d in documents if is_shipped or d not in seen]
+        wanted = [(d, [opened]) for d in documents if opened.has_shipped_model or d not in seen]
         operation = Predict(matcher, partial(metrics.depth, [top]))
         for _, document, found in self._caller.call(operation, wanted, ""):
             about = found.cpu_seconds, found.error, False, document in seen

@@ -156,7 +156,7 @@ def _from_file(untrained: LoadedModel, slot: Slot) -> LoadedModel:
             trained = method.load_model(content, path.parent)
             if not method.lists_training_documents:
                 raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
-            resources = _with_rules(resources, method, 1 if content["format"] == 1 else None)
+            resources = _with_rules(resources, method, content["format"])
             loaded = LoadedModel(trained, resources, untrained.name, doubts=(_UNKNOWN_REFERENCE,))
     except _MALFORMED as error:
         cause = f"{path} is not a model of {method.name} ({error!r})"
@@ -196,7 +196,7 @@ def _fitted(
     return LoadedModel(method.load_model(content, folder), resources, given.name, doubts=doubts)
 
 
-def _with_rules(resources: Resources, method: Learner, rules: int | None) -> Resources:
+def _with_rules(resources: Resources, method: Learner, rules: int) -> Resources:
     """A model of version 0.1 gets the tokenizer's rules of that time."""
     if rules != 1:
         return resources

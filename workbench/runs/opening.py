@@ -13,7 +13,7 @@ from workbench.methods.base import Connections, Method, tagger_signature, uses_t
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
-from workbench.runs.models import LoadedModel, load_model
+from workbench.runs.models import SHIPPED, LoadedModel, load_model
 from workbench.runs.store import RunStore, hashed
 from workbench.runtime.workers import Shared
 from workbench.workspace import Workspace
@@ -34,6 +34,10 @@ class OpenMethod:
     def shared(self) -> "Shared[OpenMethod]":
         """What a worker needs of it."""
         return Shared(replace(self, model=None))
+
+    @property
+    def has_shipped_model(self) -> bool:
+        return self.model is not None and self.model.name == SHIPPED
 
     def connected(self, connections: Connections) -> Self:
         method = self.method.connect(connections)
