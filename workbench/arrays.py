@@ -48,6 +48,16 @@ def offsets(lengths: Ints) -> Ints:
     return result
 
 
+def preceding(flags: Bools) -> Bools:
+    """For each place, the flag before it."""
+    return np.concatenate(([False], flags[:-1]))
+
+
+def following(flags: Bools) -> Bools:
+    """For each place, the flag after it."""
+    return np.concatenate((flags[1:], [False]))
+
+
 def run_starts(values: Ints | Floats) -> Ints:
     """Where each run of equal values begins."""
     changes = np.ones(len(values), np.bool_)

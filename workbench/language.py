@@ -14,9 +14,11 @@ from msgspec import Meta
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.io.files import read_text
-from workbench.options import check_value, parse_toml, unknown_setting
+from workbench.options import check_table, check_value, parse_toml, unknown_setting
 from workbench.store.package import shipped_data
+from workbench.store.slots import hash_file, hash_json
 from workbench.text import characters, morphology, pieces, tagging
+from workbench.text.inflections import Inflections, Rules, WordMatcher
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
 
@@ -26,7 +28,9 @@ SETTINGS = "language.toml"
 STOP_LIST = "stopwords.txt"
 PIECES = "pieces.model"
 FILLER = "filler.toml"
+INFLECTIONS = "inflections.toml"
 WORD_CLASSES = "word-classes.npz"
+DATA_FILES = (FILLER, INFLECTIONS, WORD_CLASSES)
 _WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
 _NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
 
@@ -48,8 +52,18 @@ class BaseForms:
 
     head: Literal["first", "last", ""] = ""
     names: bool = True
-    nouns: tuple[tuple[str, str], ...] = ((r"\S+ (\S+)", r"\1"),)
-    adjectives: tuple[tuple[str, str], ...] = ()
+    nouns: Rules = ((r"\S+ (\S+)", r"\1"),)
+    adjectives: Rules = ()
+
+
+@dataclass(frozen=True)
+class Filler:
+    """The words of `filler.toml`."""
+
+    greetings: str = ""
+    courtesies: str = ""  # words that greet only in a formula, like "advance" after "thanks in"
+    generic: str = ""
+    dates: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +103,44 @@ class Language:
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
+
+    @cached_property
+    def word_matcher(self) -> Matcher:
+        """Matches the inflections of a phrase, and no other words with its stems."""
+        tokenizer = self.tokenizer
+        if not (self.inflections.nouns and tokenizer.spaced):
+            return self.matcher()
+        return WordMatcher(
+            tokenizer.stemmer, inflections=self.inflections, strips_accents=tokenizer.strip_accents
+        )
+
+    @cached_property
+    def inflections(self) -> Inflections:
+        inflections = self._data_table(INFLECTIONS, Inflections)
+        _check_patterns(inflections.nouns + inflections.others, f"{self.data_file(INFLECTIONS)}: ")
+        return inflections
+
+    @cached_property
+    def filler(self) -> Filler:
+        return self._data_table(FILLER, Filler)
+
+    @cached_property
+    def own_data_hash(self) -> str:
+        """Of what a user's folder changes for the rankers, beyond the tokenizer. Else empty."""
+        if self.folder == shipped_folder() / self.code:
+            return ""
+        paths = filter(None, map(self.data_file, DATA_FILES))
+        return hash_json([self.base_forms.head, *map(hash_file, paths)])
+
+    def _data_table(self, name: str, kind: type[T]) -> T:
+        """The TOML file's settings, or the defaults if the language lacks that file."""
+        if not (path := self.data_file(name)):
+            return kind()
+        table = parse_toml(unicodedata.normalize("NFC", read_text(path, self.code_page)), path)
+        try:
+            return kind(**check_table(table, get_type_hints(kind)))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{path}: {error}") from error
 
     def data_file(self, name: str) -> Path | None:
         """The file in its folder, or else in that of the shipped language that it overrides."""
@@ -201,11 +253,7 @@ def _check(language: Language) -> None:
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
     patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]")
     rules = (*language.base_forms.nouns, *language.base_forms.adjectives)
-    for pattern, replacement in (*zip(patterns, repeat("")), *rules):
-        try:
-            re.sub(pattern, replacement, "")
-        except (re.error, IndexError) as error:
-            raise WorkbenchError(f"'{pattern}' is a broken pattern: {error}.") from error
+    _check_patterns((*zip(patterns, repeat("")), *rules))
     tagging.compile_pattern(language.pos.pattern)
     try:
         codecs.lookup(language.code_page or "utf-8")
@@ -221,6 +269,14 @@ def _check(language: Language) -> None:
     for word in (*tokenizer.elisions, *tokenizer.possessives, *tokenizer.colon_endings):
         if not (word[0].isalnum() and word == word.strip(f" {characters.APOSTROPHES}:")):
             raise WorkbenchError(f"Write {word!r} as letters alone, without apostrophe or colon.")
+
+
+def _check_patterns(rules: Rules, place: str = "") -> None:
+    for pattern, replacement in rules:
+        try:
+            re.sub(pattern, replacement, "")
+        except (re.error, IndexError) as error:
+            raise WorkbenchError(f"{place}'{pattern}' is a broken pattern: {error}.") from error
 
 
 def read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:

@@ -29,8 +29,8 @@ __all__ = ["KeyphraseVectorizer"]
 class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Texts to a sparse matrix with a 1 where a phrase is among a text's `top` keyphrases.
 
-    `fit` chooses the columns: the phrases that at least `min_df` of its texts have. Phrases with
-    the same stems share a column, which is named by their commonest spelling.
+    `fit` chooses the columns: the phrases that at least `min_df` of its texts have. A phrase's
+    inflections share a column, which is named by their commonest spelling.
     """
 
     def __init__(
@@ -74,8 +74,8 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
         return np.asarray(self.columns_.get_feature_names_out(), object)
 
     def _phrases(self, texts: Iterable[str]) -> list[dict[str, str]]:
-        """For each text, its keyphrases by their stems."""
-        key = Workspace.locate(self.home).language(self.lang).matcher().key
+        """For each text, its keyphrases by their words, whatever the inflection."""
+        key = Workspace.locate(self.home).language(self.lang).word_matcher.key
         found = _workbench(Workbench(self.home).home).extract_many(
             texts, self.lang, self.method, self.top, model=self.model, jobs=self.jobs
         )

@@ -50,7 +50,7 @@ def rank_collection(
         notice(f"A collection needs {_FEWEST_TEXTS} texts of one language, so nothing is demoted.")
     keyphrases, common = [], []
     for lang, pairs in by_language.items():
-        own, matcher = [found for found, _ in pairs], language(lang).matcher()
+        own, matcher = [found for found, _ in pairs], language(lang).word_matcher
         spellings = _spellings(own, matcher)
         counts = _text_counts([text for _, text in pairs], own, matcher)
         weights = _weights(counts, len(own), matcher)

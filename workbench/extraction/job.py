@@ -16,7 +16,7 @@ from workbench.extraction.base_forms import check_base_forms, with_base_forms
 from workbench.extraction.detection import Detector, LanguageCheck, is_auto
 from workbench.extraction.options import ExtractOptions
 from workbench.io.documents import Text
-from workbench.language import SETTINGS, STOP_LIST, Language
+from workbench.language import DATA_FILES, SETTINGS, STOP_LIST, Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
@@ -153,7 +153,7 @@ class _Extract(Operation[Text, list[Keyphrase] | Prediction]):
         if self.options.base_forms:
             ranked = with_base_forms(ranked, prose.text, language)
         if self.options.exclude:
-            matcher = language.matcher()
+            matcher = language.word_matcher
             unwanted = _keys(matcher, self.options.exclude)
 
             def is_wanted(phrase: Keyphrase) -> bool:
@@ -215,6 +215,7 @@ def _open(
         slots.append(workspace.index_slot(code, tokenizer, names.index))
     own = workspace.home / "langs"
     paths = [own, own / code, language.folder / SETTINGS, language.folder / STOP_LIST]
+    paths += [language.folder / name for name in DATA_FILES if language.own_data_hash]
     if opened.model and isinstance(method, Learner):
         name = method.given_model or model
         paths.append(Path(name).expanduser().absolute())

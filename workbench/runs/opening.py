@@ -71,6 +71,7 @@ class OpenMethod:
             "model": self.model.hash[:12] if self.model else "",
             "code": code[:8] if method.execution.reuse == "always" else "",
             "tokenizer": hashed(resources.tokenizer_name, tokenizer.fingerprint),
+            "language-data": resources.language.own_data_hash[:8],
             "tagger": tagger_signature(resources.language) if uses_tagger(method) else "",
             **{kind: hashed(facts["name"], facts["hash"]) for kind, facts in consulted.items()},
         }

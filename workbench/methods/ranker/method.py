@@ -11,6 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.methods.base import BatchRanking, Execution, Ranking
 from workbench.methods.candidates import ByScore, FeatureTable
 from workbench.methods.document import Document, Need, tokens_of
+from workbench.methods.ranker.filler import only_greets
 from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.prior import general_parts, is_worth_showing
 from workbench.methods.ranker.table import Table, describe, describe_tokens
@@ -19,6 +20,7 @@ from workbench.methods.supervised import Supervised, Trainer
 
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
+_TITLE_WORDS = 7
 
 
 @dataclass(frozen=True)
@@ -89,15 +91,18 @@ class Ranker(Supervised):
         prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
         penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
-        rows = np.arange(len(phrases))
+        is_shown = ~only_greets(phrases, table.language)
         if not self._filler:
-            rows, penalties = is_worth_showing(table, scores).nonzero()[0], _NO_REPEATS
+            is_shown, penalties = is_shown & is_worth_showing(table, scores), _NO_REPEATS
+        if model.format >= 3:
+            penalties = penalties._replace(title_words=_TITLE_WORDS)
+        rows = is_shown.nonzero()[0]
 
         def parts(row: int, loss: float) -> dict[str, float | None]:
             given = {family: float(part[row]) for family, part in prior.items()}
             return self._explained(values[:, row], given, loss)
 
-        return Diversified(phrases, scores, rows, penalties, parts if explain else None)
+        return Diversified(table, scores, rows, penalties, parts if explain else None)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""

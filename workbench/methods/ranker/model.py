@@ -23,8 +23,8 @@ from workbench.store.slots import hash_json
 from workbench.text.copies import ShingleIndex, coarse, shingles
 
 # Stored models depend on what each feature's name means. A changed feature needs a new name.
-# Format 2 has other candidates, and features of grammar.
-FORMAT = 2
+# Format 2 has other candidates, and features of grammar. Format 3 parts words that share a stem.
+FORMAT = 3
 SHIPPED_FILE = Path(__file__).with_name("shipped.json")
 # In a file of its own, which only an evaluation reads.
 SHIPPED_SKETCH_FILE = Path(__file__).with_name("shipped-sketch.npz")

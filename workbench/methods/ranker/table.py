@@ -17,7 +17,9 @@ from workbench.methods.ranker.grammar import Register
 from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.tagged import TaggedText
 from workbench.methods.ranker.words import WordFeatures
+from workbench.text.inflections import Inflections
 from workbench.text.phrases import MAX_WORDS, Phrases, content_ngrams
+from workbench.text.tokenizer import WORD
 from workbench.text.tokens import Tokens
 
 _Described: TypeAlias = tuple[Phrases, Columns, Register | None]
@@ -30,9 +32,14 @@ _HOPELESS = 0.02  # the probability of being a noun phrase
 class Table(FeatureTable):
     """Candidates and their features. No value is missing; no candidates means no columns."""
 
-    lang: str
+    language: Language
     title: str
     register: Register
+    inflections: Inflections  # which told the candidates' words apart
+
+    @property
+    def lang(self) -> str:
+        return self.language.code
 
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)].astype(np.float64)
@@ -52,11 +59,19 @@ def describe_tokens(
     tokens: Tokens, resources: Resources, model_format: int, title: str = ""
 ) -> Table:
     """The feature table of one document, or of a batch."""
-    compute = _describe_plain_ngrams if model_format == 1 or not len(tokens) else _describe
-    phrases, named, register = compute(tokens, resources)
+    language = resources.language
+    # Earlier models go by stems. Any other tokenizer has itself decided what one word is.
+    by_words = model_format >= 3 and resources.tokenizer.kind == WORD
+    inflections = language.inflections if by_words else Inflections()
+    if model_format == 1 or not len(tokens):
+        phrases, named, register = _describe_plain_ngrams(tokens, resources)
+    else:
+        phrases, named, register = _describe(
+            TaggedText.of(tokens, language, inflections), resources
+        )
     names, matrix = features.as_matrix(phrases, named)
     register = register or Register.unknown(len(tokens.documents))
-    return Table(phrases, names, matrix.T, resources.language.code, title, register)
+    return Table(phrases, names, matrix.T, language, title, register, inflections)
 
 
 def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
@@ -66,19 +81,18 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
     """
     if not len(tokens):
         return content_ngrams(tokens)
-    tagged = TaggedText.of(tokens, language)
+    tagged = TaggedText.of(tokens, language, Inflections())
     phrases = _candidates(tagged)
     return phrases.select(grammar.is_noun_phrase(Pooling(phrases), tagged))
 
 
-def _describe(tokens: Tokens, resources: Resources) -> _Described:
-    tagged = TaggedText.of(tokens, resources.language)
+def _describe(tagged: TaggedText, resources: Resources) -> _Described:
     phrases, reference = _candidates(tagged), resources.reference
     if not len(phrases):
         return phrases, iter(()), None
     words = WordFeatures.of(tagged.tokens, reference, tagged.content)
     noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), tagged)
-    kept = _worth_ranking(phrases, words, 0 if tokens.tokenizer.spaced else 1)
+    kept = _worth_ranking(phrases, words, 0 if tagged.tokens.tokenizer.spaced else 1)
     kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
     pooling = Pooling(phrases.select(kept))
     named = chain(
@@ -108,7 +122,7 @@ def _candidates(tagged: TaggedText) -> Phrases:
         good[extra, :-extra] = tagged.may_end[extra:]
     good &= tagged.may_begin & (tokens.room > np.arange(longest)[:, None])
     extras, places = good.nonzero()
-    return Phrases.group(tokens, places, extras + 1, ngram_table(tokens.stem_hashes, longest)[good])
+    return Phrases.group(tokens, places, extras + 1, ngram_table(tagged.words, longest)[good])
 
 
 def _worth_ranking(phrases: Phrases, words: WordFeatures, extra_words: int = 0) -> Bools:

@@ -6,19 +6,15 @@ are words like any other, and a name may end with its number.
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Segments, as_bools
-from workbench.errors import WorkbenchError
-from workbench.io.files import read_text
-from workbench.language import FILLER, WORD_CLASSES, Language, unspaced_function_words
-from workbench.options import check_table, parse_toml
-from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary, WordRules
+from workbench.arrays import Bools, Floats, Hashes, Segments, as_bools, following, preceding
+from workbench.language import WORD_CLASSES, Language, unspaced_function_words
+from workbench.methods.ranker.filler import filler_flags
+from workbench.text.inflections import Inflections
+from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
 from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
 
@@ -31,14 +27,13 @@ _HAN = re.compile("[\u4e00-\u9fff]+")
 _SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
-_FILLER_LISTS = ("greetings", "generic", "dates")
-
 
 @dataclass(frozen=True, eq=False)
 class TaggedText:
     """Tokens and their tags. Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
+    words: Hashes  # equal for the forms of one word
     classes: Floats | None  # the probability of each WordClass, if the language has them
     is_greeting: Bools
     is_generic: Bools  # a word that fits any text, or a date
@@ -51,11 +46,11 @@ class TaggedText:
     in_name: Bools  # whether it belongs to the same name as the word before
 
     @classmethod
-    def of(cls, tokens: Tokens, language: Language) -> Self:
+    def of(cls, tokens: Tokens, language: Language, inflections: Inflections) -> Self:
         tokens = _with_line_ends(tokens)
         path = language.data_file(WORD_CLASSES)
         classes = load_word_classes(path).probabilities(tokens) if path else None
-        is_greeting, is_generic, is_date = _filler(tokens, language.data_file(FILLER))
+        is_greeting, is_generic, is_date = filler_flags(tokens, language, inflections)
         joined = tokens.is_joined
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
@@ -64,7 +59,7 @@ class TaggedText:
         is_initial = np.zeros(len(tokens), np.bool_)
         for token in (is_letter[:-1] & joined[1:]).nonzero()[0].tolist():
             is_initial[token] = tokens.text.startswith(".", tokens.ends[token])
-        may_label = joined & _previous(content & ~is_generic) & ~is_initial
+        may_label = joined & preceding(content & ~is_generic) & ~is_initial
         is_label = may_label & (
             _numbers_of_names(tokens, classes) | _letters(tokens, is_letter, classes)
         )
@@ -73,8 +68,13 @@ class TaggedText:
             classes[:, named] = _SURELY_NAME
         in_name = _in_name(tokens, classes, is_initial, is_label)
         promoted = tokens.is_stop & (is_acronym | is_initial | is_label)
+        tokens = _as_content(tokens, promoted)
+        noun = (
+            content * 1.0 if classes is None else classes[WordClass.NOUN] + classes[WordClass.NAME]
+        )
         return cls(
-            _as_content(tokens, promoted),
+            tokens,
+            inflections.hashes(tokens, noun),
             classes,
             is_greeting,
             is_generic,
@@ -86,14 +86,6 @@ class TaggedText:
             head=language.base_forms.head,
             in_name=in_name,
         )
-
-
-def _previous(flags: Bools) -> Bools:
-    return np.concatenate(([False], flags[:-1]))
-
-
-def _next(flags: Bools) -> Bools:
-    return np.concatenate((flags[1:], [False]))
 
 
 def _with_line_ends(tokens: Tokens) -> Tokens:
@@ -157,7 +149,7 @@ def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
     """Capital letters that are neither a pronoun, like I, nor an article in a title."""
     if not is_letter.any():
         return is_letter
-    flags = is_letter & ~(tokens.is_stop & _next(tokens.is_capitalised & tokens.is_joined))
+    flags = is_letter & ~(tokens.is_stop & following(tokens.is_capitalised & tokens.is_joined))
     return flags if classes is None else flags & (classes[WordClass.PRONOUN] < 0.5)
 
 
@@ -168,13 +160,13 @@ def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools
     if not flags.any():
         return flags
     joined = tokens.is_joined
-    flags &= ~((_previous(upper) & joined) | _next(upper & joined))
+    flags &= ~((preceding(upper) & joined) | following(upper & joined))
     alike = tokens.documents.first_alike(tokens.types, len(tokens.keys))
     is_repeated = np.bincount(alike, flags).take(alike) > 1
     if classes is None:
         return np.asarray(flags & is_repeated)
     is_nominal = classes[[WordClass.NOUN, WordClass.NAME, WordClass.PRONOUN]].sum(0) > 0.5
-    after_article = _previous(classes[WordClass.DETERMINER] > 0.5) & joined
+    after_article = preceding(classes[WordClass.DETERMINER] > 0.5) & joined
     is_particle = classes[[WordClass.ADVERB, WordClass.CONJUNCTION, WordClass.OTHER]].sum(0) > 0.5
     return np.asarray(flags & (is_nominal | after_article | (is_repeated & ~is_particle)))
 
@@ -184,10 +176,10 @@ def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label
     is_part = tokens.is_capitalised & ~tokens.is_stop
     is_part &= tokens.breaks < Break.SENTENCE if classes is None else classes[WordClass.NAME] > 0.5
     is_part |= is_initial
-    flags = is_part & _previous(is_part) & joined
+    flags = is_part & preceding(is_part) & joined
     names = (~flags).cumsum()
     flags &= np.bincount(names)[names] <= _LONGEST_NAME
-    return np.asarray(flags | is_label | _previous(is_initial))
+    return np.asarray(flags | is_label | preceding(is_initial))
 
 
 def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
@@ -200,25 +192,3 @@ def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
     spellings = [tokens.vocabulary.spellings[word] for word in old.tolist()]
     vocabulary = tokens.vocabulary.extended(Vocabulary(tokens.tokenizer, spellings, added, added))
     return replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
-
-
-def _filler(tokens: Tokens, path: Path | None) -> Bools:
-    """A row for each list of `filler.toml`: whether it has each token."""
-    if path is None:
-        return np.zeros((len(_FILLER_LISTS), len(tokens)), np.bool_)
-    greetings, generic, dates = _read_filler(path, tokens.tokenizer)
-    lists = ((greetings, tokens.forms), (generic, tokens.stems), (dates, tokens.stems))
-    flags = chain.from_iterable(map(listed.__contains__, words) for listed, words in lists)
-    return as_bools(flags).reshape(len(lists), -1).take(tokens.types, 1)
-
-
-@lru_cache(maxsize=32)
-def _read_filler(path: Path, tokenizer: WordRules) -> tuple[set[str], set[str], set[str]]:
-    """The forms of the greetings, and the stems of the other two lists."""
-    table = parse_toml(read_text(path, None), path)
-    try:
-        lists = check_table(table, dict.fromkeys(_FILLER_LISTS, str))
-    except WorkbenchError as error:
-        raise WorkbenchError(f"{path}: {error}") from error
-    greetings, generic, dates = (tokenizer.tokenize(lists.get(name, "")) for name in _FILLER_LISTS)
-    return set(greetings.forms), {*generic.stems, *dates.stems}, set(dates.stems)

@@ -10,6 +10,8 @@ import numpy as np
 from workbench.arrays import Floats, Ints, Segments
 from workbench.methods.base import USUAL_TOP, BatchRanking, Keyphrase
 from workbench.methods.candidates import keyphrases
+from workbench.methods.ranker.table import Table
+from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
 
 DECIMALS = 5  # of a score
@@ -20,6 +22,7 @@ class Penalties(NamedTuple):
     overlap: float  # times the share of a phrase's occurrences that overlap a better one
     repeat: float = 0  # times the square of the share that better phrases cover wholly
     most_covered: float = 1  # a phrase is dropped if that share is higher
+    title_words: int = 0  # in a text of so few, a phrase is dropped if it adds no content word
 
 
 class Diversified(BatchRanking):
@@ -27,15 +30,15 @@ class Diversified(BatchRanking):
 
     def __init__(
         self,
-        phrases: Phrases,
+        table: Table,
         scores: Floats,
         rows: Ints,
         penalties: Penalties,
         explain: Callable[[int, float], dict[str, float | None]] | None,
     ) -> None:
-        super().__init__(phrases)
+        super().__init__(table.phrases)
         self._scores, self._explain = scores, explain
-        self._orders = diversify(phrases, scores, rows, penalties)
+        self._orders = diversify(table.phrases, scores, rows, penalties, table.inflections)
 
     def _tops(self, count: int) -> list[list[Keyphrase]]:
         rows: list[int] = []
@@ -61,12 +64,12 @@ class Diversified(BatchRanking):
 
 
 def diversify(
-    phrases: Phrases, scores: Floats, rows: Ints, penalties: Penalties
+    phrases: Phrases, scores: Floats, rows: Ints, penalties: Penalties, inflections: Inflections
 ) -> list[Iterator[tuple[int, float]]]:
     """For each document, its rows with their penalties, best first.
 
     Ties go to the earlier, then to the longer. A phrase is also dropped if a better one differs
-    only in spaces, hyphens, stop words, its last letter or word order.
+    only in spaces, hyphens, stop words, an ending or word order.
     """
     tokens, lengths = phrases.tokens, phrases.lengths
     rows = rows.take((phrases.firsts * (lengths.max() + 1) - lengths).take(rows).argsort())
@@ -75,10 +78,10 @@ def diversify(
     views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, ~tokens.is_stop)
     score_of, bounds, places, length_of, types, is_content = (array.data for array in views)
     covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
-    losses, (overlap, repetition, most_covered) = -scores.take(rows), penalties
+    losses, (overlap, repetition, most_covered, title_words) = -scores.take(rows), penalties
     of_one_word: dict[int, list[str]] = {}
 
-    def chosen(first: int, last: int) -> Iterator[tuple[int, float]]:
+    def chosen(first: int, last: int, is_title: bool) -> Iterator[tuple[int, float]]:
         order = rows[first:last].take(losses[first:last].argsort(kind="stable")).data
         penalised: list[tuple[float, int, float]] = []
         seen: set[str] = set()
@@ -100,6 +103,9 @@ def diversify(
             if overlapping:
                 if within > most_covered * len(starts):
                     continue
+                own = slice(starts[0], starts[0] + length)
+                if is_title and all(compress(covered[own], is_content[own])):
+                    continue
                 penalty = overlap * overlapping / len(starts)
                 penalty += repetition * (within / len(starts)) ** 2
                 if penalty > old_penalty:
@@ -109,11 +115,11 @@ def diversify(
             if length > 1:
                 words = types[start : start + length].tolist()
                 content = list(compress(words, is_content[start : start + length]))
-                variants = _variants(content or words, keys, stems)
+                variants = _variants(content or words, keys, stems, inflections)
             elif (word := types[start]) in of_one_word:
                 variants = of_one_word[word]
             else:
-                variants = of_one_word[word] = _variants([word], keys, stems)
+                variants = of_one_word[word] = _variants([word], keys, stems, inflections)
             if seen.isdisjoint(variants):
                 seen.update(variants)
                 ones = b"\1" * length
@@ -121,19 +127,25 @@ def diversify(
                     covered[start : start + length] = ones
                 yield row, penalty
 
-    return [chosen(first, last) for first, last in documents.pairs]
+    sizes = zip(documents.pairs, tokens.documents.sizes.tolist(), strict=True)
+    return [chosen(first, last, words <= title_words) for (first, last), words in sizes]
 
 
-def _variants(words: list[int], keys: list[str], stems: list[str]) -> list[str]:
+def _variants(
+    words: list[int], keys: list[str], stems: list[str], inflections: Inflections
+) -> list[str]:
     """Normalised forms of a phrase's types. Two phrases that share one are near-duplicates."""
-    last, stem = keys[words[-1]], stems[words[-1]]
+    last = keys[words[-1]]
+    word = inflections.word(last, stems[words[-1]])
     if len(words) == 1:
-        beginning, in_any_order = "", stem
+        beginning, in_any_order = "", word
     else:
         beginning = "".join([keys[word] for word in words[:-1]]).replace("-", "")
-        in_any_order = " ".join(sorted([stems[word] for word in words]))
-    variants = [in_any_order, beginning + stem.replace("-", "")]
-    # A stemmer may cut "Berliini" and "Berliinin" at different places.
+        in_any_order = " ".join(sorted([inflections.word(keys[w], stems[w]) for w in words]))
+    variants = [in_any_order, beginning + word.replace("-", "")]
     if len(last) >= _LONG_WORD and (whole := last.replace("-", "")).isalpha():
-        variants += beginning + whole, beginning + last[:-1].replace("-", "")
+        variants.append(beginning + whole)
+        # A stemmer may cut "Berliini" and "Berliinin" at different places.
+        if inflections.base(last) == inflections.base(last[:-1]):
+            variants.append(beginning + last[:-1].replace("-", ""))
     return variants

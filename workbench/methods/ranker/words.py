@@ -15,8 +15,9 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Hashes, Ints, as_bools, extend_hashes, hash_strings
 from workbench.methods.centrality import centrality
 from workbench.reference.counts import Reference
+from workbench.text.inflections import first_alike
 from workbench.text.tokens import Tokens, Vocabulary
-from workbench.text.words import Break, intern
+from workbench.text.words import Break
 
 _FAMILY_LETTERS = 5  # words that begin with the same letters form a family
 _ENDING_LETTERS = 2
@@ -64,8 +65,8 @@ class WordFeatures:
 
     def _in_text(self, tokens: Tokens) -> dict[str, Floats | Ints]:
         documents, content = tokens.documents, self.content
-        stems = _groups(tokens, tokens.stems)
-        families = _groups(tokens, [key[:_FAMILY_LETTERS] for key in tokens.keys])
+        stems = first_alike(tokens, tokens.stems)
+        families = first_alike(tokens, [key[:_FAMILY_LETTERS] for key in tokens.keys])
         mid_sentence = tokens.breaks < Break.SENTENCE
 
         def by_stem(values: Floats | Ints | Bools | None) -> Floats | Ints:
@@ -98,7 +99,7 @@ class WordFeatures:
 
     def _by_ending(self, tokens: Tokens) -> dict[str, Floats]:
         """Features averaged over words with the same ending, which tend to share a word class."""
-        endings = _groups(tokens, [key[-_ENDING_LETTERS:] for key in tokens.keys])
+        endings = first_alike(tokens, [key[-_ENDING_LETTERS:] for key in tokens.keys])
         endings = endings * 2 + self.content
         like_article = np.minimum(np.maximum(1 - 4 * self.features["before_stop"], 0), 1)
         article = np.concatenate(((0,), (tokens.is_stop * like_article)[:-1])) * tokens.is_joined
@@ -139,12 +140,6 @@ def _in_reference(vocabulary: Vocabulary, reference: Reference) -> dict[str, Flo
         "stem_frequency": stats.frequency[stems],
         **dict(zip(CONTEXTS, contexts.T, strict=True)),
     }
-
-
-def _groups(tokens: Tokens, by_type: list[str]) -> Ints:
-    """For each token, the first of its document whose type has the same string."""
-    strings, numbers = intern(by_type)
-    return tokens.documents.first_alike(numbers.take(tokens.types), len(strings))
 
 
 @dataclass(frozen=True)

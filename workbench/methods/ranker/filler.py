@@ -1,0 +1,80 @@
+"""The words of a language's `filler.toml` in a text, and the phrases that only greet."""
+
+from collections import defaultdict
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.arrays import Bools, as_bools, following, offsets, preceding
+from workbench.language import Filler, Language
+from workbench.text.inflections import Inflections
+from workbench.text.phrases import Phrases
+from workbench.text.tokens import Tokens, WordRules
+
+_NEVER = 60  # so many halvings leave nothing of an occurrence
+
+
+class _Lists(NamedTuple):
+    greetings: set[str]
+    courtesies: set[str]
+    generic: dict[str, list[str]]  # the listed forms, by their stem. It has the dates too
+    dates: dict[str, list[str]]
+
+
+def filler_flags(tokens: Tokens, language: Language, inflections: Inflections) -> Bools:
+    """Three rows: whether each token is a greeting, a generic word or a date, and a date."""
+    lists = _lists(language.filler, tokens.tokenizer)
+    flags = [as_bools(map(lists.greetings.__contains__, tokens.forms))]
+    for listed in lists.generic, lists.dates:
+        flags.append(found := as_bools(map(listed.__contains__, tokens.stems)))
+        for word in found.nonzero()[0].tolist():
+            form, forms = tokens.forms[word], listed[tokens.stems[word]]
+            # "Personality" has the stem of "person".
+            found[word] = form in forms or inflections.base(form, is_noun=False) in [
+                inflections.base(other, is_noun=False) for other in forms
+            ]
+    return np.array(flags).take(tokens.types, 1)
+
+
+def only_greets(phrases: Phrases, language: Language) -> Bools:
+    """Flags the phrases that the text uses only to greet, to thank or to sign off.
+
+    A listed word may still be a topic. It counts as one if it has a capital inside a sentence
+    (Madame Bovary), twice opens a name (Hello Kitty), or is inside a sentence four times.
+    """
+    tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer)
+    by_type = (map(listed.__contains__, tokens.forms) for listed in lists[:2])
+    greeting, courtesy = as_bools(chain(*by_type)).reshape(2, -1).take(tokens.types, 1)
+    joined, capital = tokens.is_joined, tokens.is_capitalised
+    opens_formula = courtesy & ~joined & following(courtesy & joined)  # "Good morning"
+    if not (greeting.any() or opens_formula.any()):
+        return np.zeros(len(phrases), np.bool_)
+    in_run = greeting | courtesy | tokens.is_stop
+    runs = (~(in_run & preceding(in_run) & joined)).cumsum()
+    has_greeting = np.bincount(runs, greeting | opens_formula).take(runs) > 0
+    is_alone = np.bincount(runs, greeting | courtesy).take(runs) == 1
+    as_topic = np.select([joined & capital, following(joined & capital), joined], [0, 1, 2], _NEVER)
+    halvings = np.where(
+        greeting & is_alone, as_topic, _NEVER * has_greeting * (greeting | courtesy)
+    )
+    so_far = offsets(halvings)
+    weights = 0.5 ** (so_far.take(phrases.ends + 1) - so_far.take(phrases.places))
+    return np.asarray(np.add.reduceat(weights, phrases.bounds[:-1]) < 1)
+
+
+@lru_cache(maxsize=32)
+def _lists(filler: Filler, tokenizer: WordRules) -> _Lists:
+    def by_stem(words: str) -> dict[str, list[str]]:
+        tokens, forms = tokenizer.tokenize(words), defaultdict(list)
+        for stem, form in zip(tokens.stems, tokens.forms, strict=True):
+            forms[stem].append(form)
+        return dict(forms)
+
+    return _Lists(
+        set(tokenizer.tokenize(filler.greetings).forms),
+        set(tokenizer.tokenize(filler.courtesies).forms),
+        by_stem(f"{filler.generic}\n{filler.dates}"),
+        by_stem(filler.dates),
+    )
