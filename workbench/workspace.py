@@ -21,6 +21,7 @@ from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 TOKENIZER_FORMAT = 1
 # The folders of stored things, each with the number of names in a thing's key.
 SHELVES = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}
+KEPT = "kept-"  # begins the name of a replaced reference or index that a stored model needs
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 
 
@@ -173,6 +174,30 @@ class Workspace:
             index = open_index(slot)
             _notice_changes(slot, index.tokenizer, tokenizer)
         return Resources(language, tokenizer, names.tokenizer, reference, index, seed)
+
+    def with_stored(self, resources: Resources, kind: str, digest: str) -> Resources | None:
+        """The resources with the reference or index that has this hash, whatever its name."""
+        language, shelf = resources.language, "indexes" if kind == "index" else "references"
+        starter = open_starter(language)
+        if starter and starter.hash == digest:
+            return replace(resources, maybe_reference=starter)
+        for key in self.stored(shelf):
+            slot = self._built_from_files(kind, shelf, *key)
+            if key[0] == language.code and slot.manifest().get("hash") == digest:
+                if kind == "index":
+                    from workbench.index.search import open_index
+
+                    return replace(resources, maybe_index=open_index(slot))
+                return replace(resources, maybe_reference=open_reference(slot))
+        return None
+
+    def models_built_with(self, digest: str) -> int:
+        """How many stored models were trained with the reference or index that has this hash."""
+        slots = (
+            Slot(self._folder("models", *key), "model", "", "") for key in self.stored("models")
+        )
+        details = (slot.manifest().get("details", {}) for slot in slots)
+        return sum(digest in about.get("built_with", {}).values() for about in details)
 
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str

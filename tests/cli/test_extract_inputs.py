@@ -14,7 +14,7 @@ from openpyxl import Workbook
 
 from workbench import Workbench
 from workbench.extraction import detection
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.language import language_folders
 from workbench.runtime.workers import Workers
 from workbench.wiki.sources import read_articles

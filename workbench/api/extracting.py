@@ -1,14 +1,15 @@
 """The jobs on users' own texts."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import tee
+from itertools import count, tee
 from typing import Any, TypeAlias, get_args
 
 from workbench.api.base import InWorkspace, Places, as_paths, takes
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
-from workbench.extraction.detection import Detector, is_auto
+from workbench.extraction.detection import Detector
 from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions, ReadOptions
 from workbench.goldset.model import GoldDocument
@@ -21,7 +22,7 @@ from workbench.methods import registry
 from workbench.methods.base import Keyphrase, Method
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
-from workbench.options import DEFAULT
+from workbench.options import DEFAULT, Names, split_names
 from workbench.runtime.workers import Workers
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, markup_by_opening
@@ -37,19 +38,20 @@ _on_many_texts = takes(ExtractOptions.declared(), Workers.declared())
 class Extracting(InWorkspace):
     @takes(ExtractOptions.declared())
     def extract(
-        self, text: str, lang: str, method: OneMethod = None, top: int = 10, **options: Any
+        self, text: str, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
         chosen = ExtractOptions.of(options | {"top": top})
         job = ExtractionJob(self._workspace, lang, _one(method), chosen, Workers(1))
-        (found,) = job.lists([job.prepared(_checked(text, "The text", chosen.markup))])
+        checked = _checked(text, "The text", chosen.markup)
+        (found,) = job.lists([_in_language(checked, job.detector or job.lang)])
         if isinstance(found, Unanswered):
             raise WorkbenchError(found.message("The text"))
         return found
 
     @_on_many_texts
     def extract_many(
-        self, texts: Texts, lang: str, method: OneMethod = None, top: int = 10, **options: Any
+        self, texts: Texts, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
         job, usable = self._job(texts, lang, _one(method), options | {"top": top})
@@ -57,7 +59,7 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def extract_side_by_side(
-        self, texts: Texts, lang: str, methods: registry.Methods, top: int = 10, **options: Any
+        self, texts: Texts, lang: Names, methods: registry.Methods, top: int = 10, **options: Any
     ) -> list[dict[str, list[Keyphrase]]]:
         """For each text, every method's list by its name. All are held in memory."""
         if not (chosen := registry.choose_methods(methods)):
@@ -73,7 +75,7 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def extract_collection(
-        self, texts: Texts, lang: str, method: OneMethod = None, top: int = 10, **options: Any
+        self, texts: Texts, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Collection:
         """As `extract_many`, but what nearly all texts hold is demoted. All are held in memory."""
         top = ExtractOptions.of({"top": top}).top
@@ -84,7 +86,7 @@ class Extracting(InWorkspace):
 
     @_on_many_texts
     def estimate_extraction(
-        self, texts: Texts, lang: str, method: OneMethod = None, **options: Any
+        self, texts: Texts, lang: Names, method: OneMethod = None, **options: Any
     ) -> dict[str, Any]:
         """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
         texts = [texts] if isinstance(texts, str) else texts
@@ -92,7 +94,7 @@ class Extracting(InWorkspace):
         return job.estimate(usable)
 
     def _job(
-        self, texts: Texts, lang: str, method: Method, options: Mapping[str, Any]
+        self, texts: Texts, lang: Names, method: Method, options: Mapping[str, Any]
     ) -> tuple[ExtractionJob, Iterator[Text]]:
         """The job, and the texts as it takes them."""
         _check_texts(texts)
@@ -101,31 +103,33 @@ class Extracting(InWorkspace):
         return job, _usable(texts, job, chosen.markup)
 
     def detect_language(self, text: str) -> str:
-        """The code that `lang="auto"` takes for this text. Empty if it has no letters."""
-        return Detector(self._workspace).language_of(_checked(text, "The text"))
+        """The code that `lang="auto"` takes for this text. Empty if it has no letters.
+
+        Raises if the text is too short to tell, or is in a language that the workbench lacks.
+        """
+        return _in_language(_checked(text, "The text"), Detector(self._workspace)).lang
 
     @takes(READ_OPTIONS)
     def read_texts(
-        self, paths: Places, lang: str, *, on_error: OnError | None = None, **options: Any
+        self, paths: Places, lang: Names, *, on_error: OnError | None = None, **options: Any
     ) -> Iterator[Text]:
         """The documents of files, as `workbench extract` reads them: with `id`, `text` and `lang`.
 
         A bad file or record is skipped. Its error goes to `on_error`, or else becomes a notice.
         """
-        chosen, detector = ReadOptions.of(options), Detector(self._workspace)
+        chosen, detector = ReadOptions.of(options), Detector.asked_for(self._workspace, lang)
         source = Source(as_paths(paths), None, chosen.fields, chosen.markup)
-        language = None if is_auto(self._workspace, lang) else self._workspace.language(lang)
+        given = detector or self._workspace.language(",".join(split_names(lang)))
         report = on_error or (lambda error: notice(str(error)))
 
-        def with_languages(texts: Iterator[Text]) -> Iterator[Text]:
-            for text in texts:
-                try:
-                    code = language.code if language else detector.language_of(text)
-                    yield text.in_language(code)
-                except WorkbenchError as error:
-                    report(error)
+        def usable(texts: Iterator[Text]) -> Iterator[Text]:
+            for text in _in_languages(texts, given if isinstance(given, Detector) else given.code):
+                if isinstance(text, Text):
+                    yield text
+                else:
+                    report(text)
 
-        return with_languages(source.texts(language.code_page if language else None, report))
+        return usable(source.texts(given.code_page, report))
 
     def candidates(self, text: str, lang: str, kind: Candidates = "ngrams") -> list[str]:
         """The phrases that a method with `candidates=kind` chooses from, in the text's order."""
@@ -189,13 +193,39 @@ def _is_short_and_plain(text: str) -> bool:
     return len(text) <= limits.DOCUMENT.characters and markup_by_opening(text) == PLAIN
 
 
-def _usable(texts: Iterable[object], job: ExtractionJob, markup: str | None) -> Iterator[Text]:
-    for number, text in enumerate(texts):
+def _in_languages(
+    texts: Iterable[Text | WorkbenchError], lang: Detector | str
+) -> Iterator[Text | WorkbenchError]:
+    """Each text with its language and its markup read, or the cause against it."""
+    if isinstance(lang, Detector):
+        yield from lang.with_languages(texts)
+        return
+    for text in texts:
         try:
-            if job.lang and not markup and type(text) is str and _is_short_and_plain(text):
-                yield Text("", text, "", None, job.lang, PLAIN, Edited(text, text))
-            else:
-                yield job.prepared(_checked(text, f"Text {number} (from 0)", markup))
+            yield text.in_language(lang) if isinstance(text, Text) else text
         except WorkbenchError as error:
-            notice(f"{error} It gets no phrases.")
-            yield Text("", "")
+            yield error
+
+
+def _in_language(text: Text, lang: Detector | str) -> Text:
+    (found,) = _in_languages([text], lang)
+    if isinstance(found, WorkbenchError):
+        raise found
+    return found
+
+
+def _usable(texts: Iterable[object], job: ExtractionJob, markup: str | None) -> Iterator[Text]:
+    def checked(number: int, text: object) -> Text | WorkbenchError:
+        if job.lang and not markup and type(text) is str and _is_short_and_plain(text):
+            return Text("", text, "", None, job.lang, PLAIN, Edited(text, text))
+        try:
+            return _checked(text, f"Text {number} (from 0)", markup)
+        except WorkbenchError as error:
+            return error
+
+    found = _in_languages(map(checked, count(), texts), job.detector or job.lang)
+    for number, text in enumerate(found):
+        if isinstance(text, WorkbenchError):
+            cause = re.sub("^The text (?!')", f"Text {number} (from 0) ", str(text))
+            notice(f"{cause} It gets no phrases.")
+        yield text if isinstance(text, Text) else Text("", "")

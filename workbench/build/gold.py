@@ -16,7 +16,7 @@ from workbench.build.options import GoldOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import fold_number, in_split, scored_sample
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.model import ALL
 from workbench.goldset.reciprocal import credit

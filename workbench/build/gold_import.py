@@ -9,7 +9,7 @@ from workbench.build.each_language import for_each_language, named_languages, st
 from workbench.build.gold import tell_stored
 from workbench.build.options import ImportOptions
 from workbench.errors import MissingError, WorkbenchError, announce, notice, some_of
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help

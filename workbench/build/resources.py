@@ -1,6 +1,10 @@
 """Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -11,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.build import each_language
 from workbench.build.options import IndexOptions, ReferenceOptions
 from workbench.errors import WorkbenchError, announce, notice
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
@@ -21,10 +25,11 @@ from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, read_corpus
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
+from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, read_articles, readable
-from workbench.workspace import Workspace
+from workbench.workspace import KEPT, Workspace, is_name
 
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
@@ -59,10 +64,35 @@ def store_reference(
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.reference_slot(language.code, tokenizer, options.name)
-    with slot.build(options.force) as draft:
+    with slot.build(options.force) as draft, _kept_for_models(workspace, slot):
         details = build_counts(text, settings, draft.folder, options.min_count, options.workers)
         draft.publish(FORMAT, {"source": source, **details})
     return open_reference(slot)
+
+
+@contextmanager
+def _kept_for_models(workspace: Workspace, slot: Slot) -> Iterator[None]:
+    """Around a rebuild. If stored models need what it replaces, that stays under another name."""
+    digest = str(slot.manifest().get("hash"))
+    kept = replace(slot, folder=slot.folder.with_name(f"{KEPT}{digest[:8]}"))
+    is_needed = is_name(digest) and not kept.exists() and workspace.models_built_with(digest)
+    if is_needed:
+        try:
+            slot.open(newest_format=sys.maxsize)
+        except WorkbenchError:  # it is damaged, which may be why it is rebuilt
+            is_needed = False
+        else:
+            slot.copy_to(kept)
+    try:
+        yield
+    finally:
+        if is_needed and slot.manifest().get("hash") == digest:
+            shutil.rmtree(kept.folder)
+        elif is_needed:
+            notice(
+                f"Stored models go on using the earlier {slot.kind}, now called "
+                f"'{kept.folder.name}'. To use the new one, train them again."
+            )
 
 
 def build_indexes(
@@ -117,7 +147,7 @@ def store_index(
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.index_slot(language.code, tokenizer, options.name)
-    with slot.build(options.force, resumable=True) as draft:
+    with slot.build(options.force, resumable=True) as draft, _kept_for_models(workspace, slot):
         write_index(articles, settings, draft, source, options.workers)
     return open_index(slot)
 

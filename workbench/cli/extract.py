@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 _FILES = "Text, HTML, Markdown, JSON Lines, tables, RIS, BibTeX or folders. Else standard input."
 _Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_FILES)]
-_AnyLang = Annotated[str, lang_flag("The language, or auto for each text's own.")]
+_AnyLang = Annotated[
+    str, lang_flag("The language. auto, or several with commas, detects each text's own.")
+]
 _Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(help="As in `candidates=`.")]
 
 
@@ -61,7 +63,7 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
     from workbench.render.keyphrases import Layout, collection_lists, render
 
     job = JobOptions.taken_from(options)
-    method, is_auto = ",".join(job.methods), lang.strip().lower() == "auto"
+    method, is_auto = ",".join(job.methods), lang.strip().lower() == "auto" or "," in lang
     several, failures = names_several(method), 0
     layout = Layout(job.format, job.highlight, is_auto, "base_forms" in options, several)
     if several and job.collection:

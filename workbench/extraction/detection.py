@@ -1,197 +1,224 @@
-"""Which language a text is in: for `-l auto`, and for the warning that `-l` may be wrong.
+"""Which language each text is in, for `-l auto` and `-l en,de,nl`.
 
-Only py3langid names a text's language. Its model takes a second to load, so the warning asks it
-only about texts whose function words do not fit the chosen language.
+py3langid tells a long text's language. For a short one, its chances are weighed with the words
+that each language's reference knows, and with the languages of the other texts.
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import filterfalse
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
-from workbench.language import STOP_LIST, Language, language_tag, read_stop_list
-from workbench.text.pieces import in_unspaced_script
+from workbench.language import Language, language_tag
+from workbench.options import Names, split_names
+from workbench.reference.counts import Reference, open_starter
 from workbench.workspace import Workspace
-
-T = TypeVar("T")
 
 AUTO = "auto"
 _CODE = re.compile(r"[a-z]{2}(-[a-z0-9]+)*")
-_CHARACTERS_TO_DETECT, _CHARACTERS_TO_CHECK = 2_000, 3_000
-# A short text often looks a little more like a close relative: Spanish like Galician.
-_ODDS_FOR_ANOTHER = 20
-
-_WORD = re.compile(r"[^\W\d_]+")
-_ASCII_LETTERS_ONLY = bytes(
-    byte if byte > 127 or chr(byte).isalpha() else ord(" ") for byte in range(256)
-).lower()
-# Function words make up 25 to 60% of prose.
-_LEAST_OWN_SHARE, _LEAST_FOREIGN_SHARE = 0.01, 0.15
-_FEWEST_WORDS, _FEWEST_FOREIGN_WORDS = 50, 4  # distinct ones, for each of those shares to count
-_FOREIGN_WORDS_FOR_EACH_OWN = 4  # distinct function words that only one of two languages has
-_SAMPLES = 9  # of a large source
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_IN_PY3LANGID = {"nb": "no"}
+_SHORT, _SAMPLE = 200, 2_000  # characters
+_SURE, _CERTAIN = 0.9, 0.999
+_SURE_IF_USUAL = 0.6  # for the language of most other texts
+# Odds. The first two were fitted on the first 2 to 12 words of texts in 13 languages.
+_FOR_A_CANDIDATE, _FOR_A_KNOWN_WORD, _FOR_ALL_OTHER_TEXTS = 45, 6.7, 100
+_FEW_TEXTS = 20  # so many others, all in one language, give it half of those odds
+_RAREST_KNOWN = 1 / 600_000  # as in a starter, so that a larger reference has no advantage
+_MOST_TEXTS_AHEAD, _MOST_CHARACTERS_AHEAD = 1_000, 5_000_000
 
 
-def is_auto(workspace: Workspace, lang: str) -> bool:
-    """Whether `-l` asks for detection. A language that a user has added as "auto" goes first."""
-    return language_tag(lang) == AUTO and AUTO not in workspace.language_codes()
+class _Doubtful(NamedTuple):
+    text: Text
+    chances: dict[str, float]  # by itself
+    rivals: list[str]
 
 
 class Detector:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    """Chooses among the languages that the user has listed, or else among the workspace's."""
 
-    def language_of(self, text: Text) -> str:
-        """The code that the text's record names, else the detected one. "" without letters."""
-        if named := self._named(text):
-            return named
-        likely = _likely_languages(text.prose.text)
-        if not (code := self.first_added(likely)) and likely:
-            raise _not_added(text, "looks like", likely[0])
-        return code
+    def __init__(self, workspace: Workspace, listed: Sequence[Language] = ()) -> None:
+        self._workspace, self._listed = workspace, [language.code for language in listed]
+        pages = {language.code_page for language in listed}
+        self.code_page = pages.pop() if len(pages) == 1 else None
 
-    def first_added(self, codes: list[str]) -> str:
-        """The workspace's code for the first of these languages that it has, or ""."""
-        return next(filter(None, map(self._by_base.get, codes)), "")
+    @classmethod
+    def asked_for(cls, workspace: Workspace, lang: Names) -> Self | None:
+        """None for one language. One that a user has added as "auto" goes before detection."""
+        if len(codes := split_names(lang)) > 1:
+            return cls(workspace, workspace.languages(codes))
+        is_auto = list(map(language_tag, codes)) == [AUTO]
+        return cls(workspace) if is_auto and AUTO not in workspace.language_codes() else None
 
-    def _named(self, text: Text) -> str | None:
-        """None if the record has no language, or names it in a way that is not understood."""
+    def with_languages(
+        self, texts: Iterable[Text | WorkbenchError]
+    ) -> Iterator[Text | WorkbenchError]:
+        """Each text with its record's language or else the detected one, or the cause against it.
+
+        A text without letters has the language "". Only a doubtful one makes it read ahead.
+        """
+        votes: Counter[str] = Counter()
+        texts = iter(texts)
+        for text in texts:
+            waiting, characters = [self._by_itself(text, votes)], 0
+            for later in texts if isinstance(waiting[0], _Doubtful) else ():
+                waiting.append(self._by_itself(later, votes))
+                characters += len(later.text) if isinstance(later, Text) else 0
+                if len(waiting) > _MOST_TEXTS_AHEAD or characters > _MOST_CHARACTERS_AHEAD:
+                    break
+            for found in waiting:
+                yield self._by_others(found, votes) if isinstance(found, _Doubtful) else found
+
+    def likeliest(self, text: str) -> str:
+        """The workspace's code, or py3langid's for a language that it lacks. "" without letters."""
+        return _best(self._chances(text))[0]
+
+    def _by_itself(
+        self, text: Text | WorkbenchError, votes: Counter[str]
+    ) -> Text | _Doubtful | WorkbenchError:
+        """Adds the text's own vote to `votes`."""
+        if isinstance(text, WorkbenchError):
+            return text
+        try:
+            code, text = self._named(text), text.in_language("")
+        except WorkbenchError as error:
+            return error
+        chances = {code: 1.0} if code else self._chances(text.prose.text)
+        prose, (best, chance) = text.prose.text.strip(), _best(chances)
+        if best and not code and len(prose) <= _SHORT:
+            if chance < _CERTAIN:
+                chances = self._with_known_words(prose, chances)
+            if (rivals := self._rivals(prose, _best(chances)[0])) or chance < _CERTAIN:
+                votes += _vote(chances)
+                return _Doubtful(text, chances, rivals)
+        votes[best] += 1
+        return self._taken(text, best, "is marked as" if code else "looks like")
+
+    def _by_others(self, doubtful: _Doubtful, votes: Counter[str]) -> Text | WorkbenchError:
+        text, others = doubtful.text, votes - _vote(doubtful.chances)
+        odds = _FOR_ALL_OTHER_TEXTS / (others.total() + _FEW_TEXTS)
+        rivals = (code for code in doubtful.rivals if others[code])
+        chances = doubtful.chances | dict.fromkeys(rivals, max(doubtful.chances.values()))
+        chances = {code: p * (1 + odds * others[code]) for code, p in chances.items()}
+        code, chance = _best(chances)
+        if chance >= (_SURE_IF_USUAL if 2 * others[code] > others.total() else _SURE):
+            return self._taken(text, code, "looks like")
+        if not self._listed:
+            return WorkbenchError(
+                f"{text.label} is too short to tell its language. "
+                "Name the languages that it may be in, as in -l en,de."
+            )
+        code = max(self._listed, key=lambda code: chances.get(code, 0))
+        notice(f"{text.label} is too short to tell its language, and is taken as {code}.")
+        return text.in_language(code)
+
+    def _taken(self, text: Text, code: str, verb: str) -> Text | WorkbenchError:
+        if not code or code in self.candidates:
+            return text.in_language(code)
+        opening = f"{text.label} {verb} the language '{code[:40]}', which"
+        if self._listed:
+            return WorkbenchError(f"{opening} is not among those of -l.")
+        return WorkbenchError(
+            f"{opening} the workbench lacks. Name another with -l, or add it: "
+            f"workbench languages add {code[:40]} --reference FILE"
+        )
+
+    def _named(self, text: Text) -> str:
+        """Empty if the record has no language, or names it in a way that is not understood."""
         tag = language_tag(text.lang)
         for code in (tag, tag.split("-")[0]):
-            if code in self._codes:
+            if code in self.candidates:
                 return code
-        if _CODE.fullmatch(tag):
-            raise _not_added(text, "is marked as", tag)
-        return self._by_name.get(tag) if tag else None
+        return tag if not tag or _CODE.fullmatch(tag) else self._by_name.get(tag, "")
+
+    def _chances(self, text: str) -> dict[str, float]:
+        for sample in middle(text, _SAMPLE), text.lstrip()[:_SAMPLE]:
+            if any(map(str.isalpha, sample)):
+                # It misreads capitals, and its chances are too timid until they are squared.
+                ranked = _identifier().rank(f" {sample.lower()} ")
+                return {
+                    self._own.get(code, code): p**2 * (_FOR_A_CANDIDATE if code in self._own else 1)
+                    for code, p in ranked
+                    if code != "zxx"  # its class for what is no language
+                }
+        return {"": 1.0}
+
+    def _with_known_words(self, text: str, chances: dict[str, float]) -> dict[str, float]:
+        """Shares out anew what the candidates have together. The others have no reference."""
+        before = {code: chances.get(code, 0) for code in self.candidates}
+        after = dict(before)
+        for code, reference in self._references.items():
+            tokens = reference.tokenizer.tokenize(text)
+            words = tokens.key_hashes[~tokens.is_number]
+            counts = reference.look_up(words, np.ones(len(words), np.int64)).counts
+            after[code] *= _FOR_A_KNOWN_WORD ** int(
+                (counts > _RAREST_KNOWN * reference.words).sum()
+            )
+        scale = sum(before.values()) / (sum(after.values()) or 1)
+        return chances | {code: chance * scale for code, chance in after.items()}
+
+    def _rivals(self, text: str, likeliest: str) -> list[str]:
+        """The languages with as many function words here. Titles borrow nouns, but seldom those."""
+        if likeliest not in self.languages:
+            return []
+        words = {word.casefold() for word in _WORD.findall(text) if not word.isupper()}
+        found = {code: words & one.tokenizer.stop_keys for code, one in self.languages.items()}
+        own = found[likeliest]
+        return [
+            code
+            for code in self.candidates
+            if len(found.get(code, own) - own) >= max(len(own - found.get(code, own)), 1)
+        ]
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """The name of each language that loads, by its code."""
-        names = {}
-        for code in self._codes:
+    def candidates(self) -> list[str]:
+        return self._listed or self._workspace.language_codes()
+
+    @cached_property
+    def languages(self) -> dict[str, Language]:
+        """The workspace's languages that load, by code."""
+        languages = {}
+        for code in self._workspace.language_codes():
             with suppress(WorkbenchError):
-                names[code] = self._workspace.language(code).name
-        return names
+                languages[code] = self._workspace.language(code)
+        return languages
 
     @cached_property
-    def _codes(self) -> list[str]:
-        return self._workspace.language_codes()
+    def _references(self) -> dict[str, Reference]:
+        references = {}
+        for code in self.candidates:
+            with suppress(WorkbenchError, KeyError):
+                language = self.languages[code]
+                references[code] = open_starter(language) or self._workspace.reference(language)
+        return references
 
     @cached_property
-    def _by_base(self) -> dict[str, str]:
-        """`pt` for Portuguese, or `pt-br` if that is the only one."""
-        return {code.split("-")[0]: code for code in sorted(self._codes, reverse=True)}
+    def _own(self) -> dict[str, str]:
+        """The candidates by py3langid's codes: `pt`, or `pt-br` if that is the only one."""
+        bases = {code: code.split("-")[0] for code in sorted(self.candidates, reverse=True)}
+        return {_IN_PY3LANGID.get(base, base): code for code, base in bases.items()}
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
-        return {language_tag(name): code for code, name in self.names.items()}
+        return {language_tag(language.name): code for code, language in self.languages.items()}
 
 
-class Doubt(NamedTuple):
-    name: str  # of the language that a text seems to be in
-    message: str  # a sentence without its subject
+def _best(chances: dict[str, float]) -> tuple[str, float]:
+    """The likeliest language, and its share of the chances."""
+    code = max(chances, key=chances.__getitem__)
+    return code, chances[code] / (sum(chances.values()) or 1)
 
 
-class LanguageCheck:
-    """Warns of texts that are plainly in another language than the chosen one."""
-
-    def __init__(self, workspace: Workspace, language: Language) -> None:
-        self._detector, self._language = Detector(workspace), language
-        self._own = _function_words(language.tokenizer.stopwords)
-        self._others: list[set[str]] = []  # the function words of each other language
-        for code, folder in workspace.language_folders().items():
-            with suppress(WorkbenchError):  # a fault in another language is no concern of this run
-                if code != language.code:
-                    self._others.append(_function_words(read_stop_list(folder / STOP_LIST, None)))
-        self._listed = self._own.union(*self._others)
-        self._only_own = self._own.difference(*self._others)
-
-    def count_foreign(self, texts: Iterable[Text]) -> Iterator[Text]:
-        """Pass the texts on. The first in another language gets a notice, and the end a count."""
-        counts: Counter[str] = Counter()
-        total = 0
-        for text in texts:
-            total += 1
-            if doubt := self.doubt(text.prose.text):
-                if not counts:
-                    notice(f"{text.label} {doubt.message}")
-                counts[doubt.name] += 1
-            yield text
-        if counts and total > 1:
-            kinds = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
-            notice(
-                f"Texts that do not look {self._language.name}: {counts.total():,} of {total:,} "
-                f"({kinds}). To take each in its own language, give -l auto."
-            )
-
-    def watch(
-        self, items: Iterable[T], text_of: Callable[[T], str], tell: Callable[[str], object]
-    ) -> Iterator[T]:
-        """Pass a large source on. A few foreign texts are usual, so most samples must agree."""
-        doubts: Counter[Doubt | None] = Counter()
-        sample = ""
-        items = iter(items)
-        for item in items:
-            yield item
-            if len(sample := f"{sample} {text_of(item)}") >= _CHARACTERS_TO_CHECK:
-                doubts[self.doubt(sample)] += 1
-                sample = ""
-            if doubts.total() == _SAMPLES:
-                break
-        ((doubt, count),) = (doubts or Counter([self.doubt(sample)])).most_common(1)
-        if doubt and 2 * count > doubts.total():
-            tell(f"The source {doubt.message}")
-        yield from items
-
-    def doubt(self, text: str) -> Doubt | None:
-        if not self._own or self._fits(_middle(text, _CHARACTERS_TO_CHECK)):
-            return None
-        likely, own = _likely_languages(text), self._language
-        if not likely or own.code.split("-")[0] in likely:
-            return None
-        if (code := self._detector.first_added(likely)) in self._detector.names:
-            name = self._detector.names[code]
-            return Doubt(name, f"looks like {name}, not {own.name}. If it is, use -l {code}.")
-        name = f"'{likely[0]}'"
-        return Doubt(name, f"looks like the language {name}, not {own.name}. Check -l.")
-
-    def _fits(self, sample: str) -> bool:
-        """False if it has next to none of the language's function words, or mostly another's."""
-        words = _words(sample)
-        listed = self._listed.intersection(words)
-        foreign = listed - self._own
-        if len(words) >= _FEWEST_WORDS and self._lacks_own(words, len(listed) - len(foreign)):
-            # Without spaces, the runs of letters are whole clauses.
-            return not self._language.tokenizer.spaced and in_unspaced_script(sample)
-        # Most texts have too few foreign words to be worth comparing with each language.
-        if len(foreign) < _FEWEST_FOREIGN_WORDS:
-            return True
-        own = listed - foreign
-        return not _outnumbers(foreign, own & self._only_own) or not any(
-            _outnumbers(foreign & other, own - other)
-            and _count(words, other) >= max(_count(words, own), _LEAST_FOREIGN_SHARE * len(words))
-            for other in self._others
-        )
-
-    def _lacks_own(self, words: list[str], distinct_own: int) -> bool:
-        least = _LEAST_OWN_SHARE * len(words)
-        is_scarce = distinct_own < least and _count(words, self._own) < least
-        return is_scarce and len(set(words)) >= _FEWEST_WORDS
-
-
-def _likely_languages(text: str) -> list[str]:
-    """py3langid's codes for the text, likeliest first. Empty for a text without letters."""
-    for sample in _middle(text, _CHARACTERS_TO_DETECT), text.lstrip()[:_CHARACTERS_TO_DETECT]:
-        if any(map(str.isalpha, sample)):
-            ranked = _identifier().rank(sample)
-            return [code for code, chance in ranked if chance * _ODDS_FOR_ANOTHER >= ranked[0][1]]
-    return []
+def _vote(chances: dict[str, float]) -> Counter[str]:
+    """A text in doubt counts for "", so that the few sure ones don't speak for a whole file."""
+    code, chance = _best(chances)
+    return Counter([code if chance >= _SURE else ""])
 
 
 @cache
@@ -201,37 +228,7 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def _not_added(text: Text, verb: str, code: str) -> WorkbenchError:
-    return WorkbenchError(
-        f"{text.label} {verb} the language '{code[:40]}', which the workbench lacks. Name another "
-        f"with -l, or add it: workbench languages add {code[:40]} --reference FILE"
-    )
-
-
-def _middle(text: str, characters: int) -> str:
+def middle(text: str, characters: int) -> str:
     """A sample from the middle, since a paper may open with an abstract in another language."""
     start = (len(text) - characters) // 2
     return text[start : start + characters] if start > 0 else text[:characters]
-
-
-def _words(text: str) -> list[str]:
-    """The lower-case runs of letters. The pattern is slow, so it gets only what is not ASCII."""
-    if text.isascii():
-        return text.encode().translate(_ASCII_LETTERS_ONLY).decode().split()
-    lowered = unicodedata.normalize("NFC", text.lower())
-    words = lowered.encode(errors="replace").translate(_ASCII_LETTERS_ONLY).decode().split()
-    if mixed := list(filterfalse(str.isalpha, words)):
-        return [*filter(str.isalpha, words), *_WORD.findall(" ".join(mixed))]
-    return words
-
-
-def _function_words(stopwords: Iterable[str]) -> set[str]:
-    return set(_words(" ".join(stopwords)))
-
-
-def _count(words: list[str], among: set[str]) -> int:
-    return sum(map(among.__contains__, words))
-
-
-def _outnumbers(foreign: set[str], own: set[str]) -> bool:
-    return len(foreign) >= max(_FEWEST_FOREIGN_WORDS, _FOREIGN_WORDS_FOR_EACH_OWN * len(own))

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -13,14 +14,15 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.base_forms import check_base_forms, with_base_forms
-from workbench.extraction.detection import Detector, LanguageCheck, is_auto
+from workbench.extraction.detection import Detector
+from workbench.extraction.language_check import LanguageCheck
 from workbench.extraction.options import ExtractOptions
 from workbench.io.documents import Text
-from workbench.language import DATA_FILES, SETTINGS, STOP_LIST, Language
+from workbench.language import DATA_FILES, FILLER, SETTINGS, STOP_LIST, WORD_CLASSES, Language
 from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
-from workbench.options import ResourceNames
+from workbench.options import Names, ResourceNames, split_names
 from workbench.runs.calling import Caller, Operation
 from workbench.runs.models import model_slot
 from workbench.runs.opening import OpenMethod, open_methods
@@ -53,32 +55,29 @@ class ExtractionJob:
     def __init__(
         self,
         workspace: Workspace,
-        lang: str,
+        lang: Names,
         method: Method,
         options: ExtractOptions,
         workers: Workers,
     ) -> None:
         self._workspace, self._method, self._options = workspace, method, options
         self._caller = Caller(workspace.replies, workers)
-        self._detector = Detector(workspace)
+        self.detector = Detector.asked_for(workspace, lang)
         # By language. A text without letters has none, and needs no method.
         self._opened: dict[str, tuple[OpenMethod, ...]] = {"": ()}
+        self._unopened: dict[str, str] = {}  # why the method cannot serve a language
         self._language_check: LanguageCheck | None = None
         self.lang = ""
-        if not is_auto(workspace, lang):
-            self.lang, self._language_check = self._open(lang)
+        if not self.detector:
+            self.lang, self._language_check = self._open(",".join(split_names(lang)))
             self._method = self._opened[self.lang][0].method
         self._method.connect(self._caller)
-
-    def prepared(self, text: Text) -> Text:
-        """With its language. Raises if it cannot be read, or is in none that the workbench has."""
-        return text.in_language(self.lang or self._detector.language_of(text))
 
     def language(self, code: str) -> Language:
         return self._opened[code][0].resources.language
 
     def lists(self, texts: Iterable[Text]) -> Iterator[list[Keyphrase]]:
-        """For prepared texts. Lazy and in order, with only a few batches in memory."""
+        """For texts that have their language. Lazy and in order, with few batches in memory."""
         if self._language_check:
             texts = self._language_check.count_foreign(texts)
         operation, remarks = _Extract(self._options), Counter[str]()
@@ -87,7 +86,7 @@ class ExtractionJob:
                 operation, texts, self._methods_for, self._method.execution
             ):
                 if not found:
-                    yield []
+                    yield self._no_phrases(text, self._unopened.get(text.lang, ""))
                 for result in found.values():
                     if isinstance(result, Prediction):
                         remarks.update(result.remarks)
@@ -98,7 +97,7 @@ class ExtractionJob:
                 notice(f"{remark} (texts: {count:,}).")
 
     def estimate(self, texts: Iterable[Text]) -> dict[str, Any]:
-        """What a language model would be asked about these prepared texts."""
+        """What a language model would be asked about these texts."""
         self._caller.mode = "estimate"
         for _ in self.lists(texts) if self._caller.estimates() else ():
             pass
@@ -109,8 +108,24 @@ class ExtractionJob:
 
     def _methods_for(self, text: Text) -> tuple[OpenMethod, ...]:
         if text.lang not in self._opened:
-            self._open(text.lang)
+            try:
+                self._open(text.lang)
+            except WorkbenchError as error:
+                if not self._serves_any_language():
+                    raise
+                self._opened[text.lang] = ()
+                self._unopened[text.lang] = (
+                    f"it is in '{text.lang}'. {' '.join(str(error).split())}"
+                )
         return self._opened[text.lang]
+
+    def _serves_any_language(self) -> bool:
+        """If it serves none, the fault is in the command, and not in one text."""
+        for code in self.detector.candidates if self.detector else ():
+            if not any(self._opened.values()):
+                with suppress(WorkbenchError):
+                    self._open(code)
+        return any(self._opened.values())
 
     def _open(self, lang: str) -> tuple[str, LanguageCheck]:
         opened, check = kept_open(self._workspace, lang, self._method, self._options)
@@ -124,6 +139,12 @@ class ExtractionJob:
                     "Use the ranker, or a smaller --top."
                 )
             opened = replace(opened, method=opened.method.without_filler())
+            if not language.data_file(WORD_CLASSES):
+                notice(
+                    f"{language.name} has no word classes, so --no-filler cannot tell its verbs "
+                    "and fragments from keyphrases. It drops only repeats, what is far behind the "
+                    f"best, and the words that you list in {language.folder / FILLER}"
+                )
         self._opened[language.code] = (opened.connected(self._caller),)
         return language.code, check
 

@@ -28,6 +28,8 @@ class Text:
             raise WorkbenchError(f"{self.label} {error}") from error
 
     def in_language(self, lang: str) -> "Text":
+        if lang == self.lang and self._prose:
+            return self
         return Text(self.id, self.text, self.title, self.page_id, lang, self.markup, self.prose)
 
     def without_markup(self) -> "Text":

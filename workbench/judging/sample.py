@@ -10,7 +10,7 @@ from pathlib import Path
 from xxhash import xxh3_64_intdigest
 
 from workbench.errors import WorkbenchError, notice
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.io.documents import Text
 from workbench.io.files import STANDARD_INPUT, expanded_names
 from workbench.io.formats import is_named_as_records

@@ -36,7 +36,7 @@ class Resources:
     maybe_reference: Reference | None = None
     maybe_index: "Index | None" = None
     seed: int = 0
-    model_tokenizer: Tokenizer | None = None  # if a stored model was trained with other rules
+    model_tokenizer: Tokenizer | None = None  # if a stored model was trained with other settings
     # The same in a worker's copies. Methods with the same resources share their work on a text.
     key: bytes = field(default_factory=lambda: os.urandom(8), init=False, repr=False)
 

@@ -15,9 +15,10 @@ from workbench.language import Language
 from workbench.methods.base import format_options
 from workbench.methods.document import Resources
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
-from workbench.options import DEFAULT
+from workbench.options import DEFAULT, ResourceNames
 from workbench.store.slots import MANIFEST, Draft, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, shingles, sketch
+from workbench.text.tokenizer import Tokenizer
 from workbench.workspace import Workspace, is_name
 
 FORMAT = 1
@@ -40,7 +41,6 @@ _UNKNOWN_REFERENCE = (
     "may have been trained with another reference, which would make its scores wrong: its file "
     "does not say. Name the folder that `train` stored it in, or train it again."
 )
-_OTHER_TOKENIZER = "was trained in another language, or with other settings of the tokenizer."
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +92,7 @@ def save_model(
     method, resources = model.method, model.resources
     details = {
         "method": method.label,
+        "lang": resources.language.code,
         "kind": method.model_kind,
         "options": _stored_options(method),
         "built_with": _built_with(method, resources),
@@ -112,9 +113,12 @@ def with_training_record(
 
 
 def load_model(
-    workspace: Workspace, method: Learner, resources: Resources, name: str
+    workspace: Workspace, method: Learner, resources: Resources, name: str, names: ResourceNames
 ) -> LoadedModel:
-    """From "shipped", a name or a path. The shipped model stands in for a missing default one."""
+    """From "shipped", a name or a path. The shipped model stands in for a missing default one.
+
+    It gets the reference and the index of its training, unless `names` asks for others.
+    """
     method.check_storable()
     slot = _find(workspace, method, resources, name)
     lacks_own = name == DEFAULT and not (slot.exists() or method.changed_options)
@@ -123,12 +127,13 @@ def load_model(
     if name == SHIPPED:
         raise WorkbenchError(f"No model is shipped for {method.name}. Train one: {slot.command}")
     untrained = LoadedModel(method, resources, name)
+    fit = partial(_fitted, workspace, names, untrained, slot)
     if slot.folder.is_file():
-        return _from_file(untrained, slot)
+        return _from_file(untrained, slot, fit)
     stored = slot.open(FORMAT)
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
-        loaded = _fitted(untrained, content, stored.details, slot, stored.data)
+        loaded = fit(content, stored.details, stored.data)
     from_gold = partial(_hashes_from_gold, workspace, stored, resources.language)
     find_hashes = (lambda: hashes) if (hashes := content.get(_TRAINING)) else from_gold
     return replace(loaded, hash=stored.hash, find_hashes=find_hashes, stored=stored)
@@ -145,18 +150,20 @@ def _find(workspace: Workspace, method: Learner, resources: Resources, name: str
     return Slot(path, "model", label, f"workbench train -m {_to_train(method)}")
 
 
-def _from_file(untrained: LoadedModel, slot: Slot) -> LoadedModel:
+def _from_file(untrained: LoadedModel, slot: Slot, fit: Callable[..., LoadedModel]) -> LoadedModel:
     method, resources = untrained.method, untrained.resources
     path, cure = slot.folder, f"Give the folder that this command names: {slot.command}"
     try:
         content = dict(json.loads(path.read_bytes()))
         if details := content.get(_TRAINING):
-            loaded = _fitted(untrained, content, details, slot, path.parent)
+            loaded = fit(content, details, path.parent)
         else:  # a file of version 0.1, or the shipped one
             trained = method.load_model(content, path.parent)
             if not method.lists_training_documents:
                 raise WorkbenchError(f"{path} does not say how its model was trained. {cure}")
-            resources = _with_rules(resources, method, content["format"])
+            if content["format"] == 1:
+                first_rules = resources.tokenizer_for(method.needs).with_first_rules
+                resources = replace(resources, model_tokenizer=first_rules)
             loaded = LoadedModel(trained, resources, untrained.name, doubts=(_UNKNOWN_REFERENCE,))
     except _MALFORMED as error:
         cause = f"{path} is not a model of {method.name} ({error!r})"
@@ -165,9 +172,15 @@ def _from_file(untrained: LoadedModel, slot: Slot) -> LoadedModel:
 
 
 def _fitted(
-    given: LoadedModel, content: dict[str, Any], details: dict[str, Any], slot: Slot, folder: Path
+    workspace: Workspace,
+    names: ResourceNames,
+    given: LoadedModel,
+    slot: Slot,
+    content: dict[str, Any],
+    details: dict[str, Any],
+    folder: Path,
 ) -> LoadedModel:
-    """The model with the options that it was trained with, if it fits these resources."""
+    """The model with the options, tokenizer, reference and index that it was trained with."""
     method, resources = given.method, given.resources
     label, retrain = details["method"], f"Train it again: {slot.command} --force"
     asked = _stored_options(method)
@@ -177,31 +190,48 @@ def _fitted(
     if differs or details.get("kind", label.partition(":")[0]) != method.model_kind:
         wanted = ":".join([method.name, *format_options(typed)])
         raise WorkbenchError(f"The {slot.label} was trained as {label}, not {wanted}.\n{retrain}")
+    language = resources.language
+    tokenizer = Tokenizer.from_json(details["tokenizer"]) if "tokenizer" in details else None
+    if tokenizer and (
+        other := _other_language(workspace, details.get("lang"), tokenizer, language)
+    ):
+        raise WorkbenchError(
+            f"The {slot.label} was trained for {other}, not {language.name}. "
+            f"Give that language with -l, or train one: {slot.command}"
+        )
     for kind, digest in _built_with(method, resources).items():
         # One that was trained with many references, as the shipped one was, names none.
-        if details["built_with"].get(kind, digest) != digest:
-            starter = " (`starter`, if you had built none)" if kind == "reference" else ""
-            shipped = ", or use --model shipped" if method.with_shipped_model() else ""
+        if (wanted := details["built_with"].get(kind, digest)) == digest:
+            continue
+        own = workspace.with_stored(resources, kind, wanted)
+        if not own or getattr(names, kind) != DEFAULT:
+            shipped = " Or use --model shipped." if method.with_shipped_model() else ""
+            cure = f"Leave out --{kind}." if own else f"The workspace lacks that one.{shipped}"
             raise WorkbenchError(
                 f"The {slot.label} was trained with another {kind}, and its scores would not "
-                f"fit this one. Choose that one with --{kind}{starter}{shipped}.\n{retrain}"
+                f"fit this one. {cure}\n{retrain}"
             )
+        resources = own
+    if tokenizer and tokenizer != resources.tokenizer_for(method.needs):
+        resources = replace(resources, model_tokenizer=tokenizer)
     kept = {name: value for name, value in stored.items() if name not in method.training_options}
     method = method.with_options({n: value for n, value in kept.items() if asked.get(n) != value})
-    doubts: tuple[str, ...] = ()
-    if settings := details.get("tokenizer"):
-        resources = _with_rules(resources, method, settings["rules"])
-        current = resources.tokenizer_for(method.needs).to_json() | {"rules": settings["rules"]}
-        doubts = () if hash_json(settings) == hash_json(current) else (_OTHER_TOKENIZER,)
-    return LoadedModel(method.load_model(content, folder), resources, given.name, doubts=doubts)
+    return LoadedModel(method.load_model(content, folder), resources, given.name)
 
 
-def _with_rules(resources: Resources, method: Learner, rules: int) -> Resources:
-    """A model of version 0.1 gets the tokenizer's rules of that time."""
-    if rules != 1:
-        return resources
-    tokenizer = resources.tokenizer_for(method.needs)
-    return replace(resources, model_tokenizer=tokenizer.with_first_rules)
+def _other_language(
+    workspace: Workspace, code: str | None, tokenizer: Tokenizer, language: Language
+) -> str:
+    """The name of the language that a model was trained for, or "" if it may be this one."""
+    known = []
+    for other in workspace.language_codes() if code != language.code else ():
+        with suppress(WorkbenchError):
+            known.append(workspace.language(other))
+    if not code and tokenizer.stemmer != language.tokenizer.stemmer:  # an older model names none
+        code = next((one.code for one in known if one.tokenizer.stemmer == tokenizer.stemmer), "")
+    if not code or code.split("-")[0] == language.code.split("-")[0]:
+        return ""
+    return next((f"{one.name} ({code})" for one in known if one.code == code), f"'{code}'")
 
 
 def _to_train(method: Learner) -> str:

@@ -104,7 +104,7 @@ def open_methods(
         if isinstance(method, Learner) and (
             given := model if method.learns else method.given_model
         ):
-            loaded = load_model(workspace, method, resources, given)
+            loaded = load_model(workspace, method, resources, given, names)
             loaded.method.check(language)
             opened.append(OpenMethod(name, name, loaded.method, loaded.resources, loaded))
         else:

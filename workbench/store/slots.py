@@ -164,13 +164,33 @@ class Slot:
         commands = filter(None, (self.command, self.other_command))
         return "\nor: ".join(f"{command} --force" for command in commands)
 
+    def manifest(self) -> dict[str, Any]:
+        """Unchecked, and empty if there is none or it cannot be read."""
+        with suppress(OSError, ValueError, TypeError, RecursionError):
+            return dict(json.loads((self.folder / MANIFEST).read_bytes()))
+        return {}
+
+    def copy_to(self, other: "Slot") -> None:
+        """Store the same thing there too. Its files are linked where the file system can."""
+        manifest = self.manifest()
+        with other.build(force=False) as draft:
+            for name in manifest["files"]:
+                source, copy = self.folder / manifest["data"] / name, draft.folder / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    copy.hardlink_to(source)
+                except OSError:
+                    shutil.copyfile(source, copy)
+            shutil.rmtree(other.folder / manifest["data"], ignore_errors=True)  # left by a kill
+            with replacing(other.folder / MANIFEST) as aside:
+                shutil.copyfile(self.folder / MANIFEST, aside)
+                draft.folder.rename(other.folder / manifest["data"])
+
     def current_data(self) -> Path | None:
         """The folder that the manifest names, if both are there."""
-        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-            name = json.loads((self.folder / MANIFEST).read_bytes())["data"]
-            if _DATA_FOLDER.fullmatch(name) and (self.folder / name).is_dir():
-                return Path(self.folder, name)
-        return None
+        name = str(self.manifest().get("data"))
+        is_there = _DATA_FOLDER.fullmatch(name) and (self.folder / name).is_dir()
+        return self.folder / name if is_there else None
 
     def superseded(self) -> list[Path]:
         """Data of earlier builds. None if the manifest is damaged, as any might then be wanted."""
