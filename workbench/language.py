@@ -51,7 +51,10 @@ class BaseForms:
     """A rule is a regular expression and its replacement. docs/languages.md explains them."""
 
     head: Literal["first", "last", ""] = ""
-    names: bool = True
+    names: bool | tuple[str, ...] = True  # or the endings that a name may lose
+    unchanged_after: tuple[str, ...] = ()
+    modifiers: str = r"\S+"
+    proofs: Rules = ()
     nouns: Rules = ((r"\S+ (\S+)", r"\1"),)
     adjectives: Rules = ()
 
@@ -251,8 +254,9 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
 def _check(language: Language) -> None:
     wiki = language.wikipedia
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
-    patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]")
-    rules = (*language.base_forms.nouns, *language.base_forms.adjectives)
+    forms = language.base_forms
+    patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]", forms.modifiers)
+    rules = (*forms.nouns, *forms.adjectives, *forms.proofs)
     _check_patterns((*zip(patterns, repeat("")), *rules))
     tagging.compile_pattern(language.pos.pattern)
     try:

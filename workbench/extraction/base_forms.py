@@ -21,8 +21,6 @@ from workbench.text.word_classes import WordClass, load_word_classes
 from workbench.text.words import Break
 
 _NOUNS = [WordClass.NOUN, WordClass.NAME]
-# From an unknown word, simplemma may cut a whole part of a compound: sähköpulaa gives sähkö.
-_LONGEST_GUESSED_ENDING = 4
 
 
 def check_base_forms(language: Language) -> None:
@@ -76,15 +74,15 @@ class _BaseFormFinder:
             return None
         # What follows a preposition depends on it, and stays.
         core = words[: next((n for n, w in enumerate(words) if tokens.is_stop[w]), None)]
-        nouns = [word for word in core if kinds[word] in _NOUNS or len(words) == 1]
+        nouns = [word for word in core if kinds[word] in _NOUNS]
         if not nouns or (len(words) > 1 and not rules.head):
             return None
         head = nouns[0] if rules.head == "first" else nouns[-1]
-        written = tokens.spelling(head)
-        is_name = kinds[head] == WordClass.NAME and written != written.lower()
-        if (is_name and not rules.names) or written[1:] != written[1:].lower():
+        written, others = tokens.spelling(head), [word for word in nouns if word != head]
+        # Another noun may be the true head, as in "Laulu nukkumatista".
+        is_modified = all(re.fullmatch(rules.modifiers, tokens.spelling(word)) for word in others)
+        if not is_modified or (noun := self._noun(head, is_alone=not others)) is None:
             return None
-        noun = self._by_rules(rules.nouns, written) or written
         changes = {head: noun}
         adjectives = [word for word in core if word not in nouns and not tokens.is_number[word]]
         # As in Vereinte Nationen, whose plural belongs to the name.
@@ -100,18 +98,53 @@ class _BaseFormFinder:
         only_nouns = rules.head == "last" and not adjectives
         return changes if len(nouns) == 1 or not rules.adjectives or only_nouns else None
 
+    def _noun(self, head: int, is_alone: bool) -> str | None:
+        """The head's base form. None if nothing in the phrase may change."""
+        tokens, rules = self.tokens, self.language.base_forms
+        written = tokens.spelling(head)
+        places = (tokens.types == tokens.types[head]).nonzero()[0]
+        before = tokens.types.take(places[tokens.is_joined.take(places)] - 1).tolist()
+        if written[1:] != written[1:].lower():
+            return None
+        if self._is_proven(written) or any(
+            tokens.forms[w] in rules.unchanged_after for w in before
+        ):
+            return written
+        assert self._classes is not None
+        is_name = written != written.lower() and self._classes[WordClass.NAME, places].max() > 0.5
+        noun = self._by_rules(rules.nouns, written, is_guess=is_name) or written
+        if is_name and rules.names is not True:
+            endings = rules.names if rules.names and is_alone else ()
+            return noun if written.lower() in [noun + ending for ending in endings] else None
+        return noun if self._is_proven(_cased_like(written, noun)) is not False else written
+
+    def _is_proven(self, word: str) -> bool | None:
+        """Whether the dictionary has this as the lemma of a noun. None if no proof applies."""
+        for pattern, replacement in self.language.base_forms.proofs:
+            if found := re.fullmatch(pattern, word):
+                dictionary, inflected = self.language.lemmatizer, found.expand(replacement)
+                is_known = [is_in_dictionary(dictionary, form) for form in (word, inflected)]
+                leads_back = dictionary_form(dictionary, inflected).lower() == word.lower()
+                return leads_back and is_known != [True, False]
+        return None
+
     def _lone_word(self, words: range) -> dict[int, str] | None:
         """Without word classes, the head of several words is unknown."""
         noun = self._by_rules(self.language.base_forms.nouns, self.tokens.spelling(words[0]))
         return {words[0]: noun} if noun and len(words) == 1 else None
 
-    def _by_rules(self, rules: Sequence[tuple[str, str]], word: str, *noun: str) -> str | None:
+    def _by_rules(
+        self, rules: Sequence[tuple[str, str]], word: str, *noun: str, is_guess: bool = False
+    ) -> str | None:
         """The first result that the dictionary has. A rule reads `NOUN BASE WORD LEMMA`."""
         dictionary = self.language.lemmatizer
         lemma = dictionary_form(dictionary, word)
-        is_cut_short = len(word) - len(lemma) > _LONGEST_GUESSED_ENDING
-        if is_cut_short and not is_in_dictionary(dictionary, word):
-            return None
+        # From an unknown word, simplemma may cut a part of a compound: sähköpulaa gives sähkö.
+        if is_guess or not is_in_dictionary(dictionary, word):
+            key, stem = self.language.word_matcher.key, self.language.matcher().key(word)
+            is_form = key(word) == key(lemma) or stem in (lemma.lower(), lemma.lower()[:-1])
+            if not is_form or (noun and lemma == word):
+                return None
         subject = " ".join((*noun, word, lemma)).lower()
         for pattern, replacement in rules:
             if found := re.fullmatch(pattern, subject):
@@ -123,7 +156,10 @@ class _BaseFormFinder:
 
     def _kind(self, word: int) -> WordClass:
         assert self._classes is not None
-        return WordClass(int(self._classes[:, word].argmax()))
+        kind, tokens = WordClass(int(self._classes[:, word].argmax())), self.tokens
+        # A capital inside a sentence outweighs the ending of a verb, as in Kalasatamasta.
+        is_name = tokens.is_capitalised[word] and tokens.is_joined[word]
+        return WordClass.NAME if is_name and kind == WordClass.INFINITIVE else kind
 
     @cached_property
     def _source_spans(self) -> tuple[np.ndarray, np.ndarray]:

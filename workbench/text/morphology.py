@@ -100,7 +100,7 @@ def _look_up(dictionary: str, word: str) -> str:
 def dictionary_form(dictionary: str, word: str) -> str:
     """The lemma of a word as written, whose capital may tell a noun from a verb."""
     found = _simplemma().lemmatize(word, dictionary) if len(word) <= _LONGEST_WORD else word
-    return found if _ONE_WORD.fullmatch(found) else word
+    return found if _ONE_WORD.fullmatch(found) and not found.endswith(".") else word
 
 
 def is_in_dictionary(dictionary: str, word: str) -> bool:
