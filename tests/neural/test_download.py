@@ -9,8 +9,12 @@ from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+import pytest
+
 COMMIT = "c" * 40
-SIZES = {"config.json": 1_000_000, "model.safetensors": 2_000_000, "pytorch_model.bin": 4_000_000}
+SETTINGS = {"config.json": 1_000_000, "modules.json": 10, "sentence_bert_config.json": 20}
+SIZES = SETTINGS | {"model.safetensors": 2_000_000, "pytorch_model.bin": 4_000_000}
+PROGRAM = "from workbench.methods.neural.encoder import model_files; model_files('some/encoder')"
 
 
 class MirrorThatListsNoSizes(BaseHTTPRequestHandler):
@@ -42,25 +46,51 @@ def run_python(arguments, port, cache):
     )
 
 
-def test_the_size_of_the_needed_files_is_told_though_the_hub_lists_none(encoder, tmp_path):
-    program = (
-        "from workbench.methods.neural.encoder import model_files; model_files('some/encoder')"
-    )
-    with ThreadingHTTPServer(("127.0.0.1", 0), MirrorThatListsNoSizes) as hub:
-        Thread(target=hub.serve_forever, daemon=True).start()
-        done = run_python(["-c", program], hub.server_port, tmp_path)
-        hub.shutdown()
-    assert "Downloading some/encoder, once: 3 MB" in done.stderr
-    assert not done.returncode, done.stderr
-    fetched = {file.name for file in tmp_path.glob(f"hub/*/snapshots/{COMMIT}/*")}
-    assert fetched == {"config.json", "model.safetensors"}
+@pytest.fixture
+def hub(encoder):
+    """Its port."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), MirrorThatListsNoSizes) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_port
+        server.shutdown()
 
 
-def test_without_a_network_there_is_one_message(encoder, tmp_path):
-    (tmp_path / "text.txt").write_text("Sea ice forms when ocean water freezes.")
-    command = ["-m", "workbench", "extract", tmp_path / "text.txt", "-l", "en", "-m", "keybert"]
+@pytest.fixture
+def no_hub():
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
-        done = run_python(command, refusing.getsockname()[1], tmp_path)
+        yield refusing.getsockname()[1]
+
+
+def fetched(cache):
+    return {file.name for file in cache.glob(f"hub/*/snapshots/{COMMIT}/*")}
+
+
+def test_the_size_of_the_needed_files_is_told_though_the_hub_lists_none(hub, no_hub, tmp_path):
+    done = run_python(["-c", PROGRAM], hub, tmp_path)
+
+    assert "Downloading some/encoder, once: 3 MB" in done.stderr
+    assert not done.returncode, done.stderr
+    assert fetched(tmp_path) == {*SETTINGS, "model.safetensors"}
+    assert not run_python(["-c", PROGRAM], no_hub, tmp_path).returncode
+
+
+@pytest.mark.parametrize("lost", ["modules.json", "sentence_bert_config.json"])
+@pytest.mark.parametrize("has_listing", [True, False])
+def test_a_partly_cached_encoder_is_completed_or_refused(hub, no_hub, tmp_path, lost, has_listing):
+    run_python(["-c", PROGRAM], hub, tmp_path)
+    next(tmp_path.glob(f"hub/*/snapshots/*/{lost}")).unlink()
+    if not has_listing:  # as when transformers has filled the cache
+        next(tmp_path.glob("hub/*/trees/*.json")).unlink()
+
+    assert "Connect once" in run_python(["-c", PROGRAM], no_hub, tmp_path).stderr
+    assert not run_python(["-c", PROGRAM], hub, tmp_path).returncode
+    assert fetched(tmp_path) == {*SETTINGS, "model.safetensors"}
+
+
+def test_without_a_network_there_is_one_message(encoder, no_hub, tmp_path):
+    (tmp_path / "text.txt").write_text("Sea ice forms when ocean water freezes.")
+    command = ["-m", "workbench", "extract", tmp_path / "text.txt", "-l", "en", "-m", "keybert"]
+    done = run_python(command, no_hub, tmp_path)
     assert done.returncode and not done.stdout and "Traceback" not in done.stderr
     assert done.stderr.count("Cannot download the encoder") == 1

@@ -97,8 +97,10 @@ def test_embedrank_with_diversity_by_hand():
 def test_a_phrase_is_encoded_once_for_a_collection(encoder, monkeypatch):
     shared, encoded = load_encoder(encoder, "embedrank"), []
     shared._phrases.clear()
-    encode = shared.openings
-    monkeypatch.setattr(shared, "openings", lambda texts: encoded.extend(texts) or encode(texts))
+    encode = shared._encode
+    monkeypatch.setattr(
+        shared, "_encode", lambda *given: encoded.extend(given[0]) or encode(*given)
+    )
 
     texts = [f"The locomotive is old. It has {count} wheels." for count in range(70)]
     together = list(Workbench().extract_many(texts, "en", "embedrank"))

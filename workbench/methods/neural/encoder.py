@@ -3,13 +3,16 @@
 Its files are in a folder or in Hugging Face's cache, or are downloaded once.
 """
 
+import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib.util import find_spec
 from itertools import groupby, pairwise
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +33,14 @@ _SAMPLE_SIZE = 8
 # Only this format, since the others are pickles or for other runtimes.
 _WEIGHTS = "*.safetensors"
 _SETTINGS = ("*.json", "*.txt", "*.model")
+# Without one of these a model may still load, but with other settings.
+_DECISIVE_FILES = (
+    "config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json",
+    "config_sentence_transformers.json", "tokenizer.json", "tokenizer_config.json",
+)  # fmt: skip
+_PLAIN_MODULES = ("Transformer", "Pooling", "Normalize", "StaticEmbedding")
+# E5 models want a prompt before every text, but only their card says so.
+_E5 = re.compile(r"(?:.*[-_])?e5\b(?!.*(?:instruct|mistral))", re.I)
 _SECONDS_TO_ANSWER = 20
 _REVISION_DIGITS = 12
 
@@ -37,6 +48,7 @@ _REVISION_DIGITS = 12
 class ModelFiles(NamedTuple):
     folder: Path
     revision: str  # the hub's commit, or a hash of a folder's files
+    is_e5: bool
 
 
 class TokenStates(NamedTuple):
@@ -46,7 +58,8 @@ class TokenStates(NamedTuple):
 
 def encoder_version(name: str) -> str:
     """Downloads the model if need be. Raises if it, or the extra, is missing."""
-    return f"{name}@{model_files(name).revision}"
+    files = model_files(name)
+    return f"{name}@{files.revision}{'+query' if files.is_e5 else ''}"
 
 
 def load_encoder(name: str, user: str = "") -> "Encoder":
@@ -56,7 +69,7 @@ def load_encoder(name: str, user: str = "") -> "Encoder":
 
 @lru_cache(maxsize=8)
 def _encoder(files: ModelFiles, user: str) -> "Encoder":
-    return Encoder(_model(files))
+    return Encoder(_model(files), files.is_e5)
 
 
 @lru_cache(maxsize=2)
@@ -69,16 +82,40 @@ def _model(files: ModelFiles) -> Any:
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        return SentenceTransformer(str(files.folder), local_files_only=True).eval()
+        _refuse_code(files.folder)
+        model = SentenceTransformer(str(files.folder), local_files_only=True).eval()
+        if model.max_seq_length == inf:  # a static model, whose tokenizer may still cut texts
+            model.tokenizer.no_truncation()
+        elif not getattr(model.tokenizer, "is_fast", False):
+            raise ValueError("it is neither a transformer with a fast tokenizer nor a static model")
+        return model
     except MemoryError:
         raise
     except Exception as error:
         raise WorkbenchError(f"The encoder in {files.folder} does not load: {error}") from error
 
 
+def _refuse_code(folder: Path) -> None:
+    """Before version 6, sentence-transformers imports whatever a folder's settings name."""
+    from sentence_transformers import __version__
+
+    listing, is_old = folder / "modules.json", int(__version__.split(".")[0]) < 6
+    for module in json.loads(listing.read_bytes()) if listing.exists() else ():
+        kind = module["type"]
+        if not kind.startswith("sentence_transformers."):
+            raise ValueError(f"it brings code of its own ({kind}), which is never run")
+        if is_old and kind.rpartition(".")[2] not in _PLAIN_MODULES:
+            raise ValueError(f"its {kind} could run code. Install sentence-transformers 6 or later")
+
+
 class Encoder:
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, is_e5: bool) -> None:
+        self._model, self._is_static = model, model.max_seq_length == inf
+        # A phrase is the query, and the text is the document that it should find.
+        prompts = {name: prompt for name, prompt in model.prompts.items() if prompt}
+        usual = prompts.get(model.default_prompt_name, "query: " if is_e5 else "")
+        self._phrase_prompt = prompts.get("query", usual)
+        self._text_prompt = prompts.get("document", prompts.get("passage", usual))
         self._phrases: dict[str, Floats] = {}
 
     @property
@@ -92,7 +129,7 @@ class Encoder:
         if len(self._phrases) > _PHRASES_KEPT:
             self._phrases.clear()
         new = [text for text in dict.fromkeys(texts) if text not in self._phrases]
-        self._phrases.update(zip(new, _unit(self.openings(new)), strict=True))
+        self._phrases.update(zip(new, _unit(self._encode(new, self._phrase_prompt)), strict=True))
         return np.array([self._phrases[text] for text in texts], np.float32)
 
     def texts(self, texts: Sequence[str]) -> Floats:
@@ -104,19 +141,21 @@ class Encoder:
 
     def openings(self, texts: Sequence[str]) -> Floats:
         """The model's own vector for each text, which it cuts where the first window ends."""
+        return self._encode(texts, self._text_prompt)
+
+    def _encode(self, texts: Sequence[str], prompt: str) -> Floats:
         if not texts:
             return np.zeros((0, 0), np.float32)
         texts = list(map(_encodable, texts))
+        encode = partial(self._model.encode, prompt=prompt, show_progress_bar=False)
+        if self._is_static:
+            return np.asarray(encode(texts), np.float32)
         cut = self._tokenize(texts, truncation=True, max_length=_LONGEST_WINDOW)
         sizes = [len(ids) + 2 for ids in cut["input_ids"]]
         order = sorted(range(len(texts)), key=sizes.__getitem__)
         # Texts of one length need no padding, which would take a third of the time.
         vectors = [
-            self._model.encode(
-                [texts[row] for row in rows],
-                batch_size=_TOKENS_A_BATCH // size,
-                show_progress_bar=False,
-            )
+            encode([texts[row] for row in rows], batch_size=_TOKENS_A_BATCH // size)
             for size, rows in groupby(order, sizes.__getitem__)
         ]
         return np.asarray(np.concatenate(vectors, dtype=np.float32)[np.argsort(order)])
@@ -130,6 +169,11 @@ class Encoder:
         """The states of the text's first `limit` tokens, which are read in windows."""
         import torch
 
+        if getattr(self._model.tokenizer, "cls_token_id", None) is None:
+            raise WorkbenchError(
+                "ranker+neural reads the layers of an encoder of BERT's kind, and this one is "
+                "static or of another kind. Choose another encoder, or use keybert or embedrank."
+            )
         opening = _encodable(text[: limit * _MOST_CHARACTERS_A_TOKEN])
         found = self._tokenize(opening, return_offsets_mapping=True)
         ids, ends = found["input_ids"][:limit], [end for _, end in found["offset_mapping"][:limit]]
@@ -146,12 +190,15 @@ class Encoder:
 
     def _windows(self, text: str) -> list[tuple[str, int]]:
         """The text's parts, each with its number of tokens."""
+        if self._is_static:
+            return [(text, 1)]
+        room = self.window - len(self._tokenize(self._text_prompt)["input_ids"])
         offsets = self._tokenize(_encodable(text), return_offsets_mapping=True)["offset_mapping"]
-        if len(offsets) <= self.window:
+        if len(offsets) <= room:
             return [(text, 1)]
         starts = [start for start, _ in offsets] + [len(text)]
         # A part that begins inside a word can take a few more tokens than it did in the whole.
-        parts = _even_parts(len(offsets), max(self.window - 4, 1))
+        parts = _even_parts(len(offsets), max(room - 4, 1))
         return [(text[starts[first] : starts[last]], last - first) for first, last in parts]
 
     def _tokenize(self, texts: str | Sequence[str], **options: object) -> Any:
@@ -184,14 +231,21 @@ def model_files(name: str) -> ModelFiles:
     if (folder := Path(name).expanduser()).is_dir():
         files = sorted(path for path in folder.rglob("*") if _is_needed(path.name))
         states = tuple((path, path.stat().st_mtime_ns) for path in files)
-        if not any(folder.glob(_WEIGHTS)):
+        if not _has_weights(folder):
             raise WorkbenchError(f"{folder} holds no encoder: it has no file {_WEIGHTS}.")
-        return ModelFiles(folder, _hash_of(states)[:_REVISION_DIGITS])
+        # A snapshot in the hub's cache has the model's name two folders up.
+        path = folder.absolute()
+        named = (path.parents[1] if path.parent.name == "snapshots" else path).name
+        return ModelFiles(folder, _hash_of(states)[:_REVISION_DIGITS], bool(_E5.match(named)))
     if name.count("/") > 1 or not name[:1].isalnum() or "\\" in name:
         raise WorkbenchError(f"There is no folder '{name}', and it is no name of a hub's model.")
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    snapshot = _cached(repository) or _download(repository)
-    return ModelFiles(snapshot, snapshot.name[:_REVISION_DIGITS])
+    snapshot, is_e5 = _snapshot(repository), bool(_E5.match(repository.partition("/")[2]))
+    return ModelFiles(snapshot, snapshot.name[:_REVISION_DIGITS], is_e5)
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(folder.glob(_WEIGHTS)) or any(folder.glob(f"0_*/{_WEIGHTS}"))
 
 
 def _is_needed(file: str) -> bool:
@@ -204,39 +258,51 @@ def _hash_of(files: tuple[tuple[Path, int], ...]) -> str:
     return hash_json([hash_file(path) for path, _ in files])
 
 
-def _cached(repository: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+def _snapshot(repository: str) -> Path:
+    """Another program may have cached only a part of it. The rest is fetched at that revision."""
+    from huggingface_hub import get_cached_repo_tree, try_to_load_from_cache
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     with suppress(ValueError):
-        config = try_to_load_from_cache(repository, "config.json")
-        if isinstance(config, str) and any(Path(config).parent.glob(_WEIGHTS)):
-            return Path(config).parent
-    return None
+        # Each is a path, a mark that the hub has no such file, or None if that is unknown.
+        cached = {file: try_to_load_from_cache(repository, file) for file in _DECISIVE_FILES}
+        lacking = {file for file, path in cached.items() if path is None}
+        with suppress(CachedRepoTreeNotFoundError):
+            lacking &= {file.path for file in get_cached_repo_tree(repository)}
+        if paths := [Path(path) for path in cached.values() if isinstance(path, str)]:
+            snapshot = min(path.parent for path in paths)
+            is_whole = _has_weights(snapshot) and not lacking
+            return snapshot if is_whole else _download(repository, snapshot.name)
+    return _download(repository, None)
 
 
-def _download_size(repository: str, files: list[str]) -> str:
+def _download_size(repository: str, files: list[str], revision: str | None) -> str:
     """Each file is asked for its size, since a mirror of the hub may list none."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
-    urls = (hf_hub_url(repository, file) for file in files)
+    urls = (hf_hub_url(repository, file, revision=revision) for file in files)
     sizes = [get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER).size for url in urls]
-    return "an unknown size" if None in sizes else f"{sum(filter(None, sizes)) / 1e6:,.0f} MB"
+    megabytes = max(sum(filter(None, sizes)) / 1e6, 1)
+    return "an unknown size" if None in sizes else f"{megabytes:,.0f} MB"
 
 
-def _download(repository: str) -> Path:
-    from huggingface_hub import constants, model_info, snapshot_download
+def _download(repository: str, revision: str | None) -> Path:
+    from huggingface_hub import constants, model_info, snapshot_download, try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 
     try:
-        listed = model_info(repository, timeout=_SECONDS_TO_ANSWER).siblings or ()
+        listed = (
+            model_info(repository, revision=revision, timeout=_SECONDS_TO_ANSWER).siblings or ()
+        )
         files = [file.rfilename for file in listed if _is_needed(file.rfilename)]
         if not any(fnmatch(file, _WEIGHTS) for file in files):
             raise WorkbenchError(f"{repository} has no weights as {_WEIGHTS}. Choose another.")
-        size = _download_size(repository, files)
+        missing = [file for file in files if not try_to_load_from_cache(repository, file)]
+        size = _download_size(repository, missing, revision)
         notice(f"Downloading {repository}, once: {size} to {constants.HF_HUB_CACHE}.")
         # The weights come last, so that a snapshot that has them is whole.
-        snapshot_download(repository, allow_patterns=list(_SETTINGS))
-        return Path(snapshot_download(repository, allow_patterns=_WEIGHTS))
+        snapshot_download(repository, revision=revision, allow_patterns=list(_SETTINGS))
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=_WEIGHTS))
     except (HFValidationError, RepositoryNotFoundError) as error:
         raise WorkbenchError(
             f"There is no such folder, and the hub has no public model '{repository}'."
