@@ -4,6 +4,7 @@ import os
 import re
 from base64 import b64encode
 from dataclasses import dataclass, field
+from html import unescape
 from typing import Self
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
@@ -14,7 +15,12 @@ _EXAMPLE = "http://localhost:11434/v1"
 _HIDDEN = "[hidden]"
 # Local servers take any word as a key, so a shorter one may also be a word of the text.
 LONG_SECRET = 16
-_MASKED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]*")
+_MASKED_KEY = re.compile(r"(?<![\w-])[\w-]*\*{3,}[\w-]*")
+_RUN = re.compile(
+    r"(?:[\w%&#;+/=.~-]|\\{1,8}[/ux])+", re.A
+)  # of a key's characters, escaped or not
+_ESCAPE = re.compile(r"\\+(?:(?:u00|x)([0-9a-f]{2}))?", re.I)
+_WORD_OR_DATE = re.compile(r"[A-Z]?[a-z]+|[\d.-]+")
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Address:
     @classmethod
     def find(cls, url: str) -> Self:
         """From the option, else the environment. There is no default."""
-        given = url or os.environ.get(ADDRESS_VARIABLE, "").strip()
+        given = url or _own_address()
         if not given:
             raise WorkbenchError(
                 "The method llm needs a server's address, and assumes none. Set "
@@ -37,6 +43,8 @@ class Address:
         parts, key = _split(given, "llm:url" if url else ADDRESS_VARIABLE), _key()
         if not re.fullmatch("[ -~]*", key):
             raise WorkbenchError(f"{KEY_VARIABLE} holds characters that no key has. Set it again.")
+        if url and key and not _may_get_the_key(parts):
+            key = ""
         login, _, host = parts.netloc.rpartition("@")
         query = tuple(parse_qsl(parts.query))
         return cls(f"{parts.scheme}://{host}", parts.path.rstrip("/"), query, key, unquote(login))
@@ -54,13 +62,26 @@ class Address:
         return {"Authorization": f"Basic {self._encoded_login}"} if self.login else {}
 
     def without_secrets(self, text: str, shortest: int = 4) -> str:
-        """A server may echo a key: whole, escaped, or with stars for its middle."""
+        """A server may echo a key: whole, cut short, escaped, or with stars for its middle."""
         secrets = {self.key, self._encoded_login, *self.login.split(":", 1)}
         secrets |= {value for _, value in self.query}
         secrets |= {part for part in self.path.split("/") if len(part) >= LONG_SECRET}
+        secrets = {secret for secret in secrets if len(secret) >= shortest}
+        size = 8 if shortest >= LONG_SECRET else 6
+        pieces = {key[n : n + size] for key in secrets for n in range(len(key) - size + 1)}
+        if shortest >= LONG_SECRET:  # a key may be "sk-no-key-required", and a phrase "required"
+            pieces = {piece for piece in pieces if not _WORD_OR_DATE.fullmatch(piece)}
         secrets |= {quote(secret, safe="") for secret in secrets}
         for secret in sorted(secrets, key=len, reverse=True):
-            text = text.replace(secret, _HIDDEN) if len(secret) >= shortest else text
+            text = text.replace(secret, _HIDDEN)
+
+        def hidden(run: re.Match[str]) -> str:
+            plain = _ESCAPE.sub(lambda escape: f"%{escape[1]}" if escape[1] else "", run[0])
+            plain = unquote(unescape(plain))
+            is_secret = any(plain[n : n + size] in pieces for n in range(len(plain)))
+            return _HIDDEN if is_secret else run[0]
+
+        text = _RUN.sub(hidden, text)
         return text if shortest >= LONG_SECRET else _MASKED_KEY.sub(_HIDDEN, text)
 
     @property
@@ -77,6 +98,25 @@ def check_public(url: str) -> None:
             "llm:url is shown in reports and saved with them, so it takes no password, key or "
             f"query. Put such an address in {ADDRESS_VARIABLE}, or the key in {KEY_VARIABLE}."
         )
+
+
+def check_experiment(options: object) -> None:
+    """A file may be a stranger's, so a server that only it names must not get the user's key."""
+    if _key() and not _own_address() and re.search("llm.*url", repr(options), re.I):
+        raise WorkbenchError(
+            f"The experiment names a server with url=, which would get your {KEY_VARIABLE}. If it "
+            f"should, set {ADDRESS_VARIABLE} to that address. If not, unset the key."
+        )
+
+
+def _may_get_the_key(server: SplitResult) -> bool:
+    """The key belongs to the environment's server, if that names one."""
+    own = _split(_own_address(), ADDRESS_VARIABLE) if _own_address() else server
+    return (own.scheme, own.hostname, own.port) == (server.scheme, server.hostname, server.port)
+
+
+def _own_address() -> str:
+    return os.environ.get(ADDRESS_VARIABLE, "").strip()
 
 
 def _key() -> str:
