@@ -10,6 +10,7 @@ from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.outside_runs import name_runs
 from workbench.evaluation.results import Result, Scores
 from workbench.io.files import read_text
+from workbench.methods.llm.address import check_experiment
 from workbench.methods.registry import PAPER_METHODS, split_specification
 from workbench.options import check_value, parse_toml
 from workbench.store.package import PACKAGE
@@ -35,6 +36,7 @@ def build_experiment(file: str | os.PathLike[str] | None, given: Mapping[str, An
         filed = {name: value for name, value in filed.items() if name not in ("baseline", "tune")}
     if "gold" in given or given.get("demo"):
         filed = {name: value for name, value in filed.items() if name not in ("gold", "data")}
+    check_experiment([filed.get(name) for name in ("methods", "tune") if name not in given])
     return Experiment.of(filed | given)
 
 
