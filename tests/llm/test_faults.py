@@ -9,8 +9,10 @@ import subprocess
 import sys
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from email.utils import formatdate
+from urllib.parse import quote
 
 import pytest
 
@@ -25,6 +27,10 @@ KEY = "sk-0123456789abcdefghij"
 
 def evaluate(options="", **more):
     return Workbench().evaluate(methods=LLM + options, k=1, **more)
+
+
+def typed_error(status, message, **more):
+    return Response(status, {"error": {"message": message, **more}})
 
 
 def test_a_busy_server_is_asked_again(server, words):
@@ -98,7 +104,7 @@ def test_bad_replies_are_counted_failures_and_only_missing_ones_are_asked_again(
     store(home, [document(n) for n in range(8)])
     server.script(
         word0=[completion("I would rather \x1b[31m not, {methods}.")],
-        word1=[listing("word1", finish_reason="length")],
+        word1=[completion('["word1", "wo', "length")],
         word2=[completion(None, "content_filter")],
         word3=[error(503)] * 2,
         word4=[error(400, "This model's maximum context length is 8 tokens")],
@@ -140,6 +146,14 @@ def test_a_timeout_is_retried_once_and_then_counted(server, words, caplog):
         (Response(404, "404 page not found"), "usually ends in /v1", 1),
         (error(307, Location="/elsewhere"), "serves no chat API", 1),
         (error(429, "You exceeded your current quota"), "credit is used up", 1),
+        (typed_error(429, "Top up", type="insufficient_quota"), "credit is used up", 1),
+        (typed_error(429, "Guthaben leer", code="insufficient_quota"), "credit is used up", 1),
+        (error(400, "Your credit balance is too low"), "credit is used up", 1),
+        (error(429, "You exceeded your current quota. Please retry in 2s"), "limiting the rate", 2),
+        (error(429, "Limit 6000, Used 5000, Requested 2000"), "keeps limiting the rate", 2),
+        (completion("", "length"), "5 documents in a row.*reasoning_effort", 5),
+        (completion("<think>Let me", "length"), "5 documents in a row.*reasoning_effort", 5),
+        (completion(None), "5 documents in a row.*reasoning_effort", 5),
         (error(429, Retry_After=3600), "asks to wait 3,600 s", 1),
         (error(429), "keeps limiting the rate", 2),
         (error(503), "failed on 5 documents in a row", 10),
@@ -183,6 +197,9 @@ def test_a_dead_server_is_one_message(cli, words):
         ("response_format", error(500, "got: json_schema"), "structured output", 5),
         ("response_format", error(422, "Bad request"), "structured output", 8),
         ("temperature", error(400, "Unsupported value: 'temperature'"), "the temperature", 5),
+        ("temperature", error(400, "`temperature` is deprecated for it"), "the temperature", 5),
+        ("temperature", error(400, "invalid temperature: only 1 is"), "the temperature", 5),
+        ("temperature", error(422, "temperature must be 1"), "the temperature", 5),
     ],
 )
 def test_a_refused_parameter_is_left_out_and_told(server, words, parameter, refusal, told, sent):
@@ -201,14 +218,6 @@ def test_the_token_limit_goes_by_its_new_name_if_it_must(server, words):
 
     assert evaluate(":max_tokens=77").results[0].failures == 0
     assert server.bodies[-1]["max_completion_tokens"] == 77
-
-
-def test_a_text_that_the_server_cut_in_silence_is_told(server, home):
-    store(home, [document(0), document(1, "oak " * 3000)])
-
-    notices = evaluate().notices
-
-    assert any("probably cut" in notice and "(1 of 2 documents)" in notice for notice in notices)
 
 
 @contextmanager
@@ -299,7 +308,7 @@ def test_the_key_reaches_only_the_server(
         evaluate()
 
     assert sent in (server.headers[0]["Authorization"], server.paths[0])
-    assert json.loads(done.out)["results"][0]["failures"] == 2
+    assert json.loads(done.out)["results"][0]["failures"] == 3
     files = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
     trace = "".join(traceback.format_exception(stopped.value))
     for text in (done.out, done.err, caplog.text, trace, *files):
@@ -324,3 +333,135 @@ def test_a_proxy_does_not_get_the_texts_of_a_local_server(server, words, monkeyp
 
     # A proxy is asked for the whole address.
     assert set(server.paths) == {"/v1/chat/completions"}
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 34238"),
+        error(429, "The request is too large for your plan", Retry_After=3600),
+        error(429, "Tokens per minute. Limit: 6,000, requested: 12,328"),
+    ],
+)
+def test_a_text_beyond_the_tokens_a_minute_fails_alone(server, words, refusal):
+    server.respond = lambda body: refusal if last_word(body) == "word0" else None
+
+    for asked in words, ["word0"]:
+        report = evaluate()
+
+        assert (report.results[0].failures, server.take()) == (1, asked)
+        assert "llm:max_chars" in " ".join(report.notices)
+
+
+def test_reasoning_effort_cures_a_model_that_only_reasons(server, words, cli):
+    def respond(body):
+        return None if body.get("reasoning_effort") == "none" else completion("", "length")
+
+    server.respond = respond
+
+    assert "reasoning_effort=none" in cli("evaluate", "-m", LLM, status=2).err
+    (result,) = evaluate(":reasoning_effort=none").results
+    assert (result.method, result.metrics["P@1"]) == (f"{LLM}:reasoning_effort=none", 1)
+    assert "low" in cli("evaluate", "-m", f"{LLM}:reasoning_effort=lwo", status=2).err
+
+
+def test_a_model_that_cannot_reason_goes_without_the_effort(server, words):
+    refusal = error(400, '"m" does not support thinking')
+    server.respond = lambda body: refusal if "reasoning_effort" in body else None
+
+    report = evaluate(":reasoning_effort=low")
+
+    assert report.results[0].failures == 0
+    assert "refused reasoning_effort" in " ".join(report.notices)
+
+
+def test_threads_that_ask_about_one_text_share_one_request(server):
+    bench, all_ready = Workbench(), threading.Barrier(8)
+
+    def extract(number):
+        all_ready.wait(60)
+        return (bench if number % 2 else Workbench()).extract("An oak", "en", LLM)[0].text
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(extract, range(8))) == ["oak"] * 8
+    assert server.take() == ["oak"]
+
+
+ODD_KEY = "sk-Zq7/Xw9+Lm2/Rt5Vb8/Nc3Hd6="
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        ODD_KEY[:12] + "...",
+        "…" + ODD_KEY[-10:],
+        ODD_KEY.replace("/", "\\/"),
+        ODD_KEY.replace("/", "\\u002F"),
+        ODD_KEY.replace("/", "&#x2F;"),
+        quote(ODD_KEY).replace("/", "%2f")[:-4],
+    ],
+)
+def test_a_key_that_is_echoed_in_part_or_escaped_is_stored_nowhere(
+    server, words, cli, tmp_path, monkeypatch, echo
+):
+    monkeypatch.setenv("OPENAI_API_KEY", ODD_KEY)
+    server.script(
+        word0=[Response(403, f"<p>Bad token {echo}</p>")],
+        word1=[completion(f'{{"keyphrases": ["word1", "{echo}"]}}', model=echo)],
+        word2=[error(403, f"Bad token {echo}")],
+    )
+
+    done = cli("evaluate", "-m", LLM, "--save", tmp_path / "saved")
+
+    assert "Bad token" in done.out
+    files = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+    for text in (done.out, done.err, *files):
+        assert not any(piece in text for piece in ("Zq7", "Xw9", "Rt5Vb8", "Nc3Hd6"))
+
+
+def test_a_word_of_a_stand_in_key_is_still_a_phrase(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-no-key-required")
+
+    assert Workbench().extract("It is required", "en", LLM)[0].text == "required"
+
+
+def test_the_key_goes_only_to_the_environments_server(server, words, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for own, is_sent in (server.url, True), ("http://127.0.0.1:9/v1", False), ("", True):
+        monkeypatch.setenv("OPENAI_BASE_URL", own)
+
+        evaluate(f":url={server.url}", fresh=True)
+
+        assert (KEY in str(server.headers[-1])) == is_sent
+
+
+@pytest.mark.parametrize(
+    "settings", ['methods = ["{llm}:url={url}"]', 'methods = "{llm}"\ntune.llm.url = ["{url}"]']
+)
+def test_an_experiment_file_cannot_choose_who_gets_the_key(
+    server, words, cli, tmp_path, monkeypatch, settings
+):
+    (path := tmp_path / "theirs.toml").write_text(settings.format(llm=LLM, url=server.url))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.delenv("OPENAI_BASE_URL")
+
+    assert "would get your OPENAI_API_KEY" in cli("evaluate", "--experiment", path, status=2).err
+    assert server.bodies == []
+    cli("evaluate", "--experiment", path, "-m", f"{LLM}:url={server.url}")
+    assert KEY in server.headers[0]["Authorization"]
+
+
+@pytest.mark.parametrize("numbers", [range(6), range(5, -1, -1)])
+def test_the_replies_of_two_models_behind_one_name_are_never_mixed(server, home, numbers):
+    store(home, [document(n) for n in range(4)])
+    server.respond = lambda body: listing(last_word(body), model="m-march")
+    evaluate()
+    store(home, [document(n) for n in numbers])
+    server.respond = lambda body: listing("elm", model="m-june")
+
+    for _ in range(2):
+        with pytest.raises(WorkbenchError, match=r"by 'm-march', and now 'm-june' .* --fresh"):
+            evaluate()
+
+    assert evaluate(fresh=True).results[0].metrics["P@1"] == 0
+    assert evaluate().results[0].metrics["P@1"] == 0

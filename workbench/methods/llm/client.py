@@ -6,37 +6,50 @@ Each request is paid for once. Its reply is in replies/<server and model>/<reque
 import json
 import threading
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.methods.base import Connections, Price, TokenCounts
+from workbench.methods.llm.context import may_be_cut, probe_for
 from workbench.methods.llm.costs import cost, money, total
 from workbench.methods.llm.server import Reply, Request, RequestError, Server, TooLongError
 from workbench.store.slots import check_writable, hash_json, replacing
 
+IF_SPENT = "set llm:reasoning_effort=none or low, or raise llm:max_tokens"
+_IF_NO_REPLY = "check the server and llm:model; if it is just slow, raise llm:timeout"
 _FAILURES_IN_A_ROW = 5
 _NO_PHRASES = Reply('{"keyphrases": []}', "stop", "", (0, 0))
 _BYTES_A_TOKEN, _TOKENS_A_MESSAGE, _TOKENS_A_PHRASE, _TOKENS_AN_ANSWER = 4, 5, 6, 10
+# For the whole process, since a user's threads each have a client of their own.
+_LOCKS: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_FINDING_A_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
 class ReplyStore:
     folder: Path
+    is_hosted: bool  # such a server refuses a request with too many examples, and drops none
 
     def path(self, request: Request) -> Path:
         return self.folder / f"{hash_json(request)}.json"
 
     def get(self, request: Request) -> Reply | None:
-        """A damaged one is asked for again."""
+        """A damaged one is asked for again, and so is a doubtful one that was stored unchecked."""
         try:
-            return msgspec.convert(json.loads(self.path(request).read_bytes()), Reply)
+            reply = msgspec.convert(json.loads(self.path(request).read_bytes()), Reply)
         except (OSError, ValueError, RecursionError, msgspec.ValidationError):
             return None
+        # Version 0.2 kept no answer that came in the field for reasoning.
+        is_lost = reply.finish_reason == "stop" and not reply.content.strip()
+        at_risk = {"messages": request["messages"][-1:]} if self.is_hosted else request
+        return reply if reply.read_all or not (is_lost or may_be_cut(at_risk, reply)) else None
 
     def add(self, request: Request, reply: Reply) -> None:
         try:
@@ -49,9 +62,9 @@ class ReplyStore:
                 "be paid for again, so no more are asked for. Free space, or use another --home."
             ) from error
 
-    def forget(self, request: Request) -> None:
+    def forget(self, path: Path) -> None:
         with suppress(OSError):
-            self.path(request).unlink()
+            path.unlink()
 
 
 class ModelClient:
@@ -67,29 +80,38 @@ class ModelClient:
         self.server, self.stop = server, server.stop
         self.prompt = prompt  # as it was when the command began
         self._connections, self._label, self._price = connections, label, price
-        self._store = ReplyStore(connections.replies / hash_json([server.address.base_url, model]))
+        url = server.address.base_url
+        folder = connections.replies / hash_json([url, model])
+        self._store = ReplyStore(folder, is_hosted=url.startswith("https"))
         self._paid: dict[Path, Reply] = {}
+        self._bill: list[TokenCounts | None] = []  # of probes too
         self._reused: set[Path] = set()
         # In a dry run, each unsent request's tokens: read, written, and written at most.
         self._unsent: dict[Path, tuple[int, int, int]] = {}
         self._failures_in_a_row = 0
-        self._locks: dict[Path, threading.Lock] = {}
-        self._counting = threading.Lock()
+        self._context: float = 0  # the most tokens that the server has read at once
+        self._stored_models: set[str] = set()  # as the server named them
+        self._new_models: set[str] = set()
+        self._counting, self._probing = threading.Lock(), threading.Lock()
 
     def reply(self, request: Request, phrases: int) -> Reply:
         """Raises as `Server.ask` does. Of two equal requests, the second waits for the first."""
         path, mode = self._store.path(request), self._connections.mode
-        with self._locks.setdefault(path, threading.Lock()):
+        with _FINDING_A_LOCK:
+            lock = _LOCKS.setdefault(path.parent.name + path.name, threading.Lock())
+        with lock:
             reply = self._paid.get(path)
             if not (reply or self._connections.fresh) and (reply := self._store.get(request)):
                 self._reused.add(path)
+                self._stored_models.add(reply.model)
+                self._failures_in_a_row = 0
             if not reply and mode == "send":
                 reply = self._ask(request)
             elif not reply and mode == "discard":
-                self._store.forget(request)
+                self._store.forget(path)
             elif not reply:
                 self._unsent[path] = *estimated_tokens(request, phrases), request["max_tokens"]
-        self._failures_in_a_row = 0
+        self._refuse_to_mix_models()
         return reply or _NO_PHRASES
 
     def estimate(self) -> dict[str, Any]:
@@ -110,11 +132,11 @@ class ModelClient:
     def tell_bill(self) -> None:
         """What the command has paid for, and what it had in store."""
         parts = []
-        if self._paid:
-            tokens = total(reply.tokens for reply in list(self._paid.values()))
+        if self._bill:
+            tokens = total(self._bill)
             amount = cost(tokens, self._price)
             parts.append(
-                f"New replies: {len(self._paid):,}"
+                f"New replies: {len(self._bill):,}"
                 + (f", of {tokens[0]:,} input and {tokens[1]:,} output tokens" if tokens else "")
                 + ("." if amount is None else f", which cost {money(amount)}.")
             )
@@ -125,23 +147,60 @@ class ModelClient:
 
     def _ask(self, request: Request) -> Reply:
         try:
-            is_kept = self._can_keep_replies
-            reply = self._paid[self._store.path(request)] = self.server.ask(request)
-            if is_kept:
+            is_kept, reply = self._can_keep_replies, self._pay_for(request)
+            reply = replace(reply, read_all=self._has_read_all(request, reply))
+            self._paid[self._store.path(request)] = reply
+            if is_kept and reply.read_all:
                 self._store.add(request, reply)
         except WorkbenchError as error:
             raise self.server.stop(error) from None
         except RequestError as error:
-            with self._counting:
-                self._failures_in_a_row += not isinstance(error, TooLongError)
-                if self._failures_in_a_row < _FAILURES_IN_A_ROW:
-                    raise
-            cause = (
-                f"{self.server.address.origin} failed on {_FAILURES_IN_A_ROW} documents in a row "
-                f"({error}). Check the server and llm:model; if it is just slow, raise llm:timeout."
-            )
-            raise self.server.stop(UnreachableError(cause)) from None
+            if not isinstance(error, TooLongError):
+                self._count_failure(str(error), _IF_NO_REPLY)
+            raise
+        self._new_models.add(reply.model)
+        if reply.is_spent:
+            self._count_failure(f"no answer within {request['max_tokens']} tokens", IF_SPENT)
+        else:
+            self._failures_in_a_row = 0
         return reply
+
+    def _pay_for(self, request: Request) -> Reply:
+        reply = self.server.ask(request)
+        self._bill.append(reply.tokens)
+        self._context = max(self._context, reply.tokens[0] if reply.tokens else 0)
+        return reply
+
+    def _has_read_all(self, request: Request, reply: Reply) -> bool:
+        with self._probing:  # one probe may answer the other threads' doubts
+            if not (reply.tokens and may_be_cut(request, reply, self._context)):
+                return True
+            try:
+                tokens = self._pay_for(probe_for(request)).tokens
+            except TooLongError:  # so this server refuses what it cannot read
+                self._context = inf
+                return True
+        return not tokens or abs(tokens[0] - reply.tokens[0]) > 2  # a cut may spare a word
+
+    def _count_failure(self, cause: str, cure: str) -> None:
+        with self._counting:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+                failed = f"failed on {_FAILURES_IN_A_ROW} documents in a row ({cause}): {cure}."
+                raise self.stop(UnreachableError(f"{self.server.address.origin} {failed}"))
+
+    def _refuse_to_mix_models(self) -> None:
+        """The new replies are not kept, or the next command would find both kinds in store."""
+        stored, new = self._stored_models - {""}, self._new_models - {""}
+        if stored and new and stored.isdisjoint(new):
+            for path in list(self._paid):
+                self._store.forget(path)
+            cause = (
+                f"The model behind {self._label} has changed: its stored replies are by "
+                f"{min(stored)!r}, and now {min(new)!r} answers. To ask anew, give evaluate "
+                f"--fresh, or delete {self._store.folder}"
+            )
+            raise self.stop(WorkbenchError(cause))
 
     @cached_property
     def _can_keep_replies(self) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta
@@ -19,7 +19,7 @@ from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document
 from workbench.methods.llm import costs, messages
 from workbench.methods.llm.address import Address, check_public
-from workbench.methods.llm.client import ModelClient
+from workbench.methods.llm.client import IF_SPENT, ModelClient
 from workbench.methods.llm.messages import Demonstration
 from workbench.methods.llm.server import Reply, Request, RequestError, Server
 from workbench.methods.supervised import TextLearner, TrainingTexts
@@ -28,7 +28,10 @@ from workbench.store.slots import hash_json
 # They change no reply, and so are in neither a row's name nor its signature.
 _UNSIGNED = ("price", "concurrency", "timeout", "retries")
 _QUOTED_CHARACTERS = 60
-_SMALLEST_CONTEXT, _MOST_LETTERS_A_TOKEN = 1000, 8
+_IF_CUT = (
+    "the server cut the request to fit its context: enlarge that (OLLAMA_CONTEXT_LENGTH for "
+    "Ollama), or lower llm:max_chars or llm:examples"
+)
 _HAS_READ = (
     "Language models have read Wikipedia and the public benchmarks, often with their keyphrases. "
     "So {methods} may score higher on such texts than on new ones."
@@ -37,6 +40,7 @@ _NO_CPU_TIME = "No CPU time is given for {methods}: the work is done on a server
 _IF_REFUSED = {
     "response_format": "The server refused structured output, so the prompt alone asked for JSON",
     "temperature": "The server refused the temperature, so the model sampled at its own",
+    "reasoning_effort": "The server refused reasoning_effort, so the model reasoned as it chose",
     "seed": "The server refused the seed",
 }
 
@@ -53,6 +57,7 @@ class Llm(TextLearner):
     examples: int = 0
     max_chars: int = 0
     max_tokens: Annotated[int, Meta(ge=1, le=1_000_000)] = 2048
+    reasoning_effort: Literal["auto", "none", "minimal", "low", "medium", "high", "xhigh"] = "auto"
     temperature: Annotated[float, Meta(ge=0, le=2)] = 0
     structured: bool = True
     price: str = ""
@@ -98,14 +103,20 @@ class Llm(TextLearner):
             reply = self._session.reply(self._request(document, self._session.prompt), self.phrases)
         except RequestError as error:
             return Ranking(iter(()), error=str(error), tokens=(0, 0))
-        phrases, fault = messages.read_phrases(reply.content), ""
-        if reply.finish_reason == "length":
-            fault = f"the reply was cut at max_tokens={self.max_tokens}, or at the context's end"
-        elif reply.finish_reason == "content_filter":
-            fault = "the server ended the reply (content_filter)"
+        source = messages.Source(document.text, document.resources.language.tokenizer.stopwords)
+        phrases = messages.read_phrases(reply.content, source, reply.finish_reason != "length")
+        quoted = self._session.server.address.without_secrets(reply.content)[:_QUOTED_CHARACTERS]
+        fault = ""
+        if reply.read_all is False:
+            fault = _IF_CUT
+        elif reply.finish_reason in ("content_filter", "refusal"):
+            fault = f"the server ended the reply ({reply.finish_reason}): {quoted!r}"
+        elif phrases is None and reply.finish_reason == "length":
+            fault = f"the reply was cut at max_tokens={self.max_tokens} or the context: {IF_SPENT}"
+        elif reply.is_spent and phrases is None:
+            fault = f"the reply is empty. If the model only reasoned, {IF_SPENT}"
         elif phrases is None:
-            quoted = self._session.server.address.without_secrets(reply.content)
-            fault = f"the reply holds no list of phrases: {quoted[:_QUOTED_CHARACTERS]!r}"
+            fault = f"the reply holds no list of phrases: {quoted!r}"
         texts, remarks = phrases or (), tuple(self._remarks(document.text, reply))
         located = located_keyphrases(((t, 1 / place) for place, t in enumerate(texts, 1)), document)
         return Ranking(located, None, texts, fault, reply.tokens, remarks)
@@ -125,6 +136,8 @@ class Llm(TextLearner):
             "temperature": float(self.temperature),
         }
         request |= {"seed": resources.seed} if self.temperature else {}
+        if self.reasoning_effort != "auto":
+            request["reasoning_effort"] = self.reasoning_effort
         return request | ({"response_format": messages.RESPONSE_FORMAT} if self.structured else {})
 
     def fit(self, sets: Sequence[TrainingTexts]) -> Self:
@@ -197,15 +210,8 @@ class Llm(TextLearner):
         yield from (_IF_REFUSED[name] for name in reply.refused if name in _IF_REFUSED)
         if reply.model not in ("", self.model):
             yield f"The server names its model {reply.model[: 2 * _QUOTED_CHARACTERS]!r}"
-        if (part := self._part(text)) != text.strip():
+        if self._part(text) != text.strip():
             yield f"Only the first {self.max_chars:,} characters of a longer text were sent"
-        words = part.split()
-        fewest = max(len(words), sum(map(len, words)) // _MOST_LETTERS_A_TOKEN)
-        if reply.tokens and fewest > max(reply.tokens[0], _SMALLEST_CONTEXT):
-            yield (
-                "The server counted too few tokens for the whole text, and has probably cut it to "
-                "fit its context: enlarge that, and ask again"
-            )
 
 
 def _written(options: Mapping[str, Any]) -> str:

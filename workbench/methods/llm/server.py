@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.methods.base import TokenCounts
-from workbench.methods.llm.address import KEY_VARIABLE, LONG_SECRET, Address
+from workbench.methods.llm.address import ADDRESS_VARIABLE, KEY_VARIABLE, LONG_SECRET, Address
+from workbench.methods.llm.messages import Source, ends_in_json, read_phrases
 from workbench.net.retry_after import retry_after
 
 if TYPE_CHECKING:
@@ -28,19 +29,26 @@ _LONGEST_BACKOFF, _WAIT_TO_TELL, _SECONDS_TO_CONNECT = 60, 5, 5
 _QUOTED_CHARACTERS, _READ_CHARACTERS = 200, 20_000
 _NO_REPLY = "no reply within"
 _RESUME = "The replies so far are kept, so the same command goes on from here."
+_HOW_TO_GIVE_A_KEY = f"Set {KEY_VARIABLE}. If {ADDRESS_VARIABLE} is set, only its server gets it."
 
 _TOO_LONG = re.compile(
     r"context.(?:length|size|window)|too (?:long|large)|maximum.{0,30}tokens", re.I
+)
+_OVER_THE_LIMIT = re.compile(r"limit:? (\d{1,12}).{0,40}requested:? ~?(\d{1,12})", re.I)
+_NO_CREDIT = re.compile(
+    r"insufficient.(?:quota|balance|credit|funds)|credit.balance|current_quota|hard.limit", re.I
 )
 _UNKNOWN_MODEL = re.compile(
     r"model\b.{0,100}(?:not.found|not exist)|(?:unknown|invalid|no such|not a valid) model", re.I
 )
 _WRONG_KEY = re.compile(r"api.?key", re.I)
 # How servers say that they don't take a parameter. Some do so with the status 500.
+_NO = "support|deprecat|allow|permit|accept|only|must|invalid|unknown|unrecogni|no longer"
 _REFUSALS = {
     "response_format": re.compile("response.format|json.schema|structured.output|grammar", re.I),
     "max_tokens": re.compile("(?:unsupported|not supported).*max_completion_tokens", re.I),
-    "temperature": re.compile("unsupported.{0,30}temperature|temperature.{0,30}not support", re.I),
+    "reasoning_effort": re.compile("reasoning.?effort|support (?:think|reason)", re.I),
+    "temperature": re.compile(f"(?:{_NO}).{{0,40}}temperature|temperature.{{0,40}}(?:{_NO})", re.I),
     "seed": re.compile(r"\bseed\b"),
 }
 Request: TypeAlias = dict[str, Any]
@@ -55,6 +63,14 @@ class Reply:
     model: str
     tokens: TokenCounts | None
     refused: tuple[str, ...] = ()  # the parameters that the request had to go without
+    read_all: bool | None = None  # whether the server read the whole request. None if not checked
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the model used up its tokens, or only reasoned, before it had given a list."""
+        if self.finish_reason == "length":
+            return read_phrases(self.content, Source("", ()), is_finished=False) is None
+        return self.finish_reason == "stop" and not self.content.strip()
 
 
 class RequestError(Exception):
@@ -75,6 +91,15 @@ class _FailedAttemptError(Exception):
     @property
     def is_timeout(self) -> bool:
         return not self.status and self.words.startswith(_NO_REPLY)
+
+    @property
+    def is_too_long(self) -> bool:
+        if self.status != 429:
+            return self.status == 413 or bool(self.status and _TOO_LONG.search(self.words))
+        # No wait helps a request that alone exceeds the tokens a minute.
+        if sizes := _OVER_THE_LIMIT.search(self.words.replace(",", "")):
+            return int(sizes[2]) > int(sizes[1])
+        return bool(re.search("too.(?:large|long|big)", self.words, re.I))
 
     @property
     def may_pass(self) -> bool:
@@ -107,6 +132,8 @@ class Server:
             if name := self._refused_parameter(failure, request.keys() - refused):
                 refused.add(name)
                 continue
+            if failure.is_too_long:
+                raise TooLongError(f"too long: set llm:max_chars, or lower max_tokens ({failure})")
             seconds = failure.wait or min(FIRST_WAIT * 2**failures, _LONGEST_BACKOFF)
             failures, due = failures + 1, time.monotonic() + seconds
             if failure.wait or failure.status == 429:  # a limit holds for all threads
@@ -146,7 +173,13 @@ class Server:
         except openai.APIStatusError as error:
             self._has_answered, response = True, error.response
             words, wait = self._quoted(response.text), retry_after(response.headers)
-            raise _FailedAttemptError(words, response.status_code, wait) from None
+            failure = _FailedAttemptError(words, response.status_code, wait)
+            # Its words change, so its type and code are searched too. Gemini's quota is a rate.
+            is_quota = "current quota" in words and not wait and "retry" not in response.text
+            if failure.status == 402 or is_quota or _NO_CREDIT.search(response.text):
+                cause = f"{self.address.origin} says that the credit is used up ({failure})."
+                raise self.stop(UnreachableError(f"{cause} {_RESUME}")) from None
+            raise failure from None
         except openai.APIConnectionError as error:
             kind = type(error.__cause__).__name__
             if isinstance(error, openai.APITimeoutError) and kind != "ConnectTimeout":
@@ -162,12 +195,19 @@ class Server:
         choice = completion["choices"][0]
         if choice.get("finish_reason") in ("error", "abort"):  # the server's fault, so not kept
             raise _FailedAttemptError("the server broke off the reply", 200)
-        content = choice["message"].get("content") or ""
+        message, ending = choice["message"], str(choice.get("finish_reason") or "")
+        content = message.get("content") or ""
         if not isinstance(content, str):
             content = "".join(part["text"] for part in content if part["type"] == "text")
+        # Given a schema, some servers put the answer where the reasoning belongs.
+        reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+        if not content.strip() and ends_in_json(reasoning):
+            content = reasoning
+        if message.get("refusal"):
+            content, ending = str(message["refusal"]), "refusal"
         return Reply(
             self.address.without_secrets(content, LONG_SECRET),
-            self.address.without_secrets(str(choice.get("finish_reason") or ""), LONG_SECRET),
+            self.address.without_secrets(ending, LONG_SECRET),
             self.address.without_secrets(str(completion.get("model") or ""), LONG_SECRET),
             _tokens(completion.get("usage")),
             tuple(sorted(refused)),
@@ -201,9 +241,7 @@ class Server:
         cause = None
         if status in (401, 407) or (status in (400, 403) and _WRONG_KEY.search(words)):
             problem = "refuses the key" if self.address.key or self.address.login else "wants a key"
-            cause = f"{origin} {problem} (HTTP {status}). Set {KEY_VARIABLE}."
-        elif status == 402 or (status == 429 and "current quota" in words and not failure.wait):
-            cause = f"{origin} says that the credit is used up ({failure}). {_RESUME}"
+            cause = f"{origin} {problem} (HTTP {status}). {_HOW_TO_GIVE_A_KEY}"
         elif status and _UNKNOWN_MODEL.search(words):
             cause = f"{origin} does not serve the model '{model}' ({failure}). Check llm:model."
         elif 300 <= status < 400 or status in (404, 405):
@@ -223,18 +261,23 @@ class Server:
             cause = f"{origin} no longer answers ({failure}). {_RESUME}"
         if cause:
             raise self.stop(UnreachableError(cause))
-        if status == 413 or (status not in (0, 429) and _TOO_LONG.search(words)):
-            raise TooLongError(f"too long: set llm:max_chars, or lower max_tokens ({failure})")
         if is_last or not failure.may_pass:
             raise RequestError(str(failure))
 
 
 def _tokens(usage: object) -> TokenCounts | None:
     match usage:
-        case {"prompt_tokens": int(read), "completion_tokens": int(written), **more} if read > 0:
-            # Some servers count a model's reasoning only in the total.
-            total = more.get("total_tokens")
-            return read, max(written, total - read if isinstance(total, int) else 0)
+        case {"prompt_tokens": int(read), "completion_tokens": int(written), **more}:
+            details = more.get("prompt_tokens_details")
+            named = more | details if isinstance(details, dict) else more
+            counts = {name: count for name, count in named.items() if isinstance(count, int)}
+            cached = max(counts.get("cached_tokens", 0), counts.get("cache_read_input_tokens", 0))
+            cached += counts.get("cache_creation_input_tokens", 0)
+            total = counts.get("total_tokens", 0)
+            # Some servers count cached tokens apart, and some count reasoning only in the total.
+            if cached > read or total == read + cached + written:
+                read += cached
+            return (read, max(written, total - read)) if read > 0 else None
     return None
 
 
