@@ -10,7 +10,6 @@ import pytest
 
 from tests.scoring import store
 from workbench import Workbench, WorkbenchError
-from workbench.goldset.model import GoldDocument
 
 WIKI = files("workbench.gold") / "demo" / "en.xml"
 FORMAT_1 = Path(__file__).parents[1] / "stored-format-1"
@@ -70,14 +69,11 @@ def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
     kea, ranker = bench.train(methods="kea,ranker", jobs=1)
     bare = as_in_the_first_release(kea, tmp_path / "kea.json")
     copied = shutil.copy(next(Path(ranker["folder"]).glob("*/model.json")), tmp_path / "mine.json")
-    bench.build_reference(WIKI, "en", jobs=1)
 
     for method, message in {
         f"indoc:model={kea['folder']}": "was trained as kea, not indoc",
         "kea:model=default:short=7": "was trained as kea, not kea:short=7",
         f"kea:model={bare}": "does not say how its model was trained",
-        f"ranker:model={ranker['folder']}": "trained with another reference",
-        f"ranker:model={copied}": "trained with another reference",
         f"indoc:model={copied}": "was trained as ranker, not indoc",
         "qpp:model=absent": "workbench train -l en -m qpp",
     }.items():
@@ -108,13 +104,74 @@ def test_a_file_that_cannot_be_checked_says_so(bench, tmp_path, caplog):
     assert "another reference" in notices and "near-copies of them may have been scored" in notices
 
 
-def test_a_model_from_another_language_says_so(bench, home):
-    (kea,) = bench.train(methods="kea", jobs=1)
-    store(home, [GoldDocument("a", "fi", "", "Jää sulaa.", ("jää",))], lang="fi")
+@pytest.mark.parametrize("method", ["kea", "ranker"])
+@pytest.mark.parametrize("names_its_language", [True, False])
+def test_a_model_from_another_language_is_refused_by_name(
+    bench, tmp_path, method, names_its_language
+):
+    (facts,) = bench.train(methods=method, jobs=1)
+    content = json.loads(next(Path(facts["folder"]).glob("*/model.json")).read_text())
+    if not names_its_language:
+        del content["training"]["lang"]
+    (tmp_path / "mine.json").write_text(json.dumps(content))
 
-    report = bench.evaluate("set", "fi", f"kea:model={kea['folder']}", jobs=1)
+    with pytest.raises(WorkbenchError, match=r"was trained for English \(en\), not German"):
+        bench.extract("Das Eis schmilzt.", "de", method, model=str(tmp_path / "mine.json"))
 
-    assert "was trained in another language" in report.notices[0]
+
+TEXT = "The glacier carves a valley, and the ice of the glacier melts into the ocean."
+
+
+def test_a_model_keeps_its_reference_through_every_rebuild(bench, home, tmp_path, caplog):
+    def phrases(name, **options):
+        return Workbench().extract(TEXT, "en", model=name, explain=True, **options)
+
+    def kept():
+        return [one["name"] for one in bench.status("en")[0]["references"] if "kept" in one["name"]]
+
+    bench.train(methods="ranker", name="first", jobs=1)
+    with_starter = phrases("first")
+    bench.build_reference(WIKI, "en", jobs=1)
+    (second,) = bench.train(methods="ranker", name="second", jobs=1)
+    with_own = phrases("second")
+    bench.build_reference(WIKI, "en", force=True, jobs=1)
+    assert kept() == []  # it came out the same
+
+    for other in "de", "fi":
+        bench.build_reference(WIKI.with_name(f"{other}.xml"), "en", force=True, jobs=1)
+        bench.clean(force=True)
+        assert (phrases("first"), phrases("second")) == (with_starter, with_own)
+
+    assert len(kept()) == 1 and "go on using the earlier reference" in caplog.text
+    report = bench.evaluate(methods="ranker:model=second,likey", jobs=1).to_json()
+    assert [result["reference"]["name"] for result in report["results"]] == [*kept(), "default"]
+    with pytest.raises(WorkbenchError, match=r"another reference.*Leave out --reference"):
+        phrases("second", reference="starter")
+
+    copied = shutil.copy(next(Path(second["folder"]).glob("*/model.json")), tmp_path / "mine.json")
+    with pytest.raises(WorkbenchError, match=r"another reference.*The workspace lacks that one"):
+        Workbench(tmp_path / "empty").extract(TEXT, "en", model=str(copied))
+
+
+def test_clean_frees_a_kept_reference_once_no_model_needs_it(cli, bench, home):
+    bench.build_reference(WIKI, "en", jobs=1)
+    (model,) = bench.train(methods="ranker", jobs=1)
+    bench.build_reference(WIKI.with_name("de.xml"), "en", force=True, jobs=1)
+    assert bench.clean("superseded") == []
+
+    shutil.rmtree(model["folder"])
+    bench.clean("superseded", force=True)
+
+    assert [folder.name for folder in (home / "references/en/word").iterdir()] == ["default"]
+
+
+def test_a_model_keeps_its_stop_list(bench, home):
+    bench.train(methods="kea", jobs=1)
+    before = bench.extract(TEXT, "en", "kea")
+    shutil.copytree(files("workbench.langs") / "en", home / "langs" / "en")
+    (home / "langs" / "en" / "stopwords.txt").write_text("glacier")
+
+    assert bench.extract(TEXT, "en", "kea") == before
 
 
 @pytest.mark.parametrize("method", ["kea", "indoc+qpp"])

@@ -26,7 +26,6 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _IN_PY3LANGID = {"nb": "no"}
 _SHORT, _SAMPLE = 200, 2_000  # characters
 _SURE, _CERTAIN = 0.9, 0.999
-_SURE_IF_USUAL = 0.6  # for the language of most other texts
 # Odds. The first two were fitted on the first 2 to 12 words of texts in 13 languages.
 _FOR_A_CANDIDATE, _FOR_A_KNOWN_WORD, _FOR_ALL_OTHER_TEXTS = 45, 6.7, 100
 _FEW_TEXTS = 20  # so many others, all in one language, give it half of those odds
@@ -101,13 +100,17 @@ class Detector:
         return self._taken(text, best, "is marked as" if code else "looks like")
 
     def _by_others(self, doubtful: _Doubtful, votes: Counter[str]) -> Text | WorkbenchError:
-        text, others = doubtful.text, votes - _vote(doubtful.chances)
+        text, own = doubtful.text, _vote(doubtful.chances)
+        others = votes - own
         odds = _FOR_ALL_OTHER_TEXTS / (others.total() + _FEW_TEXTS)
         rivals = (code for code in doubtful.rivals if others[code])
         chances = doubtful.chances | dict.fromkeys(rivals, max(doubtful.chances.values()))
         chances = {code: p * (1 + odds * others[code]) for code, p in chances.items()}
         code, chance = _best(chances)
-        if chance >= (_SURE_IF_USUAL if 2 * others[code] > others.total() else _SURE):
+        usual, share = _best({code: others[code] for code in others if code} or {"": 0})
+        if chance < _SURE <= share and others[usual] >= _FEW_TEXTS / 2 and not any(own):
+            code, chance = usual, share  # nothing speaks against the language of nearly all others
+        if chance >= _SURE:
             return self._taken(text, code, "looks like")
         if not self._listed:
             return WorkbenchError(
