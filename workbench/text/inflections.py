@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from workbench.arrays import Floats, Hashes, Ints, extend_hashes, hash_strings
+from workbench.arrays import Floats, Hashes, extend_hashes, hash_strings
 from workbench.text.characters import Memo, strip_accents
 from workbench.text.matching import Matcher
 from workbench.text.tokens import Tokens
@@ -30,13 +30,17 @@ class Inflections:
     others: Rules = ()  # they follow those of nouns, for adjectives and verbs
 
     def base(self, form: str, is_noun: bool = True) -> str:
-        rules = self.nouns if is_noun else self.nouns + self.others
-        return _bases(rules)[form] if self.nouns else ""
+        if not self.nouns:
+            return ""
+        return self._as_noun[form] if is_noun else self._as_other[self._as_noun[form]]
 
-    def word(self, form: str, stem: str) -> str:
-        """The stem, and what sets this noun apart from others with that stem: `gener ator`."""
-        base = self.base(form)
-        return f"{stem} {'' if stem.startswith(base) else base.removeprefix(stem)}"
+    @property
+    def _as_noun(self) -> Memo[str]:
+        return _bases(self.nouns)
+
+    @property
+    def _as_other(self) -> Memo[str]:
+        return _bases(self.others)
 
     def hashes(self, tokens: Tokens, noun: Floats) -> Hashes:
         """For each token, a hash that the forms of its word share within the document.
@@ -46,23 +50,22 @@ class Inflections:
         """
         if not self.nouns:
             return tokens.stem_hashes
-        firsts = first_alike(tokens, tokens.stems)
+        firsts = tokens.first_with_stem
         is_varied = np.bincount(firsts, tokens.key_hashes != tokens.key_hashes.take(firsts)) > 0
         if not len(places := is_varied.take(firsts).nonzero()[0]):
             return tokens.stem_hashes
         types, rows = np.unique(tokens.types.take(places), return_inverse=True)
-        forms = [tokens.keys[word] for word in types.tolist()]
-        as_noun, as_other = (
-            list(map(_bases(rules).__getitem__, forms))
-            for rules in (self.nouns, self.nouns + self.others)
-        )
+        forms = map(tokens.keys.__getitem__, types.tolist())
+        bases, numbers = intern(list(map(self._as_noun.__getitem__, forms)))
+        numbers = numbers.take(rows)
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
-        pairs = firsts.take(places) * len(forms) + intern(as_noun)[1].take(rows)
-        voters = np.unique(pairs, return_inverse=True)[1]
+        voters = np.unique(firsts.take(places) * len(bases) + numbers, return_inverse=True)[1]
         is_other = np.bincount(voters, noun.take(places) - 0.5).take(voters) < 0
-        bases = hash_strings(as_noun + as_other).take(rows + len(forms) * is_other)
+        others = numbers[is_other].tolist()
+        numbers[is_other] = len(bases) + np.arange(len(others))
+        bases += map(self._as_other.__getitem__, map(bases.__getitem__, others))
         hashes = tokens.stem_hashes.copy()
-        hashes[places] = extend_hashes(hashes.take(places), bases)
+        hashes[places] = extend_hashes(hashes.take(places), hash_strings(bases).take(numbers))
         return hashes
 
 
@@ -80,20 +83,14 @@ class WordMatcher(Matcher):
         return " ".join(map("{}/{}".format, super().key(phrase).split(), bases))
 
 
-def first_alike(tokens: Tokens, by_type: list[str]) -> Ints:
-    """For each token, the first of its document whose type has the same string."""
-    strings, numbers = intern(by_type)
-    return tokens.documents.first_alike(numbers.take(tokens.types), len(strings))
-
-
 @lru_cache(maxsize=64)
 def _bases(rules: Rules) -> Memo[str]:
-    compiled = [(re.compile(pattern), replacement) for pattern, replacement in rules]
+    compiled = [(re.compile(pattern).sub, replacement) for pattern, replacement in rules]
 
     def base(form: str) -> str:
         # A pattern that ends in $ takes quadratic time on some long runs of letters.
-        for pattern, replacement in compiled if len(form) <= _LONGEST_WORD else ():
-            form = pattern.sub(replacement, form) if pattern.search(form) else form
+        for replace, replacement in compiled if len(form) <= _LONGEST_WORD else ():
+            form = replace(replacement, form)
         return form
 
     return Memo(base, _WORDS_REMEMBERED)

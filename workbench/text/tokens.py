@@ -10,6 +10,7 @@ import numpy as np
 from workbench.arrays import Bools, Hashes, Ints, Segments, as_bools, hash_strings
 from workbench.text.characters import NUMBER
 from workbench.text.cleaning import Edited
+from workbench.text.words import intern
 
 T = TypeVar("T", Bools, Hashes)
 
@@ -188,6 +189,15 @@ class Tokens:
     def positions(self) -> Ints:
         """Each token's place in its own document."""
         return np.arange(len(self)) - self.documents.spread(self.documents.bounds[:-1])
+
+    @cached_property
+    def first_with_stem(self) -> Ints:
+        return self.first_alike(self.stems)
+
+    def first_alike(self, by_type: list[str]) -> Ints:
+        """For each token, the first of its document whose type has the same string."""
+        strings, numbers = intern(by_type)
+        return self.documents.first_alike(numbers.take(self.types), len(strings))
 
     def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
         """Where these ranges of tokens, ordered by document, are in the callers' texts."""

@@ -81,10 +81,18 @@ def diversify(
     losses, (overlap, repetition, most_covered, title_words) = -scores.take(rows), penalties
     of_one_word: dict[int, list[str]] = {}
 
+    def differ(one: list[int], other: list[int]) -> bool:
+        """Whether two phrases that share a variant still have different words."""
+        first, second = (
+            sorted(inflections.base(keys[word].replace("-", "")) for word in words)
+            for words in (one, other)
+        )
+        return len(first) == len(second) and first != second
+
     def chosen(first: int, last: int, is_title: bool) -> Iterator[tuple[int, float]]:
         order = rows[first:last].take(losses[first:last].argsort(kind="stable")).data
         penalised: list[tuple[float, int, float]] = []
-        seen: set[str] = set()
+        seen: dict[str, tuple[list[int], ...]] = {}  # the types of chosen phrases, by variant
         fresh, size = 0, last - first
         while fresh < size or penalised:
             if penalised and (fresh == size or penalised[0][0] <= -score_of[order[fresh]]):
@@ -114,14 +122,17 @@ def diversify(
             start = starts[0]
             if length > 1:
                 words = types[start : start + length].tolist()
-                content = list(compress(words, is_content[start : start + length]))
-                variants = _variants(content or words, keys, stems, inflections)
-            elif (word := types[start]) in of_one_word:
-                variants = of_one_word[word]
+                words = list(compress(words, is_content[start : start + length])) or words
+                variants = _variants(words, keys, stems)
+            elif (words := [types[start]])[0] in of_one_word:
+                variants = of_one_word[words[0]]
             else:
-                variants = of_one_word[word] = _variants([word], keys, stems, inflections)
-            if seen.isdisjoint(variants):
-                seen.update(variants)
+                variants = of_one_word[words[0]] = _variants(words, keys, stems)
+            if seen.keys().isdisjoint(variants) or all(
+                differ(words, other) for variant in variants for other in seen.get(variant, ())
+            ):
+                for variant in variants:
+                    seen[variant] = (*seen.get(variant, ()), words)
                 ones = b"\1" * length
                 for start in starts:
                     covered[start : start + length] = ones
@@ -131,21 +142,16 @@ def diversify(
     return [chosen(first, last, words <= title_words) for (first, last), words in sizes]
 
 
-def _variants(
-    words: list[int], keys: list[str], stems: list[str], inflections: Inflections
-) -> list[str]:
-    """Normalised forms of a phrase's types. Two phrases that share one are near-duplicates."""
-    last = keys[words[-1]]
-    word = inflections.word(last, stems[words[-1]])
+def _variants(words: list[int], keys: list[str], stems: list[str]) -> list[str]:
+    """Normalised forms of a phrase's types. Two phrases that share one may be near-duplicates."""
+    last, stem = keys[words[-1]], stems[words[-1]]
     if len(words) == 1:
-        beginning, in_any_order = "", word
+        beginning, in_any_order = "", stem
     else:
         beginning = "".join([keys[word] for word in words[:-1]]).replace("-", "")
-        in_any_order = " ".join(sorted([inflections.word(keys[w], stems[w]) for w in words]))
-    variants = [in_any_order, beginning + word.replace("-", "")]
+        in_any_order = " ".join(sorted([stems[word] for word in words]))
+    variants = [in_any_order, beginning + stem.replace("-", "")]
+    # A stemmer may cut "Berliini" and "Berliinin" at different places.
     if len(last) >= _LONG_WORD and (whole := last.replace("-", "")).isalpha():
-        variants.append(beginning + whole)
-        # A stemmer may cut "Berliini" and "Berliinin" at different places.
-        if inflections.base(last) == inflections.base(last[:-1]):
-            variants.append(beginning + last[:-1].replace("-", ""))
+        variants += beginning + whole, beginning + last[:-1].replace("-", "")
     return variants

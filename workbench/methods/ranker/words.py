@@ -15,7 +15,6 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Hashes, Ints, as_bools, extend_hashes, hash_strings
 from workbench.methods.centrality import centrality
 from workbench.reference.counts import Reference
-from workbench.text.inflections import first_alike
 from workbench.text.tokens import Tokens, Vocabulary
 from workbench.text.words import Break
 
@@ -65,8 +64,8 @@ class WordFeatures:
 
     def _in_text(self, tokens: Tokens) -> dict[str, Floats | Ints]:
         documents, content = tokens.documents, self.content
-        stems = first_alike(tokens, tokens.stems)
-        families = first_alike(tokens, [key[:_FAMILY_LETTERS] for key in tokens.keys])
+        stems = tokens.first_with_stem
+        families = tokens.first_alike([key[:_FAMILY_LETTERS] for key in tokens.keys])
         mid_sentence = tokens.breaks < Break.SENTENCE
 
         def by_stem(values: Floats | Ints | Bools | None) -> Floats | Ints:
@@ -99,7 +98,7 @@ class WordFeatures:
 
     def _by_ending(self, tokens: Tokens) -> dict[str, Floats]:
         """Features averaged over words with the same ending, which tend to share a word class."""
-        endings = first_alike(tokens, [key[-_ENDING_LETTERS:] for key in tokens.keys])
+        endings = tokens.first_alike([key[-_ENDING_LETTERS:] for key in tokens.keys])
         endings = endings * 2 + self.content
         like_article = np.minimum(np.maximum(1 - 4 * self.features["before_stop"], 0), 1)
         article = np.concatenate(((0,), (tokens.is_stop * like_article)[:-1])) * tokens.is_joined
