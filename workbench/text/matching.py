@@ -13,9 +13,16 @@ MODES = ("stem", "exact", "lemma")
 # `\w` takes these for letters: the underscore, and one of the apostrophes.
 _NOT_LETTERS = re.compile(f"[_{APOSTROPHES}]")
 _BETWEEN = "\0"
+# The end of a name such as C++, C#, B+ or A*. Between two words, as in DFT+U, a sign is none.
+NAME_SIGN = r"[+＋]{2}|(?:[+＋#＃♯]|(?<=\b\w)\*)(?![^\W\u3040-\u9fff])"
+_SIGNS = "+#*"
+_AS_ASCII = str.maketrans("＋＃♯", "+##")
+# Tokenized text has "c + +". And .NET is no net.
+_LOOSE_SIGN = re.compile(r" (?<=\b[^\W\d] )(\+ ?\+|#)(?!\S| \d)")
+_DOT_NET = re.compile(r"\.(?<![\w.]\.)(?i:net)\b")
 # Folds ASCII letters and blanks the punctuation, so that far fewer words need a key of their own.
 _PLAIN_ASCII = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or chr(byte) == _BETWEEN else ord(" ")
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in _BETWEEN + _SIGNS else ord(" ")
     for byte in range(256)
 ).lower()
 # Few phrases come again in another document, and a small table stays in the processor's cache.
@@ -24,7 +31,10 @@ _WORDS_REMEMBERED, _PHRASES_REMEMBERED = 300_000, 20_000
 
 @dataclass(frozen=True)
 class Matcher:
-    """Case-fold, cut into runs of letters, marks and digits, and stem or lemmatise each run."""
+    """Case-fold, cut into runs of letters, marks and digits, and stem or lemmatise each run.
+
+    A run that ends in a sign, as C++ does, is a name: it keeps the sign, and is not stemmed.
+    """
 
     stemmer: str | None
     mode: str = "stem"
@@ -84,7 +94,11 @@ class _Keyer:
         joined = f" {_BETWEEN} ".join(phrases)
         if joined.count(_BETWEEN) >= len(phrases):
             return self.keys([text.replace(_BETWEEN, " ") for text in phrases]) if phrases else []
-        plain = joined.encode(errors="surrogatepass").translate(_PLAIN_ASCII)
+        if "+" in joined or "#" in joined:
+            joined = _LOOSE_SIGN.sub(lambda sign: sign[1].replace(" ", ""), joined)
+        plain = (
+            _DOT_NET.sub("dotnet", joined).encode(errors="surrogatepass").translate(_PLAIN_ASCII)
+        )
         words = plain.decode(errors="surrogatepass").split()
         keys = self._space.join(filter(None, map(self._of_word.__getitem__, words)))
         return list(map(str.strip, keys.split(_BETWEEN)))
@@ -92,14 +106,17 @@ class _Keyer:
     def _word_key(self, word: str) -> str:
         if word == _BETWEEN:
             return word
-        if word.isascii():
-            runs = [word]
-        else:
-            folded = _NOT_LETTERS.sub(" ", fold(word))
-            runs = _run_pattern(marks_for(folded)).findall(folded)
+        if word.isascii() and word.isalnum():
+            return self._run_key(word)
+        folded = _NOT_LETTERS.sub(" ", fold(word)).translate(_AS_ASCII)
+        return self._space.join(map(self._run_key, _run_pattern(marks_for(folded)).findall(folded)))
+
+    def _run_key(self, run: str) -> str:
+        if run[-1] in _SIGNS:
+            return run
         if self._lemmatizer is not None:
-            return self._space.join(lemma(self._lemmatizer, run) for run in runs)
-        return self._space.join(stem_words(self._stemmer, runs))
+            return lemma(self._lemmatizer, run)
+        return stem_words(self._stemmer, [run])[0]
 
 
 _keyer = cache(_Keyer)
@@ -107,4 +124,4 @@ _keyer = cache(_Keyer)
 
 @cache
 def _run_pattern(marks: str) -> re.Pattern[str]:
-    return re.compile(rf"\w[\w{marks}]*")
+    return re.compile(rf"\w[\w{marks}]*(?:{NAME_SIGN})?")
