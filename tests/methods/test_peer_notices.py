@@ -1,45 +1,63 @@
-"""A peer that is at a disadvantage in a language says so."""
+"""YAKE gets a fair setting in every language, and a notice says what it was given."""
 
 import pytest
 import yake
 
 from tests import generated
-from tests.scoring import store_gold
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
+from workbench.language import load_language
 
 DANISH = "Gletsjeren er en stor masse af is, som bevæger sig ned gennem dalen."
+CZECH = "Ledovec je velká masa ledu, která se pomalu pohybuje údolím, ačkoli bude jaro."
 
 
-def test_yakes_tiny_danish_stop_list_is_told_with_the_cure(cli, home):
-    store_gold(home, {"a": ["gletsjer"], "b": ["moræne"]}, "da")
-    size = len(yake.KeywordExtractor(lan="da").stopword_set)
-
-    outcome = cli("evaluate", "-m", "yake", "-j", 1)
-
-    said = " ".join((outcome.err + outcome.out).split())
-    assert said.count(f"stop list for Danish has only {size} words") == 1
-    assert "-m yake:stopwords=workbench" in " ".join(outcome.out.split())
+def phrases(text, lang, method="yake"):
+    return [found.text for found in Workbench().extract(text, lang, method)]
 
 
-@pytest.mark.parametrize(
-    ("lang", "method", "notices"),
-    [("da", "yake", 1), ("da", "yake:stopwords=workbench", 0), ("en", "yake", 0)],
-)
-def test_only_an_unfair_setting_gets_a_notice(caplog, lang, method, notices):
-    assert Workbench().extract(DANISH, lang, method)
-    assert caplog.text.count("YAKE's own stop list") == notices
+def theirs(text, **settings):
+    return [
+        phrase for phrase, _ in yake.KeywordExtractor(top=10, **settings).extract_keywords(text)
+    ]
 
 
-@pytest.mark.parametrize("method", ["yake", "yake:stopwords=workbench"])
-def test_a_script_that_yake_cannot_cut_is_told(caplog, tmp_path, method):
-    corpus = tmp_path / "corpus.txt"
-    corpus.write_text("\n".join(map(generated.unspaced, range(100))), "utf-8")
-    Workbench().add_language("zh", corpus, jobs=1)
+def add_language(code, lines, tmp_path):
+    (tmp_path / "corpus.txt").write_text("\n".join(lines), "utf-8")
+    Workbench().add_language(code, tmp_path / "corpus.txt", jobs=1)
+
+
+def test_a_poor_stop_list_gives_way_to_the_workbenchs(caplog):
+    ours = set(load_language("da").tokenizer.stopwords)
+
+    assert phrases(DANISH, "da") == theirs(DANISH, stopwords=ours) != theirs(DANISH, lan="da")
+    assert phrases(DANISH, "da", "yake:stopwords=yake-only") == theirs(DANISH, lan="da")
+    assert phrases(DANISH, "sv") == theirs(DANISH, lan="sv")
+    assert caplog.messages == ["In Danish, YAKE is given the workbench's stop list."]
+
+
+@pytest.mark.parametrize(("code", "its_own"), [("cs", "cz"), ("nb", "no")])
+def test_a_list_is_found_under_yakes_name_for_it(tmp_path, code, its_own):
+    add_language(code, generated.texts(50), tmp_path)
+    assert phrases(CZECH, code) == theirs(CZECH, lan=its_own)
+
+
+@pytest.mark.parametrize("code", ["eu", "br"])
+def test_a_language_that_yake_lacks_runs(tmp_path, code):
+    add_language(code, generated.texts(50), tmp_path)
+    text = generated.text(99)
+
+    assert phrases(text, code) == phrases(text, code, "yake:stopwords=workbench") != []
+    with pytest.raises(WorkbenchError, match="no stop list"):
+        phrases(text, code, "yake:stopwords=yake-only")
+
+
+def test_in_a_script_without_spaces_yake_ranks_words_and_not_clauses(caplog, tmp_path):
+    add_language("zh", map(generated.unspaced, range(100)), tmp_path)
     text = generated.unspaced(1000)
 
-    found = Workbench().extract(text, "zh", method)
+    found = Workbench().extract(text, "zh", "yake")
 
-    assert "YAKE cannot cut" in caplog.text and "-m rake" in caplog.text
-    # As the notice says, it cuts no clause.
-    clauses = {clause for keyphrase in found for clause in keyphrase.text.split("。")}
-    assert clauses and clauses <= set(text.split("。"))
+    assert len(found) == 10 and "YAKE is given the workbench's words" in caplog.text
+    for phrase in found:
+        assert len(phrase.text) <= 6 and "的" not in (phrase.text[0], phrase.text[-1])
+        assert {text[start:end] for start, end in phrase.spans} == {phrase.text}

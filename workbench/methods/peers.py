@@ -1,10 +1,11 @@
 """Adapters that call YAKE and rake-nltk. Neither downloads anything."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from itertools import chain
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,9 +15,14 @@ from workbench.language import Language
 from workbench.methods.base import Execution, Keyphrase, Method, PhraseLength, Ranking
 from workbench.methods.candidates import keyphrases, located_keyphrases
 from workbench.methods.document import Document, Resources
-from workbench.text.phrases import Phrases, ngrams
+from workbench.text.phrases import ngrams
+from workbench.text.tokens import Tokens
+from workbench.text.words import Break
 
 _FIRST_REQUEST = 64
+# Its "br" is Brazilian, and not Breton.
+_YAKES_CODES = {"cs": "cz", "nb": "no", "nn": "no", "br": "none"}
+_GAPS: dict[int, str] = {Break.NONE: " ", Break.PUNCTUATION: ", "}
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,17 @@ class Peer(Method):
     def version(self) -> str:
         return f"{self.package}@{version(self.package)}"
 
+    def _as_written(
+        self, scored: Iterable[tuple[str, float]], tokens: Tokens, words: list[str]
+    ) -> Iterator[Keyphrase]:
+        """The library's phrases, if it was given these `words` for the tokens."""
+        phrases = ngrams(tokens, tokens.form_hashes, self.max_words)
+        places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
+        rows = {" ".join(words[first : first + n]): row for row, (first, n) in enumerate(places)}
+        for text, score in scored:
+            if text in rows:  # else it has cut a word
+                yield keyphrases(phrases, np.array([rows[text]]), [float(score)], None)[0]
+
     def _library(self) -> Any:
         cause = f"The method {self.name} needs the package {self.package}."
         return import_optional(self.package.replace("-", "_"), cause, extra("peers"))
@@ -50,51 +67,61 @@ class Yake(Peer):
     package = "yake"
     execution = Execution(depth=50)  # within the first request: each further one starts anew
 
-    stopwords: Literal["yake", "workbench"] = "yake"
+    # With "yake", a language for which its list is missing or poor gets the workbench's.
+    stopwords: Literal["yake", "yake-only", "workbench"] = "yake"
 
     def check(self, language: Language) -> tuple[str, ...]:
         super().check(language)
-        # YAKE would quietly take a generic list, or another language's with the same two letters.
-        if self.stopwords == "yake" and not _yakes_stop_list(language).is_file():
-            raise WorkbenchError(
-                f"YAKE has no stop list for {language.code}. "
-                "To give it the workbench's, use -m yake:stopwords=workbench."
-            )
-        if not language.tokenizer.spaced:
-            return (
-                f"YAKE cannot cut {language.name} into words, so it ranks whole clauses, with any "
-                "stop list. For a fair peer, use -m rake, which is given the workbench's words.",
-            )
-        if self.stopwords == "yake":
-            own = len(set(_yakes_stop_list(language).read_bytes().lower().split()))
-            if 2 * own < (ours := len(language.tokenizer.stopwords)):
-                return (
-                    f"YAKE's own stop list for {language.name} has only {own} words, and the "
-                    f"workbench's {ours:,}. The fair setting is -m yake:stopwords=workbench.",
-                )
-        return ()
+        if self.stopwords == "yake-only" and not _yakes_stop_words(language.code):
+            raise WorkbenchError(f"YAKE has no stop list for {language.code}. Use -m yake.")
+        given = [] if language.tokenizer.spaced else ["words"]
+        given += ["stop list"] if self.stopwords == "yake" and not self._own_list(language) else []
+        told = f"In {language.name}, YAKE is given the workbench's {' and '.join(given)}."
+        return (told,) if given else ()
+
+    def _own_list(self, language: Language) -> frozenset[str]:
+        """YAKE's stop words, if they are to be used."""
+        own = _yakes_stop_words(language.code)
+        is_fair = self.stopwords == "yake" and 2 * len(own) >= len(language.tokenizer.stopwords)
+        return own if is_fair or self.stopwords == "yake-only" else frozenset()
 
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
-        return Ranking(located_keyphrases(self._scored(document), document))
-
-    def _scored(self, document: Document) -> Iterator[tuple[str, float]]:
-        """YAKE's removal of duplicates takes quadratic time, so more is asked for only if read."""
         tokens = document.tokens(self.needs)
+        stopwords = set(self._own_list(document.resources.language) or tokens.tokenizer.stopwords)
+        if tokens.tokenizer.spaced:
+            return Ranking(located_keyphrases(self._scored(document.text, stopwords), document))
+        # YAKE takes a word of under three letters for a stop word, so each is written three times.
+        words = [form * 3 for form in np.array(tokens.forms, object)[tokens.types]]
+        gaps = [_GAPS.get(kind, ". ") for kind in tokens.breaks.tolist()]
+        text = "".join(chain.from_iterable(zip(gaps, words, strict=True))).lstrip(". ")
+        scored = self._scored(text, {word * 3 for word in stopwords})
+        return Ranking(self._as_written(scored, tokens, words))
+
+    def _scored(self, text: str, stopwords: set[str]) -> Iterator[tuple[str, float]]:
+        """YAKE's removal of duplicates takes quadratic time, so more is asked for only if read."""
         given, top = 0, _FIRST_REQUEST
-        stopwords = None if self.stopwords == "yake" else set(tokens.tokenizer.stopwords)
         while True:
-            extractor = self._library().KeywordExtractor(
-                lan=document.resources.language.code, n=self.max_words, top=top, stopwords=stopwords
-            )
-            found = extractor.extract_keywords(document.text)
+            yake = self._library().KeywordExtractor(n=self.max_words, top=top, stopwords=stopwords)
+            found = yake.extract_keywords(text)
             yield from ((phrase, -float(score)) for phrase, score in found[given:])
             if len(found) < top:
                 return
             given, top = top, top * 4
 
 
-def _yakes_stop_list(language: Language) -> Traversable:
-    return files("yake") / "core" / "StopwordsList" / f"stopwords_{language.code.split('-')[0]}.txt"
+@cache
+def _yakes_stop_words(code: str) -> frozenset[str]:
+    """Empty if it has none. YAKE itself would quietly take a generic list, or a namesake's."""
+    code = code.split("-")[0]
+    file = (
+        files("yake") / "core" / "StopwordsList" / f"stopwords_{_YAKES_CODES.get(code, code)}.txt"
+    )
+    if not file.is_file():
+        return frozenset()
+    try:
+        return frozenset(file.read_text("utf-8").lower().split("\n"))
+    except UnicodeDecodeError:
+        return frozenset(file.read_text("latin-1").lower().split("\n"))
 
 
 @dataclass(frozen=True)
@@ -118,11 +145,4 @@ class Rake(Peer):
         )
         rake.extract_keywords_from_sentences(clauses)
         scores = {phrase: score for score, phrase in rake.get_ranked_phrases_with_scores()}
-        phrases = ngrams(tokens, tokens.form_hashes, self.max_words)
-        places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)
-        rows = {" ".join(forms[first : first + n]): row for row, (first, n) in enumerate(places)}
-        return Ranking(_as_written(phrases, rows[text], score) for text, score in scores.items())
-
-
-def _as_written(phrases: Phrases, row: int, score: float) -> Keyphrase:
-    return keyphrases(phrases, np.array([row]), [float(score)], None)[0]
+        return Ranking(self._as_written(scores.items(), tokens, forms.tolist()))
