@@ -61,9 +61,17 @@ def coarse(text: Shingles) -> Shingles:
 
 
 def boilerplate(texts: Sequence[Shingles]) -> Shingles:
-    """The shingles of more than ten texts or, if the texts are few, of most of them."""
-    values, counts = np.unique(_joined(texts), return_counts=True)
-    return values[counts > min(_MOST_TEXTS, max(len(texts) // 2, 2))]
+    """The shingles of most texts, and those of more than ten that are not variants of one text.
+
+    A variant consists mainly of what it shares with such a group.
+    """
+    values, places, counts = np.unique(_joined(texts), return_inverse=True, return_counts=True)
+    is_everywhere, is_common = counts > max(len(texts) // 2, 2), counts > _MOST_TEXTS
+    owners = np.arange(len(texts)).repeat([len(text) for text in texts])
+    sizes = np.bincount(owners, ~is_everywhere[places])
+    shared = np.bincount(owners, (is_common & ~is_everywhere)[places])
+    in_variants = np.bincount(places, (shared >= _SHARE * sizes)[owners], len(values))
+    return values[is_everywhere | (is_common & (2 * in_variants <= counts))]
 
 
 def without(text: Shingles, ignored: Shingles) -> Shingles:
