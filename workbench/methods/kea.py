@@ -61,7 +61,7 @@ class Kea(BayesMethod):
                 (phrases if is_whole else content_ngrams(phrases.tokens, _MAX_WORDS)).hashes
             )
 
-        return Trainer(add, lambda: self._learned(rows, frequencies))
+        return Trainer(add, lambda: self._learned(rows, frequencies), rows.is_full)
 
     def _learned(self, rows: Rows, frequencies: "_DocumentFrequencies") -> Self:
         (values, labels, hashes), (phrases, counts) = rows.joined(), frequencies.totals()

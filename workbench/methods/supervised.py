@@ -112,6 +112,7 @@ class Trainer(Generic[T]):
 
     add: Callable[[Example], None]
     finish: Callable[[], T]  # a new method object that holds the model
+    is_full: Callable[[], bool] = lambda: False  # whether its classifier takes no more documents
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ class RankerNeural(Ranker):
         return Trainer(
             add,
             lambda: replace(trees.finish(), _head=Head.learn(texts, self._encoder.sample, seed)),
+            trees.is_full,
         )
 
     def save_model(self, folder: Path) -> dict[str, Any]:

@@ -45,8 +45,11 @@ class Rows:
         self._documents: list[tuple[NDArray[Any], ...]] = []
         self._count = 0
 
+    def is_full(self) -> bool:
+        return self._count >= MOST_ROWS
+
     def add(self, *columns: NDArray[Any]) -> None:
-        if self._count < MOST_ROWS:
+        if not self.is_full():
             self._documents.append(columns)
             self._count += len(columns[0])
 

@@ -34,6 +34,7 @@ class BayesMethod(Supervised):
         return Trainer(
             lambda example: rows.add(example.table.values, example.labels),
             lambda: replace(self, _model=NaiveBayes.learn(*rows.joined())),
+            rows.is_full,
         )
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:

@@ -57,6 +57,7 @@ class Ranker(Supervised):
         return Trainer(
             lambda example: training.add(_own(example.table), example.labels),
             lambda: replace(self, _model=training.model()),
+            training.is_full,
         )
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:

@@ -130,12 +130,15 @@ class RankerTraining:
         self._seen += document_fingerprints(table.lang, table.title, text)
         if not labels.any():
             return
-        if self._rows < MOST_ROWS:
+        if not self.is_full():
             document = TrainingDocument.of(table, labels, self._negatives, self._random)
             self._documents.append(document)
             self._rows += len(document.labels)
         elif self._with_lexicon:
             self._further.add(RoleCounts.of(table.phrases.select(labels), table.lang), table.lang)
+
+    def is_full(self) -> bool:
+        return self._rows >= MOST_ROWS
 
     def model(self) -> Model:
         sets = [TrainingSet(self._documents, self._seen)]
