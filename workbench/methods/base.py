@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_type_hints
+from typing import Annotated, Any, ClassVar, Final, Literal, Self, TypeAlias, get_type_hints
 
 from msgspec import Meta
 
@@ -21,6 +21,13 @@ from workbench.text.tagging import load_tagger, tagger_version
 Parallel: TypeAlias = Literal["processes", "serial", "threads"]
 TokenCounts: TypeAlias = tuple[int, int]  # that a language model read, and that it wrote
 Price: TypeAlias = tuple[float, float]  # of a million tokens read, and of a million written
+
+# Whose gold a method was trained or tuned on, seen from the set that it is scored on.
+LearnedFrom: TypeAlias = Literal["nothing", "other sets", "this set", "unknown"]
+NOTHING: Final = "nothing"
+OTHER_SETS: Final = "other sets"
+THIS_SET: Final = "this set"
+UNKNOWN: Final = "unknown"
 
 USUAL_TOP = 10
 LARGEST_OPTION = 999_999_999
@@ -166,6 +173,11 @@ class Method:
     def learns(self) -> bool:
         """Whether it is a `Learner` that must be trained, since its options name no model."""
         return False
+
+    @property
+    def learned_from(self) -> LearnedFrom:
+        """Apart from any training or stored model. Nobody can tell what a server's has read."""
+        return UNKNOWN if self.execution.on_server else NOTHING
 
     @property
     def version(self) -> str:

@@ -18,7 +18,7 @@ from typing import Annotated, Any, Self, SupportsFloat, TypeAlias, TypeVar
 from msgspec import Meta
 
 from workbench.errors import MethodError, WorkbenchError, notice
-from workbench.methods.base import Execution, Keyphrase, Parallel, Ranking
+from workbench.methods.base import UNKNOWN, Execution, Keyphrase, LearnedFrom, Parallel, Ranking
 from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document, Resources
 from workbench.methods.supervised import TextLearner, TrainingTexts
@@ -38,6 +38,7 @@ _SETTINGS = {
     "parallel": Parallel | None,
     "threads": _COUNT,
     "version": _VERSION | None,
+    "learned_from": LearnedFrom,
 }
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _DEPTH = 1000  # its whole list has been paid for
@@ -56,16 +57,18 @@ def plugin(
     parallel: Parallel | None = None,
     threads: int = 4,
     version: str | None = None,
+    learned_from: LearnedFrom = "unknown",
 ) -> Callable[[F], F]:
     """Say how a function or class is to be run as a method.
 
     With `batch_size`, it is called with a list of up to so many texts, and returns the phrases
     of each. `parallel` is "processes" (all cores), "serial" (the caller's process alone) or
     "threads" (up to `threads` calls at once, for a method that waits on a server). With a
-    `version`, its answers are stored: change it whenever they may change.
+    `version`, its answers are stored: change it whenever they may change. `learned_from` tells
+    reports whose gold it was trained or tuned on: "nothing", "other sets" or "this set".
     """
     given = {"batch_size": batch_size, "parallel": parallel, "threads": threads, "version": version}
-    settings = check_table(given, _SETTINGS)
+    settings = check_table(given | {"learned_from": learned_from}, _SETTINGS)
 
     def mark(target: F) -> F:
         setattr(target, _DECLARED, settings)
@@ -127,6 +130,11 @@ class UserMethod(TextLearner):
     @property
     def version(self) -> str:
         return "+".join(filter(None, (self._package, self._declared.get("version"))))
+
+    @property
+    def learned_from(self) -> LearnedFrom:
+        declared: LearnedFrom = self._declared.get("learned_from", UNKNOWN)
+        return declared
 
     @property
     def caveats(self) -> tuple[str, ...]:

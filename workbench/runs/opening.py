@@ -9,7 +9,15 @@ from typing import Any, Self
 
 from workbench.errors import WorkbenchError
 from workbench.language import Language
-from workbench.methods.base import Connections, Method, tagger_signature, uses_tagger
+from workbench.methods.base import (
+    OTHER_SETS,
+    UNKNOWN,
+    Connections,
+    LearnedFrom,
+    Method,
+    tagger_signature,
+    uses_tagger,
+)
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
@@ -38,6 +46,13 @@ class OpenMethod:
     @property
     def has_shipped_model(self) -> bool:
         return self.model is not None and self.model.name == SHIPPED
+
+    @property
+    def learned_from(self) -> LearnedFrom:
+        """As it was opened, and for a set that its stored model does not know."""
+        if self.model:
+            return UNKNOWN if self.model.doubts_on_documents else OTHER_SETS
+        return self.method.learned_from
 
     def connected(self, connections: Connections) -> Self:
         method = self.method.connect(connections)
