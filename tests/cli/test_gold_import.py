@@ -157,20 +157,10 @@ def test_a_bad_set_is_refused_and_nothing_is_stored(imported, home, files, messa
     assert not home.exists()
 
 
-@pytest.mark.parametrize(
-    ("text", "warns"),
-    [
-        ("It melts.\nKeywords: sea ice", True),
-        ("It melts. Index Terms—Sea ice", True),
-        ("It melts.\nSea ice; fjord; spring", True),
-        ("We chose good\nkeywords. Sea ice was one.", False),
-        ("Keyword-based search finds sea ice in a fjord in spring.", False),
-    ],
-)
-def test_a_printed_keyword_list_gets_a_warning(imported, text, warns):
-    record = {"id": "a", "text": text, "keyphrases": ["sea ice", "fjord", "spring"]}
-    notices = "".join(imported({"a.jsonl": lines(record)}).notices)
-    assert ("1 of 1 documents print their own keyword list (a)" in notices) == warns
+def test_an_import_counts_the_printed_lists_and_stores_the_texts_whole(imported, caplog):
+    record = {"id": "a", "text": "It melts.\nKeywords: sea ice", "keyphrases": ["sea ice"]}
+    assert imported({"a.jsonl": lines(record)}).documents[0].text == record["text"]
+    assert "keyword list is cut from 1 of 1 documents (a)" in caplog.text
 
 
 def test_a_document_without_text_gets_a_warning(imported):

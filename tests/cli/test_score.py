@@ -87,8 +87,8 @@ def test_tests_wins_and_agreement_by_hand(cli, three_runs):
     ]
     assert report["agreement"]["tau"] == pytest.approx(1 / 3)
     rows = [line.split() for line in cli(*arguments).out.splitlines()]
-    assert ["c", "0.0-", "0.0-", "0.0-"] in rows
-    assert ["b", "87.5", "87.5", "87.5"] in rows
+    assert ["c", "0.0-", "0.0-", "0.0-", "unknown"] in rows
+    assert ["b", "87.5", "87.5", "87.5", "unknown"] in rows
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv"])
@@ -172,7 +172,7 @@ def test_a_library_that_matches_otherwise_is_noticed(cli, monkeypatch):
 
 def test_exported_folds_are_those_of_cross_validation(cli, home):
     workspace = store(home, [document(n, topic=f"Q{n // 2}") for n in range(30)])
-    (scored,) = choose_gold(workspace, "set", "en")
+    (scored,) = choose_gold(workspace, Experiment(("set",), ("en",)))
     plan = make_plan(workspace, Experiment(seed=3), {"parrot": Parrot()}, *scored, required=True)
 
     lines = cli("gold", "export", "set", "-l", "en", "--folds", "--seed", 3).out.splitlines()

@@ -142,8 +142,8 @@ def test_what_a_given_model_has_seen_is_left_out_for_all_before_the_limit(run):
     found = run(documents, {"shipped": Shipped(), "likey": "likey"}, limit=10)
 
     assert set(found.sections[0].ids) == {f"d{n}" for n in (0, 2, 3, 4, 5, 6, 7, 8, 9, 10)}
-    (notice,) = found.notices
-    assert notice.startswith("2 documents were in the training data of shipped")
+    assert found.notices[0].startswith("2 documents were in the training data of shipped")
+    assert found.results[0].learned_from == "this set"
     assert found.results[1].signature != run(documents, "likey", limit=10).results[0].signature
     newer = {"shipped": Shipped(_version="2"), "likey": "likey"}
     assert found.signature != run(documents, newer, limit=10).signature

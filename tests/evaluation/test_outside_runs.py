@@ -57,7 +57,7 @@ def folder(tmp_path_factory):
 
 
 @given(
-    RUNS,
+    RUNS.filter(lambda run: any(run.values())),
     st.sampled_from(WAYS),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from(["\n", "\r\n"]),

@@ -55,7 +55,9 @@ def test_figures_worked_out_by_hand(cosine, home):
     assert metrics(["tree", "trees", FAR, "lake"], k="N") == with_f1(tree / 2, both / 2)
     # A match is 1, whatever its cosine.
     assert metrics(["oaks"], k="M") == with_f1(1, (1 + cosine["oaks", "sea"]) / 2)
-    assert metrics([FAR]) == metrics([]) == [0, 0, 0]
+    assert metrics([FAR]) == [0, 0, 0]
+    silent = Workbench().evaluate(methods=lambda text: [], metrics="SemP,SemR,SemF1", k=10)
+    assert [silent.results[0].metrics[f"Sem{name}@10"] for name in ("P", "R", "F1")] == [0, 0, 0]
 
 
 def test_an_entrys_nearest_form_stands_for_it(cosine, home):

@@ -11,6 +11,9 @@ from workbench.evaluation.splits import fold_number
 from workbench.goldset.model import GoldDocument
 
 SOURCE = """
+from workbench import plugin
+
+@plugin(learned_from="nothing")
 def pick(text, place=0, shout=False):
     with open("calls.txt", "a") as file:
         print(place, text.split()[0], file=file)

@@ -1,6 +1,7 @@
 """What is asked, what is paid for, and what a report then says."""
 
 import json
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pytest
 from tests.llm.server import completion, error, last_word, listing
 from tests.scoring import document, store
 from workbench import Workbench, WorkbenchError
+from workbench.evaluation.splits import fold_number
 
 LLM = "llm:model=llama3:8b"
 
@@ -243,6 +245,7 @@ def test_examples_come_from_the_train_split_also_for_extract(server, home, cli):
     }
     assert server.take() == ["word0", "word1", "word2"]
     assert any("Examples from 'set' for en (split: train)" in notice for notice in report.notices)
+    assert (report.results[0].learned_from, report.results[0].training_documents) == ("this set", 2)
     with pytest.raises(WorkbenchError, match=r"examples=3 needs as many .* there are 2"):
         evaluate(":examples=3")
     with pytest.raises(WorkbenchError, match="workbench train -l en -m llm:examples=3"):
@@ -270,6 +273,21 @@ def test_in_cross_validation_no_document_sees_an_example_of_its_own_fold(server,
     for body in server.bodies:
         shown = [folds[phrase] for phrase in examples_in(body)]
         assert len(shown) == 4 and folds[last_word(body)] not in shown
+
+
+def test_the_commands_of_a_row_show_the_same_examples(server, home, cli, tmp_path):
+    store(home, [document(n) for n in range(15)])
+    extractor = evaluate(":examples=4").results[0].extractors[0]
+    asked = next(d for d in Workbench().gold().documents if fold_number(d, 0) == extractor.fold)
+    (tmp_path / "a.txt").write_text(asked.text)
+
+    for command in extractor.commands:
+        out = cli(
+            *shlex.split(command.replace("FILE", shlex.quote(str(tmp_path / "a.txt"))))[1:]
+        ).out
+
+    # The very same request, so its stored reply serves.
+    assert asked.keyphrases[0] in out and len(server.bodies) == 15
 
 
 def test_stemmed_gold_makes_no_examples(server, home):

@@ -63,7 +63,7 @@ def test_plots(evaluation, tmp_path, cli, awkward):
     texts = {
         element.text for element in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")
     }
-    assert {*NAMES, "P@10 (%)", "R@10 (%)"} <= texts
+    assert {*(f"{name} (unknown)" for name in NAMES), "P@10 (%)", "R@10 (%)"} <= texts
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert "--force" in cli("score", *awkward, "--plot", tmp_path / "a.png", status=2).err

@@ -48,7 +48,7 @@ def test_greek_labels_are_printed_with_intervals_counts_and_notices(typeset, awk
     assert tables.count(r"\begin{table}") == 1 and r"\label{tab:set-p-10}" in tables
     assert "XeLaTeX" in tables
     # Two hits and one, of ten places.
-    assert [GREEK, "15.0", "10.0–20.0"] in lines and ["Documents", "2"] in lines
+    assert [GREEK, "15.0", "10.0–20.0", "unknown"] in lines and ["Documents", "2"] in lines
     assert "Άλλο is missing 1 of the 2 documents" in " ".join(word for row in lines for word in row)
 
 
@@ -76,6 +76,7 @@ def test_eleven_languages_fit_the_page(typeset, home, tmp_path, methods, floats,
     lines = typeset(tables, "pdflatex")
 
     assert name != "run" or tables.count(r"\begin{table}") == floats
+    assert sum(row.count("unknown") for row in lines) >= 2 * methods  # in each part
     # The third run has three hits and two, in every language and in the mean.
     assert sum(row.count("12.5") for row in lines) == 12
 

@@ -25,11 +25,14 @@ class Building(InWorkspace):
         codes = self._codes(lang) or self.languages()
         return [asdict(readiness(self._workspace, code)) for code in codes]
 
-    def gold(self, name: str | None = None, lang: str | None = None) -> GoldSet:
+    def gold(
+        self, name: str | None = None, lang: str | None = None, *, keep_keyword_lists: bool = False
+    ) -> GoldSet:
         """A stored set. Its `documents` each have `id`, `text` and `keyphrases`."""
         from workbench.evaluation.plan import choose_gold
 
-        sets = [gold for _, gold in choose_gold(self._workspace, name, lang)]
+        given = {"gold": name, "langs": lang, "keep_keyword_lists": keep_keyword_lists}
+        sets = [gold for _, gold in choose_gold(self._workspace, Experiment.of(given))]
         if len(sets) > 1:
             there = ", ".join(f"{gold.lang}:{gold.name}" for gold in sets)
             raise WorkbenchError(f"Name one gold set and its language. There are: {there}.")

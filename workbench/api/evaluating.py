@@ -34,13 +34,14 @@ class Evaluating(InWorkspace):
         """
         from workbench.build.demo import demo_notice
         from workbench.evaluation.evaluate import evaluate
+        from workbench.evaluation.experiment_file import with_changes_told
 
         run = RunOptions.among(options)
         with self._experiment(run, gold=gold, langs=langs, methods=methods, **options) as ready:
             scores = evaluate(*ready, run.workers, run.fresh)
         if scores.experiment.demo:
             scores = replace(scores, closing_notices=(demo_notice(scores),))
-        return _report(scores)
+        return _report(with_changes_told(scores))
 
     @takes(experiment.EVALUATE_OPTIONS, RunOptions.declared())
     def estimate_evaluation(

@@ -15,17 +15,19 @@ from workbench.build import each_language
 from workbench.build.options import GoldOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.splits import fold_number, in_split, scored_sample
+from workbench.evaluation.plan import open_set
+from workbench.evaluation.splits import folds_without_copies, in_split, scored_sample
 from workbench.extraction.detection import LanguageCheck
 from workbench.goldset.from_files import FileGold
-from workbench.goldset.model import ALL
+from workbench.goldset.keyword_lists import says_cut
+from workbench.goldset.model import ALL, GoldDocument
 from workbench.goldset.reciprocal import credit
 from workbench.goldset.selection import ArticleChoice
 from workbench.goldset.store import (
     GoldSummary,
-    export_gold,
     publish_gold,
     summarise_gold,
+    to_record,
     write_documents,
 )
 from workbench.io.files import STANDARD_INPUT, check_files
@@ -172,20 +174,24 @@ def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> d
 def export_records(
     workspace: Workspace, language: Language, name: str, experiment: Experiment, folds: bool
 ) -> Iterator[dict[str, Any]]:
-    """The set's records in the stored order. With a limit, those that would be scored."""
-    wanted = None
+    """The set's records in the stored order. With a limit, those that would be scored.
+
+    All carry the provenance, so that any part keeps its credit.
+    """
+    gold = open_set(workspace, language, name, experiment)
+    chosen: Sequence[GoldDocument] = in_split(gold, experiment.split or ALL)
     if experiment.limit:
-        sample = scored_sample(language, workspace.gold(language.code, name), experiment)
-        wanted = {document.id for document in sample.documents}
-    elif experiment.split:
-        documents = in_split(workspace.gold(language.code, name), experiment.split)
-        wanted = {document.id for document in documents}
-    every = in_split(workspace.gold(language.code, name), ALL) if folds else ()
-    numbers = {document.id: fold_number(document, experiment.seed) for document in every}
+        chosen = scored_sample(language, gold, experiment).documents
+    wanted = {document.id for document in chosen}
+    numbers = folds_without_copies(in_split(gold, ALL), experiment.seed) if folds else {}
+    about = {"provenance": gold.provenance, "notices": list(gold.notices)}
+    shared = {field: value for field, value in about.items() if value}
+    for text in filter(says_cut, gold.notices):
+        notice(text)
     return (
-        record | {"fold": numbers[document.id]} if folds else record
-        for document, record in export_gold(workspace.gold_slot(language.code, name))
-        if wanted is None or document.id in wanted
+        to_record(document) | shared | ({"fold": numbers[document.id]} if folds else {})
+        for document in gold.documents
+        if document.id in wanted
     )
 
 

@@ -12,6 +12,7 @@ from workbench.errors import MissingError, WorkbenchError, announce, notice, som
 from workbench.extraction.detection import LanguageCheck
 from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
+from workbench.goldset.keyword_lists import told_lists
 from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help
 from workbench.goldset.model import DEV, TEST, TRAIN
 from workbench.goldset.store import publish_gold, write_documents
@@ -47,7 +48,7 @@ def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -
     audit = Audit(language.matcher())
     doubts: list[str] = []
     documents = LanguageCheck(workspace, language).watch(
-        map(audit.see, benchmark.documents()), attrgetter("text"), doubts.append
+        audit.checked(benchmark.documents()), attrgetter("text"), doubts.append
     )
     with workspace.gold_slot(language.code, name).build(force) as draft:
         figures = write_documents(draft, documents, language.matcher())
@@ -60,6 +61,8 @@ def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -
         gold = publish_gold(draft, figures, benchmark.origin or _provenance(benchmark), notices)
     splits = [split for split in (TRAIN, DEV, TEST, "") if split in audit.splits]
     summary = tell_stored(gold, {split: audit.splits[split] for split in splits})
+    if audit.with_lists:
+        notice(told_lists(audit.with_lists, audit.splits.total()))
     if empty := audit.without_keyphrases:
         notice(
             f"{len(empty):,} of {audit.splits.total():,} documents have no keyphrases "

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from workbench.build.options import LanguageOptions, TokenizerOptions
-from workbench.build.resources import store_reference
+from workbench.build.resources import read_texts, store_reference
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
 from workbench.language import (
@@ -23,7 +23,6 @@ from workbench.language import (
     read_language,
     shipped_folder,
 )
-from workbench.reference.build import read_corpus
 from workbench.reference.counts import Reference
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
@@ -60,7 +59,7 @@ def add_language(
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
         bare = Language(code, draft, code, Tokenizer())
-        corpus = read_corpus(paths, bare, options.wrapped, options.text_columns, options.workers)
+        corpus = read_texts(paths, bare, options.wrapped, options.text_columns, options.workers)
         # A dump is slow to read twice, and a pipe cannot be.
         text = unicodedata.normalize("NFC", sample_text(_copied(corpus, copy), seed))
         spaced = _is_spaced(text, tokenizer)
@@ -198,7 +197,7 @@ def train_tokenizer(
     workspace.tokenizer_slot(language.code, name).check_free(options.force)
     import_sentencepiece()
     paths = expand_folders(paths)
-    corpus = read_corpus(paths, language, False, options.text_columns, options.workers)
+    corpus = read_texts(paths, language, False, options.text_columns, options.workers)
     text = sample_text(corpus, seed)
     model = train_pieces(text, language.tokenizer, options.vocab_size)
     about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}

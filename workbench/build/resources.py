@@ -1,6 +1,6 @@
 """Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -12,15 +12,17 @@ from workbench.build import each_language
 from workbench.build.options import IndexOptions, ReferenceOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.extraction.detection import LanguageCheck
+from workbench.goldset.native import GOLD_ONLY, native_texts, sort_files
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
 from workbench.io.files import check_files, expand_folders
 from workbench.language import Language
 from workbench.options import DEFAULT
-from workbench.reference.build import build_counts, read_corpus
+from workbench.reference.build import build_counts, passages, read_corpus
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
+from workbench.runtime.workers import Workers
 from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, read_articles, readable
@@ -37,7 +39,7 @@ def build_reference(
     workspace: Workspace, language: Language, paths: list[Path], options: ReferenceOptions
 ) -> Reference:
     paths = expand_folders(paths)
-    corpus = read_corpus(paths, language, options.wrapped, options.text_columns, options.workers)
+    corpus = read_texts(paths, language, options.wrapped, options.text_columns, options.workers)
     text = LanguageCheck(workspace, language).watch(corpus, str, notice)
     reference = store_reference(workspace, language, text, [p.name for p in paths], **vars(options))
     is_usual = (options.tokenizer, options.name) == (WORD, DEFAULT)
@@ -49,6 +51,20 @@ def build_reference(
             f"{workspace.reference_slot(language.code).folder}"
         )
     return reference
+
+
+def read_texts(
+    paths: list[Path], language: Language, wrapped: bool, columns: Sequence[str], workers: Workers
+) -> Iterator[str]:
+    """A corpus's passages. Of a benchmark's files, only the texts count, and not the gold."""
+    if (layout := sort_files(paths)).texts:
+        others = [path for path in layout.others if path.suffix.lower() not in GOLD_ONLY]
+        if count := len(paths) - len(layout.texts) - len(others):
+            notice(f"Files left out, as a benchmark's gold or notes: {count:,}.")
+        for text in native_texts(layout, language.code_page):
+            yield from passages(text.splitlines(), wrapped)
+        paths = others
+    yield from read_corpus(paths, language, wrapped, columns, workers)
 
 
 def store_reference(

@@ -102,9 +102,9 @@ class OutputOptions(Options):
 def evaluate(workbench: Bench, **options: Any) -> None:
     """Compare extractors against gold sets, language by language.
 
-    With no -l, in every language that has the set. Methods that learn are trained on its train
-    split and scored on its test split, or else cross-validated in five folds. Answers are stored as
-    they are made, so a rerun does only what is new.
+    With no -l, in every language that has the set. Its test split is scored, if it has one.
+    Methods that learn are trained on its train split, or else cross-validated in five folds.
+    Answers are stored as they are made, so a rerun does only what is new.
 
     \b
     Examples:

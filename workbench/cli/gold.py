@@ -95,11 +95,11 @@ def export(workbench: Bench, name: _Set, lang: Lang, folds: _Folds = False, **op
     """Write a gold set to standard output, as JSON Lines.
 
     With --limit, it gives the documents that evaluate scores with the same --split, --limit and
-    --seed.
+    --seed. As there, the keyword lists that texts print are cut.
 
     With --folds, a tool of your own can be cross-validated as evaluate does with that --seed:
-    answer for each fold with a model trained on the other four. Where the set has train and test
-    splits, evaluate uses those instead.
+    answer for each fold with a model trained on the other four. Near-copies share a fold. Where
+    the set has train and test splits, evaluate uses those instead.
 
     \b
     Examples:

@@ -56,7 +56,7 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     methods = asked if required else choose_methods(PAPER_METHODS)
     if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
         experiment, methods = _with_baseline(experiment, methods, searches)
-    sets = choose_gold(workspace, experiment.gold, experiment.langs, experiment.data)
+    sets = choose_gold(workspace, experiment)
     check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
     # All languages are checked before the first is run, which may take hours.
     planned = partial(make_plan, workspace, experiment, methods)
@@ -102,7 +102,7 @@ def inspect_document(
     workspace: Workspace, identifier: str, experiment: Experiment, workers: Workers
 ) -> Inspection:
     """One document, under the same rules and with the same model as in an evaluation."""
-    sets = choose_gold(workspace, experiment.gold, experiment.langs)
+    sets = choose_gold(workspace, experiment)
     sources = name_runs(experiment.runs)
     if len(experiment.k) > 1 or len(sets) > 1:
         raise WorkbenchError(

@@ -147,6 +147,9 @@ class Experiment(Options):
     seed: Seed = _option(
         0, "documents", "Seeds samples, folds and random draws.", "S", signed="always"
     )
+    keep_keyword_lists: bool = _option(
+        False, "documents", "Leave in the keyword lists that texts print, as a benchmark has them."
+    )
     train_on: tuple[str, ...] = _option(
         (), "methods", "Train on other sets or languages, with commas: NAME, CODE or CODE:NAME.",
         "NAMES", repeats=True, parse=split_names, signed="by content",
@@ -168,6 +171,7 @@ class Experiment(Options):
         False, "methods", "Run on the small bundled wiki. Needs no setup.", signed="by content"
     )
     data: str = _option("", "display")  # where to get the gold
+    hashes: dict[str, str] | None = _option(None, "display")  # of the inputs, when it was saved
     published: Published | None = _option(None, "display", parse=read_published)
 
     @classmethod

@@ -1,7 +1,10 @@
 """Experiments as TOML files: users' own, the papers', and the one that reruns a saved report."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +49,8 @@ def read_experiment(name: str | os.PathLike[str]) -> dict[str, Any]:
         for rows in table.keys() & {"methods", "runs"}:
             check_value(rows, table[rows], list[str] | dict[str, str] | str)
         Experiment.of(table, strict=True)
+        if "hashes" not in table and _is_unedited(path):
+            table["hashes"] = _gold_hashes_beside(path)
         if "runs" in table:
             runs = name_runs(table["runs"]).items()
             table["runs"] = {name: path.parent / Path(run).expanduser() for name, run in runs}
@@ -100,6 +105,7 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
         **{name: value for name, value in scores.experiment.to_table().items() if name in kept},
         **shared,
         "methods": methods,
+        "hashes": input_hashes(scores),
     }
     if grids := options.pop("tune", None):
         rows = {*methods, *(split_specification(text)[0] for text in methods.values())}
@@ -112,6 +118,42 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
     if is_ragged and scores.experiment.methods is None and methods.keys() <= set(PAPER_METHODS):
         del options["methods"]  # the default leaves out what a language cannot serve
     return options, answers
+
+
+def input_hashes(scores: Scores) -> dict[str, str]:
+    """Of the gold sets, references and indexes, which an experiment only names."""
+    hashes = {}
+    for result in scores.results:
+        used = result.run.resources
+        golds = {f"{result.lang}/{result.gold}": result.run.signature["gold"].rpartition("@")[2]}
+        for name, digest in (used.get("training", {}) | golds).items():
+            hashes[f"gold set {name}"] = digest[:8]
+        for kind in filter(used.get, ("reference", "index")):
+            hashes[f"{kind} {result.lang}/{used['tokenizer']}"] = used[kind]["hash"][:8]
+    return hashes
+
+
+def with_changes_told(scores: Scores) -> Scores:
+    """With a notice on each input that is not the one with which the experiment was saved."""
+    then = scores.experiment.hashes or {}
+    notices = (
+        f"The {name} differs from the one that this experiment was saved with, so the figures "
+        "are not the saved ones. For those, give the saved folder to score."
+        for name, digest in input_hashes(scores).items()
+        if then.get(name, digest) != digest
+    )
+    return replace(scores, closing_notices=(*scores.closing_notices, *notices))
+
+
+def _gold_hashes_beside(path: Path) -> dict[str, str]:
+    """An earlier release's file has no hashes, but the evaluation that it was saved with has."""
+    hashes = {}
+    for file in path.parent.glob("*/evaluation.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            for section in json.loads(file.read_bytes())["sections"]:
+                name, _, digest = section["results"][0]["signature"]["gold"].rpartition("@")
+                hashes[f"gold set {section['lang']}/{name}"] = digest
+    return hashes
 
 
 def _can_rerun(

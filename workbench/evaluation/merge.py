@@ -163,7 +163,8 @@ def _joined(
             raise WorkbenchError(
                 f"{first_name} and {name} were not scored on the same documents and gold of "
                 f"'{first.gold}' for {first.lang} ({len(first.ids):,} and {len(other.ids):,} "
-                "documents). Evaluate them with the same --split, --limit and --seed."
+                "documents). Evaluate them with the same --split, --limit, --seed and "
+                "--keep-keyword-lists."
             )
     runs: SourcedRuns = []
     for source, section in sections.items():

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.results import Run, Scores, Section
+from workbench.goldset.keyword_lists import says_cut
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import (
     choose_separator,
@@ -118,6 +119,11 @@ def open_run(
     predictions = {
         known.get(n, n): Prediction("\n".join((*phrases, ""))) for n, phrases in lists.items()
     }
+    if predictions.keys().isdisjoint(section.ids):
+        raise WorkbenchError(
+            f"{origin} has none of the scored documents of '{section.gold}' for {section.lang}, "
+            "but others of that set. Check --split, --limit and --seed."
+        )
     notices = []
     if missing := sorted(set(section.ids) - predictions.keys()):
         notices.append(
@@ -129,6 +135,8 @@ def open_run(
             f"{name} has {len(strangers):,} unknown {'ids' if len(strangers) > 1 else 'id'} "
             f"({some_of(strangers)}), not in the gold set and not scored."
         )
+    if any(map(says_cut, section.notices_on_gold)):
+        notices.append("Unless made from gold export, {methods} may have seen the keyword lists.")
     # The hash is of the content, so that it is the same however the file was saved.
     signature = signature | {"run": hashed(name, hash_json(lists))}
     experiment = replace(experiment, methods=(), runs=None)
@@ -167,7 +175,11 @@ def read_run(
     source: Any, code_page: str | None = None, separator: str | None = None, name: str = "run"
 ) -> dict[str, tuple[str, ...]]:
     """Each id's phrases in the order given, since a list's scores may be best when low."""
-    return _lists(list(_rows(_records(source, name, code_page))), _origin(source, name), separator)
+    origin = _origin(source, name)
+    lists = _lists(list(_rows(_records(source, name, code_page))), origin, separator)
+    if not any(phrase for phrases in lists.values() for phrase in phrases):
+        raise WorkbenchError(f"{origin} has no keyphrase for any document. {_FORM}")
+    return lists
 
 
 def _origin(source: Any, name: str) -> str:

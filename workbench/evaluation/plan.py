@@ -11,14 +11,16 @@ from workbench.errors import MissingError, WorkbenchError, notice, unknown
 from workbench.evaluation import splits
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.splits import Fold, Sample
+from workbench.goldset.keyword_lists import as_given_to_methods
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need
 from workbench.methods.supervised import Learner
-from workbench.options import DEFAULT, Names, split_names
+from workbench.options import DEFAULT, split_names
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import hashed
+from workbench.runs.train import TrainingSource
 from workbench.store.slots import hash_json
 from workbench.workspace import Workspace, means_all
 
@@ -43,6 +45,7 @@ class Plan:
     only: Container[str] | None = None  # to rank just these ids, with the same training
     # By label, why a row is left out: its given model was trained on too much of this set.
     withheld: Mapping[str, str] = field(default_factory=dict)
+    narrowed_by: tuple[str, ...] = ()  # the methods whose training documents are not scored
 
     @cached_property
     def learners(self) -> tuple[OpenMethod, ...]:
@@ -50,6 +53,11 @@ class Plan:
 
     def systems_for(self, sample: Sample) -> tuple[OpenMethod, ...]:
         return self.trainers.get(sample.set_name, self.systems)
+
+    def training_source(self, sample: Sample) -> TrainingSource:
+        documents = list(map(self.experiment.view, sample.documents))
+        methods = {opened.label: opened for opened in self.systems_for(sample)}
+        return TrainingSource(sample.language, sample.matcher, documents, methods)
 
 
 def make_plan(
@@ -83,7 +91,9 @@ def make_plan(
             seen[system.method.label] = known
     systems = tuple(system for system in systems if system.label not in withheld)
     scored = splits.scored_sample(language, gold, experiment, seen)
+    narrowed_by = (system.method.specification for system in systems if system.method.label in seen)
     plan = Plan(experiment, scored, systems, withheld=withheld)
+    plan = replace(plan, narrowed_by=tuple(dict.fromkeys(filter(None, narrowed_by))))
     try:
         return with_training(workspace, plan)
     except WorkbenchError as error:
@@ -120,7 +130,7 @@ def with_training(workspace: Workspace, plan: Plan) -> Plan:
         return plan
     methods = {system.name: system.method for system in plan.learners}
     training, trainers = [], {}
-    for language, gold in _training_sets(workspace, experiment.train_on, scored):
+    for language, gold in _training_sets(workspace, experiment, scored):
         if (gold.lang, gold.name) == (scored.gold.lang, scored.gold.name):
             training.append(splits.own_training_sample(scored, experiment))
         else:
@@ -130,17 +140,12 @@ def with_training(workspace: Workspace, plan: Plan) -> Plan:
     return replace(plan, training=tuple(training), trainers=trainers, folds=folds)
 
 
-def choose_gold(
-    workspace: Workspace, gold: Names, langs: Names, source: str = ""
-) -> list[tuple[Language, GoldSet]]:
-    """Each set in those of the languages that have it. By default the only set there is.
-
-    `source` tells where to get a set that is missing.
-    """
-    langs = split_names(langs)
+def choose_gold(workspace: Workspace, experiment: Experiment) -> list[tuple[Language, GoldSet]]:
+    """Each set in those of the languages that have it. By default the only set there is."""
+    langs, source = experiment.langs, experiment.data
     codes = [] if means_all(langs) else [known.code for known in workspace.languages(langs)]
     stored = [key for key in workspace.stored("gold") if not codes or key[0] in codes]
-    known, names = sorted({key[1] for key in stored}), list(split_names(gold))
+    known, names = sorted({key[1] for key in stored}), list(experiment.gold)
     missing = [name for name in names if name not in known]
     if missing and source:
         raise WorkbenchError(
@@ -159,21 +164,30 @@ def choose_gold(
     for code in codes:
         if not any((code, name) in stored for name in names):
             raise _no_gold(workspace, names, [code])
-    return [
-        (workspace.language(code), workspace.gold(code, name))
+    found = [
+        (workspace.language(code), name)
         for name in names
         for code in codes or dict.fromkeys(key[0] for key in stored)
         if (code, name) in stored
     ]
+    return [(language, open_set(workspace, language, name, experiment)) for language, name in found]
+
+
+def open_set(
+    workspace: Workspace, language: Language, name: str, experiment: Experiment
+) -> GoldSet:
+    """A stored set as methods may see it."""
+    gold = workspace.gold(language.code, name)
+    return as_given_to_methods(gold, language.matcher(), experiment.keep_keyword_lists)
 
 
 def _training_sets(
-    workspace: Workspace, train_on: Sequence[str], scored: Sample
+    workspace: Workspace, experiment: Experiment, scored: Sample
 ) -> list[tuple[Language, GoldSet]]:
     """Those that `--train-on` names as NAME, CODE:NAME or CODE. By default the scored set."""
     stored = workspace.stored("gold")
     chosen = {}
-    for given in train_on:
+    for given in experiment.train_on:
         code, _, name = given.rpartition(":")
         if not code and all(name != key[1] for key in stored):
             if name.lower() not in workspace.language_codes():
@@ -182,7 +196,8 @@ def _training_sets(
             code, name = name, scored.gold.name
         elif not code and (scored.gold.lang, name) in stored:
             code = scored.gold.lang
-        for language, gold in choose_gold(workspace, name, code):
+        named = replace(experiment, gold=(name,), langs=split_names(code), data="")
+        for language, gold in choose_gold(workspace, named):
             chosen[gold.lang, gold.name] = language, gold
     return list(chosen.values()) or [(scored.language, scored.gold)]
 
@@ -235,7 +250,7 @@ def sample_signature(sample: Sample) -> dict[str, str]:
 def run_signature(plan: Plan, opened: OpenMethod, code: str) -> dict[str, str]:
     fields = opened.identity(code)
     if opened.method.learns:
-        folds = [_training_ids(fold) for fold in plan.folds]
+        folds = [fold.training_ids for fold in plan.folds]
         names = "+".join(_training_name(plan, sample) for sample in plan.training)
         fields["train"] = hashed(names, hash_json([_training_sources(plan, opened), folds]))
     return sample_signature(plan.scored) | fields
@@ -252,7 +267,7 @@ def store_identity(plan: Plan, opened: OpenMethod, code: str, fold: Fold) -> dic
     if method.learns:
         labelling = plan.experiment.changed("matching")
         sources = _training_sources(plan, opened)
-        identity["train"] = hash_json([sources, _training_ids(fold), labelling])
+        identity["train"] = hash_json([sources, fold.training_ids, labelling])
     return identity
 
 
@@ -270,10 +285,6 @@ def _training_sources(plan: Plan, opened: OpenMethod) -> list[object]:
         for trainer in plan.systems_for(sample)
         if trainer.label == opened.label
     ]
-
-
-def _training_ids(fold: Fold) -> list[list[str]]:
-    return [[document.id for document in part] for part in fold.train]
 
 
 @cache

@@ -23,6 +23,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.evaluation.metrics import mean
 from workbench.evaluation.statistics import ALPHA, holm
+from workbench.methods.base import UNKNOWN
 
 Mark: TypeAlias = Literal["good", "bad", "skip"]
 Outcome: TypeAlias = Literal["ahead", "level", "open"]
@@ -92,6 +93,7 @@ class PoolResult:
     returned: float | None
     cpu_seconds: float | None  # for all documents, as in a report
     failures: int
+    learned_from: str
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,7 @@ class PoolScores:
     remaining: int  # documents of the sample that could still count
     signature: str = ""
     notices: tuple[str, ...] = ()
+    learned_from: Mapping[str, str] = field(default_factory=dict)  # by method
 
     @property
     def documents(self) -> int:
@@ -213,6 +216,7 @@ class PoolScores:
             mean(len(document.lists[method]) for document in self.judged),
             None if seconds is None else seconds * self.documents,
             sum(method in document.failed for document in self.judged),
+            self.learned_from.get(method, UNKNOWN),
         )
 
 

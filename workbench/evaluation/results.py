@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.learning import Extractor, Learning, closest
 from workbench.evaluation.metrics import Matches, mean
 from workbench.evaluation.statistics import DECIMALS, Figures, Verdict, compare, kendall_tau
 from workbench.goldset.model import GoldDocument
@@ -35,6 +36,7 @@ class Run:
     version: str = VERSION
     tuning: dict[str, Any] | None = None  # which values of its options were tried and chosen
     price: Price | None = None
+    learning: Learning = field(default_factory=Learning)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,14 @@ class Result(Figures):
     candidates: float | None
     gold_in_candidates: float | None  # the highest recall that any order of them could reach
     encoder: str = field(default="", repr=False)  # with its revision, if a metric needs one
+
+    @property
+    def training_documents(self) -> int | None:
+        return self.run.learning.documents
+
+    @property
+    def extractors(self) -> tuple[Extractor, ...]:
+        return self.run.learning.extractors
 
     @property
     def options(self) -> dict[str, str]:
@@ -252,6 +262,7 @@ class Scores:
         highest = (max(map(self._headline, section.results)) for section in self.sections)
         return Overall(
             method=first.method,
+            learned_from=closest(result.learned_from for result in results),
             metrics=_mean_metrics(results),
             returned=fmean(result.returned for result in results),
             not_in_text=mean(result.not_in_text for result in results),

@@ -7,17 +7,19 @@ from functools import partial
 from pathlib import Path
 
 from workbench.errors import notice, some_of
+from workbench.evaluation.learning import learning_of
 from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.plan import Plan, run_signature, store_identity
 from workbench.evaluation.results import Run
 from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, Sample, needs_cross_validation
 from workbench.goldset.model import TRAIN, GoldDocument, GoldKeys
+from workbench.methods.base import THIS_SET
 from workbench.methods.supervised import Learner, Supervised, TextLearner
 from workbench.runs.calling import Caller, Described, Predict, few_to_check, total_failure
 from workbench.runs.opening import OpenMethod
 from workbench.runs.store import Prediction, RunStore, document_key, hashed
-from workbench.runs.train import Training, TrainingSource, told_failures, train
+from workbench.runs.train import Training, TrainingSource, told_failures, told_limit, train
 from workbench.runtime.workers import Workers
 from workbench.store.package import package_fingerprint
 from workbench.store.slots import hash_json
@@ -36,6 +38,7 @@ class _Part:
     store: RunStore | None = None
     predictions: dict[str, Prediction] = field(default_factory=dict)
     failed_training: dict[str, str] = field(default_factory=dict)
+    past_limit: int = 0
 
     @property
     def unanswered(self) -> list[GoldDocument]:
@@ -77,6 +80,8 @@ def _parts(plan: Plan, opened: OpenMethod, code: str, root: Path) -> list[_Part]
 def _read_store(part: _Part) -> None:
     """A list that is too short for today's cut-offs is passed over."""
     matcher, cutoffs = part.plan.scored.matcher, part.plan.experiment.k
+    if limit := part.store and part.store.record("limit"):
+        part.past_limit = limit["documents"]
     documents = {document_key(d, part.opened.method): d for d in part.documents}
     for key, prediction in part.store.read(documents) if part.store else ():
         document = documents[key]
@@ -167,11 +172,14 @@ def _trained(
     ready, trainings = {part: part.opened for part in parts}, {}
     for part in (part for part in parts if part.opened.method.learns):
         method, store = part.opened.method, None if caller.fresh else part.store
-        if isinstance(method, Supervised) and store and (model := store.model()) is not None:
+        if (
+            isinstance(method, Supervised)
+            and store
+            and (model := store.record("model")) is not None
+        ):
             ready[part] = replace(part.opened, method=method.load_model(model, store.folder))
         else:
-            ids = [{document.id for document in documents} for documents in part.fold.train]
-            trainings[part] = Training(part.opened, ids)
+            trainings[part] = Training(part.opened, list(map(set, part.fold.training_ids)))
     waiting = {(part.opened.label, d.id): part for part in trainings for d in part.unanswered}
     described: dict[_Part, dict[str, Described]] = defaultdict(dict)
     characters: Counter[str] = Counter()
@@ -182,19 +190,20 @@ def _trained(
             characters[label] += len(document.text)
 
     def source(sample: Sample) -> TrainingSource:
-        documents = list(map(plan.experiment.view, sample.documents))
-        methods = {opened.label: opened for opened in plan.systems_for(sample)}
         on_features = keep if sample is plan.scored else None
-        return TrainingSource(sample.language, sample.matcher, documents, methods, on_features)
+        return replace(plan.training_source(sample), on_features=on_features)
 
     train(list(trainings.values()), list(map(source, plan.training if trainings else ())), caller)
     for part, training in trainings.items():
         ready[part], part.failed_training = training.opened, training.failures
         if training.failures:  # so this is not the model that the store's key stands for
             part.store = None
+        part.past_limit = training.past_limit
+        if part.store and part.past_limit:
+            part.store.add_record("limit", {"documents": part.past_limit})
         # In cross-validation a new sample means new folds, so their models would serve no more.
         if part.store and len(plan.folds) == 1 and isinstance(training.opened.method, Supervised):
-            part.store.add_model(training.opened.method.save_model(part.store.folder))
+            part.store.add_record("model", training.opened.method.save_model(part.store.folder))
     return ready, described
 
 
@@ -222,10 +231,20 @@ def _run(parts: Sequence[_Part], code: str) -> Run:
     notices = [*_training_notices(plan, opened), *method.caveats, *opened.notices()]
     notices += _on_replies(opened, list(predictions.values()))
     notices += [told_failures(opened.label, untrained)] if untrained else []
+    if past_limit := max(part.past_limit for part in parts):
+        notices.append(told_limit(opened.label, past_limit))
     methods = {opened.name: method.specification} if method.specification else ()
     experiment = replace(plan.experiment, methods=methods, runs=None)
-    about = signature, experiment, opened.resource_facts(), tuple(notices)
-    return Run(opened.label, predictions, *about, price=method.execution.price)
+    learning = learning_of(plan, opened, [part.fold for part in parts])
+    if opened.model and learning.source == THIS_SET:
+        notices.append("Trained earlier on other documents of this set: {methods}.")
+    if method.learns and not learning.extractors and not experiment.demo:
+        notices.append("No command can store the model of {methods}.")
+    facts = opened.resource_facts()
+    if method.learns:
+        facts["training"] = {sample.set_name: sample.gold.hash for sample in plan.training}
+    about = signature, experiment, facts, tuple(notices)
+    return Run(opened.label, predictions, *about, price=method.execution.price, learning=learning)
 
 
 def _on_replies(opened: OpenMethod, predictions: Sequence[Prediction]) -> Iterator[str]:
@@ -252,7 +271,9 @@ def _training_notices(plan: Plan, opened: OpenMethod) -> Iterator[str]:
         )
         return
     if needs_cross_validation(plan.scored, plan.training):
-        yield f"Cross-validated in {FOLDS} folds: {{methods}}."
+        sizes = sorted({sum(map(len, fold.train)) for fold in plan.folds})
+        size = " to ".join(dict.fromkeys((f"{sizes[0]:,}", f"{sizes[-1]:,}")))
+        yield f"Cross-validated in {FOLDS} folds: {{methods}}. Each trained on {size} documents."
     for number, sample in enumerate(plan.training):
         if sample is plan.scored:
             continue

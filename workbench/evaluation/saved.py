@@ -16,18 +16,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
+from workbench.evaluation.learning import Learning, source_by_name
 from workbench.evaluation.metrics import Matches, depth
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Result, Run, Scores, Section
 from workbench.evaluation.scoring import match_runs
 from workbench.goldset.model import GoldKeys, without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
+from workbench.methods.base import OTHER_SETS, THIS_SET
 from workbench.runs.store import Prediction, as_lines
 from workbench.store.slots import MANIFEST, Slot, check_writable, hash_json
-from workbench.text.matching import Matcher
+from workbench.text.matching import NAME_SIGN, Matcher
 from workbench.text.morphology import STEMMER_VERSION
 
 FORMAT = 2
@@ -162,7 +166,12 @@ def _save_section(section: Section, folder: Path) -> dict[str, Any]:
 
 def _run_details(result: Result) -> dict[str, Any]:
     experiment = replace(result.run.experiment, published=None).to_table()
-    about = {"method": result.method, "hits": _hits_hash(result.matches), "experiment": experiment}
+    about: dict[str, Any] = {
+        "method": result.method,
+        "hits": _hits_hash(result.matches),
+        "experiment": experiment,
+    }
+    about["learning"] = asdict(result.run.learning)
     return about | {name: getattr(result.run, name) for name in _OF_RUN}
 
 
@@ -201,14 +210,18 @@ def _load_section(data: Path, number: int, about: dict[str, Any], shown: Experim
         notices_on_gold=tuple(about["notices_on_gold"]),
     )
     depths = {d.id: depth(shown.k, len(GoldKeys(d, section.matcher))) for d in section.documents}
+    with_signs = {d.id for d in section.documents if re.search(NAME_SIGN, " ".join(d.keyphrases))}
     runs = []
     for place, run in enumerate(about["results"], 1):
         records = _read(folder / f"{_name(place, run['method'])}.jsonl")
+        if "learning" not in run:  # then C++ was still taken for C among the candidates
+            records = [r | {"candidates": None} if r["id"] in with_signs else r for r in records]
         lists = {record["id"]: _prediction(record, depths[record["id"]]) for record in records}
         details: dict[str, Any] = {name: run.get(name) for name in _OF_RUN}
         details |= {
             "experiment": Experiment.of(run["experiment"]),
             "notices": tuple(run["notices"]),
+            "learning": _learning(run, section),
         }
         runs.append(Run(run["method"], lists, **details))
 
@@ -217,6 +230,18 @@ def _load_section(data: Path, number: int, about: dict[str, Any], shown: Experim
         if (hits := _hits_hash(result.matches)) != run["hits"]:
             result.run.signature["changed"] = hits
     return section
+
+
+def _learning(run: dict[str, Any], section: Section) -> Learning:
+    """An earlier release saved none, but its signatures tell most of it."""
+    if "learning" in run:
+        return msgspec.convert(run["learning"], Learning)
+    signature = run["signature"]
+    trained_on = set(signature.get("train", "").rpartition("@")[0].split("+")) - {""}
+    if signature.get("tuned") or trained_on & {"folds", "split"}:
+        return Learning(THIS_SET)
+    named = source_by_name(signature.get("method", ""), [d.text for d in section.documents])
+    return Learning(OTHER_SETS if trained_on else named)
 
 
 def _prediction(record: dict[str, Any], deepest: int) -> Prediction:

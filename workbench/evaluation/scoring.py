@@ -72,6 +72,7 @@ def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matche
         lang=section.lang,
         gold=section.gold,
         method=run.name,
+        learned_from=run.learning.source,
         run=run,
         experiment=replace(run.experiment, k=shown.k),
         predictions=predictions,

@@ -7,16 +7,7 @@ from functools import cache, cached_property
 from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset import model
-from workbench.goldset.model import (
-    ALL,
-    DEV,
-    TEST,
-    TRAIN,
-    GoldDocument,
-    GoldKeys,
-    GoldSet,
-    in_sample_order,
-)
+from workbench.goldset.model import ALL, TRAIN, GoldDocument, GoldKeys, GoldSet, in_sample_order
 from workbench.language import Language
 from workbench.text.characters import fold
 from workbench.text.copies import ShingleIndex, Shingles, boilerplate, shingles, without
@@ -59,6 +50,10 @@ class Fold:
     copies: frozenset[DocumentKey] = frozenset()
     of_topic: frozenset[DocumentKey] = frozenset()
 
+    @property
+    def training_ids(self) -> list[list[str]]:
+        return [[document.id for document in part] for part in self.train]
+
 
 def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Matcher:
     matcher = language.matcher(experiment.match)
@@ -72,8 +67,7 @@ def matcher_for(language: Language, gold: GoldSet, experiment: Experiment) -> Ma
 
 
 def scored_split(gold: GoldSet, experiment: Experiment) -> str:
-    is_tuned_on_dev = experiment.tune and {DEV, TEST} <= set(gold.splits)
-    return experiment.split or (TEST if is_tuned_on_dev else model.usual_split(gold.splits))
+    return experiment.split or model.usual_split({document.split for document in gold.documents})
 
 
 def scored_sample(
@@ -156,6 +150,27 @@ def nothing_left(gold: GoldSet, split: str, cure: str) -> WorkbenchError:
 
 def fold_number(document: GoldDocument, seed: int) -> int:
     return document.draw("fold", seed) % FOLDS
+
+
+def folds_without_copies(documents: Sequence[GoldDocument], seed: int) -> dict[str, int]:
+    """Each id's fold, for a tool that leaves nothing out: all versions of a text share one."""
+    texts = [shingles(document.text) for document in documents]
+    index = ShingleIndex.of(texts, boilerplate(texts))
+    firsts: dict[str, int] = {}  # by topic or title
+    leaders = list(range(len(documents)))  # each leads to an earlier version, or to itself
+
+    def leader(number: int) -> int:
+        while leaders[number] != number:
+            number = leaders[number]
+        return number
+
+    for number, document in enumerate(documents):
+        signs = filter(None, (document.topic, _long_title(document)))
+        versions = [firsts.setdefault(sign, number) for sign in signs]
+        group = set(map(leader, (number, *versions, *index.copies(texts[number]).tolist())))
+        for member in group:
+            leaders[member] = min(group)
+    return {d.id: fold_number(documents[leader(n)], seed) for n, d in enumerate(documents)}
 
 
 def needs_cross_validation(scored: Sample, training: Sequence[Sample]) -> bool:
@@ -266,9 +281,7 @@ class Works:
     def has_version(self, sample: Sample, document: GoldDocument) -> bool:
         """Another set may hold the same work as an abstract, a revision or a translation."""
         if sample.set_name == self._scored.set_name:
-            # Distinct documents of a set share short titles, such as "Editorial".
-            title = fold(document.title).split()
-            return len(title) >= _WORDS_OF_A_TITLE and " ".join(title) in self._texts
+            return _long_title(document) in self._texts
         namesake = self._by_id.get(document.id)
         return (
             self.has_parallel(sample, document)
@@ -280,6 +293,12 @@ class Works:
     @cached_property
     def _texts(self) -> set[str]:
         return {text for document in self._by_id.values() for text in _texts(document)}
+
+
+def _long_title(document: GoldDocument) -> str:
+    """Empty for a short one, such as "Editorial", which distinct documents of a set share."""
+    words = fold(document.title).split()
+    return " ".join(words) if len(words) >= _WORDS_OF_A_TITLE else ""
 
 
 def _texts(document: GoldDocument) -> Iterator[str]:

@@ -21,6 +21,7 @@ from workbench.arrays import Floats, Ints, ratio
 from workbench.errors import unknown
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.model import GoldDocument
+from workbench.methods.base import LearnedFrom
 
 ALPHA = 0.05
 POWER = 0.8
@@ -225,6 +226,7 @@ class Figures:
     """One method's row of a table: on one gold set, or over several. None stands for unknown."""
 
     method: str
+    learned_from: LearnedFrom
     # Means over documents. Metrics go by names like "P@60".
     metrics: dict[str, float | None] = field(default_factory=dict, repr=False)
     returned: float  # phrases, of the places at the largest cut-off

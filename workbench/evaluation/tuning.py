@@ -1,7 +1,8 @@
 """Choose the values of a method's options on other documents than those that it is scored on.
 
 The choice is made on the dev split, else on the train split, else for each fold on the other
-folds. A method that learns is trained without the documents that the choice is made on, too.
+folds. A method that learns is trained without the documents that the choice is made on, too. A
+user's method that came trained may know the train split, which then takes no part.
 """
 
 from collections import Counter
@@ -15,14 +16,16 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.evaluation import matching, runner, semantic, splits, statistics
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
+from workbench.evaluation.learning import Learning
 from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
 from workbench.evaluation.plan import Plan
 from workbench.evaluation.results import Run
 from workbench.evaluation.splits import FOLDS, Fold, Sample
 from workbench.goldset.model import ALL, DEV, GoldKeys
-from workbench.methods.base import Method, format_options
+from workbench.methods.base import THIS_SET, UNKNOWN, Method, format_options
 from workbench.methods.registry import as_method
 from workbench.methods.supervised import Learner
+from workbench.methods.user_method import UserMethod
 from workbench.runs.calling import Caller
 from workbench.runs.opening import OpenMethod
 from workbench.runs.store import hashed
@@ -91,11 +94,14 @@ class Tuning:
 
     def __init__(self, plan: Plan, system: OpenMethod, search: Search) -> None:
         self._plan, self._system, self._search = plan, system, search
+        self._avoids_train = False
         scored, experiment, learns = plan.scored, plan.experiment, system.method.learns
         for variant in search.variants:
             variant.check(scored.language)
         has_dev = DEV in scored.gold.splits and scored.split not in (DEV, ALL)
         source = splits.own_training_sample(scored, experiment)
+        if not (has_dev or learns) and source is not scored and _may_know_train(system.method):
+            source, self._avoids_train = scored, True
         if has_dev:
             source = splits.training_sample(scored.language, scored.gold, experiment, DEV)
         self._source = _FOLDS if source is scored else source.split
@@ -191,7 +197,18 @@ class Tuning:
             experiment=replace(first.experiment, methods=methods),
             notices=tuple(dict.fromkeys(notices)),
             tuning={"metric": metric, "on": self._source, "tried": values, "choices": choices},
+            learning=self._learning(parts, chosen),
         )
+
+    def _learning(self, parts: list[Run], chosen: list[int]) -> Learning:
+        """Each fold has the extractor of its own choice."""
+        runs, extractors = dict(zip(dict.fromkeys(chosen), parts, strict=True)), []
+        for fold, choice in zip(self._folds, chosen, strict=True):
+            number = splits.fold_number(fold.test[0], self._plan.experiment.seed)
+            own = [one for one in runs[choice].learning.extractors if one.fold in (None, number)]
+            extractors += [replace(one, fold=number) for one in own] if len(chosen) > 1 else own
+        sizes = filter(None, (run.learning.documents for run in parts))
+        return Learning(THIS_SET, max(sizes, default=None), tuple(extractors))
 
     def _told(self, chosen: list[int]) -> str:
         search, counts = self._search, Counter(chosen).most_common()
@@ -199,12 +216,18 @@ class Tuning:
         picks = ", ".join(f"{name} in {count}" for name, count in names)
         result = f"{picks} of {len(chosen)} folds" if len(chosen) > 1 else names[0][0]
         place = "for each fold on the other folds"
+        if self._avoids_train:
+            place += " (it may have learned from the train split, and there is no dev split)"
         if self._source != _FOLDS:
             place = f"on the {self._source} split ({len(self._folds[0].train[0]):,} documents)"
         return (
             f"{self._system.label} was tuned {place}, by {self._plan.experiment.headline}, among "
             f"{len(search.variants)} settings. Chosen: {result}."
         )
+
+
+def _may_know_train(method: Method) -> bool:
+    return isinstance(method, UserMethod) and method.learned_from in (THIS_SET, UNKNOWN)
 
 
 def _nested(plan: Plan, source: Sample, fold: Fold) -> Plan:

@@ -107,8 +107,8 @@ def without_subjects(documents: Collection[GoldDocument]) -> tuple[GoldDocument,
 
 
 def usual_split(splits: Collection[str]) -> str:
-    """The split that is scored, unless another is asked for."""
-    return TEST if TRAIN in splits and TEST in splits else ALL
+    """The split that is scored, unless another is asked for. "" stands for documents in none."""
+    return TEST if TEST in splits and len(splits) > 1 else ALL
 
 
 def named_split(name: str, place: str) -> str:

@@ -37,13 +37,15 @@ from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"
 _GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
+GOLD_ONLY = (".key", ".uncontr", ".contr")  # suffixes that no text has
 _LIAAD_FOLDERS = ("docsutf8", "keys")
 _NOTES = re.compile(
     r"(lan|language|readme|licen[cs]e|sources|dataset_infos?)(\.\w+)?", re.IGNORECASE
 )
 _SOURCE = re.compile(r"(?<![a-z])(src|source|context)(?![a-z])")
 _TARGETS = ("trg", "tgt", "target", "allkeywords")
-_VARIANT_SEPARATOR = re.compile(r"(?<=[^+\s])\+(?=[^+\s])")  # not the one of "c++" or "b+ tree"
+# Not a sign of "c++", "b+ tree" or "b+-tree", but the last one of "c+++cpp".
+_VARIANT_SEPARATOR = re.compile(r"(?:(?<=[^+\s])|(?<=\+\+))\+(?=[\w.])")
 # Who chose the keyphrases. Papers score against the first of these that a set has.
 _AKE_KINDS = ("combined", "uncontr", "reader", "author", "editor", "indexer", "extra", "contr")
 _AKE_GOLD = re.compile(r"(?P<split>[^.]+)\.(?P<kind>[a-z]+)(?P<stem>\.stem)?\.json")
@@ -61,6 +63,10 @@ class BenchmarkFiles:
     ake_references: list[Path] = field(default_factory=list)
     by_line: dict[Path, Path] = field(default_factory=dict)
     others: list[Path] = field(default_factory=list)
+
+    @property
+    def texts(self) -> list[Path]:
+        return [*self.pairs, *self.semeval_texts, *self.ake_texts, *self.by_line]
 
 
 def sort_files(files: list[Path]) -> BenchmarkFiles:
@@ -114,6 +120,17 @@ def native_records(
     yield from _ake(grouped.ake_texts, grouped.ake_references, language, column)
     for source, target in grouped.by_line.items():
         yield from _by_line(source, target, code_page)
+
+
+def native_texts(grouped: BenchmarkFiles, code_page: str | None) -> Iterator[str]:
+    """The texts alone, whatever the state of their gold."""
+    for path in grouped.pairs:
+        is_hulth = path.suffix.lower() == ".abstr"
+        yield _hulth(path, [], code_page)["text"] if is_hulth else _text(path, code_page)
+    yield from (_text(path, code_page) for path in grouped.semeval_texts)
+    yield from (_corenlp_text(path, code_page) for path in grouped.ake_texts)
+    for path in grouped.by_line:
+        yield from ("\n".join(split_at_markers(line)) for line in read_lines(path, code_page))
 
 
 def _text(path: Path, code_page: str | None) -> str:

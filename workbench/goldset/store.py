@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.goldset.keyword_lists import without_lists
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet, usual_split
 from workbench.io.files import read_json_lines
 from workbench.store.slots import Draft, Slot, Stored
@@ -77,7 +78,7 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
     is_pooled = False
     for document in documents:
         is_pooled |= document.rejected is not None
-        gold = GoldKeys(document, matcher)
+        gold = GoldKeys(without_lists(document, matcher), matcher)
         keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         figures["documents"] += 1
         figures["words"] += len(document.text.split())
@@ -91,7 +92,12 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         "gold_size": fmean(map(len, scored)) if scored else 0,
         "gold_present": fmean(map(fmean, scored)) if scored else 0,
     }
-    return {"figures": figures, "means": means, "matcher": asdict(matcher), "pooled": is_pooled}
+    return {"figures": figures, "means": means, "matcher": _rules(matcher), "pooled": is_pooled}
+
+
+def _rules(matcher: Matcher) -> dict[str, Any]:
+    """Raise the number whenever the same set would be measured differently."""
+    return asdict(matcher) | {"rules": 2}
 
 
 def publish_gold(
@@ -102,10 +108,10 @@ def publish_gold(
 
 
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
-    """The set's summary. If it was measured with another `matcher`, it is measured again."""
+    """The set's summary. If it was measured by other rules, it is measured again."""
     stored = slot.open(FORMAT)
     summary = _summary(stored)
-    if matcher and stored.details.get("matcher") != asdict(matcher):
+    if matcher and stored.details.get("matcher") != _rules(matcher):
         measured = _measure(_documents(stored), matcher)
         return replace(summary, **measured["figures"], **measured["means"])
     return summary
@@ -140,11 +146,3 @@ def open_gold(slot: Slot) -> GoldSet:
     return GoldSet(
         about.lang, about.name, documents, about.hash, about.provenance, tuple(about.notices)
     )
-
-
-def export_gold(slot: Slot) -> Iterator[tuple[GoldDocument, dict[str, Any]]]:
-    """Each document with its record. All carry the provenance, so any part keeps its credit."""
-    stored = slot.open(FORMAT)
-    about = asdict(_summary(stored))
-    shared = {name: about[name] for name in ("provenance", "notices") if about[name]}
-    return ((document, to_record(document) | shared) for document in _documents(stored))

@@ -82,8 +82,8 @@ class Pooler:
             self._top_lists(opened, [_WARM_UP], settings.top)
         version = self._version(opened, identity, settings)
         self._opened[name, version] = opened
-        caveats = opened.notices()
-        return PooledMethod(name, version, given.specification, caveats=caveats, identity=identity)
+        pooled = PooledMethod(name, version, given.specification, caveats=opened.notices())
+        return replace(pooled, identity=identity, learned_from=opened.learned_from)
 
     def open_all(self) -> None:
         """Those that can be found by name. One that has changed is enrolled anew."""

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from workbench.errors import WorkbenchError, notice
+from workbench.evaluation.learning import source_by_name
 from workbench.evaluation.pooling import JudgedDocument, goodness
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import FORMAT, publish_gold, write_documents
 from workbench.judging.pools import Pool, begun_pools
 from workbench.judging.store import PooledMethod, Records, SampledText, Settings
 from workbench.language import Language
+from workbench.methods.base import THIS_SET, LearnedFrom
 from workbench.methods.registry import BUILT_IN
 from workbench.render.judged import JudgedReport
 from workbench.runs.store import hashed
@@ -55,6 +57,7 @@ def make_verdict(
         ),
         *settings.notices,
     ]
+    texts = [records.document(pool.number).text for pool in complete]
     fields = {
         "lang": language.code,
         "judgments": hashed(
@@ -79,7 +82,17 @@ def make_verdict(
         records.size() - len(ended.union(*unfit.values())) + len(fair) - len(complete),
         "|".join(f"{field}:{value}" for field, value in fields.items()),
         tuple(notices),
+        {m.name: _learned_from(m, unfit[m.name], complete, texts) for m in settings.methods},
     )
+
+
+def _learned_from(
+    pooled: PooledMethod, unfit: set[int], counted: Sequence[Pool], texts: Sequence[str]
+) -> LearnedFrom:
+    is_seen = any(pool.lists[pooled.name].seen_by_shipped for pool in counted)
+    if is_seen or (unfit and not pooled.is_run):
+        return THIS_SET
+    return source_by_name(pooled.specification or "", texts, pooled.learned_from)
 
 
 def _judged(pool: Pool, identifier: str) -> JudgedDocument:

@@ -16,6 +16,7 @@ import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
+from workbench.methods.base import LearnedFrom
 from workbench.options import ResourceNames
 
 T = TypeVar("T")
@@ -43,6 +44,7 @@ class PooledMethod:
     is_late: bool = False  # whether it joined after judging had begun
     caveats: tuple[str, ...] = ()
     identity: str = ""  # a hash of what its lists were last known to depend on
+    learned_from: LearnedFrom | None = None  # apart from the sample. An earlier release stored none
 
 
 @dataclass(frozen=True)

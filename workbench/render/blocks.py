@@ -70,6 +70,7 @@ class Bars(NamedTuple):
     grids: Sequence[Grid]
     units: Mapping[str, str]  # each metric's name with its unit
     colours: Mapping[str, str] = {}  # by label
+    learned: Mapping[str, str] = {}  # by label, what it learned from
     top: float | None = None  # where the scale ends, if that is fixed
 
 

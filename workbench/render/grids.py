@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from workbench.evaluation.learning import closest
 from workbench.evaluation.metrics import is_count
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores, Section
@@ -13,6 +14,7 @@ from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 NONE = "."
 CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
 TOKENS_IN, COST, INTERVAL = "Tokens in", "Cost", "95% interval"
+LEARNED = "Learned from"
 _OF_HEADLINE = (INTERVAL, "Diff.", "p")
 _percent, _tenths, _whole = "{:.0%}".format, "{:.1f}".format, "{:,.0f}".format
 
@@ -30,17 +32,13 @@ def data_grid(report: Scores) -> Grid:
     """The sizes of the gold sets, and of the references and indexes that were used."""
     sections, firsts = report.sections, [section.results[0] for section in report.sections]
 
-    def sample(section: Section) -> str:
-        size = len(section.documents)
-        return f"{size:,} of {section.available:,}" if section.available > size else f"{size:,}"
-
     def used(kind: str) -> Iterable[Any]:
         """One size stands for all tokenizers: the first one's."""
         for section in sections:
             yield next(filter(None, (r.run.resources.get(kind) for r in section.results)), None)
 
     columns = {
-        "Documents": column(sections, sample),
+        "Documents": column(sections, lambda section: _sample_size(section, len(section.ids))),
         "Gold each": column((first.gold_size for first in firsts), _tenths),
         "In text": column((first.gold_present for first in firsts), _percent),
         "Reference": column(used("reference"), lambda r: f"{r['name']} {_short(r['words'])}"),
@@ -48,6 +46,11 @@ def data_grid(report: Scores) -> Grid:
     }
     titles = [section_title(report, section) for section in sections]
     return Grid("Gold set" if report.has_several_sets else "Language", titles, _filled(columns))
+
+
+def _sample_size(section: Section, size: int) -> str:
+    is_sample = section.available > len(section.documents)
+    return f"{size:,} of {section.available:,}" if is_sample else f"{size:,}"
 
 
 def score_grid(report: Scores, title: str, rows: Sequence[Figures], names: Iterable[str]) -> Grid:
@@ -59,7 +62,19 @@ def bars(report: Scores, groups: Iterable[tuple[str, Sequence[Figures]]]) -> Bar
     """The chart of these titled groups of rows."""
     units = {name: with_unit(name) for name in report.experiment.charted}
     tables = [score_grid(report, title, rows, units) for title, rows in groups]
-    return Bars(tables, units, colours(report.methods))
+    learned = {method: learned_from(report, method) for method in report.methods}
+    return Bars(tables, units, colours(report.methods), learned)
+
+
+def learned_from(report: Scores, method: str) -> str:
+    """Over all sections. If they differ, it says in how many of them this holds."""
+    sources = [result.learned_from for result in report.results if result.method == method]
+    count = sources.count(source := closest(sources))
+    return source if count == len(sources) else f"{source} in {count} of {len(sources)}"
+
+
+def _learned_column(report: Scores, methods: Iterable[str]) -> dict[str, list[Cell]]:
+    return {LEARNED: [Cell(learned_from(report, method)) for method in methods]}
 
 
 def section_grids(report: Scores, section: Section) -> tuple[Grid, Grid]:
@@ -71,6 +86,7 @@ def section_grids(report: Scores, section: Section) -> tuple[Grid, Grid]:
         "Ceiling": column((row.gold_in_candidates for row in rows), _percent),
     }
     scores = score_grid(report, section_title(report, section), rows, report.experiment.columns)
+    scores.columns[LEARNED] = column((row.learned_from for row in rows), str)
     return scores, _detail_grid(rows, report.experiment.headline, choice)
 
 
@@ -80,6 +96,7 @@ def overall_grids(report: Scores) -> tuple[Grid, Grid]:
     scores = score_grid(report, "Overall", rows, report.experiment.columns)
     scores.columns["Returned"] = column((row.returned for row in rows), _tenths)
     scores.columns["Wins"] = column((row.wins for row in rows), str)
+    scores.columns.update(_learned_column(report, scores.labels))
     return scores, _detail_grid(rows, report.experiment.headline, {})
 
 
@@ -108,18 +125,21 @@ def metric_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections."""
     results = {report.short_name(section): section.results for section in report.sections}
     columns = {at: _by_method(report, rows, _scores(rows, name)) for at, rows in results.items()}
+    columns |= _learned_column(report, report.methods)
     return Grid(name, report.methods, columns, not report.experiment.baseline)
 
 
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
     sizes = [section.documents_in(name) for section in report.sections]
-    sections = zip(metric_grid(report, name).columns.items(), sizes, strict=True)
-    columns = {title: [Cell(f"{size:,}"), *cells] for (title, cells), size in sections}
+    heads = [*map(_sample_size, report.sections, sizes), ""]
+    headed = zip(metric_grid(report, name).columns.items(), heads, strict=True)
+    columns = {title: [Cell(head), *cells] for (title, cells), head in headed}
     means = {"Mean": _scores(report.overall, name)} if report.has_overall else {}
     for title, cells in (means | cost_columns(report.overall)).items():
         size = Cell(f"{sum(sizes):,}" if title in means else "")
         columns[title] = [size, *_by_method(report, report.overall, cells)]
+    columns[LEARNED] = columns.pop(LEARNED)  # after the figures
     return Grid(name, ["Documents", *report.methods], columns)
 
 

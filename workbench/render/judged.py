@@ -6,7 +6,7 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import MARGIN, MOST_DOCUMENTS, Interval, PoolResult, PoolScores
 from workbench.evaluation.statistics import ALPHA
-from workbench.render import blocks, grids
+from workbench.render import blocks, grids, sentences
 from workbench.render.blocks import Bars, Block, Caption, Cell, Grid, Medium, Paragraph
 from workbench.render.exports import Exportable, json_values
 
@@ -91,7 +91,8 @@ class JudgedReport(PoolScores, Exportable):
         pair = (self.leader, result.method)
         test = next((test for test in self.comparisons if (test.method, test.rival) == pair), None)
         row |= {"behind leader": test and test.difference, "p": test and test.p}
-        return row | {"verdict": self.sentence, "signature": self.signature}
+        row |= {"verdict": self.sentence, "signature": self.signature}
+        return row | {"learned_from": result.learned_from}
 
     @property
     def _notes(self) -> list[str]:
@@ -119,7 +120,8 @@ class JudgedReport(PoolScores, Exportable):
             "Pool recall": [_bar(row.recall, row.recall_interval) for row in rows],
         }
         units = {name: grids.with_unit(name) for name in columns}
-        return Bars([Grid("", labels, columns)], units, blocks.colours(labels), top=1)
+        learned = {row.method: row.learned_from for row in rows}
+        return Bars([Grid("", labels, columns)], units, blocks.colours(labels), learned, top=1)
 
     def _methods_table(self) -> list[Block]:
         rows, top = self.results, self.top
@@ -139,6 +141,8 @@ class JudgedReport(PoolScores, Exportable):
             legend += f" {grids.CPU}: for a document, without loading."
         if any(row.failures for row in rows):
             columns[grids.FAILED] = [Cell(f"{row.failures:,}") for row in rows]
+        columns[grids.LEARNED] = [Cell(row.learned_from) for row in rows]
+        legend += f" {sentences.LEARNED}"
         text, labels = f"{self.title}. {self.sentence}", [row.method for row in rows]
         caption = Caption(text, [self.name, "method"], [legend, *self._notes])
         return [Grid("Method", labels, columns, caption=caption), Paragraph(legend, "legend")]

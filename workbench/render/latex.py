@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from workbench.render.blocks import Caption, Cell, Grid, Paragraph
+from workbench.render.blocks import Caption, Cell, Grid, Notes, Paragraph
 from workbench.render.exports import Exportable
+from workbench.render.grids import LEARNED
 from workbench.render.safety import one_line
+from workbench.render.sentences import RECIPES
 from workbench.runtime.workers import chunks
 
 # In characters of a table's type: the width of the article class's text, and of its labels.
@@ -34,12 +36,14 @@ _ESCAPES = str.maketrans(
 
 
 def write(report: Exportable) -> str:
-    """The tables, under comments on what they need to be compiled, and the signature."""
+    """The tables, under comments on what they need, their commands and the signature."""
     lines: list[str] = []
     comments = []
     for block in report.blocks("paper"):
         if isinstance(block, Grid) and block.caption:
             lines += _floats(block, block.caption)
+        elif isinstance(block, Notes) and block.title == RECIPES and block.texts:
+            comments += [f"{RECIPES}:", *"\n".join(block.texts).splitlines()]
         elif isinstance(block, Paragraph) and block.role == "signature":
             comments.append(block.text)
     fonts = [_FONTS] if any(map(_BEYOND_LATIN.search, lines)) else []
@@ -52,6 +56,10 @@ def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
     label = "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(caption.label).lower()))
     room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
     is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
+    # Where intervals go under the figures, this column goes under the names, in every part.
+    under: list[Cell] = []
+    if not is_inline and any(cell.interval for _, cells in grid.rows for cell in cells):
+        under = grid.columns.pop(LEARNED, [])
     parts = list(_parts(grid, room, is_inline))
     height = 3 + sum(max(-(-len(name) // _LABELS), 1 if is_inline else 2) for name in grid.labels)
     pages = list(chunks(parts, max(_LINES_A_PAGE // height, 1)))
@@ -63,10 +71,11 @@ def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
             yield rf"\caption{{Table~\ref{{{label}}}, continued.}}"
         for part in page:
             yield r"\par\medskip"
-            yield from _tabular(part, is_inline, caption.header_rows)
+            yield from _tabular(part, is_inline, caption.header_rows, under)
         if caption.notes and number == len(pages):
             yield r"\par\medskip\begin{minipage}{\linewidth}\footnotesize\raggedright"
-            yield from (rf"{_escape(text)}\par" for text in caption.notes)
+            notes = [f"In small type after a name: what it {LEARNED.lower()}."] if under else []
+            yield from (rf"{_escape(text)}\par" for text in (*notes, *caption.notes))
             yield r"\end{minipage}"
         yield r"\end{table}"
 
@@ -90,7 +99,7 @@ def _parts(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
     return (Grid(grid.title, grid.labels, {n: grid.columns[n] for n in part}) for part in parts)
 
 
-def _tabular(grid: Grid, is_inline: bool, header_rows: int) -> Iterator[str]:
+def _tabular(grid: Grid, is_inline: bool, header_rows: int, under: list[Cell]) -> Iterator[str]:
     is_long = max(map(len, grid.labels)) > _LABELS
     first = f"p{{{_LABELS / 2}em}}" if is_long else "l"
     yield rf"\begin{{tabular}}{{{first}{'c' * len(grid.columns)}}}"
@@ -101,13 +110,14 @@ def _tabular(grid: Grid, is_inline: bool, header_rows: int) -> Iterator[str]:
         name = _escape(label)
         if is_long:
             name = r"\raggedright " + re.sub("[:/+=]", r"\g<0>\\allowbreak{}", name)
+        learned = rf"{{\scriptsize {under[number].text}}}" if under else ""
         if is_inline or not any(cell.interval for cell in cells):
             yield _row([name, *map(_inline, cells)])
         elif is_long:  # a second row would start under the label's last line, far from its figures
-            yield _row([name, *map(_stacked, cells)]) + "[1pt]"
+            yield (_row([f"{name} {learned}".rstrip(), *map(_stacked, cells)]) + "[1pt]")
         else:
             yield _row([name, *map(_figure, cells)]) + "[-2pt]"
-            yield _row(["", *(_interval(cell) for cell in cells)]) + "[1pt]"
+            yield _row([learned, *(_interval(cell) for cell in cells)]) + "[1pt]"
     yield from (r"\bottomrule", r"\end{tabular}")
 
 

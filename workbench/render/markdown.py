@@ -23,7 +23,7 @@ def _block(block: blocks.Block) -> str:
         case blocks.Paragraph(text, role):
             return f"**{_escape(text)}**" if role == "answer" else _escape(text)
         case blocks.Notes(texts, title) if texts:
-            items = "\n".join(f"- {_escape(text)}" for text in texts)
+            items = "\n".join(map(_item, texts))
             return f"{title}:\n\n{items}" if title else items
         case blocks.PhraseLists(title, headers, rows, remark):
             columns = {
@@ -33,6 +33,13 @@ def _block(block: blocks.Block) -> str:
             ranks = [str(rank) for rank in range(1, len(rows) + 1)]
             return f"{_table(Grid(title, ranks, columns))}\n\n{_escape(remark)}".rstrip()
     return _table(block) if isinstance(block, Grid) else ""
+
+
+def _item(text: str) -> str:
+    """Its indented lines are commands."""
+    words, *commands = text.split("\n  ")
+    code = "".join(f"\n      {one_line(command)}" for command in commands)
+    return f"- {_escape(words)}\n{code}".rstrip()
 
 
 def _table(grid: Grid) -> str:

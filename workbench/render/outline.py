@@ -29,11 +29,14 @@ class Outline:
         """The parts in order. A page has the mean early; a terminal late, to stay on the screen."""
         gold, scores, summary = self._gold(), self._scores(), chain(self._mean(), self._published())
         errors, notes = self._errors(), [Notes(self.report.notices)]
+        recipes = Notes(sentences.recipes(self.report), sentences.RECIPES)
         signature = [Paragraph(self.report.signature, "signature")]
         if self.medium == "page":
             curves, documents = page.curves(self.report), page.documents(self.report)
-            return chain(gold, notes, summary, scores, curves, errors, documents, signature)
-        return chain(gold, scores, summary, errors, notes, signature)
+            return chain(
+                gold, notes, summary, scores, [recipes], curves, errors, documents, signature
+            )
+        return chain(gold, scores, summary, errors, notes, [recipes], signature)
 
     def _gold(self) -> list[Block]:
         report = self.report

@@ -57,7 +57,8 @@ def plot(chart: Bars, file: str | os.PathLike[str] | None, title: str) -> "Figur
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
-    labels, panels = list(map(one_line, chart.colours)), len(chart.units)
+    labels = [one_line(f"{name} ({chart.learned[name]})") for name in chart.colours]
+    panels = len(chart.units)
     width = min(max(4.5, 1 + 0.13 * len(chart.grids) * (len(labels) + 1)), 11)
     columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
     with style.context(_STYLE):
@@ -67,7 +68,9 @@ def plot(chart: Bars, file: str | os.PathLike[str] | None, title: str) -> "Figur
             _draw(figure.add_subplot(panels, 1, number), chart, metric)
         keys = [Patch(color=colour) for colour in chart.colours.values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
-        figure.supxlabel("Lines are 95% intervals.", fontsize="small")
+        figure.supxlabel(
+            "Lines are 95% intervals. In brackets: what a method learned from.", fontsize="small"
+        )
         if path:
             _save(figure, path, title)
     return figure

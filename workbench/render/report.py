@@ -23,6 +23,9 @@ _SHARES = ("not_in_text", "unjudged")
 _TESTS = ("intervals", "baseline", "comparisons")
 _USAGE = ("cpu_seconds", "input_tokens", "output_tokens", "cost")
 _SOURCES = ("reference", "index", "tuning", "signature")
+_RESOURCES = ("tokenizer", "reference", "index")
+_DERIVED = ("signature", "training_documents", "extractors")
+_LEARNING = ("learned_from", "training_documents", "available")
 _RESULT = (*_ABOUT, "failures", "metrics", *_TESTS, *_SIZES, *_SHARES, *_USAGE, *_SOURCES)
 _OVERALL = ("method", "metrics", "returned", *_SHARES, "wins", "documents", "failures")
 _MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost", "unjudged")
@@ -46,8 +49,11 @@ class Report(Scores, Exportable):
         """As JSON values, in the form of `evaluate --format json`."""
         record = {
             "signature": self.signature,
-            "results": [_picked(_fields(result), *_RESULT) for result in self.results],
-            "overall": [_picked(vars(row), *_OVERALL, *_USAGE, *_TESTS) for row in self.overall],
+            "results": [_picked(row, *_RESULT, *_LEARNING, "extractors") for row in self._fields()],
+            "overall": [
+                _picked(vars(row), *_OVERALL, *_USAGE, *_TESTS, "learned_from")
+                for row in self.overall
+            ],
             "agreement": self.agreement,
             "notices": self.notices,
             "published": self.experiment.published,
@@ -66,18 +72,30 @@ class Report(Scores, Exportable):
 
     def _rows(self, per_document: bool) -> list[dict[str, Any]]:
         if not per_document:
-            return list(map(self._row, self.results))
+            return list(map(self._row, self.results, self._fields()))
         return [row for section in self.sections for row in _document_rows(section)]
 
-    def _row(self, result: Result) -> dict[str, Any]:
-        fields = _fields(result)
+    def _fields(self) -> Iterator[dict[str, Any]]:
+        """Each result's own fields, and those of its run and its section."""
+        for section in self.sections:
+            for result in section.results:
+                used = {name: result.run.resources.get(name) for name in _RESOURCES}
+                derived = {name: getattr(result, name) for name in _DERIVED}
+                about = {"tuning": result.run.tuning, "available": section.available}
+                yield vars(result) | used | derived | about
+
+    def _row(self, result: Result, fields: dict[str, Any]) -> dict[str, Any]:
         row = _picked(fields, *_ABOUT) | result.metrics | _picked(fields, *_SIZES, "baseline")
         for name in self.experiment.columns:
             row[f"{name} low"], row[f"{name} high"] = result.intervals.get(name, (None, None))
             if self.experiment.baseline:
                 compared = result.comparisons.get(name)
                 row[f"{name} p"] = compared and compared.p
-        return row | _picked(fields, "signature", "cpu_seconds", "failures", *_MAY_BE_MISSING)
+        row |= _picked(fields, "signature", "cpu_seconds", "failures", *_MAY_BE_MISSING, *_LEARNING)
+        commands = (
+            line for one in result.run.learning.distinct_extractors for line in one.commands
+        )
+        return row | {"commands": " && ".join(commands) or None}
 
     def _verdict_records(self) -> Iterator[dict[str, Any]]:
         tables = [(section.lang, section.gold, section.verdicts) for section in self.sections]
@@ -103,13 +121,8 @@ def _document_rows(section: Section) -> Iterator[dict[str, Any]]:
                 "keyphrases": answer.phrases,
                 "cpu_seconds": answer.cpu_seconds,
                 "error": answer.error or None,
+                "learned_from": result.learned_from,
             }
-
-
-def _fields(result: Result) -> dict[str, Any]:
-    """The result's own fields, and those of its run."""
-    used = {name: result.run.resources.get(name) for name in ("tokenizer", "reference", "index")}
-    return vars(result) | used | {"tuning": result.run.tuning, "signature": result.signature}
 
 
 def _picked(fields: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from workbench.render import grids
 from workbench.render.blocks import BETTER, WORSE
 
 BOLD = "The highest is bold."
+LEARNED = "Learned from: whose gold trained or tuned it."
 ERRORS = (
     "In percent of all gold phrases, pooled over the documents. The second and third table give "
     "recall: by a gold phrase's length, and by how often the text has it."
@@ -31,6 +32,8 @@ _SEMANTIC = (
     "give other figures than {}."
 )
 _CUTOFFS = {"N": "N is the size of a document's gold.", "M": "M is all that a method returned."}
+RECIPES = "To get a row's extractor"
+_FOLDS = "Each fold has its own model. Without --fold, you get one that learns from all five."
 _MOST_DOCUMENTS = 1_000_000
 
 
@@ -68,6 +71,7 @@ def score_legend(report: Scores, highest: str = BOLD, metric: str = "") -> str:
     if not used.isdisjoint(SEMANTIC):
         sentences.append(_SEMANTIC.format(report.results[0].encoder.rpartition("@")[0]))
     sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
+    sentences.append(LEARNED)
     if highest:
         sentences.append(highest)
     if experiment.baseline:
@@ -120,6 +124,27 @@ def _returned(report: Scores) -> str:
     if grids.absence_column(report.results):
         text += f" {grids.NOT_IN_TEXT}: the share of those phrases that their document lacks."
     return text
+
+
+def recipes(report: Scores) -> list[str]:
+    """The commands for each row that was trained or tuned here. Languages that agree share them."""
+    langs: dict[str, list[str]] = {}
+    for result in report.results:
+        is_made_here = result.training_documents or result.run.tuning
+        for first in result.run.learning.distinct_extractors if is_made_here else ():
+            text = f"{result.method} on {result.gold}" if report.has_several_sets else result.method
+            folds = [str(one.fold) for one in result.extractors if one.method == first.method]
+            text += "" if first.fold is None else f", in fold {'/'.join(folds)}"
+            commands = "".join(f"\n  {line}" for line in first.commands)
+            text += f":{commands}".replace(f" -l {result.lang} ", " -l LANG ")
+            langs.setdefault(text, []).append(result.lang)
+    texts = [
+        text.replace(" -l LANG ", f" -l {codes[0]} ")
+        if len(codes) == 1
+        else f"{', '.join(codes)}: {text}"
+        for text, codes in langs.items()
+    ]
+    return [*texts, _FOLDS] if any(" --fold " in text for text in texts) else texts
 
 
 def verdict(verdict: Verdict) -> str:

@@ -3,6 +3,7 @@
     runs/<key>/manifest.json   what the key is a hash of
     runs/<key>/<writer>.lines  a line a document: its key, a checksum, and its prediction as JSON
     runs/<key>/model.line      the model in that form, if one serves all documents
+    runs/<key>/limit.line      how many training documents came past the method's limit, if any
 
 Each process appends to a file of its own. So none needs a lock, and a kill can only cut a last
 line short, which then fails its checksum.
@@ -32,7 +33,6 @@ from workbench.version import VERSION
 
 FORMAT = 1
 KIND = "run"
-_MODEL = "model.line"
 _HASH_DIGITS = 8
 _WRITING = threading.Lock()
 
@@ -113,13 +113,13 @@ class RunStore:
         if not prediction.error:
             self._write(_own_file(os.getpid()), "ab", _line(key, _record(prediction)))
 
-    def model(self) -> dict[str, Any] | None:
+    def record(self, name: str) -> dict[str, Any] | None:
         with suppress(OSError):
-            return _checked((self.folder / _MODEL).read_text("ascii", "replace"))
+            return _checked((self.folder / f"{name}.line").read_text("ascii", "replace"))
         return None
 
-    def add_model(self, model: dict[str, Any]) -> None:
-        self._write(_MODEL, "wb", _line(self.key, model))
+    def add_record(self, name: str, record: dict[str, Any]) -> None:
+        self._write(f"{name}.line", "wb", _line(self.key, record))
 
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -32,6 +32,7 @@ class Training:
     ids: Sequence[set[str]]  # of its documents in each source
     documents: list[GoldDocument] = field(default_factory=list)  # those that it learned from
     failures: dict[str, str] = field(default_factory=dict)  # by id, the error on each of the rest
+    past_limit: int = 0  # those of the documents that came when its classifier was full
     candidates: int = 0
     keyphrases: int = 0
 
@@ -56,6 +57,7 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
         for opened, document, found in caller.call(Describe(source.matcher), wanted, activity):
             for training in (t for t in takers[document.id] if t.opened.label == opened.label):
                 if isinstance(found, Described):
+                    training.past_limit += trainers[training].is_full()
                     trainers[training].add(found.example)
                     training.documents.append(document)
                     training.candidates += len(found.example.labels)
@@ -101,4 +103,11 @@ def told_failures(label: str, failures: Mapping[str, str]) -> str:
     return (
         f"{label} failed on {len(failures):,} of its training documents, and was trained without "
         f"them. On '{name}': {error}"
+    )
+
+
+def told_limit(label: str, past_limit: int) -> str:
+    return (
+        f"{label} reached its limit of candidates, so its classifier did not learn from the last "
+        f"{past_limit:,} training documents."
     )

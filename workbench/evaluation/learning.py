@@ -1,0 +1,163 @@
+"""What a row has learned from, and the commands that give its extractor again."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from workbench.errors import WorkbenchError
+from workbench.evaluation.experiment import as_written
+from workbench.evaluation.plan import Plan
+from workbench.evaluation.splits import Fold, fold_number
+from workbench.goldset.model import GoldSet
+from workbench.methods.base import NOTHING, OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom, Method
+from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.registry import BUILT_IN, as_method
+from workbench.methods.supervised import Learner
+from workbench.runs.models import SHIPPED
+from workbench.runs.opening import OpenMethod
+from workbench.store.slots import hash_json
+from workbench.text.copies import ShingleIndex, coarse, shingles
+
+T = TypeVar("T")
+
+# Hashes of the openings of the test documents of the sets that the shipped models learned from.
+HELD_OUT_FILE = SHIPPED_FILE.with_name("shipped-held-out.npz")
+OPENING = 2_000  # characters
+_MOST_CHECKED = 2_000  # documents of a set
+# Unrelated sets share a few documents or titles. So many, or this share, are no chance.
+_MANY, _CLEAR_SHARE = 20, 0.05
+_OF_EXTRACT = ("tokenizer", "reference", "index", "seed")
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """The one that ranked a fold's documents or, without a `fold`, all."""
+
+    method: str
+    commands: tuple[str, ...]
+    fold: int | None = None
+
+
+@dataclass(frozen=True)
+class Learning:
+    source: LearnedFrom = UNKNOWN
+    documents: int | None = None  # that it was trained on here. With folds, the most of any
+    extractors: tuple[Extractor, ...] = ()
+
+    @property
+    def distinct_extractors(self) -> list[Extractor]:
+        """The first fold's for each setting of the method."""
+        firsts: dict[str, Extractor] = {}
+        return [one for one in self.extractors if firsts.setdefault(one.method, one) is one]
+
+
+def closest(sources: Iterable[LearnedFrom]) -> LearnedFrom:
+    """The one that a reader of a mean over several sets must reckon with."""
+    return min(sources, key=(THIS_SET, UNKNOWN, OTHER_SETS, NOTHING).index)
+
+
+def learning_of(plan: Plan, opened: OpenMethod, folds: Sequence[Fold]) -> Learning:
+    """Of the row that ranks these folds."""
+    extractors = tuple(filter(None, (_extractor(plan, opened, fold) for fold in folds)))
+    if not opened.method.learns:
+        return Learning(_source_of_given(opened, plan.scored.gold), None, extractors)
+    texts = {document.text for document in plan.scored.gold.documents}
+    # Under another name or in a larger set, it is still this one.
+    parts = (part for fold in plan.folds for part in fold.train)
+    is_own = any(_is_many(lambda document: document.text in texts, part) for part in parts)
+    assert isinstance(opened.method, Learner)
+    most = max(sum(map(len, fold.train)) for fold in plan.folds)
+    count = min(most, opened.method.most_documents or most)
+    return Learning(THIS_SET if is_own else OTHER_SETS, count, extractors)
+
+
+def _source_of_given(opened: OpenMethod, gold: GoldSet) -> LearnedFrom:
+    if not (model := opened.model):
+        return opened.learned_from
+    details = model.stored.details if model.stored else model.find_hashes() or {}
+    trained_on = details.get("trained_on", {})
+    if (
+        trained_on.get("hash") == gold.hash
+        or (
+            opened.has_shipped_model and _is_test_split_of_shipped([d.text for d in gold.documents])
+        )
+        or _is_many(
+            lambda document: opened.has_seen(document.title, document.text),
+            gold.documents,
+            trained_on.get("documents", _MANY),
+        )
+    ):
+        return THIS_SET
+    return opened.learned_from
+
+
+def source_by_name(
+    method: str, texts: Sequence[str], recorded: LearnedFrom | None = None
+) -> LearnedFrom:
+    """Of a stored row on these texts, by its `-m` and by what was recorded, if anything."""
+    if re.search(f":model={SHIPPED}(:|$)", method) and _is_test_split_of_shipped(texts):
+        return THIS_SET
+    name = method.partition(":")[0]
+    if recorded or name not in BUILT_IN:
+        return recorded or UNKNOWN
+    has_model = ":model=" in method and isinstance(as_method(name), Learner)
+    return UNKNOWN if has_model else as_method(name).learned_from
+
+
+def _is_test_split_of_shipped(texts: Sequence[str]) -> bool:
+    """Whether they belong to a set from whose other splits the shipped models learned."""
+    copies = _held_out().copies
+    return _is_many(lambda text: copies(coarse(shingles(text[:OPENING]))).size, texts)
+
+
+@cache
+def _held_out() -> ShingleIndex:
+    return ShingleIndex.load_coarse(HELD_OUT_FILE)
+
+
+def _is_many(is_known: Callable[[T], object], documents: Sequence[T], most: int = _MANY) -> bool:
+    """`most` documents can be known at all."""
+    checked = documents[:: len(documents) // _MOST_CHECKED + 1]
+    needed = max(min(_MANY, most, int(_CLEAR_SHARE * len(checked))), 1)
+    return len(list(islice(filter(is_known, checked), needed))) == needed
+
+
+def _extractor(plan: Plan, opened: OpenMethod, fold: Fold) -> Extractor | None:
+    """None if no command can give it."""
+    method, gold = opened.method, plan.scored.gold
+    experiment = replace(plan.experiment, tokenizer=opened.resources.tokenizer_name, tune=None)
+    if not (named := method.specification) or experiment.demo or not _is_storable(method):
+        return None
+    used = {n: v for n, v in experiment.changed("methods", "documents").items() if n in _OF_EXTRACT}
+    extract = f"workbench extract FILE -l {gold.lang} -m {shlex.quote(named)}{_flags(used)}"
+    if not method.learns:
+        return Extractor(named, (extract,))
+    options = {"gold": gold.name, **experiment.changed("documents", "matching", "methods")}
+    methods = shlex.quote(",".join((named, *plan.narrowed_by)))
+    number = fold_number(fold.test[0], experiment.seed) if len(plan.folds) > 1 else None
+    name = f"{gold.name[:80]}-{hash_json([methods, options, number])[:4]}"
+    options |= {"as_evaluated": True, "fold": number, "name": name}
+    train = f"workbench train -l {gold.lang} -m {methods}{_flags(options)}"
+    return Extractor(named, (train, f"{extract} --model {name}"), number)
+
+
+def _is_storable(method: Method) -> bool:
+    try:
+        if isinstance(method, Learner) and method.learns:
+            method.check_storable()
+    except WorkbenchError:
+        return False
+    return not (isinstance(method, Learner) and method.sees_gold)
+
+
+def _flags(options: Mapping[str, object]) -> str:
+    return "".join(
+        f" --{name.replace('_', '-')}"
+        + ("" if value is True else f" {shlex.quote(as_written(value))}")
+        for name, value in options.items()
+        if value is not None
+    )
