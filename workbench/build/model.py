@@ -1,18 +1,22 @@
 """Fit supervised methods on a gold set, and store the models that `extract` then uses."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from workbench.build.options import TrainOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.plan import choose_gold, open_systems
-from workbench.evaluation.splits import Sample, training_sample
+from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems
+from workbench.evaluation.splits import Fold, Sample, fold_number, hold_out, training_sample
+from workbench.goldset.model import GoldSet
+from workbench.language import Language
 from workbench.methods.registry import choose_methods
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
 from workbench.runs.models import SHIPPED, LoadedModel, model_slot, save_model
-from workbench.runs.train import Training, TrainingSource, told_failures, train
+from workbench.runs.train import Training, told_failures, told_limit, train
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
 from workbench.workspace import Workspace
@@ -22,23 +26,22 @@ def store_models(
     workspace: Workspace, experiment: Experiment, options: TrainOptions
 ) -> list[dict[str, Any]]:
     """On the set's train split if it has one, else on all of it. Returns facts on each model."""
-    learners, name, force = _learners(experiment), options.name, options.force
+    learners, name, force = _learners(experiment, options), options.name, options.force
     if name == SHIPPED:
         raise WorkbenchError(
             f"'{SHIPPED}' names the model that comes with the workbench. Use another."
         )
     if len(experiment.gold) > 1:
         raise WorkbenchError("A model is trained on one gold set. Name one with --gold.")
-    plans: list[tuple[Sample, TrainingSource, dict[Training, Slot]]] = []
-    for language, gold in choose_gold(workspace, experiment.gold, experiment.langs):
-        sample = training_sample(language, gold, experiment, experiment.split)
-        systems = {s.label: s for s in open_systems(workspace, experiment, learners, language)}
-        documents = sample.documents[: experiment.limit]
+    plans: list[tuple[Plan, dict[Training, Slot]]] = []
+    for language, gold in choose_gold(workspace, experiment):
+        plan = _plan(workspace, experiment, options, language, gold)
+        ids = list(map(set, plan.folds[0].training_ids))
         slots = {
-            Training(system, [{document.id for document in documents}]): model_slot(
+            Training(system, ids): model_slot(
                 workspace, learners[system.name], system.resources, name
             )
-            for system in systems.values()
+            for system in plan.learners
         }
         if len({slot.folder for slot in slots.values()}) < len(slots):
             raise WorkbenchError(
@@ -47,49 +50,82 @@ def store_models(
             )
         for slot in slots.values():
             slot.check_free(force)
-        plans.append((sample, TrainingSource(language, sample.matcher, documents, systems), slots))
+        plans.append((plan, slots))
 
     # Nothing is stored until all are trained, so that an error leaves the workspace as it was.
     is_parallel = all(method.execution.parallel == "processes" for method in learners.values())
     with Caller(workspace.replies, options.workers if is_parallel else Workers(1)) as caller:
-        for _, source, slots in plans:
-            train(list(slots), [source], caller)
+        for plan, slots in plans:
+            train(list(slots), list(map(plan.training_source, plan.training)), caller)
     return [
-        _store(training, sample, slot, force)
-        for sample, _, slots in plans
+        _store(training, plan.training, slot, force)
+        for plan, slots in plans
         for training, slot in slots.items()
     ]
 
 
-def _store(training: Training, sample: Sample, slot: Slot, force: bool) -> dict[str, Any]:
-    opened, gold, count = training.opened, sample.gold, len(training.documents)
+def _plan(
+    workspace: Workspace,
+    experiment: Experiment,
+    options: TrainOptions,
+    language: Language,
+    gold: GoldSet,
+) -> Plan:
+    """Its one fold has the documents to learn from."""
+    methods = {method.label: method for method in choose_methods(experiment.methods).values()}
+    if not options.as_evaluated:
+        if experiment.train_on or experiment.train_limit or options.fold is not None:
+            raise WorkbenchError("--train-on, --train-limit and --fold go with --as-evaluated.")
+        sample = training_sample(language, gold, experiment, experiment.split)
+        systems = open_systems(workspace, experiment, methods, language)
+        fold = Fold((sample.documents[: experiment.limit],), ())
+        return Plan(experiment, sample, systems, (sample,), folds=(fold,))
+    plan = make_plan(workspace, experiment, methods, language, gold, required=True)
+    if options.fold is None:
+        whole = hold_out(plan.scored, [()], plan.training, experiment.train_limit)
+        return plan if len(plan.folds) == 1 else replace(plan, folds=tuple(whole))
+    folds = {fold_number(fold.test[0], experiment.seed): fold for fold in plan.folds}
+    if len(folds) == 1 or options.fold not in folds:
+        raise WorkbenchError(f"This evaluation has no fold {options.fold}. Leave out --fold.")
+    return replace(plan, folds=(folds[options.fold],))
+
+
+def _store(
+    training: Training, samples: Sequence[Sample], slot: Slot, force: bool
+) -> dict[str, Any]:
+    opened, first, count = training.opened, samples[0], len(training.documents)
+    lang, names = opened.resources.language.code, "+".join(sample.gold.name for sample in samples)
     model = opened.method
     assert isinstance(model, Learner)
-    origin = {"gold": gold.name, "hash": gold.hash, "split": sample.split, "documents": count}
+    origin = {"gold": names, "hash": first.gold.hash, "split": first.split, "documents": count}
     origin["seed"] = opened.resources.seed
     with slot.build(force) as draft:
         save_model(draft, LoadedModel(model, opened.resources), training.documents, origin)
     counts = {"candidates": training.candidates, "keyphrases": training.keyphrases}
     found = f": {training.keyphrases:,} of {training.candidates:,} candidates are gold"
     announce(
-        f"Trained {opened.label} for {gold.lang} on {count:,} documents of '{gold.name}'"
+        f"Trained {opened.label} for {lang} on {count:,} documents of '{names}'"
         f"{found if training.candidates else ''}.\n"
         f"Stored{', with their texts,' if model.most_documents else ''} in {slot.folder}"
     )
     if training.failures:
         notice(told_failures(opened.label, training.failures))
+    if training.past_limit:
+        notice(told_limit(opened.label, training.past_limit))
     if slot.folder.name == DEFAULT and model.with_shipped_model():
         notice(
-            f"For {gold.lang}, extract now uses this model in place of the shipped one. "
+            f"For {lang}, extract now uses this model in place of the shipped one. "
             "To go back, give --model shipped, or delete the model's folder."
         )
-    facts = {"lang": gold.lang, "method": opened.label, "gold": gold.name, "documents": count}
+    facts = {"lang": lang, "method": opened.label, "gold": names, "documents": count}
     return facts | (counts if training.candidates else {}) | {"folder": str(slot.folder)}
 
 
-def _learners(experiment: Experiment) -> dict[str, Learner]:
+def _learners(experiment: Experiment, options: TrainOptions) -> dict[str, Learner]:
     learners = {}
     for method in choose_methods(experiment.methods).values():
+        if options.as_evaluated and isinstance(method, Learner) and method.given_model:
+            continue  # as in the evaluation, it only keeps its own training documents out
         if isinstance(method, Learner):
             method.check_storable()
         if not (isinstance(method, Learner) and method.learns):

@@ -132,6 +132,13 @@ class SetupOptions(Options):
 
 @dataclass(frozen=True)
 class TrainOptions(Options):
+    as_evaluated: bool = option(
+        False, "Store the model that evaluate trains with these options. As there, --split and "
+        "--limit then choose the scored documents, which it does not learn from.",
+    )  # fmt: skip
+    fold: Annotated[int, Meta(ge=0, le=4)] | None = option(
+        None, "With --as-evaluated: the model of this fold, 0 to 4. Else it learns from all.", "N"
+    )
     name: str = _NAME
     force: bool = _FORCE
     workers: Workers = option(Workers())
@@ -148,10 +155,12 @@ class CleanOptions(Options):
 
 TRAIN_OPTIONS = {
     **Experiment.declared("gold", "langs", "methods", "split", "limit", "seed"),
+    **Experiment.declared("keep_keyword_lists", "field", "match", "link_texts"),
+    **Experiment.declared("train_on", "train_limit"),
     **ResourceNames.declared(),
     **TrainOptions.declared(),
 }
-EXPORT_OPTIONS = Experiment.declared("split", "limit", "seed")
+EXPORT_OPTIONS = Experiment.declared("split", "limit", "seed", "keep_keyword_lists")
 TOKENIZER_OPTIONS = TokenizerOptions.declared(without=["scheduler"])
 LANGUAGE_OPTIONS = LanguageOptions.declared(without=["scheduler"])
 SETUP_OPTIONS = SetupOptions.declared(without=["min_words", "calendar"])

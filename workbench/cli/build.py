@@ -100,11 +100,13 @@ def train_tokenizer(workbench: Bench, paths: Corpus, lang: Lang, **options: Any)
 def train(workbench: Bench, **options: Any) -> None:
     """Train a method on a gold set, and store the model for extract and evaluate.
 
-    It learns from the set's train split if it has one, else from all of it.
+    It learns from the set's train split if it has one, else from all of it. To get the very model
+    of a report's row, run the command that the report gives.
 
     \b
-    Example:
+    Examples:
       workbench train -l en -m indoc+qpp --gold wiki --limit 100
+      workbench train -l en -m ranker --gold inspec --train-limit 200 --as-evaluated
     """
     workbench.train(**options)
 
