@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.learning import HELD_OUT_FILE, OPENING
 from workbench.goldset.model import TEST, GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.document import Document, Resources
@@ -29,7 +30,7 @@ from workbench.runs.models import with_training_record
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import replacing
-from workbench.text.copies import sketch
+from workbench.text.copies import ShingleIndex, boilerplate, shingles, sketch
 from workbench.workspace import Workspace
 
 WIKIPEDIA = "wiki-plain"
@@ -150,6 +151,19 @@ def write_json(path: Path, content: Mapping[str, object]) -> Path:
     return path
 
 
+def write_held_out(workspace: Workspace) -> None:
+    """By these hashes a report knows the test split of a set that the model learned from."""
+    texts = [
+        document.text[:OPENING]
+        for gold in (workspace.gold(source.lang, source.name) for source in SOURCES)
+        for document in gold.documents
+        if document.split == TEST and len(gold.splits) > 1
+    ]
+    hashes = list(map(shingles, texts))
+    with replacing(HELD_OUT_FILE) as temporary, temporary.open("wb") as file:
+        ShingleIndex.of(hashes, boilerplate(hashes), sampled=True).save_coarsely(file)
+
+
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
     documents = {source: source.documents(workspace) for source in SOURCES}
     sets = {source: training_set(workspace, source, documents[source]) for source in SOURCES}
@@ -164,6 +178,7 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
             return write_json(workspace.home / f"ranker-{model.hash}.json", content)
         with replacing(SHIPPED_SKETCH_FILE) as temporary, temporary.open("wb") as file:
             sketch([document.text for document in seen]).save_coarsely(file)
+        write_held_out(workspace)
         return write_json(SHIPPED_FILE, model.to_json())
 
     for left_out in (set(names.split(",")) for names in exclusions or [""]):
