@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError, announce, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.plan import open_set
 from workbench.evaluation.splits import folds_without_copies, in_split, scored_sample
-from workbench.extraction.detection import LanguageCheck
+from workbench.extraction.language_check import LanguageCheck
 from workbench.goldset.from_files import FileGold
 from workbench.goldset.keyword_lists import says_cut
 from workbench.goldset.model import ALL, GoldDocument

@@ -86,6 +86,7 @@ class OpenMethod:
             "model": self.model.hash[:12] if self.model else "",
             "code": code[:8] if method.execution.reuse == "always" else "",
             "tokenizer": hashed(resources.tokenizer_name, tokenizer.fingerprint),
+            "language-data": resources.language.own_data_hash[:8],
             "tagger": tagger_signature(resources.language) if uses_tagger(method) else "",
             **{kind: hashed(facts["name"], facts["hash"]) for kind, facts in consulted.items()},
         }
@@ -118,7 +119,7 @@ def open_methods(
         if isinstance(method, Learner) and (
             given := model if method.learns else method.given_model
         ):
-            loaded = load_model(workspace, method, resources, given)
+            loaded = load_model(workspace, method, resources, given, names)
             loaded.method.check(language)
             opened.append(OpenMethod(name, name, loaded.method, loaded.resources, loaded))
         else:
