@@ -76,7 +76,7 @@ def test_eleven_languages_fit_the_page(typeset, home, tmp_path, methods, floats,
     lines = typeset(tables, "pdflatex")
 
     assert name != "run" or tables.count(r"\begin{table}") == floats
-    assert sum(row.count("unknown") for row in lines) >= 2 * methods  # in each part
+    assert sum(row.count("unknown") for row in lines) >= methods
     # The third run has three hits and two, in every language and in the mean.
     assert sum(row.count("12.5") for row in lines) == 12
 

@@ -56,9 +56,10 @@ def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
     label = "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(caption.label).lower()))
     room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
     is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
-    # Where intervals go under the figures, this column goes under the names, in every part.
+    # Where intervals go under the figures, this column goes under short names, in every part.
     under: list[Cell] = []
-    if not is_inline and any(cell.interval for _, cells in grid.rows for cell in cells):
+    has_intervals = any(cell.interval for _, cells in grid.rows for cell in cells)
+    if has_intervals and not is_inline and max(map(len, grid.labels)) <= _LABELS:
         under = grid.columns.pop(LEARNED, [])
     parts = list(_parts(grid, room, is_inline))
     height = 3 + sum(max(-(-len(name) // _LABELS), 1 if is_inline else 2) for name in grid.labels)
@@ -74,7 +75,7 @@ def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
             yield from _tabular(part, is_inline, caption.header_rows, under)
         if caption.notes and number == len(pages):
             yield r"\par\medskip\begin{minipage}{\linewidth}\footnotesize\raggedright"
-            notes = [f"In small type after a name: what it {LEARNED.lower()}."] if under else []
+            notes = [f"Under a name: what it {LEARNED.lower()}."] if under else []
             yield from (rf"{_escape(text)}\par" for text in (*notes, *caption.notes))
             yield r"\end{minipage}"
         yield r"\end{table}"
@@ -114,7 +115,7 @@ def _tabular(grid: Grid, is_inline: bool, header_rows: int, under: list[Cell]) -
         if is_inline or not any(cell.interval for cell in cells):
             yield _row([name, *map(_inline, cells)])
         elif is_long:  # a second row would start under the label's last line, far from its figures
-            yield (_row([f"{name} {learned}".rstrip(), *map(_stacked, cells)]) + "[1pt]")
+            yield (_row([name, *map(_stacked, cells)]) + "[1pt]")
         else:
             yield _row([name, *map(_figure, cells)]) + "[-2pt]"
             yield _row([learned, *(_interval(cell) for cell in cells)]) + "[1pt]"
