@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from workbench import Workbench
-from workbench.extraction import detection
+from workbench.extraction import detection, language_check
 from workbench.extraction.language_check import LanguageCheck
 from workbench.language import language_folders
 from workbench.runtime.workers import Workers
@@ -152,4 +152,4 @@ def test_the_warning_names_a_language_that_the_workbench_lacks(home):
 def test_the_language_check_counts_the_runs_of_letters(text):
     plain = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text.lower()))
 
-    assert Counter(detection._words(text)) == Counter(plain)
+    assert Counter(language_check._words(text)) == Counter(plain)

@@ -31,9 +31,9 @@ def test_what_displaces_a_default_says_how_to_go_back(cli, tmp_path):
     before = cli("extract", text, "-l", "en").out
     cli("gold", "build", "--from", DEMO / "en.xml", "-l", "en", "--name", "a", "--min-links", 2)
     assert "--model shipped" in cli("train", "-m", "ranker", "-j", 1).err
-    assert cli("extract", text, "-l", "en").out != before
+    assert (trained := cli("extract", text, "-l", "en").out) != before
     assert "--reference starter" in cli("reference", "build", text, "-l", "en").err
-    assert "--model shipped" in cli("extract", text, "-l", "en", status=2).err
+    assert cli("extract", text, "-l", "en").out == trained
     back = ("--model", "shipped", "--reference", "starter")
     assert cli("extract", text, "-l", "en", *back).out == before
 
