@@ -148,6 +148,12 @@ def test_prose_stays(text):
     assert cut(text) == text
 
 
+@pytest.mark.parametrize("heading", ["Keyword", "Schlüsselwort"])
+def test_the_heading_of_a_tables_column_stays(heading):
+    text = f"{BODY}\n\n{heading}\n\nFjord\n\nType\n\nValue\n\n11\n\n{BODY}"
+    assert cut(text) == text
+
+
 def test_judged_texts_stay_as_the_judge_saw_them():
     text = "It melts. Keywords: sea ice, fjord"
     assert cut(text, rejected=()) == text

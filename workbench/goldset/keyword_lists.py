@@ -46,7 +46,7 @@ _HEADING = re.compile(
 _OPENING = re.compile(r"(?:^|(?<=[.!?。])|(?<=[.!?][\"”’)]))(?:[ \t#*_(\[【•>-]|<\w+>)*\Z", re.M)
 _SEGMENT = re.compile(r"(?:\d+\. )?.+?(?:(?<!\b\w)\.(?=\s|\Z)|。|$)", re.M)  # a line or a sentence
 _ITEM = re.compile(r"(?:(?!\s[-–—/]\s)[^,;·•∙⋅|—，；、\t])+")
-_SINGULAR = re.compile(r"key.?(word|phrase|term)\b", re.IGNORECASE)
+_SINGULAR = re.compile(r"(key.?(word|phrase|term)|\w+wort)\b", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|[\u0300-\u036f])+")
 _LONGEST_LIST, _LONGEST_OPENING = 2_000, 20  # characters
 _LONGEST_ITEM, _USUAL_ITEM = 7, 3  # words
@@ -138,7 +138,9 @@ class _ListFinder:
         found = self._gold.accepting(filter(self._matcher.finder(listed), self._gold.entries))
         gold = sum(map(self._is_gold, items))
         is_mostly_gold = len(found) > 1 and fmean(words) >= 0.5
-        if heading["mark"] and begins_sentence:
+        # A table's column may have such a heading, on a line of its own.
+        may_head_column = heading["mark"] == "\n" and _SINGULAR.match(heading[0])
+        if heading["mark"] and begins_sentence and not may_head_column:
             return _are_terse(items) or is_mostly_gold or gold > 0
         if heading["mark"]:
             return is_capitalised and is_mostly_gold
