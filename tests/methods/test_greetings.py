@@ -61,6 +61,7 @@ def test_with_a_trained_model_and_an_earlier_one(tmp_path):
         ("fr", "Flaubert a écrit Madame Bovary en cinq ans.", "Madame Bovary"),
         ("en", "The advance of the glacier is slow. The team measures it.", "advance"),
         ("en", "Thanks. The team has lost the final, but the team goes on.", "team"),
+        ("de", "Viele Kollegen haben die Grippe.", "Kollegen"),
         ("de", "Bitte den Drucker prüfen. Danke für die Rechnung.", "Rechnung"),
     ],
 )

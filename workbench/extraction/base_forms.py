@@ -7,7 +7,7 @@ a doubt, the phrase stays as written.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -106,9 +106,8 @@ class _BaseFormFinder:
         before = tokens.types.take(places[tokens.is_joined.take(places)] - 1).tolist()
         if written[1:] != written[1:].lower():
             return None
-        if self._is_proven(written) or any(
-            tokens.forms[w] in rules.unchanged_after for w in before
-        ):
+        is_doubtful = any(tokens.forms[word] in rules.unchanged_after for word in before)
+        if is_doubtful or self._is_proven(written):
             return written
         assert self._classes is not None
         is_name = written != written.lower() and self._classes[WordClass.NAME, places].max() > 0.5
@@ -123,9 +122,10 @@ class _BaseFormFinder:
         for pattern, replacement in self.language.base_forms.proofs:
             if found := re.fullmatch(pattern, word):
                 dictionary, inflected = self.language.lemmatizer, found.expand(replacement)
-                is_known = [is_in_dictionary(dictionary, form) for form in (word, inflected)]
+                is_known = partial(is_in_dictionary, dictionary)
                 leads_back = dictionary_form(dictionary, inflected).lower() == word.lower()
-                return leads_back and is_known != [True, False]
+                # A guess will do only for a compound that the dictionary lacks altogether.
+                return leads_back and (is_known(inflected) or not is_known(word))
         return None
 
     def _lone_word(self, words: range) -> dict[int, str] | None:

@@ -36,7 +36,7 @@ _MOST_TEXTS_AHEAD, _MOST_CHARACTERS_AHEAD = 1_000, 5_000_000
 class _Doubtful(NamedTuple):
     text: Text
     chances: dict[str, float]  # by itself
-    rivals: list[str]
+    rivals: list[str]  # the languages that its function words speak for as much
 
 
 class Detector:
@@ -100,6 +100,7 @@ class Detector:
         return self._taken(text, best, "is marked as" if code else "looks like")
 
     def _by_others(self, doubtful: _Doubtful, votes: Counter[str]) -> Text | WorkbenchError:
+        """A rival that other texts are in draws level. Then each language gains by its votes."""
         text, own = doubtful.text, _vote(doubtful.chances)
         others = votes - own
         odds = _FOR_ALL_OTHER_TEXTS / (others.total() + _FEW_TEXTS)
@@ -160,9 +161,8 @@ class Detector:
             tokens = reference.tokenizer.tokenize(text)
             words = tokens.key_hashes[~tokens.is_number]
             counts = reference.look_up(words, np.ones(len(words), np.int64)).counts
-            after[code] *= _FOR_A_KNOWN_WORD ** int(
-                (counts > _RAREST_KNOWN * reference.words).sum()
-            )
+            known = np.count_nonzero(counts > _RAREST_KNOWN * reference.words)
+            after[code] *= _FOR_A_KNOWN_WORD ** int(known)
         scale = sum(before.values()) / (sum(after.values()) or 1)
         return chances | {code: chance * scale for code, chance in after.items()}
 

@@ -61,7 +61,7 @@ class Inflections:
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
         voters = np.unique(firsts.take(places) * len(bases) + numbers, return_inverse=True)[1]
         is_other = np.bincount(voters, noun.take(places) - 0.5).take(voters) < 0
-        others = numbers[is_other].tolist()
+        others = numbers[is_other].tolist()  # these get a second base, by the further rules
         numbers[is_other] = len(bases) + np.arange(len(others))
         bases += map(self._as_other.__getitem__, map(bases.__getitem__, others))
         hashes = tokens.stem_hashes.copy()

@@ -48,17 +48,18 @@ def only_greets(phrases: Phrases, language: Language) -> Bools:
     by_type = (map(listed.__contains__, tokens.forms) for listed in lists[:2])
     greeting, courtesy = as_bools(chain(*by_type)).reshape(2, -1).take(tokens.types, 1)
     joined, capital = tokens.is_joined, tokens.is_capitalised
-    opens_formula = courtesy & ~joined & following(courtesy & joined)  # "Good morning"
+    # "Good morning" needs no word of the greetings. "Many colleagues" is no formula.
+    opens_formula = courtesy & ~tokens.is_stop & ~joined & following(courtesy & joined)
     if not (greeting.any() or opens_formula.any()):
         return np.zeros(len(phrases), np.bool_)
     in_run = greeting | courtesy | tokens.is_stop
     runs = (~(in_run & preceding(in_run) & joined)).cumsum()
     has_greeting = np.bincount(runs, greeting | opens_formula).take(runs) > 0
     is_alone = np.bincount(runs, greeting | courtesy).take(runs) == 1
+    # An occurrence counts for 1, and is halved so many times by each of its words.
     as_topic = np.select([joined & capital, following(joined & capital), joined], [0, 1, 2], _NEVER)
-    halvings = np.where(
-        greeting & is_alone, as_topic, _NEVER * has_greeting * (greeting | courtesy)
-    )
+    in_formula = has_greeting & (greeting | courtesy)
+    halvings = np.where(greeting & is_alone, as_topic, _NEVER * in_formula)
     so_far = offsets(halvings)
     weights = 0.5 ** (so_far.take(phrases.ends + 1) - so_far.take(phrases.places))
     return np.asarray(np.add.reduceat(weights, phrases.bounds[:-1]) < 1)
