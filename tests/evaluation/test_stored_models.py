@@ -1,6 +1,7 @@
 """Any stored model can be evaluated, and never on what it was trained on."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from importlib.resources import files
@@ -143,7 +144,10 @@ def test_a_model_keeps_its_reference_through_every_rebuild(bench, home, tmp_path
         assert (phrases("first"), phrases("second")) == (with_starter, with_own)
 
     assert len(kept()) == 1 and "go on using the earlier reference" in caplog.text
-    report = bench.evaluate(methods="ranker:model=second,likey", jobs=1).to_json()
+    both = bench.evaluate(methods="ranker:model=second,likey", jobs=1)
+    assert re.search(rf"{kept()[0]} \S+, default ", both.to_markdown())
+    assert f"ranker:model=second uses the reference of its training, '{kept()[0]}'." in both.notices
+    report = both.to_json()
     assert [result["reference"]["name"] for result in report["results"]] == [*kept(), "default"]
     with pytest.raises(WorkbenchError, match=r"another reference.*Leave out --reference"):
         phrases("second", reference="starter")

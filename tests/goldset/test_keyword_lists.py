@@ -29,6 +29,8 @@ def cut(text, gold=GOLD, matcher=None, **more):
     [
         "Keywords: sea ice, fjord, polar bears",
         "KEY WORDS: Sea ice; Fjords; Polar bear.",
+        "MeSH terms: sea ice, fjord",
+        "Descriptores: sea ice; fjord",
         "keywords : sea ice , fjord , polar bears .",
         "Index Terms—Sea ice, fjord, polar bears.",
         "Index Terms-Sea ice, fjord, polar bears.",
@@ -152,6 +154,15 @@ def test_prose_stays(text):
 def test_the_heading_of_a_tables_column_stays(heading):
     text = f"{BODY}\n\n{heading}\n\nFjord\n\nType\n\nValue\n\n11\n\n{BODY}"
     assert cut(text) == text
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Tags: {}", "\\keywords{{{}}}", "| Keywords | {} |", "**Filed under:** {}", "Ämnen: {}"],
+)
+@pytest.mark.parametrize("gold", [GOLD, GOLD[:2]])
+def test_a_line_of_the_gold_is_cut_under_any_label(line, gold):
+    assert cut(f"{BODY}\n{line.format(', '.join(gold))}", gold) == BODY
 
 
 def test_judged_texts_stay_as_the_judge_saw_them():

@@ -20,6 +20,7 @@ PIECES = (
     *("Vitamin C", "John F", "Kennedy", "e", "g", "etc", "Dr", "l", "didn", "t", "s", "C++", "NET"),
     *("cafe\u0301", "\u0301", "ice-", "TCP", "/IP", "&amp;", "<b>", "</b>", "www.a.com", "水"),
     *(".", ".", ",", "'", " '", '"', "(", ")", " ", " ", " ", " ", "\n", "\n\n", "\f", "\r\n"),
+    *(",\n", "Hello ", "good morning", "bear", "melted ", "universe ", "university "),
 )
 TEXT = st.lists(st.sampled_from([*PIECES, *(f"{piece} " for piece in PIECES[:23])]), max_size=40)
 BATCHES = st.lists(TEXT.map("".join), min_size=2, max_size=8)

@@ -30,6 +30,10 @@ WORDS = [
     ("nl", "Wij zagen de {} daar.", "speler", "spelers", "spel"),
     ("nl", "Wij zagen de {} daar.", "boom", "bomen", "boompje"),
     ("sv", "Vi såg en {} där.", "spelare", "spelarna", "spel"),
+    ("sv", "Vi såg en {} där.", "dator", "datorn", "data"),
+    ("de", "Wir sahen den {} dort.", "Fall", "Fälle", "Falle"),
+    ("de", "Wir sahen den {} dort.", "Fisch", "Fische", "Fischer"),
+    ("da", "Vi så en {} der.", "plan", "planer", "planet"),
     ("sv", "Vi såg en {} där.", "politik", "politiken", "politiker"),
     ("da", "Vi så en {} der.", "musiker", "musikerne", "musik"),
     ("da", "Vi så en {} der.", "sikkerhed", "sikkerheden", "sikker"),
@@ -44,6 +48,22 @@ WORDS = [
     ("it", "Vediamo la {} qui.", "selezione", "selezioni", "selezionatore"),
     ("el", "Βλέπουμε τη {} εδώ.", "χώρα", "χώρες", "χώρος"),
     ("el", "Βλέπουμε τη {} εδώ.", "αρχή", "αρχές", "αρχείο"),
+]
+
+
+# The stemmer parts these.
+PARTED = [
+    ("en", "We saw the {} there.", "virus", "viruses"),
+    ("en", "We saw the {} there.", "bus", "buses"),
+    ("de", "Wir sahen die {} dort.", "Auto", "Autos"),
+    ("nl", "Wij zagen de {} daar.", "wachtwoord", "wachtwoorden"),
+    ("sv", "Vi såg en {} där.", "dator", "datorer"),
+    ("sv", "Vi såg en {} där.", "faktura", "fakturan"),
+    ("es", "Vemos la {} aquí.", "ciudad", "ciudades"),
+    ("es", "Vemos la {} aquí.", "imagen", "imágenes"),
+    ("pt", "Vemos o {} aqui.", "cartão", "cartões"),
+    ("pt", "Vemos a {} aqui.", "rede social", "redes sociais"),
+    ("el", "Βλέπουμε το {} εδώ.", "βιβλίο", "βιβλία"),
 ]
 
 
@@ -78,6 +98,13 @@ def test_forms_join_and_words_stay_apart(lang, sentence, one, inflected, other):
 )
 def test_a_phrase_joins_its_inflections(lang, text, forms):
     assert forms in spellings(text.format(forms[1]), lang)
+
+
+@pytest.mark.parametrize(("lang", "sentence", "one", "inflected"), PARTED)
+def test_forms_join_whatever_their_stems(lang, sentence, one, inflected):
+    text = " ".join(map(sentence.format, (one, inflected)))
+    assert [one, inflected] in spellings(text, lang)
+    assert [one, inflected] not in spellings(text, lang, exclude=[one.upper()])
 
 
 def test_a_verb_joins_its_tenses():
@@ -123,10 +150,10 @@ def test_columns_and_collections_go_by_words():
 
 @pytest.mark.parametrize("lang", ["de", "el", "fi"])
 @given(text=st.text("abeinsäßαάςΣİ'-+ 1", max_size=30))
-def test_the_same_words_have_the_same_stems(lang, text):
+def test_any_text_has_a_key_for_each_of_its_words(lang, text):
     language = load_language(lang)
     words, stems = language.word_matcher.key(text), language.matcher().key(text)
-    assert [word.split("/")[0] for word in words.split()] == stems.split()
+    assert len(words.split()) == len(stems.split())
 
 
 def own_english(home):

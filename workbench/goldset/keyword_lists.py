@@ -30,7 +30,7 @@ _NAMES = re.sub(
     _with_optional_accent,
     "key_(?:word|phrase|term)s?(?: and phrases)?|index_terms?|subject_terms"
     "|mots?_cléf?s?|descripteurs|(?:schlag|schlüe?ssel|stich)(?:wöe?rte?r?|begriffe)"
-    "|palavras?_chaves?|palabras?_claves?|descritores|parol[ae]_chiav[ei]"
+    "|palavras?_chaves?|palabras?_claves?|descrip?tores|unitermos|mesh_terms|parol[ae]_chiav[ei]"
     "|(?:tref|sleutel|kern|steek)woorden|(?:nyckel|ämnes|sök|nøgle|nøkkel|emne|stik)ord"
     "|(?:avain|asia|haku)sanat|λέξεις_κλειδιά|όροι_ευρετηρίου|ключевые_слова|klíčová_slova"
     "|słowa_kluczowe|kata_kunci|关键[词字]|關鍵[詞字]|キーワード",
@@ -46,6 +46,7 @@ _HEADING = re.compile(
 _OPENING = re.compile(r"(?:^|(?<=[.!?。])|(?<=[.!?][\"”’)]))(?:[ \t#*_(\[【•>-]|<\w+>)*\Z", re.M)
 _SEGMENT = re.compile(r"(?:\d+\. )?.+?(?:(?<!\b\w)\.(?=\s|\Z)|。|$)", re.M)  # a line or a sentence
 _ITEM = re.compile(r"(?:(?!\s[-–—/]\s)[^,;·•∙⋅|—，；、\t])+")
+_LABEL = re.compile(r"^\W*\w+(?: \w+){0,2}[\s*_]*[:：{|]")  # as in "Tags:"
 _SINGULAR = re.compile(r"(key.?(word|phrase|term)|\w+wort)\b", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|[\u0300-\u036f])+")
 _LONGEST_LIST, _LONGEST_OPENING = 2_000, 20  # characters
@@ -113,12 +114,14 @@ class _ListFinder:
     def _bare_lists(self, text: str) -> Iterator[tuple[int, int]]:
         """Not the first line, since a title may name all the gold."""
         phrases = {phrase.lower() for phrase in self._document.keyphrases}
-        needed = max(_SHORTEST_BARE_LIST, _NEARLY_ALL * len(phrases))
+        needed = max(2, _NEARLY_ALL * len(phrases))
         for line in re.finditer(r"\n(.+)", text):
             if sum(map(line[1].lower().__contains__, phrases)) >= needed:
-                items = _items(line[1])
+                listed = _LABEL.sub("", line[1])
+                fewest = max(needed, _SHORTEST_BARE_LIST if listed == line[1] else 0)
+                items = _items(listed)
                 gold = list(map(self._is_gold, items))
-                is_enough = sum(gold) >= max(needed, _NEARLY_ALL * len(items))
+                is_enough = sum(gold) >= max(fewest, _NEARLY_ALL * len(items))
                 if is_enough and gold[0] and all(map(self._is_item, items)):
                     yield line.span(1)
 

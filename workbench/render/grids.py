@@ -32,17 +32,20 @@ def data_grid(report: Scores) -> Grid:
     """The sizes of the gold sets, and of the references and indexes that were used."""
     sections, firsts = report.sections, [section.results[0] for section in report.sections]
 
-    def used(kind: str) -> Iterable[Any]:
-        """One size stands for all tokenizers: the first one's."""
+    def used(kind: str, told: Callable[[Any], str]) -> Iterable[str | None]:
+        """A stored model may bring its own. The first tokenizer's size stands for all."""
         for section in sections:
-            yield next(filter(None, (r.run.resources.get(kind) for r in section.results)), None)
+            by_name: dict[str, Any] = {}
+            for facts in filter(None, (r.run.resources.get(kind) for r in section.results)):
+                by_name.setdefault(facts["name"], facts)
+            yield ", ".join(map(told, by_name.values())) or None
 
     columns = {
         "Documents": column(sections, lambda section: _sample_size(section, len(section.ids))),
         "Gold each": column((first.gold_size for first in firsts), _tenths),
         "In text": column((first.gold_present for first in firsts), _percent),
-        "Reference": column(used("reference"), lambda r: f"{r['name']} {_short(r['words'])}"),
-        "Index": column(used("index"), lambda index: f"{index['articles']:,}"),
+        "Reference": column(used("reference", lambda r: f"{r['name']} {_short(r['words'])}"), str),
+        "Index": column(used("index", lambda index: f"{index['articles']:,}"), str),
     }
     titles = [section_title(report, section) for section in sections]
     return Grid("Gold set" if report.has_several_sets else "Language", titles, _filled(columns))

@@ -33,7 +33,7 @@ _SEMANTIC = (
 )
 _CUTOFFS = {"N": "N is the size of a document's gold.", "M": "M is all that a method returned."}
 RECIPES = "To get a row's extractor"
-_FOLDS = "Each fold has its own model. Without --fold, you get one that learns from all five."
+_FOLDS = "For another fold, change --fold and --name. Without --fold, it learns from all five."
 _MOST_DOCUMENTS = 1_000_000
 
 

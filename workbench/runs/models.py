@@ -54,6 +54,7 @@ class LoadedModel:
     doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
     # Finds the hashes of the training documents, which only scoring needs. None if it has none.
     find_hashes: Callable[[], dict[str, Any] | None] = lambda: None
+    own_resources: tuple[str, ...] = ()  # which are not those of the other rows. As `doubts`
     stored: Stored | None = None  # while this is kept, a retraining leaves its files alone
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
@@ -199,6 +200,7 @@ def _fitted(
             f"The {slot.label} was trained for {other}, not {language.name}. "
             f"Give that language with -l, or train one: {slot.command}"
         )
+    told = []
     for kind, digest in _built_with(method, resources).items():
         # One that was trained with many references, as the shipped one was, names none.
         if (wanted := details["built_with"].get(kind, digest)) == digest:
@@ -212,11 +214,13 @@ def _fitted(
                 f"fit this one. {cure}\n{retrain}"
             )
         resources = own
+        told.append(f"uses the {kind} of its training, '{getattr(own, kind).name}'.")
     if tokenizer and tokenizer != resources.tokenizer_for(method.needs):
         resources = replace(resources, model_tokenizer=tokenizer)
     kept = {name: value for name, value in stored.items() if name not in method.training_options}
     method = method.with_options({n: value for n, value in kept.items() if asked.get(n) != value})
-    return LoadedModel(method.load_model(content, folder), resources, given.name)
+    trained = method.load_model(content, folder)
+    return LoadedModel(trained, resources, given.name, own_resources=tuple(told))
 
 
 def _other_language(

@@ -66,7 +66,8 @@ class OpenMethod:
     def notices(self, is_scored: bool = True) -> tuple[str, ...]:
         """What holds it back in this language, and what cannot be checked about its model."""
         doubts = self.model.doubts if self.model else ()
-        doubts += self.model.doubts_on_documents if self.model and is_scored else ()
+        if self.model and is_scored:
+            doubts += self.model.doubts_on_documents + self.model.own_resources
         own = self.method.check(self.resources.language)
         return *own, *(f"{self.label} {doubt}" for doubt in doubts)
 

@@ -1,20 +1,22 @@
-"""Tell the forms of one word from different words that share a stem.
+"""Tell the forms of one word from different words.
 
 A stemmer gives `general` and `generator` one stem. A language's rules cut only what inflection
-adds, which leaves a word's base. Forms of one word have the same stem and the same base.
+adds, which leaves a word's base. Forms of one word have the same base. A short base proves too
+little, so then they must have the same stem too.
 """
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import starmap
 
 import numpy as np
 
-from workbench.arrays import Floats, Hashes, extend_hashes, hash_strings
+from workbench.arrays import Floats, Hashes, hash_strings
 from workbench.text.characters import Memo, strip_accents
 from workbench.text.matching import Matcher
+from workbench.text.tokenizer import STOP_MARK
 from workbench.text.tokens import Tokens
-from workbench.text.words import intern
 
 Rules = tuple[tuple[str, str], ...]  # regular expressions with their replacements
 
@@ -28,6 +30,7 @@ class Inflections:
 
     nouns: Rules = ()
     others: Rules = ()  # they follow those of nouns, for adjectives and verbs
+    enough_letters: int = _LONGEST_WORD  # of a base that needs no common stem
 
     def base(self, form: str, is_noun: bool = True) -> str:
         if not self.nouns:
@@ -42,6 +45,17 @@ class Inflections:
     def _as_other(self) -> Memo[str]:
         return _bases(self.others)
 
+    def words(self, forms: list[str], stems: list[str]) -> list[str]:
+        """For each form, a string that it shares with the other forms of its noun."""
+        pairs, enough = (
+            zip(map(self._as_noun.__getitem__, forms), stems, strict=True),
+            self.enough_letters,
+        )
+        return [
+            base if len(base) >= enough and stem[-1] != STOP_MARK else f"{stem}/{base}"
+            for base, stem in pairs
+        ]
+
     def hashes(self, tokens: Tokens, noun: Floats) -> Hashes:
         """For each token, a hash that the forms of its word share within the document.
 
@@ -50,23 +64,22 @@ class Inflections:
         """
         if not self.nouns:
             return tokens.stem_hashes
-        firsts = tokens.first_with_stem
-        is_varied = np.bincount(firsts, tokens.key_hashes != tokens.key_hashes.take(firsts)) > 0
-        if not len(places := is_varied.take(firsts).nonzero()[0]):
-            return tokens.stem_hashes
-        types, rows = np.unique(tokens.types.take(places), return_inverse=True)
-        forms = map(tokens.keys.__getitem__, types.tolist())
-        bases, numbers = intern(list(map(self._as_noun.__getitem__, forms)))
-        numbers = numbers.take(rows)
+        words = self.words(tokens.keys, tokens.stems)
+        hashes = hash_strings(words).take(tokens.types)
+        of_word, of_stem = tokens.first_alike(words), tokens.first_with_stem
+        shares_stem = np.bincount(of_stem, of_word != of_word.take(of_stem)).take(of_stem) > 0
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
-        voters = np.unique(firsts.take(places) * len(bases) + numbers, return_inverse=True)[1]
-        is_other = np.bincount(voters, noun.take(places) - 0.5).take(voters) < 0
-        others = numbers[is_other].tolist()  # these get a second base, by the further rules
-        numbers[is_other] = len(bases) + np.arange(len(others))
-        bases += map(self._as_other.__getitem__, map(bases.__getitem__, others))
-        hashes = tokens.stem_hashes.copy()
-        hashes[places] = extend_hashes(hashes.take(places), hash_strings(bases).take(numbers))
-        return hashes
+        is_other = np.bincount(of_word, noun - 0.5, len(tokens)) < 0
+        others = (is_other & shares_stem).nonzero()[0]
+        forms = ((tokens.keys[word], tokens.stems[word]) for word in tokens.types[others].tolist())
+        hashes[others] = hash_strings(list(starmap(self._other_word, forms)))
+        return hashes.take(of_word)
+
+    def _other_word(self, form: str, stem: str) -> str:
+        """As `words`, so that the verb "printed" joins "print" however that is tagged."""
+        base = self.base(form, is_noun=False)
+        is_enough = len(base) >= self.enough_letters and base.startswith(stem)
+        return base if is_enough else f"{stem}/{base}"
 
 
 @dataclass(frozen=True)
@@ -79,18 +92,18 @@ class WordMatcher(Matcher):
     def key(self, phrase: str, stemmed: bool = False) -> str:
         forms = Matcher(None, "exact").key(phrase)
         forms = strip_accents(forms) if self.strips_accents else forms
-        bases = map(_bases(self.inflections.nouns).__getitem__, forms.split())
-        return " ".join(map("{}/{}".format, super().key(phrase).split(), bases))
+        return " ".join(self.inflections.words(forms.split(), super().key(phrase).split()))
 
 
 @lru_cache(maxsize=64)
 def _bases(rules: Rules) -> Memo[str]:
-    compiled = [(re.compile(pattern).sub, replacement) for pattern, replacement in rules]
+    compiled = [(re.compile(pattern), replacement) for pattern, replacement in rules]
 
     def base(form: str) -> str:
         # A pattern that ends in $ takes quadratic time on some long runs of letters.
-        for replace, replacement in compiled if len(form) <= _LONGEST_WORD else ():
-            form = replace(replacement, form)
+        for pattern, replacement in compiled if len(form) <= _LONGEST_WORD else ():
+            if pattern.search(form):  # several times as fast as a `sub` that finds nothing
+                form = pattern.sub(replacement, form)
         return form
 
     return Memo(base, _WORDS_REMEMBERED)

@@ -50,6 +50,7 @@ _END_OF_REASONING = re.compile(
 _CONTROL_TOKEN = re.compile(r"<\|start\|>assistant|<\|\w+\|>|<\w+\|>|</?(?:answer|output)>")
 _LIST_IN_CODE = re.compile(r"\b(?:(?!key)\w+ ?= ?|in )(?:\w+\()?\[[^\[\]]*\]", re.I)
 _NOTES = re.compile(r"\n[#* ]{0,6}(?:notes?|explanations?)\**:", re.I)
+_LEFT_OUT = re.compile(r"\n[#* ]{0,6}(?:excluded|omitted|rejected|not included)\b[^\n:]*:", re.I)
 _ENDS_IN_JSON = re.compile(r'"\s*+\][\s}`]*+$')
 _FENCE = re.compile(r"```(?:[\w-]*[ \t]*\n)?(.*?)```", re.S)
 _JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
@@ -61,11 +62,11 @@ _EXPLANATION = re.compile(r":\s|\s[–—-]\s")
 _BOLD_TERM = re.compile(r"\*\*([^*]+?)(?::\*\*|\*\*\s*[:(–—-]).*")
 _LABEL = re.compile(r"[^:：,;]{0,80}key.?(?:phrase|word)[^:：,;]{0,80}[:：]\**", re.I)
 _ENDS_SENTENCE = re.compile("[.!?。！？]$")
-_CODE = re.compile(r"[{}<>\[\]]")
+_CODE = re.compile(r"[{}<>\[\]]|^\|")
 _SEPARATOR = re.compile(r"[;|\n、，；]|,(?!\d)|\s/\s")
 # What a model writes in place of a phrase: <keywords>, "…", a heading, "keyword 1".
 _STAND_IN = re.compile(
-    r"[<{\[].*[>}\]]|[\W_]+|.*:|n/a|none|(?:key.?phrase|key.?word|phrase|term|string)s?.?\d*"
+    r"[<{\[].*[>}\]]|[\W_]+|.*:|n/a|none|etc\.?|(?:key.?phrase|key.?word|phrase|term|string)s?.?\d*"
     r"|.*\b(?:the|first|second|your).key.?(?:phrase|word).*",
     re.I,
 )
@@ -142,6 +143,9 @@ class Source:
 
     def phrases(self, items: list[str]) -> list[str] | None:
         """The phrases among a list's items, each once. None if the list is no answer."""
+        if len(items) > 2 and not self._quotes(last := items[-1].strip()):
+            first, _, rest = last.partition(" ")  # as in "owls, voles, and hedges"
+            items = [*items[:-1], rest if first in self._stopwords and self.holds(rest) else last]
         parts = (part for item in items for part in self._split(item, is_alone=len(items) == 1))
         firsts: dict[str, str] = {}
         for part in filter(None, (" ".join(_encodable(part).split()) for part in parts)):
@@ -219,7 +223,20 @@ def read_phrases(reply: str, source: Source, is_finished: bool = True) -> list[s
     for value in sorted(values, key=lambda value: _named_value(value) is None):
         if (items := _as_list(value)) is not None and (found := source.phrases(items)) is not None:
             return found
-    return _from_prose([*fenced, *_endings(answer)], source) if is_finished else None
+    answer = _LEFT_OUT.split(answer)[0]
+    parts = [*fenced, *_endings(answer), _inner_bullets(answer), *_columns(answer)]
+    return _from_prose(parts, source) if is_finished else None
+
+
+def _inner_bullets(answer: str) -> str:
+    """The outer ones may be headings."""
+    return "\n".join(line for line in answer.splitlines() if line[:1].isspace())
+
+
+def _columns(answer: str) -> list[str]:
+    """Each column of a Markdown table, as bullets. The first two rows are its header."""
+    rows = [line.strip("| ").split("|") for line in answer.splitlines() if line.startswith("|")]
+    return ["\n".join(f"- {cell}" for cell in cells) for cells in zip(*rows[2:], strict=False)]
 
 
 def _endings(answer: str) -> list[str]:

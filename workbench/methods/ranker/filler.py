@@ -1,8 +1,9 @@
 """The words of a language's `filler.toml` in a text, and the phrases that only greet."""
 
+import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,15 @@ from workbench.arrays import Bools, as_bools, following, offsets, preceding
 from workbench.language import Filler, Language
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import Tokens, WordRules
+from workbench.text.tokens import SEPARATOR, Tokens, WordRules
 
 _NEVER = 60  # so many halvings leave nothing of an occurrence
+# A letter opens with a short line that ends in a comma, and closes with one above a name.
+_COMMA_LINE = r"[^\S\n]*+(?:[^\s,]++ ){0,3}[^\s,]++,[^\S\n]*+\n"
+_SALUTATION = re.compile(rf"\s*+{_COMMA_LINE}(?!{_COMMA_LINE})")
+_SIGN_OFF = re.compile(rf"(?<![,\r])\r?\n{_COMMA_LINE}\s*+(?:[^\s,]++ ?){{1,3}}\s*+\Z")
+_ENDS_IN_COMMA = re.compile(r", *\r?\n")
+_LONGEST_SIGN_OFF = 120  # characters
 
 
 class _Lists(NamedTuple):
@@ -42,7 +49,7 @@ def only_greets(phrases: Phrases, language: Language) -> Bools:
     """Flags the phrases that the text uses only to greet, to thank or to sign off.
 
     A listed word may still be a topic. It counts as one if it has a capital inside a sentence
-    (Madame Bovary), twice opens a name (Hello Kitty), or is inside a sentence four times.
+    (Madame Bovary), or if it twice opens a name (Hello Kitty) or stands between two words.
     """
     tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer)
     by_type = (map(listed.__contains__, tokens.forms) for listed in lists[:2])
@@ -50,19 +57,32 @@ def only_greets(phrases: Phrases, language: Language) -> Bools:
     joined, capital = tokens.is_joined, tokens.is_capitalised
     # "Good morning" needs no word of the greetings. "Many colleagues" is no formula.
     opens_formula = courtesy & ~tokens.is_stop & ~joined & following(courtesy & joined)
-    if not (greeting.any() or opens_formula.any()):
+    in_frame = _frames_of_letters(tokens)
+    if not (greeting.any() or opens_formula.any() or in_frame.any()):
         return np.zeros(len(phrases), np.bool_)
     in_run = greeting | courtesy | tokens.is_stop
     runs = (~(in_run & preceding(in_run) & joined)).cumsum()
     has_greeting = np.bincount(runs, greeting | opens_formula).take(runs) > 0
     is_alone = np.bincount(runs, greeting | courtesy).take(runs) == 1
+    is_inside = following(joined & capital) | (joined & following(joined))
     # An occurrence counts for 1, and is halved so many times by each of its words.
-    as_topic = np.select([joined & capital, following(joined & capital), joined], [0, 1, 2], _NEVER)
+    as_topic = np.select([joined & capital, is_inside, joined], [0, 1, 2], _NEVER)
     in_formula = has_greeting & (greeting | courtesy)
     halvings = np.where(greeting & is_alone, as_topic, _NEVER * in_formula)
-    so_far = offsets(halvings)
+    so_far = offsets(halvings + _NEVER * in_frame)
     weights = 0.5 ** (so_far.take(phrases.ends + 1) - so_far.take(phrases.places))
     return np.asarray(np.add.reduceat(weights, phrases.bounds[:-1]) < 1)
+
+
+def _frames_of_letters(tokens: Tokens) -> Bools:
+    """Flags the tokens of salutations and signatures, which their layout shows in any language."""
+    flags, text = np.zeros(len(tokens), np.bool_), tokens.text
+    for start, end in pairwise(tokens.text_starts.tolist()) if _ENDS_IN_COMMA.search(text) else ():
+        opening = _SALUTATION.match(text, start, end - len(SEPARATOR))
+        tail = max(start, end - _LONGEST_SIGN_OFF)
+        for found in filter(None, (opening, _SIGN_OFF.search(text, tail, end - len(SEPARATOR)))):
+            flags[slice(*tokens.starts.searchsorted(found.span()))] = True
+    return flags
 
 
 @lru_cache(maxsize=32)
