@@ -7,8 +7,9 @@ little, so then they must have the same stem too.
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import starmap
+from typing import Self
 
 import numpy as np
 
@@ -37,11 +38,15 @@ class Inflections:
             return ""
         return self._as_noun[form] if is_noun else self._as_other[self._as_noun[form]]
 
-    @property
+    def __reduce__(self) -> tuple[type[Self], tuple[Rules, Rules, int]]:
+        """Pickle no remembered bases."""
+        return type(self), (self.nouns, self.others, self.enough_letters)
+
+    @cached_property
     def _as_noun(self) -> Memo[str]:
         return _bases(self.nouns)
 
-    @property
+    @cached_property
     def _as_other(self) -> Memo[str]:
         return _bases(self.others)
 

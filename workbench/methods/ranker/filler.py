@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import astuple
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -14,7 +15,8 @@ from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import SEPARATOR, Tokens, WordRules
 
-_NEVER = 60  # so many halvings leave nothing of an occurrence
+_NEVER = 9  # so many halvings leave nothing of an occurrence
+_HALVES = np.append(0.5 ** np.arange(_NEVER), 0)
 # A letter opens with a short line that ends in a comma, and closes with one above a name.
 _COMMA_LINE = r"[^\S\n]*+(?:[^\s,]++ ){0,3}[^\s,]++,[^\S\n]*+\n"
 _SALUTATION = re.compile(rf"\s*+{_COMMA_LINE}(?!{_COMMA_LINE})")
@@ -27,22 +29,23 @@ class _Lists(NamedTuple):
     greetings: set[str]
     courtesies: set[str]
     generic: dict[str, list[str]]  # the listed forms, by their stem. It has the dates too
-    dates: dict[str, list[str]]
+    dates: set[str]  # their stems
 
 
 def filler_flags(tokens: Tokens, language: Language, inflections: Inflections) -> Bools:
     """Three rows: whether each token is a greeting, a generic word or a date, and a date."""
-    lists = _lists(language.filler, tokens.tokenizer)
-    flags = [as_bools(map(lists.greetings.__contains__, tokens.forms))]
-    for listed in lists.generic, lists.dates:
-        flags.append(found := as_bools(map(listed.__contains__, tokens.stems)))
-        for word in found.nonzero()[0].tolist():
-            form, forms = tokens.forms[word], listed[tokens.stems[word]]
-            # "Personality" has the stem of "person".
-            found[word] = form in forms or inflections.base(form, is_noun=False) in [
-                inflections.base(other, is_noun=False) for other in forms
-            ]
-    return np.array(flags).take(tokens.types, 1)
+    lists, forms, stems = _lists(language.filler, tokens.tokenizer), tokens.forms, tokens.stems
+    flags = np.zeros((3, len(forms)), np.bool_)
+    flags[0] = as_bools(map(lists.greetings.__contains__, forms))
+    for word in as_bools(map(lists.generic.__contains__, stems)).nonzero()[0].tolist():
+        form, stem = forms[word], stems[word]
+        # "Personality" has the stem of "person".
+        if form in lists.generic[stem] or any(
+            inflections.base(form, is_noun=False) == inflections.base(listed, is_noun=False)
+            for listed in lists.generic[stem]
+        ):
+            flags[1, word], flags[2, word] = True, stem in lists.dates
+    return flags.take(tokens.types, 1)
 
 
 def only_greets(phrases: Phrases, language: Language) -> Bools:
@@ -70,7 +73,7 @@ def only_greets(phrases: Phrases, language: Language) -> Bools:
     in_formula = has_greeting & (greeting | courtesy)
     halvings = np.where(greeting & is_alone, as_topic, _NEVER * in_formula)
     so_far = offsets(halvings + _NEVER * in_frame)
-    weights = 0.5 ** (so_far.take(phrases.ends + 1) - so_far.take(phrases.places))
+    weights = _HALVES.take(so_far.take(phrases.ends + 1) - so_far.take(phrases.places), mode="clip")
     return np.asarray(np.add.reduceat(weights, phrases.bounds[:-1]) < 1)
 
 
@@ -87,15 +90,8 @@ def _frames_of_letters(tokens: Tokens) -> Bools:
 
 @lru_cache(maxsize=32)
 def _lists(filler: Filler, tokenizer: WordRules) -> _Lists:
-    def by_stem(words: str) -> dict[str, list[str]]:
-        tokens, forms = tokenizer.tokenize(words), defaultdict(list)
-        for stem, form in zip(tokens.stems, tokens.forms, strict=True):
-            forms[stem].append(form)
-        return dict(forms)
-
-    return _Lists(
-        set(tokenizer.tokenize(filler.greetings).forms),
-        set(tokenizer.tokenize(filler.courtesies).forms),
-        by_stem(f"{filler.generic}\n{filler.dates}"),
-        by_stem(filler.dates),
-    )
+    greetings, courtesies, generic, dates = map(tokenizer.tokenize, astuple(filler))
+    by_stem = defaultdict(list)
+    for stem, form in zip(generic.stems + dates.stems, generic.forms + dates.forms, strict=True):
+        by_stem[stem].append(form)
+    return _Lists(set(greetings.forms), set(courtesies.forms), dict(by_stem), set(dates.stems))
