@@ -1,22 +1,21 @@
 """Tell the forms of one word from different words.
 
 A stemmer gives `general` and `generator` one stem. A language's rules cut only what inflection
-adds, which leaves a word's base. Forms of one word have the same base. A short base proves too
-little, so then they must have the same stem too.
+adds, which leaves a word's base. Forms of one word have the same base, and the same stem but for
+what the stemmer has left of an ending.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
-from itertools import starmap
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Floats, Hashes, hash_strings
+from workbench.arrays import Floats, Hashes, Ints, extend_hashes, hash_strings
 from workbench.text.characters import Memo, strip_accents
 from workbench.text.matching import Matcher
-from workbench.text.tokenizer import STOP_MARK
 from workbench.text.tokens import Tokens
 
 Rules = tuple[tuple[str, str], ...]  # regular expressions with their replacements
@@ -31,16 +30,17 @@ class Inflections:
 
     nouns: Rules = ()
     others: Rules = ()  # they follow those of nouns, for adjectives and verbs
-    enough_letters: int = _LONGEST_WORD  # of a base that needs no common stem
+    ending_letters: str = ""  # which the stemmer may leave at the end of some forms' stems
+    enough_letters: int = 0  # of a base. With fewer, the stems must be the very same
 
     def base(self, form: str, is_noun: bool = True) -> str:
         if not self.nouns:
             return ""
         return self._as_noun[form] if is_noun else self._as_other[self._as_noun[form]]
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Rules, Rules, int]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         """Pickle no remembered bases."""
-        return type(self), (self.nouns, self.others, self.enough_letters)
+        return type(self), astuple(self)
 
     @cached_property
     def _as_noun(self) -> Memo[str]:
@@ -50,16 +50,11 @@ class Inflections:
     def _as_other(self) -> Memo[str]:
         return _bases(self.others)
 
-    def words(self, forms: list[str], stems: list[str]) -> list[str]:
-        """For each form, a string that it shares with the other forms of its noun."""
-        pairs, enough = (
-            zip(map(self._as_noun.__getitem__, forms), stems, strict=True),
-            self.enough_letters,
-        )
-        return [
-            base if len(base) >= enough and stem[-1] != STOP_MARK else f"{stem}/{base}"
-            for base, stem in pairs
-        ]
+    def word(self, form: str, stem: str, is_noun: bool = True) -> str:
+        """A string that the forms of one word share."""
+        base = self.base(form, is_noun)
+        stem = stem.rstrip(self.ending_letters) if len(base) >= self.enough_letters else stem
+        return f"{stem}/{base}"
 
     def hashes(self, tokens: Tokens, noun: Floats) -> Hashes:
         """For each token, a hash that the forms of its word share within the document.
@@ -69,22 +64,30 @@ class Inflections:
         """
         if not self.nouns:
             return tokens.stem_hashes
-        words = self.words(tokens.keys, tokens.stems)
-        hashes = hash_strings(words).take(tokens.types)
-        of_word, of_stem = tokens.first_alike(words), tokens.first_with_stem
-        shares_stem = np.bincount(of_stem, of_word != of_word.take(of_stem)).take(of_stem) > 0
+        # The rules are slow, and most words have no other form beside them.
+        kin = tokens.first_alike(list(map(str.rstrip, tokens.stems, repeat(self.ending_letters))))
+        is_varied = np.bincount(kin, tokens.key_hashes != tokens.key_hashes.take(kin)) > 0
+        if not len(places := is_varied.take(kin).nonzero()[0]):
+            return tokens.stem_hashes
+        types = tokens.types.take(places)
+        hashes = self._hashes(tokens, types, is_noun=True)
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
-        is_other = np.bincount(of_word, noun - 0.5, len(tokens)) < 0
-        others = (is_other & shares_stem).nonzero()[0]
-        forms = ((tokens.keys[word], tokens.stems[word]) for word in tokens.types[others].tolist())
-        hashes[others] = hash_strings(list(starmap(self._other_word, forms)))
-        return hashes.take(of_word)
+        _, firsts, voters = np.unique(
+            extend_hashes(kin.take(places).view(np.uint64), hashes), True, True
+        )
+        is_other = np.bincount(voters, noun.take(places) - 0.5) < 0
+        by_voter = hashes.take(firsts)
+        by_voter[is_other] = self._hashes(tokens, types.take(firsts[is_other]), is_noun=False)
+        result = tokens.stem_hashes.copy()
+        result[places] = by_voter.take(voters)
+        return result
 
-    def _other_word(self, form: str, stem: str) -> str:
-        """As `words`, so that the verb "printed" joins "print" however that is tagged."""
-        base = self.base(form, is_noun=False)
-        is_enough = len(base) >= self.enough_letters and base.startswith(stem)
-        return base if is_enough else f"{stem}/{base}"
+    def _hashes(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
+        distinct, rows = np.unique(types, return_inverse=True)
+        keys, stems = tokens.keys, tokens.stems
+        return hash_strings(
+            [self.word(keys[t], stems[t], is_noun) for t in distinct.tolist()]
+        ).take(rows)
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class WordMatcher(Matcher):
     def key(self, phrase: str, stemmed: bool = False) -> str:
         forms = Matcher(None, "exact").key(phrase)
         forms = strip_accents(forms) if self.strips_accents else forms
-        return " ".join(self.inflections.words(forms.split(), super().key(phrase).split()))
+        return " ".join(map(self.inflections.word, forms.split(), super().key(phrase).split()))
 
 
 @lru_cache(maxsize=64)

@@ -190,10 +190,6 @@ class Tokens:
         """Each token's place in its own document."""
         return np.arange(len(self)) - self.documents.spread(self.documents.bounds[:-1])
 
-    @cached_property
-    def first_with_stem(self) -> Ints:
-        return self.first_alike(self.stems)
-
     def first_alike(self, by_type: list[str]) -> Ints:
         """For each token, the first of its document whose type has the same string."""
         strings, numbers = intern(by_type)

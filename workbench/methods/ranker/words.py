@@ -64,7 +64,7 @@ class WordFeatures:
 
     def _in_text(self, tokens: Tokens) -> dict[str, Floats | Ints]:
         documents, content = tokens.documents, self.content
-        stems = tokens.first_with_stem
+        stems = tokens.first_alike(tokens.stems)
         families = tokens.first_alike([key[:_FAMILY_LETTERS] for key in tokens.keys])
         mid_sentence = tokens.breaks < Break.SENTENCE
 
