@@ -72,9 +72,8 @@ class Inflections:
         types = tokens.types.take(places)
         hashes = self._hashes(tokens, types, is_noun=True)
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
-        _, firsts, voters = np.unique(
-            extend_hashes(kin.take(places).view(np.uint64), hashes), True, True
-        )
+        in_document = extend_hashes(kin.take(places).view(np.uint64), hashes)
+        _, firsts, voters = np.unique(in_document, return_index=True, return_inverse=True)
         is_other = np.bincount(voters, noun.take(places) - 0.5) < 0
         by_voter = hashes.take(firsts)
         by_voter[is_other] = self._hashes(tokens, types.take(firsts[is_other]), is_noun=False)
@@ -85,9 +84,8 @@ class Inflections:
     def _hashes(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
         distinct, rows = np.unique(types, return_inverse=True)
         keys, stems = tokens.keys, tokens.stems
-        return hash_strings(
-            [self.word(keys[t], stems[t], is_noun) for t in distinct.tolist()]
-        ).take(rows)
+        words = [self.word(keys[word], stems[word], is_noun) for word in distinct.tolist()]
+        return hash_strings(words).take(rows)
 
 
 @dataclass(frozen=True)
