@@ -6,14 +6,16 @@ what the stemmer has left of an ending.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import Self
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
-from workbench.arrays import Floats, Hashes, Ints, extend_hashes, hash_strings
+from workbench.arrays import Floats, Hashes, Ints, extend_hashes
 from workbench.text.characters import Memo, strip_accents
 from workbench.text.matching import Matcher
 from workbench.text.tokens import Tokens
@@ -83,9 +85,17 @@ class Inflections:
 
     def _hashes(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
         distinct, rows = np.unique(types, return_inverse=True)
-        keys, stems = tokens.keys, tokens.stems
-        words = [self.word(keys[word], stems[word], is_noun) for word in distinct.tolist()]
-        return hash_strings(words).take(rows)
+        forms, stems = (
+            map(of.__getitem__, distinct.tolist()) for of in (tokens.keys, tokens.stems)
+        )
+        return np.fromiter(map(self._hash, forms, stems, repeat(is_noun)), np.uint64).take(rows)
+
+    @cached_property
+    def _hash(self) -> Callable[[str, str, bool], int]:
+        def compute(form: str, stem: str, is_noun: bool) -> int:
+            return xxh3_64_intdigest(self.word(form, stem, is_noun).encode())
+
+        return lru_cache(_WORDS_REMEMBERED)(compute)
 
 
 @dataclass(frozen=True)

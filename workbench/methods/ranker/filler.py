@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import astuple
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Bools, as_bools, following, offsets, preceding
+from workbench.arrays import Bools, HashIndex, following, hash_strings, offsets, preceding
 from workbench.language import Filler, Language
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
@@ -26,9 +27,10 @@ _LONGEST_SIGN_OFF = 120  # characters
 
 
 class _Lists(NamedTuple):
-    greetings: set[str]
-    courtesies: set[str]
-    generic: dict[str, list[str]]  # the listed forms, by their stem. It has the dates too
+    greetings: HashIndex  # of their forms
+    courtesies: HashIndex
+    generic_stems: HashIndex  # with those of the dates
+    generic: dict[str, list[str]]  # the listed forms, by their stem
     dates: set[str]  # their stems
 
 
@@ -36,8 +38,10 @@ def filler_flags(tokens: Tokens, language: Language, inflections: Inflections) -
     """Three rows: whether each token is a greeting, a generic word or a date, and a date."""
     lists, forms, stems = _lists(language.filler, tokens.tokenizer), tokens.forms, tokens.stems
     flags = np.zeros((3, len(forms)), np.bool_)
-    flags[0] = as_bools(map(lists.greetings.__contains__, forms))
-    for word in as_bools(map(lists.generic.__contains__, stems)).nonzero()[0].tolist():
+    flags[0] = lists.greetings.find(tokens.vocabulary.form_hashes) >= 0
+    for word in (
+        (lists.generic_stems.find(tokens.vocabulary.stem_hashes) >= 0).nonzero()[0].tolist()
+    ):
         form, stem = forms[word], stems[word]
         # "Personality" has the stem of "person".
         if form in lists.generic[stem] or any(
@@ -55,8 +59,10 @@ def only_greets(phrases: Phrases, language: Language) -> Bools:
     (Madame Bovary), or if it twice opens a name (Hello Kitty) or stands between two words.
     """
     tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer)
-    by_type = (map(listed.__contains__, tokens.forms) for listed in lists[:2])
-    greeting, courtesy = as_bools(chain(*by_type)).reshape(2, -1).take(tokens.types, 1)
+    greeting, courtesy = (
+        (listed.find(tokens.vocabulary.form_hashes) >= 0).take(tokens.types)
+        for listed in (lists.greetings, lists.courtesies)
+    )
     joined, capital = tokens.is_joined, tokens.is_capitalised
     # "Good morning" needs no word of the greetings. "Many colleagues" is no formula.
     opens_formula = courtesy & ~tokens.is_stop & ~joined & following(courtesy & joined)
@@ -94,4 +100,14 @@ def _lists(filler: Filler, tokenizer: WordRules) -> _Lists:
     by_stem = defaultdict(list)
     for stem, form in zip(generic.stems + dates.stems, generic.forms + dates.forms, strict=True):
         by_stem[stem].append(form)
-    return _Lists(set(greetings.forms), set(courtesies.forms), dict(by_stem), set(dates.stems))
+    return _Lists(
+        _index(greetings.forms),
+        _index(courtesies.forms),
+        _index(by_stem),
+        by_stem,
+        set(dates.stems),
+    )
+
+
+def _index(words: Iterable[str]) -> HashIndex:
+    return HashIndex(np.unique(hash_strings(words)))
