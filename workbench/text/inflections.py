@@ -72,23 +72,26 @@ class Inflections:
         if not len(places := is_varied.take(kin).nonzero()[0]):
             return tokens.stem_hashes
         types = tokens.types.take(places)
-        hashes = self._hashes(tokens, types, is_noun=True)
+        hashes = self.of_types(tokens, types, is_noun=True)
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
         in_document = extend_hashes(kin.take(places).view(np.uint64), hashes)
         _, firsts, voters = np.unique(in_document, return_index=True, return_inverse=True)
         is_other = np.bincount(voters, noun.take(places) - 0.5) < 0
         by_voter = hashes.take(firsts)
-        by_voter[is_other] = self._hashes(tokens, types.take(firsts[is_other]), is_noun=False)
+        by_voter[is_other] = self.of_types(tokens, types.take(firsts[is_other]), is_noun=False)
         result = tokens.stem_hashes.copy()
         result[places] = by_voter.take(voters)
         return result
 
-    def _hashes(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
-        distinct, rows = np.unique(types, return_inverse=True)
+    def of_types(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
+        """The hash of each one's `word`."""
+        distinct = np.bincount(types).nonzero()[0]
         forms, stems = (
             map(of.__getitem__, distinct.tolist()) for of in (tokens.keys, tokens.stems)
         )
-        return np.fromiter(map(self._hash, forms, stems, repeat(is_noun)), np.uint64).take(rows)
+        hashes = np.empty(len(tokens.keys), np.uint64)
+        hashes[distinct] = np.fromiter(map(self._hash, forms, stems, repeat(is_noun)), np.uint64)
+        return hashes.take(types)
 
     @cached_property
     def _hash(self) -> Callable[[str, str, bool], int]:

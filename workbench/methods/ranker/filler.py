@@ -1,16 +1,13 @@
 """The words of a language's `filler.toml` in a text, and the phrases that only greet."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import astuple
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Bools, HashIndex, following, hash_strings, offsets, preceding
+from workbench.arrays import Bools, HashIndex, following, offsets, preceding
 from workbench.language import Filler, Language
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
@@ -29,36 +26,29 @@ _LONGEST_SIGN_OFF = 120  # characters
 class _Lists(NamedTuple):
     greetings: HashIndex  # of their forms
     courtesies: HashIndex
-    generic_stems: HashIndex  # with those of the dates
-    generic: dict[str, list[str]]  # the listed forms, by their stem
-    dates: set[str]  # their stems
+    stems: HashIndex  # of the generic words and the dates
+    generic: HashIndex  # of those as words, since "personality" has the stem of "person"
+    dates: HashIndex
 
 
 def filler_flags(tokens: Tokens, language: Language, inflections: Inflections) -> Bools:
     """Three rows: whether each token is a greeting, a generic word or a date, and a date."""
-    lists, forms, stems = _lists(language.filler, tokens.tokenizer), tokens.forms, tokens.stems
-    flags = np.zeros((3, len(forms)), np.bool_)
-    flags[0] = lists.greetings.find(tokens.vocabulary.form_hashes) >= 0
-    for word in (
-        (lists.generic_stems.find(tokens.vocabulary.stem_hashes) >= 0).nonzero()[0].tolist()
-    ):
-        form, stem = forms[word], stems[word]
-        # "Personality" has the stem of "person".
-        if form in lists.generic[stem] or any(
-            inflections.base(form, is_noun=False) == inflections.base(listed, is_noun=False)
-            for listed in lists.generic[stem]
-        ):
-            flags[1, word], flags[2, word] = True, stem in lists.dates
+    lists, vocabulary = _lists(language.filler, tokens.tokenizer, inflections), tokens.vocabulary
+    flags = np.zeros((3, len(vocabulary)), np.bool_)
+    flags[0] = lists.greetings.find(vocabulary.form_hashes) >= 0
+    types = (lists.stems.find(vocabulary.stem_hashes) >= 0).nonzero()[0]
+    words = inflections.of_types(tokens, types, is_noun=False)
+    flags[1, types], flags[2, types] = lists.generic.find(words) >= 0, lists.dates.find(words) >= 0
     return flags.take(tokens.types, 1)
 
 
-def only_greets(phrases: Phrases, language: Language) -> Bools:
+def only_greets(phrases: Phrases, language: Language, inflections: Inflections) -> Bools:
     """Flags the phrases that the text uses only to greet, to thank or to sign off.
 
     A listed word may still be a topic. It counts as one if it has a capital inside a sentence
     (Madame Bovary), or if it twice opens a name (Hello Kitty) or stands between two words.
     """
-    tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer)
+    tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer, inflections)
     greeting, courtesy = (
         (listed.find(tokens.vocabulary.form_hashes) >= 0).take(tokens.types)
         for listed in (lists.greetings, lists.courtesies)
@@ -95,19 +85,13 @@ def _frames_of_letters(tokens: Tokens) -> Bools:
 
 
 @lru_cache(maxsize=32)
-def _lists(filler: Filler, tokenizer: WordRules) -> _Lists:
-    greetings, courtesies, generic, dates = map(tokenizer.tokenize, astuple(filler))
-    by_stem = defaultdict(list)
-    for stem, form in zip(generic.stems + dates.stems, generic.forms + dates.forms, strict=True):
-        by_stem[stem].append(form)
-    return _Lists(
-        _index(greetings.forms),
-        _index(courtesies.forms),
-        _index(by_stem),
-        by_stem,
-        set(dates.stems),
+def _lists(filler: Filler, tokenizer: WordRules, inflections: Inflections) -> _Lists:
+    texts = filler.greetings, filler.courtesies, f"{filler.generic}\n{filler.dates}", filler.dates
+    greetings, courtesies, generic, dates = map(tokenizer.tokenize, texts)
+    hashes = (
+        greetings.form_hashes,
+        courtesies.form_hashes,
+        generic.stem_hashes,
+        *(inflections.of_types(tokens, tokens.types, is_noun=False) for tokens in (generic, dates)),
     )
-
-
-def _index(words: Iterable[str]) -> HashIndex:
-    return HashIndex(np.unique(hash_strings(words)))
+    return _Lists(*map(HashIndex, map(np.unique, hashes)))

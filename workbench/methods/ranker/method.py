@@ -92,7 +92,7 @@ class Ranker(Supervised):
         prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
         penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
-        is_shown = ~only_greets(phrases, table.language)
+        is_shown = ~only_greets(phrases, table.language, table.inflections)
         if not self._filler:
             is_shown, penalties = is_shown & is_worth_showing(table, scores), _NO_REPEATS
         if model.format >= 3:

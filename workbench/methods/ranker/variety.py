@@ -92,7 +92,7 @@ def diversify(
     def chosen(first: int, last: int, is_title: bool) -> Iterator[tuple[int, float]]:
         order = rows[first:last].take(losses[first:last].argsort(kind="stable")).data
         penalised: list[tuple[float, int, float]] = []
-        seen: dict[str, tuple[list[int], ...]] = {}  # the types of chosen phrases, by variant
+        seen: dict[str, list[int]] = {}  # the types of a chosen phrase, by each of its variants
         fresh, size = 0, last - first
         while fresh < size or penalised:
             if penalised and (fresh == size or penalised[0][0] <= -score_of[order[fresh]]):
@@ -129,10 +129,10 @@ def diversify(
             else:
                 variants = of_one_word[words[0]] = _variants(words, keys, stems)
             if seen.keys().isdisjoint(variants) or all(
-                differ(words, other) for variant in variants for other in seen.get(variant, ())
+                differ(words, seen[variant]) for variant in variants if variant in seen
             ):
                 for variant in variants:
-                    seen[variant] = (*seen.get(variant, ()), words)
+                    seen[variant] = words
                 ones = b"\1" * length
                 for start in starts:
                     covered[start : start + length] = ones
