@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -21,7 +22,6 @@ from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 TOKENIZER_FORMAT = 1
 # The folders of stored things, each with the number of names in a thing's key.
 SHELVES = {"gold": 2, "tokenizers": 2, "references": 3, "indexes": 3, "models": 4}
-KEPT = "kept-"  # begins the name of a replaced reference or index that a stored model needs
 _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 
 
@@ -71,6 +71,14 @@ class Workspace:
         """Each once, from codes or "all". Empty if none is given."""
         codes = self.language_codes() if means_all(given := split_names(given)) else given
         return list({language.code: language for language in map(self.language, codes)}.values())
+
+    def usable_languages(self) -> dict[str, Language]:
+        """Those that load, by code."""
+        languages = {}
+        for code in self.language_codes():
+            with suppress(WorkbenchError):
+                languages[code] = self.language(code)
+        return languages
 
     def tokenizer_names(self, language: Language) -> list[str]:
         """The configurations that can be used as things stand."""
@@ -191,13 +199,14 @@ class Workspace:
                 return replace(resources, maybe_reference=open_reference(slot))
         return None
 
-    def models_built_with(self, digest: str) -> int:
-        """How many stored models were trained with the reference or index that has this hash."""
-        slots = (
+    def is_needed_by_a_model(self, slot: Slot) -> bool:
+        """Whether a stored model was trained with the reference or index in this slot."""
+        digest = slot.manifest().get("hash")
+        models = (
             Slot(self._folder("models", *key), "model", "", "") for key in self.stored("models")
         )
-        details = (slot.manifest().get("details", {}) for slot in slots)
-        return sum(digest in about.get("built_with", {}).values() for about in details)
+        details = (model.manifest().get("details", {}) for model in models)
+        return any(digest in about.get("built_with", {}).values() for about in details)
 
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str
@@ -222,6 +231,12 @@ def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None
             f"The {slot.label} keeps the {', '.join(changed)} that it was built with. "
             f"To use today's, run: {slot.command_to_run}"
         )
+
+
+def kept_slot(slot: Slot) -> Slot:
+    """Where the slot's present reference or index stays for stored models, once it is replaced."""
+    digest = str(slot.manifest().get("hash"))
+    return replace(slot, folder=slot.folder.parent / f"kept-{digest[:8]}")
 
 
 def means_all(langs: Names) -> bool:

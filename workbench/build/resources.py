@@ -3,8 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -31,7 +30,7 @@ from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, read_articles, readable
-from workbench.workspace import KEPT, Workspace, is_name
+from workbench.workspace import Workspace, kept_slot
 
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
@@ -89,26 +88,28 @@ def store_reference(
 @contextmanager
 def _kept_for_models(workspace: Workspace, slot: Slot) -> Iterator[None]:
     """Around a rebuild. If stored models need what it replaces, that stays under another name."""
-    digest = str(slot.manifest().get("hash"))
-    kept = replace(slot, folder=slot.folder.with_name(f"{KEPT}{digest[:8]}"))
-    is_needed = is_name(digest) and not kept.exists() and workspace.models_built_with(digest)
-    if is_needed:
-        try:
-            slot.open(newest_format=sys.maxsize)
-        except WorkbenchError:  # it is damaged, which may be why it is rebuilt
-            is_needed = False
-        else:
-            slot.copy_to(kept)
+    kept = kept_slot(slot)
+    if kept.exists() or not (workspace.is_needed_by_a_model(slot) and _is_whole(slot)):
+        yield
+        return
+    slot.copy_to(kept)
     try:
         yield
     finally:
-        if is_needed and slot.manifest().get("hash") == digest:
+        if slot.manifest().get("hash") == kept.manifest().get("hash"):
             shutil.rmtree(kept.folder)
-        elif is_needed:
+        else:
             notice(
                 f"Stored models go on using the earlier {slot.kind}, now called "
                 f"'{kept.folder.name}'. To use the new one, train them again."
             )
+
+
+def _is_whole(slot: Slot) -> bool:
+    """Damage may be why it is rebuilt."""
+    with suppress(WorkbenchError):
+        return bool(slot.open(newest_format=sys.maxsize))
+    return False
 
 
 def build_indexes(

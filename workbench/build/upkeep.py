@@ -22,7 +22,7 @@ from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.store.integrity import is_held
 from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
-from workbench.workspace import KEPT, SHELVES, Workspace
+from workbench.workspace import SHELVES, Workspace, kept_slot
 
 T = TypeVar("T")
 # A stored thing's name and sizes.
@@ -147,9 +147,8 @@ def _removable(workspace: Workspace) -> Iterator[tuple[str, Path]]:
     for shelf, depth in SHELVES.items():
         for folder in sorted((workspace.home / shelf).glob("*/" * depth)):
             yield from _leftovers(slot := Slot(folder, shelf, f"thing in {folder}", ""))
-            digest, data = str(slot.manifest().get("hash")), slot.current_data()
-            is_kept = data and folder.name == KEPT + digest[:8] and not is_held(data)
-            if is_kept and not workspace.models_built_with(digest):
+            data = slot.current_data() if kept_slot(slot) == slot else None
+            if data and not (is_held(data) or workspace.is_needed_by_a_model(slot)):
                 yield "superseded", folder
 
 

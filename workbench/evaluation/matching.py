@@ -7,7 +7,7 @@ from itertools import compress
 from workbench.evaluation.metrics import WHOLE_LIST, Coverage, Matches
 from workbench.goldset.model import GoldKeys
 from workbench.text.characters import marks_for
-from workbench.text.matching import NAME_SIGN, Matcher
+from workbench.text.matching import DOT_NET, NAME_SIGN, Matcher
 
 Span = tuple[int, int]
 
@@ -79,7 +79,7 @@ def locate(keys: Iterable[str], text: str, matcher: Matcher) -> dict[str, list[S
     beginnings = {key[:end] for key in found for end in range(1, len(key) + 1)}
     marks = f"{marks_for(text)}\u00ad"
     unit = rf"\w[\w{marks}]*" if matcher.spaced else rf"\w[{marks}]*"
-    unit = rf"(?<![\w.])\.(?i:net)\b|{unit}(?:{NAME_SIGN})?"
+    unit = rf"{DOT_NET.pattern}|{unit}(?:{NAME_SIGN})?"
     units = [(key, m.span()) for m in re.finditer(unit, text) if (key := matcher.key(m[0]))]
     for first, (key, (start, end)) in enumerate(units):
         for following in range(first + 1, len(units) + 1):

@@ -185,12 +185,7 @@ class Detector:
 
     @cached_property
     def languages(self) -> dict[str, Language]:
-        """The workspace's languages that load, by code."""
-        languages = {}
-        for code in self._workspace.language_codes():
-            with suppress(WorkbenchError):
-                languages[code] = self._workspace.language(code)
-        return languages
+        return self._workspace.usable_languages()
 
     @cached_property
     def _references(self) -> dict[str, Reference]:

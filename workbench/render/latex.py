@@ -115,7 +115,7 @@ def _tabular(grid: Grid, is_inline: bool, header_rows: int, under: list[Cell]) -
         if is_inline or not any(cell.interval for cell in cells):
             yield _row([name, *map(_inline, cells)])
         elif is_long:  # a second row would start under the label's last line, far from its figures
-            yield (_row([name, *map(_stacked, cells)]) + "[1pt]")
+            yield _row([name, *map(_stacked, cells)]) + "[1pt]"
         else:
             yield _row([name, *map(_figure, cells)]) + "[-2pt]"
             yield _row([learned, *(_interval(cell) for cell in cells)]) + "[1pt]"

@@ -182,7 +182,7 @@ def _fitted(
     folder: Path,
 ) -> LoadedModel:
     """The model with the options, tokenizer, reference and index that it was trained with."""
-    method, resources = given.method, given.resources
+    method = given.method
     label, retrain = details["method"], f"Train it again: {slot.command} --force"
     asked = _stored_options(method)
     stored = {n: v for n, v in details.get("options", {}).items() if n != "model" or n in asked}
@@ -191,11 +191,24 @@ def _fitted(
     if differs or details.get("kind", label.partition(":")[0]) != method.model_kind:
         wanted = ":".join([method.name, *format_options(typed)])
         raise WorkbenchError(f"The {slot.label} was trained as {label}, not {wanted}.\n{retrain}")
-    language = resources.language
+    fitting = _as_trained(workspace, names, given, slot, details)
+    kept = {name: value for name, value in stored.items() if name not in method.training_options}
+    method = method.with_options({n: value for n, value in kept.items() if asked.get(n) != value})
+    return replace(fitting, method=method.load_model(content, folder))
+
+
+def _as_trained(
+    workspace: Workspace,
+    names: ResourceNames,
+    given: LoadedModel,
+    slot: Slot,
+    details: dict[str, Any],
+) -> LoadedModel:
+    """`given` with the tokenizer, reference and index of the model's training."""
+    method, resources, language = given.method, given.resources, given.resources.language
     tokenizer = Tokenizer.from_json(details["tokenizer"]) if "tokenizer" in details else None
-    if tokenizer and (
-        other := _other_language(workspace, details.get("lang"), tokenizer, language)
-    ):
+    other = tokenizer and _other_language(workspace, details.get("lang"), tokenizer, language)
+    if other:
         raise WorkbenchError(
             f"The {slot.label} was trained for {other}, not {language.name}. "
             f"Give that language with -l, or train one: {slot.command}"
@@ -211,31 +224,26 @@ def _fitted(
             cure = f"Leave out --{kind}." if own else f"The workspace lacks that one.{shipped}"
             raise WorkbenchError(
                 f"The {slot.label} was trained with another {kind}, and its scores would not "
-                f"fit this one. {cure}\n{retrain}"
+                f"fit this one. {cure}\nTrain it again: {slot.command} --force"
             )
         resources = own
         told.append(f"uses the {kind} of its training, '{getattr(own, kind).name}'.")
     if tokenizer and tokenizer != resources.tokenizer_for(method.needs):
         resources = replace(resources, model_tokenizer=tokenizer)
-    kept = {name: value for name, value in stored.items() if name not in method.training_options}
-    method = method.with_options({n: value for n, value in kept.items() if asked.get(n) != value})
-    trained = method.load_model(content, folder)
-    return LoadedModel(trained, resources, given.name, own_resources=tuple(told))
+    return replace(given, resources=resources, own_resources=tuple(told))
 
 
 def _other_language(
     workspace: Workspace, code: str | None, tokenizer: Tokenizer, language: Language
 ) -> str:
     """The name of the language that a model was trained for, or "" if it may be this one."""
-    known = []
-    for other in workspace.language_codes() if code != language.code else ():
-        with suppress(WorkbenchError):
-            known.append(workspace.language(other))
     if not code and tokenizer.stemmer != language.tokenizer.stemmer:  # an older model names none
+        known = workspace.usable_languages().values()
         code = next((one.code for one in known if one.tokenizer.stemmer == tokenizer.stemmer), "")
     if not code or code.split("-")[0] == language.code.split("-")[0]:
         return ""
-    return next((f"{one.name} ({code})" for one in known if one.code == code), f"'{code}'")
+    other = workspace.usable_languages().get(code)
+    return f"{other.name} ({code})" if other else f"'{code}'"
 
 
 def _to_train(method: Learner) -> str:

@@ -19,7 +19,7 @@ _SIGNS = "+#*"
 _AS_ASCII = str.maketrans("＋＃♯", "+##")
 # Tokenized text has "c + +". And .NET is no net.
 _LOOSE_SIGN = re.compile(r" (?<=\b[^\W\d] )(\+ ?\+|#)(?!\S| \d)")
-_DOT_NET = re.compile(r"\.(?<![\w.]\.)(?i:net)\b")
+DOT_NET = re.compile(r"\.(?<![\w.]\.)(?i:net)\b")
 # Folds ASCII letters and blanks the punctuation, so that far fewer words need a key of their own.
 _PLAIN_ASCII = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in _BETWEEN + _SIGNS else ord(" ")
@@ -96,9 +96,7 @@ class _Keyer:
             return self.keys([text.replace(_BETWEEN, " ") for text in phrases]) if phrases else []
         if "+" in joined or "#" in joined:
             joined = _LOOSE_SIGN.sub(lambda sign: sign[1].replace(" ", ""), joined)
-        plain = (
-            _DOT_NET.sub("dotnet", joined).encode(errors="surrogatepass").translate(_PLAIN_ASCII)
-        )
+        plain = DOT_NET.sub("dotnet", joined).encode(errors="surrogatepass").translate(_PLAIN_ASCII)
         words = plain.decode(errors="surrogatepass").split()
         keys = self._space.join(filter(None, map(self._of_word.__getitem__, words)))
         return list(map(str.strip, keys.split(_BETWEEN)))

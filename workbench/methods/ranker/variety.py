@@ -124,10 +124,11 @@ def diversify(
                 words = types[start : start + length].tolist()
                 words = list(compress(words, is_content[start : start + length])) or words
                 variants = _variants(words, keys, stems)
-            elif (words := [types[start]])[0] in of_one_word:
-                variants = of_one_word[words[0]]
             else:
-                variants = of_one_word[words[0]] = _variants(words, keys, stems)
+                words = [word := types[start]]
+                if word not in of_one_word:
+                    of_one_word[word] = _variants(words, keys, stems)
+                variants = of_one_word[word]
             if seen.keys().isdisjoint(variants) or all(
                 differ(words, seen[variant]) for variant in variants if variant in seen
             ):
