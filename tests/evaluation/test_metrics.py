@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import match
 from workbench.evaluation.metrics import WHOLE_LIST, mean, parse_cutoffs, per_document
 from workbench.goldset.model import GoldDocument, GoldKeys
@@ -118,7 +119,7 @@ def test_precision_of_the_returned_phrases():
 def test_a_curve_has_recall_and_precision_at_each_k():
     outcome = match(answers(["oak", "elm"]), ["oak", "ash", "elm"], 3)
 
-    assert curve([outcome], 3, "k") == [(0.5, 1), (0.5, 0.5), (1, pytest.approx(2 / 3))]
+    assert curve([outcome], 3, Experiment()) == [(0.5, 1), (0.5, 0.5), (1, pytest.approx(2 / 3))]
 
 
 @pytest.mark.parametrize("k", [1, 5, 10, 30])

@@ -2,11 +2,27 @@ import numpy as np
 import pytest
 
 from workbench.evaluation import statistics
-from workbench.evaluation.statistics import baselines, holm, kendall_tau, p_values, paired_tests
+from workbench.evaluation.statistics import baselines, holm, kendall_tau
+
+
+def terms(sets):
+    """Of plain means."""
+    return [np.stack([values, values * 0 + 1], -1) for values in sets]
+
+
+def paired_tests(differences, groups, names, seed):
+    pairs = {row: (terms(sets), terms([0 * x for x in sets])) for row, sets in differences.items()}
+    return statistics.paired_tests(pairs, groups, names, seed)
+
+
+def p_values(differences, seed):
+    count, width = differences.shape
+    tests = paired_tests({"a": [differences]}, [np.arange(count)], range(width), seed)
+    return np.array([test.p for test in tests["a"].values()])
 
 
 def intervals(values, seed):
-    return statistics.intervals([values], [np.arange(len(values))], seed)
+    return statistics.intervals([terms([values])], [np.arange(len(values))], seed)
 
 
 def trials(seed, gain=0.0, count=2_000, documents=80):
@@ -103,7 +119,9 @@ def test_the_overall_test_rejects_a_true_null_in_five_percent_of_trials_with_par
 def test_the_overall_interval_covers_the_true_mean_with_parallel_documents():
     sets = parallel_trials(4)
 
-    low, high = statistics.intervals(sets, [np.arange(len(scores)) for scores in sets], 0).T
+    low, high = statistics.intervals(
+        [terms(sets)], [np.arange(len(scores)) for scores in sets], 0
+    ).T
 
     assert 0.92 < np.mean((low < 0) & (high > 0)) < 0.97
 

@@ -134,6 +134,10 @@ class Experiment(Options):
     precision: Literal["k", "returned"] = _option(
         "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
     )
+    average: Literal["macro", "micro", "means"] = _option(
+        "macro", "counting", "macro: the mean of the documents' figures. micro: from their summed "
+        "counts. means: F1 of the mean P and the mean R.", "RULE",
+    )  # fmt: skip
     k: tuple[Cutoff, ...] = _option(
         (10, 60, N), "counting", "Cut-offs. N is a document's gold size, and M all that a "
         "method returned. Default: 10,60,N.", "LIST", parse=parse_cutoffs, signed="always",
@@ -267,7 +271,7 @@ def option_names(*stages: Stage) -> list[str]:
 # The options that each job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()
 SCORE_OPTIONS = Experiment.declared(without=option_names("methods"))
-_NOT_FOR_ONE_DOCUMENT = (*option_names("display"), "precision", "demo", "tune")
+_NOT_FOR_ONE_DOCUMENT = (*option_names("display"), "precision", "average", "demo", "tune")
 INSPECT_OPTIONS = Experiment.declared(without=_NOT_FOR_ONE_DOCUMENT)
 
 

@@ -91,8 +91,9 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
     answers = []
     for label in scores.methods:
         results = [result for result in scores.results if result.method == label]
-        tuned_by = {result.run.tuning["metric"] for result in results if result.run.tuning}
-        if tuned_by <= {scores.experiment.headline} and all(
+        runs = (result.run for result in results)
+        tuned_by = {(run.tuning["metric"], run.experiment.average) for run in runs if run.tuning}
+        if tuned_by <= {(scores.experiment.headline, scores.experiment.average)} and all(
             _can_rerun(result, results[0], shared, methods) for result in results
         ):
             methods |= results[0].experiment.methods

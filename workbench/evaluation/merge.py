@@ -28,7 +28,7 @@ Parts = dict[tuple[str, str], dict[str, Section]]
 SourcedRuns = list[tuple[str, Run]]
 
 # Figures under different values of these cannot stand in one table.
-_RULES = [name for name in option_names("matching", "counting") if name != "k"]
+_RULES = [name for name in option_names("matching", "counting") if name not in ("k", "average")]
 
 
 def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
@@ -142,7 +142,7 @@ def _shared_experiment(
         table |= {"k": common, "metrics": metrics, "methods": []}
     if "k" in given:
         table.pop("metrics", None)
-    shown = {name: given[name] for name in ("k", "metrics", "baseline") if name in given}
+    shown = {name: given[name] for name in ("k", "metrics", "baseline", "average") if name in given}
     return Experiment.of(table | shown)
 
 

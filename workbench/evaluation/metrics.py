@@ -6,7 +6,7 @@ The command line reads the metrics' names from here, so this module must not imp
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import starmap
 from math import log2
 from statistics import fmean
@@ -54,7 +54,8 @@ def _gain(ranks: Iterable[int]) -> float:
 
 # Each takes the matches of the top k, k, and the number that precision divides by. None means
 # that the metric is undefined for the document.
-METRICS: dict[str, Callable[[Top, int, int], float | None]] = {
+Formula: TypeAlias = Callable[[Top, int, int], float | None]
+METRICS: dict[str, Formula] = {
     "P": lambda top, k, divisor: len(top.hits) / max(divisor, 1),
     "R": lambda top, k, divisor: len(top.hits) / top.gold,
     "F1": lambda top, k, divisor: 2 * len(top.hits) / (divisor + top.gold),
@@ -63,6 +64,14 @@ METRICS: dict[str, Callable[[Top, int, int], float | None]] = {
     # Over all gold, also where it exceeds k, as in trec_eval.
     "MAP": lambda top, k, divisor: sum(n / rank for n, rank in enumerate(top.hits, 1)) / top.gold,
     "nDCG": lambda top, k, divisor: _gain(top.hits) / _gain(range(1, min(k, top.gold) + 1)),
+}
+
+# What each of these divides its hits by: a document's weight in a micro average.
+DIVISORS: dict[str, Formula] = {
+    "P": lambda top, k, divisor: divisor,
+    "R": lambda top, k, divisor: top.gold,
+    "F1": lambda top, k, divisor: divisor + top.gold,
+    "Rpresent": lambda top, k, divisor: top.present,
 }
 
 # As papers on keyphrase generation report them: gold and phrases are both divided into those that
@@ -139,21 +148,26 @@ def depth(cutoffs: Iterable[Cutoff], gold: int) -> int:
 
 
 def per_document(
-    documents: Sequence[Matches], cutoffs: Sequence[Cutoff], precision: str = "k"
+    documents: Sequence[Matches],
+    cutoffs: Sequence[Cutoff],
+    precision: str = "k",
+    formulas: Mapping[str, Formula] = METRICS,
 ) -> dict[str, list[float | None]]:
     """Each document's value of each metric, by names like "P@60". The separate ones need M."""
     values: dict[str, list[float | None]] = {}
+    figures = partial(_figures, tuple(formulas.values()))
+    separate = {name: of for name, of in SEPARATE.items() if of[0] in formulas and M in cutoffs}
     for cutoff in cutoffs:
-        rows = [_figures(*_cut(matches, cutoff, precision)) for matches in documents]
-        values |= {f"{name}@{cutoff}": [row[n] for row in rows] for n, name in enumerate(METRICS)}
-        for name, (metric, side) in SEPARATE.items() if M in cutoffs else ():
+        rows = [figures(*_cut(matches, cutoff, precision)) for matches in documents]
+        values |= {f"{name}@{cutoff}": [row[n] for row in rows] for n, name in enumerate(formulas)}
+        for name, (metric, side) in separate.items():
             parts = (matches.parts[side] if matches.parts else None for matches in documents)
             values[f"{name}@{cutoff}"] = [
-                METRICS[metric](*_cut(part, cutoff, precision)) if part and part.gold else None
+                formulas[metric](*_cut(part, cutoff, precision)) if part and part.gold else None
                 for part in parts
             ]
         graded = [matches.semantic[cutoff] for matches in documents if cutoff in matches.semantic]
-        for name, formula in SEMANTIC.items() if graded else ():
+        for name, formula in SEMANTIC.items() if graded and formulas is METRICS else ():
             values[f"{name}@{cutoff}"] = list(starmap(formula, graded))
     return values
 
@@ -165,8 +179,10 @@ def _cut(matches: Matches, cutoff: Cutoff, precision: str) -> tuple[Top, int, in
 
 
 @lru_cache(maxsize=100_000)  # many documents have the same hits
-def _figures(top: Top, k: int, divisor: int) -> tuple[float | None, ...]:
-    return tuple(formula(top, k, divisor) for formula in METRICS.values())
+def _figures(
+    formulas: tuple[Formula, ...], top: Top, k: int, divisor: int
+) -> tuple[float | None, ...]:
+    return tuple(formula(top, k, divisor) for formula in formulas)
 
 
 def mean(values: Iterable[float | None]) -> float | None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from operator import eq
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
+from workbench.arrays import Floats
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.learning import Extractor, Learning, closest
 from workbench.evaluation.metrics import Matches, mean
@@ -46,11 +49,12 @@ class Result(Figures):
     lang: str
     gold: str
     run: Run = field(repr=False)
-    experiment: Experiment = field(repr=False)  # the run's, with this report's cut-offs
+    experiment: Experiment = field(repr=False)  # the run's, with this report's cut-offs and average
     # These follow the order of the section's documents. A missing prediction is an empty one.
     predictions: tuple[Prediction, ...] = field(repr=False)
     matches: tuple[Matches, ...] = field(repr=False)
     by_document: dict[str, list[float | None]] = field(default_factory=dict, repr=False)
+    terms: Floats = field(default_factory=partial(np.zeros, 0), repr=False, compare=False)
     # Means over documents. The last two are None for a tool that doesn't tell its candidates.
     gold_size: float
     gold_present: float  # the share in the text: the highest recall that extraction can reach
@@ -252,9 +256,9 @@ class Scores:
             return [], {}
         if len(self.sections) == 1:
             return rows, self.sections[0].verdicts
-        values = [[result.by_document for result in results] for results in self._everywhere]
+        terms = [[result.terms for result in results] for results in self._everywhere]
         sets = [section.documents for section in self.sections]
-        return compare(rows, values, sets, self.experiment, self.results[0].experiment.seed)
+        return compare(rows, terms, sets, self.experiment, self.results[0].experiment.seed)
 
     def _overall_row(self, results: Sequence[Result]) -> Overall:
         """It has the first section's statistics, which stand unless there are more sections."""

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation import matching, metrics, semantic, statistics
+from workbench.evaluation.averages import averages, terms_of
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
 from workbench.evaluation.results import Result, Run, Section
@@ -55,8 +56,8 @@ def score_runs(
     if cutoffs := metrics.semantic_cutoffs(experiment.metrics):
         results = _with_semantic_matches(section, results, cutoffs)
     results = tuple(map(_with_metrics, results))
-    values, seed = [[result.by_document] for result in results], results[0].experiment.seed
-    results, verdicts = statistics.compare(results, values, [section.documents], experiment, seed)
+    terms, seed = [[result.terms] for result in results], results[0].experiment.seed
+    results, verdicts = statistics.compare(results, terms, [section.documents], experiment, seed)
     return replace(section, results=results, verdicts=verdicts)
 
 
@@ -74,7 +75,7 @@ def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matche
         method=run.name,
         learned_from=run.learning.source,
         run=run,
-        experiment=replace(run.experiment, k=shown.k),
+        experiment=replace(run.experiment, k=shown.k, average=shown.average),
         predictions=predictions,
         matches=matches,
         returned=fmean([min(m.returned, places(longest, m.gold)) for m in matches]),
@@ -95,7 +96,9 @@ def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matche
 
 def _with_metrics(result: Result) -> Result:
     values = metrics.per_document(result.matches, result.experiment.k, result.experiment.precision)
-    return replace(result, by_document=values, metrics={n: mean(values[n]) for n in values})
+    terms = terms_of(result.matches, values, result.experiment)
+    figures = dict(zip(values, averages(terms), strict=True))
+    return replace(result, by_document=values, terms=terms, metrics=figures)
 
 
 def _with_semantic_matches(

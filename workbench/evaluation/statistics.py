@@ -1,24 +1,25 @@
 """A table's statistics: bootstrap intervals, paired permutation tests, and its verdicts.
 
-Values come as an array for each gold set, with a row for each document and a column for each
-figure, and NaN where a figure is undefined. A figure is the mean of the sets' means. `groups`
-numbers each set's documents, and those with one number are drawn together, as parallel documents
-must be. All columns see the same draws, so no column's result depends on the others.
+A row's terms (see `averages`) come as an array for each gold set, by document, metric and term. A
+figure is the mean of the sets' figures. `groups` numbers each set's documents, and those with one
+number are drawn together, as parallel documents must be. All metrics and rows see the same draws,
+so no result depends on the others.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, product
 from math import ceil, isnan, log2
 from statistics import NormalDist
-from typing import TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints, ratio
 from workbench.errors import unknown
+from workbench.evaluation.averages import figures
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import LearnedFrom
@@ -28,11 +29,10 @@ POWER = 0.8
 BOOTSTRAP_SAMPLES = 2_000
 PERMUTATIONS = 9_999
 _BATCH = 50
-# Sums that differ only by rounding are ties.
-_DECIMALS = 9
-_TOLERANCE = 100 * np.finfo(float).eps
+_DECIMALS = 9  # of an interval's ends
+_NUDGE = 1e-5  # the share of a group that is added once more, to find its pull on a figure
 
-# Means that differ only by rounding are ties.
+# Figures that differ only by rounding are ties.
 DECIMALS = 12
 
 
@@ -75,39 +75,64 @@ def check_baseline(labels: Sequence[str], baseline: str | None) -> None:
         raise unknown("baseline", baseline, labels)
 
 
+class _Sums(NamedTuple):
+    """One set's terms, summed within each group."""
+
+    groups: slice  # among those of all sets
+    terms: Floats
+    sizes: Ints  # for each metric, the documents for which it is defined
+
+    @classmethod
+    def of(cls, terms: Floats, numbers: Ints) -> Self:
+        first, last = int(numbers.min()), int(numbers.max())
+        sums = np.zeros((last + 1 - first, *terms.shape[1:]))
+        np.add.at(sums, numbers - first, np.nan_to_num(terms))
+        return cls(slice(first, last + 1), sums, (~np.isnan(terms[..., -1])).sum(0))
+
+    def weighted(self, weights: Floats) -> Floats:
+        """The sum of all groups, for each row of their weights."""
+        return np.tensordot(weights[:, self.groups], self.terms, 1)
+
+
 def paired_tests(
-    differences: Mapping[str, Sequence[Floats]],
+    pairs: Mapping[str, tuple[Sequence[Floats], Sequence[Floats]]],
     groups: Sequence[Ints],
     names: Sequence[str],
     seed: int,
 ) -> dict[str, dict[str, Comparison]]:
-    """One family of tests for each metric: all the rows that have a difference."""
-    if not differences:
+    """Of the first row of each pair against the second. A metric's tests are one family."""
+    if not pairs:
         return {}
-    sets = [np.hstack(on_set) for on_set in zip(*differences.values(), strict=True)]
-    shape, documents = (len(differences), len(names)), sum(map(len, groups))
-    sizes, set_means = _sizes_and_means(sets)
-    defined = (sizes > 0).sum(0)
-    means = ratio(set_means.sum(0), defined).reshape(shape)
-    # So that each set counts the same, whatever its size.
-    weights = ratio(np.broadcast_to(sizes.max(0), sizes.shape), sizes)
-    raw = p_values(_group_sums(sets, weights, groups), seed).reshape(shape)
-    residuals = [values - mean for values, mean in zip(sets, set_means, strict=True)]
-    shares = ratio(np.ones(sizes.shape), sizes * defined)
-    squares = (_group_sums(residuals, shares, groups) ** 2).sum(0).reshape(shape)
+    ours, theirs = (_summed(rows, groups) for rows in zip(*pairs.values(), strict=True))
+    shape, documents, count = (len(pairs), len(names)), sum(map(len, groups)), _count(groups)
+    defined = np.count_nonzero([one.sizes for one in ours], 0)
+    (figure, pulls), (other, other_pulls) = _with_pulls(ours, count), _with_pulls(theirs, count)
+    means = ratio(figure - other, defined).reshape(shape)
+    squares = (ratio(pulls - other_pulls, defined) ** 2).sum(0).reshape(shape)
+    raw = _p_values(ours, theirs, count, seed).reshape(shape)
     corrected, factors = holm(raw), len(raw) - raw.argsort(0, kind="stable").argsort(0)
 
     def compared(at: tuple[int, int]) -> Comparison:
         needed = None
         if corrected[at] >= ALPHA:
             alpha = ALPHA / factors[at]
-            needed = _documents_needed(means[at], squares[at], alpha, documents, _count(groups))
+            needed = _documents_needed(means[at], squares[at], alpha, documents, count)
         return Comparison(float(means[at]), float(corrected[at]), float(raw[at]), needed)
 
     return {
         label: {name: compared((row, col)) for col, name in enumerate(names) if defined[col]}
-        for row, label in enumerate(differences)
+        for row, label in enumerate(pairs)
     }
+
+
+def _with_pulls(sets: Sequence[_Sums], count: int) -> tuple[Floats, Floats]:
+    """The sum of the sets' figures, and each group's share of its error (the delta method)."""
+    total, pulls = np.zeros(len(sets[0].sizes)), np.zeros((count, len(sets[0].sizes)))
+    for one in sets:
+        sums, nudges = one.terms.sum(0), _NUDGE * one.terms
+        total += figures(sums)
+        pulls[one.groups] += (figures(sums + nudges) - figures(sums - nudges)) / (2 * _NUDGE)
+    return total, pulls
 
 
 def _documents_needed(
@@ -123,24 +148,20 @@ def _documents_needed(
     return max(ceil(documents * max(z**2 * variance / difference**2, fewest)), documents + 1)
 
 
-def intervals(values: Sequence[Floats], groups: Sequence[Ints], seed: int) -> Floats:
-    """A row for each column: its 95% percentile interval. NaN if a set has just one value."""
-    count, (sizes, set_means) = _count(groups), _sizes_and_means(values)
+def intervals(rows: Sequence[Sequence[Floats]], groups: Sequence[Ints], seed: int) -> Floats:
+    """For each row and metric in turn, its 95% percentile interval. NaN if a set has one value."""
+    count, sets = _count(groups), _summed(rows, groups)
+    sizes, wholes = np.array([one.sizes for one in sets]), [one.terms.sum(0) for one in sets]
     if count < 2:
         return np.full((sizes.shape[1], 2), np.nan)
-    # For each set and group: the sums of the values, and then how many are defined.
-    sets = [np.zeros((count, 2 * sizes.shape[1])) for _ in values]
-    for sums, on_set, numbers in zip(sets, values, groups, strict=True):
-        np.add.at(sums, numbers, np.hstack((np.nan_to_num(on_set), ~np.isnan(on_set))))
-
     random, found = np.random.default_rng(seed), np.zeros((BOOTSTRAP_SAMPLES, sizes.shape[1]))
     for batch in np.split(found, BOOTSTRAP_SAMPLES // _BATCH):
         drawn = random.integers(0, count, (_BATCH, count), np.int32)
         times = np.array([np.bincount(row, minlength=count) for row in drawn], float)
-        for both, mean in zip(sets, set_means, strict=True):
-            sums, weights = np.hsplit(times @ both, 2)
-            # A draw without any defined value tells nothing, and stays at the mean.
-            batch += np.where(weights > 0, sums / np.maximum(weights, 1), mean)
+        for one, whole in zip(sets, wholes, strict=True):
+            sums = one.weighted(times)
+            # A draw without any defined value tells nothing, and stays at the set's figure.
+            batch += figures(np.where(sums[..., -1:] > 0, sums, whole))
     bounds = np.quantile(found / np.maximum((sizes > 0).sum(0), 1), (ALPHA / 2, 1 - ALPHA / 2), 0)
     return np.where(sizes.any(0) & (sizes != 1).all(0), bounds, np.nan).T.round(_DECIMALS)
 
@@ -149,36 +170,36 @@ def _count(groups: Sequence[Ints]) -> int:
     return int(np.concatenate(groups).max()) + 1
 
 
-def _sizes_and_means(sets: Sequence[Floats]) -> tuple[Ints, Floats]:
-    """A row for each set. Where a set has no defined value, its mean is 0."""
-    sizes = np.array([(~np.isnan(values)).sum(0) for values in sets])
-    return sizes, ratio(np.array([np.nansum(values, 0) for values in sets]), sizes)
+def _summed(rows: Iterable[Sequence[Floats]], groups: Sequence[Ints]) -> list[_Sums]:
+    """For each set, with the rows' metrics side by side."""
+    return list(map(_Sums.of, map(np.hstack, zip(*rows, strict=True)), groups))
 
 
-def _group_sums(sets: Sequence[Floats], weights: Floats, groups: Sequence[Ints]) -> Floats:
-    sums = np.zeros((_count(groups), weights.shape[1]))
-    for values, weight, numbers in zip(sets, weights, groups, strict=True):
-        np.add.at(sums, numbers, np.nan_to_num(values) * weight)
-    return sums
+def _p_values(ours: Sequence[_Sums], theirs: Sequence[_Sums], count: int, seed: int) -> Floats:
+    """Two-sided: how often the figures differ as much, if some groups swap their two rows' terms.
 
+    Exact for up to 13 groups.
+    """
+    pairs = list(zip(ours, theirs, strict=True))
+    middles = [(a.terms + b.terms).sum(0) / 2 for a, b in pairs]
+    halves = [a._replace(terms=(a.terms - b.terms) / 2) for a, b in pairs]
 
-def p_values(differences: Floats, seed: int) -> Floats:
-    """Two-sided p-values for each column's mean being 0. Exact for up to 13 rows."""
-    count, width = differences.shape
-    if count < 2:
-        return np.ones(width)
-    filled, is_exact = np.nan_to_num(differences), count < PERMUTATIONS.bit_length()
+    def differences(signs: Floats) -> Floats:
+        leads = zip(middles, (half.weighted(signs) for half in halves), strict=True)
+        gaps: Floats = np.sum([figures(mid + x) - figures(mid - x) for mid, x in leads], 0)
+        return np.abs(gaps)
+
+    is_exact = count < PERMUTATIONS.bit_length()
     flips = (
         [np.array(list(product((1.0, -1.0), repeat=count)))] if is_exact else _signs(count, seed)
     )
-    null = np.abs(np.concatenate([signs @ filled for signs in flips])).round(_DECIMALS)
-    observed = np.abs(np.ones(count) @ filled).round(_DECIMALS)
-    extreme = np.count_nonzero(null >= observed * (1 - _TOLERANCE), 0)
+    null = np.concatenate(list(map(differences, flips)))
+    extreme = np.count_nonzero(null >= differences(np.ones((1, count))) - 10.0**-DECIMALS, 0)
     return np.asarray(extreme / len(null) if is_exact else (extreme + 1) / (len(null) + 1))
 
 
 def _signs(count: int, seed: int) -> Iterator[Floats]:
-    """Batches of random signs, each of which swaps the two scores of one row, or not.
+    """Batches of random signs, each of which swaps the two rows in one group, or not.
 
     They are those of SciPy's `permutation_test`, which takes fifty times as long to draw them: it
     keeps a sign if the next 32 bits of its generator are odd.
@@ -227,7 +248,7 @@ class Figures:
 
     method: str
     learned_from: LearnedFrom
-    # Means over documents. Metrics go by names like "P@60".
+    # Averages over documents. Metrics go by names like "P@60".
     metrics: dict[str, float | None] = field(default_factory=dict, repr=False)
     returned: float  # phrases, of the places at the largest cut-off
     not_in_text: float | None  # the share of those phrases that their text lacks
@@ -250,40 +271,32 @@ F = TypeVar("F", bound=Figures)
 
 def compare(
     rows: Sequence[F],
-    by_document: Sequence[Sequence[Mapping[str, Sequence[float | None]]]],
+    terms: Sequence[Sequence[Floats]],
     sets: Sequence[Sequence[GoldDocument]],
     experiment: Experiment,
     seed: int,
 ) -> tuple[tuple[F, ...], dict[str, Verdict]]:
-    """The rows with their intervals and tests, and the verdict on each metric.
-
-    `by_document` holds the documents' values: for each row and set, by metric.
-    """
+    """The rows with their intervals and tests, and the verdict on each metric."""
     labels, names = [row.method for row in rows], list(rows[0].metrics)
-    groups = parallel_groups(sets)
-    values = {
-        label: [np.array([on_set[name] for name in names], float).T for on_set in on_sets]
-        for label, on_sets in zip(labels, by_document, strict=True)
-    }
-    joined = [np.hstack(on_set) for on_set in zip(*values.values(), strict=True)]
-    bounds = intervals(joined, groups, seed).reshape(len(rows), len(names), 2).tolist()
+    groups, values = parallel_groups(sets), dict(zip(labels, terms, strict=True))
+    bounds = intervals(terms, groups, seed).reshape(len(rows), len(names), 2).tolist()
     others = {a: b for a, b in baselines(labels, experiment.baseline).items() if a != b}
-    differences = {a: _difference(values[a], values[b]) for a, b in others.items()}
-    tests = paired_tests(differences, groups, names, seed)
+    pairs = {a: (values[a], values[b]) for a, b in others.items()}
+    tests = paired_tests(pairs, groups, names, seed)
 
     def verdict(metric: str) -> Verdict:
         documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
         means = {row.method: row.metrics[metric] for row in rows}
-        figures = {label: round(value or 0, DECIMALS) for label, value in means.items()}
-        leader = max(labels, key=figures.__getitem__)
+        rounded = {label: round(value or 0, DECIMALS) for label, value in means.items()}
+        leader = max(labels, key=rounded.__getitem__)
         if means[leader] is None or len(rows) == 1:
             return Verdict(metric, documents, None if means[leader] is None else leader)
-        tied = tuple(a for a in labels if a != leader and figures[a] == figures[leader])
+        tied = tuple(a for a in labels if a != leader and rounded[a] == rounded[leader])
         led = partial(Verdict, metric, documents, leader, tied=tied, works=works)
         if leader in others:
             return led(others[leader], True, tests[leader][metric])
         column = {a: [on_set[:, [names.index(metric)]] for on_set in values[a]] for a in labels}
-        leads = {a: _difference(column[leader], column[a]) for a in labels if a != leader}
+        leads = {a: (column[leader], column[a]) for a in labels if a != leader}
         found = {a: test[metric] for a, test in paired_tests(leads, groups, [metric], seed).items()}
         rival = max(found, key=lambda label: (found[label].p, -found[label].difference))
         return led(rival, False, found[rival])
@@ -312,7 +325,3 @@ def parallel_groups(sets: Sequence[Sequence[GoldDocument]]) -> list[Ints]:
         return document.topic or document.id
 
     return [np.array([numbers.setdefault(work(d), len(numbers)) for d in docs]) for docs in sets]
-
-
-def _difference(first: Sequence[Floats], second: Sequence[Floats]) -> list[Floats]:
-    return [a - b for a, b in zip(first, second, strict=True)]

@@ -15,9 +15,10 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation import matching, runner, semantic, splits, statistics
+from workbench.evaluation.averages import averages, terms_of
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
 from workbench.evaluation.learning import Learning
-from workbench.evaluation.metrics import depth, mean, per_document, semantic_cutoffs
+from workbench.evaluation.metrics import depth, per_document, semantic_cutoffs
 from workbench.evaluation.plan import Plan
 from workbench.evaluation.results import Run
 from workbench.evaluation.splits import FOLDS, Fold, Sample
@@ -169,8 +170,10 @@ class Tuning:
         if cutoffs := semantic_cutoffs([experiment.headline]):
             rows = [(g, [p], [m]) for g, p, m in zip(golds, lists, matches, strict=True)]
             matches = [graded for (graded,) in semantic.with_similarities(rows, cutoffs)]
-        figures = per_document(matches, experiment.k, experiment.precision)[experiment.headline]
-        return round(mean(figures) or 0, statistics.DECIMALS)
+        values = per_document(matches, experiment.k, experiment.precision)
+        name = experiment.headline
+        (figure,) = averages(terms_of(matches, {name: values[name]}, experiment))
+        return round(figure or 0, statistics.DECIMALS)
 
     def _joined(
         self, parts: list[Run], tried: list[Run], scores: list[list[float]], chosen: list[int]

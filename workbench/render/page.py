@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from workbench.arrays import ratio
 from workbench.evaluation.diagnostics import review
+from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, Matches, cutoff_of, depth, places
 from workbench.evaluation.results import Result, Scores, Section
@@ -64,7 +66,7 @@ def documents(scores: Scores) -> Iterator[Block]:
 
 def _curve(result: Result) -> list[tuple[float, float]]:
     last = min(places(result.experiment.longest, matches.gold) for matches in result.matches)
-    return curve(result.matches, min(last, _MOST_POINTS), result.experiment.precision)
+    return curve(result.matches, min(last, _MOST_POINTS), result.experiment)
 
 
 def _round_up(share: float) -> float:
@@ -114,15 +116,18 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
     }
 
 
-def curve(documents: Sequence[Matches], last: int, precision: str) -> list[tuple[float, float]]:
-    """Mean recall and precision at each k from 1 to `last`."""
+def curve(
+    documents: Sequence[Matches], last: int, experiment: Experiment
+) -> list[tuple[float, float]]:
+    """Average recall and precision at each k from 1 to `last`."""
     cutoffs = np.arange(1, last + 1)
     hits = np.zeros((len(documents), last))
     for row, matches in zip(hits, documents, strict=True):
         row[[rank - 1 for rank in matches.hits if rank <= last]] = 1
     hits = hits.cumsum(1)
     gold, returned = np.array([(m.gold, m.returned) for m in documents]).T[..., None]
-    divisors = np.maximum(np.minimum(returned, cutoffs), 1) if precision == "returned" else cutoffs
-    return list(
-        zip((hits / gold).mean(0).tolist(), (hits / divisors).mean(0).tolist(), strict=True)
-    )
+    filled = np.minimum(returned, cutoffs) if experiment.precision == "returned" else cutoffs
+    divisors = [np.broadcast_to(divisor, hits.shape) for divisor in (gold, filled)]
+    if experiment.average == "micro":
+        hits, *divisors = (counts.sum(0, keepdims=True) for counts in (hits, *divisors))
+    return list(zip(*(ratio(hits, divisor).mean(0).tolist() for divisor in divisors), strict=True))

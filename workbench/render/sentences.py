@@ -3,7 +3,7 @@
 from collections import Counter
 from math import ceil
 
-from workbench.evaluation.metrics import SEMANTIC, SEPARATE, cutoff_of
+from workbench.evaluation.metrics import DIVISORS, SEMANTIC, SEPARATE, cutoff_of
 from workbench.evaluation.results import Scores
 from workbench.evaluation.statistics import ALPHA, Verdict
 from workbench.render import grids
@@ -18,6 +18,11 @@ ERRORS = (
 INTERVALS = (
     "Intervals are by bootstrap over documents. Those with one topic or id are drawn together."
 )
+_AVERAGES = {
+    "macro": "the mean over documents",
+    "micro": "from the summed counts of all documents (micro average)",
+    "means": "P and R as means over documents and F1 from those two",
+}
 _TERMS = {
     "R": "hits divided by all gold",
     "Rpresent": "recall of gold that is in the text",
@@ -57,9 +62,12 @@ def score_legend(report: Scores, highest: str = BOLD, metric: str = "") -> str:
     names = [name.split("@") for name in ([metric] if metric else experiment.columns)]
     used, cutoffs = ({name[part] for name in names} for part in (0, 1))
     sentences = [
-        "The top k phrases against the gold: in percent, the mean over documents, "
+        f"The top k phrases against the gold: in percent, {_AVERAGES[experiment.average]}, "
         f"with {experiment.match} matching."
     ]
+    uncounted = [name for name in sorted(used) if name not in (*DIVISORS, *SEPARATE)]
+    if uncounted and experiment.average != "macro":
+        sentences.append(f"{', '.join(uncounted)}: the mean over documents.")
     if any(name == "P" or name.startswith("F1") for name in used):
         cut = any(at != "M" for name, at in names if name == "P" or name.startswith("F1"))
         by_k = experiment.precision == "k" and cut
