@@ -1,5 +1,6 @@
 """Carry out an experiment: plan it, make the runs, and score them. Or only estimate its cost."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -25,13 +26,16 @@ from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
 from workbench.methods.base import Method
+from workbench.methods.popular import Popular
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
 from workbench.runs.calling import Caller
+from workbench.runs.store import as_lines
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 _INSPECTED_METHOD = "likey"
+_FLOOR_TRAINING_DOCUMENTS = 2_000  # each must be compared with the scored texts, to find copies
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,8 @@ def evaluate(
         made = _runs(workspace.runs, plans, ready.searches, caller)
     sections = []
     for plan, own, others in zip(plans, made, ready.outside, strict=True):
-        section = scoring.score_runs(_section(plan), [*own, *others], experiment, workers)
+        section = replace(_section(plan), popular=_popular_lists(plan))
+        section = scoring.score_runs(section, [*own, *others], experiment, workers)
         limits = scoring.advice(section, plan.scored.language, experiment.columns)
         notices = *limits, *section.notices_on_gold, *_left_out(plan, methods)
         sections.append(replace(section, notices_on_gold=notices))
@@ -200,6 +205,19 @@ def _section(plan: Plan) -> Section:
         tuple(_on_documents(plan)),
         scored.gold.notices,
     )
+
+
+def _popular_lists(plan: Plan) -> dict[str, list[str]]:
+    """For the floor: what `popular` learns from the scored set. Empty if that is too small."""
+    scored = plan.scored
+    lists: dict[str, list[str]] = defaultdict(list)
+    experiment = replace(plan.experiment, train_limit=_FLOOR_TRAINING_DOCUMENTS)
+    with suppress(WorkbenchError):
+        training = [splits.own_training_sample(scored, experiment)]
+        for fold in splits.make_folds(scored, training, experiment):
+            phrases = Popular().fit([(scored.language, fold.train[0])]).phrases
+            lists[as_lines(phrases)] += (document.id for document in fold.test)
+    return dict(lists)
 
 
 def _on_documents(plan: Plan) -> Iterator[str]:

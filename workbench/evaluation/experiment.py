@@ -223,6 +223,12 @@ class Experiment(Options):
         return self.metrics or (self.headline,)
 
     @property
+    def tabled(self) -> list[list[str]]:
+        """The judged metrics by table. The cut-offs of one metric share theirs."""
+        kinds = dict.fromkeys(name.partition("@")[0] for name in self.judged)
+        return [[name for name in self.judged if name.startswith(f"{kind}@")] for kind in kinds]
+
+    @property
     def charted(self) -> tuple[str, ...]:
         cutoff = cutoff_of(self.headline)
         return self.metrics or (f"P@{cutoff}", f"R@{cutoff}")

@@ -16,6 +16,7 @@ from workbench.errors import WorkbenchError, unknown
 
 N: Final = "N"  # as many phrases as the document has gold
 M: Final = "M"  # all that the method returned
+NONE = "."  # printed for a figure that is unknown
 WHOLE_LIST = 10**9  # more than any fixed cut-off
 Cutoff: TypeAlias = int | Literal["N", "M"]
 Cutoffs: TypeAlias = str | int | Iterable[str | int]
@@ -188,3 +189,10 @@ def _figures(
 def mean(values: Iterable[float | None]) -> float | None:
     defined = [value for value in values if value is not None]
     return fmean(defined) if defined else None
+
+
+def figure(metric: str, value: float | None) -> str:
+    """As a report prints it."""
+    if value is None:
+        return NONE
+    return f"{value:.2f}" if is_count(metric) else f"{100 * value:.1f}"

@@ -57,7 +57,8 @@ class Plan:
     def training_source(self, sample: Sample) -> TrainingSource:
         documents = list(map(self.experiment.view, sample.documents))
         methods = {opened.label: opened for opened in self.systems_for(sample)}
-        return TrainingSource(sample.language, sample.matcher, documents, methods)
+        is_link_gold = sample.gold.is_from_links
+        return TrainingSource(sample.language, sample.matcher, documents, methods, is_link_gold)
 
 
 def make_plan(
@@ -281,6 +282,7 @@ def _training_sources(plan: Plan, opened: OpenMethod) -> list[object]:
     """All that gives the training documents their features and labels."""
     return [
         [sample.gold.hash, repr(sample.matcher), trainer.identity("")]
+        + ["links"] * sample.gold.is_from_links
         for sample in plan.training
         for trainer in plan.systems_for(sample)
         if trainer.label == opened.label

@@ -1,6 +1,6 @@
 """Figures from a paper, to be shown beside ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -8,7 +8,7 @@ from workbench.evaluation.metrics import is_count, parse_metrics
 from workbench.options import check_table, check_value
 
 _TABLE = dict[str, Any]
-_KEYS = {"source": str, "note": str, "figures": _TABLE, "languages": _TABLE}
+_KEYS = {"source": str, "note": str, "figures": _TABLE, "languages": _TABLE, "sets": _TABLE}
 _MOST_HITS = 10**9
 
 
@@ -18,6 +18,8 @@ class Published:
     note: str
     # The paper's rows: `method`, `metrics`, and `lang`, which is None for its overall result.
     figures: list[dict[str, Any]]
+    # By gold set and method, figures that were measured on the very same documents.
+    sets: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
 
     def to_table(self) -> dict[str, Any]:
         """As an experiment file has it."""
@@ -27,20 +29,26 @@ class Published:
             if row["lang"]:
                 parent, key = table.setdefault("languages", {}), row["lang"]
             parent.setdefault(key, {})[row["method"]] = row["metrics"]
-        return table
+        return table | ({"sets": self.sets} if self.sets else {})
 
 
 def read_published(given: object) -> Published:
     table = check_table(check_value("published", given, _TABLE), _KEYS)
     parts = {None: table.get("figures", {}), **table.get("languages", {})}
     figures = [
-        {"method": method, "lang": lang, "metrics": _metrics(check_value(method, row, _TABLE))}
+        {"method": method, "lang": lang, "metrics": metrics}
         for lang, rows in parts.items()
-        for method, row in check_value(str(lang), rows, _TABLE).items()
+        for method, metrics in _rows(str(lang), rows).items()
     ]
-    if not figures or not table.get("source"):
+    sets = {name: _rows(name, rows) for name, rows in table.get("sets", {}).items()}
+    if not (figures or sets) or not table.get("source"):
         raise WorkbenchError('[published] needs source = "…" and a table [published.figures].')
-    return Published(table["source"], " ".join(table.get("note", "").split()), figures)
+    return Published(table["source"], " ".join(table.get("note", "").split()), figures, sets)
+
+
+def _rows(name: str, given: object) -> dict[str, dict[str, float]]:
+    rows = check_value(name, given, _TABLE).items()
+    return {method: _metrics(check_value(method, row, _TABLE)) for method, row in rows}
 
 
 def _metrics(row: dict[str, Any]) -> dict[str, float]:

@@ -13,8 +13,8 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.learning import Extractor, Learning, closest
-from workbench.evaluation.metrics import Matches, mean
-from workbench.evaluation.statistics import DECIMALS, Figures, Verdict, compare, kendall_tau
+from workbench.evaluation.metrics import Matches, figure, mean
+from workbench.evaluation.statistics import Figures, Verdict, compare, kendall_tau
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Price
 from workbench.runs.store import Prediction
@@ -95,12 +95,20 @@ class Section:
     # A report gives the runs' own notices between these two.
     notices_on_documents: tuple[str, ...]
     notices_on_gold: tuple[str, ...]
+    # The lists of `popular`, as lines, each with the ids of the documents that it is given to.
+    popular: dict[str, list[str]] = field(default_factory=dict, repr=False)
     results: tuple[Result, ...] = ()
+    floor: Result | None = field(default=None, repr=False)  # of those lists, unless they are a row
     verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False)  # by metric
 
     def documents_in(self, metric: str) -> int:
         """The number of documents for which the metric is defined."""
         return sum(value is not None for value in self.results[0].by_document[metric])
+
+    def under_floor(self, metric: str) -> list[str]:
+        """The methods that do worse than the commonest gold, which needs no reading of a text."""
+        floor = self.floor.rounded(metric) if self.floor else 0
+        return [result.method for result in self.results if result.rounded(metric) < floor]
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -218,7 +226,24 @@ class Scores:
         if baseline and untested and len(self.methods) > 1 and partial:
             where = ", ".join(map(self.short_name, untested))
             notices.append(f"Nothing is tested against {baseline} in {where}, nor in the mean.")
-        return [*notices, *self._on_skipped_documents(), *self.closing_notices]
+        return [*self._on_floor(), *notices, *self._on_skipped_documents(), *self.closing_notices]
+
+    def _on_floor(self) -> Iterator[str]:
+        told = []
+        for section in self.sections:
+            metrics = filter(
+                section.under_floor, (*self.experiment.judged, *self.experiment.columns)
+            )
+            if section.floor and (metric := next(metrics, None)):
+                beaten = section.under_floor(metric)
+                who = "all rows" if len(beaten) == len(section.results) > 1 else ", ".join(beaten)
+                value = figure(metric, section.floor.metrics[metric])
+                told.append(f"{who} in {self.short_name(section)} ({metric} {value})")
+        if told:
+            yield (
+                "The floor, popular, gives every text the commonest gold of the training "
+                f"documents. Without reading, it beats {'; '.join(told)}."
+            )
 
     def _on_skipped_documents(self) -> Iterator[str]:
         for name in self.experiment.metrics or ():
@@ -279,7 +304,7 @@ class Scores:
         )
 
     def _headline(self, result: Result) -> float:
-        return round(result.metrics[self.experiment.headline] or 0, DECIMALS)
+        return result.rounded(self.experiment.headline)
 
 
 def _mean_metrics(results: Sequence[Result]) -> dict[str, float | None]:

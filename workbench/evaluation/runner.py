@@ -15,6 +15,7 @@ from workbench.evaluation.results import Run
 from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, Sample, needs_cross_validation
 from workbench.goldset.model import TRAIN, GoldDocument, GoldKeys
 from workbench.methods.base import THIS_SET
+from workbench.methods.ranker.method import Ranker
 from workbench.methods.supervised import Learner, Supervised, TextLearner
 from workbench.runs.calling import Caller, Described, Predict, few_to_check, total_failure
 from workbench.runs.opening import OpenMethod
@@ -270,6 +271,9 @@ def _training_notices(plan: Plan, opened: OpenMethod) -> Iterator[str]:
             "is asked about: {methods}."
         )
         return
+    has_links = any(sample.gold.is_from_links for sample in plan.training)
+    if has_links and isinstance(opened.method, Ranker) and opened.method.lexicon is None:
+        yield "No words were learned from link gold, where they are the wiki's titles: {methods}."
     if needs_cross_validation(plan.scored, plan.training):
         sizes = sorted({sum(map(len, fold.train)) for fold in plan.folds})
         size = " to ".join(dict.fromkeys((f"{sizes[0]:,}", f"{sizes[-1]:,}")))

@@ -10,11 +10,14 @@ from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation import matching, metrics, semantic, statistics
 from workbench.evaluation.averages import averages, terms_of
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.learning import Learning
 from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
 from workbench.evaluation.results import Result, Run, Section
 from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.language import Language
+from workbench.methods.base import THIS_SET
 from workbench.methods.llm.costs import cost, total
+from workbench.methods.popular import Popular
 from workbench.runs.store import Prediction, unpack
 from workbench.runtime.workers import Workers, batches
 from workbench.text.matching import Matcher
@@ -50,15 +53,25 @@ def score_runs(
 ) -> Section:
     """The section with a result for each run, its intervals, and its tests against the baseline."""
     runs = [_with_failure_notice(run, section) for run in runs]
-    results = match_runs(section, runs, experiment, workers).results
+    floors = _floor_runs(section, runs)
+    results = match_runs(section, [*runs, *floors], experiment, workers).results
     for result in results:
         _check_depth(result)
     if cutoffs := metrics.semantic_cutoffs(experiment.metrics):
         results = _with_semantic_matches(section, results, cutoffs)
     results = tuple(map(_with_metrics, results))
+    results, floor = results[: len(runs)], results[-1] if floors else None
     terms, seed = [[result.terms] for result in results], results[0].experiment.seed
     results, verdicts = statistics.compare(results, terms, [section.documents], experiment, seed)
-    return replace(section, results=results, verdicts=verdicts)
+    return replace(section, results=results, floor=floor, verdicts=verdicts)
+
+
+def _floor_runs(section: Section, runs: Sequence[Run]) -> list[Run]:
+    """The run of `popular`, unless the table has it already."""
+    if not section.popular or any(run.signature.get("method") == Popular.name for run in runs):
+        return []
+    lists = {name: Prediction(lines) for lines, ids in section.popular.items() for name in ids}
+    return [Run(Popular.name, lists, {}, runs[0].experiment, learning=Learning(THIS_SET))]
 
 
 def _in_order(run: Run, section: Section) -> tuple[Prediction, ...]:

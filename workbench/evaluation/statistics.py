@@ -265,6 +265,10 @@ class Figures:
     baseline: str | None = None
     comparisons: dict[str, Comparison] = field(default_factory=dict, repr=False)
 
+    def rounded(self, metric: str) -> float:
+        """The figure for comparing rows."""
+        return round(self.metrics[metric] or 0, DECIMALS)
+
 
 F = TypeVar("F", bound=Figures)
 
@@ -286,11 +290,10 @@ def compare(
 
     def verdict(metric: str) -> Verdict:
         documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
-        means = {row.method: row.metrics[metric] for row in rows}
-        rounded = {label: round(value or 0, DECIMALS) for label, value in means.items()}
+        rounded = {row.method: row.rounded(metric) for row in rows}
         leader = max(labels, key=rounded.__getitem__)
-        if means[leader] is None or len(rows) == 1:
-            return Verdict(metric, documents, None if means[leader] is None else leader)
+        if (is_undefined := rows[0].metrics[metric] is None) or len(rows) == 1:
+            return Verdict(metric, documents, None if is_undefined else leader)
         tied = tuple(a for a in labels if a != leader and rounded[a] == rounded[leader])
         led = partial(Verdict, metric, documents, leader, tied=tied, works=works)
         if leader in others:

@@ -1,5 +1,6 @@
 """A gold set: documents with their keyphrases as raw strings, and those in matching form."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -70,6 +71,11 @@ class GoldSet:
     hash: str  # of the documents alone
     provenance: dict[str, Any] = field(default_factory=dict, hash=False)
     notices: tuple[str, ...] = ()  # what every report on this set must say
+
+    @property
+    def is_from_links(self) -> bool:
+        """Whether it, or a part of it, was built from a wiki's links. An export keeps that."""
+        return '"min_links":' in json.dumps(self.provenance)  # a setting of every such build
 
     @property
     def splits(self) -> list[str]:

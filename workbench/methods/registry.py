@@ -25,6 +25,7 @@ BUILT_IN = {
     "ranker+qpp": "ranker.method:RankerQpp",
     "ranker+neural": "neural.joined:RankerNeural",
     "kea": "kea:Kea",
+    "popular": "popular:Popular",
     "firstphrases": "firstphrases:FirstPhrases",
     "kpminer": "kpminer:KpMiner",
     "singlerank": "singlerank:SingleRank",

@@ -104,6 +104,7 @@ class Example:
 
     table: FeatureTable
     labels: Bools
+    is_link_gold: bool = False
 
 
 @dataclass(frozen=True)

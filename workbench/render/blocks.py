@@ -42,7 +42,7 @@ class Cell(NamedTuple):
 
 class Caption(NamedTuple):
     text: str
-    label: Sequence[str]  # the words of its cross-reference
+    labels: Sequence[str]  # for cross-references
     notes: Sequence[str] = ()
     header_rows: int = 0  # rows that belong to the table's header
 
@@ -55,6 +55,22 @@ class Grid(NamedTuple):
     columns: dict[str, list[Cell]]
     stars: bool = False  # whether a terminal marks the highest figures with HIGHEST
     caption: Caption | None = None
+    # If the header has two rows: by a column's name, its group's title and its own.
+    heads: Mapping[str, tuple[str, str]] = {}
+
+    @property
+    def groups(self) -> list[tuple[str, list[str]]]:
+        """Each title with its columns. A column in no group stands alone, under no title."""
+        groups: list[tuple[str, list[str]]] = []
+        for name in self.columns:
+            title = self.heads[name][0] if name in self.heads else ""
+            if not (title and groups and groups[-1][0] == title):
+                groups.append((title, []))
+            groups[-1][1].append(name)
+        return groups
+
+    def head(self, name: str) -> str:
+        return self.heads[name][1] if name in self.heads else name
 
     @property
     def rows(self) -> list[tuple[str, list[Cell]]]:

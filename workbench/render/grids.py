@@ -1,20 +1,24 @@
 """The tables of an evaluation's scores, with each figure as the text that all formats show."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from itertools import product
+from typing import Any, TypeAlias
 
 from workbench.evaluation.learning import closest
-from workbench.evaluation.metrics import is_count
+from workbench.evaluation.metrics import NONE, cutoff_of, figure, is_count, mean
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores, Section
 from workbench.evaluation.statistics import Figures
+from workbench.methods.base import THIS_SET
 from workbench.methods.llm.costs import money
 from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 
-NONE = "."
 CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
 TOKENS_IN, COST, INTERVAL = "Tokens in", "Cost", "95% interval"
 LEARNED = "Learned from"
+FLOOR, MEAN = "popular (floor)", "Mean"
+_OtherRow: TypeAlias = dict[tuple[str, str], Mapping[str, float | None]]  # by language and set
 _OF_HEADLINE = (INTERVAL, "Diff.", "p")
 _percent, _tenths, _whole = "{:.0%}".format, "{:.1f}".format, "{:,.0f}".format
 
@@ -72,6 +76,8 @@ def bars(report: Scores, groups: Iterable[tuple[str, Sequence[Figures]]]) -> Bar
 def learned_from(report: Scores, method: str) -> str:
     """Over all sections. If they differ, it says in how many of them this holds."""
     sources = [result.learned_from for result in report.results if result.method == method]
+    if not sources:
+        return THIS_SET if method == FLOOR else NONE
     count = sources.count(source := closest(sources))
     return source if count == len(sources) else f"{source} in {count} of {len(sources)}"
 
@@ -124,26 +130,71 @@ def joined(scores: Grid, details: Grid) -> Grid:
     return scores._replace(columns=scores.columns | columns)
 
 
-def metric_grid(report: Scores, name: str) -> Grid:
-    """One metric in all sections."""
-    results = {report.short_name(section): section.results for section in report.sections}
-    columns = {at: _by_method(report, rows, _scores(rows, name)) for at, rows in results.items()}
-    columns |= _learned_column(report, report.methods)
-    return Grid(name, report.methods, columns, not report.experiment.baseline)
+def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> Grid:
+    """One metric, at one cut-off or several, in all sections: the table that papers print."""
+    tables: list[tuple[str, Sequence[Figures], Sequence[Section]]]
+    tables = [(report.short_name(one), one.results, [one]) for one in report.sections]
+    tables += [(MEAN, report.overall, report.sections)] if with_mean and report.has_overall else []
+    others = _other_rows(report, report.sections, names)
+    lang = "".join({f"{section.lang}:" for section in report.sections})  # needless, if it is one
+    columns, heads = {}, {}
+    for (title, rows, sections), name in product(tables, names):
+        key = f"{title} {name}" if len(names) > 1 else title
+        columns[key] = _by_method(report, rows, _scores(rows, name))
+        columns[key] += (_mean_cell(row, sections, name) for row in others.values())
+        if len(names) > 1:
+            heads[key] = title.removeprefix(lang), f"@{cutoff_of(name)}"
+    labels = [*report.methods, *others]
+    columns |= {} if heads else _learned_column(report, labels)
+    title = names[0].partition("@")[0] if heads else names[0]
+    return Grid(title, labels, columns, not report.experiment.baseline, heads=heads)
+
+
+def _other_rows(
+    report: Scores, sections: Sequence[Section], names: Iterable[str]
+) -> dict[str, _OtherRow]:
+    """Rows that take no part in the comparison: a paper's, and the floor if it beats a method."""
+    rows: dict[str, _OtherRow] = defaultdict(dict)
+    published = report.experiment.published
+    has_floor = any(section.under_floor(name) for section, name in product(sections, names))
+    for section in sections:
+        for method, metrics in (published.sets if published else {}).get(section.gold, {}).items():
+            rows[f"{method} (published)"][section.lang, section.gold] = metrics
+    for floor in (section.floor for section in sections if section.floor and has_floor):
+        rows[FLOOR][floor.lang, floor.gold] = floor.metrics
+    return rows
+
+
+def _mean_cell(row: _OtherRow, sections: Sequence[Section], name: str) -> Cell:
+    values = [row.get((section.lang, section.gold), {}).get(name) for section in sections]
+    return Cell(figure(name, None if None in values else mean(values)))
+
+
+def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> Grid:
+    """A table of metrics on these sections, with the rows that `sets_grid` has under its own."""
+    others = _other_rows(report, sections, report.experiment.columns)
+    columns = {
+        name: [*cells, *(_mean_cell(row, sections, name) for row in others.values())]
+        for name, cells in grid.columns.items()
+    }
+    return grid._replace(labels=[*grid.labels, *others], columns=columns)
 
 
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
-    sizes = [section.documents_in(name) for section in report.sections]
-    heads = [*map(_sample_size, report.sections, sizes), ""]
-    headed = zip(metric_grid(report, name).columns.items(), heads, strict=True)
-    columns = {title: [Cell(head), *cells] for (title, cells), head in headed}
-    means = {"Mean": _scores(report.overall, name)} if report.has_overall else {}
-    for title, cells in (means | cost_columns(report.overall)).items():
-        size = Cell(f"{sum(sizes):,}" if title in means else "")
-        columns[title] = [size, *_by_method(report, report.overall, cells)]
-    columns[LEARNED] = columns.pop(LEARNED)  # after the figures
-    return Grid(name, ["Documents", *report.methods], columns)
+    grid, sizes = sets_grid(report, [name], True), [s.documents_in(name) for s in report.sections]
+    heads = [*map(_sample_size, report.sections, sizes), f"{sum(sizes):,}"]
+    learned, others = grid.columns.pop(LEARNED), len(grid.labels) - len(report.methods)
+    columns = {
+        at: [Cell(head), *grid.columns[at]] for at, head in zip(grid.columns, heads, strict=False)
+    }
+    for title, cells in cost_columns(report.overall).items():
+        columns[title] = [
+            Cell(""),
+            *_by_method(report, report.overall, cells),
+            *[Cell(NONE)] * others,
+        ]
+    return Grid(name, ["Documents", *grid.labels], columns | {LEARNED: [Cell(""), *learned]})
 
 
 def published_grid(report: Scores, published: Published) -> Grid:
@@ -211,14 +262,8 @@ def cpu_cell(seconds: float | None, documents: int) -> Cell:
     """The milliseconds for one document."""
     if seconds is None:
         return Cell(NONE)
-    mean = seconds / documents
-    return Cell(f"{1000 * mean:,.{0 if mean >= 0.1 else 1 if mean >= 0.001 else 2}f}")
-
-
-def figure(metric: str, value: float | None) -> str:
-    if value is None:
-        return NONE
-    return f"{value:.2f}" if is_count(metric) else f"{100 * value:.1f}"
+    each = seconds / documents
+    return Cell(f"{1000 * each:,.{0 if each >= 0.1 else 1 if each >= 0.001 else 2}f}")
 
 
 def difference(metric: str, value: float) -> str:

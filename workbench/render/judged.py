@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.metrics import figure
 from workbench.evaluation.pooling import MARGIN, MOST_DOCUMENTS, Interval, PoolResult, PoolScores
 from workbench.evaluation.statistics import ALPHA
 from workbench.render import blocks, grids, sentences
@@ -126,9 +127,9 @@ class JudgedReport(PoolScores, Exportable):
     def _methods_table(self) -> list[Block]:
         rows, top = self.results, self.top
         columns = {
-            f"P@{top}": [Cell(grids.figure("P", row.precision)) for row in rows],
+            f"P@{top}": [Cell(figure("P", row.precision)) for row in rows],
             grids.INTERVAL: grids.column((row.precision_interval for row in rows), _ends),
-            "Pool recall": [Cell(grids.figure("R", row.recall)) for row in rows],
+            "Pool recall": [Cell(figure("R", row.recall)) for row in rows],
             "Returned": [Cell(f"{row.returned:.1f}") for row in rows],
         }
         legend = (
@@ -144,7 +145,7 @@ class JudgedReport(PoolScores, Exportable):
         columns[grids.LEARNED] = [Cell(row.learned_from) for row in rows]
         legend += f" {sentences.LEARNED}"
         text, labels = f"{self.title}. {self.sentence}", [row.method for row in rows]
-        caption = Caption(text, [self.name, "method"], [legend, *self._notes])
+        caption = Caption(text, [f"{self.name} method"], [legend, *self._notes])
         return [Grid("Method", labels, columns, caption=caption), Paragraph(legend, "legend")]
 
     def _pairs_table(self) -> list[Block]:
@@ -161,7 +162,7 @@ class JudgedReport(PoolScores, Exportable):
             f"Level: the interval, which is not corrected, lies within {_POINTS} points."
         )
         labels = [f"{test.method} vs {test.rival}" for test in tests]
-        caption = Caption("Paired tests.", [self.name, "pair"], [legend])
+        caption = Caption("Paired tests.", [f"{self.name} pair"], [legend])
         return [Grid("Pair", labels, columns, caption=caption), Paragraph(legend, "legend")]
 
 
@@ -175,12 +176,12 @@ def rough_count(documents: int) -> str:
 
 def _bar(value: float | None, ends: Interval | None) -> Cell:
     low, high = ends or (0, 0)
-    interval = tuple(grids.figure("P", end) for end in ends or ())
-    return Cell(grids.figure("P", value), interval=interval, bar=(value or 0, low, high))
+    interval = tuple(figure("P", end) for end in ends or ())
+    return Cell(figure("P", value), interval=interval, bar=(value or 0, low, high))
 
 
 def _ends(interval: Interval) -> str:
-    return " to ".join(grids.figure("P", end) for end in interval)
+    return " to ".join(figure("P", end) for end in interval)
 
 
 def _listed(names: Sequence[str]) -> str:

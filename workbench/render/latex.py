@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, pairwise, starmap
 
 from workbench.render.blocks import Caption, Cell, Grid, Notes, Paragraph
 from workbench.render.exports import Exportable
@@ -11,7 +12,7 @@ from workbench.render.sentences import RECIPES
 from workbench.runtime.workers import chunks
 
 # In characters of a table's type: the width of the article class's text, and of its labels.
-_PAGE, _LABELS = 72, 26
+_PAGE, _LABELS = {r"\small": 72, r"\footnotesize": 79}, 26
 _LINES_A_PAGE = 44
 _BEYOND_LATIN = re.compile("[\u0250-\u1dff\u1f00-\u1fff\u2e80-\U0010ffff]")
 _FONTS = (
@@ -36,7 +37,7 @@ _ESCAPES = str.maketrans(
 
 
 def write(report: Exportable) -> str:
-    """The tables, under comments on what they need, their commands and the signature."""
+    """The tables, under comments: what they need, further notices, commands and the signature."""
     lines: list[str] = []
     comments = []
     for block in report.blocks("paper"):
@@ -44,6 +45,8 @@ def write(report: Exportable) -> str:
             lines += _floats(block, block.caption)
         elif isinstance(block, Notes) and block.title == RECIPES and block.texts:
             comments += [f"{RECIPES}:", *"\n".join(block.texts).splitlines()]
+        elif isinstance(block, Notes) and not block.title:
+            comments += (text for text in block.texts if rf"{_escape(text)}\par" not in lines)
         elif isinstance(block, Paragraph) and block.role == "signature":
             comments.append(block.text)
     fonts = [_FONTS] if any(map(_BEYOND_LATIN.search, lines)) else []
@@ -53,8 +56,9 @@ def write(report: Exportable) -> str:
 
 def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
     """The lines of one floating table, or of several if it would overrun a page."""
-    label = "tab:" + "-".join(re.findall("[a-z0-9]+", " ".join(caption.label).lower()))
-    room = _PAGE - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
+    labels = ["-".join(re.findall("[a-z0-9]+", label.lower())) for label in caption.labels]
+    size = r"\footnotesize" if grid.heads else r"\small"
+    room = _PAGE[size] - min(max(map(len, [grid.title, *grid.labels])), _LABELS)
     is_inline = sum(_width(grid, name, True) for name in grid.columns) <= room
     # Where intervals go under the figures, this column goes under short names, in every part.
     under: list[Cell] = []
@@ -65,11 +69,12 @@ def _floats(grid: Grid, caption: Caption) -> Iterator[str]:
     height = 3 + sum(max(-(-len(name) // _LABELS), 1 if is_inline else 2) for name in grid.labels)
     pages = list(chunks(parts, max(_LINES_A_PAGE // height, 1)))
     for number, page in enumerate(pages, 1):
-        yield from ("", r"\begin{table}", r"\centering\small\setlength{\tabcolsep}{4pt}")
+        yield from ("", r"\begin{table}", rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}")
         if number == 1:
-            yield rf"\caption{{{_escape(caption.text)}}}\label{{{label}}}"
+            references = "".join(rf"\label{{tab:{label}}}" for label in labels)
+            yield rf"\caption{{{_escape(caption.text)}}}{references}"
         else:
-            yield rf"\caption{{Table~\ref{{{label}}}, continued.}}"
+            yield rf"\caption{{Table~\ref{{tab:{labels[0]}}}, continued.}}"
         for part in page:
             yield r"\par\medskip"
             yield from _tabular(part, is_inline, caption.header_rows, under)
@@ -87,24 +92,39 @@ def _width(grid: Grid, name: str, is_inline: bool) -> float:
     widths = (
         figure + ends + 2 * bool(ends) if is_inline else max(figure, ends) for figure, ends in pairs
     )
-    return max(len(name), *widths) + 2
+    return max(len(grid.head(name)), *widths) + 2
 
 
 def _parts(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
-    """Columns that don't fit go under the others, in parts of about one size."""
-    names = list(grid.columns)
-    for count in range(1, len(names) + 1):
-        parts = list(chunks(names, -(-len(names) // count)))
-        if all(sum(_width(grid, name, is_inline) for name in part) <= room for part in parts):
+    """Groups of columns that don't fit go under the others, in parts of about one size."""
+    groups = grid.groups
+
+    def width(title: str, names: list[str]) -> float:
+        return max(sum(_width(grid, name, is_inline) for name in names), len(title) + 2)
+
+    if any(width(*group) > room for group in groups):
+        groups = [(title, [name]) for title, names in groups for name in names]
+    for count in range(1, len(groups) + 1):
+        parts = list(chunks(groups, -(-len(groups) // count)))
+        if all(sum(starmap(width, part)) <= room for part in parts):
             break
-    return (Grid(grid.title, grid.labels, {n: grid.columns[n] for n in part}) for part in parts)
+    for part in parts:
+        yield grid._replace(
+            columns={name: grid.columns[name] for _, names in part for name in names}
+        )
 
 
 def _tabular(grid: Grid, is_inline: bool, header_rows: int, under: list[Cell]) -> Iterator[str]:
     is_long = max(map(len, grid.labels)) > _LABELS
     first = f"p{{{_LABELS / 2}em}}" if is_long else "l"
-    yield rf"\begin{{tabular}}{{{first}{'c' * len(grid.columns)}}}"
-    yield from (r"\toprule", _row(list(map(_escape, [grid.title, *grid.columns]))))
+    yield rf"\begin{{tabular}}{{{first}{('r' if grid.heads else 'c') * len(grid.columns)}}}"
+    yield r"\toprule"
+    if grid.heads:
+        ends = accumulate((len(names) for _, names in grid.groups), initial=1)
+        titles = (rf"\multicolumn{{{len(n)}}}{{c}}{{{_escape(title)}}}" for title, n in grid.groups)
+        yield _row(["", *titles])
+        yield "".join(rf"\cmidrule(lr){{{start + 1}-{end}}}" for start, end in pairwise(ends))
+    yield _row(list(map(_escape, [grid.title, *map(grid.head, grid.columns)])))
     for number, (label, cells) in enumerate(grid.rows):
         if number == header_rows:
             yield r"\midrule"

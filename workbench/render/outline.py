@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from workbench.evaluation.diagnostics import CAUSES, ErrorAnalysis, Recall, analyse_errors
-from workbench.evaluation.results import Scores
+from workbench.evaluation.metrics import figure
+from workbench.evaluation.results import Scores, Section
 from workbench.render import blocks, grids, page, sentences
 from workbench.render.blocks import Block, Caption, Cell, Grid, Heading, Medium, Notes, Paragraph
 
-# With more sections than this, a terminal shows them as the columns of a few tables.
+# With more sections than this, or several cut-offs to compare, a terminal shows them as columns.
 _MOST_IN_FULL = 3
 _MOST_PHRASES = 15  # of an example
 _HOW_HITS_SHOW = {
@@ -46,7 +47,7 @@ class Outline:
     def _scores(self) -> Iterator[Block]:
         report, experiment = self.report, self.report.experiment
         if self.medium == "paper":
-            yield from map(self._paper_table, experiment.judged)
+            yield from map(self._paper_table, experiment.tabled)
             return
         star = "" if experiment.baseline else f"{blocks.HIGHEST} marks the highest."
         is_terminal = self.medium == "terminal"
@@ -54,13 +55,13 @@ class Outline:
         if self._is_side_by_side:
             if is_terminal:
                 legend += " --details shows every column in full, with intervals."
-            tables = chain(*map(self._across_sections, experiment.judged))
+            tables = chain(*map(self._across_sections, experiment.tabled))
             yield from self._part(Heading("Scores", legend, self._labels), tables)
             return
         body: list[Block] = []
         for section in report.sections:
             verdict = sentences.verdict(section.verdicts[experiment.headline])
-            body += self._tables(*grids.section_grids(report, section), verdict)
+            body += self._tables(*grids.section_grids(report, section), verdict, [section])
         legend += f" {sentences.detail_legend(report)}"
         yield from self._part(Heading("Scores", legend, self._labels), body)
         if self._stands_alone:
@@ -76,17 +77,17 @@ class Outline:
         legend = sentences.overall_legend(report)
         legend = f"{title}. {legend}" if self.medium == "document" else legend
         verdict = sentences.overall_verdict(report, headline)
-        means = self._tables(*grids.overall_grids(report), verdict)
-        across = [] if self._is_narrow else self._across_sections(headline)
+        means = self._tables(*grids.overall_grids(report), verdict, report.sections)
+        across = [] if self._is_narrow else self._across_sections(report.experiment.tabled[0])
         body = [*means, *across] if self.medium == "page" else [*across, *means]
         body += [grids.bars(report, [("Overall", report.overall)])] if self._stands_alone else []
         return self._part(Heading(title, legend, self._labels), body)
 
     def _published(self) -> list[Block]:
-        if not (paper := self.report.experiment.published):
+        if not (paper := self.report.experiment.published) or not paper.figures:
             return []
-        legend = f"Paper: {paper.source.rstrip('.')}. {paper.note}".strip()
-        caption = Caption(legend, [*self.report.gold_names, "published"])
+        legend = sentences.source("Paper", paper)
+        caption = Caption(legend, self._cross_references(["published"]))
         grid = grids.published_grid(self.report, paper)._replace(caption=caption)
         return self._part(Heading("Beside the paper", legend), [grid])
 
@@ -114,22 +115,38 @@ class Outline:
             return [heading, *body]
         return [*body, Paragraph(heading.legend, "legend")]
 
-    def _tables(self, scores: Grid, details: Grid, verdict: str) -> list[Block]:
-        tables = [scores, details] if self._is_narrow else [grids.joined(scores, details)]
-        return [*tables, Paragraph(verdict, "verdict")]
+    def _tables(
+        self, scores: Grid, details: Grid, verdict: str, sections: Sequence[Section]
+    ) -> list[Block]:
+        first, *rest = [scores, details] if self._is_narrow else [grids.joined(scores, details)]
+        first = grids.with_other_rows(first, self.report, sections)
+        return [first, *rest, Paragraph(verdict, "verdict")]
 
-    def _across_sections(self, metric: str) -> list[Block]:
-        verdict = sentences.verdict_across_sections(self.report, metric)
-        return [grids.metric_grid(self.report, metric), Paragraph(verdict, "verdict")]
+    def _across_sections(self, metrics: Sequence[str]) -> list[Block]:
+        verdict = sentences.verdict_across_sections(self.report, metrics[0])
+        grid = grids.sets_grid(self.report, metrics)
+        learned = Paragraph(sentences.learned_note(self.report, grid.labels), "legend")
+        return [grid, *([learned] if grid.heads else []), Paragraph(verdict, "verdict")]
 
-    def _paper_table(self, metric: str) -> Grid:
-        report, sets = self.report, self.report.gold_names
-        verdict = sentences.paper_verdict(report, metric)
-        text = f"{metric} on {', '.join(sets)}, with 95% intervals. {verdict}"
-        legend = [sentences.score_legend(report, metric=metric), sentences.INTERVALS]
+    def _paper_table(self, metrics: Sequence[str]) -> Grid:
+        """Several cut-offs leave no room for intervals, means and long notes."""
+        report, labels = self.report, self._cross_references(metrics)
+        sets = ", ".join(report.gold_names)
+        if len(metrics) > 1:
+            grid = grids.sets_grid(report, metrics)
+            bare = {n: [cell._replace(interval=()) for cell in grid.columns[n]] for n in grid.heads}
+            notes = [sentences.short_note(report, metrics, grid.labels)]
+            caption = Caption(f"{grid.title} on {sets}.", labels, notes)
+            return grid._replace(columns=bare, caption=caption)
+        verdict = sentences.paper_verdict(report, metrics[0])
+        text = f"{metrics[0]} on {sets}, with 95% intervals. {verdict}"
+        legend = [sentences.score_legend(report, metrics=metrics), sentences.INTERVALS]
         notes = [" ".join([*legend, *sentences.cost_legends(report)]), *report.notices]
-        caption = Caption(text, [*sets, metric], notes, header_rows=1)
-        return grids.paper_grid(report, metric)._replace(caption=caption)
+        caption = Caption(text, labels, notes, header_rows=1)
+        return grids.paper_grid(report, metrics[0])._replace(caption=caption)
+
+    def _cross_references(self, endings: Iterable[str]) -> list[str]:
+        return [" ".join([*self.report.gold_names, ending]) for ending in endings]
 
     @property
     def _stands_alone(self) -> bool:
@@ -143,7 +160,8 @@ class Outline:
     def _is_side_by_side(self) -> bool:
         """Whether the sections are the columns of a table for each metric."""
         if self.medium == "terminal":
-            return not self.details and len(self.report.sections) > _MOST_IN_FULL
+            most = 1 if len(self.report.experiment.tabled[0]) > 1 else _MOST_IN_FULL
+            return not self.details and len(self.report.sections) > most
         return self.medium == "notebook" and self.report.has_overall
 
     @property
@@ -151,7 +169,8 @@ class Outline:
         """All that can stand in the first column of the methods' tables."""
         report, sections = self.report, () if self._is_side_by_side else self.report.sections
         titles = (grids.section_title(report, section) for section in sections)
-        return [*report.methods, "Overall", *report.experiment.judged, *titles]
+        labels = grids.sets_grid(report, report.experiment.columns).labels
+        return [*labels, "Overall", *report.experiment.judged, *titles]
 
 
 def _error_tables(analysis: ErrorAnalysis) -> list[Grid]:
@@ -201,7 +220,7 @@ def _error_examples(analysis: ErrorAnalysis, medium: Medium) -> Iterator[Block]:
         lists = (review.phrases[:_MOST_PHRASES] for review in reviews)
         yield blocks.PhraseLists(
             f"{grids.document_title(example.id, example.title)} ({example.ahead} is ahead)",
-            [f"{name}: {grids.figure(analysis.metric, x)}" for name, x in example.scores.items()],
+            [f"{name}: {figure(analysis.metric, x)}" for name, x in example.scores.items()],
             list(zip_longest(*lists, fillvalue=("", "wrong"))),
             f"Both missed: {'; '.join(both)}" if both else "",
         )

@@ -47,6 +47,7 @@ class Report(Scores, Exportable):
 
     def to_json(self, errors: bool = False, per_document: bool = False) -> dict[str, Any]:
         """As JSON values, in the form of `evaluate --format json`."""
+        floors = filter(None, (section.floor for section in self.sections))
         record = {
             "signature": self.signature,
             "results": [_picked(row, *_RESULT, *_LEARNING, "extractors") for row in self._fields()],
@@ -58,6 +59,7 @@ class Report(Scores, Exportable):
             "notices": self.notices,
             "published": self.experiment.published,
             "verdicts": list(self._verdict_records()),
+            "floors": [_picked(vars(floor), "lang", "gold", "metrics") for floor in floors],
         }
         found = json_values(record) | ({"errors": self.errors()} if errors else {})
         return found | ({"per_document": self._rows(per_document)} if per_document else {})

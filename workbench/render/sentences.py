@@ -1,9 +1,11 @@
 """The sentences of an evaluation's report: each table's legend, and its verdict."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from math import ceil
 
-from workbench.evaluation.metrics import DIVISORS, SEMANTIC, SEPARATE, cutoff_of
+from workbench.evaluation.metrics import DIVISORS, NONE, SEMANTIC, SEPARATE, cutoff_of
+from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores
 from workbench.evaluation.statistics import ALPHA, Verdict
 from workbench.render import grids
@@ -56,10 +58,10 @@ def data_legend(report: Scores) -> str:
     return " ".join(f"{title}: {text}." for title, text in legends.items() if title in shown)
 
 
-def score_legend(report: Scores, highest: str = BOLD, metric: str = "") -> str:
-    """`highest` says how this format marks the highest figure. `metric` is a table's only one."""
+def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = ()) -> str:
+    """`highest` says how this format marks the highest figure. `metrics` are one table's."""
     experiment = report.experiment
-    names = [name.split("@") for name in ([metric] if metric else experiment.columns)]
+    names = [name.split("@") for name in metrics or experiment.columns]
     used, cutoffs = ({name[part] for name in names} for part in (0, 1))
     sentences = [
         f"The top k phrases against the gold: in percent, {_AVERAGES[experiment.average]}, "
@@ -87,7 +89,34 @@ def score_legend(report: Scores, highest: str = BOLD, metric: str = "") -> str:
             f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
             f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
         )
+    if experiment.published and experiment.published.sets.keys() & report.gold_names:
+        sentences.append(source("Published, and not compared", experiment.published))
     return " ".join(sentences)
+
+
+def source(title: str, paper: Published) -> str:
+    return f"{title}: {paper.source.rstrip('.')}. {paper.note}".strip()
+
+
+def learned_note(report: Scores, labels: Iterable[str]) -> str:
+    """In place of that column, for a table that has no room for it."""
+    rows: dict[str, list[str]] = {}
+    for label in labels:
+        rows.setdefault(grids.learned_from(report, label), []).append(label)
+    rows.pop(NONE, None)
+    return " ".join(f"Learned from {gold}: {'; '.join(rows[gold])}." for gold in rows)
+
+
+def short_note(report: Scores, metrics: Sequence[str], labels: Iterable[str]) -> str:
+    """All that a paper prints under a table of several cut-offs."""
+    sizes = ", ".join(f"{section.documents_in(metrics[0]):,}" for section in report.sections)
+    failed = (
+        f"{row.method} failed on {row.failures:,} documents of {row.gold}, which score 0."
+        for row in report.results
+        if row.failures
+    )
+    legend = score_legend(report, metrics=metrics).replace(LEARNED, learned_note(report, labels))
+    return " ".join([f"Documents: {sizes}.", legend, *failed])
 
 
 def detail_legend(report: Scores) -> str:

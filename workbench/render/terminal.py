@@ -5,7 +5,9 @@ No text is read as rich's markup.
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, cycle, product
+from itertools import chain, cycle, groupby, product
+from math import ceil
+from operator import itemgetter
 from textwrap import wrap
 
 from rich.cells import cell_len
@@ -145,17 +147,28 @@ def _grid(grid: Grid, room: int, width: int) -> Iterator[Text]:
         mark = cell.verdict or (blocks.HIGHEST if cell.highest and grid.stars else " ")
         return Text(f" {one_line(cell.text)}{mark}", "bold green" if cell.highest else "")
 
-    part: list[list[Text]] = []
-    for name, cells in grid.columns.items():
-        column = [Text(f" {one_line(name)} "), *map(marked, cells)]
-        size = max(text.cell_len for text in column)
-        for text in column:
+    def column(name: str, least: int) -> list[Text]:
+        texts = [Text(f" {one_line(grid.head(name))} "), *map(marked, grid.columns[name])]
+        size = max(least, *(text.cell_len for text in texts))
+        for text in texts:
             text.pad_left(size - text.cell_len)  # rich's own alignment drops the place of the mark
-        if part and room + sum(earlier[0].cell_len for earlier in part) + size > width:
-            yield from _table(grid, part, room)
-            part = []
-        part.append(column)
-    yield from _table(grid, part, room)
+        return texts
+
+    parts: list[list[tuple[str, list[Text]]]] = [[]]
+    for title, names in grid.groups:
+        columns = [column(name, ceil((cell_len(title) + 2) / len(names))) for name in names]
+        for number, texts in enumerate(columns):
+            needed = sum(one[0].cell_len for one in (columns if number == 0 else [texts]))
+            if parts[-1] and room + sum(one[0].cell_len for _, one in parts[-1]) + needed > width:
+                parts.append([])
+            parts[-1].append((title, texts))
+    for part in parts:
+        if any(title for title, _ in part):
+            spans = (
+                (t, sum(one[0].cell_len for _, one in g)) for t, g in groupby(part, itemgetter(0))
+            )
+            yield Text(" " * room + "".join(one_line(t).center(size) for t, size in spans), "bold")
+        yield from _table(grid, [texts for _, texts in part], room)
 
 
 def _bars(grids: Sequence[Grid], room: int, width: int, ascii_only: bool) -> Iterator[Text]:

@@ -20,6 +20,7 @@ class TrainingSource:
     matcher: Matcher
     documents: Sequence[GoldDocument]
     methods: Mapping[str, OpenMethod]  # by label, the learners as opened for this language
+    is_link_gold: bool = False
     # Gets each document's features too, after the method's label.
     on_features: Callable[[str, GoldDocument, Described], None] | None = None
 
@@ -58,7 +59,7 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
             for training in (t for t in takers[document.id] if t.opened.label == opened.label):
                 if isinstance(found, Described):
                     training.past_limit += trainers[training].is_full()
-                    trainers[training].add(found.example)
+                    trainers[training].add(replace(found.example, is_link_gold=source.is_link_gold))
                     training.documents.append(document)
                     training.candidates += len(found.example.labels)
                     training.keyphrases += int(found.example.labels.sum())

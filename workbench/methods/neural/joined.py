@@ -1,10 +1,11 @@
 """The method `ranker+neural`, which joins the ranker with a head. docs/neural.md describes it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from workbench.methods.neural.encoder import (
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import Example, Trainer
+
+if TYPE_CHECKING:
+    from workbench.methods.neural.head import TrainingText
 
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500
@@ -67,7 +71,7 @@ class RankerNeural(Ranker):
         )
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
-        from workbench.methods.neural.head import Head, TrainingText
+        from workbench.methods.neural.head import TrainingText
 
         trees, random = super().trainer(expected, seed), np.random.default_rng(seed)
         texts: list[TrainingText] = []
@@ -75,14 +79,18 @@ class RankerNeural(Ranker):
         def add(example: Example) -> None:
             trees.add(example)
             table, labels = example.table, example.labels
-            if isinstance(table, EncodedTable) and labels.any() and len(texts) < _MOST_TEXTS:
+            is_wanted = len(texts) < _MOST_TEXTS and (self.lexicon or not example.is_link_gold)
+            if isinstance(table, EncodedTable) and labels.any() and is_wanted:
                 texts.append(TrainingText.of(table, table.states, labels, random))
 
-        return Trainer(
-            add,
-            lambda: replace(trees.finish(), _head=Head.learn(texts, self._encoder.sample, seed)),
-            trees.is_full,
-        )
+        return Trainer(add, lambda: trees.finish()._with_head_of(texts, seed), trees.is_full)
+
+    def _with_head_of(self, texts: Sequence["TrainingText"], seed: int) -> Self:
+        from workbench.methods.neural.head import Head
+
+        if not texts:  # link gold, from which a head would learn the wiki's titles
+            return self._with_head(_shipped_head())
+        return replace(self, _head=Head.learn(texts, self._encoder.sample, seed))
 
     def save_model(self, folder: Path) -> dict[str, Any]:
         return super().save_model(folder) | {"head": self._head and self._head.to_json()}
@@ -102,7 +110,8 @@ class RankerNeural(Ranker):
         if not head.fits(encoder.sample):
             raise WorkbenchError(
                 f"This model of {self.name} was trained over another encoder than {self.encoder} "
-                f"is now. Use that one, or train again: workbench train -m {self.label}"
+                f"is now. Use that one, or train again, on other gold than links: "
+                f"workbench train -m {self.label}"
             )
         return replace(self, _head=head)
 

@@ -16,7 +16,7 @@ from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.prior import general_parts, is_worth_showing
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
-from workbench.methods.supervised import Supervised, Trainer
+from workbench.methods.supervised import Example, Supervised, Trainer
 
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
@@ -33,14 +33,18 @@ class Ranker(Supervised):
     lists_training_documents = True
     model_type = Model
 
-    lexicon: bool = True
+    lexicon: bool | None = None  # whether to learn words. By default, not from link gold
     _filler: bool = field(default=True, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.model and not self.lexicon:
+        if self.model and self.lexicon is False:
             raise WorkbenchError(
                 "lexicon=false is an option of training. Leave it out with model=."
             )
+
+    def learns_words(self, example: Example) -> bool:
+        """The words of link gold are a wiki's titles, and to know those is to know the answers."""
+        return not example.is_link_gold if self.lexicon is None else self.lexicon
 
     @property
     def version(self) -> str:
@@ -55,9 +59,9 @@ class Ranker(Supervised):
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
         from workbench.methods.ranker.training import RankerTraining
 
-        training = RankerTraining(expected, seed, self.lexicon)
+        training = RankerTraining(expected, seed)
         return Trainer(
-            lambda example: training.add(_own(example.table), example.labels),
+            lambda one: training.add(_own(one.table), one.labels, self.learns_words(one)),
             lambda: replace(self, _model=training.model()),
             training.is_full,
         )

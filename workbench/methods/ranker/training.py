@@ -116,16 +116,17 @@ class TrainingSet:
 class RankerTraining:
     """Takes documents as they come. Past MOST_ROWS, they only add to the lexicon."""
 
-    def __init__(self, expected: int, seed: int, with_lexicon: bool) -> None:
-        self._seed, self._with_lexicon = seed, with_lexicon
+    def __init__(self, expected: int, seed: int) -> None:
+        self._seed = seed
         self._random = np.random.default_rng(seed)
         self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
         self._documents: list[TrainingDocument] = []
+        self._in_lexicon: list[bool] = []
         self._rows = 0
         self._further = RoleTotals()
         self._seen: list[str] = []
 
-    def add(self, table: Table, labels: Bools) -> None:
+    def add(self, table: Table, labels: Bools, in_lexicon: bool) -> None:
         text = table.phrases.tokens.source.original
         self._seen += document_fingerprints(table.lang, table.title, text)
         if not labels.any():
@@ -133,8 +134,9 @@ class RankerTraining:
         if not self.is_full():
             document = TrainingDocument.of(table, labels, self._negatives, self._random)
             self._documents.append(document)
+            self._in_lexicon.append(in_lexicon)
             self._rows += len(document.labels)
-        elif self._with_lexicon:
+        elif in_lexicon:
             self._further.add(RoleCounts.of(table.phrases.select(labels), table.lang), table.lang)
 
     def is_full(self) -> bool:
@@ -142,13 +144,13 @@ class RankerTraining:
 
     def model(self) -> Model:
         sets = [TrainingSet(self._documents, self._seen)]
-        return learn(sets, self._seed, self._with_lexicon, self._further)
+        return learn(sets, self._seed, np.array(self._in_lexicon), self._further)
 
 
 def learn(
     sets: Sequence[TrainingSet],
     seed: int,
-    with_lexicon: bool = True,
+    with_lexicon: Bools | bool = True,  # for each document, or for all
     further: RoleTotals | None = None,
 ) -> Model:
     documents = [document for gold in sets for document in gold.documents]
