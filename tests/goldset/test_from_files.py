@@ -1,4 +1,5 @@
 import json
+from hashlib import sha256
 from xml.sax.saxutils import escape
 
 import pytest
@@ -52,7 +53,7 @@ def dump(path, pages):
     ],
 )
 def test_gold_is_the_reciprocal_links(tmp_path, home, lang, pages, expected):
-    gold = build_gold(lang, "x", [dump(tmp_path / "a", pages)], min_links=1)
+    gold = build_gold(lang, "x", [dump(tmp_path / "a", pages)], min_links=1, rules="plain")
     assert {document.id: document.keyphrases for document in gold.documents} == expected
 
 
@@ -61,10 +62,10 @@ def test_build_from_several_files_then_list_and_export(tmp_path, cli):
     second = tmp_path / "2.jsonl"
     second.write_text('{"title": "Elm", "text": "A tree.", "links": ["Oak"]}')
     cli("gold", "build", "-l", "en", "--name", "x", "--from", first, second, "--min-links", 1)
-    # Five words; "Elm" is in Oak's text, but "Oak" is not in Elm's.
-    assert "en x 2 5 1.0 50.0%" in " ".join(cli("gold", "list").out.split())
+    # Five words. Both titles are gold in both: Oak's text has the two, and Elm's has neither.
+    assert "en x 2 5 2.0 50.0%" in " ".join(cli("gold", "list").out.split())
     elm, oak = map(json.loads, cli("gold", "export", "x", "-l", "en").out.splitlines())
-    assert (elm["keyphrases"], oak["link_texts"]) == (["Oak"], [["elms"]])
+    assert (elm["keyphrases"], oak["link_texts"]) == (["Elm", "Oak"], [["elms"], []])
     assert "CC BY-SA" in oak["provenance"]["credit"]
 
 
@@ -139,7 +140,7 @@ def test_months_series_and_lists_are_gold_only_by_the_plain_rules(tmp_path, lang
     clean = build_gold(lang, "clean", path, min_links=1)
     plain = build_gold(lang, "plain", path, min_links=1, rules="plain")
 
-    assert set(gold_of(clean)) == {"Hub", *kept} and len(gold_of(clean)["Hub"]) == len(kept)
+    assert set(gold_of(clean)) == {"Hub", *kept} and len(gold_of(clean)["Hub"]) == len(kept) + 1
     assert set(gold_of(plain)) == {"Hub", *dropped, *kept}
     assert [gold.provenance["settings"]["rules"] for gold in (clean, plain)] == ["clean", "plain"]
 
@@ -157,8 +158,8 @@ def test_links_in_main_count_and_disambiguation_pages_do_not(tmp_path):
     def beer(**options):
         return gold_of(build_gold("en", "x", path, min_links=1, force=True, **options))["Beer"]
 
-    assert beer() == ("Ale", "History of beer")
-    assert beer(calendar=True) == ("Ale", "History of beer", "May")
+    assert beer() == ("Ale", "Beer", "History of beer")
+    assert beer(calendar=True) == ("Ale", "Beer", "History of beer", "May")
     assert beer(rules="plain") == ("May", "Porter")
 
 
@@ -172,7 +173,9 @@ def test_a_lead_keeps_the_gold_that_it_holds(tmp_path):
 
     gold = build_gold("en", "x", path, min_links=1, lead=True)
 
-    assert gold_of(gold) == {"Beer": ("Brewing", "Hop")} | dict.fromkeys(others, ("Beer",))
+    # The others' leads don't name their subjects, which are gold all the same.
+    expected = {title: ("Beer", title) for title in others}
+    assert gold_of(gold) == {"Beer": ("Beer", "Brewing", "Hop")} | expected
     assert gold.documents[0].text == "Beer is made from hops."
     assert list(gold_of(build_gold("en", "y", path, min_links=2, lead=True, limit=1))) == ["Beer"]
 
@@ -184,7 +187,7 @@ def test_articles_as_json_need_their_lead(tmp_path, cli):
     ]
     path = tmp_path / "a.jsonl"
     path.write_text("\n".join(map(json.dumps, records)))
-    assert gold_of(build_gold("en", "x", path, min_links=1, lead=True)) == {"Oak": ("Elm",)}
+    assert gold_of(build_gold("en", "x", path, min_links=1, lead=True)) == {"Oak": ("Elm", "Oak")}
 
     path.write_text(path.read_text().replace('"lead"', '"other"'))
     command = ("gold", "build", "-l", "en", "--name", "y", "--min-links", 1, "--lead")
@@ -208,3 +211,62 @@ def test_the_greek_dump_has_no_months_as_gold(real_data):
         phrases = sum(gold_of(build_gold("el", rules, path, rules=rules, jobs=1)).values(), ())
         counts.append(sum(phrase.endswith(("άριος", "μβριος", "Μάιος")) for phrase in phrases))
     assert counts[0] > 30 and counts[1] == 0
+
+
+def test_the_own_title_is_gold_but_no_link(tmp_path, cli):
+    pages = {
+        "Wren (bird)": "A [[Wren (bird)|small singer]] in a [[hedge]], unlike [[Wren (ship)|it]].",
+        "Wren (ship)": "Named for a [[Wren (bird)|bird]].",
+        "Hedge": "Home of the [[Wren (bird)|wren]].",
+    }
+    path = dump(tmp_path / "a", pages)
+
+    clean = build_gold("en", "clean", path, min_links=1)
+    plain = build_gold("en", "plain", path, min_links=1, rules="plain")
+
+    both = ("Hedge", "Wren")
+    assert gold_of(clean) == {"Hedge": both, "Wren (bird)": both, "Wren (ship)": ("Wren",)}
+    assert gold_of(plain) == {"Hedge": ("Wren",), "Wren (bird)": both, "Wren (ship)": ("Wren",)}
+    # A link to itself gives no link text, and a namesake's text stays.
+    assert clean.documents[1].link_texts == (("hedge",), ("it",))
+    # Hedge has two phrases, but one link.
+    assert list(gold_of(build_gold("en", "two", path, min_links=2))) == ["Wren (bird)"]
+    listed = cli("gold", "list").out
+    assert "clean rules with own titles" in listed and "plain rules without own titles" in listed
+
+
+@pytest.mark.parametrize(("dead", "is_partial"), [(1, False), (3, True)])
+def test_json_lines_whose_links_mostly_leave_the_file_are_partial(tmp_path, dead, is_partial):
+    # Two links stay inside, so the dead ones are 1 of 3, or 3 of 5.
+    records = [
+        {"title": "Oak", "text": "An oak.", "links": ["Elm", *"XYZ"[:dead]]},
+        {"title": "Elm", "text": "An elm.", "links": ["Oak"]},
+    ]
+    path = tmp_path / "a.jsonl"
+    path.write_text("\n".join(map(json.dumps, records)))
+    notices = build_gold("en", "x", path, min_links=1).notices
+    assert any("partial: 60% of the links" in text for text in notices) == is_partial
+    assert len(notices) == is_partial
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "day"),
+    [
+        ("enwiki-20230501-pages-articles.xml", ["2019-02-03", "2021-07-09"], "2023-05-01"),
+        ("enwiki-2026-11-01-p1p9.xml", [], "2026-11-01"),
+        ("enwiki-latest.xml", ["2021-07-09", "2019-02-03"], "2021-07-09"),
+        ("notes-20230501.xml", [], None),
+    ],
+)
+def test_a_set_records_its_source_s_checksum_and_date(tmp_path, name, times, day):
+    path = dump(tmp_path / name, {"Oak": "By an [[elm]]. " * 20, "Elm": "By an [[oak]]."})
+    for time in times:
+        stamped = f"<revision><timestamp>{time}T10:00:00Z</timestamp><text>"
+        path.write_text(path.read_text().replace("<revision><text>", stamped, 1))
+    content = path.read_bytes()
+    files = [{"name": name, "bytes": len(content), "sha256": sha256(content).hexdigest()}]
+
+    provenance = build_gold("en", "x", path, min_links=1).provenance
+
+    assert (provenance["files"], provenance["source_date"]) == (files, day)
+    assert "date" not in provenance

@@ -1,9 +1,12 @@
 import errno
+import json
 import os
+from hashlib import sha256
 
 import pytest
 
 from tests import generated
+from workbench import Workbench
 from workbench.build.resources import store_index
 from workbench.errors import WorkbenchError
 from workbench.index import build
@@ -103,3 +106,15 @@ def test_a_shard_that_the_first_release_left_is_built_again(store, written, home
 
     assert store("resumed").texts(range(10)) == [article.text for article in ARTICLES]
     assert len(written) == 10 + 1
+
+
+def test_an_index_records_its_files_checksums_outside_its_hash(tmp_path, home):
+    records = "\n".join(json.dumps({"title": a.title, "text": a.text}) for a in ARTICLES)
+    indexes = []
+    for name, content in ("one", records), ("two", records + "\n\n"):
+        (tmp_path / name).write_bytes(content.encode())
+        Workbench().build_index(tmp_path / name, "en", name=name, jobs=1)
+        indexes.append(Workspace(home).index_slot("en", name=name).open(1))
+        (file,) = indexes[-1].details["files"]
+        assert (file["name"], file["sha256"]) == (name, sha256(content.encode()).hexdigest())
+    assert indexes[0].hash == indexes[1].hash

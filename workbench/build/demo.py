@@ -12,7 +12,7 @@ from workbench.build.resources import build_index
 from workbench.errors import MissingError, WorkbenchError, notice
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.results import Scores
-from workbench.goldset.reciprocal import Selection
+from workbench.goldset.selection import Selection
 from workbench.index.search import forget_indexes
 from workbench.methods.document import Need
 from workbench.methods.registry import choose_methods

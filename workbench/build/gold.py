@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
 from os import PathLike
@@ -30,7 +29,7 @@ from workbench.goldset.store import (
     to_record,
     write_documents,
 )
-from workbench.io.files import STANDARD_INPUT, check_files
+from workbench.io.files import check_files, describe_files, is_pipe
 from workbench.language import Language
 from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import TOPIC_WIKI
@@ -129,7 +128,7 @@ def store_gold(
     """Store a gold set of any size, holding no more than a few of its texts in memory."""
     selection, titles = options.selection, options.articles.titles or None
     check_files(paths)
-    if not paths or any(path == STANDARD_INPUT or path.is_fifo() for path in paths):
+    if not paths or any(map(is_pipe, paths)):
         raise WorkbenchError(
             "A gold set is built from files, which are read twice, so a pipe will not do. "
             "Name them: --from FILE…"
@@ -147,9 +146,9 @@ def store_gold(
         source.losses.report(language)
         provenance = {
             "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),
-            "files": [{"name": path.name, "bytes": path.stat().st_size} for path in paths],
-            "date": datetime.now(UTC).date().isoformat(),
-            "settings": asdict(selection) | {"titles": None if titles is None else len(titles)},
+            "files": describe_files(paths),
+            "source_date": source.source_date,
+            "settings": selection.settings | {"titles": None if titles is None else len(titles)},
             "skipped_pages": len(source.losses.skipped),
             "credit": credit(source.graph.sites),
         }

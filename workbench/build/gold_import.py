@@ -17,7 +17,7 @@ from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help
 from workbench.goldset.model import DEV, TEST, TRAIN
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.io.cells import named_separator
-from workbench.io.files import expand_folders, total_bytes
+from workbench.io.files import describe_files
 from workbench.io.source import Source
 from workbench.language import Language, shipped_folder
 from workbench.options import Names
@@ -74,10 +74,7 @@ def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -
 def _provenance(benchmark: Benchmark) -> dict[str, Any]:
     if len(parts := benchmark.provenances) == 1:
         return parts[0]
-    files = [
-        {"name": path.absolute().name, "bytes": total_bytes(expand_folders([path]))}
-        for path in benchmark.source.paths
-    ]
+    files = describe_files(benchmark.source.paths)
     credits = dict.fromkeys(str(part["credit"]) for part in parts if "credit" in part)
     joined = {"parts": parts, "credit": " ".join(credits)}
     return {"files": files} | {name: value for name, value in joined.items() if value}

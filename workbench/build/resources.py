@@ -19,7 +19,7 @@ from workbench.goldset.native import GOLD_ONLY, native_texts, sort_files
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
-from workbench.io.files import check_files, expand_folders
+from workbench.io.files import check_files, describe_files, expand_folders
 from workbench.language import Language
 from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
@@ -149,7 +149,8 @@ def build_index(workspace: Workspace, lang: str, paths: list[Path], **given: Any
     check_files(paths)
     articles = read_articles(paths, language, IndexOptions(**given).workers)
     checked = LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice)
-    return store_index(workspace, language, checked, [path.name for path in paths], **given)
+    names, files = [path.name for path in paths], describe_files(paths)
+    return store_index(workspace, language, checked, names, files, **given)
 
 
 def store_index(
@@ -157,6 +158,7 @@ def store_index(
     language: Language,
     articles: Iterable[Article],
     source: object,
+    files: Sequence[dict[str, Any]] = (),
     **given: Any,
 ) -> Index:
     """Index the articles. The keywords are fields of `IndexOptions`."""
@@ -165,7 +167,7 @@ def store_index(
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.index_slot(language.code, tokenizer, options.name)
     with slot.build(options.force, resumable=True) as draft, _kept_for_models(workspace, slot):
-        write_index(articles, settings, draft, source, options.workers)
+        write_index(articles, settings, draft, {"source": source, "files": files}, options.workers)
     return open_index(slot)
 
 

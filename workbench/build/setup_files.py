@@ -125,7 +125,8 @@ def dump_head(
         def copy(file: SetupFile, target: Path) -> int:
             with file.open() as packed:
                 target.parent.mkdir(parents=True, exist_ok=True)
-                with gzip.open(target, "wb", compresslevel=1) as out:
+                # With no time in it, the same head always has the same checksum.
+                with gzip.GzipFile(target, "wb", compresslevel=1, mtime=0) as out:
                     dump = decompressed(packed, file.path, advance)
                     return copy_head(dump, file.path, site, left, out)
 

@@ -1,6 +1,7 @@
 """Gold documents from dumps or JSON Lines, in two passes: all links, then the chosen texts."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress
@@ -23,6 +24,12 @@ PARTIAL = "Its documents lack keyphrases, so scores are not comparable with a wh
 
 _MANY_DOCUMENTS = 20_000
 _MAX_DEAD_SHARE = 0.5
+# As in fiwiki-20230501-pages-articles.xml.bz2 and fiwiki-2026-11-01-p1p500.xml.bz2.
+_DATED_NAME = re.compile(r"wik[a-z]+-(20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)(?!\d)")
+
+
+def _day_in(name: str) -> str:
+    return "-".join(found.groups()) if (found := _DATED_NAME.search(name)) else ""
 
 
 class FileGold:
@@ -71,12 +78,18 @@ class FileGold:
 
     def warnings(self) -> list[str]:
         """A warning for every report if most links are dead, as they are in a partial dump."""
-        if self.graph.dead_share <= _MAX_DEAD_SHARE or not self._source.has_wikitext:
+        if self.graph.dead_share <= _MAX_DEAD_SHARE:
             return []
         return [
             f"This gold set is partial: {self.graph.dead_share:.0%} of the links lead to pages "
             f"that its files lack. {PARTIAL}"
         ]
+
+    @property
+    def source_date(self) -> str | None:
+        """The day in the dumps' names, else that of their newest revision, else None."""
+        days = [_day_in(path.name) for path in self._source.paths]
+        return max(days if all(days) else [*days, self.graph.newest_revision[:10]]) or None
 
     def _none_qualifies(self, most: int) -> WorkbenchError:
         if not most:

@@ -5,8 +5,7 @@ wikitext is read instead, by the code that reads a dump's, and backlinks are nev
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from itertools import compress, islice
 from typing import Any
 
@@ -155,7 +154,6 @@ class LiveGold:
 
     def _provenance(self) -> dict[str, Any]:
         wiki, choice = self._wiki, self._choice
-        read = datetime.fromtimestamp(wiki.api.cache.oldest, UTC)
         given = vars(choice) | {
             "topics": choice.topics or None,
             "titles": len(choice.titles or ()) or None,
@@ -165,8 +163,8 @@ class LiveGold:
         return {
             "wiki": wiki.site.name,
             "api": wiki.api.url,
-            "date": read.date().isoformat(),
-            "settings": asdict(self._selection) | given,
+            "source_date": given["as_of"] or wiki.newest_revision[:10] or None,
+            "settings": self._selection.settings | given,
             "missing": self._missing_topics + ([] if choice.random else self._missing),
             "skipped_pages": len(self._losses.skipped),
             "credit": credit([wiki.site]) or licensed,

@@ -44,6 +44,7 @@ class Scan:
     pages: bytes
     links: bytes
     site: Site
+    newest_revision: str
 
 
 def scan(selection: Selection, language: Language, batch: PageBatch) -> Scan:
@@ -61,7 +62,8 @@ def scan(selection: Selection, language: Language, batch: PageBatch) -> Scan:
         for entry, own, target in zip(entries, links, redirects, strict=True)
     ]
     hashes = hash_titles(title for own in links for title in own)
-    return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), batch.site)
+    newest = max((entry.timestamp for entry in entries), default="")
+    return Scan(b"".join(titles), pages.tobytes(), hashes.tobytes(), batch.site, newest)
 
 
 def _flags(entry: Entry, links: int, selection: Selection, language: Language) -> int:
@@ -107,6 +109,7 @@ class LinkGraph:
         titles, links = folder / "titles", folder / "links"
         self.sites: set[Site] = set()
         self.batch_sizes: list[int] = []
+        self.newest_revision = ""  # its timestamp
         rows = bytearray()
         with titles.open("wb") as title_file, links.open("wb") as link_file:
             for batch in scans:
@@ -115,6 +118,7 @@ class LinkGraph:
                 rows += batch.pages
                 self.batch_sizes.append(len(batch.pages) // _PAGE.itemsize)
                 self.sites.add(batch.site)
+                self.newest_revision = max(self.newest_revision, batch.newest_revision)
         self._pages = np.frombuffer(rows, _PAGE)
         # Of pages with one title, the first counts.
         self._hashes, self._numbers = np.unique(self._pages["title"], return_index=True)

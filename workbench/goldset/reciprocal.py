@@ -1,7 +1,7 @@
 """An article's gold phrases are the titles of the articles that it links to and that link back.
 
-Paukkeri, Nieminen, Pöllä and Honkela (2008). Whatever the source of the links, documents are made
-here, so that the result is the same.
+Paukkeri, Nieminen, Pöllä and Honkela (2008). Our clean rules add the article's own title. Whatever
+the source of the links, documents are made here, so that the result is the same.
 """
 
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from workbench.arrays import Hashes
 from workbench.goldset.model import GoldDocument
-from workbench.goldset.selection import Selection as Selection
+from workbench.goldset.selection import Selection
 from workbench.language import Language
 from workbench.text.matching import Matcher
 from workbench.wiki.page import Article
@@ -51,6 +51,8 @@ def gold_document(
     if len(set(reciprocal.values())) < selection.min_links:
         return None
     link_texts: dict[str, set[str]] = {}
+    if selection.own_title:  # of a lead too, which is about its subject however it words it
+        link_texts[without_qualifier(article.title)] = set()
     for link, title in reciprocal.items():
         link_texts.setdefault(without_qualifier(title), set()).update(article.anchors.get(link, ()))
     phrases = tuple(sorted(link_texts))

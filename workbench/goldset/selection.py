@@ -1,7 +1,7 @@
 """The options that choose a wiki's articles for a gold set."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -73,7 +73,7 @@ class Selection(Options):
     seed: Seed = option(0, "Seeds samples and random draws.", "S")
     rules: Literal["clean", "plain"] = option(
         "clean",
-        "plain keeps lists, months and series, and ignores links in {{Main}} and its kin.",
+        "plain is the paper's: no own title, no links in {{Main}}; lists and months are kept.",
         "clean|plain",
     )
     lead: bool = option(False, "Take only each article's opening, and the gold in it.")
@@ -86,6 +86,16 @@ class Selection(Options):
     def thresholds(self) -> str:
         words = f" and --min-words {self.min_words}" if self.min_words else ""
         return f"--min-links {self.min_links}{words}{' in its lead' if self.lead else ''}"
+
+    @property
+    def own_title(self) -> bool:
+        """Whether an article's own title is gold."""
+        return self.rules == "clean"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a set records. Older sets by the clean rules lack `own_title`, and the titles."""
+        return asdict(self) | {"own_title": self.own_title}
 
     def applied_to(self, language: "Language") -> "Language":
         """The language without those of its settings that these rules don't use."""

@@ -41,7 +41,7 @@ def write_index(
     articles: Iterable[Article],
     tokenizer: Tokenizer,
     draft: Draft,
-    source: object,
+    origin: dict[str, Any],
     workers: Workers,
 ) -> None:
     """Fill the draft and publish it. A failure leaves the finished shards, for a rerun to use."""
@@ -51,7 +51,7 @@ def write_index(
         shards = _build_shards(articles, tokenizer, draft.folder / _SHARDS_FOLDER, workers)
         merged = replace(draft, folder=draft.folder / "merged")
         details = _merge(shards, merged.folder, draft.folder / "scratch", workers)
-        details |= {"source": source, "tokenizer": tokenizer.to_json()}
+        details |= origin | {"tokenizer": tokenizer.to_json()}
         # Xapian's files hold a random id, so the hash is taken from what went in.
         merged.publish(layout.FORMAT, details, content=[shard.name for shard in shards])
     except BaseException:

@@ -12,6 +12,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NoReturn, TypeAlias, cast
@@ -21,6 +22,7 @@ from charset_normalizer import from_bytes
 from workbench.errors import DamagedError, WorkbenchError, notice
 from workbench.io import limits
 from workbench.io.limits import check_expansion
+from workbench.store.slots import hash_file
 
 Advance: TypeAlias = Callable[[float], None] | None
 
@@ -220,6 +222,31 @@ def _files_in(folder: str) -> Iterator[str]:
 def total_bytes(paths: list[Path]) -> int:
     check_files(paths)
     return sum(path.stat().st_size for path in paths if path != STANDARD_INPUT)
+
+
+def describe_files(paths: Iterable[Path]) -> list[dict[str, Any]]:
+    """The name, size and SHA-256 of each file or folder, for a stored thing to record."""
+    described = []
+    for path in paths:
+        files = expand_folders([path])
+        try:
+            # A pipe can be read only once, so it has no checksum.
+            sums = [] if is_pipe(path) else [hash_file(file, digits=None) for file in files]
+        except OSError as error:
+            raise WorkbenchError(f"Cannot read {error.filename}: {error.strerror}.") from error
+        name, size = path.absolute().name, total_bytes(files)
+        described.append({"name": name, "bytes": size, "sha256": joint_checksum(sums)})
+    return described
+
+
+def joint_checksum(sums: list[str]) -> str | None:
+    """One file's SHA-256 as it is. For several, that of their sorted checksums, one a line."""
+    lines = "".join(f"{checksum}\n" for checksum in sorted(sums))
+    return sha256(lines.encode()).hexdigest() if len(sums) > 1 else lines.strip() or None
+
+
+def is_pipe(path: Path) -> bool:
+    return path == STANDARD_INPUT or path.is_fifo()
 
 
 def read_lines(path: Path, code_page: str | None = None, advance: Advance = None) -> Iterator[str]:

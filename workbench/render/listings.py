@@ -105,10 +105,12 @@ def _origin(provenance: JsonObject) -> str:
             sources = [f"{api} as of {day}"]
         case _:
             sources = [provenance.get("api")]
-    facts = [provenance.get("wiki"), *sources, provenance.get("date")]
+    facts = [provenance.get("wiki"), *sources, provenance.get("source_date")]
     if isinstance(settings := provenance.get("settings"), dict):
         # Version 0.1 had only the plain rules, and did not record them.
-        facts += [f"{settings.get('rules', 'plain')} rules", settings.get("lead") and "leads"]
+        titles = "with" if settings.get("own_title") else "without"
+        facts += [f"{settings.get('rules', 'plain')} rules {titles} own titles"]
+        facts += [settings.get("lead") and "leads"]
     return ", ".join(str(fact) for fact in facts if fact)
 
 

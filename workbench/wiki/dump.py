@@ -141,9 +141,8 @@ class DumpReader:
             is_article = self.site.link_kind(title) is LinkKind.ARTICLE
         if title and is_article and revision and revision.get("model", "wikitext") == "wikitext":
             ids = [int(fields["id"]) if fields.get("id") else None for fields in (page, revision)]
-            self._pages.append(
-                Page(self.site, title, revision["text"], ids[0], ids[1], page.get("redirect"))
-            )
+            about = ids[0], ids[1], page.get("redirect"), revision.get("timestamp", "")
+            self._pages.append(Page(self.site, title, revision["text"], *about))
 
 
 def copy_head(dump: IO[bytes], path: Path, site: Site, articles: int, out: BufferedIOBase) -> int:

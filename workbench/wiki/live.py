@@ -15,7 +15,8 @@ from workbench.wiki.api import Api, ApiJson
 from workbench.wiki.page import Page
 
 TITLES_AT_ONCE = 50
-_WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": "content|ids", "rvslots": "main"}
+_REVISION = "content|ids|timestamp"
+_WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": _REVISION, "rvslots": "main"}
 
 _LONGEST_TITLE = 255
 _NOT_IN_TITLES = re.compile(r"[|\x00-\x1f\ud800-\udfff]")
@@ -31,6 +32,7 @@ def _can_be_title(title: str) -> bool:
 class LiveWiki:
     def __init__(self, api: Api, language: Language) -> None:
         self.api = api
+        self.newest_revision = ""  # the timestamp of the newest that has been read
         (about,) = api.query(
             meta="siteinfo",
             siprop="general|namespaces|namespacealiases|magicwords|interwikimap|rightsinfo",
@@ -85,6 +87,7 @@ class LiveWiki:
         main = revision.get("slots", {}).get("main", revision)  # no slots before MediaWiki 1.32
         if "content" not in main or main.get("contentmodel", "wikitext") != "wikitext":
             return None
+        self.newest_revision = max(self.newest_revision, revision.get("timestamp", ""))
         return Page(self.site, entry["title"], main["content"], entry["pageid"], revision["revid"])
 
     def names(self, page: Page) -> set[str]:

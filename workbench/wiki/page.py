@@ -77,6 +77,7 @@ class JsonArticle:
     lead: str | None = None
     redirect: None = None
     is_disambiguation: bool = False
+    timestamp: str = ""
 
     @property
     def size(self) -> int:
@@ -139,6 +140,7 @@ class Page:
     page_id: int | None = None
     revision_id: int | None = None
     declared_redirect: str | None = None
+    timestamp: str = ""  # of the revision, like 2008-03-31T23:59:59Z
 
     @property
     def size(self) -> int:

@@ -118,7 +118,7 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
 
 
 def _is_xml(path: Path) -> bool:
-    if path == files.STANDARD_INPUT or path.is_fifo():  # a look at a pipe would use up its start
+    if files.is_pipe(path):  # a look at a pipe would use up its start
         return files.inner_suffix(path) == ".xml"
     with files.open_bytes(path) as stream:
         first = stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE)[:1]
