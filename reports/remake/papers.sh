@@ -2,8 +2,8 @@
 # The two papers' experiments, for reports/papers.md. Needs the pos and plot extras.
 source reports/remake/common.sh
 
-run likey-table1 --experiment likey-table1 --gold wiki --limit 300
-run likey-figure1 --experiment likey-figure1 --gold wiki --limit 300 \
+run likey-table1 --experiment likey-table1 --gold wiki-plain --limit 300
+run likey-figure1 --experiment likey-figure1 --gold wiki-plain --limit 300 \
     --plot reports/tables/likey-figure1.svg
 
 run qpp-table4 --experiment qpp-table4

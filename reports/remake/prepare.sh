@@ -6,7 +6,7 @@ wikipedia() {
     local lang=$1 files=("${@:2}")
     files=("${files[@]/#/$DATA/wikipedia/$lang/}")
     workbench gold build -l "$lang" --name wiki --from "${files[0]}" --min-links 10 --force
-    # What the shipped model learns from.
+    # The Likey paper's rules, for its experiments and for the shipped model.
     workbench gold build -l "$lang" --name wiki-plain --from "${files[0]}" --min-links 10 \
         --rules plain --force
     workbench index build "${files[@]}" -l "$lang" --force
@@ -21,8 +21,13 @@ for set in inspec:en semeval2010:en krapivin:en krapivin-abstracts:en wikinews-f
     workbench gold import "$DATA/benchmarks/${set%:*}" -l "${set#*:}" --name "${set%:*}" --force
 done
 
-for set in sodertorn-en cooking-en datanalytics-es siena-it dotkarl-nl linuxbog-da attefall-sv; do
+for set in sodertorn-en cooking-en datanalytics-es siena-it dotkarl-nl linuxbog-da attefall-sv \
+    papyrus-en papyrus-fr kp20k-en stackexchange-en mst-pt lohelp-en; do
     workbench gold import "$DATA/benchmarks/$set" -l "${set##*-}" --name "$set" --force
+done
+
+for set in inspec semeval2010 krapivin; do
+    workbench gold import "$DATA/promptrank-files/$set.jsonl.xz" -l en --name "pr-$set" --force
 done
 
 # These languages are not built in. Half of each set makes the language, and the other is scored.

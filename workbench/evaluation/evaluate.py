@@ -1,5 +1,6 @@
 """Carry out an experiment: plan it, make the runs, and score them. Or only estimate its cost."""
 
+import json
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,6 +27,7 @@ from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
 from workbench.methods.base import Method
+from workbench.methods.document import Need
 from workbench.methods.popular import Popular
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
@@ -35,6 +37,7 @@ from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
 _INSPECTED_METHOD = "likey"
+_WHOLE_WIKI = 100_000  # articles. The Wikipedia of every built-in language has more
 _FLOOR_TRAINING_DOCUMENTS = 2_000  # each must be compared with the scored texts, to find copies
 
 
@@ -93,7 +96,12 @@ def evaluate(
         section = replace(_section(plan), popular=_popular_lists(plan))
         section = scoring.score_runs(section, [*own, *others], experiment, workers)
         limits = scoring.advice(section, plan.scored.language, experiment.columns)
-        notices = *limits, *section.notices_on_gold, *_left_out(plan, methods)
+        notices = (
+            *limits,
+            *_on_shared_source(plan),
+            *section.notices_on_gold,
+            *_left_out(plan, methods),
+        )
         sections.append(replace(section, notices_on_gold=notices))
     labels = [result.method for section in sections for result in section.results]
     if not statistics.baselines(labels, experiment.baseline):
@@ -232,6 +240,19 @@ def _on_documents(plan: Plan) -> Iterator[str]:
         yield "Link texts count as gold too." if found else "The set has no link texts to count."
     if experiment.match == "stem" and not scored.matcher.stemmer:
         yield "The language names no stemmer, so phrases are matched unstemmed."
+
+
+def _on_shared_source(plan: Plan) -> Iterator[str]:
+    gold = json.dumps(plan.scored.gold.provenance)
+    indexes = (s.resources.index for s in plan.systems if Need.INDEX in s.method.needs)
+    files = (
+        f for i in indexes if i.articles < _WHOLE_WIKI for f in i.stored.details.get("files", ())
+    )
+    if any(file["sha256"] and file["sha256"] in gold for file in files):
+        yield (
+            "The index and the gold come from one small file, which flatters the methods that "
+            "search it: the gold phrases have articles there, and few other phrases do."
+        )
 
 
 def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:
