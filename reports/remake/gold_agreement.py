@@ -1,54 +1,93 @@
-"""Does Wikipedia gold order the methods as human gold does? For reports/papers.md."""
+"""Does link gold order the methods as the consensus of human gold does? For reports/papers.md.
+
+A set's scores are divided by their mean, and the consensus is the mean of those over the sets.
+"""
 
 import csv
 import os
-from itertools import combinations
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import kendalltau
 
-from workbench import Report, Workbench
+from workbench import Workbench
 
-UNTRAINED = ["likey", "tfidf", "tfidf+p", "firstphrases", "kpminer", "singlerank", "yake", "rake"]
-METHODS = [*UNTRAINED, "kea", "indoc", "qpp", "indoc+qpp"]
-# The documents to score, and at most to train on.
-SIZES = {
-    "en": {"wiki": 60, "inspec": 200, "krapivin-abstracts": 200, "semeval2010": 30},
-    "de": {"wiki": 50, "dhd-de": 120},
-    "fr": {"wiki": 40, "wikinews-fr": 100, "taln-archives-fr": 200},
-    "pt": {"wiki": 60, "110-pt-bn-kp": 110},
+UNTRAINED = [
+    *("likey", "tfidf", "tfidf+p", "firstphrases", "kpminer", "yake", "rake"),
+    *("singlerank", "positionrank", "topicrank", "multipartiterank"),
+]
+LEARNERS = ["popular", "kea", "ranker"]
+WITH_INDEX = ["indoc", "qpp", "indoc+qpp"]
+PANELS = {
+    "untrained": UNTRAINED,
+    "with learners": UNTRAINED + LEARNERS,
+    "with learners and QPP": UNTRAINED + LEARNERS + WITH_INDEX,
 }
+WIKIS = ("en", "pt", "sv", "es", "de", "fr")  # only these languages have an index
+# Each source once: the full texts of Krapivin's set, and the help's translations, are left out.
+HUMAN = {
+    "en": "inspec semeval2010 krapivin-abstracts kp20k-en papyrus-en sodertorn-en cooking-en "
+    "stackexchange-en lohelp-en",
+    "fr": "wikinews-fr termith-eval taln-archives-fr papyrus-fr",
+    "pt": "110-pt-bn-kp mst-pt",
+    "de": "dhd-de",
+    "es": "datanalytics-es",
+    "sv": "attefall-sv",
+    "fi": "kirjastonhoitaja-fi",
+    "it": "siena-it",
+    "nl": "dotkarl-nl",
+    "da": "linuxbog-da",
+}
+DOCUMENTS = 100
 METRIC = "F1@10"
 DRAWS = 1_000
 TABLES = Path("reports/tables")
 
-
-def measure(lang: str, gold: str, size: int) -> Report:
-    bench, jobs = Workbench(), int(os.environ.get("JOBS", "1"))
-    report = bench.evaluate(gold, lang, METHODS, k=10, limit=size, train_limit=size, jobs=jobs)
-    report.save(bench.home / "evaluations" / f"order-{lang}-{gold}", force=True)
-    return report
+Table = dict[str, np.ndarray]  # by method, each document's score
 
 
-def by_document(report: Report, count: int) -> np.ndarray:
-    """A row for each document, and a column for each of the first `count` methods."""
-    scores = report.per_document()
-    return np.array([scores[scores["method"] == name][METRIC] for name in METHODS[:count]]).T
+def measure(lang: str, gold: str) -> Table:
+    """A train split gives as many documents as cross-validation does."""
+    methods = UNTRAINED + LEARNERS + (WITH_INDEX if lang in WIKIS else [])
+    sizes = {"limit": DOCUMENTS, "train_limit": None if gold == "wiki" else DOCUMENTS * 4 // 5}
+    jobs = int(os.environ.get("JOBS", "1"))
+    report = Workbench().evaluate(gold, lang, methods, k=10, jobs=jobs, **sizes)
+    return {result.method: np.array(result.by_document[METRIC]) for result in report.results}
 
 
-def agreement(one: Report, other: Report, count: int) -> list[float]:
-    """τ of the first `count` methods, and its 95% interval by resampling both sets' documents."""
-    tables, random = (
-        [by_document(evaluation, count) for evaluation in (one, other)],
-        np.random.default_rng(0),
-    )
-    drawn = [
-        kendalltau(*(random.choice(table, len(table)).mean(0) for table in tables)).statistic
-        for _ in range(DRAWS)
+def consensus(sets: np.ndarray) -> np.ndarray:
+    return (sets / sets.mean(1, keepdims=True)).mean(0)
+
+
+def agreements(wikis: np.ndarray, humans: np.ndarray) -> list[float]:
+    """Kendall's τ with the consensus: of each wiki, and of each human set with the others'."""
+    whole = consensus(humans)
+    links = [kendalltau(wiki, whole).statistic for wiki in wikis]
+    people = [
+        kendalltau(one, consensus(np.delete(humans, row, 0))).statistic
+        for row, one in enumerate(humans)
     ]
-    tau = kendalltau(*(table.mean(0) for table in tables)).statistic
-    return np.round([tau, *np.percentile(drawn, [2.5, 97.5])], 2).tolist()
+    return [np.mean(links), np.mean(people), np.mean(links) - np.mean(people), *links, *people]
+
+
+def panel(methods: list[str], wikis: dict[str, Table], humans: dict[str, Table]) -> Iterator[list]:
+    """Each τ, with its 95% interval from resampling the documents of every set."""
+    humans = {name: table for name, table in humans.items() if set(methods) <= set(table)}
+    kinds = [
+        [np.array([table[method] for method in methods]).T for table in sets.values()]
+        for sets in (wikis, humans)
+    ]
+    random = np.random.default_rng(0)
+
+    def found(draw) -> list[float]:
+        return agreements(*(np.array([draw(rows).mean(0) for rows in kind]) for kind in kinds))
+
+    drawn = [found(lambda rows: random.choice(rows, len(rows))) for _ in range(DRAWS)]
+    names = ["mean of wikis", "mean of human sets", "difference", *wikis, *humans]
+    figures = np.round([found(lambda rows: rows), *np.percentile(drawn, [2.5, 97.5], 0)], 2).T
+    for name, row in zip(names, figures.tolist(), strict=True):
+        yield [len(methods), len(humans), name, *row]
 
 
 def write(name: str, rows: list[list[object]]) -> None:
@@ -57,17 +96,15 @@ def write(name: str, rows: list[list[object]]) -> None:
 
 
 def main() -> None:
-    scores = [["lang", "gold", "documents", "method", METRIC, "signature"]]
-    taus = [["lang", "one", "other", "methods", "tau", "low", "high"]]
-    for lang, sizes in SIZES.items():
-        reports = {gold: measure(lang, gold, size) for gold, size in sizes.items()}
-        for row in (result for report in reports.values() for result in report.results):
-            figure = round(100 * row.metrics[METRIC], 1)
-            scores.append([lang, row.gold, row.documents, row.method, figure, row.signature])
-        for one, other in combinations(reports, 2):
-            for count in (len(METHODS), len(UNTRAINED)):
-                figures = agreement(reports[one], reports[other], count)
-                taus.append([lang, one, other, count, *figures])
+    wikis = {f"wiki-{lang}": measure(lang, "wiki") for lang in WIKIS}
+    humans = {gold: measure(lang, gold) for lang, sets in HUMAN.items() for gold in sets.split()}
+    methods = UNTRAINED + LEARNERS + WITH_INDEX
+    scores = [["gold", "documents", *methods]]
+    for name, table in (wikis | humans).items():
+        means = (round(100 * table[m].mean(), 1) if m in table else "" for m in methods)
+        scores.append([name, len(table[methods[0]]), *means])
+    taus = [["panel", "methods", "human sets", "gold", "tau", "low", "high"]]
+    taus += ([name, *row] for name in PANELS for row in panel(PANELS[name], wikis, humans))
     write("gold-agreement-scores.csv", scores)
     write("gold-agreement.csv", taus)
 

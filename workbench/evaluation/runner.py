@@ -272,7 +272,7 @@ def _training_notices(plan: Plan, opened: OpenMethod) -> Iterator[str]:
         )
         return
     has_links = any(sample.gold.is_from_links for sample in plan.training)
-    if has_links and isinstance(opened.method, Ranker) and opened.method.lexicon is None:
+    if has_links and isinstance(opened.method, Ranker) and opened.method.lexicon is True:
         yield "No words were learned from link gold, where they are the wiki's titles: {methods}."
     if needs_cross_validation(plan.scored, plan.training):
         sizes = sorted({sum(map(len, fold.train)) for fold in plan.folds})

@@ -177,6 +177,7 @@ def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> 
         name: [*cells, *(_mean_cell(row, sections, name) for row in others.values())]
         for name, cells in grid.columns.items()
     }
+    columns[LEARNED][len(grid.labels) :] = _learned_column(report, others)[LEARNED]
     return grid._replace(labels=[*grid.labels, *others], columns=columns)
 
 

@@ -79,7 +79,7 @@ class RankerNeural(Ranker):
         def add(example: Example) -> None:
             trees.add(example)
             table, labels = example.table, example.labels
-            is_wanted = len(texts) < _MOST_TEXTS and (self.lexicon or not example.is_link_gold)
+            is_wanted = len(texts) < _MOST_TEXTS and self._may_learn_words(example)
             if isinstance(table, EncodedTable) and labels.any() and is_wanted:
                 texts.append(TrainingText.of(table, table.states, labels, random))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -33,18 +33,16 @@ class Ranker(Supervised):
     lists_training_documents = True
     model_type = Model
 
-    lexicon: bool | None = None  # whether to learn words. By default, not from link gold
+    lexicon: bool | Literal["always"] = True  # whether to learn words; "always" from link gold too
     _filler: bool = field(default=True, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.model and self.lexicon is False:
-            raise WorkbenchError(
-                "lexicon=false is an option of training. Leave it out with model=."
-            )
+        if self.model and self.lexicon is not True:
+            raise WorkbenchError("lexicon is an option of training. Leave it out with model=.")
 
-    def learns_words(self, example: Example) -> bool:
+    def _may_learn_words(self, example: Example) -> bool:
         """The words of link gold are a wiki's titles, and to know those is to know the answers."""
-        return not example.is_link_gold if self.lexicon is None else self.lexicon
+        return self.lexicon == "always" or not example.is_link_gold
 
     @property
     def version(self) -> str:
@@ -60,11 +58,12 @@ class Ranker(Supervised):
         from workbench.methods.ranker.training import RankerTraining
 
         training = RankerTraining(expected, seed)
-        return Trainer(
-            lambda one: training.add(_own(one.table), one.labels, self.learns_words(one)),
-            lambda: replace(self, _model=training.model()),
-            training.is_full,
-        )
+
+        def add(example: Example) -> None:
+            in_lexicon = bool(self.lexicon) and self._may_learn_words(example)
+            training.add(_own(example.table), example.labels, in_lexicon)
+
+        return Trainer(add, lambda: replace(self, _model=training.model()), training.is_full)
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
         return self._rankings(_own(table), explain).separately()[0]
