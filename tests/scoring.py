@@ -51,10 +51,10 @@ def document(number, word=None, **more):
     return GoldDocument(f"d{number}", "en", "", f"filler{number} {word}", (word,), **more)
 
 
-def store(home, documents, name="set", lang="en"):
+def store(home, documents, name="set", lang="en", provenance=None):
     workspace = Workspace(home)
     with workspace.gold_slot(lang, name).build(force=True) as draft:
-        publish_gold(draft, write_documents(draft, documents, Matcher("porter")), {})
+        publish_gold(draft, write_documents(draft, documents, Matcher("porter")), provenance or {})
     return workspace
 
 

@@ -16,8 +16,8 @@ from workbench.methods.registry import BUILT_IN, parse_method
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
 
-# YAKE cuts its own words, and a language model writes its own. Both are reported as they answer.
-METHODS = [name for name in BUILT_IN if name not in ("yake", "llm")]
+# YAKE cuts its own words, a language model writes its own, and popular reads no text.
+METHODS = [name for name in BUILT_IN if name not in ("yake", "llm", "popular")]
 WITH_ENCODER = ("keybert", "embedrank", "ranker+neural")
 SHIPPED = ("ranker", "ranker+neural")
 LANGS = ("en", "de", "it", "fi", "el")

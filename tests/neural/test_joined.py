@@ -118,3 +118,14 @@ def test_it_learns_a_meaning_that_the_ranker_cannot(encoder, home, cli, tmp_path
     (tmp_path / "other.json").write_text(json.dumps(stored))
     with pytest.raises(WorkbenchError, match="another encoder"):
         Workbench().extract(TEXT, "en", f"ranker+neural:model={tmp_path / 'other.json'}")
+
+
+def test_on_link_gold_it_keeps_the_shipped_head(encoder, home):
+    links = {"settings": {"min_links": 5}}
+    store(home, animal_documents(ANIMALS, THINGS, 20, "train"), provenance=links)
+
+    (model,) = Workbench().train(methods="ranker+neural", jobs=1)
+
+    (path,) = type(home)(model["folder"]).rglob("model.json")
+    shipped = json.loads(SHIPPED_FILE.read_text())
+    assert json.loads(path.read_text())["head"]["output"] == shipped["output"]

@@ -1,5 +1,6 @@
 """The tables compile, fit the page, and print what the report says."""
 
+import re
 import shutil
 import subprocess
 
@@ -81,10 +82,67 @@ def test_eleven_languages_fit_the_page(typeset, home, tmp_path, methods, floats,
     assert sum(row.count("12.5") for row in lines) == 12
 
 
-def test_each_chosen_metric_has_a_table_of_its_own(awkward):
-    tables = Workbench().score(awkward, metrics="F1@5,F1@M").to_latex()
+def test_the_cut_offs_of_a_metric_share_a_table_and_keep_their_labels(awkward):
+    tables = Workbench().score(awkward, metrics="F1@5,P@5,F1@M").to_latex()
 
-    assert [part.split("}")[0] for part in tables.split(r"\label{")[1:]] == [
-        "tab:set-f1-5",
-        "tab:set-f1-m",
+    floats = tables.split(r"\begin{table}")[1:]
+    assert [re.findall(r"\\label\{(.*?)\}", text) for text in floats] == [
+        ["tab:set-f1-5", "tab:set-f1-m"],
+        ["tab:set-p-5"],
     ]
+
+
+@pytest.fixture
+def by_sets(home, tmp_path):
+    """On set n, `mine` has n hits among five places and five more among ten."""
+
+    def score(count, name="mine"):
+        for size in range(1, count + 1):
+            store_gold(home, {key: [f"w{n}" for n in range(20)] for key in "ab"}, name=f"s{size}")
+            phrases = [f"w{n}" if n < size or n >= 5 else f"x{n}" for n in range(10)]
+            write_run(tmp_path / "mine" / f"s{size}.jsonl", dict.fromkeys("ab", phrases))
+        (file := tmp_path / "table.toml").write_text(
+            '[published]\nsource = "A paper"\nsets.s2.theirs = { "P@10" = 0.123 }'
+        )
+        gold = [f"s{size}" for size in range(1, count + 1)]
+        options = {"runs": {name: tmp_path / "mine" / "{gold}.jsonl"}, "experiment": file}
+        return Workbench().evaluate(gold, methods=[], metrics="P@5,P@10,P@20", **options)
+
+    return score
+
+
+MINE = ["mine", "20.0", "60.0", "30.0", "40.0", "70.0", "35.0", "60.0", "80.0", "40.0"]
+THEIRS = ["theirs", "(published)", *"....", "12.3", *"...."]
+
+
+def test_sets_by_cut_offs_are_one_float_with_a_short_note(typeset, by_sets):
+    tables = by_sets(3).to_latex()
+
+    lines = typeset(tables, "pdflatex")
+
+    assert tables.count(r"\begin{table}") == tables.count(r"\begin{tabular}") == 1
+    start = lines.index(["s1", "s2", "s3"])
+    assert lines[start + 1 : start + 4] == [["P", *["@5", "@10", "@20"] * 3], MINE, THEIRS]
+    assert len(lines[start + 4 :]) <= 6 and "A paper" in tables
+
+
+@pytest.mark.parametrize("name", ["mine", "indoc+qpp:candidates=pos:sampling=random"])
+def test_more_sets_go_under_the_others_whole(typeset, by_sets, name):
+    tables = by_sets(5, name).to_latex()
+
+    lines = typeset(tables, "pdflatex")
+
+    assert tables.count(r"\begin{table}") == 1
+    heads = [row[1:] for row in lines if row[0] == "P"]
+    assert sum(map(len, heads)) == 15 and all(row[::3] == ["@5"] * (len(row) // 3) for row in heads)
+
+
+def test_the_other_formats_have_that_table_and_a_saved_one_keeps_it(by_sets, tmp_path):
+    by_sets(3).save(tmp_path / "saved")
+    report = Workbench().score(tmp_path / "saved")
+
+    html = re.sub("<[^>]*>", " ", report.to_html())
+    for text in report.to_text(), report.to_markdown().replace("|", " "), html:
+        rows = [line.split() for line in text.splitlines()]
+        assert MINE in rows and THEIRS in rows
+    assert report.to_json()["published"]["sets"] == {"s2": {"theirs": {"P@10": 0.123}}}
