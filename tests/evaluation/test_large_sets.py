@@ -4,14 +4,11 @@ import gc
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scipy import stats
 
 from tests import generated
 from workbench import Workbench
 from workbench.evaluation import runner
-from workbench.evaluation.statistics import intervals, p_values
 from workbench.methods import kea
 from workbench.methods.candidates import FeatureTable
 from workbench.methods.ranker import lexicon, training
@@ -87,22 +84,6 @@ def test_features_that_could_not_wait_are_made_again(bench, monkeypatch):
 
     assert phrases() == kept
     assert all(kept)
-
-
-@pytest.mark.parametrize("count", [2, 13, 14, 75])
-def test_p_values_and_intervals_are_scipys(count):
-    values = np.random.default_rng(count).integers(-3, 5, count) / 8
-
-    def size(sample, axis):
-        return abs(sample.sum(axis))
-
-    options = {"permutation_type": "samples", "alternative": "greater", "rng": 3}
-    expected = stats.permutation_test((values,), size, **options).pvalue
-    ends = stats.bootstrap((values,), np.mean, n_resamples=2000, method="percentile", rng=3)
-
-    assert p_values(values[:, None], 3) == pytest.approx([expected])
-    (found,) = intervals([values[:, None]], [np.arange(count)], 3)
-    assert tuple(found) == pytest.approx(ends.confidence_interval)
 
 
 def test_a_large_page_has_a_sample_of_the_documents_and_says_so(bench, monkeypatch):

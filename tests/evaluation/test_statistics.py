@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from workbench.evaluation import statistics
 from workbench.evaluation.statistics import baselines, holm, kendall_tau
@@ -162,3 +163,19 @@ def test_even_documents_that_all_agree_must_be_six():
 
     # 2 / 2⁵ = 0.0625, and 2 / 2⁶ = 0.031.
     assert (found.p, found.documents_needed) == (0.25, 6)
+
+
+@pytest.mark.parametrize("count", [2, 13, 14, 75])
+def test_p_values_and_intervals_are_scipys(count):
+    values = np.random.default_rng(count).integers(-3, 5, count) / 8
+
+    def size(sample, axis):
+        return abs(sample.sum(axis))
+
+    options = {"permutation_type": "samples", "alternative": "greater", "rng": 3}
+    expected = stats.permutation_test((values,), size, **options).pvalue
+    ends = stats.bootstrap((values,), np.mean, n_resamples=2000, method="percentile", rng=3)
+
+    assert p_values(values[:, None], 3) == pytest.approx([expected])
+    (found,) = intervals(values[:, None], 3)
+    assert tuple(found) == pytest.approx(ends.confidence_interval)
