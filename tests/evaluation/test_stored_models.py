@@ -188,7 +188,5 @@ def test_a_model_of_the_first_release_is_checked_against_its_gold_set(home, meth
         Workbench().evaluate(**options)
     shutil.rmtree(home / "gold" / "en" / "demo")
 
-    assert (
-        "may have been trained on the scored documents"
-        in Workbench().evaluate(**options).notices[0]
-    )
+    notices = " ".join(Workbench().evaluate(**options).notices)
+    assert "may have been trained on the scored documents" in notices
