@@ -122,3 +122,10 @@ def test_a_report_says_if_the_index_is_the_golds_own_small_file(wiki, tmp_path):
 
     assert is_told("same", "indoc")
     assert not is_told("other", "indoc") and not is_told("same", "likey")
+
+
+def test_the_verdict_says_if_the_floor_beats_its_leader(runs):
+    alone, beside = (Workbench().score(chosen, metrics="P@2") for chosen in (runs[0], runs))
+
+    assert "the floor, which reads no text, is higher" in alone.to_json()["verdicts"][0]["text"]
+    assert "floor" not in beside.to_json()["verdicts"][0]["text"]

@@ -95,13 +95,8 @@ def evaluate(
     for plan, own, others in zip(plans, made, ready.outside, strict=True):
         section = replace(_section(plan), popular=_popular_lists(plan))
         section = scoring.score_runs(section, [*own, *others], experiment, workers)
-        limits = scoring.advice(section, plan.scored.language, experiment.columns)
-        notices = (
-            *limits,
-            *_on_shared_source(plan),
-            *section.notices_on_gold,
-            *_left_out(plan, methods),
-        )
+        notices = tuple(scoring.advice(section, plan.scored.language, experiment.columns))
+        notices += *_on_shared_source(plan), *section.notices_on_gold, *_left_out(plan, methods)
         sections.append(replace(section, notices_on_gold=notices))
     labels = [result.method for section in sections for result in section.results]
     if not statistics.baselines(labels, experiment.baseline):
@@ -243,16 +238,14 @@ def _on_documents(plan: Plan) -> Iterator[str]:
 
 
 def _on_shared_source(plan: Plan) -> Iterator[str]:
-    gold = json.dumps(plan.scored.gold.provenance)
-    indexes = (s.resources.index for s in plan.systems if Need.INDEX in s.method.needs)
-    files = (
-        f for i in indexes if i.articles < _WHOLE_WIKI for f in i.stored.details.get("files", ())
-    )
-    if any(file["sha256"] and file["sha256"] in gold for file in files):
-        yield (
-            "The index and the gold come from one small file, which flatters the methods that "
-            "search it: the gold phrases have articles there, and few other phrases do."
-        )
+    gold = json.dumps(plan.scored.gold.provenance)  # an imported one may have any shape
+    for index in (one.resources.index for one in plan.systems if Need.INDEX in one.method.needs):
+        checksums = filter(None, (file["sha256"] for file in index.stored.details.get("files", ())))
+        if index.articles < _WHOLE_WIKI and any(checksum in gold for checksum in checksums):
+            yield (
+                "The index and the gold come from one small file. That flatters the methods that "
+                "search it, since few phrases but the gold have articles of their own there."
+            )
 
 
 def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:

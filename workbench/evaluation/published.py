@@ -21,6 +21,10 @@ class Published:
     # By gold set and method, figures that were measured on the very same documents.
     sets: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
 
+    def on(self, lang: str, gold: str) -> dict[str, dict[str, float]]:
+        """The rows for one set, which is named as NAME or CODE:NAME."""
+        return self.sets.get(f"{lang}:{gold}") or self.sets.get(gold, {})
+
     def to_table(self) -> dict[str, Any]:
         """As an experiment file has it."""
         table: dict[str, Any] = {"source": self.source, "note": self.note}

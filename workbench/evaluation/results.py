@@ -229,12 +229,9 @@ class Scores:
         return [*self._on_floor(), *notices, *self._on_skipped_documents(), *self.closing_notices]
 
     def _on_floor(self) -> Iterator[str]:
-        told = []
+        told, shown = [], (*self.experiment.judged, *self.experiment.columns)
         for section in self.sections:
-            metrics = filter(
-                section.under_floor, (*self.experiment.judged, *self.experiment.columns)
-            )
-            if section.floor and (metric := next(metrics, None)):
+            if section.floor and (metric := next(filter(section.under_floor, shown), None)):
                 beaten = section.under_floor(metric)
                 who = "all rows" if len(beaten) == len(section.results) > 1 else ", ".join(beaten)
                 value = figure(metric, section.floor.metrics[metric])

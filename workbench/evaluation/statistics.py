@@ -240,6 +240,7 @@ class Verdict:
     comparison: Comparison | None = None
     tied: tuple[str, ...] = ()  # the other rows that are as high
     works: int = 0  # the documents, if parallel ones count as one
+    is_under_floor: bool = False  # whether the commonest gold beats even the leader
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
 TOKENS_IN, COST, INTERVAL = "Tokens in", "Cost", "95% interval"
 LEARNED = "Learned from"
-FLOOR, MEAN = "popular (floor)", "Mean"
+FLOOR = "popular (floor)"
 _OtherRow: TypeAlias = dict[tuple[str, str], Mapping[str, float | None]]  # by language and set
 _OF_HEADLINE = (INTERVAL, "Diff.", "p")
 _percent, _tenths, _whole = "{:.0%}".format, "{:.1f}".format, "{:,.0f}".format
@@ -132,22 +132,23 @@ def joined(scores: Grid, details: Grid) -> Grid:
 
 def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> Grid:
     """One metric, at one cut-off or several, in all sections: the table that papers print."""
-    tables: list[tuple[str, Sequence[Figures], Sequence[Section]]]
-    tables = [(report.short_name(one), one.results, [one]) for one in report.sections]
-    tables += [(MEAN, report.overall, report.sections)] if with_mean and report.has_overall else []
-    others = _other_rows(report, report.sections, names)
-    lang = "".join({f"{section.lang}:" for section in report.sections})  # needless, if it is one
-    columns, heads = {}, {}
-    for (title, rows, sections), name in product(tables, names):
+    by_gold = len(names) > 1 and len({section.lang for section in report.sections}) == 1
+    tables: dict[str, tuple[Sequence[Figures], Sequence[Section]]] = {
+        one.gold if by_gold else report.short_name(one): (one.results, [one])
+        for one in report.sections
+    }
+    if with_mean and report.has_overall:
+        tables["Mean"] = report.overall, report.sections
+    others, columns, heads = _other_rows(report, report.sections, names), {}, {}
+    for (title, (rows, sections)), name in product(tables.items(), names):
         key = f"{title} {name}" if len(names) > 1 else title
         columns[key] = _by_method(report, rows, _scores(rows, name))
         columns[key] += (_mean_cell(row, sections, name) for row in others.values())
-        if len(names) > 1:
-            heads[key] = title.removeprefix(lang), f"@{cutoff_of(name)}"
-    labels = [*report.methods, *others]
-    columns |= {} if heads else _learned_column(report, labels)
-    title = names[0].partition("@")[0] if heads else names[0]
-    return Grid(title, labels, columns, not report.experiment.baseline, heads=heads)
+        heads[key] = title, f"@{cutoff_of(name)}"
+    labels, stars = [*report.methods, *others], not report.experiment.baseline
+    if len(names) > 1:
+        return Grid(names[0].partition("@")[0], labels, columns, stars, heads=heads)
+    return Grid(names[0], labels, columns | _learned_column(report, labels), stars)
 
 
 def _other_rows(
@@ -158,7 +159,8 @@ def _other_rows(
     published = report.experiment.published
     has_floor = any(section.under_floor(name) for section, name in product(sections, names))
     for section in sections:
-        for method, metrics in (published.sets if published else {}).get(section.gold, {}).items():
+        theirs = published.on(section.lang, section.gold) if published else {}
+        for method, metrics in theirs.items():
             rows[f"{method} (published)"][section.lang, section.gold] = metrics
     for floor in (section.floor for section in sections if section.floor and has_floor):
         rows[FLOOR][floor.lang, floor.gold] = floor.metrics

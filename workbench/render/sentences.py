@@ -89,8 +89,8 @@ def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = (
             f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
             f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
         )
-    if experiment.published and experiment.published.sets.keys() & report.gold_names:
-        sentences.append(source("Published, and not compared", experiment.published))
+    if (paper := experiment.published) and any(paper.on(s.lang, s.gold) for s in report.sections):
+        sentences.append(source("Published, and not compared", paper))
     return " ".join(sentences)
 
 
@@ -185,7 +185,12 @@ def recipes(report: Scores) -> list[str]:
 
 
 def verdict(verdict: Verdict) -> str:
-    """The one plain sentence that says what a table shows."""
+    """What a table shows, in plain words."""
+    caveat = " But the floor, which reads no text, is higher." if verdict.is_under_floor else ""
+    return _lead(verdict) + caveat
+
+
+def _lead(verdict: Verdict) -> str:
     leader, metric, compared = verdict.leader, verdict.metric, verdict.comparison
     if not leader:
         return f"No document has the gold that {metric} needs."
