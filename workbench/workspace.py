@@ -131,7 +131,7 @@ class Workspace:
     def gold(self, lang: str, name: str) -> GoldSet:
         from workbench.goldset.store import open_gold
 
-        return open_gold(self.gold_slot(lang, name))
+        return open_gold(self.gold_slot(lang, name), self.language(lang).matcher())
 
     def judgments(self, lang: str, name: str) -> Path:
         return self._folder("judgments", lang, name) / "judgments.sqlite"

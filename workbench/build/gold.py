@@ -165,6 +165,7 @@ def tell_stored(gold: GoldSummary, splits: Mapping[str, int] | None = None) -> d
         f"{in_splits}; keyphrases: {gold.keyphrases:,}, {gold.gold_present:.0%} in the "
         f"text{'' if gold.split == ALL else f' ({gold.split} split)'}."
     )
+    announce(f"Cite it as: {gold.citation}")
     for text in gold.notices:
         notice(text)
     return asdict(gold)

@@ -48,7 +48,7 @@ def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -
     audit = Audit(language.matcher())
     doubts: list[str] = []
     documents = LanguageCheck(workspace, language).watch(
-        audit.checked(benchmark.documents()), attrgetter("text"), doubts.append
+        audit.checked(benchmark), attrgetter("text"), doubts.append
     )
     with workspace.gold_slot(language.code, name).build(force) as draft:
         figures = write_documents(draft, documents, language.matcher())
@@ -76,7 +76,8 @@ def _provenance(benchmark: Benchmark) -> dict[str, Any]:
         return parts[0]
     files = describe_files(benchmark.source.paths)
     credits = dict.fromkeys(str(part["credit"]) for part in parts if "credit" in part)
-    joined = {"parts": parts, "credit": " ".join(credits)}
+    columns = {name: value for name, value in vars(benchmark.source.fields).items() if value}
+    joined = {"options": columns, "parts": parts, "credit": " ".join(credits)}
     return {"files": files} | {name: value for name, value in joined.items() if value}
 
 
@@ -99,7 +100,6 @@ def import_help(
     test = pages.common_pages(compared)
     names = ", ".join(language.code for language in compared)
     announce(f"The test split has the {len(test):,} pages that are usable in all of: {names}.")
-    origin = {"files": [{"name": "LibreOffice's help"}], "test_pages_in": names, "credit": CREDIT}
 
     def store(language: Language) -> dict[str, Any]:
         if not (records := list(pages.records(language, test))):
@@ -110,6 +110,9 @@ def import_help(
         notices = [] if ENGLISH in pages.folders or language.code == "en" else [_NO_ENGLISH]
         if lacking := len(test.difference(record["id"] for record in records)):
             notices.append(f"{lacking:,} of the {len(test):,} test pages are not translated.")
+        folders = filter(None, [pages.folder(language.code)])
+        files = [file | {"name": "LibreOffice's help"} for file in describe_files(folders)]
+        origin = {"files": files, "test_pages_in": names, "credit": CREDIT}
         benchmark = Benchmark(Source(rows=records), language, notices=notices, origin=origin)
         return _store(workspace, name, benchmark, force)
 

@@ -10,7 +10,7 @@ from typing import Any
 from rich.filesize import decimal
 
 from workbench.build import each_language, resources
-from workbench.build.gold import read_topics, store_gold
+from workbench.build.gold import read_topics, store_gold, tell_stored
 from workbench.build.options import GoldOptions, LiveOptions, ReferenceOptions, SetupOptions
 from workbench.build.setup_files import FileFinder, SetupFile, dump_head
 from workbench.errors import (
@@ -250,9 +250,7 @@ class Setup:
             else:
                 chosen = GoldOptions(selection=self._selection, notices=notices, **storing)
                 gold = store_gold(workspace, language, options.name, paths, chosen)
-            announce(f"Stored the {self._slots[GOLD].label}: {gold.documents:,} documents.")
-            for text in gold.notices:
-                notice(text)
+            tell_stored(gold)
 
     def _dump_files(self) -> tuple[list[Path], tuple[str, ...]]:
         """The whole dump or its head, and what reports on its gold must say."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from workbench.errors import some_of
+from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.keyword_lists import without_lists
 from workbench.goldset.model import GoldDocument
 from workbench.text.matching import Matcher
@@ -25,10 +26,11 @@ class Audit:
     _without_text: list[str] = field(default_factory=list)
     _on_stems: str = ""
 
-    def checked(self, documents: Iterator[GoldDocument]) -> Iterator[GoldDocument]:
-        """The documents, marked as stemmed if the first ones leave no doubt that they are."""
-        first = list(islice(documents, _STEM_CHECK_DOCUMENTS))
-        lead = sum(self._lead_of_stems(document) for document in first if not document.stemmed)
+    def checked(self, benchmark: Benchmark) -> Iterator[GoldDocument]:
+        """Its documents, marked as stemmed if the first ones leave no doubt that they are."""
+        first = list(islice(documents := benchmark.documents(), _STEM_CHECK_DOCUMENTS))
+        doubtful = () if benchmark.provenances else first  # an export must arrive unchanged
+        lead = sum(self._lead_of_stems(document) for document in doubtful if not document.stemmed)
         if lead > 0:
             self._on_stems = _ARE_STEMS if lead >= _CLEAR_LEAD else _MAY_BE_STEMS
         for document in map(self._see, chain(first, documents)):

@@ -70,6 +70,7 @@ class GoldSet:
     hash: str  # of the documents alone
     provenance: dict[str, Any] = field(default_factory=dict, hash=False)
     notices: tuple[str, ...] = ()  # what every report on this set must say
+    citation: str = ""  # one line for a paper to quote
 
     @property
     def splits(self) -> list[str]:

@@ -3,14 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields, replace
+from hashlib import sha256
 from statistics import fmean
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.goldset.citation import CONTENT_HASH, cite
 from workbench.goldset.keyword_lists import without_lists
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet, usual_split
 from workbench.io.files import read_json_lines
-from workbench.store.slots import Draft, Slot, Stored
+from workbench.store.slots import Draft, Slot, Stored, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 2
@@ -32,6 +34,7 @@ class GoldSummary:
     present: int  # keyphrases that occur in their document
     provenance: dict[str, Any]
     notices: list[str]
+    citation: str
     # As an evaluation gives them: means over the documents of the split that it scores.
     split: str = ALL
     gold_size: float = 0
@@ -69,7 +72,17 @@ def write_documents(
             file.write(json_line(to_record(document)))
             return document
 
-        return _measure(map(written, documents), matcher)
+        figures = _measure(map(written, documents), matcher)
+    stored = (from_record(record) for _, record in read_json_lines(draft.folder / _DOCUMENTS))
+    return figures | {CONTENT_HASH: _content_hash(stored, matcher)}
+
+
+def _content_hash(documents: Iterable[GoldDocument], matcher: Matcher) -> str:
+    """The hash that the set would have without its printed keyword lists, as it is exported."""
+    digest = sha256()
+    for document in documents:
+        digest.update(json_line(to_record(without_lists(document, matcher))))
+    return hash_json({_DOCUMENTS: digest.hexdigest()[:16]})
 
 
 def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
@@ -110,23 +123,29 @@ def publish_gold(
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
     """The set's summary. If it was measured by other rules, it is measured again."""
     stored = slot.open(FORMAT)
-    summary = _summary(stored)
+    summary = _summary(stored, matcher)
     if matcher and stored.details.get("matcher") != _rules(matcher):
         measured = _measure(_documents(stored), matcher)
         return replace(summary, **measured["figures"], **measured["means"])
     return summary
 
 
-def _summary(stored: Stored) -> GoldSummary:
+def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
     lang, name = stored.slot.folder.parent.name, stored.slot.folder.name
     try:
         details = stored.details
-        about: dict[str, Any] = {
-            "provenance": dict(details["provenance"]),
+        content_hash = details.get(CONTENT_HASH)
+        if not content_hash:  # stored by version 0.2 or earlier
+            content_hash = _content_hash(_documents(stored), matcher) if matcher else stored.hash
+        provenance = {CONTENT_HASH: content_hash} | details["provenance"]
+        citation = cite(lang, provenance, details["figures"]["documents"], content_hash)
+        about = {
+            "provenance": provenance,
             "notices": list(details["notices"]),
-            **details.get("means", {}),
+            "citation": citation,
         }
-        return GoldSummary(lang, name, stored.hash, **details["figures"], **about)
+        figures = details["figures"] | details.get("means", {})
+        return GoldSummary(lang, name, stored.hash, **figures, **about)
     except (KeyError, TypeError, ValueError) as error:
         raise stored.slot.damaged("its manifest lacks the figures") from error
 
@@ -139,10 +158,8 @@ def _documents(stored: Stored) -> Iterator[GoldDocument]:
         raise stored.slot.damaged(f"{_DOCUMENTS} has been changed") from error
 
 
-def open_gold(slot: Slot) -> GoldSet:
+def open_gold(slot: Slot, matcher: Matcher) -> GoldSet:
     stored = slot.open(FORMAT)
-    about = _summary(stored)
-    documents = tuple(_documents(stored))
-    return GoldSet(
-        about.lang, about.name, documents, about.hash, about.provenance, tuple(about.notices)
-    )
+    about = _summary(stored, matcher)
+    origin = about.provenance, tuple(about.notices), about.citation
+    return GoldSet(about.lang, about.name, tuple(_documents(stored)), about.hash, *origin)

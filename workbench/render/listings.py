@@ -83,7 +83,7 @@ def print_gold_sets(sets: Sequence[JsonObject]) -> None:
             f"{gold['gold_size']:.1f}",
             f"{gold['gold_present']:.1%}",
         )
-        about = filter(None, (_origin(gold["provenance"]), *gold["notices"]))
+        about = gold["citation"], *gold["notices"]
         notes += [f"{gold['lang']} {gold['name']}: {note}" for note in about]
     if any(gold["split"] != "all" for gold in sets):
         notes.append(
@@ -92,26 +92,6 @@ def print_gold_sets(sets: Sequence[JsonObject]) -> None:
     credits = dict.fromkeys(str(gold["provenance"].get("credit") or "") for gold in sets)
     Console(markup=False, highlight=False, emoji=False).print(table)
     print(printable("\n".join(filter(None, [*notes, *credits]))))
-
-
-def _origin(provenance: JsonObject) -> str:
-    """An imported set brings its provenance along, which may hold anything."""
-    match provenance:
-        case {"files": list(files)}:
-            sources = [file.get("name") for file in files if isinstance(file, dict)]
-        case {"pool": {"methods": list(methods), "top": top}}:
-            sources = [f"judged from the top {top} of {', '.join(map(str, methods))}"]
-        case {"api": api, "settings": {"as_of": str(day)}}:
-            sources = [f"{api} as of {day}"]
-        case _:
-            sources = [provenance.get("api")]
-    facts = [provenance.get("wiki"), *sources, provenance.get("source_date")]
-    if isinstance(settings := provenance.get("settings"), dict):
-        # Version 0.1 had only the plain rules, and did not record them.
-        titles = "with" if settings.get("own_title") else "without"
-        facts += [f"{settings.get('rules', 'plain')} rules {titles} own titles"]
-        facts += [settings.get("lead") and "leads"]
-    return ", ".join(str(fact) for fact in facts if fact)
 
 
 def estimate_summary(estimates: Sequence[JsonObject]) -> str:
