@@ -85,7 +85,9 @@ class Wikipedia:
     list_patterns: tuple[str, ...] = ()
     # The English names work on most wikis.
     disambiguation_templates: tuple[str, ...] = ("Disambig", "Disambiguation")
+    disambiguation_patterns: tuple[str, ...] = ()
     link_templates: tuple[str, ...] = ("Main", "See also")
+    months: tuple[str, ...] = ()
     templates: dict[str, str] = field(default_factory=dict, hash=False)
     template_families: dict[str, str] = field(default_factory=dict, hash=False)
 
@@ -254,8 +256,8 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
 def _check(language: Language) -> None:
     wiki = language.wikipedia
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
-    forms = language.base_forms
-    patterns = (*titles, *wiki.template_families, f"[{wiki.link_trail}_]", forms.modifiers)
+    forms, templates = language.base_forms, (*wiki.template_families, *wiki.disambiguation_patterns)
+    patterns = (*titles, *templates, f"[{wiki.link_trail}_]", forms.modifiers)
     rules = (*forms.nouns, *forms.adjectives, *forms.proofs)
     _check_patterns((*zip(patterns, repeat("")), *rules))
     tagging.compile_pattern(language.pos.pattern)

@@ -41,17 +41,9 @@ def test_the_demo_says_once_that_xapian_is_missing():
     assert done.stderr.count("Leaving out") == 1
 
 
-@pytest.mark.parametrize(
-    ("package", "command"),
-    [
-        ("mwparserfromhell", ["gold", "build", "--name", "a", "--from", DEMO]),
-        ("mwparserfromhell", ["setup", "--dump-url", DEMO, "--europarl-url", DEMO]),
-        ("sentencepiece", ["tokenizer", "train", DEMO]),
-    ],
-)
-def test_a_build_names_the_package_before_it_starts(cli, home, monkeypatch, package, command):
-    monkeypatch.setitem(sys.modules, package, None)
-    assert f"pip install {package}" in cli(*command, "-l", "en", status=2).err
+def test_a_build_names_the_package_before_it_starts(cli, home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentencepiece", None)
+    assert "pip install sentencepiece" in cli("tokenizer", "train", DEMO, "-l", "en", status=2).err
     assert not any(home.rglob("*"))
 
 

@@ -73,7 +73,7 @@ def test_build_from_several_files_then_list_and_export(tmp_path, cli):
     ("content", "cause"),
     [
         ("", "is empty"),
-        ('{"title": "A"}', 'line 1: "text"'),
+        ('{"title": "A"}', "line 1: Object missing required field `text`"),
         ('{"title": "A", "text": "a"}', "link to each other"),
         ("<mediawiki><page>", "cut short"),
         ("<mediawiki/>", "link to each other"),
@@ -270,3 +270,41 @@ def test_a_set_records_its_source_s_checksum_and_date(tmp_path, name, times, day
 
     assert (provenance["files"], provenance["source_date"]) == (files, day)
     assert "date" not in provenance
+
+
+@pytest.mark.parametrize(
+    ("lang", "template", "is_dropped"),
+    [
+        ("en", "Letter-NumberCombDisambig", True),
+        ("en", "airport disambiguation|rail", True),
+        ("en", "Disambiguation cleanup", True),
+        ("en", "Roadindex", True),
+        ("it", "Sigla2", True),
+        ("en", "Disambiguation needed|date=May", False),
+        ("en", "Italic disambiguation", False),
+    ],
+)
+def test_disambiguation_pages_are_neither_documents_nor_gold(tmp_path, lang, template, is_dropped):
+    pages = {"K9": f"A [[path]]. {{{{{template}}}}}", "Path": "[[K9]] [[Gate]]", "Gate": "[[Path]]"}
+    path = dump(tmp_path / "a", pages)
+    clean = gold_of(build_gold(lang, "clean", path, min_links=1))
+    assert ("K9" in clean, "K9" in clean["Path"]) == (not is_dropped,) * 2
+    assert "K9" in gold_of(build_gold(lang, "plain", path, min_links=1, rules="plain"))["Path"]
+
+
+def test_main_list_links(tmp_path):
+    pages = {"Pear": "A fruit. {{Main list|Pear cultivars}}", "Pear cultivars": "Of [[pear]]s."}
+    gold = gold_of(build_gold("en", "x", dump(tmp_path / "a", pages), min_links=1))
+    assert gold["Pear"] == ("Pear", "Pear cultivars")
+
+
+def test_the_links_of_a_biography_s_first_sentence_count(tmp_path):
+    bio = "Nome=Lia|Cognome=Conti|LuogoNascita=Rivalta|FineIncipit=scolpì [[fontana|fontane]]"
+    pages = {"Lia Conti": f"{{{{Bio|{bio}}}}}\n== Vita ==\nViaggiò."}
+    path = dump(tmp_path / "a", pages | dict.fromkeys(["Rivalta", "Fontana"], "[[Lia Conti]]"))
+
+    lead = gold_of(build_gold("it", "lead", path, min_links=1, lead=True))
+    plain = gold_of(build_gold("it", "plain", path, min_links=1, rules="plain"))
+
+    assert lead["Lia Conti"] == ("Fontana", "Lia Conti", "Rivalta")
+    assert plain["Lia Conti"] == ("Fontana",)  # the birthplace's link is the template's

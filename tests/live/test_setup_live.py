@@ -15,6 +15,7 @@ from workbench import Workbench
 TOPICS = ["Albert Einstein", "Aristotle", "Charles Darwin", "Che Guevara", "Isaac Newton"]
 SUFFIXES = {"en": "", "de": " der Ältere", "fi": " vanhempi"}
 MAIN = {"en": "Main", "de": "Hauptartikel", "fi": "Pääartikkeli"}
+NOWHERE = "http://127.0.0.1:9/{lang}/api.php"
 PLACES = ["Ulm", "Bern", "Prag", "Rosario", "Stagira"]
 
 
@@ -54,11 +55,15 @@ def gold(lang, name="wiki"):
     return {d.topic: sorted(d.keyphrases) for d in Workbench().gold(name, lang).documents}
 
 
+def by_hand(lang, places):
+    return {topic: sorted([topic + SUFFIXES[lang], *places]) for topic in TOPICS}
+
+
 def test_one_command_gives_the_same_topics_in_each_language(cli, setup):
     done, _ = setup("-l", "en,de,fi", "--live")
     assert done.out.index("In all: about") < done.out.index("Stored")
     for lang in SUFFIXES:
-        assert gold(lang) == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
+        assert gold(lang) == by_hand(lang, [*PLACES, "Athen"])
     report = json.loads(cli("evaluate", "--format", "json", "-j", 1).out)
     rows = {(result["lang"], result["method"]): result["documents"] for result in report["results"]}
     assert all(rows[lang, method] == 5 for lang in SUFFIXES for method in ("likey", "indoc+qpp"))
@@ -67,21 +72,33 @@ def test_one_command_gives_the_same_topics_in_each_language(cli, setup):
 
 
 def test_a_dry_run_tells_the_minutes_and_stores_nothing(setup, home):
-    assert "minutes" in setup("-l", "de,fi", "--live", "--dry-run")[0].out
+    told = setup("-l", "de,fi", "--live", "--dry-run")[0].out
+    assert told.count("if the wiki is slow, and cache") == 3
     assert not any(chain(home.glob("gold/*"), home.glob("indexes/*")))
+
+
+def test_the_time_allows_for_slow_replies(home, cli):
+    # 2,000 articles take 1 + 4 + 40 requests a language, so 495 in all 11: 2.9 minutes at 170 a
+    # minute, or 7 seconds each if slow. Each brings up to 50 pages of 2 to 23 kB.
+    told = cli("index", "build", "-l", "all", "--random", 2000, "--dry-run", "--api", NOWHERE).out
+    assert " ".join(told.split()) == (
+        "In all: about 495 requests. They take 2.9 minutes, or up to 57.8 minutes if the wiki is "
+        "slow, and cache 49.5 MB to 569.2 MB."
+    )
 
 
 def test_with_part_of_a_dump_the_gold_still_comes_whole_from_the_wiki(setup, wikis):
     setup("-l", "fi", "--dump-url", wikis["fi"].dump(), "--articles", 3, "--only", "index,gold")
     assert not any("partial" in notice for notice in Workbench().gold("wiki", "fi").notices)
-    assert gold("fi") == dict.fromkeys(TOPICS, sorted([*PLACES, "Athen"]))
+    assert gold("fi") == by_hand("fi", [*PLACES, "Athen"])
 
 
 @pytest.mark.parametrize("option", [["--lead"], ["--rules", "plain"]])
 def test_the_lead_and_the_plain_rules_give_the_same_live_and_from_a_dump(cli, setup, wikis, option):
     setup("-l", "en", "--live", "--only", "gold", *option)
     cli("gold", "build", "-l", "en", "--name", "dump", "--from", wikis["en"].dump(), *option)
-    assert gold("en") == dict.fromkeys(TOPICS, sorted(PLACES))
+    without_titles = dict.fromkeys(TOPICS, sorted(PLACES))
+    assert gold("en") == (without_titles if "plain" in option else by_hand("en", PLACES))
     assert gold("en").items() <= gold("en", "dump").items()
 
 

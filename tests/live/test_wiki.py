@@ -58,13 +58,14 @@ def pages(lang):
 def by_hand(lang):
     """Valley's link back is gone, Iceberg's is a navigation box's, and 1990 is a calendar page."""
     glacier, moraine = NAMES[lang][:2]
-    return {
+    linked = {
         glacier: ["Crevasse", "Firn", "Fjord", moraine, "Serac"],
         "Fjord": [glacier],
         moraine: [glacier],
-        "Earth": sorted(f"Place {n}" for n in range(LINKED_PLACES)),
+        "Earth": [f"Place {n}" for n in range(LINKED_PLACES)],
         "Place 7": ["Earth"],
     }
+    return {title: sorted([title, *others]) for title, others in linked.items()}
 
 
 @pytest.fixture(scope="module")
@@ -128,12 +129,55 @@ def test_live_gold_equals_the_dumps_and_the_list_worked_out_by_hand(
     assert contents(exported(cli, lang)) == contents(live)
 
 
+BIOGRAPHY = "{{Bio|Nome=Lia|Cognome=Conti|LuogoNascita=Rivalta|AnnoNascita=1880|Attività=sarta}}"
+TEMPLATES = {
+    "it": (
+        {
+            "Lia Conti (sarta)": {2007: f"{BIOGRAPHY} Cucì {{{{converti|3|m|ft}}}} di [[LC]]."},
+            "Rivalta": {2020: "'''{{PAGENAME}}''' ospitò [[Lia Conti (sarta)|una sarta]]."},
+            "LC": {2007: "{{Sigla2}} [[Lia Conti (sarta)]]"},
+        },
+        "Lia Conti (Rivalta, 1880) è sarta. Cucì 3 m di LC.",
+        ["Lia Conti", "Rivalta"],
+    ),
+    "en": (
+        {
+            "Pear": {2007: "A fruit, or [[P3]]. {{Main list|Pear cultivars}}"},
+            "Pear cultivars": {2020: "Kinds of [[pear]]."},
+            "P3": {2007: "A [[pear]]. {{Letter-NumberCombDisambig}}"},
+        },
+        "A fruit, or P3.",
+        ["Pear", "Pear cultivars"],
+    ),
+}
+
+
+@pytest.mark.parametrize("lang", TEMPLATES)
+@pytest.mark.parametrize("options", [[], ["--lead"]], ids=["whole", "lead"])
+def test_templates_and_dates_are_read_live_as_in_the_dump(cli, titles, tmp_path, lang, options):
+    written, text, gold = TEMPLATES[lang]
+    (tmp_path / "wiki").mkdir()
+    command = (*BUILD, "-l", lang, *titles(*written), *options)
+    with (
+        MediaWiki(tmp_path / "wiki", lang, written).serving() as wiki,
+        serving(Proxy, wikis={lang: wiki}, faults={}, agents=set(), extra_headers={}) as proxy,
+    ):
+        cli(*command, "--api", proxy.url + "/{lang}/api.php", "--rate", "60000")
+        live = exported(cli, lang)
+        cli(*command, "--from", wiki.dump(), "-j", 1)
+    assert contents(exported(cli, lang)) == contents(live)
+    if not options:
+        assert (len(live), live[0]["text"], live[0]["keyphrases"]) == (2, text, gold)
+    assert live[0]["provenance"]["source_date"].startswith("2020-")
+
+
 @pytest.mark.parametrize("lang", NAMES)
 def test_as_of_takes_old_revisions_on_both_sides(cli, build, titles, lang):
     glacier, moraine = NAMES[lang][:2]
     build(lang, *titles(glacier), "--as-of", "2008-03-31")
     # Fjord did not link back yet.
-    assert phrases(cli, lang) == {glacier: ["Drumlin", moraine]}
+    assert phrases(cli, lang) == {glacier: ["Drumlin", glacier, moraine]}
+    assert exported(cli, lang)[0]["provenance"]["source_date"] == "2008-03-31"
     assert "none of the" in build(lang, *titles(glacier), "--as-of", "2003-01-01", status=2).err
 
 

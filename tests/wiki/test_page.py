@@ -5,12 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scripts.count_lost_subjects import loses_subject
 from workbench.language import load_language
 from workbench.runtime.workers import Workers
+from workbench.wiki import markup
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import Page
 from workbench.wiki.site import Site
-from workbench.wiki.sources import read_articles
+from workbench.wiki.sources import WikiFiles, read_articles
+
+LANGUAGES = ["da", "de", "el", "en", "es", "fi", "fr", "it", "nl", "pt", "sv"]
 
 
 def article(lang, wikitext):
@@ -106,6 +110,29 @@ def test_real_dumps_leave_markup_in_under_a_thousandth_of_the_words(real_data):
         ("en", "It is {{convert|5|to|7|km|mi}}.", "It is 5 to 7 km."),
         ("en", "It is {{convert|6|ft|2|in|m}}.", "It is 6 ft 2 in."),
         ("en", "It is {{convert|5|km|0|abbr=on}}.", "It is 5 km."),
+        ("pt", "O {{PBPE|ônibus|autocarro}} é quente.", "O ônibus ou autocarro é quente."),
+        ("pt", "O {{PEPB2|autocarro}} é quente.", "O autocarro é quente."),
+        *((lang, "a {{convert|12|m|ft}}.", "a 12 m.") for lang in LANGUAGES),
+        ("fi", "on {{muunna|12|m|ft}}.", "on 12 m."),
+        ("it", "misura {{Converti|12|m|ft}}.", "misura 12 m."),
+        ("sv", "född {{Födelsedatum|1620|1|2}}, i byn", "född 2 januari 1620, i byn"),
+        ("sv", "död {{dödsdatum och ålder|1690|12|03|1620|1|2}}.", "död 3 december 1690."),
+        ("sv", "från {{Startdatum|1620}}.", "från 1620."),
+        ("da", "født {{Fødselsdato og alder|1620|3|2}}.", "født 2. marts 1620."),
+        ("el", "στις {{Ημερομηνία γέννησης|1620|5|2}}.", "στις 2 Μαΐου 1620."),
+        ("fi", "s. {{Syntymäaika ja ikä|2|1|1620}}.", "s. 2. tammikuuta 1620."),
+        ("fi", "k. {{Kuolinaika ja ikä|2|1|1620|3|12|1690}}.", "k. 3.12.1690."),
+        (
+            "it",
+            "il {{Data|2|giugno|1620}} e il {{data|3|7|1621}}.",
+            "il 2 giugno 1620 e il 3 luglio 1621.",
+        ),
+        ("nl", "op {{Geboortedatum en leeftijd|1620|10|2}}.", "op 2 oktober 1620."),
+        ("es", "el {{Fecha|2|1|1620}}.", "el 2 de enero de 1620."),
+        ("pt", "em {{dni|2|3|1620|si}}.", "em 2 de março de 1620."),
+        ("en", "born {{birth date|df=y|1620|1|2}}.", "born 2 January 1620."),
+        ("en", "'''{{PAGENAME}}''' is a village.", "Title is a village."),
+        ("nl", "Een dorp.\n== Externe verwijzingen ==\n* Kaart", "Een dorp."),
         ("en", "Sea{{sfn|Ross|2001}} ice{{cn}} melts", "Sea ice melts"),
         (
             "en",
@@ -145,3 +172,64 @@ def test_only_unlisted_templates_inside_a_sentence_count_as_dropped():
 A {{ship|{{inner}}}} sails at 3{{knots}}kn, {{nowrap|or so}}.{{note}} It sank{{note}}.
 * Author {{isbn}}"""
     assert article("en", wikitext).dropped_templates == ("Ship", "Knots")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "links"),
+    [
+        (
+            "LuogoNascita=Rivalta|AnnoNascita=1880|Attività=scultrice|Nazionalità=svizzera"
+            "|PostNazionalità=, autrice di [[fontana|fontane]]",
+            "Lia Conti (Rivalta, 1880) è scultrice svizzera, autrice di fontane.",
+            {"Rivalta", "Fontana"},
+        ),
+        (
+            "PostCognomeVirgola=detta Lina|GiornoMeseNascita=3 maggio|AnnoNascita=1880"
+            "|LuogoMorte=Ponte|LuogoMorteLink=Ponte (Svizzera)|AnnoMorte=1950"
+            "|Attività=poetessa|Attività2=attrice|Attività3=sarta|Nazionalità=svizzera",
+            "Lia Conti, detta Lina (3 maggio 1880 – Ponte, 1950) è poetessa, attrice e sarta "
+            "svizzera.",
+            {"Ponte (Svizzera)"},
+        ),
+        (
+            "AnnoNascita=1880|PreAttività=fu una|Attività=poetessa|Attività2=sarta|LuogoMorte=",
+            "Lia Conti (1880) fu una poetessa e sarta.",
+            set(),
+        ),
+        (
+            "AnnoNascita=1880|Attività=politica|FineIncipit=guidò la [[valle]]",
+            "Lia Conti (1880) guidò la valle.",
+            {"Valle"},
+        ),
+    ],
+)
+def test_an_italian_biography_has_its_first_sentence(arguments, text, links):
+    wikitext = "{{Bio\n|Nome = Lia\n|Cognome = Conti\n|Sesso = F\n|" + arguments + "\n}}"
+    page = Page(Site("it", load_language("it").wikipedia), "Lia Conti", wikitext)
+    assert page.article(lead=True).text == text
+    assert set(page.links()) == set(page.article().links) == links
+
+
+def test_a_template_keeps_its_words_however_many_links_it_holds():
+    assert article("en", "{{quote|" + "[[a|b]] " * 60 + "|Ann}}").text == " ".join("b" * 60)
+
+
+VALUES = st.lists(st.sampled_from(["a", " ", "[[c|d=e]]", "[[File:f|g [[h|i]] j]]", "[k]"]))
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", " b =", "2=", "=", "n=m="]), VALUES), min_size=1))
+def test_arguments_are_split_as_another_parser_splits_them(arguments):
+    parse = pytest.importorskip("mwparserfromhell").parse
+    text = "|".join(name + "".join(value) for name, value in arguments)
+    (call,) = parse("{{name|" + text + "}}").filter_templates(recursive=False)
+    expected = {str(given.name).strip(): str(given.value).strip() for given in call.params}
+    assert markup._arguments(text) == expected
+
+
+def test_real_italian_biographies_keep_their_subject(real_data):
+    italian = load_language("it")
+    dump = WikiFiles([real_data / "wikipedia/it/itwiki-2013-head.xml.bz2"], italian, Workers(1))
+    pages = (page for batch in dump.batches("Reading") for page in batch.entries())
+    biographies = [page for page in pages if re.search(r"\{\{\s*[Bb]io\b", page.wikitext)]
+    assert len(biographies) == 52
+    assert [page.title for page in biographies if loses_subject(page, italian)] == []

@@ -10,6 +10,7 @@ from workbench.build.each_language import named_languages
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset.model import GoldSet
+from workbench.io.records import Fields
 from workbench.options import Names, split_names
 from workbench.workspace import means_all
 
@@ -40,7 +41,7 @@ class Building(InWorkspace):
 
     def gold_sets(self, lang: Names = None) -> list[dict[str, Any]]:
         """The stored sets, with their sizes and origins."""
-        from workbench.build.gold import list_gold
+        from workbench.build.upkeep import list_gold
 
         return list(map(asdict, list_gold(self._workspace, self._codes(lang))))
 
@@ -90,14 +91,13 @@ class Building(InWorkspace):
         return {"name": chosen.name, "words": reference.words}
 
     @takes(build.IndexOptions.declared())
-    def build_index(
-        self, paths: Places | None, lang: Names, **options: Any
-    ) -> list[dict[str, Any]]:
-        """Index the articles of files or, with `paths=None`, `random` ones of the live wiki."""
+    def build_index(self, paths: Any, lang: Names, **options: Any) -> list[dict[str, Any]]:
+        """Index dumps, or what `extract_many` takes. With `paths=None`, `random` live articles."""
         from workbench.build.resources import build_indexes
+        from workbench.io.source import Source
 
         languages, chosen = named_languages(self._workspace, lang), build.IndexOptions.of(options)
-        return build_indexes(self._workspace, languages, as_paths(paths), chosen)
+        return build_indexes(self._workspace, languages, Source.of(paths, Fields()), chosen)
 
     @takes(build.TOKENIZER_OPTIONS)
     def train_tokenizer(self, paths: Places, lang: str, **options: Any) -> dict[str, Any]:

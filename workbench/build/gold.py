@@ -1,7 +1,6 @@
-"""Build gold sets from reciprocal links, in files or in a live wiki. Export and list gold sets."""
+"""Build gold sets from reciprocal links, in files or in a live wiki. Export gold sets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from operator import attrgetter
@@ -22,16 +21,9 @@ from workbench.goldset.keyword_lists import says_cut
 from workbench.goldset.model import ALL, GoldDocument
 from workbench.goldset.reciprocal import credit
 from workbench.goldset.selection import ArticleChoice
-from workbench.goldset.store import (
-    GoldSummary,
-    publish_gold,
-    summarise_gold,
-    to_record,
-    write_documents,
-)
+from workbench.goldset.store import GoldSummary, publish_gold, to_record, write_documents
 from workbench.io.files import check_files, describe_files, is_pipe
 from workbench.language import Language
-from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import WikiFiles
 from workbench.wiki.titles import read_titles, topic_list, written_title
@@ -47,12 +39,12 @@ def build_gold(
 ) -> list[dict[str, Any]]:
     """A summary of each stored set or, in a dry run, its cost. No `paths` mean the live wiki."""
     articles, selection, live = options.articles, options.selection, options.wiki
-    force, workers = options.force, options.workers
     _check_source(paths, options)
     each_language.check_placeholders(languages, "--from", *paths)
     titles = articles.titles if isinstance(articles.titles, list) else [articles.titles]
     each_language.check_placeholders(languages, "--titles", *titles)
     topics = read_topics(workspace, articles.topics)
+    tell_cost = partial(each_language.tell_cost, live=live, as_of=bool(articles.as_of))
 
     def from_files(language: Language) -> dict[str, Any]:
         if topics and language.code != TOPIC_WIKI:
@@ -61,8 +53,6 @@ def build_gold(
                 f"the {language.name} titles with --titles."
             )
         files = [Path(each_language.filled_in(path, language)) for path in paths]
-        if WikiFiles(files, language, workers).has_wikitext:
-            import_template_parser()  # which only the second pass over the files needs
         chosen = ArticleChoice(titles=topics or _titles(articles.titles, language))
         gold = store_gold(workspace, language, name, files, replace(options, articles=chosen))
         return tell_stored(gold)
@@ -76,19 +66,18 @@ def build_gold(
         before = wikis.requests
         gold = LiveGold(wikis, language, choice, selection, workspace.language)
         if not live.dry_run:
-            return tell_stored(gold.store(slot_of(language.code), force))
+            return tell_stored(gold.store(slot_of(language.code), options.force))
         gold.report_missing_topics()
         to_come = gold.estimate()
-        return each_language.tell_cost(language.code, wikis.requests - before + to_come, live)
+        return tell_cost(language.code, wikis.requests - before + to_come)
 
     if not paths:
-        import_template_parser()
         wikis = each_language.open_wikis(workspace, languages, live)
     slot_of = partial(workspace.gold_slot, name=name)
-    to_build = each_language.still_to_build(languages, slot_of, force or live.dry_run)
+    to_build = each_language.still_to_build(languages, slot_of, options.force or live.dry_run)
     results = each_language.for_each_language(to_build, from_files if paths else from_wiki)
     if live.dry_run and len(results) > 1:
-        each_language.tell_cost("In all", sum(cost["requests"] for cost in results), live)
+        tell_cost("In all", sum(cost["requests"] for cost in results))
     return results
 
 
@@ -114,10 +103,8 @@ def read_topics(workspace: Workspace, given: Any) -> list[str]:
 
 
 def _titles(given: Any, language: Language) -> list[str]:
-    if isinstance(given, str | PathLike):
-        return (
-            read_titles(Path(each_language.filled_in(given, language)), language) if given else []
-        )
+    if given and isinstance(given, str | PathLike):
+        return read_titles(Path(each_language.filled_in(given, language)), language)
     titles = (written_title(title, language, repr(title)) for title in given or ())
     return list(dict.fromkeys(filter(None, titles)))
 
@@ -193,18 +180,3 @@ def export_records(
         for document in gold.documents
         if document.id in wanted
     )
-
-
-def list_gold(workspace: Workspace, codes: Sequence[str] = ()) -> list[GoldSummary]:
-    """The stored sets, of all languages unless some are named. A damaged one gets a notice."""
-    summaries = []
-    for lang, name in workspace.stored("gold"):
-        if not codes or lang in codes:
-            matcher = None
-            with suppress(WorkbenchError):  # a set outlives its language
-                matcher = workspace.language(lang).matcher()
-            try:
-                summaries.append(summarise_gold(workspace.gold_slot(lang, name), matcher))
-            except WorkbenchError as error:
-                notice(str(error))
-    return summaries

@@ -37,7 +37,7 @@ class LiveOptions(Options):
     # Wikimedia allows about 200 to a client that gives a contact.
     rate: Count = option(170, "Requests a minute.", "N")
     refresh: bool = option(False, "Forget the wiki's cached replies.")
-    dry_run: bool = option(False, "Only tell the requests and minutes that it would take.")
+    dry_run: bool = option(False, "Only tell the requests, time and cache that it would take.")
 
     @property
     def known_contact(self) -> str | None:
@@ -80,6 +80,7 @@ class ReferenceOptions(Options):
 class IndexOptions(Options):
     name: str = _NAME
     tokenizer: str = _TOKENIZER
+    text_columns: tuple[str, ...] = TEXT_COLUMNS
     random: Count | None = option(None, "Draw N articles from the live wiki.", "N")
     wiki: LiveOptions = option(LiveOptions())
     force: bool = _FORCE

@@ -4,8 +4,9 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from math import ceil
 from operator import attrgetter
 from pathlib import Path
@@ -19,7 +20,9 @@ from workbench.goldset.native import GOLD_ONLY, native_texts, sort_files
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
-from workbench.io.files import check_files, describe_files, expand_folders
+from workbench.io.files import describe_files, expand_folders, stop
+from workbench.io.records import Fields
+from workbench.io.source import Source
 from workbench.language import Language
 from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
@@ -29,7 +32,7 @@ from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
-from workbench.wiki.sources import Losses, read_articles, readable
+from workbench.wiki.sources import Losses, is_dump, read_articles, readable
 from workbench.workspace import Workspace, kept_slot
 
 if TYPE_CHECKING:
@@ -113,15 +116,15 @@ def _is_whole(slot: Slot) -> bool:
 
 
 def build_indexes(
-    workspace: Workspace, languages: list[Language], paths: list[Path], options: IndexOptions
+    workspace: Workspace, languages: list[Language], source: Source, options: IndexOptions
 ) -> list[dict[str, Any]]:
     """The sizes of each stored index or, in a dry run, the cost of all."""
     name, random, live, given = options.name, options.random, options.wiki, vars(options)
-    if bool(paths) == bool(random):
+    if source.is_given == bool(random):
         raise WorkbenchError("Give either files to index, or --random N for the live wiki.")
-    if paths and (live.api or live.refresh or live.dry_run):
+    if not random and (live.api or live.refresh or live.dry_run):
         raise WorkbenchError("--api, --refresh and --dry-run go with --random N, not with files.")
-    each_language.check_placeholders(languages, "each file's name", *paths)
+    each_language.check_placeholders(languages, "each file's name", *source.paths)
     if random and live.dry_run:
         requests = len(languages) * requests_for_index(random)
         return [each_language.tell_cost("In all", requests, live)]
@@ -132,8 +135,8 @@ def build_indexes(
         if wikis and random:
             index = build_live_index(workspace, language, wikis.api(language), random, **given)
         else:
-            files = [Path(each_language.filled_in(path, language)) for path in paths]
-            index = build_index(workspace, code, files, **given)
+            files = [Path(each_language.filled_in(path, language)) for path in source.paths]
+            index = build_index(workspace, code, files, source.rows, **given)
         sizes = f"{index.articles:,} articles, {index.words:,} words"
         announce(f"Stored the index '{name}' for {code}: {sizes}.")
         return {"lang": code, "name": name, "articles": index.articles, "words": index.words}
@@ -143,14 +146,34 @@ def build_indexes(
     return each_language.for_each_language(to_build, store)
 
 
-def build_index(workspace: Workspace, lang: str, paths: list[Path], **given: Any) -> Index:
-    """Index the files' articles. The keywords are those of `store_index`."""
-    language = workspace.language(lang)
-    check_files(paths)
-    articles = read_articles(paths, language, IndexOptions(**given).workers)
+def build_index(
+    workspace: Workspace, lang: str, paths: list[Path], rows: Any = None, **given: Any
+) -> Index:
+    """Index the files' documents, or else the rows. The keywords are those of `store_index`."""
+    language, options = workspace.language(lang), IndexOptions(**given)
+    source = Source(paths, rows, Fields(text_columns=options.text_columns))
+    articles = _articles(source, language, options.workers)
     checked = LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice)
-    names, files = [path.name for path in paths], describe_files(paths)
-    return store_index(workspace, language, checked, names, files, **given)
+    names = [path.name for path in paths]
+    return store_index(workspace, language, checked, names, describe_files(paths), **given)
+
+
+def _articles(source: Source, language: Language, workers: Workers) -> Iterator[Article]:
+    """The articles of dumps, and all else as `extract` reads it."""
+
+    def leave_out(error: WorkbenchError) -> None:
+        notice(f"Left out: {error}")
+
+    # A folder may hold pictures and the like beside its texts.
+    on_error = leave_out if any(path.is_dir() for path in source.paths) else stop
+    files = [path for path in expand_folders(list(source.paths)) if path.suffix not in GOLD_ONLY]
+    for are_dumps, paths in groupby(files, is_dump) if source.paths else [(False, ())]:
+        if are_dumps:
+            yield from read_articles(list(paths), language, workers)
+            continue
+        part = replace(source, paths=list(paths))
+        for text in part.texts(language.code_page, on_error, "Reading documents"):
+            yield Article(text.title, text.prose.text, page_id=text.page_id)
 
 
 def store_index(

@@ -32,7 +32,6 @@ from workbench.net.web import user_agent
 from workbench.reference import counts
 from workbench.store.slots import check_writable
 from workbench.wiki.api import Wikis
-from workbench.wiki.markup import import_template_parser
 from workbench.wiki.site import Site
 from workbench.workspace import Workspace
 
@@ -64,8 +63,6 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
         raise WorkbenchError("--topics, --api and --refresh are for the live wiki. Add --live.")
     each_language.check_placeholders(languages, "--dump-url", *options.dump_url)
     check_writable(workspace.home)
-    if set(options.only) != {REFERENCE}:
-        import_template_parser()
     uses_wiki = live_parts.intersection(options.only or _SPACE)
     wikis = each_language.open_wikis(workspace, languages, live) if uses_wiki else None
     jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}
@@ -223,9 +220,8 @@ class Setup:
 
     def run(self) -> None:
         workspace, options, language = self._workspace, self._options, self.language
-        force = options.force
-        storing: dict[str, Any] = {"force": force, "workers": options.workers}
-        for file in (*self._finder.lists, *self._corpus, *self._dump) if force else ():
+        storing: dict[str, Any] = {"force": options.force, "workers": options.workers}
+        for file in (*self._finder.lists, *self._corpus, *self._dump) if options.force else ():
             if isinstance(file, Download):
                 file.discard_if_outdated()
         for listing in self._finder.lists:  # so that a rerun goes on with the same export
@@ -246,7 +242,7 @@ class Setup:
             announce(f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles.")
         if GOLD in self._missing:
             if self._wikis and self._is_live(GOLD):
-                gold = self._live_gold(self._wikis).store(self._slots[GOLD], force)
+                gold = self._live_gold(self._wikis).store(self._slots[GOLD], options.force)
             else:
                 chosen = GoldOptions(selection=self._selection, notices=notices, **storing)
                 gold = store_gold(workspace, language, options.name, paths, chosen)

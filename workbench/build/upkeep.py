@@ -5,7 +5,7 @@ Only what the workbench itself wrote is ever removed.
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from workbench.build.options import CleanOptions
 from workbench.errors import MissingError, WorkbenchError, notice, unknown
-from workbench.goldset.store import summarise_gold
+from workbench.goldset.store import GoldSummary, summarise_gold
 from workbench.index.layout import FORMAT as INDEX_FORMAT
 from workbench.language import Language
 from workbench.options import DEFAULT
@@ -177,3 +177,18 @@ def _remove(path: Path) -> bool:
     except OSError as error:
         notice(f"Cannot remove {path}: {error.strerror}.")
     return not path.exists()
+
+
+def list_gold(workspace: Workspace, codes: Sequence[str] = ()) -> list[GoldSummary]:
+    """The stored sets, of all languages unless some are named. A damaged one gets a notice."""
+    summaries = []
+    for lang, name in workspace.stored("gold"):
+        if not codes or lang in codes:
+            matcher = None
+            with suppress(WorkbenchError):  # a set outlives its language
+                matcher = workspace.language(lang).matcher()
+            try:
+                summaries.append(summarise_gold(workspace.gold_slot(lang, name), matcher))
+            except WorkbenchError as error:
+                notice(str(error))
+    return summaries

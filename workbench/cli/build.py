@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.render import listings
 from workbench.render.safety import printable
 
-_ARTICLES = "MediaWiki XML, or articles as JSON Lines."
+_ARTICLES = "MediaWiki XML, or any files and folders that extract reads."
 _Dumps = Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help=_ARTICLES)]
 
 reference_app = typer.Typer(
@@ -23,7 +23,7 @@ reference_app = typer.Typer(
     no_args_is_help=True,
 )
 index_app = typer.Typer(
-    help="Build the index of Wikipedia that the QPP methods search.",
+    help="Build the index that the QPP methods search: of Wikipedia, or of your own documents.",
     epilog="Example: workbench index build fiwiki-*.xml.bz2 -l fi",
     no_args_is_help=True,
 )
@@ -43,7 +43,7 @@ languages_app = typer.Typer(
 )
 
 
-@with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and minutes.")
+@with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and time.")
 def setup(workbench: Bench, langs: SeveralLangs, **options: Any) -> None:
     """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
@@ -79,6 +79,7 @@ def build_index(
     \b
     Examples:
       workbench index build fiwiki-*.xml.bz2 -l fi
+      workbench index build train-*.parquet library/ -l fi
       workbench index build --random 2000 -l fi --contact MAIL
     """
     workbench.build_index(paths, langs, **options)

@@ -28,10 +28,6 @@ _MAX_DEAD_SHARE = 0.5
 _DATED_NAME = re.compile(r"wik[a-z]+-(20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)(?!\d)")
 
 
-def _day_in(name: str) -> str:
-    return "-".join(found.groups()) if (found := _DATED_NAME.search(name)) else ""
-
-
 class FileGold:
     """Gold from files. The constructor reads all links, into temporary files in `scratch`."""
 
@@ -88,7 +84,8 @@ class FileGold:
     @property
     def source_date(self) -> str | None:
         """The day in the dumps' names, else that of their newest revision, else None."""
-        days = [_day_in(path.name) for path in self._source.paths]
+        found = (_DATED_NAME.search(path.name) for path in self._source.paths)
+        days = ["-".join(day.groups()) if day else "" for day in found]
         return max(days if all(days) else [*days, self.graph.newest_revision[:10]]) or None
 
     def _none_qualifies(self, most: int) -> WorkbenchError:

@@ -15,6 +15,7 @@ from workbench.arrays import Bools, Hashes, Ints, find_sorted, run_starts
 from workbench.goldset.reciprocal import hash_titles
 from workbench.goldset.selection import Selection
 from workbench.language import Language
+from workbench.store.columns import map_file
 from workbench.wiki.markup import BrokenPageError
 from workbench.wiki.page import JsonArticle
 from workbench.wiki.site import REDIRECT_HOPS, Site
@@ -84,22 +85,18 @@ def _flags(entry: Entry, links: int, selection: Selection, language: Language) -
     return flags
 
 
-def _mapped(path: Path, kind: type[np.integer]) -> Ints:
-    return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
-
-
 def _reverse(edges: Ints) -> Ints:
     return np.asarray((edges & _LOW) << _BITS | edges >> _BITS)
 
 
 def _keep_reciprocal(source: Path, target: Path) -> Ints:
     """The edges that also run the other way. They come in sorted, and stay so."""
-    edges = _mapped(source, np.int64)
+    edges = map_file(source, np.int64)
     with target.open("wb") as file:
         for first in range(0, len(edges), _LINKS_AT_ONCE):
             backward = np.sort(_reverse(edges[first : first + _LINKS_AT_ONCE]))
             file.write(np.sort(_reverse(backward[find_sorted(edges, backward) >= 0])).tobytes())
-    return _mapped(target, np.int64)
+    return map_file(target, np.int64)
 
 
 class LinkGraph:
@@ -124,20 +121,15 @@ class LinkGraph:
         self._hashes, self._numbers = np.unique(self._pages["title"], return_index=True)
         self.repeated = len(self._pages) - len(self._hashes)
         self._destinations = self._follow_redirects()
-        self.dead_links = 0
-        self._write_edges(links, folder / "edges")
+        dead_links = self._write_edges(links, folder / "edges")
+        self.dead_share = dead_links / max(int(self._pages["links"].sum()), 1)
         self._edges = _keep_reciprocal(folder / "edges", folder / "reciprocal")
-        self._titles = _mapped(titles, np.uint8)
+        self._titles = map_file(titles, np.uint8)
         self._title_ends = np.append(0, self._pages["title_size"].cumsum(dtype=np.int64))
 
     def close(self) -> None:
         """Unmap the files. Windows neither removes a mapped file nor moves its folder."""
         del self._edges, self._titles
-
-    @property
-    def dead_share(self) -> float:
-        """The share of all links that lead to no article in the files."""
-        return self.dead_links / max(int(self._pages["links"].sum()), 1)
 
     def has(self, flag: PageFlag) -> Bools:
         return np.asarray(self._pages["flags"] & flag.value != 0)
@@ -161,20 +153,21 @@ class LinkGraph:
         """The article behind each title, through redirects, or -1."""
         return self._destinations[self._find(hash_titles(titles))]
 
-    def _write_edges(self, links: Path, path: Path) -> None:
-        """Every link as source << 32 | target. Sources come in order, so the file is sorted."""
-        dropped = np.append(self.has(PageFlag.EXCLUDED), True)
+    def _write_edges(self, links: Path, path: Path) -> int:
+        """Every link as source << 32 | target, sorted. Returns how many lead to no article."""
+        dead_links, dropped = 0, np.append(self.has(PageFlag.EXCLUDED), True)
         with links.open("rb") as link_file, path.open("wb") as edge_file:
             for first in range(0, len(self._pages), _PAGES_AT_ONCE):
                 counts = self._pages["links"][first : first + _PAGES_AT_ONCE]
                 sources = np.arange(first, first + len(counts)).repeat(counts)
                 hashes = np.fromfile(link_file, np.uint64, len(sources))
                 targets = self._destinations[self._find(hashes)]
-                self.dead_links += int(np.count_nonzero(targets < 0))
+                dead_links += int(np.count_nonzero(targets < 0))
                 kept = (sources != targets) & ~dropped[sources] & ~dropped[targets]
                 edges = np.sort(sources[kept] << _BITS | targets[kept])
                 edge_file.write(edges[run_starts(edges)].tobytes())
         links.unlink()
+        return dead_links
 
     def count_reciprocal(self) -> Ints:
         """For each page, the number of articles that it links to and that link back."""

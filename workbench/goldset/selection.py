@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from workbench.language import Language
     from workbench.wiki.sources import Entry
 
+# The settings of a language that the plain rules do without.
+_DISAMBIGUATION = ("disambiguation_templates", "disambiguation_patterns")
+_ONLY_CLEAN = ("series_patterns", "list_patterns", "link_templates", *_DISAMBIGUATION)
+
 
 def _file_or_titles(given: Iterable[str] | PathLike[str]) -> object:
     return given if isinstance(given, str | PathLike) else list(given)
@@ -101,14 +105,8 @@ class Selection(Options):
         """The language without those of its settings that these rules don't use."""
         if self.rules == "clean":
             return language
-        plain = replace(
-            language.wikipedia,
-            series_patterns=(),
-            list_patterns=(),
-            disambiguation_templates=(),
-            link_templates=(),
-        )
-        return replace(language, wikipedia=plain)
+        unused: dict[str, Any] = dict.fromkeys(_ONLY_CLEAN, ())
+        return replace(language, wikipedia=replace(language.wikipedia, **unused))
 
     def admits(self, entry: "Entry") -> bool:
         """Whether the article may be a document or a phrase at all."""

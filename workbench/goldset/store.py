@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields, replace
 from hashlib import sha256
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -16,7 +17,6 @@ from workbench.store.slots import Draft, Slot, Stored, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 2
-_UNPOOLED_FORMAT = 1  # a set without rejected phrases stays readable by earlier releases
 _DOCUMENTS = "documents.jsonl"
 _DEFAULTS = {field.name: field.default for field in fields(GoldDocument)}
 
@@ -67,14 +67,9 @@ def write_documents(
 ) -> dict[str, Any]:
     """Write the documents, one in memory at a time. Returns the figures for `publish_gold`."""
     with (draft.folder / _DOCUMENTS).open("wb") as file:
-
-        def written(document: GoldDocument) -> GoldDocument:
-            file.write(json_line(to_record(document)))
-            return document
-
-        figures = _measure(map(written, documents), matcher)
-    stored = (from_record(record) for _, record in read_json_lines(draft.folder / _DOCUMENTS))
-    return figures | {CONTENT_HASH: _content_hash(stored, matcher)}
+        file.writelines(json_line(to_record(document)) for document in documents)
+    content_hash = _content_hash(_documents(draft.folder, draft.slot), matcher)
+    return _measure(_documents(draft.folder, draft.slot), matcher) | {CONTENT_HASH: content_hash}
 
 
 def _content_hash(documents: Iterable[GoldDocument], matcher: Matcher) -> str:
@@ -88,9 +83,7 @@ def _content_hash(documents: Iterable[GoldDocument], matcher: Matcher) -> str:
 def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
     figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
     by_split: dict[str, list[tuple[bool, ...]]] = {}
-    is_pooled = False
     for document in documents:
-        is_pooled |= document.rejected is not None
         gold = GoldKeys(without_lists(document, matcher), matcher)
         keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         figures["documents"] += 1
@@ -105,7 +98,7 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         "gold_size": fmean(map(len, scored)) if scored else 0,
         "gold_present": fmean(map(fmean, scored)) if scored else 0,
     }
-    return {"figures": figures, "means": means, "matcher": _rules(matcher), "pooled": is_pooled}
+    return {"figures": figures, "means": means, "matcher": _rules(matcher)}
 
 
 def _rules(matcher: Matcher) -> dict[str, Any]:
@@ -117,7 +110,7 @@ def publish_gold(
     draft: Draft, figures: dict[str, Any], provenance: dict[str, Any], notices: Iterable[str] = ()
 ) -> GoldSummary:
     details = figures | {"provenance": provenance, "notices": list(notices)}
-    return _summary(draft.publish(FORMAT if figures["pooled"] else _UNPOOLED_FORMAT, details))
+    return _summary(draft.publish(FORMAT, details))
 
 
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
@@ -125,7 +118,7 @@ def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
     stored = slot.open(FORMAT)
     summary = _summary(stored, matcher)
     if matcher and stored.details.get("matcher") != _rules(matcher):
-        measured = _measure(_documents(stored), matcher)
+        measured = _measure(_documents(stored.data, slot), matcher)
         return replace(summary, **measured["figures"], **measured["means"])
     return summary
 
@@ -134,9 +127,9 @@ def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
     lang, name = stored.slot.folder.parent.name, stored.slot.folder.name
     try:
         details = stored.details
-        content_hash = details.get(CONTENT_HASH)
-        if not content_hash:  # stored by version 0.2 or earlier
-            content_hash = _content_hash(_documents(stored), matcher) if matcher else stored.hash
+        content_hash = details.get(CONTENT_HASH, stored.hash)
+        if matcher and CONTENT_HASH not in details:  # stored by version 0.2 or earlier
+            content_hash = _content_hash(_documents(stored.data, stored.slot), matcher)
         provenance = {CONTENT_HASH: content_hash} | details["provenance"]
         citation = cite(lang, provenance, details["figures"]["documents"], content_hash)
         about = {
@@ -150,16 +143,17 @@ def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
         raise stored.slot.damaged("its manifest lacks the figures") from error
 
 
-def _documents(stored: Stored) -> Iterator[GoldDocument]:
+def _documents(folder: Path, slot: Slot) -> Iterator[GoldDocument]:
     try:
-        for _, record in read_json_lines(stored.data / _DOCUMENTS):
+        for _, record in read_json_lines(folder / _DOCUMENTS):
             yield from_record(record)
     except (WorkbenchError, TypeError) as error:
-        raise stored.slot.damaged(f"{_DOCUMENTS} has been changed") from error
+        raise slot.damaged(f"{_DOCUMENTS} has been changed") from error
 
 
 def open_gold(slot: Slot, matcher: Matcher) -> GoldSet:
     stored = slot.open(FORMAT)
     about = _summary(stored, matcher)
+    documents = tuple(_documents(stored.data, slot))
     origin = about.provenance, tuple(about.notices), about.citation
-    return GoldSet(about.lang, about.name, tuple(_documents(stored)), about.hash, *origin)
+    return GoldSet(about.lang, about.name, documents, about.hash, *origin)

@@ -88,7 +88,7 @@ def _build_shards(
     if not shards:
         raise WorkbenchError(
             f"No article has more than {MIN_CHARACTERS} characters, so there is nothing to index. "
-            "Give a Wikipedia dump, or JSON Lines with a title and a text on each line."
+            "Give a Wikipedia dump, or longer documents."
         )
     return shards
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 def append_columns(folder: Path, layout: Mapping[str, str], **arrays: ArrayLike) -> None:
@@ -15,15 +15,14 @@ def append_columns(folder: Path, layout: Mapping[str, str], **arrays: ArrayLike)
             file.write(np.ascontiguousarray(values, layout[name]).data)
 
 
+def map_file(path: Path, kind: DTypeLike) -> NDArray[Any]:
+    """The file as an array, read-only, and shared by all processes that map it."""
+    # A plain view, since slicing the memmap subclass is slow. An empty file can't be mapped.
+    return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
+
+
 def map_columns(folder: Path, layout: Mapping[str, str]) -> dict[str, NDArray[Any]]:
-    """The columns, read-only, and shared by all processes that map them."""
-    columns = {}
-    for name, kind in layout.items():
-        path = folder / f"{name}.bin"
-        # A plain view, since slicing the memmap subclass is slow. An empty file can't be mapped.
-        filled = path.stat().st_size > 0
-        columns[name] = np.asarray(np.memmap(path, kind, "r")) if filled else np.zeros(0, kind)
-    return columns
+    return {name: map_file(folder / f"{name}.bin", kind) for name, kind in layout.items()}
 
 
 def read_columns(folder: Path, layout: Mapping[str, str], part: slice) -> dict[str, NDArray[Any]]:

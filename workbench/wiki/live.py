@@ -15,8 +15,7 @@ from workbench.wiki.api import Api, ApiJson
 from workbench.wiki.page import Page
 
 TITLES_AT_ONCE = 50
-_REVISION = "content|ids|timestamp"
-_WIKITEXT: dict[str, Any] = {"prop": "revisions", "rvprop": _REVISION, "rvslots": "main"}
+_WIKITEXT = {"prop": "revisions", "rvprop": "content|ids|timestamp", "rvslots": "main"}
 
 _LONGEST_TITLE = 255
 _NOT_IN_TITLES = re.compile(r"[|\x00-\x1f\ud800-\udfff]")

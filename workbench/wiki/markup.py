@@ -7,9 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import count
-from typing import Any
 
-from workbench.errors import import_optional
 from workbench.wiki.site import Site, name_key, tidy_title, without_qualifier
 
 # Placeholders that last until the prose is finished. XML cannot hold these characters.
@@ -37,6 +35,11 @@ _MAX_INLINE_LENGTH = 3000
 _BRACES = re.compile(r"\{\{(?:(?P<plain>[^{}]++)\}\}|\{*+)|\}\}++")
 _NAME = re.compile(r"[^|:]{0,80}")
 _PLACEHOLDER = re.compile(r"( ?)\{([^{}]+)\}")
+_CONDITION = re.compile(r"\{(!?)([^{}?]+)\?((?:[^{}]|\{[^{}]*\})*)\}")
+_BAR_OUTSIDE_LINKS = re.compile(r"\|(?![^\[]*\]\])")
+# A name, if any, and a value. A link hides its bars, and may hold other links, as a caption does.
+_WHOLE_LINK = r"\[\[(?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+\]\]"
+_ARGUMENT = re.compile(rf"\|([^=|\[<]*+=)?((?:{_WHOLE_LINK}|[^|])*+)")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*")
 _NUMBER = re.compile(r"[-−+]?[\d.,]*\d[\d.,/+e-]*")
 # MediaWiki's own, and those that have the same name on most wikis.
@@ -191,7 +194,8 @@ def _expand(call: str, site: Site) -> str:
         return BOUNDARY
     written = _NAME.findall(call[:80])[0]
     pattern = _pattern(written, site)
-    return BOUNDARY if pattern is None else _fill(pattern, written, call[len(written) + 1 :])
+    arguments, months = call[len(written) + 1 :], site.settings.months
+    return BOUNDARY if pattern is None else _fill(pattern, written, arguments, months)
 
 
 def _pattern(written: str, site: Site) -> str | None:
@@ -207,16 +211,21 @@ def _pattern(written: str, site: Site) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _fill(pattern: str, name: str, arguments: str) -> str:
+def _fill(pattern: str, name: str, arguments: str, months: tuple[str, ...]) -> str:
     # A plain apostrophe would join the marks of bold and italics beside it.
-    pattern = pattern.replace("|", BOUNDARY).replace("'", "&#39;")
+    pattern = _BAR_OUTSIDE_LINKS.sub(BOUNDARY, pattern).replace("'", "&#39;")
     if not _PLACEHOLDER.search(pattern):
         return pattern
     values = _arguments(arguments)
     numbered = [values[key] for key in sorted(filter(str.isdecimal, values), key=int)]
     titles = (value for value in numbered if value and not _LANGUAGE_CODE.fullmatch(value))
     values = {"page": without_qualifier(next(titles, "")), "measure": _measure(numbered)} | values
+    values = _date(numbered, months) | values
     values |= {"0": tidy_title(name), "all": " ".join(numbered), "last": "".join(numbered[-1:])}
+
+    def if_given(condition: re.Match[str]) -> str:
+        """`{a?words}` is the words if a is given, and `{!a?words}` if it is not."""
+        return condition[3] if bool(values.get(condition[2])) != bool(condition[1]) else ""
 
     def first_given(placeholder: re.Match[str]) -> str:
         """`{a/b}` is a, else b, else a boundary. `{a/}` is a, else nothing."""
@@ -224,7 +233,17 @@ def _fill(pattern: str, name: str, arguments: str) -> str:
         value = next(filter(None, map(values.get, keys)), BOUNDARY if keys[-1] else "")
         return value and space + value
 
+    while _CONDITION.search(pattern):  # the inner ones go first
+        pattern = _CONDITION.sub(if_given, pattern)
     return _PLACEHOLDER.sub(first_given, pattern)
+
+
+def _date(arguments: list[str], months: tuple[str, ...]) -> dict[str, str]:
+    """The day, month and year in `1620|1|2` or in `2|1|1620`."""
+    first, month, last = (part.lstrip("0") for part in [*arguments, "", "", ""][:3])
+    day, year = (last, first) if len(first) > 2 else (first, last)
+    names = {str(number): name for number, name in enumerate(months, 1)}
+    return {"day": day, "month": names.get(month, month), "year": year}
 
 
 def _measure(arguments: list[str]) -> str:
@@ -237,25 +256,8 @@ def _measure(arguments: list[str]) -> str:
     return " ".join(words).replace("(-)", "")
 
 
-def import_template_parser() -> Any:
-    cause = "Reading wikitext needs mwparserfromhell, which has no wheel for this Python."
-    cure = "With WITH_EXTENSION=0 in the environment, it installs without a compiler."
-    return import_optional("mwparserfromhell", f"{cause} {cure}", "pip install mwparserfromhell")
-
-
-def _arguments(text: str) -> dict[str, str]:
-    """By name, or by number from 1. Only a link or a tag can hide a bar or an equals sign."""
-    if "[" not in text and "<" not in text:
-        numbers = map(str, count(1))
-        parts = text.split("|")
-        pairs = (part.split("=", 1) if "=" in part else (next(numbers), part) for part in parts)
-        return {name.strip(): value.strip() for name, value in pairs}
-    # The parser is quadratic in unclosed brackets and tags, of which real arguments have few.
-    if text.count("[") + text.count("<") > MAX_DEPTH:
-        return {}
-    call = import_template_parser().parse("{{_|" + text + "}}", skip_style_tags=True)
-    return {
-        str(argument.name).strip(): str(argument.value).strip()
-        for template in call.filter_templates(recursive=False)
-        for argument in template.params
-    }
+def _arguments(written: str) -> dict[str, str]:
+    """By name, or by number from 1."""
+    numbers = map(str, count(1))
+    arguments = _ARGUMENT.findall(f"|{written}")
+    return {name[:-1].strip() if name else next(numbers): text.strip() for name, text in arguments}

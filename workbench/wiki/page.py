@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, ValidationError, convert
 
 from workbench.errors import WorkbenchError
 from workbench.wiki import markup
@@ -95,41 +98,30 @@ class JsonArticle:
         return replace(self.content, text=self.lead or "") if lead else self.content
 
 
-def _is_strings(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+class _ArticleRecord(Struct):
+    title: Annotated[str, Meta(pattern=r"[^\s_]")]
+    text: str
+    lead: str | None = None
+    links: list[str] | None = None
+    anchors: dict[str, tuple[str, ...]] | None = None
+    core: bool | int | None = None
+    page_id: int | None = None
+    revision_id: int | None = None
 
 
 def parse_article(record: dict[str, Any], place: str, site: Site) -> JsonArticle:
-    title, text = record.get("title"), record.get("text")
-    links, anchors = record.get("links") or [], record.get("anchors") or {}
-    checks = {
-        '"title" must be a string with a title in it': isinstance(title, str) and tidy_title(title),
-        '"text" must be a string': isinstance(text, str),
-        '"lead" must be a string': isinstance(record.get("lead"), str | None),
-        '"links" must be a list of titles': _is_strings(links),
-        '"anchors" must give a list of link texts for each title': isinstance(anchors, dict)
-        and all(map(_is_strings, anchors.values())),
-        '"core" must be true or false': record.get("core") in (True, False, None),
-        '"page_id" and "revision_id" must be whole numbers': all(
-            type(record.get(name)) in (int, type(None)) for name in ("page_id", "revision_id")
-        ),
-    }
-    for rule, holds in checks.items():
-        if not holds:
-            raise WorkbenchError(
-                f'{place}: {rule}. An article is {{"title": "…", "text": "…", "links": ["…"]}}.'
-            )
-    title = tidy_title(record["title"])
-    article = Article(
-        title,
-        record["text"],
-        tuple(dict.fromkeys(map(normal_title, links))),
-        {normal_title(target): tuple(texts) for target, texts in anchors.items()},
-        record.get("page_id"),
-        record.get("revision_id"),
-        title if site.lang == TOPIC_WIKI else "",
-    )
-    return JsonArticle(site, title, article, bool(record.get("core")), record.get("lead"))
+    try:
+        given = convert(record, _ArticleRecord)
+    except (ValidationError, UnicodeError) as error:
+        raise WorkbenchError(
+            f'{place}: {error}. An article is {{"title": "…", "text": "…", "links": ["…"]}}.'
+        ) from error
+    title = tidy_title(given.title)
+    links = tuple(dict.fromkeys(map(normal_title, given.links or ())))
+    anchors = {normal_title(target): texts for target, texts in (given.anchors or {}).items()}
+    topic = title if site.lang == TOPIC_WIKI else ""
+    article = Article(title, given.text, links, anchors, given.page_id, given.revision_id, topic)
+    return JsonArticle(site, title, article, bool(given.core), given.lead)
 
 
 @dataclass(frozen=True)
@@ -173,7 +165,7 @@ class Page:
         if lead and (heading := _HEADING.search(wikitext)):
             shown = wikitext[: heading.start()]
         dropped: list[str] = []
-        text = _prose(shown, self.site, dropped)
+        text = _prose(shown.replace("{{PAGENAME}}", self.title), self.site, dropped)
         labels: dict[str, dict[str, None]] = {}
         for title, link in self._links(shown):
             trail = self.site.link_trail.match(link.string, link.end())
@@ -191,6 +183,11 @@ class Page:
         return tuple(dict.fromkeys([*linked, *named]))
 
     def _links(self, wikitext: str) -> Iterator[tuple[str, re.Match[str]]]:
+        if self.site.link_writing_template.search(wikitext):
+            with suppress(markup.BrokenPageError):
+                wikitext += "\n" + markup.expand_templates(
+                    markup.without_asides(wikitext), self.site
+                )
         for link in _LINK.finditer(wikitext.replace("{{!}}", "|")):
             if title := self._title(link[1]):
                 yield title, link

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
@@ -92,13 +93,10 @@ class Site:
             (LinkKind.LANGUAGE, [*self.language_prefixes]),
             (LinkKind.FILE, ["file", "image", *self.settings.file_namespaces]),
             (LinkKind.CATEGORY, ["category", *self.settings.category_namespaces]),
-            *(
-                (special.get(key, LinkKind.ELSEWHERE), [name])
-                for key, name in self.namespaces
-                if key
-            ),
         ]
-        return {name_key(name): kind for kind, names in groups for name in names}
+        known = {name_key(name): kind for kind, names in groups for name in names}
+        own = {name_key(name): number for number, name in self.namespaces if number}
+        return known | {name: special.get(own[name], LinkKind.ELSEWHERE) for name in own}
 
     def link_kind(self, target: str) -> LinkKind:
         """What kind of page a link's target is. The target must have no leading colon."""
@@ -159,8 +157,18 @@ class Site:
         return re.compile(_calls(self.settings.link_templates) + r"\|([^{}]*+)([{}])", re.I)
 
     @cached_property
+    def link_writing_template(self) -> re.Pattern[str]:
+        """Matches the call of a link template whose pattern says which arguments are links."""
+        names = self.settings.link_templates
+        writing = [name for name in names if "[[" in self.templates.get(name_key(name), "")]
+        return re.compile(_calls(writing) + r"\|", re.IGNORECASE)
+
+    @cached_property
     def disambiguation(self) -> re.Pattern[str]:
-        return re.compile(_calls(self.settings.disambiguation_templates) + "[|}]", re.IGNORECASE)
+        calls = _calls(
+            self.settings.disambiguation_templates, self.settings.disambiguation_patterns
+        )
+        return re.compile(calls + "[|}]", re.IGNORECASE)
 
     def is_calendar_page(self, title: str) -> bool:
         patterns = self.settings.calendar_patterns + self.settings.series_patterns
@@ -175,7 +183,7 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)", re.IGNORECASE)
 
 
-def _calls(templates: tuple[str, ...]) -> str:
-    """An expression for the opening braces and the name of one of these templates."""
+def _calls(templates: Iterable[str], patterns: Iterable[str] = ()) -> str:
+    """An expression for the opening braces and a template's name: listed, or fitting a pattern."""
     names = ("[ _]+".join(map(re.escape, tidy_title(name).split())) for name in templates)
-    return rf"\{{\{{\s*+(?:{'|'.join(names) or '(?!)'})\s*+"
+    return rf"\{{\{{\s*+(?:{'|'.join([*names, *patterns]) or '(?!)'})\s*+"

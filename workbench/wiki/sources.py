@@ -1,5 +1,6 @@
 """Articles from users' files: JSON Lines or XML exports, told apart by their content."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -24,7 +25,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _ENTRY_OVERHEAD = 200
-_BYTE_ORDER_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
+_OPENING_BYTES = 4096
+# The root tag, after any byte-order mark, declaration and comments.
+_EXPORT = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*+(<[?!].*?)?<(\w+:)?mediawiki\b", re.DOTALL)
 
 
 @dataclass
@@ -74,20 +77,19 @@ class WikiFiles:
         site = Site(self.language.code, self.language.wikipedia)
         with progress_bar(activity, files.total_bytes(self.paths)) as advance:
             for path in self.paths:
-                if _is_xml(path):
+                if is_dump(path) or files.inner_suffix(path) == ".xml":
                     yield from _dump_batches(unpack(path, self.workers, advance), path, site)
+                elif files.inner_suffix(path) in (".csv", ".tsv", ".parquet"):
+                    raise WorkbenchError(f"{path} is a table. Give a MediaWiki dump or JSON Lines.")
                 else:
                     records = files.read_json_lines(path, self.language.code_page, advance)
                     entries = (parse_article(record, place, site) for place, record in records)
                     yield from _record_batches(entries, path, site)
 
-    @property
-    def has_wikitext(self) -> bool:
-        return any(map(_is_xml, self.paths))
-
     def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Map on the workers if there is wikitext to parse, else in this process."""
-        return self.workers.map(task, items) if self.has_wikitext else map(task, items)
+        has_wikitext = any(map(is_dump, self.paths))
+        return self.workers.map(task, items) if has_wikitext else map(task, items)
 
     def articles(
         self,
@@ -117,14 +119,11 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
         )
 
 
-def _is_xml(path: Path) -> bool:
+def is_dump(path: Path) -> bool:
     if files.is_pipe(path):  # a look at a pipe would use up its start
         return files.inner_suffix(path) == ".xml"
     with files.open_bytes(path) as stream:
-        first = stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE)[:1]
-    if first.isalpha() and files.inner_suffix(path) in (".txt", ".csv", ".tsv"):
-        raise WorkbenchError(f"{path} is neither a MediaWiki XML dump nor JSON Lines. Give one.")
-    return first == b"<"
+        return bool(_EXPORT.match(stream.read(_OPENING_BYTES).replace(b"\0", b"")))
 
 
 def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[PageBatch]:
