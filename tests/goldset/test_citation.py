@@ -49,7 +49,7 @@ def test_the_line_of_a_set_from_links(wiki, cli, abroad):
     assert gold.citation == (
         f"Gold from enwiki-20230501-pages.xml, SHA-256 {checksum(wiki)}, as of 2023-05-01; "
         "clean rules with own titles, --lead, --limit 3, --min-links 1, --seed 4; "
-        f"3 documents in en; content hash {gold.hash}"
+        f"3 documents, language en; content hash {gold.hash}"
     )
     assert f"en trees: {gold.citation}\n" in cli("gold", "list").out
     options = "--min-links", 1, "--limit", 3, "--seed", 4, "--lead", "--from", wiki
@@ -80,7 +80,7 @@ def test_an_imported_set_keeps_its_line_with_or_without_its_lists(tmp_path, home
     line = bench.import_gold(path, "en", "papers", keyphrase_column="tags")["citation"]
     assert line.startswith(
         f"Gold from papers.jsonl, SHA-256 {checksum(path)}; --keyphrase-column tags; "
-        "2 documents in en; content hash "
+        "2 documents, language en; content hash "
     )
     records = list(bench.export_gold("papers", "en", keep_keyword_lists=keep))
     assert ("Keywords" in records[0]["text"]) == keep
@@ -95,7 +95,7 @@ def test_a_folder_has_the_checksum_of_its_files_sorted_checksums(tmp_path, home)
     lines = sorted(f"{sha256(content).hexdigest()}\n" for content in contents.values())
     joint = sha256("".join(lines).encode()).hexdigest()[:16]
     line = Workbench().import_gold(folder, "en", "x")["citation"]
-    assert line.startswith(f"Gold from theses, SHA-256 {joint}; 1 document in en; ")
+    assert line.startswith(f"Gold from theses, SHA-256 {joint}; 1 document, language en; ")
 
 
 def test_an_export_is_never_taken_for_stems(home, abroad):
@@ -111,7 +111,7 @@ def test_an_older_set_tells_what_it_knows(home, abroad, release, rules):
     gold = Workbench().gold("demo", "en")
     assert gold.citation == (
         f"Gold from Demo wiki (model-written), en.xml; {rules} rules without own titles, "
-        f"--min-links 2; 10 documents in en; content hash {gold.hash}"
+        f"--min-links 2; 10 documents, language en; content hash {gold.hash}"
     )
     assert abroad(Workbench().export_gold("demo", "en")) == gold.citation
 

@@ -10,6 +10,7 @@ from tests import generated
 from tests.live.mediawiki import MediaWiki
 from tests.live.servers import Files, Proxy, serving
 from workbench import Workbench
+from workbench.wiki import api
 
 # Of the shipped list.
 TOPICS = ["Albert Einstein", "Aristotle", "Charles Darwin", "Che Guevara", "Isaac Newton"]
@@ -77,7 +78,8 @@ def test_a_dry_run_tells_the_minutes_and_stores_nothing(setup, home):
     assert not any(chain(home.glob("gold/*"), home.glob("indexes/*")))
 
 
-def test_the_time_allows_for_slow_replies(home, cli):
+def test_the_time_allows_for_slow_replies(cli, monkeypatch):
+    monkeypatch.setattr(api, "PAUSE_SECONDS", 5.0)  # which the other tests do without
     # 2,000 articles take 1 + 4 + 40 requests a language, so 495 in all 11: 2.9 minutes at 170 a
     # minute, or 7 seconds each if slow. Each brings up to 50 pages of 2 to 23 kB.
     told = cli("index", "build", "-l", "all", "--random", 2000, "--dry-run", "--api", NOWHERE).out

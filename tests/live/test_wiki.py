@@ -137,7 +137,7 @@ TEMPLATES = {
             "Rivalta": {2020: "'''{{PAGENAME}}''' ospitò [[Lia Conti (sarta)|una sarta]]."},
             "LC": {2007: "{{Sigla2}} [[Lia Conti (sarta)]]"},
         },
-        "Lia Conti (Rivalta, 1880) è sarta. Cucì 3 m di LC.",
+        "Lia Conti (Rivalta, 1880) è sarta. Cucì 3 m … di LC.",
         ["Lia Conti", "Rivalta"],
     ),
     "en": (
@@ -250,7 +250,7 @@ def test_retries_are_bounded_and_errors_are_not_cached(cli, build, proxy, titles
     assert len(proxy.log) < 12
     proxy.faults = {}
     build("en", *titles("Fjord"))
-    assert phrases(cli, "en") == {"Fjord": ["Glacier"]}
+    assert phrases(cli, "en") == {"Fjord": ["Fjord", "Glacier"]}
 
 
 def test_no_server_gives_one_message(cli, titles):

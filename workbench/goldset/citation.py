@@ -20,7 +20,7 @@ def cite(lang: str, provenance: Mapping[str, Any], documents: int, content_hash:
     if provenance.get(CONTENT_HASH, content_hash) != content_hash:
         source = f"an edited or partial copy of {source}"
     choice = ", ".join(_choice(provenance.get("settings") or provenance.get("options")))
-    size = f"{documents:,} document{'' if documents == 1 else 's'} in {lang}"
+    size = f"{documents:,} document{'' if documents == 1 else 's'}, language {lang}"
     parts = f"Gold from {source}", choice, size, f"content hash {content_hash}"
     return " ".join("; ".join(filter(None, parts)).split())
 
@@ -50,7 +50,7 @@ def _choice(settings: object) -> Iterator[str]:
         yield f"{settings.get('rules', 'plain')} rules {titles} own titles"
     for name, value in sorted(settings.items()):
         if name in ("titles", "topics") and value:
-            yield f"{len(value) if isinstance(value, list) else value} chosen {name}"
+            yield f"--{name} (a list of {len(value) if isinstance(value, list) else value})"
         is_told = name == "min_links" or (value and value != _DEFAULTS.get(name))
         if is_told and name not in _TOLD_OTHERWISE:
             shown = ",".join(map(str, value)) if isinstance(value, list) else value
