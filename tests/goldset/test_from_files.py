@@ -255,7 +255,7 @@ def test_json_lines_whose_links_mostly_leave_the_file_are_partial(tmp_path, dead
         ("enwiki-20230501-pages-articles.xml", ["2019-02-03", "2021-07-09"], "2023-05-01"),
         ("enwiki-2026-11-01-p1p9.xml", [], "2026-11-01"),
         ("enwiki-latest.xml", ["2021-07-09", "2019-02-03"], "2021-07-09"),
-        ("notes-20230501.xml", [], None),
+        ("notes-20230501.xml", [], ""),
     ],
 )
 def test_a_set_records_its_source_s_checksum_and_date(tmp_path, name, times, day):
@@ -268,8 +268,7 @@ def test_a_set_records_its_source_s_checksum_and_date(tmp_path, name, times, day
 
     provenance = build_gold("en", "x", path, min_links=1).provenance
 
-    assert (provenance["files"], provenance["source_date"]) == (files, day)
-    assert "date" not in provenance
+    assert (provenance["files"], provenance["date"]) == (files, day)
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_templates_and_dates_are_read_live_as_in_the_dump(cli, titles, tmp_path,
     assert contents(exported(cli, lang)) == contents(live)
     if not options:
         assert (len(live), live[0]["text"], live[0]["keyphrases"]) == (2, text, gold)
-    assert live[0]["provenance"]["source_date"].startswith("2020-")
+    assert live[0]["provenance"]["date"].startswith("2020-")
 
 
 @pytest.mark.parametrize("lang", NAMES)
@@ -177,7 +177,7 @@ def test_as_of_takes_old_revisions_on_both_sides(cli, build, titles, lang):
     build(lang, *titles(glacier), "--as-of", "2008-03-31")
     # Fjord did not link back yet.
     assert phrases(cli, lang) == {glacier: ["Drumlin", glacier, moraine]}
-    assert exported(cli, lang)[0]["provenance"]["source_date"] == "2008-03-31"
+    assert exported(cli, lang)[0]["provenance"]["date"] == "2008-03-31"
     assert "none of the" in build(lang, *titles(glacier), "--as-of", "2003-01-01", status=2).err
 
 

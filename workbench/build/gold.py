@@ -134,7 +134,7 @@ def store_gold(
         provenance = {
             "wiki": ", ".join(sorted({site.name for site in source.graph.sites} - {""})),
             "files": describe_files(paths),
-            "source_date": source.source_date,
+            "date": source.source_date,
             "settings": selection.settings | {"titles": None if titles is None else len(titles)},
             "skipped_pages": len(source.losses.skipped),
             "credit": credit(source.graph.sites),

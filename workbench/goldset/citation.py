@@ -36,8 +36,9 @@ def _source(provenance: Mapping[str, Any]) -> Iterator[object]:
         case {"pool": {"methods": list(methods), "top": top}}:
             yield f"judgments of the top {top} of {', '.join(map(str, methods))}"
     match provenance:
-        case {"settings": {"as_of": str(day)}} | {"source_date": str(day)}:
-            yield f"as of {day}"
+        # An older set, which lacks `own_title`, has the day of its build as its date.
+        case {"settings": {"as_of": str(day)}} | {"settings": {"own_title": _}, "date": str(day)}:
+            yield day and f"as of {day}"
 
 
 def _choice(settings: object) -> Iterator[str]:

@@ -82,11 +82,11 @@ class FileGold:
         ]
 
     @property
-    def source_date(self) -> str | None:
-        """The day in the dumps' names, else that of their newest revision, else None."""
+    def source_date(self) -> str:
+        """The day in the dumps' names, else that of their newest revision. Empty if unknown."""
         found = (_DATED_NAME.search(path.name) for path in self._source.paths)
         days = ["-".join(day.groups()) if day else "" for day in found]
-        return max(days if all(days) else [*days, self.graph.newest_revision[:10]]) or None
+        return max(days if all(days) else [*days, self.graph.newest_revision[:10]])
 
     def _none_qualifies(self, most: int) -> WorkbenchError:
         if not most:

@@ -163,7 +163,7 @@ class LiveGold:
         return {
             "wiki": wiki.site.name,
             "api": wiki.api.url,
-            "source_date": given["as_of"] or wiki.newest_revision[:10] or None,
+            "date": given["as_of"] or wiki.newest_revision[:10],
             "settings": self._selection.settings | given,
             "missing": self._missing_topics + ([] if choice.random else self._missing),
             "skipped_pages": len(self._losses.skipped),

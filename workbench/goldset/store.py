@@ -151,7 +151,7 @@ def _documents(folder: Path, slot: Slot) -> Iterator[GoldDocument]:
         raise slot.damaged(f"{_DOCUMENTS} has been changed") from error
 
 
-def open_gold(slot: Slot, matcher: Matcher) -> GoldSet:
+def open_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSet:
     stored = slot.open(FORMAT)
     about = _summary(stored, matcher)
     documents = tuple(_documents(stored.data, slot))

@@ -25,9 +25,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _ENTRY_OVERHEAD = 200
-_OPENING_BYTES = 4096
-# The root tag, after any byte-order mark, declaration and comments.
-_EXPORT = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*+(<[?!].*?)?<(\w+:)?mediawiki\b", re.DOTALL)
+_ANY_XML = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*+(?=<)")  # after any byte-order mark
+_EXPORT = re.compile(_ANY_XML.pattern + rb"(<[?!].*?)?<(\w+:)?mediawiki\b", re.DOTALL)
 
 
 @dataclass
@@ -77,7 +76,7 @@ class WikiFiles:
         site = Site(self.language.code, self.language.wikipedia)
         with progress_bar(activity, files.total_bytes(self.paths)) as advance:
             for path in self.paths:
-                if is_dump(path) or files.inner_suffix(path) == ".xml":
+                if is_dump(path, _ANY_XML):  # the reader says what is wrong with other XML
                     yield from _dump_batches(unpack(path, self.workers, advance), path, site)
                 elif files.inner_suffix(path) in (".csv", ".tsv", ".parquet"):
                     raise WorkbenchError(f"{path} is a table. Give a MediaWiki dump or JSON Lines.")
@@ -119,11 +118,11 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
         )
 
 
-def is_dump(path: Path) -> bool:
+def is_dump(path: Path, opening: re.Pattern[bytes] = _EXPORT) -> bool:
     if files.is_pipe(path):  # a look at a pipe would use up its start
         return files.inner_suffix(path) == ".xml"
     with files.open_bytes(path) as stream:
-        return bool(_EXPORT.match(stream.read(_OPENING_BYTES).replace(b"\0", b"")))
+        return bool(opening.match(stream.read(4096).replace(b"\0", b"")))
 
 
 def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[PageBatch]:
