@@ -188,7 +188,7 @@ def test_racing_builds_leave_one_whole_thing(build, tmp_path):
 
 @pytest.mark.parametrize("build", ["gold import"], indirect=True)
 def test_a_reader_keeps_its_files_through_a_rebuild(build, tmp_path):
-    opened = Slot(build.folder, "gold", "gold set", "").open(1)
+    opened = Slot(build.folder, "gold", "gold set", "").open(2)
     assert Child(tmp_path, *build.again).wait().status == 0
     assert build.hash() != opened.hash and (opened.data / "documents.jsonl").is_file()
 

@@ -34,7 +34,7 @@ def _source(provenance: Mapping[str, Any]) -> Iterator[object]:
             sums = [str(file["sha256"]) for file in files if file.get("sha256")]
             yield sums and f"SHA-256 {joint_checksum(sums)!s:.16}"
         case {"pool": {"methods": list(methods), "top": top}}:
-            yield f"judgments of the top {top} of {', '.join(map(str, methods))}"
+            yield f"phrases judged from the top {top} of {', '.join(map(str, methods))}"
     match provenance:
         # An older set, which lacks `own_title`, has the day of its build as its date.
         case {"settings": {"as_of": str(day)}} | {"settings": {"own_title": _}, "date": str(day)}:
