@@ -3,18 +3,20 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields, replace
+from hashlib import sha256
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.goldset.citation import CONTENT_HASH, cite
 from workbench.goldset.keyword_lists import without_lists
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet, usual_split
 from workbench.io.files import read_json_lines
-from workbench.store.slots import Draft, Slot, Stored
+from workbench.store.slots import Draft, Slot, Stored, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 2
-_UNPOOLED_FORMAT = 1  # a set without rejected phrases stays readable by earlier releases
 _DOCUMENTS = "documents.jsonl"
 _DEFAULTS = {field.name: field.default for field in fields(GoldDocument)}
 
@@ -32,6 +34,7 @@ class GoldSummary:
     present: int  # keyphrases that occur in their document
     provenance: dict[str, Any]
     notices: list[str]
+    citation: str
     # As an evaluation gives them: means over the documents of the split that it scores.
     split: str = ALL
     gold_size: float = 0
@@ -64,20 +67,23 @@ def write_documents(
 ) -> dict[str, Any]:
     """Write the documents, one in memory at a time. Returns the figures for `publish_gold`."""
     with (draft.folder / _DOCUMENTS).open("wb") as file:
+        file.writelines(json_line(to_record(document)) for document in documents)
+    content_hash = _content_hash(_documents(draft.folder, draft.slot), matcher)
+    return _measure(_documents(draft.folder, draft.slot), matcher) | {CONTENT_HASH: content_hash}
 
-        def written(document: GoldDocument) -> GoldDocument:
-            file.write(json_line(to_record(document)))
-            return document
 
-        return _measure(map(written, documents), matcher)
+def _content_hash(documents: Iterable[GoldDocument], matcher: Matcher) -> str:
+    """The hash that the set would have without its printed keyword lists, as it is exported."""
+    digest = sha256()
+    for document in documents:
+        digest.update(json_line(to_record(without_lists(document, matcher))))
+    return hash_json({_DOCUMENTS: digest.hexdigest()[:16]})
 
 
 def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
     figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
     by_split: dict[str, list[tuple[bool, ...]]] = {}
-    is_pooled = False
     for document in documents:
-        is_pooled |= document.rejected is not None
         gold = GoldKeys(without_lists(document, matcher), matcher)
         keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         figures["documents"] += 1
@@ -92,7 +98,7 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         "gold_size": fmean(map(len, scored)) if scored else 0,
         "gold_present": fmean(map(fmean, scored)) if scored else 0,
     }
-    return {"figures": figures, "means": means, "matcher": _rules(matcher), "pooled": is_pooled}
+    return {"figures": figures, "means": means, "matcher": _rules(matcher)}
 
 
 def _rules(matcher: Matcher) -> dict[str, Any]:
@@ -104,45 +110,50 @@ def publish_gold(
     draft: Draft, figures: dict[str, Any], provenance: dict[str, Any], notices: Iterable[str] = ()
 ) -> GoldSummary:
     details = figures | {"provenance": provenance, "notices": list(notices)}
-    return _summary(draft.publish(FORMAT if figures["pooled"] else _UNPOOLED_FORMAT, details))
+    return _summary(draft.publish(FORMAT, details))
 
 
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
     """The set's summary. If it was measured by other rules, it is measured again."""
     stored = slot.open(FORMAT)
-    summary = _summary(stored)
+    summary = _summary(stored, matcher)
     if matcher and stored.details.get("matcher") != _rules(matcher):
-        measured = _measure(_documents(stored), matcher)
+        measured = _measure(_documents(stored.data, slot), matcher)
         return replace(summary, **measured["figures"], **measured["means"])
     return summary
 
 
-def _summary(stored: Stored) -> GoldSummary:
+def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
     lang, name = stored.slot.folder.parent.name, stored.slot.folder.name
     try:
         details = stored.details
-        about: dict[str, Any] = {
-            "provenance": dict(details["provenance"]),
+        content_hash = details.get(CONTENT_HASH, stored.hash)
+        if matcher and CONTENT_HASH not in details:  # stored by version 0.2 or earlier
+            content_hash = _content_hash(_documents(stored.data, stored.slot), matcher)
+        provenance = {CONTENT_HASH: content_hash} | details["provenance"]
+        citation = cite(lang, provenance, details["figures"]["documents"], content_hash)
+        about = {
+            "provenance": provenance,
             "notices": list(details["notices"]),
-            **details.get("means", {}),
+            "citation": citation,
         }
-        return GoldSummary(lang, name, stored.hash, **details["figures"], **about)
+        figures = details["figures"] | details.get("means", {})
+        return GoldSummary(lang, name, stored.hash, **figures, **about)
     except (KeyError, TypeError, ValueError) as error:
         raise stored.slot.damaged("its manifest lacks the figures") from error
 
 
-def _documents(stored: Stored) -> Iterator[GoldDocument]:
+def _documents(folder: Path, slot: Slot) -> Iterator[GoldDocument]:
     try:
-        for _, record in read_json_lines(stored.data / _DOCUMENTS):
+        for _, record in read_json_lines(folder / _DOCUMENTS):
             yield from_record(record)
     except (WorkbenchError, TypeError) as error:
-        raise stored.slot.damaged(f"{_DOCUMENTS} has been changed") from error
+        raise slot.damaged(f"{_DOCUMENTS} has been changed") from error
 
 
-def open_gold(slot: Slot) -> GoldSet:
+def open_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSet:
     stored = slot.open(FORMAT)
-    about = _summary(stored)
-    documents = tuple(_documents(stored))
-    return GoldSet(
-        about.lang, about.name, documents, about.hash, about.provenance, tuple(about.notices)
-    )
+    about = _summary(stored, matcher)
+    documents = tuple(_documents(stored.data, slot))
+    origin = about.provenance, tuple(about.notices), about.citation
+    return GoldSet(about.lang, about.name, documents, about.hash, *origin)

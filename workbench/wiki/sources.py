@@ -1,5 +1,6 @@
 """Articles from users' files: JSON Lines or XML exports, told apart by their content."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -24,7 +25,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _ENTRY_OVERHEAD = 200
-_BYTE_ORDER_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
+_ANY_XML = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*+(?=<)")  # after any byte-order mark
+_EXPORT = re.compile(_ANY_XML.pattern + rb"(<[?!].*?)?<(\w+:)?mediawiki\b", re.DOTALL)
 
 
 @dataclass
@@ -74,20 +76,19 @@ class WikiFiles:
         site = Site(self.language.code, self.language.wikipedia)
         with progress_bar(activity, files.total_bytes(self.paths)) as advance:
             for path in self.paths:
-                if _is_xml(path):
+                if is_dump(path, _ANY_XML):  # the reader says what is wrong with other XML
                     yield from _dump_batches(unpack(path, self.workers, advance), path, site)
+                elif files.inner_suffix(path) in (".csv", ".tsv", ".parquet"):
+                    raise WorkbenchError(f"{path} is a table. Give a MediaWiki dump or JSON Lines.")
                 else:
                     records = files.read_json_lines(path, self.language.code_page, advance)
                     entries = (parse_article(record, place, site) for place, record in records)
                     yield from _record_batches(entries, path, site)
 
-    @property
-    def has_wikitext(self) -> bool:
-        return any(map(_is_xml, self.paths))
-
     def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Map on the workers if there is wikitext to parse, else in this process."""
-        return self.workers.map(task, items) if self.has_wikitext else map(task, items)
+        has_wikitext = any(map(is_dump, self.paths))
+        return self.workers.map(task, items) if has_wikitext else map(task, items)
 
     def articles(
         self,
@@ -117,14 +118,11 @@ def read_articles(paths: list[Path], language: Language, workers: Workers) -> It
         )
 
 
-def _is_xml(path: Path) -> bool:
+def is_dump(path: Path, opening: re.Pattern[bytes] = _EXPORT) -> bool:
     if files.is_pipe(path):  # a look at a pipe would use up its start
         return files.inner_suffix(path) == ".xml"
     with files.open_bytes(path) as stream:
-        first = stream.read(1024).lstrip(_BYTE_ORDER_MARKS_AND_SPACE)[:1]
-    if first.isalpha() and files.inner_suffix(path) in (".txt", ".csv", ".tsv"):
-        raise WorkbenchError(f"{path} is neither a MediaWiki XML dump nor JSON Lines. Give one.")
-    return first == b"<"
+        return bool(opening.match(stream.read(4096).replace(b"\0", b"")))
 
 
 def _dump_batches(chunks: Iterable[bytes], path: Path, site: Site) -> Iterator[PageBatch]:
