@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.goldset.test_from_files import dump
+from tests.scoring import store_gold
 from workbench import Workbench
 
 PAGES = {"Oak": "By an [[elm]].", "Elm": "By an [[oak]] and an [[ash]].", "Ash": "By an [[elm]]."}
@@ -122,3 +123,15 @@ def test_real_articles_keep_their_line(real_data, home, abroad, name):
     (gold,) = Workbench().build_gold(lang, "x", path, limit=40, jobs=1)
     assert any("partial: 96%" in text for text in gold["notices"]) == (lang == "es")
     assert abroad(Workbench().export_gold("x", lang), lang) == gold["citation"]
+
+
+def test_reports_quote_the_line_also_from_a_saved_evaluation(home, tmp_path):
+    store_gold(home, {"a": ["fern"], "b": ["moss"]})
+    line = Workbench().gold("set", "en").citation
+    Workbench().evaluate(methods="firstphrases").save(tmp_path / "saved")
+
+    report = Workbench().score(tmp_path / "saved")
+
+    assert report.to_json()["results"][0]["citation"] == line
+    for text in report.to_markdown(), report.to_latex(), report.to_html(), report.to_text(True):
+        assert line in " ".join(text.split())

@@ -207,6 +207,7 @@ def _section(plan: Plan) -> Section:
         scored.gold.provenance,
         tuple(_on_documents(plan)),
         scored.gold.notices,
+        scored.gold.citation,
     )
 
 

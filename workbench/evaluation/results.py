@@ -95,6 +95,7 @@ class Section:
     # A report gives the runs' own notices between these two.
     notices_on_documents: tuple[str, ...]
     notices_on_gold: tuple[str, ...]
+    citation: str = ""
     # The lists of `popular`, as lines, each with the ids of the documents that it is given to.
     popular: dict[str, list[str]] = field(default_factory=dict, repr=False)
     results: tuple[Result, ...] = ()

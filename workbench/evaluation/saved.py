@@ -157,7 +157,7 @@ def _save_section(section: Section, folder: Path) -> dict[str, Any]:
     _write(folder / _GOLD, map(to_record, section.documents))
     for number, result in enumerate(section.results, 1):
         _write(folder / f"{_name(number, result.method)}.jsonl", _run_records(section, result))
-    about = (*_PLAIN, "notices_on_documents", "notices_on_gold", "popular")
+    about = (*_PLAIN, "notices_on_documents", "notices_on_gold", "citation", "popular")
     return {name: getattr(section, name) for name in about} | {
         "matcher": asdict(section.matcher),
         "results": [_run_details(result) for result in section.results],
@@ -208,6 +208,7 @@ def _load_section(data: Path, number: int, about: dict[str, Any], shown: Experim
         documents=tuple(map(from_record, _read(folder / _GOLD))),
         notices_on_documents=tuple(about["notices_on_documents"]),
         notices_on_gold=tuple(about["notices_on_gold"]),
+        citation=about.get("citation", ""),
         popular=about.get("popular", {}),
     )
     depths = {d.id: depth(shown.k, len(GoldKeys(d, section.matcher))) for d in section.documents}

@@ -8,7 +8,6 @@ from workbench.render.blocks import Caption, Cell, Grid, Notes, Paragraph
 from workbench.render.exports import Exportable
 from workbench.render.grids import LEARNED
 from workbench.render.safety import one_line
-from workbench.render.sentences import RECIPES
 from workbench.runtime.workers import chunks
 
 # In characters of a table's type: the width of the article class's text, and of its labels.
@@ -37,15 +36,15 @@ _ESCAPES = str.maketrans(
 
 
 def write(report: Exportable) -> str:
-    """The tables, under comments: what they need, further notices, commands and the signature."""
+    """The tables, under comments: what they need, other notes, and the signature."""
     lines: list[str] = []
     comments = []
     for block in report.blocks("paper"):
         if isinstance(block, Grid) and block.caption:
             lines += _floats(block, block.caption)
-        elif isinstance(block, Notes) and block.title == RECIPES and block.texts:
-            comments += [f"{RECIPES}:", *"\n".join(block.texts).splitlines()]
-        elif isinstance(block, Notes) and not block.title:
+        elif isinstance(block, Notes) and block.title and block.texts:
+            comments += [f"{block.title}:", *"\n".join(block.texts).splitlines()]
+        elif isinstance(block, Notes):
             comments += (text for text in block.texts if rf"{_escape(text)}\par" not in lines)
         elif isinstance(block, Paragraph) and block.role == "signature":
             comments.append(block.text)

@@ -31,7 +31,10 @@ class Outline:
         gold, scores, summary = self._gold(), self._scores(), chain(self._mean(), self._published())
         errors, notes = self._errors(), [Notes(self.report.notices)]
         recipes = Notes(sentences.recipes(self.report), sentences.RECIPES)
-        signature = [Paragraph(self.report.signature, "signature")]
+        cited = [section.citation for section in self.report.sections if section.citation]
+        signature: list[Block] = [Paragraph(self.report.signature, "signature")]
+        if self.details or not self._is_narrow:
+            signature.insert(0, Notes(cited, "To cite the gold"))
         if self.medium == "page":
             curves, documents = page.curves(self.report), page.documents(self.report)
             return chain(

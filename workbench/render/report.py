@@ -26,6 +26,7 @@ _SOURCES = ("reference", "index", "tuning", "signature")
 _RESOURCES = ("tokenizer", "reference", "index")
 _DERIVED = ("signature", "training_documents", "extractors")
 _LEARNING = ("learned_from", "training_documents", "available")
+_RECIPE = ("extractors", "citation")
 _RESULT = (*_ABOUT, "failures", "metrics", *_TESTS, *_SIZES, *_SHARES, *_USAGE, *_SOURCES)
 _OVERALL = ("method", "metrics", "returned", *_SHARES, "wins", "documents", "failures")
 _MAY_BE_MISSING = ("not_in_text", "input_tokens", "output_tokens", "cost", "unjudged")
@@ -50,7 +51,7 @@ class Report(Scores, Exportable):
         floors = filter(None, (section.floor for section in self.sections))
         record = {
             "signature": self.signature,
-            "results": [_picked(row, *_RESULT, *_LEARNING, "extractors") for row in self._fields()],
+            "results": [_picked(row, *_RESULT, *_LEARNING, *_RECIPE) for row in self._fields()],
             "overall": [
                 _picked(vars(row), *_OVERALL, *_USAGE, *_TESTS, "learned_from")
                 for row in self.overall
@@ -84,7 +85,7 @@ class Report(Scores, Exportable):
                 used = {name: result.run.resources.get(name) for name in _RESOURCES}
                 derived = {name: getattr(result, name) for name in _DERIVED}
                 about = {"tuning": result.run.tuning, "available": section.available}
-                yield vars(result) | used | derived | about
+                yield vars(result) | used | derived | about | {"citation": section.citation}
 
     def _row(self, result: Result, fields: dict[str, Any]) -> dict[str, Any]:
         row = _picked(fields, *_ABOUT) | result.metrics | _picked(fields, *_SIZES, "baseline")
