@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -35,17 +36,35 @@ def real_data():
     return Path(os.environ["WORKBENCH_TEST_DATA"])
 
 
+def _cached(model):
+    from workbench import WorkbenchError
+    from workbench.methods.neural.encoder import encoder_version
+
+    try:
+        encoder_version(model)
+    except WorkbenchError as error:
+        skip_or_fail(str(error))
+    return model
+
+
 @pytest.fixture(scope="session")
 def encoder():
     """The name of the default encoder, which is then in the cache."""
-    from workbench import WorkbenchError
-    from workbench.methods.neural.encoder import DEFAULT_ENCODER, encoder_version
+    from workbench.methods.neural.encoder import DEFAULT_ENCODER
 
-    try:
-        encoder_version(DEFAULT_ENCODER)
-    except WorkbenchError as error:
-        skip_or_fail(str(error))
-    return DEFAULT_ENCODER
+    return _cached(DEFAULT_ENCODER)
+
+
+@pytest.fixture(scope="session")
+def t5():
+    """The name of a small encoder-decoder, which is then in the cache."""
+    return _cached("google-t5/t5-small")
+
+
+@pytest.fixture
+def tagger():
+    if not find_spec("en_core_web_sm"):
+        skip_or_fail("needs the spaCy model en_core_web_sm")
 
 
 @pytest.fixture(scope="module")

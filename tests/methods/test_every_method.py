@@ -18,7 +18,7 @@ from workbench.workspace import Workspace
 
 # YAKE cuts its own words, and a language model writes its own. Both are reported as they answer.
 METHODS = [name for name in BUILT_IN if name not in ("yake", "llm")]
-WITH_ENCODER = ("keybert", "embedrank", "ranker+neural")
+WITH_ENCODER = ("keybert", "embedrank", "ranker+neural", "promptrank")
 SHIPPED = ("ranker", "ranker+neural")
 LANGS = ("en", "de", "it", "fi", "el")
 
@@ -37,12 +37,15 @@ def trained(tmp_path_factory):
 
 @pytest.fixture(params=METHODS)
 def extract(request, trained):
-    if request.param in WITH_ENCODER:
+    method = request.param
+    if method == "promptrank":
+        method += f":model={request.getfixturevalue('t5')}"
+    elif method in WITH_ENCODER:
         request.getfixturevalue("encoder")
 
     def run(lang, text, times=3):
         text = "\n\n".join([text] * times)
-        found = Workbench(trained).extract(text, lang, request.param, top=200)
+        found = Workbench(trained).extract(text, lang, method, top=200)
         if request.param == "related":  # the phrases without spans come from other articles
             found = [keyphrase for keyphrase in found if keyphrase.spans]
         for keyphrase in found:

@@ -146,7 +146,7 @@ def test_a_folder_serves_as_the_name_does(encoder, tmp_path):
         pairs(TEXT, f"embedrank:model={tmp_path / 'missing'}")
 
 
-@pytest.mark.parametrize("method", ["keybert", "embedrank", "ranker+neural"])
+@pytest.mark.parametrize("method", ["keybert", "embedrank", "ranker+neural", "promptrank"])
 def test_without_the_extra_its_name_is_given(monkeypatch, method):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(WorkbenchError, match=r"\[neural\]"):

@@ -1,7 +1,7 @@
 """The steps that methods share: selecting candidates, and making keyphrases of their scores."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from math import isnan
@@ -31,34 +31,29 @@ Runs = Literal["runs", "pos"]
 _MORE_AT_ONCE = 50
 
 
-def _noun_phrases(tokens: Tokens, language: Language) -> Phrases:
+def _candidates(tokens: Tokens, kind: Candidates, language: Language) -> Phrases:
+    if kind != "pos":
+        return content_ngrams(tokens) if kind == "ngrams" else all_ngrams(tokens)
     tagger_signature(language)
     tags = tag(tokens, language.pos.model)
     return tagged_runs(tokens, tags, compile_pattern(language.pos.pattern))
 
 
-_KINDS: dict[str, Callable[[Tokens, Language], Phrases]] = {
-    "ngrams": lambda tokens, _: content_ngrams(tokens),
-    "pos": _noun_phrases,
-    "all": lambda tokens, _: all_ngrams(tokens),
-}
-
-
 def candidates_of(document: Document, kind: Candidates, needs: Need) -> Phrases:
     tokens, language = document.tokens(needs), document.resources.language
-    return document.once(("candidates", kind, tokens), lambda: _KINDS[kind](tokens, language))
+    return document.once(("candidates", kind, tokens), lambda: _candidates(tokens, kind, language))
 
 
 def content_words(tokens: Tokens) -> Bools:
     return ~(tokens.is_stop | tokens.is_number)
 
 
-def eligible_words(document: Document, kind: Runs) -> Bools:
+def eligible_words(document: Document, kind: Runs, needs: Need = Need.NOTHING) -> Bools:
     """The content words or, with a tagger, the words of its noun phrases."""
-    tokens = document.tokens(Need.NOTHING)
+    tokens = document.tokens(needs)
     if kind == "runs":
         return content_words(tokens)
-    tagged = candidates_of(document, kind, Need.NOTHING)
+    tagged = candidates_of(document, kind, needs)
     flags = np.zeros(len(tokens), np.bool_)
     flags[ranges(tagged.places, tagged.lengths.repeat(tagged.counts))] = True
     return flags & content_words(tokens)

@@ -36,12 +36,16 @@ class CountingMethod(Method):
         """The scores, and the figures that explain them."""
 
     def rank(self, documents: Sequence[Document], top: int, explain: bool) -> list[Ranking]:
-        tokens, reference = tokens_of(documents, self.needs), documents[0].resources.reference
+        tokens = tokens_of(documents, self.needs)
         # Rarer phrases only take ranks below these, so leaving them out changes none.
         phrases = ngrams(tokens, tokens.key_hashes, MAX_WORDS, min_count=self.min_count)
+        return self._ordered(phrases, documents[0].resources.reference, explain).separately(top)
+
+    def _ordered(self, phrases: Phrases, reference: Reference, explain: bool) -> ByScore:
         known = reference.look_up(phrases.hashes, phrases.lengths)
         scores, figures = self.weigh(phrases, known, reference)
-        kept = ~(phrases.any_word(tokens.is_number) | phrases.any_edge(tokens.is_elided))
+        kept = ~phrases.any_word(phrases.tokens.is_number)
+        kept &= ~phrases.any_edge(phrases.tokens.is_elided)
         if self.postprocess:
             kept &= (phrases.lengths == 1) | ~phrases.any_word(self._common_words(phrases, known))
         values = np.array((phrases.counts, *figures.values()), np.float64).T[kept]
@@ -49,7 +53,7 @@ class CountingMethod(Method):
         scores = scores[kept]
         order = best_first(table.phrases, scores)
         order = without_parts(table.phrases, order) if self.postprocess else order
-        return ByScore(table, scores, order, explain).separately(top)
+        return ByScore(table, scores, order, explain)
 
     def _common_words(self, phrases: Phrases, known: Frequencies) -> Bools:
         """The tokens that rank under xi. Every word of a candidate is itself among `phrases`."""

@@ -75,7 +75,10 @@ class Kea(BayesMethod):
         return replace(self, _documents=frequencies.documents, _frequencies=table, _model=model)
 
     def rank_table(self, table: FeatureTable, explain: bool = False) -> Ranking:
-        return super().rank_table(self._with_idf(table), explain)
+        found = np.array([self._frequencies.get(key, 0) for key in table.phrases.hashes.tolist()])
+        positions, frequencies = table.values.T
+        values = np.column_stack([positions, frequencies * _idf(self._documents, found)])
+        return super().rank_table(FeatureTable(table.phrases, IN_DOCUMENT, values), explain)
 
     def save_model(self, folder: Path) -> dict[str, Any]:
         counts = {"documents": self._documents, "frequencies": sorted(self._frequencies.items())}
@@ -87,14 +90,6 @@ class Kea(BayesMethod):
             _documents=int(model["documents"]),
             _frequencies={int(phrase): int(count) for phrase, count in model["frequencies"]},
         )
-
-    def _with_idf(self, table: FeatureTable) -> FeatureTable:
-        found = np.array(
-            [self._frequencies.get(phrase, 0) for phrase in table.phrases.hashes.tolist()]
-        )
-        positions, frequencies = table.values.T
-        values = np.column_stack([positions, frequencies * _idf(self._documents, found)])
-        return FeatureTable(table.phrases, IN_DOCUMENT, values)
 
 
 def _idf(documents: int, holders: Ints) -> Floats:

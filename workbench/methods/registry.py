@@ -33,6 +33,7 @@ BUILT_IN = {
     "multipartiterank": "multipartiterank:MultipartiteRank",
     "keybert": "neural.keybert:KeyBert",
     "embedrank": "neural.embedrank:EmbedRank",
+    "promptrank": "neural.promptrank:PromptRank",
     "yake": "peers:Yake",
     "rake": "peers:Rake",
     "llm": "llm.method:Llm",

@@ -57,6 +57,11 @@ def strip_accents(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+def encodable(text: str) -> str:
+    """The text at the same length, but without lone surrogates, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
 def tidy(text: str) -> str:
     """The text as shown to users: in NFC, on one line, without soft hyphens and the like."""
     if not text.isascii():

@@ -95,11 +95,6 @@ class Phrases:
     def occurrences(self, phrase: int) -> Ints:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
 
-    def spans(self, phrase: int) -> Spans:
-        """The start and end of each occurrence, in characters of the caller's text."""
-        places = self.occurrences(phrase)
-        return self.tokens.spans(places, places + (self.lengths[phrase] - 1))
-
     def written(self, rows: Ints) -> tuple[list[str], list[Spans]]:
         """The spellings and the spans of these phrases, which come in their documents' order."""
         chosen = self.select(rows)
@@ -112,13 +107,11 @@ class Phrases:
     @cached_property
     def texts(self) -> list[str]:
         """Each phrase's most frequent spelling; of equally frequent ones, the first."""
-        tokens, text = self.tokens, self.tokens.text
-        starts, ends = tokens.starts.take(self.firsts), tokens.ends.take(self.lasts)
-        texts = _cut(text, starts, ends)
+        texts = _cut(self.tokens, self.firsts, self.lasts)
         # Of two spellings, the first is never the rarer.
         if len(rows := (self.counts > 2).nonzero()[0]):
             often = self.select(rows)
-            written = _cut(text, tokens.starts.take(often.places), tokens.ends.take(often.ends))
+            written = _cut(self.tokens, often.places, often.ends)
             bounds = pairwise(often.bounds.tolist())
             for row, (start, end) in zip(rows.tolist(), bounds, strict=True):
                 own = written[start:end]
@@ -127,7 +120,8 @@ class Phrases:
         return tidy_all(texts)
 
 
-def _cut(text: str, starts: Ints, ends: Ints) -> list[str]:
+def _cut(tokens: Tokens, firsts: Ints, lasts: Ints) -> list[str]:
+    text, starts, ends = tokens.text, tokens.starts.take(firsts), tokens.ends.take(lasts)
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 

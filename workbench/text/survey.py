@@ -10,12 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.arrays import Ints, distinct
+from workbench.arrays import distinct
 from workbench.errors import WorkbenchError
 from workbench.text.pieces import import_sentencepiece, in_unspaced_script, unspaced_run_pattern
 from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.tokens import Tokens
-from workbench.text.words import Break
+from workbench.text.words import intern
 
 _MIN_SPACED_SHARE = 0.3
 _LETTER = r"[^\W\d_]"
@@ -42,7 +42,7 @@ _MIN_LETTERS = 100
 
 def has_spaces(tokens: Tokens) -> bool:
     """Whether the language separates its words with spaces."""
-    return bool((tokens.breaks == Break.NONE).mean() >= _MIN_SPACED_SHARE)
+    return bool(tokens.is_joined.mean() >= _MIN_SPACED_SHARE)
 
 
 def joiners(text: str) -> str:
@@ -69,9 +69,8 @@ def function_words(tokens: Tokens) -> list[str]:
 
     A topic's word comes in bursts, so it is in fewer blocks than chance would put it in.
     """
-    numbers: dict[str, int] = {}
-    words = np.array([numbers.setdefault(form, len(numbers)) for form in tokens.forms])
-    words, forms = words[tokens.types], list(numbers)
+    forms, numbers = intern(tokens.forms)
+    words = numbers[tokens.types]
     counts = np.bincount(words)
     blocks = np.arange(len(words)) // _BLOCK_WORDS
     total = int(blocks[-1]) + 1
@@ -80,20 +79,14 @@ def function_words(tokens: Tokens) -> list[str]:
     lengths = np.array([len(form) for form in forms])
     longest = min(_LONGEST_STOP_WORD, round(_MAX_LENGTH_TO_MEAN * float(lengths[words].mean())))
     qualifies = (dispersion >= _MIN_DISPERSION) & (lengths <= longest)
-    qualifies &= _capitals(tokens, words) < _MAX_CAPITALISED_SHARE * counts
+    mid_sentence_capitals = np.bincount(words, tokens.is_capitalised & tokens.is_joined)
+    qualifies &= mid_sentence_capitals < _MAX_CAPITALISED_SHARE * counts
     qualifies[words[tokens.is_number]] = False
     frequent = (-counts).argsort(kind="stable")
     frequent = frequent[: min(_STOP_CANDIDATES, len(forms) // _TYPES_PER_CANDIDATE)]
     return [
         forms[word] for word in frequent[qualifies[frequent]].tolist() if "#" not in forms[word]
     ]
-
-
-def _capitals(tokens: Tokens, words: Ints) -> Ints:
-    """How often each word has a capital in mid-sentence."""
-    firsts = map(tokens.text.__getitem__, tokens.starts.tolist())
-    capital = np.fromiter(map(str.isupper, firsts), np.bool_, len(tokens))
-    return np.bincount(words[capital & (tokens.breaks == Break.NONE)], minlength=words.max() + 1)
 
 
 def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTERS) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.io.files import check_files, read_text
+from workbench.text.characters import encodable
 
 DEFAULT_PROMPT = """\
 List the keyphrases of the text below: the {phrases} words or short phrases that best tell what it \
@@ -121,12 +122,7 @@ def conversation(
 
 
 def _message(role: str, content: str) -> dict[str, str]:
-    return {"role": role, "content": _encodable(content)}
-
-
-def _encodable(text: str) -> str:
-    """A lone surrogate can be neither sent nor printed."""
-    return text.encode(errors="replace").decode()
+    return {"role": role, "content": encodable(content)}
 
 
 class Source:
@@ -148,7 +144,7 @@ class Source:
             items = [*items[:-1], rest if first in self._stopwords and self.holds(rest) else last]
         parts = (part for item in items for part in self._split(item, is_alone=len(items) == 1))
         firsts: dict[str, str] = {}
-        for part in filter(None, (" ".join(_encodable(part).split()) for part in parts)):
+        for part in filter(None, (" ".join(encodable(part).split()) for part in parts)):
             firsts.setdefault(part.casefold(), part)
         phrases = list(filter(self._is_phrase, firsts.values()))
         talk = sum(map(self._is_talk, firsts.values()))

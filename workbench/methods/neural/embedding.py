@@ -1,4 +1,4 @@
-"""What the methods share that rank phrases by their vectors' likeness to the text's."""
+"""What the methods share that have a pretrained model, and those of them that compare vectors."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,11 @@ from msgspec import Meta
 from workbench.arrays import Floats, offsets
 from workbench.language import Language
 from workbench.methods.base import Execution, Keyphrase, Method, Ranking
-from workbench.methods.candidates import candidates_of, eligible_words, longest_runs
-from workbench.methods.document import Document, Resources
+from workbench.methods.candidates import candidates_of, eligible_words, keyphrases, longest_runs
+from workbench.methods.document import Document, Need, Resources
 from workbench.methods.neural.encoder import DEFAULT_ENCODER, Encoder, encoder_version, load_encoder
 from workbench.methods.ranker.table import noun_phrases
-from workbench.text.phrases import Phrases
+from workbench.text.phrases import MAX_WORDS, Phrases
 
 CandidateKind = Literal["nouns", "ngrams", "pos"]
 
@@ -23,11 +23,24 @@ MOST_TO_DIVERSIFY = 2_000  # candidates, all pairs of which are compared
 
 
 @dataclass(frozen=True)
-class EmbeddingMethod(Method):
+class PretrainedMethod(Method):
     # Torch uses all cores, or the GPU, with one copy of the model.
     execution = Execution("serial", batch_size=64)
 
     model: str = DEFAULT_ENCODER
+
+    @property
+    def version(self) -> str:
+        return encoder_version(self.model)
+
+    def check(self, language: Language) -> tuple[str, ...]:
+        notices = super().check(language)
+        encoder_version(self.model)
+        return notices
+
+
+@dataclass(frozen=True)
+class EmbeddingMethod(PretrainedMethod):
     diversity: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
     @abstractmethod
@@ -38,15 +51,6 @@ class EmbeddingMethod(Method):
         self, names: list[str], vectors: Floats, text: Floats
     ) -> Iterator[tuple[int, float]]:
         """The numbers of the candidates, with their scores, best first."""
-
-    @property
-    def version(self) -> str:
-        return encoder_version(self.model)
-
-    def check(self, language: Language) -> tuple[str, ...]:
-        notices = super().check(language)
-        encoder_version(self.model)
-        return notices
 
     def load(self, resources: Resources) -> None:
         super().load(resources)
@@ -70,16 +74,17 @@ class EmbeddingMethod(Method):
         self, phrases: Phrases, vectors: Floats, text: Floats, explain: bool
     ) -> Iterator[Keyphrase]:
         for row, score in self._choose(phrases.texts, vectors, text) if len(phrases) else ():
-            features = {"cosine": round(float(vectors[row] @ text), 4)} if explain else None
-            yield Keyphrase(phrases.texts[row], score, phrases.spans(row), features)
+            features = [{"cosine": round(float(vectors[row] @ text), 4)}] if explain else None
+            yield from keyphrases(phrases, np.array([row]), [score], features)
 
 
-def phrases_of(document: Document, kind: CandidateKind, method: Method) -> Phrases:
+def phrases_of(document: Document, kind: CandidateKind, longest_run: int = MAX_WORDS) -> Phrases:
     """In the order of the text, by which ties are broken."""
+    tokens = document.tokens(Need.NOTHING)
     if kind == "nouns":
-        phrases = noun_phrases(document.tokens(method.needs), document.resources.language)
+        phrases = noun_phrases(tokens, document.resources.language)
     elif kind == "pos":
-        phrases = longest_runs(document.tokens(method.needs), eligible_words(document, "pos"))
+        phrases = longest_runs(tokens, eligible_words(document, "pos"), longest_run)
     else:
-        phrases = candidates_of(document, kind, method.needs)
+        phrases = candidates_of(document, kind, Need.NOTHING)
     return phrases.select(np.lexsort((-phrases.lengths, phrases.firsts)))

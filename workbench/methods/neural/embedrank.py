@@ -32,7 +32,7 @@ class EmbedRank(embedding.EmbeddingMethod):
     candidates: embedding.CandidateKind = "nouns"
 
     def _candidates(self, document: Document) -> Phrases:
-        return embedding.phrases_of(document, self.candidates, self)
+        return embedding.phrases_of(document, self.candidates)
 
     def _choose(
         self, names: list[str], vectors: Floats, text: Floats

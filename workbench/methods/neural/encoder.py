@@ -6,8 +6,8 @@ Its files are in a folder or in Hugging Face's cache, or are downloaded once.
 import json
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from functools import cache, cached_property, lru_cache, partial
 from importlib.util import find_spec
@@ -21,6 +21,7 @@ import numpy as np
 from workbench.arrays import Floats, Ints
 from workbench.errors import MissingError, UnreachableError, WorkbenchError, extra, notice
 from workbench.store.slots import hash_file, hash_json
+from workbench.text.characters import encodable
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _TOKENS_A_BATCH = 2_048
@@ -75,13 +76,9 @@ def _encoder(files: ModelFiles, user: str) -> "Encoder":
 @lru_cache(maxsize=2)
 def _model(files: ModelFiles) -> Any:
     """The loaded model, on a GPU if there is one."""
-    # Or the tokenizer's threads would warn of each worker that is started later.
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
+    with loading(files):
+        from sentence_transformers import SentenceTransformer
 
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
         _refuse_code(files.folder)
         model = SentenceTransformer(str(files.folder), local_files_only=True).eval()
         if model.max_seq_length == inf:  # a static model, whose tokenizer may still cut texts
@@ -89,10 +86,22 @@ def _model(files: ModelFiles) -> Any:
         elif not getattr(model.tokenizer, "is_fast", False):
             raise ValueError("it is neither a transformer with a fast tokenizer nor a static model")
         return model
+
+
+@contextmanager
+def loading(files: ModelFiles) -> Iterator[None]:
+    """Keeps the libraries quiet, and names the folder in whatever error they raise."""
+    # Or the tokenizer's threads would warn of each worker that is started later.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        yield
     except MemoryError:
         raise
     except Exception as error:
-        raise WorkbenchError(f"The encoder in {files.folder} does not load: {error}") from error
+        raise WorkbenchError(f"The model in {files.folder} does not load: {error}") from error
 
 
 def _refuse_code(folder: Path) -> None:
@@ -146,7 +155,7 @@ class Encoder:
     def _encode(self, texts: Sequence[str], prompt: str) -> Floats:
         if not texts:
             return np.zeros((0, 0), np.float32)
-        texts = list(map(_encodable, texts))
+        texts = list(map(encodable, texts))
         encode = partial(self._model.encode, prompt=prompt, show_progress_bar=False)
         if self._is_static:
             return np.asarray(encode(texts), np.float32)
@@ -174,7 +183,7 @@ class Encoder:
                 "ranker+neural reads the layers of an encoder of BERT's kind, and this one is "
                 "static or of another kind. Choose another encoder, or use keybert or embedrank."
             )
-        opening = _encodable(text[: limit * _MOST_CHARACTERS_A_TOKEN])
+        opening = encodable(text[: limit * _MOST_CHARACTERS_A_TOKEN])
         found = self._tokenize(opening, return_offsets_mapping=True)
         ids, ends = found["input_ids"][:limit], [end for _, end in found["offset_mapping"][:limit]]
         tokenizer, network = self._model.tokenizer, self._model[0].auto_model
@@ -193,7 +202,7 @@ class Encoder:
         if self._is_static:
             return [(text, 1)]
         room = self.window - len(self._tokenize(self._text_prompt)["input_ids"])
-        offsets = self._tokenize(_encodable(text), return_offsets_mapping=True)["offset_mapping"]
+        offsets = self._tokenize(encodable(text), return_offsets_mapping=True)["offset_mapping"]
         if len(offsets) <= room:
             return [(text, 1)]
         starts = [start for start, _ in offsets] + [len(text)]
@@ -210,11 +219,6 @@ def _even_parts(count: int, longest: int) -> list[tuple[int, int]]:
     return list(pairwise(count * part // parts for part in range(parts + 1)))
 
 
-def _encodable(text: str) -> str:
-    """The text at the same length, but without lone surrogates, which the tokenizer refuses."""
-    return text.encode(errors="replace").decode()
-
-
 def _unit(vectors: Floats) -> Floats:
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(norms, np.float32(1e-12)))
@@ -222,7 +226,7 @@ def _unit(vectors: Floats) -> Floats:
 
 def require(package: str) -> None:
     if not find_spec(package.replace("-", "_")):
-        raise MissingError(f"Embeddings need the package {package}.", extra("neural"))
+        raise MissingError(f"Pretrained models need the package {package}.", extra("neural"))
 
 
 def model_files(name: str) -> ModelFiles:

@@ -78,7 +78,7 @@ class KeyBert(EmbeddingMethod):
 
     def _candidates(self, document: Document) -> Phrases:
         assert self.candidates != "own"
-        phrases = phrases_of(document, self.candidates, self)
+        phrases = phrases_of(document, self.candidates)
         spaced = phrases.tokens.tokenizer.spaced
         return phrases.select(phrases.lengths <= self.max_words) if spaced else phrases
 
