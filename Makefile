@@ -21,7 +21,7 @@ bench: data .venv/.installed-test
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
-	for topic in wikipedia papers related tokenizers candidates help; do \
+	for topic in wikipedia papers promptrank related tokenizers candidates help; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture help_languages peer_scores gold_agreement own_articles graph_methods \
 	    ranker neural all_methods; do \

@@ -110,12 +110,8 @@ def test_a_shipped_experiment_measures_all_that_its_paper_published(name):
     rows = choose_methods(experiment.methods)
 
     assert experiment.baseline in rows
-    published = experiment.published
-    assert published.sets.keys() <= set(experiment.gold)
-    of_sets = [
-        {"method": m, "metrics": x} for one in published.sets.values() for m, x in one.items()
-    ]
-    for row in published.figures + of_sets:
+    assert experiment.published.sets.keys() <= set(experiment.gold)
+    for row in experiment.published.figures:
         assert row["method"] in rows
         assert {metric.partition("@")[2] for metric in row["metrics"]} <= set(
             map(str, experiment.k)

@@ -20,6 +20,7 @@ from workbench.text.tagging import compile_pattern
             "The old glacier carves a deep valley.",
             {"old glacier", "glacier", "deep valley", "valley"},
         ),
+        ("en", "It is a rule-based system.", {"rule-based system", "system"}),
         ("de", "Der alte Gletscher formt ein Tal.", {"alte Gletscher", "Gletscher", "Tal"}),
     ],
 )

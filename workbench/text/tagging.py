@@ -18,6 +18,7 @@ from workbench.text.words import Break
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Token
 
 _UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON SCONJ SYM VERB X"
 # One letter a tag, so that a pattern of tags is a regular expression.
@@ -76,15 +77,22 @@ def load_tagger(model: str) -> "Language":
 
 
 def tag(tokens: Tokens, model: str) -> str:
-    """A tag letter for each token. A word that spaCy splits (`real-time`) gets its last part's."""
+    """A tag letter for each token."""
     tagger = load_tagger(model)
     letters: list[str] = []
     for first, last in _passages(tokens):
         text, ends = _clean_text(tokens, first, last)
         tagged = tagger(text)
         indices = np.searchsorted([word.idx for word in tagged], ends) - 1
-        letters += (_SPACY_LETTERS.get(tagged[index].pos_, _OTHER) for index in indices.tolist())
+        letters += (_letter(tagged[index], text) for index in indices.tolist())
     return "".join(letters)
+
+
+def _letter(last_part: "Token", text: str) -> str:
+    """A word that spaCy splits has its last part's tag. But `knowledge-based` is no verb."""
+    if text.endswith("-", 0, last_part.idx) and "VerbForm=Part" in last_part.morph:
+        return _LETTERS["ADJ"]
+    return _SPACY_LETTERS.get(last_part.pos_, _OTHER)
 
 
 def _passages(tokens: Tokens) -> Iterator[tuple[int, int]]:
