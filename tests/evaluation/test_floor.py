@@ -7,6 +7,7 @@ import pytest
 
 from tests.scoring import store, write_run
 from workbench import Workbench
+from workbench.evaluation import evaluate
 from workbench.goldset.model import GoldDocument
 
 TRAINING = [("Oaks", "elm"), ("oak", "ash"), ("oak", "Oaks", "ash"), ("yew",)]
@@ -39,7 +40,9 @@ def test_popular_counts_documents_by_stem_and_ignores_the_text(trees):
     assert [keyphrase.spans for keyphrase in found[:2]] == [(), ((0, 3),)]
 
 
-def test_popular_never_counts_the_document_that_it_is_scored_on(home):
+@pytest.mark.parametrize("large", [10, 2000])
+def test_popular_never_counts_the_document_that_it_is_scored_on(home, monkeypatch, large):
+    monkeypatch.setattr(evaluate, "_FLOOR_DOCUMENTS", large)
     store(home, [GoldDocument(f"d{n}", "en", "", f"text{n}", (f"w{n}",)) for n in range(20)])
 
     report = Workbench().evaluate(methods="popular,firstphrases", metrics="R@60")

@@ -38,7 +38,8 @@ from workbench.workspace import Workspace
 
 _INSPECTED_METHOD = "likey"
 _WHOLE_WIKI = 100_000  # articles. The Wikipedia of every built-in language has more
-_FLOOR_TRAINING_DOCUMENTS = 2_000  # each must be compared with the scored texts, to find copies
+# The floor trains on so many. In a larger set, the search for copies would take half of the time.
+_FLOOR_DOCUMENTS = 2_000
 
 
 @dataclass(frozen=True)
@@ -213,12 +214,13 @@ def _section(plan: Plan) -> Section:
 
 def _popular_lists(plan: Plan) -> dict[str, list[str]]:
     """For the floor: what `popular` learns from the scored set. Empty if that is too small."""
-    scored = plan.scored
+    scored, experiment = plan.scored, replace(plan.experiment, train_limit=_FLOOR_DOCUMENTS)
     lists: dict[str, list[str]] = defaultdict(list)
-    experiment = replace(plan.experiment, train_limit=_FLOOR_TRAINING_DOCUMENTS)
     with suppress(WorkbenchError):
-        training = [splits.own_training_sample(scored, experiment)]
-        for fold in splits.make_folds(scored, training, experiment):
+        source = splits.own_training_sample(scored, experiment)
+        is_large = len(scored.documents) > _FLOOR_DOCUMENTS
+        folds = splits.plain_folds if is_large else splits.make_folds
+        for fold in folds(scored, [source], experiment):
             phrases = Popular().fit([(scored.language, fold.train[0])]).phrases
             lists[as_lines(phrases)] += (document.id for document in fold.test)
     return dict(lists)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 
 from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
@@ -215,6 +216,16 @@ def make_folds(
             f"The gold set '{gold.name}' for {gold.lang} leaves a fold nothing to train on: {cause}"
         )
     return folds
+
+
+def plain_folds(
+    scored: Sample, training: Sequence[Sample], experiment: Experiment
+) -> Iterator[Fold]:
+    """The folds of `make_folds` within one set, but with no search for copies."""
+    for test in divide(scored.documents, experiment.seed, FOLDS if scored in training else 1):
+        ids = {document.id for document in test}
+        rest = (document for document in training[0].documents if document.id not in ids)
+        yield Fold((tuple(islice(rest, experiment.train_limit)),), test)
 
 
 def hold_out(
