@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from tests.scoring import document, store, store_gold, write_run
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 
 GOLD = {"a": ["oak"], "b": ["elm", "ash", "yew", "fir", "pine", "box", "bay"]}
@@ -152,3 +152,15 @@ def test_the_mean_of_sets_is_that_of_their_micro_averages(home, tmp_path, cli):
     assert row["metrics"]["F1@10"] == pytest.approx(second)
     assert row["comparisons"]["F1@10"]["difference"] == pytest.approx(second - first)
     assert row["intervals"]["F1@10"][0] < second < row["intervals"]["F1@10"][1]
+
+
+def test_saved_evaluations_with_different_averages_need_a_choice(scored, tmp_path):
+    saved = {average: tmp_path / average for average in ("macro", "micro")}
+    for average, folder in saved.items():
+        scored(average=average).save(folder)
+
+    with pytest.raises(WorkbenchError, match="Choose one with --average"):
+        Workbench().score(saved)
+    assert Workbench().score(saved, average="means").results[0].metrics["F1@3"] == pytest.approx(
+        9 / 16
+    )

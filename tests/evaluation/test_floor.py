@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 
@@ -114,9 +115,9 @@ def test_by_default_a_ranker_learns_no_titles_even_after_an_export(wiki, cli, tm
 
 
 def test_a_report_says_if_the_index_is_the_golds_own_small_file(wiki, tmp_path):
-    other = tmp_path / "other.jsonl"
-    other.write_text(wiki.read_text() + "\n")
-    for name, path in {"same": wiki, "other": other}.items():
+    texts = wiki.read_text()
+    for name, text in {"same": f"{texts}\n", "other": texts.replace("Page", "Leaf")}.items():
+        (path := tmp_path / f"{name}.jsonl").write_text(text)
         Workbench().build_index(path, "en", name=name, jobs=1)
 
     def is_told(index, method):
@@ -132,3 +133,20 @@ def test_the_verdict_says_if_the_floor_beats_its_leader(runs):
 
     assert "the floor, which reads no text, is higher" in alone.to_json()["verdicts"][0]["text"]
     assert "floor" not in beside.to_json()["verdicts"][0]["text"]
+
+
+def test_over_several_sets_the_verdicts_and_the_chart_have_the_floor(runs, home):
+    store(home, Workbench().gold("set", "en").documents, "twin")
+    for name in "set", "twin":
+        shutil.copy(runs[0], runs[0].with_stem(name))
+    report = Workbench().score(
+        {"weak": runs[0].with_stem("{gold}")}, gold="set,twin", metrics="P@2,P@1"
+    )
+
+    text = " ".join(report.to_text().split())
+    assert "is higher than all in 2." in text and "But the floor, which reads no text" in text
+    assert [bar.get_height() for bar in report.plot().axes[0].patches] == [25, 50] * 3
+
+
+def test_at_the_cut_off_m_there_is_no_floor(runs):
+    assert "floor" not in Workbench().score(runs, metrics="R@M").to_text()

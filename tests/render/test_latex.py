@@ -96,17 +96,17 @@ def test_the_cut_offs_of_a_metric_share_a_table_and_keep_their_labels(awkward):
 def by_sets(home, tmp_path):
     """On set n, `mine` has n hits among five places and five more among ten."""
 
-    def score(count, name="mine"):
+    def score(count, name="mine", published="", **more):
         for size in range(1, count + 1):
             store_gold(home, {key: [f"w{n}" for n in range(20)] for key in "ab"}, name=f"s{size}")
             phrases = [f"w{n}" if n < size or n >= 5 else f"x{n}" for n in range(10)]
             write_run(tmp_path / "mine" / f"s{size}.jsonl", dict.fromkeys("ab", phrases))
         (file := tmp_path / "table.toml").write_text(
-            '[published]\nsource = "A paper"\nsets.s2.theirs = { "P@10" = 0.123 }'
+            '[published]\nsource = "A paper"\nsets.s2.theirs = { "P@10" = 0.123 }\n' + published
         )
         gold = [f"s{size}" for size in range(1, count + 1)]
         options = {"runs": {name: tmp_path / "mine" / "{gold}.jsonl"}, "experiment": file}
-        return Workbench().evaluate(gold, methods=[], metrics="P@5,P@10,P@20", **options)
+        return Workbench().evaluate(gold, methods=[], metrics="P@5,P@10,P@20", **options, **more)
 
     return score
 
@@ -146,3 +146,14 @@ def test_the_other_formats_have_that_table_and_a_saved_one_keeps_it(by_sets, tmp
         rows = [line.split() for line in text.splitlines()]
         assert MINE in rows and THEIRS in rows
     assert report.to_json()["published"]["sets"] == {"s2": {"theirs": {"P@10": 0.123}}}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"limit": 1}, {"average": "micro"}, {"match": "exact"}, {"published": "documents.s2 = 3"}],
+)
+def test_a_published_row_never_stands_beside_other_documents_or_rules(by_sets, change):
+    report = by_sets(2, **change)
+
+    assert "12.3" not in report.to_text() + report.to_latex()
+    assert "The published figures for s2 are left out" in " ".join(report.notices)

@@ -1,6 +1,5 @@
 """Carry out an experiment: plan it, make the runs, and score them. Or only estimate its cost."""
 
-import json
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -241,13 +240,14 @@ def _on_documents(plan: Plan) -> Iterator[str]:
 
 
 def _on_shared_source(plan: Plan) -> Iterator[str]:
-    gold = json.dumps(plan.scored.gold.provenance)  # an imported one may have any shape
-    for index in (one.resources.index for one in plan.systems if Need.INDEX in one.method.needs):
-        checksums = filter(None, (file["sha256"] for file in index.stored.details.get("files", ())))
-        if index.articles < _WHOLE_WIKI and any(checksum in gold for checksum in checksums):
+    titles = [document.title for document in plan.scored.documents]
+    searchers = (one for one in plan.systems if Need.INDEX in one.method.needs)
+    for index in (one.resources.index for one in searchers if plan.scored.gold.is_from_links):
+        if index.articles < _WHOLE_WIKI and index.titled(titles).sum() > len(titles) / 2:
             yield (
-                "The index and the gold come from one small file. That flatters the methods that "
-                "search it, since few phrases but the gold have articles of their own there."
+                "The index and the gold come from one small file, or one small part of a wiki. "
+                "That flatters the methods that search it, since few phrases but the gold have "
+                "articles of their own there."
             )
 
 

@@ -197,6 +197,12 @@ class Experiment(Options):
         values = {name: getattr(self, name) for name in option_names(*stages)}
         return {name: value for name, value in values.items() if value != OPTIONS[name].default}
 
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The options that are not at their defaults, and that figures must share to compare."""
+        changed = self.changed("matching", "counting")
+        return {name: value for name, value in changed.items() if name != "k"}
+
     def signature_fields(self) -> dict[str, str]:
         """The options that can change a figure, as a signature writes them."""
         return {

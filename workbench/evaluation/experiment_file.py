@@ -50,7 +50,9 @@ def read_experiment(name: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         for rows in table.keys() & {"methods", "runs"}:
             check_value(rows, table[rows], list[str] | dict[str, str] | str)
-        Experiment.of(table, strict=True)
+        filed = Experiment.of(table, strict=True)
+        if filed.published:  # flags may change the rules, and its figures then don't compare
+            table["published"].setdefault("rules", filed.rules)
         if "hashes" not in table and _is_unedited(path):
             table["hashes"] = _gold_hashes_beside(path)
         if "runs" in table:

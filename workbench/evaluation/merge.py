@@ -28,7 +28,7 @@ Parts = dict[tuple[str, str], dict[str, Section]]
 SourcedRuns = list[tuple[str, Run]]
 
 # Figures under different values of these cannot stand in one table.
-_RULES = [name for name in option_names("matching", "counting") if name not in ("k", "average")]
+_RULES = [name for name in option_names("matching", "counting") if name != "k"]
 
 
 def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
@@ -119,14 +119,16 @@ def _shared_experiment(
     """The saved evaluations' rules, with what is asked to be shown."""
     experiments = {name: scores.experiment for name, scores in saved.items()}
     (first_name, first), *others = experiments.items()
+    rules = [rule for rule in _RULES if rule != "average" or rule not in given]
     for name, other in others:
-        for rule in _RULES:
+        for rule in rules:
             if getattr(other, rule) != getattr(first, rule):
                 raise WorkbenchError(
                     f"{first_name} was scored with {_flag(first, rule)} and {name} with "
-                    f"{_flag(other, rule)}, so their figures don't compare. Evaluate one again."
+                    f"{_flag(other, rule)}, so their figures don't compare. "
+                    + ("Choose one with --average." if rule == "average" else "Evaluate one again.")
                 )
-    for option in given.keys() & {*_RULES, *option_names("documents")}:
+    for option in given.keys() & {*rules, *option_names("documents")}:
         for name, earlier in experiments.items():
             if getattr(asked, option) != getattr(earlier, option):
                 cause = f"{name} is a saved evaluation, and keeps its {_flag(earlier, option)}."

@@ -9,6 +9,7 @@ from workbench.options import check_table, check_value
 
 _TABLE = dict[str, Any]
 _KEYS = {"source": str, "note": str, "figures": _TABLE, "languages": _TABLE, "sets": _TABLE}
+_KEYS |= {"documents": dict[str, int], "rules": _TABLE}
 _MOST_HITS = 10**9
 
 
@@ -20,10 +21,8 @@ class Published:
     figures: list[dict[str, Any]]
     # By gold set and method, figures that were measured on the very same documents.
     sets: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
-
-    def on(self, lang: str, gold: str) -> dict[str, dict[str, float]]:
-        """The rows for one set, which is named as NAME or CODE:NAME."""
-        return self.sets.get(f"{lang}:{gold}") or self.sets.get(gold, {})
+    documents: dict[str, int] = field(default_factory=dict)  # of those sets, if it is stated
+    rules: dict[str, Any] = field(default_factory=dict)  # of scoring, by which those were measured
 
     def to_table(self) -> dict[str, Any]:
         """As an experiment file has it."""
@@ -33,7 +32,8 @@ class Published:
             if row["lang"]:
                 parent, key = table.setdefault("languages", {}), row["lang"]
             parent.setdefault(key, {})[row["method"]] = row["metrics"]
-        return table | ({"sets": self.sets} if self.sets else {})
+        of_sets = {"sets": self.sets, "documents": self.documents, "rules": self.rules}
+        return table | (of_sets if self.sets else {})
 
 
 def read_published(given: object) -> Published:
@@ -47,7 +47,8 @@ def read_published(given: object) -> Published:
     sets = {name: _rows(name, rows) for name, rows in table.get("sets", {}).items()}
     if not (figures or sets) or not table.get("source"):
         raise WorkbenchError('[published] needs source = "…" and a table [published.figures].')
-    return Published(table["source"], " ".join(table.get("note", "").split()), figures, sets)
+    about = table["source"], " ".join(table.get("note", "").split())
+    return Published(*about, figures, sets, table.get("documents", {}), table.get("rules", {}))
 
 
 def _rows(name: str, given: object) -> dict[str, dict[str, float]]:

@@ -14,7 +14,7 @@ from workbench.arrays import Floats
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.learning import Extractor, Learning, closest
 from workbench.evaluation.metrics import Matches, figure, mean
-from workbench.evaluation.statistics import Figures, Verdict, compare, kendall_tau
+from workbench.evaluation.statistics import Figures, Verdict, compare, floor_at, kendall_tau
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Price
 from workbench.runs.store import Prediction
@@ -108,7 +108,7 @@ class Section:
 
     def under_floor(self, metric: str) -> list[str]:
         """The methods that do worse than the commonest gold, which needs no reading of a text."""
-        floor = self.floor.rounded(metric) if self.floor else 0
+        floor = floor_at(self.floor.metrics if self.floor else {}, metric)
         return [result.method for result in self.results if result.rounded(metric) < floor]
 
     @cached_property
@@ -208,6 +208,16 @@ class Scores:
         results = [r for section in sections for r in section.results if r.method == method]
         return _mean_metrics(results) if results and len(results) == len(sections) else {}
 
+    def published_name(self, section: Section) -> str | None:
+        """The set's name among a paper's, if its figures hold for these documents and rules."""
+        if not (paper := self.experiment.published) or paper.rules != self.experiment.rules:
+            return None
+        for name in f"{section.lang}:{section.gold}", section.gold:
+            size = paper.documents.get(name, section.available)
+            if name in paper.sets and size == len(section.ids):
+                return name
+        return None
+
     @property
     def notices(self) -> list[str]:
         """What a reader must know. A notice that several sections share is given once."""
@@ -227,6 +237,12 @@ class Scores:
         if baseline and untested and len(self.methods) > 1 and partial:
             where = ", ".join(map(self.short_name, untested))
             notices.append(f"Nothing is tested against {baseline} in {where}, nor in the mean.")
+        paper, shown = self.experiment.published, set(map(self.published_name, self.sections))
+        if hidden := [name for name in (paper.sets if paper else ()) if name not in shown]:
+            notices.append(
+                f"The published figures for {', '.join(hidden)} are left out. They stand only "
+                "beside that whole set, scored by the rules in the experiment's file."
+            )
         return [*self._on_floor(), *notices, *self._on_skipped_documents(), *self.closing_notices]
 
     def _on_floor(self) -> Iterator[str]:
@@ -281,7 +297,9 @@ class Scores:
             return rows, self.sections[0].verdicts
         terms = [[result.terms for result in results] for results in self._everywhere]
         sets = [section.documents for section in self.sections]
-        return compare(rows, terms, sets, self.experiment, self.results[0].experiment.seed)
+        floors = [section.floor for section in self.sections if section.floor]
+        floor = _mean_metrics(floors) if len(floors) == len(self.sections) else {}
+        return compare(rows, terms, sets, self.experiment, self.results[0].experiment.seed, floor)
 
     def _overall_row(self, results: Sequence[Result]) -> Overall:
         """It has the first section's statistics, which stand unless there are more sections."""

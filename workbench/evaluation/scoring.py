@@ -62,12 +62,9 @@ def score_runs(
     results = tuple(map(_with_metrics, results))
     results, floor = results[: len(runs)], results[-1] if floors else None
     terms, seed = [[result.terms] for result in results], results[0].experiment.seed
-    results, verdicts = statistics.compare(results, terms, [section.documents], experiment, seed)
-    section = replace(section, results=results, floor=floor, verdicts=verdicts)
-    for metric, verdict in verdicts.items():
-        is_under_floor = verdict.leader in section.under_floor(metric)
-        verdicts[metric] = replace(verdict, is_under_floor=is_under_floor)
-    return section
+    sets, lowest = [section.documents], floor.metrics if floor else {}
+    results, verdicts = statistics.compare(results, terms, sets, experiment, seed, lowest)
+    return replace(section, results=results, floor=floor, verdicts=verdicts)
 
 
 def _floor_runs(section: Section, runs: Sequence[Run]) -> list[Run]:

@@ -271,6 +271,11 @@ class Figures:
         return round(self.metrics[metric] or 0, DECIMALS)
 
 
+def floor_at(floor: Mapping[str, float | None], metric: str) -> float:
+    """The figure to beat. At M there is none, since the floor does not choose its list's length."""
+    return 0 if metric.endswith("@M") else round(floor.get(metric) or 0, DECIMALS)
+
+
 F = TypeVar("F", bound=Figures)
 
 
@@ -280,6 +285,7 @@ def compare(
     sets: Sequence[Sequence[GoldDocument]],
     experiment: Experiment,
     seed: int,
+    floor: Mapping[str, float | None],
 ) -> tuple[tuple[F, ...], dict[str, Verdict]]:
     """The rows with their intervals and tests, and the verdict on each metric."""
     labels, names = [row.method for row in rows], list(rows[0].metrics)
@@ -293,10 +299,15 @@ def compare(
         documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
         rounded = {row.method: row.rounded(metric) for row in rows}
         leader = max(labels, key=rounded.__getitem__)
-        if (is_undefined := rows[0].metrics[metric] is None) or len(rows) == 1:
-            return Verdict(metric, documents, None if is_undefined else leader)
+        if rows[0].metrics[metric] is None:
+            return Verdict(metric, documents)
         tied = tuple(a for a in labels if a != leader and rounded[a] == rounded[leader])
-        led = partial(Verdict, metric, documents, leader, tied=tied, works=works)
+        is_low = rounded[leader] < floor_at(floor, metric)
+        led = partial(
+            Verdict, metric, documents, leader, tied=tied, works=works, is_under_floor=is_low
+        )
+        if len(rows) == 1:
+            return led()
         if leader in others:
             return led(others[leader], True, tests[leader][metric])
         column = {a: [on_set[:, [names.index(metric)]] for on_set in values[a]] for a in labels}

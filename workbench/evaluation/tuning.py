@@ -223,8 +223,10 @@ class Tuning:
             place += " (it may have learned from the train split, and there is no dev split)"
         if self._source != _FOLDS:
             place = f"on the {self._source} split ({len(self._folds[0].train[0]):,} documents)"
+        metric, average = self._plan.experiment.headline, self._plan.experiment.average
+        metric += "" if average == "macro" else f" (--average {average})"
         return (
-            f"{self._system.label} was tuned {place}, by {self._plan.experiment.headline}, among "
+            f"{self._system.label} was tuned {place}, by {metric}, among "
             f"{len(search.variants)} settings. Chosen: {result}."
         )
 

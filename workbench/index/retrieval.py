@@ -15,7 +15,7 @@ import numpy as np
 from workbench import arrays
 from workbench.arrays import Hashes, Ints
 from workbench.index.cache import cached
-from workbench.index.layout import BOUNDARY, COMMON_DEPTH, title_key, xapian_term
+from workbench.index.layout import BOUNDARY, COMMON_DEPTH, xapian_term
 from workbench.index.pairs import PairSearch
 from workbench.index.search import Index
 from workbench.text.phrases import Phrases, ngram_hashes
@@ -182,7 +182,7 @@ def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -
     if page_id is not None:
         same |= index.columns["page_ids"] == page_id
     if title:
-        same |= index.columns["titles"] == arrays.hash_strings([title_key(title)])
+        same |= index.titled([title])
     same[_near_copies(index, tokens)] = True
     return same.nonzero()[0]
 

@@ -4,14 +4,14 @@ import gc
 import os
 import threading
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, find_sorted, hash_strings, offsets
+from workbench.arrays import Bools, Floats, Ints, find_sorted, hash_strings, offsets
 from workbench.errors import WorkbenchError
 from workbench.index import layout
 from workbench.index.layout import import_xapian
@@ -73,6 +73,10 @@ class Index:
             except import_xapian().Error as error:
                 raise self.stored.slot.damaged(str(error)) from error
         return self._searchers[owner]
+
+    def titled(self, titles: Iterable[str]) -> Bools:
+        """For each article, whether it has one of these titles."""
+        return np.isin(self.columns["titles"], hash_strings(map(layout.title_key, titles)))
 
     def load(self) -> None:
         """Open now what the first search would open."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any, TypeAlias
 
 from workbench.evaluation.learning import closest
@@ -10,7 +10,7 @@ from workbench.evaluation.metrics import NONE, cutoff_of, figure, is_count, mean
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores, Section
 from workbench.evaluation.statistics import Figures
-from workbench.methods.base import THIS_SET
+from workbench.methods.base import THIS_SET, UNKNOWN
 from workbench.methods.llm.costs import money
 from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 
@@ -45,7 +45,7 @@ def data_grid(report: Scores) -> Grid:
             yield ", ".join(map(told, by_name.values())) or None
 
     columns = {
-        "Documents": column(sections, lambda section: _sample_size(section, len(section.ids))),
+        "Documents": column(sections, lambda section: sample_size(section, len(section.ids))),
         "Gold each": column((first.gold_size for first in firsts), _tenths),
         "In text": column((first.gold_present for first in firsts), _percent),
         "Reference": column(used("reference", lambda r: f"{r['name']} {_short(r['words'])}"), str),
@@ -55,7 +55,7 @@ def data_grid(report: Scores) -> Grid:
     return Grid("Gold set" if report.has_several_sets else "Language", titles, _filled(columns))
 
 
-def _sample_size(section: Section, size: int) -> str:
+def sample_size(section: Section, size: int) -> str:
     is_sample = section.available > len(section.documents)
     return f"{size:,} of {section.available:,}" if is_sample else f"{size:,}"
 
@@ -65,19 +65,22 @@ def score_grid(report: Scores, title: str, rows: Sequence[Figures], names: Itera
     return Grid(title, [row.method for row in rows], columns, not report.experiment.baseline)
 
 
-def bars(report: Scores, groups: Iterable[tuple[str, Sequence[Figures]]]) -> Bars:
-    """The chart of these titled groups of rows."""
-    units = {name: with_unit(name) for name in report.experiment.charted}
-    tables = [score_grid(report, title, rows, units) for title, rows in groups]
-    learned = {method: learned_from(report, method) for method in report.methods}
-    return Bars(tables, units, colours(report.methods), learned)
+def bars(report: Scores, titles: Mapping[str, Section | None]) -> Bars:
+    """The chart of these sections. None stands for the mean of all."""
+    units, tables = {name: with_unit(name) for name in report.experiment.charted}, []
+    for title, section in titles.items():
+        grid = score_grid(report, title, section.results if section else report.overall, units)
+        tables.append(with_other_rows(grid, report, [section] if section else report.sections))
+    labels = list(dict.fromkeys(chain(report.methods, *(grid.labels for grid in tables))))
+    learned = {label: learned_from(report, label) for label in labels}
+    return Bars(tables, units, colours(labels), learned)
 
 
 def learned_from(report: Scores, method: str) -> str:
     """Over all sections. If they differ, it says in how many of them this holds."""
     sources = [result.learned_from for result in report.results if result.method == method]
     if not sources:
-        return THIS_SET if method == FLOOR else NONE
+        return THIS_SET if method == FLOOR else UNKNOWN
     count = sources.count(source := closest(sources))
     return source if count == len(sources) else f"{source} in {count} of {len(sources)}"
 
@@ -159,7 +162,8 @@ def _other_rows(
     published = report.experiment.published
     has_floor = any(section.under_floor(name) for section, name in product(sections, names))
     for section in sections:
-        theirs = published.on(section.lang, section.gold) if published else {}
+        name = report.published_name(section)
+        theirs = published.sets[name] if published and name else {}
         for method, metrics in theirs.items():
             rows[f"{method} (published)"][section.lang, section.gold] = metrics
     for floor in (section.floor for section in sections if section.floor and has_floor):
@@ -169,7 +173,8 @@ def _other_rows(
 
 def _mean_cell(row: _OtherRow, sections: Sequence[Section], name: str) -> Cell:
     values = [row.get((section.lang, section.gold), {}).get(name) for section in sections]
-    return Cell(figure(name, None if None in values else mean(values)))
+    value = None if None in values else mean(values)
+    return Cell(figure(name, value), bar=(value or 0, value or 0, value or 0))
 
 
 def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> Grid:
@@ -179,14 +184,15 @@ def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> 
         name: [*cells, *(_mean_cell(row, sections, name) for row in others.values())]
         for name, cells in grid.columns.items()
     }
-    columns[LEARNED][len(grid.labels) :] = _learned_column(report, others)[LEARNED]
+    if LEARNED in columns:
+        columns[LEARNED][len(grid.labels) :] = _learned_column(report, others)[LEARNED]
     return grid._replace(labels=[*grid.labels, *others], columns=columns)
 
 
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
     grid, sizes = sets_grid(report, [name], True), [s.documents_in(name) for s in report.sections]
-    heads = [*map(_sample_size, report.sections, sizes), f"{sum(sizes):,}"]
+    heads = [*map(sample_size, report.sections, sizes), f"{sum(sizes):,}"]
     learned, others = grid.columns.pop(LEARNED), len(grid.labels) - len(report.methods)
     columns = {
         at: [Cell(head), *grid.columns[at]] for at, head in zip(grid.columns, heads, strict=False)

@@ -68,9 +68,9 @@ class Outline:
         legend += f" {sentences.detail_legend(report)}"
         yield from self._part(Heading("Scores", legend, self._labels), body)
         if self._stands_alone:
-            groups = ((grids.section_title(report, s), s.results) for s in report.sections)
+            titles = {grids.section_title(report, section): section for section in report.sections}
             yield Heading(", ".join(experiment.charted), labels=self._labels)
-            yield grids.bars(report, groups)
+            yield grids.bars(report, titles)
 
     def _mean(self) -> list[Block]:
         report, headline = self.report, self.report.experiment.headline
@@ -83,7 +83,7 @@ class Outline:
         means = self._tables(*grids.overall_grids(report), verdict, report.sections)
         across = [] if self._is_narrow else self._across_sections(report.experiment.tabled[0])
         body = [*means, *across] if self.medium == "page" else [*across, *means]
-        body += [grids.bars(report, [("Overall", report.overall)])] if self._stands_alone else []
+        body += [grids.bars(report, {"Overall": None})] if self._stands_alone else []
         return self._part(Heading(title, legend, self._labels), body)
 
     def _published(self) -> list[Block]:

@@ -31,6 +31,7 @@ _STYLE = {
     "axes.spines.right": False,
 }
 _GROUP_WIDTH = 0.8
+_LETTERS_ACROSS = 60  # of the narrowest figure
 
 
 def check_plot(path: Path | None, force: bool) -> None:
@@ -96,6 +97,8 @@ def _draw(axes: "Axes", chart: Bars, metric: str) -> None:
             axes.bar(centre, value, 0.9 * step, color=chart.colours[method])
             if cell.interval:
                 axes.vlines(centre, low, high, "black", linewidth=0.7)
-    axes.set_xticks(range(len(chart.grids)), [grid.title for grid in chart.grids])
+    titles = [grid.title for grid in chart.grids]
+    is_crowded = len(titles) * max(map(len, titles)) > _LETTERS_ACROSS
+    axes.set_xticks(range(len(titles)), titles, rotation=90 if is_crowded else 0)
     axes.set(ylabel=chart.units[metric], ylim=(0, chart.top and factor * chart.top), axisbelow=True)
     axes.grid(axis="y", linewidth=0.4, color="0.85")

@@ -70,8 +70,8 @@ class Report(Scores, Exportable):
         save_evaluation(self, Path(folder).expanduser(), force)
 
     def _chart(self) -> Bars:
-        groups = [(self.short_name(s).replace(":", "\n"), s.results) for s in self.sections]
-        return grids.bars(self, [*groups, *([("Mean", self.overall)] if self.has_overall else [])])
+        titles = {self.short_name(section).replace(":", "\n"): section for section in self.sections}
+        return grids.bars(self, {**titles, **({"Mean": None} if self.has_overall else {})})
 
     def _rows(self, per_document: bool) -> list[dict[str, Any]]:
         if not per_document:

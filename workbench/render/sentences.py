@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import ceil
 
-from workbench.evaluation.metrics import DIVISORS, NONE, SEMANTIC, SEPARATE, cutoff_of
+from workbench.evaluation.metrics import DIVISORS, SEMANTIC, SEPARATE, cutoff_of
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores
 from workbench.evaluation.statistics import ALPHA, Verdict
@@ -38,6 +38,7 @@ _SEMANTIC = (
     "reverse; SemF1: their harmonic mean. Unrelated phrases score well above 0, and other encoders "
     "give other figures than {}."
 )
+_FLOOR = "The floor, which is not compared, gives every text the commonest gold of other texts."
 _CUTOFFS = {"N": "N is the size of a document's gold.", "M": "M is all that a method returned."}
 RECIPES = "To get a row's extractor"
 _FOLDS = "For another fold, change --fold and --name. Without --fold, it learns from all five."
@@ -89,8 +90,10 @@ def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = (
             f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
             f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
         )
-    if (paper := experiment.published) and any(paper.on(s.lang, s.gold) for s in report.sections):
-        sentences.append(source("Published, and not compared", paper))
+    if any(section.under_floor("@".join(name)) for section in report.sections for name in names):
+        sentences.append(_FLOOR)
+    if experiment.published and any(map(report.published_name, report.sections)):
+        sentences.append(source("Published, and not compared", experiment.published))
     return " ".join(sentences)
 
 
@@ -101,15 +104,14 @@ def source(title: str, paper: Published) -> str:
 def learned_note(report: Scores, labels: Iterable[str]) -> str:
     """In place of that column, for a table that has no room for it."""
     rows: dict[str, list[str]] = {}
-    for label in labels:
+    for label in filter({*report.methods, grids.FLOOR}.__contains__, labels):
         rows.setdefault(grids.learned_from(report, label), []).append(label)
-    rows.pop(NONE, None)
     return " ".join(f"Learned from {gold}: {'; '.join(rows[gold])}." for gold in rows)
 
 
 def short_note(report: Scores, metrics: Sequence[str], labels: Iterable[str]) -> str:
     """All that a paper prints under a table of several cut-offs."""
-    sizes = ", ".join(f"{section.documents_in(metrics[0]):,}" for section in report.sections)
+    sizes = ", ".join(grids.sample_size(s, s.documents_in(metrics[0])) for s in report.sections)
     failed = (
         f"{row.method} failed on {row.failures:,} documents of {row.gold}, which score 0."
         for row in report.results
@@ -228,10 +230,12 @@ def verdict_across_sections(report: Scores, metric: str) -> str:
     """The verdict on a table that has a column for each section."""
     found = [section.verdicts[metric] for section in report.sections]
     leads, kind = [v for v in found if v.comparison and not v.tied], section_noun(report)
+    low = sum(one.is_under_floor for one in found)
+    floor = f" The floor, which reads no text, is higher than all in {low}." if low else ""
     if len(report.methods) == 1:
-        return verdict(found[0])
+        return _lead(found[0]) + floor
     if not leads:
-        return f"In none of the {kind} is one method ahead of all others on {metric}."
+        return f"In none of the {kind} is one method ahead of all others on {metric}.{floor}"
     ((leader, count),) = Counter(lead.leader for lead in leads).most_common(1)
     own = [lead for lead in leads if lead.leader == leader]
     sure = sum(bool(lead.comparison and lead.comparison.significant) for lead in own)
@@ -240,7 +244,7 @@ def verdict_across_sections(report: Scores, metric: str) -> str:
     shared = f" It ties for the highest in {ties} more." if ties else ""
     return (
         f"{leader} has the highest {metric} in {count} of the {len(report.sections)} {kind}, "
-        f"and is significantly above {rivals} in {sure or 'none'} of those.{shared}"
+        f"and is significantly above {rivals} in {sure or 'none'} of those.{shared}{floor}"
     )
 
 

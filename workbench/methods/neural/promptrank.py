@@ -28,6 +28,7 @@ from workbench.methods.neural.encoder import ModelFiles, loading, model_files
 from workbench.text.characters import encodable
 
 DEFAULT_MODEL = "google-t5/t5-base"
+_ENGLISH_MODELS = ("google-t5/", "google/t5-", "google/flan-t5-")
 _PROMPT = "This book mainly talks about"
 _MOST_WORDS = _MOST_TOKENS = 512
 _LONGEST_RUN, _LONGEST_ENDING = 10, 30  # words of a phrase, and tokens that are scored for it
@@ -47,7 +48,7 @@ class PromptRank(PretrainedMethod):
 
     def check(self, language: Language) -> tuple[str, ...]:
         notices = super().check(language)
-        if self.model == DEFAULT_MODEL and language.code.split("-")[0] != "en":
+        if self.model.startswith(_ENGLISH_MODELS) and language.code.split("-")[0] != "en":
             notices += (f"{self.label} has a model that reads only English. Name another: model=…",)
         return notices
 
