@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, product
+from itertools import chain, product, starmap
 from typing import Any, TypeAlias
 
 from workbench.evaluation.learning import closest
@@ -160,7 +160,7 @@ def _other_rows(
     """Rows that take no part in the comparison: a paper's, and the floor if it beats a method."""
     rows: dict[str, _OtherRow] = defaultdict(dict)
     published = report.experiment.published
-    has_floor = any(section.under_floor(name) for section, name in product(sections, names))
+    has_floor = any(starmap(Section.under_floor, product(report.sections, names)))
     for section in sections:
         name = report.published_name(section)
         theirs = published.sets[name] if published and name else {}
