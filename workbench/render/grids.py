@@ -17,7 +17,7 @@ from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
 TOKENS_IN, COST, INTERVAL = "Tokens in", "Cost", "95% interval"
 LEARNED = "Learned from"
-FLOOR = "popular (floor)"
+FLOOR, _MEAN = "popular (floor)", "Mean"
 _OtherRow: TypeAlias = dict[tuple[str, str], Mapping[str, float | None]]  # by language and set
 _OF_HEADLINE = (INTERVAL, "Diff.", "p")
 _percent, _tenths, _whole = "{:.0%}".format, "{:.1f}".format, "{:,.0f}".format
@@ -141,7 +141,7 @@ def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> 
         for one in report.sections
     }
     if with_mean and report.has_overall:
-        tables["Mean"] = report.overall, report.sections
+        tables[_MEAN] = report.overall, report.sections
     others, columns, heads = _other_rows(report, report.sections, names), {}, {}
     for (title, (rows, sections)), name in product(tables.items(), names):
         key = f"{title} {name}" if len(names) > 1 else title
@@ -192,18 +192,14 @@ def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> 
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
     grid, sizes = sets_grid(report, [name], True), [s.documents_in(name) for s in report.sections]
-    heads = [*map(sample_size, report.sections, sizes), f"{sum(sizes):,}"]
-    learned, others = grid.columns.pop(LEARNED), len(grid.labels) - len(report.methods)
-    columns = {
-        at: [Cell(head), *grid.columns[at]] for at, head in zip(grid.columns, heads, strict=False)
-    }
+    blanks = [Cell(NONE)] * (len(grid.labels) - len(report.methods))
     for title, cells in cost_columns(report.overall).items():
-        columns[title] = [
-            Cell(""),
-            *_by_method(report, report.overall, cells),
-            *[Cell(NONE)] * others,
-        ]
-    return Grid(name, ["Documents", *grid.labels], columns | {LEARNED: [Cell(""), *learned]})
+        grid.columns[title] = _by_method(report, report.overall, cells) + blanks
+    grid.columns[LEARNED] = grid.columns.pop(LEARNED)  # after the figures
+    heads = dict(zip(grid.columns, map(sample_size, report.sections, sizes), strict=False))
+    heads[_MEAN] = f"{sum(sizes):,}"
+    columns = {at: [Cell(heads.get(at, "")), *cells] for at, cells in grid.columns.items()}
+    return Grid(name, ["Documents", *grid.labels], columns)
 
 
 def published_grid(report: Scores, published: Published) -> Grid:

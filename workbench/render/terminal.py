@@ -5,9 +5,8 @@ No text is read as rich's markup.
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, cycle, groupby, product
+from itertools import chain, cycle, product
 from math import ceil
-from operator import itemgetter
 from textwrap import wrap
 
 from rich.cells import cell_len
@@ -154,21 +153,20 @@ def _grid(grid: Grid, room: int, width: int) -> Iterator[Text]:
             text.pad_left(size - text.cell_len)  # rich's own alignment drops the place of the mark
         return texts
 
-    parts: list[list[tuple[str, list[Text]]]] = [[]]
+    parts: list[tuple[str, list[list[Text]]]] = []  # each with its line of the groups' titles
     for title, names in grid.groups:
         columns = [column(name, ceil((cell_len(title) + 2) / len(names))) for name in names]
-        for number, texts in enumerate(columns):
-            needed = sum(one[0].cell_len for one in (columns if number == 0 else [texts]))
-            if parts[-1] and room + sum(one[0].cell_len for _, one in parts[-1]) + needed > width:
-                parts.append([])
-            parts[-1].append((title, texts))
-    for part in parts:
-        if any(title for title, _ in part):
-            spans = (
-                (t, sum(one[0].cell_len for _, one in g)) for t, g in groupby(part, itemgetter(0))
-            )
-            yield Text(" " * room + "".join(one_line(t).center(size) for t, size in spans), "bold")
-        yield from _table(grid, [texts for _, texts in part], room)
+        for group in [columns] if room + _size(columns) <= width else chunks(columns, 1):
+            fits = parts and room + _size([*parts[-1][1], *group]) <= width
+            titles, earlier = parts.pop() if fits else ("", [])
+            parts.append((titles + one_line(title).center(_size(group)), [*earlier, *group]))
+    for titles, columns in parts:
+        yield from [Text(" " * room + titles, "bold")] if grid.heads else ()
+        yield from _table(grid, columns, room)
+
+
+def _size(columns: Iterable[list[Text]]) -> int:
+    return sum(column[0].cell_len for column in columns)
 
 
 def _bars(grids: Sequence[Grid], room: int, width: int, ascii_only: bool) -> Iterator[Text]:
