@@ -21,10 +21,10 @@ bench: data .venv/.installed-test
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
-	for topic in wikipedia papers promptrank related tokenizers candidates help; do \
+	for topic in wikipedia papers related tokenizers candidates help; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture help_languages peer_scores gold_agreement own_articles graph_methods \
-	    ranker neural all_methods; do \
+	    promptrank ranker neural all_methods; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 	$(REMAKE) python -m scripts.count_copies "$(DATA)/benchmarks" > reports/tables/copies.csv
 	$(REMAKE) python -m scripts.simulate_judge "$(DATA)/benchmarks" > reports/tables/judging.md

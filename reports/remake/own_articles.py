@@ -8,17 +8,21 @@ import json
 import lzma
 import os
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench import Workbench
-from workbench.wiki.site import without_qualifier
 
 FILES = {"en": "wikispeedia-2007", "pt": "linked-core", "sv": "early-articles-2011"}
 METRIC = "P@60"
 JOBS = int(os.environ.get("JOBS", "1"))
 TABLE = Path("reports/tables/wikipedia-own-articles.csv")
+
+
+def without_qualifier(title: str) -> str:
+    return re.sub(r" \([^()]*\)$", "", title)
 
 
 def rows(lang: str) -> Iterator[list[object]]:

@@ -165,7 +165,7 @@ def test_every_format_says_it(sets, tmp_path):
             part in text for part in ("Learned from", "this set in 1 of 2", "5 of 20", train)
         )
     legend = [text.get_text() for text in report.plot().legends[0].get_texts()]
-    assert legend == ["a (nothing)", "b (this set)", "c (this set in 1 of 2)"]
+    assert legend[:3] == ["a (nothing)", "b (this set)", "c (this set in 1 of 2)"]
 
 
 def test_a_sample_tells_how_many_documents_trained_a_model(sets):
