@@ -246,14 +246,15 @@ class Scores:
         return [*self._on_floor(), *notices, *self._on_skipped_documents(), *self.closing_notices]
 
     def _on_floor(self) -> Iterator[str]:
-        told, shown = [], (*self.experiment.judged, *self.experiment.columns)
+        shown = (*self.experiment.judged, *self.experiment.columns)
+        places: dict[tuple[str, str], list[str]] = {}
         for section in self.sections:
             if section.floor and (metric := next(filter(section.under_floor, shown), None)):
                 beaten = section.under_floor(metric)
                 who = "all rows" if len(beaten) == len(section.results) > 1 else ", ".join(beaten)
-                value = figure(metric, section.floor.metrics[metric])
-                told.append(f"{who} in {self.short_name(section)} ({metric} {value})")
-        if told:
+                value = f"{metric} {figure(metric, section.floor.metrics[metric])}"
+                places.setdefault((who, value), []).append(self.short_name(section))
+        if told := [f"{who} in {', '.join(at)} ({value})" for (who, value), at in places.items()]:
             yield (
                 "The floor, popular, gives every text the commonest gold of the training "
                 f"documents. Without reading, it beats {'; '.join(told)}."
