@@ -26,6 +26,7 @@ from workbench.language import (
 from workbench.reference.counts import Reference
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
+from workbench.text.characters import encodable
 from workbench.text.morphology import SNOWBALL_NAMES
 from workbench.text.pieces import (
     has_dictionary,
@@ -125,7 +126,7 @@ def _free_code(workspace: Workspace, code: str, force: bool) -> str:
 
 def _copied(passages: Iterable[str], copy: IO[str]) -> Iterator[str]:
     for passage in passages:
-        prose = passage.encode(errors="replace").decode()  # without lone surrogates
+        prose = encodable(passage)
         copy.write(json.dumps(prose, ensure_ascii=False) + "\n")
         yield prose
 

@@ -241,14 +241,16 @@ def _on_documents(plan: Plan) -> Iterator[str]:
 
 def _on_shared_source(plan: Plan) -> Iterator[str]:
     titles = [document.title for document in plan.scored.documents]
-    searchers = (one for one in plan.systems if Need.INDEX in one.method.needs)
-    for index in (one.resources.index for one in searchers if plan.scored.gold.is_from_links):
-        if index.articles < _WHOLE_WIKI and index.titled(titles).sum() > len(titles) / 2:
-            yield (
-                "The index and the gold come from one small file, or one small part of a wiki. "
-                "That flatters the methods that search it, since few phrases but the gold have "
-                "articles of their own there."
-            )
+    indexes = {one.resources.index for one in plan.systems if Need.INDEX in one.method.needs}
+    if plan.scored.gold.is_from_links and any(
+        index.articles < _WHOLE_WIKI and index.titled(titles).sum() > len(titles) / 2
+        for index in indexes
+    ):
+        yield (
+            "The index and the gold come from one small file, or one small part of a wiki. That "
+            "flatters the methods that search it, since few phrases but the gold have articles of "
+            "their own there."
+        )
 
 
 def _left_out(plan: Plan, methods: Mapping[str, Method]) -> Iterator[str]:

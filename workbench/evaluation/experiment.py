@@ -199,9 +199,9 @@ class Experiment(Options):
 
     @property
     def rules(self) -> dict[str, Any]:
-        """The options that are not at their defaults, and that figures must share to compare."""
-        changed = self.changed("matching", "counting")
-        return {name: value for name, value in changed.items() if name != "k"}
+        """Those of RULES that are not at their defaults."""
+        changed = self.changed(*get_args(Stage))
+        return {name: value for name, value in changed.items() if name in RULES}
 
     def signature_fields(self) -> dict[str, str]:
         """The options that can change a figure, as a signature writes them."""
@@ -279,6 +279,9 @@ OPTIONS: dict[str, Field[Any]] = {field.name: field for field in fields(Experime
 def option_names(*stages: Stage) -> list[str]:
     return [name for name, field in OPTIONS.items() if field.metadata["stage"] in stages]
 
+
+# Figures under different values of these cannot stand in one table.
+RULES = [name for name in option_names("matching", "counting") if name != "k"]
 
 # The options that each job takes. Those without help belong to experiment files.
 EVALUATE_OPTIONS = Experiment.declared()

@@ -18,6 +18,7 @@ from workbench.methods.registry import PAPER_METHODS, split_specification
 from workbench.options import check_value, parse_toml
 from workbench.store.package import PACKAGE
 from workbench.store.slots import hash_json, replacing
+from workbench.text.characters import encodable
 from workbench.workspace import is_name
 
 FILE = "experiment.toml"
@@ -190,8 +191,7 @@ def write_rerun_file(folder: Path, options: dict[str, Any] | None, runs: dict[st
         notice(f"No {FILE} is written: the sets differ in their --split, --limit or --seed.")
         return
     table = options | {"runs": runs} if runs else options
-    text = _HEADER + (_ANSWERS if runs else "") + tomli_w.dumps(table)
-    text = text.encode(errors="replace").decode()
+    text = encodable(_HEADER + (_ANSWERS if runs else "") + tomli_w.dumps(table))
     with replacing(path) as aside:
         aside.write_bytes((text + _checksum_line(text)).encode())
 

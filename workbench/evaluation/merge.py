@@ -11,7 +11,7 @@ from typing import Any
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.evaluation import plan, scoring, statistics
 from workbench.evaluation.evaluate import evaluate
-from workbench.evaluation.experiment import OPTIONS, Experiment, as_written, option_names
+from workbench.evaluation.experiment import OPTIONS, RULES, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
 from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run
 from workbench.evaluation.results import Run, Scores, Section
@@ -26,9 +26,6 @@ from workbench.workspace import Workspace, means_all
 Parts = dict[tuple[str, str], dict[str, Section]]
 # Runs, each after the name of its saved evaluation, or after "" if it is another tool's.
 SourcedRuns = list[tuple[str, Run]]
-
-# Figures under different values of these cannot stand in one table.
-_RULES = [name for name in option_names("matching", "counting") if name != "k"]
 
 
 def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
@@ -119,7 +116,7 @@ def _shared_experiment(
     """The saved evaluations' rules, with what is asked to be shown."""
     experiments = {name: scores.experiment for name, scores in saved.items()}
     (first_name, first), *others = experiments.items()
-    rules = [rule for rule in _RULES if rule != "average" or rule not in given]
+    rules = [rule for rule in RULES if rule != "average" or rule not in given]
     for name, other in others:
         for rule in rules:
             if getattr(other, rule) != getattr(first, rule):

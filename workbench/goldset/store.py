@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import MISSING, asdict, dataclass, fields, replace
 from hashlib import sha256
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -67,23 +66,27 @@ def write_documents(
 ) -> dict[str, Any]:
     """Write the documents, one in memory at a time. Returns the figures for `publish_gold`."""
     with (draft.folder / _DOCUMENTS).open("wb") as file:
-        file.writelines(json_line(to_record(document)) for document in documents)
-    content_hash = _content_hash(_documents(draft.folder, draft.slot), matcher)
-    return _measure(_documents(draft.folder, draft.slot), matcher) | {CONTENT_HASH: content_hash}
+
+        def written(document: GoldDocument) -> GoldDocument:
+            file.write(json_line(to_record(document)))
+            return document
+
+        return _measure(map(written, documents), matcher)
 
 
-def _content_hash(documents: Iterable[GoldDocument], matcher: Matcher) -> str:
-    """The hash that the set would have without its printed keyword lists, as it is exported."""
+def _content_hash(documents: Iterable[GoldDocument]) -> str:
+    """Of documents without their printed keyword lists, as a set is exported."""
     digest = sha256()
     for document in documents:
-        digest.update(json_line(to_record(without_lists(document, matcher))))
+        digest.update(json_line(to_record(document)))
     return hash_json({_DOCUMENTS: digest.hexdigest()[:16]})
 
 
 def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, Any]:
     figures = dict.fromkeys(("documents", "words", "keyphrases", "present"), 0)
     by_split: dict[str, list[tuple[bool, ...]]] = {}
-    for document in documents:
+
+    def measured(document: GoldDocument) -> GoldDocument:
         gold = GoldKeys(without_lists(document, matcher), matcher)
         keys = (matcher.key(phrase, document.stemmed) for phrase in document.keyphrases)
         figures["documents"] += 1
@@ -91,6 +94,9 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         figures["keyphrases"] += len(document.keyphrases)
         figures["present"] += sum(gold.present[gold.entries[key][0]] for key in keys if key)
         by_split.setdefault(document.split, []).append(gold.present)
+        return gold.document
+
+    content = {CONTENT_HASH: _content_hash(map(measured, documents))}
     split = usual_split(by_split)
     scored = [row for name, rows in by_split.items() if split in (ALL, name) for row in rows if row]
     means = {
@@ -98,7 +104,7 @@ def _measure(documents: Iterable[GoldDocument], matcher: Matcher) -> dict[str, A
         "gold_size": fmean(map(len, scored)) if scored else 0,
         "gold_present": fmean(map(fmean, scored)) if scored else 0,
     }
-    return {"figures": figures, "means": means, "matcher": _rules(matcher)}
+    return {"figures": figures, "means": means, "matcher": _rules(matcher)} | content
 
 
 def _rules(matcher: Matcher) -> dict[str, Any]:
@@ -116,20 +122,22 @@ def publish_gold(
 def summarise_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSummary:
     """The set's summary. If it was measured by other rules, it is measured again."""
     stored = slot.open(FORMAT)
-    summary = _summary(stored, matcher)
+    summary = _summary(stored, _documents(stored), matcher)
     if matcher and stored.details.get("matcher") != _rules(matcher):
-        measured = _measure(_documents(stored.data, slot), matcher)
+        measured = _measure(_documents(stored), matcher)
         return replace(summary, **measured["figures"], **measured["means"])
     return summary
 
 
-def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
+def _summary(
+    stored: Stored, documents: Iterable[GoldDocument] = (), matcher: Matcher | None = None
+) -> GoldSummary:
     lang, name = stored.slot.folder.parent.name, stored.slot.folder.name
     try:
         details = stored.details
         content_hash = details.get(CONTENT_HASH, stored.hash)
         if matcher and CONTENT_HASH not in details:  # stored by version 0.2 or earlier
-            content_hash = _content_hash(_documents(stored.data, stored.slot), matcher)
+            content_hash = _content_hash(without_lists(one, matcher) for one in documents)
         provenance = {CONTENT_HASH: content_hash} | details["provenance"]
         citation = cite(lang, provenance, details["figures"]["documents"], content_hash)
         about = {
@@ -143,17 +151,17 @@ def _summary(stored: Stored, matcher: Matcher | None = None) -> GoldSummary:
         raise stored.slot.damaged("its manifest lacks the figures") from error
 
 
-def _documents(folder: Path, slot: Slot) -> Iterator[GoldDocument]:
+def _documents(stored: Stored) -> Iterator[GoldDocument]:
     try:
-        for _, record in read_json_lines(folder / _DOCUMENTS):
+        for _, record in read_json_lines(stored.data / _DOCUMENTS):
             yield from_record(record)
     except (WorkbenchError, TypeError) as error:
-        raise slot.damaged(f"{_DOCUMENTS} has been changed") from error
+        raise stored.slot.damaged(f"{_DOCUMENTS} has been changed") from error
 
 
 def open_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSet:
     stored = slot.open(FORMAT)
-    about = _summary(stored, matcher)
-    documents = tuple(_documents(stored.data, slot))
+    documents = tuple(_documents(stored))
+    about = _summary(stored, documents, matcher)
     origin = about.provenance, tuple(about.notices), about.citation
     return GoldSet(about.lang, about.name, documents, about.hash, *origin)

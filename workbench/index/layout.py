@@ -11,7 +11,7 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from workbench.errors import import_optional
-from workbench.text.characters import fold
+from workbench.text.characters import encodable, fold
 from workbench.text.tokenizer import STOP_MARK
 
 FORMAT = 1
@@ -92,4 +92,4 @@ def has_texts(folder: Path) -> bool:
 
 
 def title_key(title: str) -> str:
-    return " ".join(fold(title.encode(errors="replace").decode()).replace("_", " ").split())
+    return " ".join(fold(encodable(title)).replace("_", " ").split())

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.language_check import LanguageCheck
 from workbench.io.documents import Text
-from workbench.io.files import STANDARD_INPUT, expanded_names
+from workbench.io.files import expanded_names, is_pipe
 from workbench.io.formats import is_named_as_records
 from workbench.io.records import LanguageFilter
 from workbench.io.source import Source
@@ -29,7 +29,7 @@ DEMO_NOTICE = "The demo's texts are model-written, so its figures say little abo
 
 def file_sizes(source: Source) -> dict[str, int]:
     """Each file's size by its path, to recognise it again. A folder has the size 0."""
-    named = (path for path in source.paths if path != STANDARD_INPUT and not path.is_fifo())
+    named = (path for path in source.paths if not is_pipe(path))
     return {str(path.resolve()): path.stat().st_size if path.is_file() else 0 for path in named}
 
 

@@ -142,7 +142,7 @@ def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> 
     }
     if with_mean and report.has_overall:
         tables[_MEAN] = report.overall, report.sections
-    others, columns, heads = _other_rows(report, report.sections, names), {}, {}
+    others, columns, heads = other_rows(report, report.sections, names), {}, {}
     for (title, (rows, sections)), name in product(tables.items(), names):
         key = f"{title} {name}" if len(names) > 1 else title
         columns[key] = _by_method(report, rows, _scores(rows, name))
@@ -154,7 +154,7 @@ def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> 
     return Grid(names[0], labels, columns | _learned_column(report, labels), stars)
 
 
-def _other_rows(
+def other_rows(
     report: Scores, sections: Sequence[Section], names: Iterable[str]
 ) -> dict[str, _OtherRow]:
     """Rows that take no part in the comparison: a paper's, and the floor if it beats a method."""
@@ -179,7 +179,7 @@ def _mean_cell(row: _OtherRow, sections: Sequence[Section], name: str) -> Cell:
 
 def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> Grid:
     """A table of metrics on these sections, with the rows that `sets_grid` has under its own."""
-    others = _other_rows(report, sections, report.experiment.columns)
+    others = other_rows(report, sections, report.experiment.columns)
     columns = {
         name: [*cells, *(_mean_cell(row, sections, name) for row in others.values())]
         for name, cells in grid.columns.items()

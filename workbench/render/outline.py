@@ -172,8 +172,8 @@ class Outline:
         """All that can stand in the first column of the methods' tables."""
         report, sections = self.report, () if self._is_side_by_side else self.report.sections
         titles = (grids.section_title(report, section) for section in sections)
-        labels = grids.sets_grid(report, report.experiment.columns).labels
-        return [*labels, "Overall", *report.experiment.judged, *titles]
+        others = grids.other_rows(report, report.sections, report.experiment.columns)
+        return [*report.methods, *others, "Overall", *report.experiment.judged, *titles]
 
 
 def _error_tables(analysis: ErrorAnalysis) -> list[Grid]:
