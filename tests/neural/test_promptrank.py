@@ -139,6 +139,16 @@ def test_the_default_model_is_only_for_english(t5, monkeypatch):
     assert default.version == f"{t5}@{model_files(t5).folder.name[:12]}"
 
 
+def test_the_default_model_is_refused_for_a_script_that_it_cannot_read(t5, monkeypatch):
+    monkeypatch.setattr(promptrank, "DEFAULT_MODEL", t5)
+    method = parse_method(f"promptrank:model={t5}")
+
+    with pytest.raises(WorkbenchError, match="cannot read the script of Greek"):
+        method.check(load_language("el"))
+    latin = ["da", "de", "es", "fi", "fr", "it", "nl", "pt", "sv"]
+    assert all(method.check(load_language(code)) for code in latin)
+
+
 def test_a_model_without_a_decoder_is_refused(t5, encoder, tmp_path):
     from transformers import T5EncoderModel
 

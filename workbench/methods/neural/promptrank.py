@@ -10,6 +10,7 @@ the decoder in place of "This", and sums from "about" up to the full stop, not o
 alone. Our choices: positions count no punctuation, and phrases with the same stems are one.
 """
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.base import Execution, Ranking
 from workbench.methods.candidates import FeatureTable, ranking
@@ -47,6 +49,13 @@ class PromptRank(PretrainedMethod):
     candidates: CandidateKind = "nouns"
 
     def check(self, language: Language) -> tuple[str, ...]:
+        words = language.tokenizer.stopwords
+        is_latin = 2 * sum(bool(re.search("[a-z]", word)) for word in words) >= len(words)
+        if self.model == DEFAULT_MODEL and not is_latin:
+            raise WorkbenchError(
+                f"promptrank's default model cannot read the script of {language.name}. "
+                "Name a T5-like model that can, as in -m promptrank:model=NAME, or use -m ranker."
+            )
         notices = super().check(language)
         if self.model.startswith(_ENGLISH_MODELS) and language.code.split("-")[0] != "en":
             notices += (f"{self.label} has a model that reads only English. Name another: model=…",)
