@@ -46,6 +46,8 @@ class Keyphrase:
     spans: tuple[tuple[int, int], ...] = ()
     features: Mapping[str, float | None] | None = field(default=None, hash=False)
     base_form: str | None = None
+    tag: str | None = None  # its concept's one spelling: a known tag's, or that of a collection
+    term_id: str | None = None  # in a vocabulary. A term without an id is its own
 
 
 @dataclass(slots=True, eq=False)
