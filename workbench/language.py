@@ -21,6 +21,7 @@ from workbench.text import characters, morphology, pieces, tagging
 from workbench.text.inflections import Inflections, Rules, WordMatcher
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
+from workbench.text.words import clitic_pattern
 
 T = TypeVar("T")
 
@@ -116,7 +117,10 @@ class Language:
         if not (self.inflections.nouns and tokenizer.spaced):
             return self.matcher()
         return WordMatcher(
-            tokenizer.stemmer, inflections=self.inflections, strips_accents=tokenizer.strip_accents
+            tokenizer.stemmer,
+            inflections=self.inflections,
+            strips_accents=tokenizer.strip_accents,
+            clitics=clitic_pattern(tokenizer.possessives, tokenizer.colon_endings, r"\b"),
         )
 
     @cached_property

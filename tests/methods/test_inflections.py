@@ -1,6 +1,7 @@
 """The rankers join the forms of a word, and keep apart the words that only share a stem."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -153,7 +154,37 @@ def test_columns_and_collections_go_by_words():
 def test_any_text_has_a_key_for_each_of_its_words(lang, text):
     language = load_language(lang)
     words, stems = language.word_matcher.key(text), language.matcher().key(text)
-    assert len(words.split()) == len(stems.split())
+    clitics = len(re.findall(language.word_matcher.clitics, text))
+    assert len(stems.split()) - clitics <= len(words.split()) <= len(stems.split())
+
+
+# Commas part different words, and spaces the forms of one.
+PARADIGMS = {
+    "da": "barn barnet børn, regel reglen regler, plads pladser, museum museet, test tests testen",
+    "de": "Museum Museen, Thema Themen, Problem Probleme, App Apps, Studie Studien, Studium",
+    "el": "προϊόν προϊόντα, τομέας τομείς, φορολογία φορολογίας",
+    "en": "mouse mice, child children, analysis analyses, matrix matrices, Newton Newton's, aid, "
+    "aids, gas gases, leaf leaves",
+    "es": "luz luces, matriz matrices, casa casas, caso casos",
+    "fi": "yritys yritykset yritystä yritysten, ihminen ihmiset ihmistä ihmisiä, ihme ihmeet, "
+    "asiakas asiakkaan asiakkaiden, kauppa kaupat kauppoja, kaupunki kaupungissa, EU EU:n, "
+    "kirja kirjoja kirjassa, kirje kirjeitä, kirjain kirjaimet, oikeus oikeudet oikeuksia, "
+    "lapsi lasten, lasi lasit, tieto tiedot, tiede tieteen, tieteiskirja, tulos tulokset, tulo, "
+    "vanhus vanhukset, vanhuus vanhuuden, sosiologi, sosiologia sosiologian, aine, aineisto",
+    "fr": "opinion opinions, conflit conflits, travail travaux, œuvre oeuvres, cour, cours",
+    "it": "uomo uomini, lettera lettere, studio studi, Turchia, turco turchi, partito, partita",
+    "nl": "auto auto's, kind kinderen, stad steden, bijlage bijlagen, Nederland, Nederlandse",
+    "pt": "mês meses, perfil perfis, réptil répteis, pai pais, país países",
+    "sv": "bok böcker, land länder, sida sidan sidor, regel regler, program programmen, EU EU:s",
+}
+
+
+@pytest.mark.parametrize("lang", PARADIGMS)
+def test_the_forms_of_a_word_have_one_key_of_their_own(lang):
+    matcher = load_language(lang).word_matcher
+    keys = [set(matcher.keys(forms.split())) for forms in PARADIGMS[lang].split(",")]
+    assert all(len(of_word) == 1 for of_word in keys), keys
+    assert len(set.union(*keys)) == len(keys), keys
 
 
 def own_english(home):

@@ -6,7 +6,7 @@ what the stemmer has left of an ending.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from itertools import repeat
@@ -34,6 +34,7 @@ class Inflections:
     others: Rules = ()  # they follow those of nouns, for adjectives and verbs
     ending_letters: str = ""  # which the stemmer may leave at the end of some forms' stems
     enough_letters: int = 0  # of a base. With fewer, the stems must be the very same
+    deciding_letters: int = _LONGEST_WORD  # of a base that needs no stem, in `WordMatcher`
 
     def base(self, form: str, is_noun: bool = True) -> str:
         if not self.nouns:
@@ -107,11 +108,22 @@ class WordMatcher(Matcher):
 
     inflections: Inflections = Inflections()
     strips_accents: bool = False
+    clitics: str = "(?!)"  # a pattern for endings after a sign, as in Newton's and EU:n
+
+    def keys(self, phrases: Iterable[str]) -> list[str]:
+        return list(map(self.key, phrases))
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
+        phrase = re.sub(self.clitics, "", phrase)
         forms = Matcher(None, "exact").key(phrase)
         forms = strip_accents(forms) if self.strips_accents else forms
-        return " ".join(map(self.inflections.word, forms.split(), super().key(phrase).split()))
+        return " ".join(map(self._word, forms.split(), super().key(phrase).split()))
+
+    def _word(self, form: str, stem: str) -> str:
+        """A long or listed base is proof enough, so `mice` can join `mouse`."""
+        base = self.inflections.base(form)
+        decides = len(base) >= self.inflections.deciding_letters or base.endswith(".")
+        return base if decides else self.inflections.word(form, stem)
 
 
 @lru_cache(maxsize=64)

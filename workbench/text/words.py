@@ -4,7 +4,7 @@ import re
 import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import count
@@ -84,6 +84,13 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, _longest_first(words)))
 
 
+def clitic_pattern(possessives: Sequence[str], colon_endings: Sequence[str], end: str) -> str:
+    """A pattern for the endings that follow a sign, as in `Newton's` and `EU:n`."""
+    signs = {f"[{APOSTROPHES}]| [{APOSTROPHES}] ?": possessives, ":| : ": colon_endings}
+    endings = (f"(?:{sign})(?i:{_any_of(words)}){end}" for sign, words in signs.items() if words)
+    return "|".join(endings) or "(?!)"
+
+
 @cache
 def word_pattern(
     marks: str,
@@ -99,12 +106,7 @@ def word_pattern(
     inner = rf"[\w{marks}{INVISIBLE_CHARACTERS}]"
     end = rf"(?![\w{marks}])"
     apostrophe = f"[{APOSTROPHES}]"
-    endings = []
-    if possessives:
-        endings.append(rf"(?:{apostrophe}| {apostrophe} ?)(?i:{_any_of(possessives)}){end}")
-    if colon_endings:
-        endings.append(rf"(?::| : )(?i:{_any_of(colon_endings)}){end}")
-    ending = "|".join(endings) or "(?!)"
+    ending = clitic_pattern(possessives, colon_endings, end)
     joining = f"{HYPHENS}&.{re.escape(joiners)}"
     joiner = rf"(?:[{joining}]|,(?<=\d,)(?=\d)|(?!{ending}){apostrophe})"
     # The look-ahead spares most words the slower alternatives after it.
@@ -113,7 +115,7 @@ def word_pattern(
     if elisions:
         elided = rf"(?=\w++{inner}*+ ?{apostrophe})(?i:{_any_of(elisions)})"
         word = rf"{elided}(?:{apostrophe}(?= ?\w)| {apostrophe}(?= \w))|{word}"
-    return re.compile(rf"({word})({ending}|)" if endings else rf"({word})()")
+    return re.compile(rf"({word})({ending}|)" if possessives or colon_endings else rf"({word})()")
 
 
 @cache
