@@ -1,6 +1,7 @@
 """Array types, hashes of words and phrases, and the array idioms that several layers share."""
 
 import gc
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -145,6 +146,15 @@ def as_bools(flags: Iterable[bool]) -> Bools:
     return np.frombuffer(bytearray(flags), np.bool_)  # faster than `fromiter`
 
 
+def encoded(array: Array, kind: str) -> str:
+    """The array's values in base64, for JSON. `kind` is a dtype with its byte order."""
+    return b64encode(array.astype(kind).tobytes()).decode()
+
+
+def decoded(text: str, kind: str) -> Array:
+    return np.frombuffer(b64decode(text), kind)
+
+
 def hash_strings(strings: Iterable[str]) -> Hashes:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
 
@@ -239,6 +249,8 @@ class Segments:
     def ranks(self, rows: Floats) -> Ints:
         """For each row: one more than the number of higher values in the same document."""
         size, order = rows.shape[1], np.empty(rows.shape, np.int64)
+        if not size:
+            return order
         for start, end in self.pairs:
             order[:, start:end] = rows[:, start:end].argsort(1)
         order += self.spread(self.bounds[:-1]) + size * np.arange(len(rows))[:, None]

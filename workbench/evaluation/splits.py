@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError, some_of, unknown
 from workbench.evaluation.experiment import Experiment
 from workbench.goldset import model
 from workbench.goldset.model import ALL, TRAIN, GoldDocument, GoldKeys, GoldSet, in_sample_order
+from workbench.goldset.versions import first_versions, long_title
 from workbench.language import Language
 from workbench.text.characters import fold
 from workbench.text.copies import ShingleIndex, Shingles, boilerplate, shingles, without
@@ -22,7 +23,6 @@ FOLDS = 5
 IF_SUBJECTS = "If the field `topic` holds subjects, rename it and import the set again."
 _NO_GOLD = "has keyphrases. Use another set or --split."
 _SHARE_OF_WORDS = 0.5
-_WORDS_OF_A_TITLE = 5
 _BOILERPLATE_DOCUMENTS = 200  # so that a small sample is enough to tell boilerplate
 
 
@@ -155,23 +155,8 @@ def fold_number(document: GoldDocument, seed: int) -> int:
 
 def folds_without_copies(documents: Sequence[GoldDocument], seed: int) -> dict[str, int]:
     """Each id's fold, for a tool that leaves nothing out: all versions of a text share one."""
-    texts = [shingles(document.text) for document in documents]
-    index = ShingleIndex.of(texts, boilerplate(texts))
-    firsts: dict[str, int] = {}  # by topic or title
-    leaders = list(range(len(documents)))  # each leads to an earlier version, or to itself
-
-    def leader(number: int) -> int:
-        while leaders[number] != number:
-            number = leaders[number]
-        return number
-
-    for number, document in enumerate(documents):
-        signs = filter(None, (document.topic, _long_title(document)))
-        versions = [firsts.setdefault(sign, number) for sign in signs]
-        group = set(map(leader, (number, *versions, *index.copies(texts[number]).tolist())))
-        for member in group:
-            leaders[member] = min(group)
-    return {d.id: fold_number(documents[leader(n)], seed) for n, d in enumerate(documents)}
+    firsts = zip(documents, first_versions(documents), strict=True)
+    return {document.id: fold_number(documents[first], seed) for document, first in firsts}
 
 
 def needs_cross_validation(scored: Sample, training: Sequence[Sample]) -> bool:
@@ -292,7 +277,7 @@ class Works:
     def has_version(self, sample: Sample, document: GoldDocument) -> bool:
         """Another set may hold the same work as an abstract, a revision or a translation."""
         if sample.set_name == self._scored.set_name:
-            return _long_title(document) in self._texts
+            return long_title(document) in self._texts
         namesake = self._by_id.get(document.id)
         return (
             self.has_parallel(sample, document)
@@ -304,12 +289,6 @@ class Works:
     @cached_property
     def _texts(self) -> set[str]:
         return {text for document in self._by_id.values() for text in _texts(document)}
-
-
-def _long_title(document: GoldDocument) -> str:
-    """Empty for a short one, such as "Editorial", which distinct documents of a set share."""
-    words = fold(document.title).split()
-    return " ".join(words) if len(words) >= _WORDS_OF_A_TITLE else ""
 
 
 def _texts(document: GoldDocument) -> Iterator[str]:

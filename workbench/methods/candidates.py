@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat, zip_longest
+from itertools import pairwise, repeat
 from math import isnan
 from typing import Literal
 
@@ -140,8 +140,8 @@ def keyphrases(
     texts, spans = phrases.written(rows)
     # Filling the slots column by column takes a third of the time of the frozen class's __init__.
     made = list(map(object.__new__, repeat(Keyphrase, len(texts))))
-    columns = (texts, scores, spans, features or repeat(None))
-    for name, values in zip_longest(Keyphrase.__slots__, columns, fillvalue=repeat(None)):
+    columns = (texts, scores, spans, features or repeat(None), *[repeat(None)] * 3)
+    for name, values in zip(Keyphrase.__slots__, columns, strict=True):
         deque(map(getattr(Keyphrase, name).__set__, made, values), maxlen=0)
     return made
 

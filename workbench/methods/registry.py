@@ -22,6 +22,7 @@ BUILT_IN = {
     "indoc+qpp": "qpp.method:InDocQpp",
     "related": "qpp.related:Related",
     "ranker": "ranker.method:Ranker",
+    "ranker+tags": "tags.method:RankerTags",
     "ranker+qpp": "ranker.method:RankerQpp",
     "ranker+neural": "neural.joined:RankerNeural",
     "kea": "kea:Kea",

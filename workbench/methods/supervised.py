@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
@@ -13,7 +13,7 @@ from workbench.goldset.model import GoldDocument
 from workbench.language import Language
 from workbench.methods.base import Method, Ranking
 from workbench.methods.candidates import FeatureTable
-from workbench.methods.document import Document
+from workbench.methods.document import Document, Resources
 from workbench.text.characters import fold
 
 T = TypeVar("T")
@@ -105,6 +105,15 @@ class Example:
     table: FeatureTable
     labels: Bools
     is_link_gold: bool = False
+    document: GoldDocument | None = None
+
+
+class TrainingPart(NamedTuple):
+    """The documents that a model learns from in one gold set."""
+
+    resources: Resources
+    documents: Sequence[GoldDocument]
+    is_link_gold: bool
 
 
 @dataclass(frozen=True)
@@ -121,12 +130,17 @@ class Supervised(Learner):
     """Features are computed once by `describe`; each fold then only fits and ranks."""
 
     model_type: ClassVar[Any]  # the class of its model, which has `to_json` and `from_json`
+    learns_absent_gold: ClassVar[bool] = False  # whether gold that is no candidate teaches it too
 
     model: str = field(default="", kw_only=True)
     _model: Any = field(default=None, repr=False, kw_only=True)
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...
+
+    def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
+        """The method, with what it must know of all its training documents before its `trainer`."""
+        return self
 
     @abstractmethod
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:

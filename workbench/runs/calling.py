@@ -165,10 +165,10 @@ def total_failure(label: str, error: str) -> WorkbenchError:
 
 @dataclass(frozen=True)
 class Described:
-    """A document's labelled features, and a prediction that has no phrases yet."""
+    """A document's labelled features, and the time that they took."""
 
     example: Example
-    prediction: Prediction
+    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -202,8 +202,7 @@ class Describe(_OnGold[Described]):
             # On a copy, or thousands of cached spellings would stay with the table.
             phrases = replace(table.phrases).texts
             labels = GoldKeys(text, self.matcher).look_up(phrases) >= 0
-            prediction = Prediction(cpu_seconds=seconds, candidates=pack(phrases))
-            described.append(Described(Example(table, labels), prediction))
+            described.append(Described(Example(table, labels), seconds))
         return described
 
 
@@ -244,10 +243,8 @@ class Predict(_OnGold[Prediction]):
             if len(keys) == wanted:
                 break
         if earlier := self.described.get(text.id):
-            seconds += earlier.prediction.cpu_seconds or 0
-            candidates = earlier.prediction.candidates
-        else:
-            candidates = pack(ranking.candidates()) if ranking.candidates else None
+            seconds += earlier.cpu_seconds
+        candidates = pack(ranking.candidates()) if ranking.candidates else None
         cpu_seconds = None if method.execution.on_server else seconds
         about = ranking.error, candidates, ranking.tokens, ranking.remarks
         return Prediction(as_lines(read), len(keys) < wanted, cpu_seconds, *about)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.language import Language
-from workbench.methods.supervised import Supervised, TextLearner
+from workbench.methods.supervised import Supervised, TextLearner, TrainingPart
 from workbench.runs.calling import Caller, Describe, Described, total_failure
 from workbench.runs.opening import OpenMethod
 from workbench.text.matching import Matcher
@@ -43,10 +43,19 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
     trainers = {}
     for training in trainings:
         method, seed = training.opened.method, training.opened.resources.seed
+        parts = [
+            TrainingPart(
+                source.methods[training.opened.label].resources,
+                [document for document in source.documents if document.id in ids],
+                source.is_link_gold,
+            )
+            for source, ids in zip(sources, training.ids, strict=True)
+        ]
         if isinstance(method, Supervised):
-            trainers[training] = method.trainer(sum(map(len, training.ids)), seed)
+            expected = sum(map(len, training.ids))
+            trainers[training] = method.after_reading(parts, seed).trainer(expected, seed)
         else:
-            _fit_to_texts(training, sources)
+            _fit_to_texts(training, parts)
 
     def add_examples(number: int, source: TrainingSource) -> None:
         takers = {d.id: [t for t in trainers if d.id in t.ids[number]] for d in source.documents}
@@ -59,7 +68,8 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
             for training in (t for t in takers[document.id] if t.opened.label == opened.label):
                 if isinstance(found, Described):
                     training.past_limit += trainers[training].is_full()
-                    trainers[training].add(replace(found.example, is_link_gold=source.is_link_gold))
+                    example = replace(found.example, is_link_gold=source.is_link_gold)
+                    trainers[training].add(replace(example, document=document))
                     training.documents.append(document)
                     training.candidates += len(found.example.labels)
                     training.keyphrases += int(found.example.labels.sum())
@@ -75,13 +85,10 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
         training.opened = replace(training.opened, method=trainers.pop(training).finish())
 
 
-def _fit_to_texts(training: Training, sources: Sequence[TrainingSource]) -> None:
+def _fit_to_texts(training: Training, parts: Sequence[TrainingPart]) -> None:
     method = training.opened.method
     assert isinstance(method, TextLearner)
-    sets = [
-        (source.language, [d for d in source.documents if d.id in ids][: method.most_documents])
-        for source, ids in zip(sources, training.ids, strict=True)
-    ]
+    sets = [(part.resources.language, part.documents[: method.most_documents]) for part in parts]
     training.opened = replace(training.opened, method=method.fit(sets))
     training.documents = [document for _, documents in sets for document in documents]
 
@@ -90,7 +97,8 @@ def _check_learnable(training: Training) -> None:
     label, lang = training.opened.label, training.opened.resources.language.code
     if not training.documents:
         raise total_failure(label, next(iter(training.failures.values())))
-    if not training.keyphrases:
+    method = training.opened.method
+    if not (training.keyphrases or (isinstance(method, Supervised) and method.learns_absent_gold)):
         raise WorkbenchError(
             f"{label} has nothing to learn from in {lang}: none of its candidates in the "
             f"{len(training.documents)} training documents is a gold phrase. "

@@ -6,7 +6,6 @@ is also a copy of one that is nearly the same.
 """
 
 import re
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +18,9 @@ from numpy.typing import NDArray
 from workbench.arrays import (
     Bools,
     Ints,
+    decoded,
     distinct,
+    encoded,
     find_sorted,
     hash_strings,
     ranges,
@@ -35,7 +36,7 @@ _WORDS = 4  # of a shingle
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LARGEST_HASH = 2**32 - 1
 _LAST_BYTE = np.uint32(0xFF)
-_STORED = np.dtype("<u4")
+_STORED = "<u4"
 
 _SHARE = 0.6
 _FEWEST_SHARED = 8
@@ -128,14 +129,11 @@ class ShingleIndex:
         return distinct(self.owners[others[is_copy]])
 
     def to_json(self) -> dict[str, str]:
-        arrays = {name: getattr(self, name).astype(_STORED) for name in self.__dataclass_fields__}
-        return {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
+        return {name: encoded(getattr(self, name), _STORED) for name in self.__dataclass_fields__}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        hashes, *columns = (
-            np.frombuffer(b64decode(stored[name]), _STORED) for name in cls.__dataclass_fields__
-        )
+        hashes, *columns = (decoded(stored[name], _STORED) for name in cls.__dataclass_fields__)
         sizes, owners, limits, generic, snippet = columns
         if len(hashes) != sizes.sum() or len(set(map(len, columns))) > 1:
             raise ValueError("the fingerprints of its training documents are cut short")

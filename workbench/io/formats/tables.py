@@ -77,13 +77,17 @@ def _no_header(file: InputFile, head: Sequence[TableRow]) -> WorkbenchError:
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
+    return table_records(file, rows(file), "line")
+
+
+def rows(file: InputFile) -> Iterator[TableRow]:
     csv.field_size_limit(limits.LINE.characters)
     head = list(islice(file.lines, HEADER_ROWS))
     lines = chain(head, file.lines)
     if "".join(head).lstrip().startswith(_WEB_OF_SCIENCE):
-        return table_records(file, enumerate(map(_at_tabs, lines), 1), "line")
+        return enumerate(map(_at_tabs, lines), 1)
     delimiter, width = _choose_delimiter(head, file.columns)
-    return table_records(file, _parse_rows(lines, delimiter, width, file.name), "line")
+    return _parse_rows(lines, delimiter, width, file.name)
 
 
 def _at_tabs(line: str) -> list[str]:

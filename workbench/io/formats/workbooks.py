@@ -16,7 +16,7 @@ from workbench.io.limits import check_expansion
 _MAX_ROWS = 2**20  # Excel's own limit
 
 
-def _rows(file: InputFile) -> Iterator[TableRow]:
+def rows(file: InputFile) -> Iterator[TableRow]:
     from zipfile import ZipFile
 
     from openpyxl import load_workbook
@@ -65,4 +65,4 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-FORMAT = RecordFormat(lambda file: table_records(file, _rows(file), "row"), (".xlsx", ".xlsm"))
+FORMAT = RecordFormat(lambda file: table_records(file, rows(file), "row"), (".xlsx", ".xlsm"))

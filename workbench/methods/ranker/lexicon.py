@@ -4,7 +4,6 @@ A value is a smoothed ln(observed / expected), where the expectation is that of 
 in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
-from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +19,8 @@ from workbench.arrays import (
     HashIndex,
     Ints,
     Segments,
+    decoded,
+    encoded,
     extend_hashes,
     hash_strings,
     ranges,
@@ -135,13 +136,11 @@ class Lexicon:
         return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
 
     def to_json(self) -> dict[str, str]:
-        arrays = {"keys": self.keys.astype("<u8"), "figures": self.values}
-        return {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
+        return {"keys": encoded(self.keys, "<u8"), "figures": encoded(self.values, "i1")}
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
-        keys = np.frombuffer(b64decode(stored["keys"]), "<u8")
-        values = np.frombuffer(b64decode(stored["figures"]), np.int8)
+        keys, values = decoded(stored["keys"], "<u8"), decoded(stored["figures"], "i1")
         return cls(keys, values.reshape(len(keys), len(ROLES) + 1))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
 from workbench.methods.ranker.prior import general_parts, is_worth_showing
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
-from workbench.methods.supervised import Example, Supervised, Trainer
+from workbench.methods.supervised import Example, Supervised, Trainer, TrainingPart
 
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
@@ -32,6 +32,7 @@ class Ranker(Supervised):
     training_options = ("lexicon",)
     lists_training_documents = True
     model_type = Model
+    ranking_type: ClassVar[type[Diversified]] = Diversified
 
     lexicon: bool | Literal["always"] = True  # whether to learn words; "always" from link gold too
     _filler: bool = field(default=True, repr=False, kw_only=True)
@@ -40,9 +41,9 @@ class Ranker(Supervised):
         if self.model and self.lexicon is not True:
             raise WorkbenchError("lexicon is an option of training. Leave it out with model=.")
 
-    def _may_learn_words(self, example: Example) -> bool:
+    def _may_learn_words(self, gold: Example | TrainingPart) -> bool:
         """The words of link gold are a wiki's titles, and to know those is to know the answers."""
-        return self.lexicon == "always" or not example.is_link_gold
+        return self.lexicon == "always" or not gold.is_link_gold
 
     @property
     def version(self) -> str:
@@ -95,7 +96,7 @@ class Ranker(Supervised):
         prior = self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
         penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
-        is_shown = ~only_greets(phrases, table.language, table.inflections)
+        is_shown = table.is_tag | ~only_greets(phrases, table.language, table.inflections)
         if not self._filler:
             is_shown, penalties = is_shown & is_worth_showing(table, scores), _NO_REPEATS
         if model.format >= 3:
@@ -106,7 +107,7 @@ class Ranker(Supervised):
             given = {family: float(part[row]) for family, part in prior.items()}
             return self._explained(values[:, row], given, loss)
 
-        return Diversified(table, scores, rows, penalties, parts if explain else None)
+        return self.ranking_type(table, scores, rows, penalties, parts if explain else None)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         """What is added to the trees' scores, by family of features."""

@@ -18,6 +18,7 @@ from workbench.methods.ranker.grammar import LengthGuess
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.table import Table
+from workbench.methods.ranker.words import UNKNOWN
 from workbench.methods.supervised import document_fingerprints
 from workbench.store.slots import hash_json
 from workbench.text.copies import ShingleIndex, coarse, shingles
@@ -121,4 +122,6 @@ def inputs(
     """A row for each of `input_names`. `values` are a table's."""
     source = np.empty((2, len(values)), np.float32)
     source[0], source[1] = links, several_words
-    return np.concatenate((values.T, known.columns(lookups), source))
+    words = known.columns(lookups)
+    words[:, values[:, 0] == UNKNOWN] = 0  # a tag that is no candidate has no words in the text
+    return np.concatenate((values.T, words, source))

@@ -77,7 +77,7 @@ def losses(table: Table) -> dict[str, Floats]:
 
 
 def is_worth_showing(table: Table, scores: Floats) -> Bools:
-    """Whole noun phrases that are neither generic nor far behind the best."""
+    """Known tags, and whole noun phrases that are not generic, unless far behind the best."""
     flaws = ("filler.generic", "filler.greeting", "grammar.cuts_name")
     is_flawed = np.any([table.column(name) == 1 for name in flaws], 0)
     # From the second best, since a short text's one repeated phrase is far ahead of all others.
@@ -87,9 +87,8 @@ def is_worth_showing(table: Table, scores: Floats) -> Bools:
     is_near = scores >= documents.spread(second) - _FURTHEST_BEHIND
     is_likely = _or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY
     is_whole = _or_one(table, "grammar.whole") * table.phrases.counts >= _FEWEST_TIMES_WHOLE
-    return np.asarray(
-        is_near & is_likely & (is_whole | (scores == documents.spread(best))) & ~is_flawed
-    )
+    is_sound = is_likely & (is_whole | (scores == documents.spread(best))) & ~is_flawed
+    return np.asarray(is_near & (is_sound | table.is_tag))
 
 
 def _or_one(table: Table, name: str) -> Floats:

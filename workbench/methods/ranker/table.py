@@ -41,6 +41,15 @@ class Table(FeatureTable):
     def lang(self) -> str:
         return self.language.code
 
+    @property
+    def is_tag(self) -> Bools:
+        """Only `ranker+tags` has such rows, and rows that are no candidates."""
+        return np.zeros(len(self.phrases), np.bool_)
+
+    @property
+    def is_candidate(self) -> Bools:
+        return np.ones(len(self.phrases), np.bool_)
+
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)].astype(np.float64)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import compress, islice, pairwise, repeat
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from workbench.methods.candidates import keyphrases
 from workbench.methods.ranker.table import Table
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
+
+Explain: TypeAlias = Callable[[int, float], dict[str, float | None]] | None
 
 DECIMALS = 5  # of a score
 _LONG_WORD = 7
@@ -34,7 +36,7 @@ class Diversified(BatchRanking):
         scores: Floats,
         rows: Ints,
         penalties: Penalties,
-        explain: Callable[[int, float], dict[str, float | None]] | None,
+        explain: Explain,
     ) -> None:
         super().__init__(table.phrases)
         self._scores, self._explain = scores, explain

@@ -1,0 +1,154 @@
+"""Find terms in texts, in any inflection, and with hyphens or spaces between their words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.arrays import (
+    Bools,
+    Hashes,
+    HashIndex,
+    Ints,
+    as_bools,
+    distinct,
+    extend_hashes,
+    hash_strings,
+    offsets,
+    ranges,
+)
+from workbench.language import Language
+from workbench.methods.tags.vocabulary import Term
+from workbench.reference.counts import open_starter
+from workbench.text.characters import Memo
+from workbench.text.matching import Matcher
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.tokens import Tokens
+
+_QUALIFIER = re.compile(r" \([^()]*\)$")  # as in "Mercury (planet)"
+_LONGEST = 24  # words, or characters in a script without spaces
+_LONGEST_ACRONYM = 6
+_WORDS_REMEMBERED = 200_000
+
+
+class Occurrences(NamedTuple):
+    """Term `terms[i]` stands at the tokens from `firsts[i]` to `lasts[i]`."""
+
+    terms: Ints
+    firsts: Ints
+    lasts: Ints
+
+
+class _Words(NamedTuple):
+    """The parts of tokens between hyphens. Hashes have two rows: of the word, and of its form."""
+
+    tokens: Ints
+    hashes: Hashes
+    linked: Hashes  # mixed with the break before the word. A column of zeros ends them
+
+    @classmethod
+    def of(cls, tokens: Tokens, matcher: Matcher) -> "_Words":
+        by_type = list(map(_word_hashes(matcher).__getitem__, tokens.keys))
+        words = np.frombuffer(b"".join(by_type), np.uint64)
+        sizes = np.fromiter(map(len, by_type), np.int64, len(by_type)) // words.itemsize
+        counts = sizes.take(tokens.types)
+        owners = np.arange(len(tokens)).repeat(counts)
+        words = words.take(ranges(offsets(sizes).take(tokens.types), counts))
+        hashes = np.array((words, tokens.form_hashes.take(owners)))
+        breaks = tokens.breaks.take(owners) * (np.diff(owners, prepend=-1) > 0)
+        return cls(owners, hashes, np.pad(hashes ^ breaks.astype(np.uint64), ((0, 0), (0, 1))))
+
+
+@lru_cache(maxsize=32)
+def _word_hashes(matcher: Matcher) -> Memo[bytes]:
+    def hashes(token: str) -> bytes:
+        key = matcher.key(token)
+        return hash_strings(key.split() if matcher.spaced else key).tobytes()
+
+    return Memo(hashes, _WORDS_REMEMBERED)
+
+
+def _forms(term: Term) -> Iterator[str]:
+    for name in (term.name, *term.synonyms):
+        yield (bare := _QUALIFIER.sub("", name))
+        if "-" in bare:
+            yield bare.replace("-", "")
+
+
+def _doubtful_acronyms(
+    forms: Sequence[tuple[int, str]], terms: Sequence[Term], language: Language
+) -> Bools:
+    """Flags a vocabulary's acronyms that are ordinary words too, as AIDS and ICE are."""
+    long_names = [term.name for term in terms if len(term.name) > _LONGEST_ACRONYM]
+    is_in_capitals = 2 * sum(map(str.isupper, long_names)) > len(long_names)
+    flags = as_bools(
+        form.isupper() and len(form) <= _LONGEST_ACRONYM and bool(terms[number].id)
+        for number, form in forms
+    )
+    if starter := flags.any() and open_starter(language):
+        hashes = hash_strings(language.tokenizer.forms([form for _, form in forms]))
+        flags &= starter.look_up(hashes, np.ones(len(forms), np.int64)).counts > 0
+    return flags & (not is_in_capitals)
+
+
+class TermFinder:
+    def __init__(self, terms: Sequence[Term], tokenizer: Tokenizer, language: Language) -> None:
+        self._matcher = language.word_matcher
+        numbered = [(number, form) for number, term in enumerate(terms) for form in _forms(term)]
+        numbered = numbered or [(0, "")]
+        numbers, forms = zip(*numbered, strict=True)
+        tokens = tokenizer.tokenize_all(forms)
+        words = _Words.of(tokens, self._matcher)
+        sizes = np.bincount(tokens.documents.owners.take(words.tokens), minlength=len(forms))
+        usable = ((sizes > 0) & (sizes <= _LONGEST)).nonzero()[0]
+        sizes, starts = sizes.take(usable), offsets(sizes).take(usable)
+        hashes = words.hashes.take(starts, 1)
+        beginnings = [hashes[0].copy()]
+        for length in range(1, sizes.max(initial=0)):
+            longer = (sizes > length).nonzero()[0]
+            following = words.linked.take(starts.take(longer) + length, 1)
+            hashes[:, longer] = extend_hashes(hashes[:, longer], following)
+            beginnings.append(hashes[0, longer])
+        self._beginnings = HashIndex(distinct(np.concatenate(beginnings)))
+        order = hashes[0].argsort(kind="stable")
+        self._hashes, self._terms = hashes.take(order, 1), np.array(numbers)[usable[order]]
+        self._needs_capital = _doubtful_acronyms(numbered, terms, language)[usable[order]]
+
+    def find(self, tokens: Tokens, is_wanted: Bools) -> Occurrences:
+        """By document, term and place. Of the terms at a place, those spelled as the text win."""
+        words = _Words.of(tokens, self._matcher)
+        edges = np.diff(words.tokens, prepend=-1, append=-1) != 0
+        starts = edges[:-1].nonzero()[0]
+        hashes = words.hashes.take(starts, 1)
+        steps: list[tuple[Ints, Ints, Hashes]] = []
+        while not steps or len(starts):
+            begun = (self._beginnings.find(hashes[0]) >= 0).nonzero()[0]
+            starts, hashes = starts.take(begun), hashes.take(begun, 1)
+            ends = starts + len(steps) + 1
+            steps.append((starts, ends, hashes))
+            hashes = extend_hashes(hashes, words.linked.take(ends, 1))
+        starts, ends, hashes = (np.concatenate(column, -1) for column in zip(*steps, strict=True))
+        low, high = (self._hashes[0].searchsorted(hashes[0], side) for side in ("left", "right"))
+        counts = (high - low) * edges.take(ends)
+        places, entries = np.arange(len(low)).repeat(counts), ranges(low, counts)
+        terms = self._terms.take(entries)
+        firsts, lasts = words.tokens.take(starts[places]), words.tokens.take(ends[places] - 1)
+        # "it" is no mention of IT. The ranker has told such names from stop words already.
+        content = offsets((~tokens.is_stop).view(np.uint8))
+        kept = is_wanted.take(terms) & (content.take(lasts + 1) > content.take(firsts))
+        kept &= tokens.is_capitalised.take(firsts) | ~self._needs_capital.take(entries)
+        is_spelled = kept & (self._hashes[1].take(entries) == hashes[1].take(places))
+        kept &= is_spelled | (np.bincount(places, is_spelled).take(places) == 0)
+        return _in_order(Occurrences(terms[kept], firsts[kept], lasts[kept]), tokens)
+
+
+def _in_order(found: Occurrences, tokens: Tokens) -> Occurrences:
+    """Without an occurrence that overlaps an earlier or longer one of the same term."""
+    owners = tokens.documents.owners.take(found.firsts)
+    order = np.lexsort((-found.lasts, found.firsts, found.terms, owners))
+    terms, firsts, lasts = (column.take(order) for column in found)
+    kept = np.ones(len(order), np.bool_)
+    kept[1:] = (terms[1:] != terms[:-1]) | (firsts[1:] > lasts[:-1])
+    return Occurrences(terms[kept], firsts[kept], lasts[kept])
