@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from workbench.errors import notice
-from workbench.io.documents import Text
+from workbench.extraction.tags import Extracted, add_tags
 from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.matching import Matcher
@@ -34,35 +34,37 @@ class Collection:
     documents: list[list[Keyphrase]]  # a list for each text
     keyphrases: list[CollectionPhrase]  # by the number of those lists that have them
     common: list[CollectionPhrase]  # the demoted, by the number of texts that hold them
+    unlisted: list[CollectionPhrase]  # if there is a vocabulary, the keyphrases that it lacks
 
 
 def rank_collection(
-    extracted: Iterable[tuple[list[Keyphrase], Text]], language: Callable[[str], Language], top: int
+    extracted: Iterable[Extracted], language: Callable[[str], Language], top: int
 ) -> Collection:
-    """Rerank each text's phrases, spare ones included. Each language is a collection apart."""
-    lists: list[list[Keyphrase]] = []
-    by_language: dict[str, list[tuple[list[Keyphrase], Text]]] = defaultdict(list)
+    """Tag and rerank each text's phrases, spare ones too. Each language is a collection apart."""
+    lists, by_language = [], defaultdict[str, list[Extracted]](list)
     for found, text in extracted:
         lists.append(found)
         if found:
             by_language[text.lang].append((found, text))
     if max(map(len, by_language.values()), default=0) < _FEWEST_TEXTS:
         notice(f"A collection needs {_FEWEST_TEXTS} texts of one language, so nothing is demoted.")
-    keyphrases, common = [], []
+    has_vocabulary = any(phrase.term_id for found in lists for phrase in found)
+    keyphrases, common, unlisted = [], [], []
     for lang, pairs in by_language.items():
+        add_tags(pairs, language(lang))
         own, matcher = [found for found, _ in pairs], language(lang).word_matcher
-        spellings = _spellings(own, matcher)
-        counts = _text_counts([text for _, text in pairs], own, matcher)
+        terms = {phrase.tag for found in own for phrase in found if phrase.term_id}
+        counts = _text_counts(pairs, matcher) if len(pairs) >= _FEWEST_TEXTS else {}
         weights = _weights(counts, len(own), matcher)
         for found in own:
-            found[:] = _demoted(found, weights, matcher)[:top]
-        common += [CollectionPhrase(spellings[key], lang, counts[key]) for key in weights]
-        keyphrases += [
-            CollectionPhrase(spellings[key], lang, count)
-            for key, count in _list_counts(own, matcher).items()
-            if count > 1 and weights.get(key, 0) < 1
-        ]
-    return Collection(lists, _most_frequent(keyphrases), _most_frequent(common))
+            found[:] = _demoted(found, weights)[:top]
+        common += [CollectionPhrase(tag, lang, counts[tag]) for tag in weights]
+        for tag, count in _list_counts(own).items():
+            if count > 1 and weights.get(tag, 0) < 1:
+                keyphrases.append(CollectionPhrase(tag, lang, count))
+            if has_vocabulary and tag not in terms and tag not in weights:
+                unlisted.append(CollectionPhrase(tag, lang, count))
+    return Collection(lists, *map(_most_frequent, (keyphrases, common, unlisted)))
 
 
 def _weights(counts: dict[str, int], texts: int, matcher: Matcher) -> dict[str, float]:
@@ -70,57 +72,44 @@ def _weights(counts: dict[str, int], texts: int, matcher: Matcher) -> dict[str, 
 
     "Madam President" goes with "President" if it makes up a good part of that word's uses.
     """
-    shares = {key: (count - 1) / (texts - 1) for key, count in counts.items()}
-    weights = {key: float(np.interp(share, _SHARES, (0, 1))) for key, share in shares.items()}
-    common = {key: weight for key, weight in weights.items() if weight}
-    edge = " " if matcher.spaced else ""
-    for key, part in product(counts, common):
-        is_formula = counts[key] >= max(_FORMULA_SHARE * counts[part], _FEWEST_TEXTS)
-        if is_formula and f"{edge}{part}{edge}" in f"{edge}{key}{edge}":
-            weights[key] = max(weights[key], common[part])
-    return {key: weight for key, weight in weights.items() if weight}
+    shares = {tag: (count - 1) / (texts - 1) for tag, count in counts.items()}
+    weights = {tag: float(np.interp(share, _SHARES, (0, 1))) for tag, share in shares.items()}
+    common = {tag: weight for tag, weight in weights.items() if weight}
+    for tag, part in product(counts, common):
+        is_formula = counts[tag] >= max(_FORMULA_SHARE * counts[part], _FEWEST_TEXTS)
+        if is_formula and matcher.finder(tag)(matcher.key(part)):
+            weights[tag] = max(weights[tag], common[part])
+    return {tag: weight for tag, weight in weights.items() if weight}
 
 
-def _list_counts(lists: Iterable[list[Keyphrase]], matcher: Matcher) -> Counter[str]:
-    keys = (dict.fromkeys(matcher.key(phrase.text) for phrase in found) for found in lists)
-    return Counter(key for in_list in keys for key in in_list)
+def _list_counts(lists: Iterable[list[Keyphrase]]) -> Counter[str]:
+    return Counter(tag for found in lists for tag in {phrase.tag or "" for phrase in found})
 
 
-def _text_counts(
-    texts: Sequence[Text], lists: Sequence[list[Keyphrase]], matcher: Matcher
-) -> dict[str, int]:
-    """How many texts hold each of the phrases that are extracted most often."""
-    if len(texts) < _FEWEST_TEXTS:
-        return {}
-    keys = [key for key, _ in _list_counts(lists, matcher).most_common(_PHRASES_TO_COUNT)]
-    counts = np.zeros(len(keys), np.int64)
-    for text in texts:
-        counts += matcher.present(keys, text.prose.text)
-    return dict(zip(keys, counts.tolist(), strict=True))
+def _text_counts(extracted: Sequence[Extracted], matcher: Matcher) -> Counter[str]:
+    """How many texts hold each of the tags that are extracted most often, in any spelling."""
+    uses, counts = _list_counts(found for found, _ in extracted), Counter[str]()
+    tags = set(sorted(uses, key=lambda tag: (-uses[tag], tag))[:_PHRASES_TO_COUNT])
+    phrases = (phrase for found, _ in extracted for phrase in found if phrase.tag in tags)
+    # A text must have an acronym in capitals, or each "it" would count for IT.
+    wanted = {(p.tag, matcher.key(p.text), p.text if p.text.isupper() else "") for p in phrases}
+    for _, text in extracted:
+        holds = matcher.finder(prose := text.prose.text)
+        counts.update({tag for tag, key, capitals in wanted if holds(key) and capitals in prose})
+    return counts
 
 
-def _spellings(lists: Iterable[list[Keyphrase]], matcher: Matcher) -> dict[str, str]:
-    """The most frequent spelling of each key."""
-    spellings: dict[str, str] = {}
-    for text, _ in Counter(phrase.text for found in lists for phrase in found).most_common():
-        spellings.setdefault(matcher.key(text), text)
-    return spellings
-
-
-def _demoted(
-    found: list[Keyphrase], weights: dict[str, float], matcher: Matcher
-) -> list[Keyphrase]:
-    """The list, reranked. At full weight, a phrase loses more than the range of its scores."""
+def _demoted(found: list[Keyphrase], weights: dict[str, float]) -> list[Keyphrase]:
+    """Each tag's best phrase, reranked. At full weight, it loses more than the scores' range."""
     loss = 1.01 * (found[0].score - found[-1].score) or 1.0
-
-    def demoted(phrase: Keyphrase) -> Keyphrase:
-        if not (part := weights.get(matcher.key(phrase.text), 0) * loss):
-            return phrase
-        features = None if phrase.features is None else {**phrase.features, "collection": -part}
-        return replace(phrase, score=phrase.score - part, features=features)
-
-    return sorted(map(demoted, found), key=lambda phrase: -phrase.score)
+    best: dict[str | None, Keyphrase] = {}
+    for phrase in found:
+        if part := weights.get(phrase.tag or "", 0) * loss:
+            features = None if phrase.features is None else {**phrase.features, "collection": -part}
+            phrase = replace(phrase, score=phrase.score - part, features=features)
+        best.setdefault(phrase.tag, phrase)
+    return sorted(best.values(), key=lambda phrase: -phrase.score)
 
 
 def _most_frequent(phrases: list[CollectionPhrase]) -> list[CollectionPhrase]:
-    return sorted(phrases, key=lambda phrase: -phrase.documents)[:_LISTED]
+    return sorted(phrases, key=lambda one: (-one.documents, one.text, one.lang))[:_LISTED]

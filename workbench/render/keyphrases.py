@@ -3,14 +3,14 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress, zip_longest
 from shutil import get_terminal_size
 from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.extraction.collection import Collection, CollectionPhrase
+from workbench.extraction.collection import Collection
 from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
 from workbench.render.safety import csv_lines, one_line, printable, printable_json
@@ -23,6 +23,7 @@ _PLAIN = "[[{}]]"
 _HTML = "html"
 _NARROWEST_COLUMN = 20
 _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
+_KEYS = ("text", "score", "spans", "base_form", "tag", "term_id")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Layout:
     languages: bool = False
     base_forms: bool = False
     methods: bool = False
+    terms: bool = False
+    tags: bool = False  # a collection implies them
 
     def __post_init__(self) -> None:
         if self.name not in (choices := (*_FORMATS, _HTML)):
@@ -50,10 +53,12 @@ class Layout:
         """Every line of the other formats is one document's, which programs rely on."""
         return self.name in ("table", _HTML)
 
-    def added(self, *values: object) -> list[object]:
-        """Of the language, the base form and the method, those that end a CSV row."""
-        shown = (self.languages, self.base_forms, self.methods)
-        return [value for value, is_shown in zip(values, shown, strict=True) if is_shown]
+    @property
+    def columns(self) -> list[str]:
+        """Those of a CSV file."""
+        shown = {"lang": self.languages, "base_form": self.base_forms, "method": self.methods}
+        shown |= {"tag": self.tags or self.terms, "term_id": self.terms}
+        return [*_COLUMNS, *compress(shown, shown.values())]
 
 
 def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
@@ -63,9 +68,7 @@ def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, meth
 
 
 def _to_json(keyphrase: Keyphrase) -> dict[str, Any]:
-    record = {"text": keyphrase.text, "score": keyphrase.score, "spans": keyphrase.spans}
-    if keyphrase.base_form is not None:
-        record["base_form"] = keyphrase.base_form
+    record = {name: value for name in _KEYS if (value := getattr(keyphrase, name)) is not None}
     return record if keyphrase.features is None else record | {"features": dict(keyphrase.features)}
 
 
@@ -102,42 +105,33 @@ def _columns(document: Text, lists: Mapping[str, Sequence[Keyphrase]], layout: L
     lines = [printable(_name(document, layout))]
     for names in chunks(lists, width // _NARROWEST_COLUMN):
         texts = (list(map(_shown, lists[name])) or ["(no keyphrases)"] for name in names)
-        columns = ([Styled(one_line(text)) for text in column] for column in texts)
-        rows = zip_longest(*columns, fillvalue=Styled())
-        table = side_by_side(
-            names, rows, min(width, 2 * _NARROWEST_COLUMN * len(names)), numbered=True
-        )
+        rows = zip_longest(*(map(Styled, column) for column in texts), fillvalue=Styled())
+        room = min(width, 2 * _NARROWEST_COLUMN * len(names))
+        table = side_by_side(names, rows, room, numbered=True)
         lines += [*(line.plain.rstrip() for line in table), ""]
     return "\n".join(lines) + "\n"
 
 
 def _shown(keyphrase: Keyphrase) -> str:
-    is_inflected = keyphrase.base_form not in (None, keyphrase.text)
-    return f"{keyphrase.text} → {keyphrase.base_form}" if is_inflected else keyphrase.text
+    """The text, and of its base form, tag and term's id those that say something new."""
+    forms = dict.fromkeys(filter(None, (keyphrase.text, keyphrase.base_form, keyphrase.tag)))
+    is_new = keyphrase.term_id and keyphrase.term_id not in forms
+    return one_line(" → ".join(forms) + (f" [{keyphrase.term_id}]" if is_new else ""))
 
 
 def _csv(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     """A row for each phrase. A document without any gets one too, to show that it was read."""
-    rows: list[list[object]] = [
-        [
-            *(document.id, rank, phrase.text, phrase.score, len(phrase.spans), _features(phrase)),
-            *layout.added(document.lang, phrase.base_form, method),
-        ]
-        for rank, phrase in enumerate(keyphrases, 1)
-    ]
-    empty = [document.id, *[None] * (len(_COLUMNS) - 1), *layout.added(document.lang, None, method)]
-    return csv_lines(rows or [empty]).removesuffix("\n")
+    shared = {"id": document.id, "lang": document.lang, "method": method}
+    rows = []
+    for rank, phrase in enumerate(keyphrases, 1):
+        row = {"rank": rank, "keyphrase": phrase.text, "count": len(phrase.spans)}
+        features = None if phrase.features is None else json.dumps(dict(phrase.features))
+        rows.append(_to_json(phrase) | row | {"features": features})
+    cells = (map((shared | row).get, layout.columns) for row in rows or [{}])
+    return csv_lines(cells).removesuffix("\n")
 
 
-def _features(keyphrase: Keyphrase) -> str | None:
-    return None if keyphrase.features is None else json.dumps(dict(keyphrase.features))
-
-
-_FORMATS: dict[str, Callable[[Text, Sequence[Keyphrase], Layout, str], str]] = {
-    "table": _table,
-    "jsonl": _jsonl,
-    "csv": _csv,
-}
+_FORMATS = {"table": _table, "jsonl": _jsonl, "csv": _csv}
 
 
 def render(
@@ -145,10 +139,15 @@ def render(
 ) -> Iterator[str]:
     """Pieces of the output, as the documents come. A single method's list has the name ""."""
     if layout.name == _HTML:
-        yield from marked_page(documents, layout, collection)
+        from workbench.render.html import fill
+
+        marked = ((text, _pieces(text.text, found), found) for text, found in documents)
+        content = {"documents": marked, "lists": _lists(collection, layout) if collection else {}}
+        yield from fill("keyphrases.html", title="Keyphrases", shown=_shown, **content)
         return
     if layout.name == "csv":
-        yield csv_lines([[*_COLUMNS, *layout.added("lang", "base_form", "method")]])
+        layout = replace(layout, tags=True) if collection else layout
+        yield csv_lines([layout.columns])
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     # Marks or features leave a table no room for columns.
     in_columns = layout.methods and layout.name == "table" and not layout.highlight
@@ -166,43 +165,29 @@ def render(
 
 def collection_lists(collection: Collection, layout: Layout) -> str:
     lines = []
-    for heading, phrases in _lists(collection, layout):
+    for heading, phrases in _lists(collection, layout).items():
         lines += [heading, f"{'Documents':>14}  Keyphrase" if phrases else "     (none)"]
         lines += [*(f"{count:>14,}  {phrase}" for phrase, count in phrases), ""]
-    return printable("\n".join(lines))
+    return "\n".join(lines)
 
 
-def _lists(collection: Collection, layout: Layout) -> list[tuple[str, list[tuple[str, int]]]]:
-    """The collection's two lists: each heading, and its phrases with their numbers of documents."""
-
-    def row(phrase: CollectionPhrase) -> tuple[str, int]:
-        text = f"{phrase.text} ({phrase.lang})" if layout.languages else phrase.text
-        return text, phrase.documents
-
+def _lists(collection: Collection, layout: Layout) -> dict[str, list[tuple[str, int]]]:
+    """The collection's lists by heading: phrases with their numbers of documents."""
     total = f"{len(collection.documents):,}"
-    heading = f"The collection's keyphrases, by how many of its {total} lists have them"
-    return [
-        (heading, list(map(row, collection.keyphrases))),
-        ("Demoted, as common to its documents", list(map(row, collection.common))),
-    ]
+    first = f"The collection's keyphrases, by how many of its {total} lists have them"
+    lists = {first: collection.keyphrases, "Demoted, as common to its documents": collection.common}
+    lists |= {"Not in the vocabulary": collection.unlisted} if collection.unlisted else {}
+    name = "{0.text} ({0.lang})" if layout.languages else "{0.text}"
+    return {
+        heading: [(one_line(name.format(phrase)), phrase.documents) for phrase in phrases]
+        for heading, phrases in lists.items()
+    }
 
 
 def marked_text(text: str, keyphrases: Sequence[Keyphrase], colour: bool) -> str:
     form = _IN_COLOUR if colour else _PLAIN
-    return "".join(
-        form.format(printable(piece)) if ranks else printable(piece)
-        for piece, ranks in _pieces(text, {"": keyphrases})
-    ).rstrip()
-
-
-def marked_page(
-    documents: Iterable[Compared], layout: Layout, collection: Collection | None
-) -> Iterator[str]:
-    from workbench.render.html import fill
-
-    marked = ((document, _pieces(document.text, found), found) for document, found in documents)
-    lists = _lists(collection, layout) if collection else []
-    return fill("keyphrases.html", title="Keyphrases", documents=marked, lists=lists, shown=_shown)
+    pieces = ((printable(piece), ranks) for piece, ranks in _pieces(text, {"": keyphrases}))
+    return "".join(form.format(piece) if ranks else piece for piece, ranks in pieces).rstrip()
 
 
 def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tuple[str, list[str]]]:

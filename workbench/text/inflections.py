@@ -39,19 +39,16 @@ class Inflections:
     def base(self, form: str, is_noun: bool = True) -> str:
         if not self.nouns:
             return ""
-        return self._as_noun[form] if is_noun else self._as_other[self._as_noun[form]]
+        as_noun, as_other = self._memos
+        return as_noun[form] if is_noun else as_other[as_noun[form]]
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         """Pickle no remembered bases."""
         return type(self), astuple(self)
 
     @cached_property
-    def _as_noun(self) -> Memo[str]:
-        return _bases(self.nouns)
-
-    @cached_property
-    def _as_other(self) -> Memo[str]:
-        return _bases(self.others)
+    def _memos(self) -> tuple[Memo[str], Memo[str]]:
+        return _bases(self.nouns), _bases(self.others)
 
     def word(self, form: str, stem: str, is_noun: bool = True) -> str:
         """A string that the forms of one word share."""
@@ -96,10 +93,8 @@ class Inflections:
 
     @cached_property
     def _hash(self) -> Callable[[str, str, bool], int]:
-        def compute(form: str, stem: str, is_noun: bool) -> int:
-            return xxh3_64_intdigest(self.word(form, stem, is_noun).encode())
-
-        return lru_cache(_WORDS_REMEMBERED)(compute)
+        remembered = lru_cache(_WORDS_REMEMBERED)
+        return remembered(lambda *word: xxh3_64_intdigest(self.word(*word).encode()))
 
 
 @dataclass(frozen=True)
