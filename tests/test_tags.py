@@ -97,6 +97,7 @@ def test_different_words_keep_their_own_tags(spellings):
         ("de", "Die Europäische Zentralbank (EZB) tagt.", "EZB", "Europäischen Zentralbank"),
         ("fr", "Voici l'Union européenne (UE).", "UE", "Union européenne"),
         ("fr", "Un système d'information (SI) tombe.", "SI", "systèmes d'information"),
+        ("fr", "Vu en électroencéphalographie (EEG).", "EEG", "électroencéphalographie"),
         ("fi", "Euroopan unionin (EU) jäsen", "EU:n", "Euroopan unioni"),
     ],
 )
@@ -110,6 +111,7 @@ def test_an_acronym_joins_what_any_text_defines_it_as(lang, definition, short, l
     ("text", "short", "long"),
     [
         ("We thank Carnegie Mellon (USA).", "USA", "Carnegie Mellon"),
+        ("Plasmon resonance spectroscopy (SPR)", "SPR", "spectroscopy"),
         ("It is a protest (PT).", "PT", "protest"),
         ("See information technology (IT).", "it", "information technology"),
     ],

@@ -95,7 +95,7 @@ def _text_counts(extracted: Sequence[Extracted], matcher: Matcher) -> Counter[st
     wanted = {(p.tag, matcher.key(p.text), p.text if p.text.isupper() else "") for p in phrases}
     for _, text in extracted:
         holds = matcher.finder(prose := text.prose.text)
-        counts.update({tag for tag, key, capitals in wanted if holds(key) and capitals in prose})
+        counts.update({tag for tag, key, upper in wanted if tag and holds(key) and upper in prose})
     return counts
 
 

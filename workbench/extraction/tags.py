@@ -10,6 +10,7 @@ from workbench.io.documents import Text
 from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import HYPHENS, strip_accents, tidy
+from workbench.text.cleaning import IsStop
 
 Extracted = tuple[list[Keyphrase], Text]
 
@@ -27,15 +28,16 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?:>\n])\W*\Z")
 
 def add_tags(extracted: Sequence[Extracted], language: Language) -> None:
     """Give each phrase in the lists its concept's commonest spelling, unless a tag is given."""
-    defined = [list(_definitions(text.prose.text, language)) for _, text in extracted]
+    is_stop = language.tokenizer.is_stop_word
+    defined = [list(_definitions(text.prose.text, is_stop)) for _, text in extracted]
     phrases = [phrase for found, _ in extracted for phrase in found]
     concept = _concepts(phrases, set(chain(*defined)), language)
     uses, within_sentences, names = Counter[str](), Counter[str](), []
     for (found, text), pairs in zip(extracted, defined, strict=True):
         # An acronym with several meanings in the collection stands for its own text's.
         own = {concept[short]: long for short, long in pairs if concept[short] != concept[long]}
-        for phrase in found:
-            names.append(name := own.get(concept[phrase.text], phrase.base_form or phrase.text))
+        names.append([own.get(concept[one.text], one.base_form or one.text) for one in found])
+        for phrase, name in zip(found, names[-1], strict=True):
             uses[name] += 1
             within_sentences[name] += not _only_opens_sentences(phrase, text.text)
     # The last entry wins. At a tie, it has most words, then fewest letters, then lower case.
@@ -50,9 +52,8 @@ def add_tags(extracted: Sequence[Extracted], language: Language) -> None:
         tag = phrase.tag or (name if name in ids else tags[concept[name]])
         return replace(phrase, tag=tag, term_id=phrase.term_id or ids.get(tag))
 
-    in_order = iter(names)
-    for found, _ in extracted:
-        found[:] = map(tagged, found, in_order)
+    for (found, _), of_text in zip(extracted, names, strict=True):
+        found[:] = map(tagged, found, of_text)
 
 
 def _concepts(
@@ -85,31 +86,30 @@ def _concepts(
     return {spelling: sets[spelling] for spelling in spellings}
 
 
-def _definitions(text: str, language: Language) -> Iterator[tuple[str, str]]:
+def _definitions(text: str, is_stop: IsStop) -> Iterator[tuple[str, str]]:
     """Each acronym with its long form, where one of them follows the other in brackets."""
     for found in _BRACKETS.finditer(text):
         before = _WORD.findall(text, max(found.start() - 120, 0), found.start())
         inside = _WORD.findall(found[1])
         pairs = [(before[-1], inside)] if before and inside else []
         if len(inside) == 1:  # the longest run of words that fits is the long form
-            pairs += [(inside[0], before[start:]) for start in range(len(before))]
+            pairs += [(inside[0], before[n:]) for n, word in enumerate(before) if not is_stop(word)]
         for short, words in pairs:
             short, long = _DOT_OR_PLURAL.sub("", short), tidy(" ".join(words))
             short, long = (re.sub(f"^{_ELISION}", "", form) for form in (short, long))
-            if sum(map(str.isupper, short)) > 1 and _abbreviates(short, long, language):
+            if sum(map(str.isupper, short)) > 1 and _abbreviates(short, long, is_stop):
                 yield short, long
                 break
 
 
-def _abbreviates(short: str, long: str, language: Language) -> bool:
+def _abbreviates(short: str, long: str, is_stop: IsStop) -> bool:
     """Whether it has the initial of each word but the stop words, and only the words' letters."""
     first, *rest = re.findall(r"\w+", re.sub(rf"{_ELISION}|['’]s\b", "", long))
-    initials = first[0] + "".join(w[0] for w in rest if not language.tokenizer.is_stop_word(w))
-    letters = "".join(filter(str.isalnum, short))
-    # Two letters are found in many a single word by chance.
-    fits = len(long) > 2 * len(short) and (len(letters) > 2 or len(initials) > 1)
-    fits = fits and _is_subsequence(long[0], letters[0])
-    return fits and _is_subsequence(initials, letters) and _is_subsequence(letters, long)
+    initials = first[0] + "".join(word[0] for word in rest if not is_stop(word))
+    # A single word holds a few letters by chance, as "spectroscopy" does SPR.
+    fits = len(long) > 2 * len(short) if len(initials) > 1 else len(long) > 4 * len(short) > 8
+    parts = (long[0], short[0]), (initials, short), (re.sub(r"\W", "", short), long)
+    return fits and all(_is_subsequence(part, whole) for part, whole in parts)
 
 
 def _is_subsequence(part: str, whole: str) -> bool:

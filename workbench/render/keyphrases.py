@@ -142,8 +142,8 @@ def render(
         from workbench.render.html import fill
 
         marked = ((text, _pieces(text.text, found), found) for text, found in documents)
-        content = {"documents": marked, "lists": _lists(collection, layout) if collection else {}}
-        yield from fill("keyphrases.html", title="Keyphrases", shown=_shown, **content)
+        values = {"documents": marked, "lists": _lists(collection, layout) if collection else {}}
+        yield from fill("keyphrases.html", script="", title="Keyphrases", shown=_shown, **values)
         return
     if layout.name == "csv":
         layout = replace(layout, tags=True) if collection else layout

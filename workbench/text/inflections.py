@@ -1,8 +1,8 @@
 """Tell the forms of one word from different words.
 
 A stemmer gives `general` and `generator` one stem. A language's rules cut only what inflection
-adds, which leaves a word's base. Forms of one word have the same base, and the same stem but for
-what the stemmer has left of an ending.
+adds, which leaves a word's base. Forms of one word have the same base. In the rankers, or if the
+base is short, they also have the same stem but for what the stemmer has left of an ending.
 """
 
 import re
