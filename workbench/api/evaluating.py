@@ -134,4 +134,4 @@ def _report(scores: "Scores") -> "Report":
 
     for text in scores.notices:
         notice_in_report(text)
-    return Report(scores.experiment, scores.sections, scores.closing_notices)
+    return Report(scores.experiment, scores.sections, scores.closing_notices, scores.left_out)

@@ -11,9 +11,10 @@ import typer
 from msgspec import Meta
 
 from workbench.cli.options import ESTIMATE, Bench, with_flags
-from workbench.errors import MissingError, WorkbenchError, extra, notice, unknown
+from workbench.errors import LOG, MissingError, WorkbenchError, extra, notice, unknown
 from workbench.evaluation import experiment
 from workbench.evaluation.experiment import RunOptions
+from workbench.evaluation.metrics import parse_limits
 from workbench.judging.options import JUDGE_OPTIONS
 from workbench.options import Options, option
 from workbench.render import FORMATS, TERMINAL
@@ -45,6 +46,7 @@ class OutputOptions(Options):
         None, "Keep gold and runs for score, with an experiment file.", "DIR", parse=Path
     )
     force: bool = option(False, "Replace what exists already.")
+    fail_under: Any = option((), "Exit with 1 if a row is below this.", "F1@10=0.2", repeats=True)
     dry_run: bool = ESTIMATE
 
     @classmethod
@@ -65,6 +67,8 @@ class OutputOptions(Options):
                     f"--{addition.replace('_', '-')} has no place in {output.format}. "
                     f"Choose a --format from: {', '.join(able)}."
                 )
+        if output.fail_under and parse_limits(output.fail_under) and output.dry_run:
+            raise WorkbenchError("A dry run has no figures for --fail-under. Leave out either.")
         if output.plot:
             check_plot(output.plot, output.force)
         if output.save:
@@ -80,6 +84,9 @@ class OutputOptions(Options):
                 report.plot(self.plot)
         finally:
             self._print(report)
+        if faults := self.fail_under and hasattr(report, "below") and report.below(self.fail_under):
+            LOG.error("%s", "\n  ".join(["--fail-under is not met:", *faults]))
+            raise typer.Exit(1)
 
     def _print(self, report: "Report | JudgedReport") -> None:
         if self.format == TERMINAL:

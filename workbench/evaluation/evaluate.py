@@ -52,6 +52,7 @@ class Preparation:
     plans: Sequence[Plan]
     outside: Sequence[Sequence[Run]]  # for each plan
     notices: tuple[str, ...]  # on the sets that are left out
+    left_out: tuple[Sequence[str], ...]  # as in `Scores`
 
 
 def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
@@ -73,13 +74,14 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
         statistics.check_baseline(labels, experiment.baseline)
+    rows = tuple((p.scored.gold.lang, p.scored.gold.name, row) for p in plans for row in p.withheld)
     empty = [plan for plan in plans if not (plan.systems or sources)]
     if not (plans := [plan for plan in plans if plan not in empty]):
         scored, label = empty[0].scored, next(iter(empty[0].withheld))
         raise splits.nothing_left(scored.gold, scored.split, splits.all_seen(label))
     outside = [_outside_runs(plan, sources) for plan in plans]
-    closing = [f"{plan.scored.set_name}: {why}" for plan in empty for why in plan.withheld.values()]
-    return Preparation(experiment, methods, required, searches, plans, outside, tuple(closing))
+    closing = tuple(f"{p.scored.set_name}: {why}" for p in empty for why in p.withheld.values())
+    return Preparation(experiment, methods, required, searches, plans, outside, closing, rows)
 
 
 def evaluate(
@@ -103,7 +105,7 @@ def evaluate(
         experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
     experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
-    return Scores(experiment, tuple(sections), ready.notices)
+    return Scores(experiment, tuple(sections), ready.notices, ready.left_out)
 
 
 def inspect_document(

@@ -64,7 +64,10 @@ def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
     scores = Scores(experiment, sections)
     closing = [text for earlier in saved.values() for text in earlier.closing_notices]
     closing += _on_merging(scores) if len(saved) > 1 else ()
-    return replace(scores, closing_notices=tuple(dict.fromkeys(closing)))
+    # A row that was left out cannot be picked by `methods`.
+    lost = [row for earlier in saved.values() for row in earlier.left_out if not asked.methods]
+    lost = [row for row in lost if tuple(row[:2]) in parts or not (asked.langs or asked.gold)]
+    return replace(scores, closing_notices=tuple(dict.fromkeys(closing)), left_out=tuple(lost))
 
 
 def _as_scores(source: object) -> Scores | None:

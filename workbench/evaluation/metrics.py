@@ -124,6 +124,19 @@ def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str,
     return tuple(dict.fromkeys(parsed))
 
 
+def parse_limits(given: str | Iterable[str]) -> list[tuple[str, float]]:
+    """Each metric with its least figure, from "F1@10=0.2,R@5=30%". An empty text is refused."""
+    limits = []
+    for part in (given if isinstance(given, str) else ",".join(given)).split(","):
+        if not (found := re.fullmatch(r"\s*(\w+@\w+) *= *(\d*\.?\d+) *(%?)\s*", part)):
+            raise WorkbenchError(f"Cannot use '{part}' as a limit. Write one like F1@10=0.2.")
+        (metric,), least = parse_metrics([found[1]], ()), float(found[2] + "e-2" * len(found[3]))
+        if least > 1 and not is_count(metric):
+            raise WorkbenchError(f"{part} is above 1. For 20 percent in a report, give 0.2 or 20%.")
+        limits.append((metric, least))
+    return limits
+
+
 def cutoff_of(name: str) -> Cutoff:
     return parse_cutoffs(name.partition("@")[2])[0]
 

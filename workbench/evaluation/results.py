@@ -156,6 +156,7 @@ class Scores:
     experiment: Experiment
     sections: tuple[Section, ...]
     closing_notices: tuple[str, ...] = ()
+    left_out: tuple[Sequence[str], ...] = ()  # the language, gold set and label of each such row
 
     @property
     def results(self) -> list[Result]:

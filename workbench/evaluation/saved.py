@@ -72,6 +72,7 @@ def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:
             | {name: version(name) for name in _LIBRARIES}
             | {"PyStemmer": STEMMER_VERSION},
             "notices": scores.closing_notices,
+            "left_out": scores.left_out,
             "sections": [
                 _save_section(section, draft.folder / _name(number, section.lang, section.gold))
                 for number, section in enumerate(scores.sections, 1)
@@ -100,7 +101,7 @@ def load_evaluation(folder: Path) -> Scores:
         closing = tuple(contents["notices"])
         if any("changed" in row.run.signature for section in sections for row in section.results):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
-    return Scores(experiment, sections, closing)
+    return Scores(experiment, sections, closing, tuple(contents.get("left_out", ())))
 
 
 def _from_format_1(contents: dict[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,17 @@
 """The report of an evaluation: its scores as blocks, and as records for JSON, CSV and pandas."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.evaluation.diagnostics import analyse_errors
+from workbench.evaluation.metrics import needed_cutoffs, parse_limits
 from workbench.evaluation.results import Result, Scores, Section
 from workbench.evaluation.saved import save_evaluation
+from workbench.evaluation.scoring import score_runs
 from workbench.render import grids, sentences
 from workbench.render.blocks import Bars, Block, Medium
 from workbench.render.exports import Exportable, json_values
@@ -64,6 +68,22 @@ class Report(Scores, Exportable):
         }
         found = json_values(record) | ({"errors": self.errors()} if errors else {})
         return found | ({"per_document": self._rows(per_document)} if per_document else {})
+
+    def below(self, limits: str | Iterable[str]) -> list[str]:
+        """A sentence on each row that misses a limit like "F1@10=0.2", or has no such figure."""
+        told = [f"{row} is left out of {lang}:{gold}." for lang, gold, row in self.left_out]
+        for section, (metric, least) in product(self.sections, parse_limits(limits)):
+            if metric not in section.results[0].metrics:  # scored apart, to keep the signatures
+                rules = replace(self.experiment, metrics=(metric,), k=needed_cutoffs([metric], ()))
+                section = score_runs(section, [row.run for row in section.results], rules)
+            for row in section.results:
+                name, value = f"{row.method} in {row.lang}:{row.gold}", row.rounded(metric)
+                if row.metrics[metric] is None:
+                    told.append(f"{name} has no figure for {metric}.")
+                elif value < least:
+                    shown = round(value, 4) if round(value, 4) < least else value
+                    told.append(f"{name} has {metric} {shown}, which is below {least}.")
+        return told
 
     def save(self, folder: str | os.PathLike[str], force: bool = False) -> None:
         """Keep the gold and the runs for `score`, with the experiment file that reruns them."""
