@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from workbench.api.base import Place
 from workbench.errors import MissingError, extra
 from workbench.methods.registry import MethodLike
 from workbench.options import DEFAULT
+from workbench.runs.models import with_language_of
 from workbench.workspace import Workspace
 
 try:
@@ -75,8 +75,9 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
 
     def _phrases(self, texts: Iterable[str]) -> list[dict[str, str]]:
         """For each text, its keyphrases by their words, whatever the inflection."""
-        key = Workspace.locate(self.home).language(self.lang).word_matcher.key
-        found = _workbench(Workbench(self.home).home).extract_many(
+        workspace = with_language_of(Workspace.locate(self.home), str(self.model))
+        key = workspace.language(self.lang).word_matcher.key
+        found = _workbench(workspace.home).extract_many(
             texts, self.lang, self.method, self.top, model=self.model, jobs=self.jobs
         )
         return [{key(one.text): one.text for one in reversed(phrases)} for phrases in found]
@@ -86,7 +87,5 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
         return self.columns_.transform(rows)
 
 
-@cache
-def _workbench(home: Path) -> Workbench:
-    """One for all calls, so that a user's class is not loaded for each."""
-    return Workbench(home)
+# One for all calls, so that a user's class is not loaded for each.
+_workbench = cache(Workbench)

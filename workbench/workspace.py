@@ -29,6 +29,7 @@ _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 class Workspace:
     home: Path
     replies_home: Path | None = None  # a temporary workspace keeps paid replies in a lasting one
+    model: Path | None = None  # a model's data, whose language goes before the workspace's own
 
     @classmethod
     def locate(cls, home: str | os.PathLike[str] | None = None) -> Self:
@@ -62,10 +63,14 @@ class Workspace:
         return list(self.language_folders())
 
     def language_folders(self) -> dict[str, Path]:
-        return language_folders([self.home / "langs"])
+        return language_folders(self._language_roots)
 
     def language(self, code: str) -> Language:
-        return load_language(code, [self.home / "langs"])
+        return load_language(code, self._language_roots)
+
+    @property
+    def _language_roots(self) -> list[Path]:
+        return [folder / "langs" for folder in (self.home, self.model) if folder]
 
     def languages(self, given: Names) -> list[Language]:
         """Each once, from codes or "all". Empty if none is given."""

@@ -89,7 +89,7 @@ def test_a_list_reads_the_code_page_that_its_languages_share(cli, tmp_path):
 
 def test_in_python(caplog):
     bench = Workbench()
-    assert bench.extract(GERMAN, ["en", "de"]) == bench.extract(GERMAN, "de")
+    assert bench.extract(GERMAN, "en,de") == bench.extract(GERMAN, "de")
     with pytest.raises(WorkbenchError, match="too short to tell"):
         bench.extract("Muis defect", "auto")
     assert list(bench.extract_many(["12", "Muis defect"], "auto")) == [[], []]

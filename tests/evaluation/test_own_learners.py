@@ -126,11 +126,9 @@ def test_train_stores_it_for_extract_and_judge(home, cli, method):
     cli("train", "-m", method)
 
     assert [phrase.text for phrase in Workbench().extract("ash oak", "en", method)] == ["oak"]
-    assert sorted(path.name for path in home.glob("models/**/*.*") if path.is_file()) == [
-        "known.json",
-        "manifest.json",
-        "model.json",
-    ]
+    stored = (path for path in home.glob("models/**/[!.]*.*") if "langs" not in path.parts)
+    names = sorted(path.name for path in stored if path.is_file())
+    assert names == ["known.json", "manifest.json", "model.json"]
     texts = [{"id": "seen", "text": "filler0 oak"}, {"id": "new", "text": "elm and yew"}]
     judging = Workbench().judge(texts, "en", method)
     sheet = judging.sheet()

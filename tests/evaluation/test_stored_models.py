@@ -123,50 +123,27 @@ def test_a_model_from_another_language_is_refused_by_name(
 TEXT = "The glacier carves a valley, and the ice of the glacier melts into the ocean."
 
 
-def test_a_model_keeps_its_reference_through_every_rebuild(bench, home, tmp_path, caplog):
+def test_a_model_keeps_its_reference_through_every_rebuild(bench):
     def phrases(name, **options):
         return Workbench().extract(TEXT, "en", model=name, explain=True, **options)
 
-    def kept():
-        return [one["name"] for one in bench.status("en")[0]["references"] if "kept" in one["name"]]
-
     bench.train(methods="ranker", name="first", jobs=1)
     with_starter = phrases("first")
-    bench.build_reference(WIKI, "en", jobs=1)
-    (second,) = bench.train(methods="ranker", name="second", jobs=1)
-    with_own = phrases("second")
-    bench.build_reference(WIKI, "en", force=True, jobs=1)
-    assert kept() == []  # it came out the same
+    bench.build_reference(WIKI, "en", name="own", jobs=1)
+    bench.train(methods="ranker", name="second", reference="own", jobs=1)
+    with_own = phrases("second", reference="own")
 
-    for other in "de", "fi":
-        bench.build_reference(WIKI.with_name(f"{other}.xml"), "en", force=True, jobs=1)
+    for other, name in ("de", "default"), ("fi", "own"):
+        bench.build_reference(WIKI.with_name(f"{other}.xml"), "en", name=name, force=True, jobs=1)
         bench.clean(force=True)
         assert (phrases("first"), phrases("second")) == (with_starter, with_own)
 
-    assert len(kept()) == 1 and "go on using the earlier reference" in caplog.text
+    assert phrases("second", reference="own") == with_own
     both = bench.evaluate(methods="ranker:model=second,likey", jobs=1)
-    assert re.search(rf"{kept()[0]} \S+, default ", both.to_markdown())
-    assert f"ranker:model=second uses the reference of its training, '{kept()[0]}'." in both.notices
-    report = both.to_json()
-    assert [result["reference"]["name"] for result in report["results"]] == [*kept(), "default"]
+    assert re.search(r"own \S+, default ", both.to_markdown())
+    assert "ranker:model=second uses the reference of its training, 'own'." in both.notices
     with pytest.raises(WorkbenchError, match=r"another reference.*Leave out --reference"):
         phrases("second", reference="starter")
-
-    copied = shutil.copy(next(Path(second["folder"]).glob("*/model.json")), tmp_path / "mine.json")
-    with pytest.raises(WorkbenchError, match=r"another reference.*The workspace lacks that one"):
-        Workbench(tmp_path / "empty").extract(TEXT, "en", model=str(copied))
-
-
-def test_clean_frees_a_kept_reference_once_no_model_needs_it(cli, bench, home):
-    bench.build_reference(WIKI, "en", jobs=1)
-    (model,) = bench.train(methods="ranker", jobs=1)
-    bench.build_reference(WIKI.with_name("de.xml"), "en", force=True, jobs=1)
-    assert bench.clean("superseded") == []
-
-    shutil.rmtree(model["folder"])
-    bench.clean("superseded", force=True)
-
-    assert [folder.name for folder in (home / "references/en/word").iterdir()] == ["default"]
 
 
 def test_a_model_keeps_its_stop_list(bench, home):

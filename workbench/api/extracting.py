@@ -1,7 +1,7 @@
 """The jobs on users' own texts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from itertools import count, tee
 from typing import Any, TypeAlias, get_args
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, get_args
 from workbench.api.base import InWorkspace, Places, as_paths, takes
 from workbench.errors import WorkbenchError, notice, unknown
 from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
-from workbench.extraction.detection import Detector
+from workbench.extraction.detection import ONE_FOR_EACH, Detector
 from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions, ReadOptions
 from workbench.goldset.model import GoldDocument
@@ -23,6 +23,7 @@ from workbench.methods.base import Keyphrase, Method
 from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.options import DEFAULT, Names, split_names
+from workbench.runs.models import trained_as, with_language_of
 from workbench.runtime.workers import Workers
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, markup_by_opening
@@ -42,7 +43,8 @@ class Extracting(InWorkspace):
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
         chosen = ExtractOptions.of(options | {"top": top})
-        job = ExtractionJob(self._workspace, lang, _one(method), chosen, Workers(1))
+        method = _one(method or trained_as(self._workspace, chosen.model))
+        job = ExtractionJob(self._workspace, lang, method, chosen, Workers(1))
         checked = _checked(text, "The text", chosen.markup)
         (found,) = job.lists([_in_language(checked, job.detector or job.lang)])
         if isinstance(found, Unanswered):
@@ -54,7 +56,7 @@ class Extracting(InWorkspace):
         self, texts: Texts, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Iterator[list[Keyphrase]]:
         """A list for each text: lazy, and in order. A bad one gets a notice and no phrases."""
-        job, usable = self._job(texts, lang, _one(method), options | {"top": top})
+        job, usable = self._job(texts, lang, method, options | {"top": top})
         return _with_failures_told(job.lists(usable))
 
     @_on_many_texts
@@ -79,7 +81,7 @@ class Extracting(InWorkspace):
     ) -> Collection:
         """As `extract_many`, but what nearly all texts hold is demoted. All are held in memory."""
         top = ExtractOptions.of({"top": top}).top
-        job, usable = self._job(texts, lang, _one(method), options | {"top": top + SPARE_PHRASES})
+        job, usable = self._job(texts, lang, method, options | {"top": top + SPARE_PHRASES})
         usable, again = tee(usable)
         lists = _with_failures_told(job.lists(usable))
         return rank_collection(zip(lists, again, strict=True), job.language, top)
@@ -90,15 +92,16 @@ class Extracting(InWorkspace):
     ) -> dict[str, Any]:
         """The requests, tokens and cost that `extract_many` would take for `llm`. None is sent."""
         texts = [texts] if isinstance(texts, str) else texts
-        job, usable = self._job(texts, lang, _one(method), options)
+        job, usable = self._job(texts, lang, method, options)
         return job.estimate(usable)
 
     def _job(
-        self, texts: Texts, lang: Names, method: Method, options: Mapping[str, Any]
+        self, texts: Texts, lang: Names, method: OneMethod, options: Mapping[str, Any]
     ) -> tuple[ExtractionJob, Iterator[Text]]:
         """The job, and the texts as it takes them."""
-        _check_texts(texts)
+        _check_texts(texts, lang)
         chosen = ExtractOptions.among(options)
+        method = _one(method or trained_as(self._workspace, chosen.model))
         job = ExtractionJob(self._workspace, lang, method, chosen, Workers.among(options))
         return job, _usable(texts, job, chosen.markup)
 
@@ -109,7 +112,7 @@ class Extracting(InWorkspace):
         """
         return _in_language(_checked(text, "The text"), Detector(self._workspace)).lang
 
-    @takes(READ_OPTIONS)
+    @takes(READ_OPTIONS, ExtractOptions.declared("model"))
     def read_texts(
         self, paths: Places, lang: Names, *, on_error: OnError | None = None, **options: Any
     ) -> Iterator[Text]:
@@ -117,9 +120,10 @@ class Extracting(InWorkspace):
 
         A bad file or record is skipped. Its error goes to `on_error`, or else becomes a notice.
         """
-        chosen, detector = ReadOptions.of(options), Detector.asked_for(self._workspace, lang)
+        workspace = with_language_of(self._workspace, ExtractOptions.among(options).model)
+        chosen, detector = ReadOptions.among(options), Detector.asked_for(workspace, lang)
         source = Source(as_paths(paths), None, chosen.fields, chosen.markup)
-        given = detector or self._workspace.language(",".join(split_names(lang)))
+        given = detector or workspace.language(",".join(split_names(lang)))
         report = on_error or (lambda error: notice(str(error)))
 
         def usable(texts: Iterator[Text]) -> Iterator[Text]:
@@ -155,10 +159,10 @@ class Extracting(InWorkspace):
         return list(map(registry.describe_method, registry.method_names()))
 
 
-def _one(method: OneMethod) -> Method:
+def _one(method: registry.MethodLike) -> Method:
     if isinstance(method, str) and registry.names_several(method):
         raise WorkbenchError("This job runs one method. For several, call extract_side_by_side.")
-    return registry.as_method(method or registry.DEFAULT_METHOD)
+    return registry.as_method(method)
 
 
 def _with_failures_told(lists: Iterable[list[Keyphrase]]) -> Iterator[list[Keyphrase]]:
@@ -168,7 +172,7 @@ def _with_failures_told(lists: Iterable[list[Keyphrase]]) -> Iterator[list[Keyph
         yield found
 
 
-def _check_texts(texts: Any) -> None:
+def _check_texts(texts: Any, lang: Any) -> None:
     """These can be iterated over, but would not give texts."""
     if isinstance(texts, str):
         raise WorkbenchError("extract_many takes several texts. For one, call extract.")
@@ -176,6 +180,9 @@ def _check_texts(texts: Any) -> None:
         raise WorkbenchError("`texts` is a DataFrame. Give one of its columns, as in df['text'].")
     if isinstance(texts, Mapping):
         raise WorkbenchError("`texts` is a dict. Give the texts alone, as in texts.values().")
+    are_lists = isinstance(texts, Sized) and isinstance(lang, Sized) and not isinstance(lang, str)
+    if are_lists and len(texts) != len(lang):
+        raise WorkbenchError(ONE_FOR_EACH)
 
 
 def _checked(text: object, place: str, markup: str | None = None) -> Text:

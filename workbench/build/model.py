@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from shlex import quote
 from typing import Any
 
 from workbench.build.options import TrainOptions
@@ -12,7 +13,7 @@ from workbench.evaluation.splits import Fold, Sample, fold_number, hold_out, tra
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
 from workbench.methods.registry import choose_methods
-from workbench.methods.supervised import Learner
+from workbench.methods.supervised import Learner, Supervised
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
 from workbench.runs.models import SHIPPED, LoadedModel, model_slot, save_model
@@ -95,7 +96,7 @@ def _store(
 ) -> dict[str, Any]:
     opened, first, count = training.opened, samples[0], len(training.documents)
     lang, names = opened.resources.language.code, "+".join(sample.gold.name for sample in samples)
-    model = opened.method
+    model, folder = opened.method, str(slot.folder)
     assert isinstance(model, Learner)
     origin = {"gold": names, "hash": first.gold.hash, "split": first.split, "documents": count}
     origin["seed"] = opened.resources.seed
@@ -103,9 +104,12 @@ def _store(
         save_model(draft, LoadedModel(model, opened.resources), training.documents, origin)
     counts = {"candidates": training.candidates, "keyphrases": training.keyphrases}
     found = f": {training.keyphrases:,} of {training.candidates:,} candidates are gold"
+    method = model.name if isinstance(model, Supervised) else model.specification or "MODULE:CLASS"
     announce(
         f"Trained {opened.label} for {lang} on {count:,} documents of '{names}'"
         f"{found if training.candidates else ''}.\n"
+        f"Use it: workbench extract FILE -l {lang} -m {quote(method)} --model {quote(folder)}\n"
+        "To ship it, copy its whole folder, and give the copy's path as --model.\n"
         f"Stored{', with their texts,' if model.most_documents else ''} in {slot.folder}"
     )
     if training.failures:
@@ -118,7 +122,7 @@ def _store(
             "To go back, give --model shipped, or delete the model's folder."
         )
     facts = {"lang": lang, "method": opened.label, "gold": names, "documents": count}
-    return facts | (counts if training.candidates else {}) | {"folder": str(slot.folder)}
+    return facts | (counts if training.candidates else {}) | {"folder": folder}
 
 
 def _learners(experiment: Experiment, options: TrainOptions) -> dict[str, Learner]:

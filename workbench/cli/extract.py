@@ -35,7 +35,7 @@ class JobOptions(Options):
 
     methods: Any = option(
         (), "With options after colons, or MODULE:FUNCTION. Several, with commas, stand side by "
-        "side. Default: ranker.", "METHOD", flags=("--method", "-m"), repeats=True,
+        "side. Default: --model's, or ranker.", "METHOD", flags=("--method", "-m"), repeats=True,
     )  # fmt: skip
     format: str = option("table", "table, jsonl, csv or html.", "FORMAT")
     highlight: bool = option(False, "Mark the phrases in the text.")
@@ -59,11 +59,15 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
       workbench extract papers.xlsx -l en --id-column doi --text-columns title,abstract
     """
     from workbench.extraction.job import Unanswered
-    from workbench.methods.registry import DEFAULT_METHOD, choose_methods, names_several
+    from workbench.methods.registry import choose_methods, names_several, split_specification
     from workbench.render.keyphrases import Layout, collection_lists, render
+    from workbench.runs.models import trained_as
+    from workbench.workspace import Workspace
 
     job = JobOptions.taken_from(options)
-    method, is_auto = ",".join(job.methods), lang.strip().lower() == "auto" or "," in lang
+    model, is_auto = options.get("model", ""), lang.strip().lower() == "auto" or "," in lang
+    method = ",".join(job.methods) or trained_as(Workspace(workbench.home), model)
+    model = model or split_specification(method)[1].get("model")  # it may bring its language
     several, failures = names_several(method), 0
     layout = Layout(job.format, job.highlight, is_auto, "base_forms" in options, several)
     if several and job.collection:
@@ -77,9 +81,9 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
             failures += len(row) - len(kept)
             yield kept
 
-    with _reading(workbench, paths, lang, options) as documents:
+    with _reading(workbench, paths, lang, options, model=model) as documents:
         if job.dry_run:
-            chosen = list(choose_methods(method or DEFAULT_METHOD).values())
+            chosen = list(choose_methods(method).values())
             asking = [one for one in chosen if one.execution.on_server] or chosen[:1]
             copies = zip(asking, tee(documents, len(asking)), strict=True)
             estimates = [workbench.estimate_extraction(t, lang, m, **options) for m, t in copies]
@@ -136,7 +140,7 @@ def methods(workbench: Bench) -> None:
 
 @contextmanager
 def _reading(
-    workbench: Bench, paths: list[Path] | None, lang: str, options: dict[str, Any]
+    workbench: Bench, paths: list[Path] | None, lang: str, options: dict[str, Any], **more: Any
 ) -> Iterator[Iterator["Text"]]:
     """The documents, read by the options that this removes. A bad one makes the status 2."""
     if not paths and sys.stdin.isatty():
@@ -149,5 +153,5 @@ def _reading(
         LOG.error("%s", error)
 
     reading = {name: options.pop(name, None) for name in READ_OPTIONS}
-    yield workbench.read_texts(paths or "-", lang, on_error=report, **reading)
+    yield workbench.read_texts(paths or "-", lang, on_error=report, **reading, **more)
     raise typer.Exit(status)

@@ -6,9 +6,11 @@ that each language's reference knows, and with the languages of the other texts.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
+from itertools import starmap, zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +23,7 @@ from workbench.reference.counts import Reference, open_starter
 from workbench.workspace import Workspace
 
 AUTO = "auto"
+ONE_FOR_EACH = '`lang` must have one code for each text, or be a str like "en" or "en,de".'
 _CODE = re.compile(r"[a-z]{2}(-[a-z0-9]+)*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _IN_PY3LANGID = {"nb": "no"}
@@ -42,7 +45,10 @@ class _Doubtful(NamedTuple):
 class Detector:
     """Chooses among the languages that the user has listed, or else among the workspace's."""
 
-    def __init__(self, workspace: Workspace, listed: Sequence[Language] = ()) -> None:
+    def __init__(
+        self, workspace: Workspace, listed: Sequence[Language] = (), marks: Names = None
+    ) -> None:
+        self._marks = marks  # each text's language, if the caller has named them
         self._workspace, self._listed = workspace, [language.code for language in listed]
         pages = {language.code_page for language in listed}
         self.code_page = pages.pop() if len(pages) == 1 else None
@@ -50,6 +56,10 @@ class Detector:
     @classmethod
     def asked_for(cls, workspace: Workspace, lang: Names) -> Self | None:
         """None for one language. One that a user has added as "auto" goes before detection."""
+        if isinstance(lang, Set | Mapping) or not isinstance(lang, Iterable):
+            raise WorkbenchError(ONE_FOR_EACH)
+        if not isinstance(lang, str):
+            return cls(workspace, marks=lang)
         if len(codes := split_names(lang)) > 1:
             return cls(workspace, workspace.languages(codes))
         is_auto = list(map(language_tag, codes)) == [AUTO]
@@ -62,6 +72,8 @@ class Detector:
 
         A text without letters has the language "". Only a doubtful one makes it read ahead.
         """
+        if self._marks is not None:
+            texts = starmap(self._marked, zip_longest(texts, self._marks, fillvalue=...))
         votes: Counter[str] = Counter()
         texts = iter(texts)
         for text in texts:
@@ -78,6 +90,13 @@ class Detector:
         """The workspace's code, or py3langid's for a language that it lacks. "" without letters."""
         return _best(self._chances(text))[0]
 
+    def _marked(self, text: Any, mark: Any) -> Text | WorkbenchError:
+        if text is ... or mark is ...:
+            raise WorkbenchError(ONE_FOR_EACH)
+        if isinstance(text, Text) and not (isinstance(mark, str) and self._named(mark)):
+            return WorkbenchError(f"{text.label} is marked as {mark!r:.40}, which is no language.")
+        return replace(text, lang=mark) if isinstance(text, Text) else text
+
     def _by_itself(
         self, text: Text | WorkbenchError, votes: Counter[str]
     ) -> Text | _Doubtful | WorkbenchError:
@@ -85,7 +104,7 @@ class Detector:
         if isinstance(text, WorkbenchError):
             return text
         try:
-            code, text = self._named(text), text.in_language("")
+            code, text = self._named(text.lang), text.in_language("")
         except WorkbenchError as error:
             return error
         chances = {code: 1.0} if code else self._chances(text.prose.text)
@@ -133,9 +152,9 @@ class Detector:
             f"workbench languages add {code[:40]} --reference FILE"
         )
 
-    def _named(self, text: Text) -> str:
+    def _named(self, mark: str) -> str:
         """Empty if the record has no language, or names it in a way that is not understood."""
-        tag = language_tag(text.lang)
+        tag = language_tag(mark)
         for code in (tag, tag.split("-")[0]):
             if code in self.candidates:
                 return code

@@ -1,6 +1,7 @@
 """Run one method on a stream of users' texts, in one language or each in its own."""
 
 import os
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -24,8 +25,8 @@ from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
 from workbench.options import Names, ResourceNames, split_names
 from workbench.runs.calling import Caller, Operation
-from workbench.runs.models import model_slot
-from workbench.runs.opening import OpenMethod, open_methods
+from workbench.runs.models import model_slot, with_language_of
+from workbench.runs.opening import OpenMethod, model_name, open_methods
 from workbench.runs.store import Prediction
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST
@@ -35,6 +36,7 @@ from workbench.workspace import Workspace, is_name
 
 _Chosen = tuple[ResourceNames, str, int]  # with the model's name, and the seed
 _KEPT_OPEN = 32
+_OPENING = threading.RLock()  # so that threads which start together load a model once
 
 
 class Unanswered(list[Keyphrase]):
@@ -60,6 +62,7 @@ class ExtractionJob:
         options: ExtractOptions,
         workers: Workers,
     ) -> None:
+        workspace = with_language_of(workspace, model_name(method, options.model))
         self._workspace, self._method, self._options = workspace, method, options
         self._caller = Caller(workspace.replies, workers)
         self.detector = Detector.asked_for(workspace, lang)
@@ -143,7 +146,7 @@ class ExtractionJob:
                 notice(
                     f"{language.name} has no word classes, so --no-filler cannot tell its verbs "
                     "and fragments from keyphrases. It drops only repeats, what is far behind the "
-                    f"best, and the words that you list in {language.folder / FILLER}"
+                    f"best, and the words that you list in langs/{lang}/{FILLER} in the workspace."
                 )
         self._opened[language.code] = (opened.connected(self._caller),)
         return language.code, check
@@ -203,13 +206,14 @@ def kept_open(
     """The method stays open for later calls, until a file that it was opened from changes."""
     typed = tuple(method.typed_options) if isinstance(method, Learner) else ()
     # No file tells when a user's class is out of date, so each Workbench has its own instance.
-    variant = typed, None if method.execution.reuse == "always" else id(workspace)
-    method = _first_equal(workspace, method, variant)
+    variant = typed, None if method.execution.reuse == "always" else id(workspace.home)
     chosen = options.resources, options.model, options.seed
-    opened, check, files, state = _open(workspace, lang, method, variant, chosen)
-    if _state_of(files) != state:
-        _open.cache_clear()
-        opened, check, _, _ = _open(workspace, lang, method, variant, chosen)
+    with _OPENING:
+        method = _first_equal(workspace, method, variant)
+        opened, check, files, state = _open(workspace, lang, method, variant, chosen)
+        if _state_of(files) != state:
+            _open.cache_clear()
+            opened, check, _, _ = _open(workspace, lang, method, variant, chosen)
     return opened, check
 
 
@@ -238,7 +242,7 @@ def _open(
     paths = [own, own / code, language.folder / SETTINGS, language.folder / STOP_LIST]
     paths += [language.folder / name for name in DATA_FILES if language.own_data_hash]
     if opened.model and isinstance(method, Learner):
-        name = method.given_model or model
+        name = model_name(method, model)
         paths.append(Path(name).expanduser().absolute())
         slots += [model_slot(workspace, method, opened.resources, name)] if is_name(name) else []
     files = list(map(str, (*paths, *(slot.folder / MANIFEST for slot in slots))))

@@ -39,7 +39,10 @@ class ExtractOptions(Options):
     exclude: tuple[str, ...] = option((), "Phrases to leave out, by line.", "FILE", parse=_phrases)
     filler: bool = option(True, "Give fewer phrases rather than weak ones.", flags=("--no-filler",))
     markup: Markup | None = _MARKUP
-    model: str = option(DEFAULT, "The name that train stored it under.")
+    model: str = option(
+        DEFAULT, "A trained model's name, folder or file.", "NAME|PATH",
+        parse=lambda given: str(given.expanduser().resolve() if isinstance(given, Path) else given),
+    )  # fmt: skip
     resources: ResourceNames = option(ResourceNames())
     seed: Seed = option(0, "Seeds random draws.", "S")
 

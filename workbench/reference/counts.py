@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.arrays import Hashes, HashIndex, Ints, distinct, find_sorted, take_found
 from workbench.language import Language
-from workbench.store.columns import map_columns
+from workbench.store.columns import append_columns, map_columns
 from workbench.store.slots import Slot, Stored, hash_file
 from workbench.text.tokenizer import Tokenizer
 
@@ -57,11 +58,15 @@ class Frequencies:
 
 class Reference:
     def __init__(self, source: Stored | Path) -> None:
-        """From a stored reference, or from the file of a starter."""
+        """From a stored reference, the folder of a model's copy, or the file of a starter."""
         self._source = source
         if isinstance(source, Stored):
             self.name, self.hash, details = source.slot.folder.name, source.hash, source.details
             self.columns = map_columns(source.data, LAYOUT)
+        elif source.is_dir():
+            details = json.loads(source.with_suffix(".json").read_bytes())
+            self.name, self.hash = details["name"], details["hash"]
+            self.columns = map_columns(source, LAYOUT)
         else:
             self.name, self.hash = STARTER, hash_file(source)
             details = json.loads(source.with_suffix(".json").read_bytes())
@@ -71,7 +76,20 @@ class Reference:
         self.words, self.blocks = int(details["words"]), int(details["blocks"])
 
     def __reduce__(self) -> tuple[Callable[..., "Reference"], tuple[object, ...]]:
-        return _open, (self._source,)
+        return open_source, (self._source,)
+
+    def copy_to(self, folder: Path) -> None:
+        """For a model to carry. A stored one's files are linked where the file system can."""
+        folder.mkdir()
+        for name, column in self.columns.items():
+            if isinstance(self._source, Stored):
+                with suppress(OSError):
+                    (folder / f"{name}.bin").hardlink_to(self._source.data / f"{name}.bin")
+                    continue
+            append_columns(folder, LAYOUT, **{name: column})
+        details = {name: getattr(self, name) for name in ("name", "hash", "words", "blocks")}
+        details["tokenizer"] = self.tokenizer.to_json()
+        folder.with_suffix(".json").write_text(json.dumps(details), encoding="utf-8")
 
     def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
         """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
@@ -87,18 +105,18 @@ class Reference:
 
 def open_reference(slot: Slot) -> Reference:
     with slot.reading():
-        return _open(slot.open(FORMAT))
+        return open_source(slot.open(FORMAT))
 
 
 @lru_cache(maxsize=64)
-def _open(source: Stored | Path) -> Reference:
+def open_source(source: Stored | Path) -> Reference:
     return Reference(source)
 
 
 def open_starter(language: Language) -> Reference | None:
     """The small reference that ships with a language, if it has one."""
     path = language.data_file(f"{STARTER}.npz")
-    return _open(path) if path else None
+    return open_source(path) if path else None
 
 
 def count_levels(lengths: Ints, counts: Ints) -> Ints:

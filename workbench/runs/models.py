@@ -1,34 +1,43 @@
 """Stored models: save a trained method, and give a method the model that a name or a path finds."""
 
 import json
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from os.path import expanduser
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import ALL, GoldDocument, in_sample_order
 from workbench.io.files import check_files
-from workbench.language import Language
+from workbench.language import DATA_FILES, PIECES, SETTINGS, STOP_LIST, Language
 from workbench.methods.base import format_options
 from workbench.methods.document import Resources
+from workbench.methods.registry import BUILT_IN, DEFAULT_METHOD, as_method
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
 from workbench.options import DEFAULT, ResourceNames
-from workbench.store.slots import MANIFEST, Draft, Slot, Stored, hash_json
+from workbench.reference.counts import open_source
+from workbench.store.slots import FOR_GIT, MANIFEST, Draft, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, shingles, sketch
 from workbench.text.tokenizer import Tokenizer
 from workbench.workspace import Workspace, is_name
 
+_Json: TypeAlias = dict[str, Any]
 FORMAT = 1
 SHIPPED = "shipped"
-_FILE = "model.json"
+_FILE, _REFERENCE = "model.json", "reference"
 # The key in that file under which it says how it was trained, so that it can be passed on alone.
 _TRAINING = "training"
 
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
+_CURES = {
+    _REFERENCE: "Give the whole folder that `train` named, or copy its workspace's `references`.",
+    "index": "No model carries its index. Copy `indexes` from the workspace where it was trained.",
+}
 _UNKNOWN_DOCUMENTS = (
     "may have been trained on the scored documents: its model does not list its own, and their "
     "gold set is not in the workspace. Train it again to be sure."
@@ -53,7 +62,7 @@ class LoadedModel:
     hash: str = ""
     doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
     # Finds the hashes of the training documents, which only scoring needs. None if it has none.
-    find_hashes: Callable[[], dict[str, Any] | None] = lambda: None
+    find_hashes: Callable[[], _Json | None] = lambda: None
     own_resources: tuple[str, ...] = ()  # which are not those of the other rows. As `doubts`
     stored: Stored | None = None  # while this is kept, a retraining leaves its files alone
 
@@ -88,27 +97,33 @@ def model_slot(workspace: Workspace, method: Learner, resources: Resources, name
 
 
 def save_model(
-    draft: Draft, model: LoadedModel, documents: Sequence[GoldDocument], trained_on: dict[str, Any]
+    draft: Draft, model: LoadedModel, documents: Sequence[GoldDocument], trained_on: _Json
 ) -> None:
-    method, resources = model.method, model.resources
+    """With copies of its reference and its language, so that the folder works anywhere."""
+    method, resources, language = model.method, model.resources, model.resources.language
+    built_with = {kind: facts["hash"] for kind, facts in resources.consulted(method.needs).items()}
     details = {
         "method": method.label,
-        "lang": resources.language.code,
+        "lang": language.code,
         "kind": method.model_kind,
         "options": _stored_options(method),
-        "built_with": _built_with(method, resources),
+        "built_with": built_with,
         "trained_on": trained_on,
     }
     if isinstance(method, Supervised):
         details["tokenizer"] = resources.tokenizer_for(method.needs).to_json()
+    if _REFERENCE in built_with:
+        resources.reference.copy_to(draft.folder / _REFERENCE)
+    (folder := draft.folder / "langs" / language.code).mkdir(parents=True)
+    for file in filter(None, map(language.data_file, (SETTINGS, STOP_LIST, PIECES, *DATA_FILES))):
+        shutil.copyfile(file, folder / file.name)
     content = with_training_record(method.save_model(draft.folder), details, documents)
     (draft.folder / _FILE).write_text(json.dumps(content), encoding="utf-8")
+    (draft.folder / FOR_GIT).write_bytes(b"* -text\n")  # changed line ends would fail the checksums
     draft.publish(FORMAT, details)
 
 
-def with_training_record(
-    model: dict[str, Any], details: dict[str, Any], documents: Sequence[GoldDocument]
-) -> dict[str, Any]:
+def with_training_record(model: _Json, details: _Json, documents: Sequence[GoldDocument]) -> _Json:
     """The content of a model's file. It has hashes of the training documents, and no text."""
     return model | {_TRAINING: details | _hashes(documents)}
 
@@ -127,26 +142,69 @@ def load_model(
         return LoadedModel(shipped, resources, SHIPPED)
     if name == SHIPPED:
         raise WorkbenchError(f"No model is shipped for {method.name}. Train one: {slot.command}")
-    untrained = LoadedModel(method, resources, name)
+    stored = None if slot.folder.is_file() else slot.open(FORMAT)
+    if (with_model := with_language_of(workspace, name)).model:
+        resources = replace(resources, language=with_model.language(resources.language.code))
+    untrained = LoadedModel(method, resources, name, stored=stored)
     fit = partial(_fitted, workspace, names, untrained, slot)
-    if slot.folder.is_file():
+    if not stored:
         return _from_file(untrained, slot, fit)
-    stored = slot.open(FORMAT)
     with slot.reading():
         content = json.loads((stored.data / _FILE).read_bytes())
         loaded = fit(content, stored.details, stored.data)
     from_gold = partial(_hashes_from_gold, workspace, stored, resources.language)
     find_hashes = (lambda: hashes) if (hashes := content.get(_TRAINING)) else from_gold
-    return replace(loaded, hash=stored.hash, find_hashes=find_hashes, stored=stored)
+    return replace(loaded, hash=stored.hash, find_hashes=find_hashes)
+
+
+def trained_as(workspace: Workspace, name: str) -> str:
+    """The model's method, else the default one. No model may choose a user's code to import."""
+    kinds = []
+    with suppress(OSError, *_MALFORMED):  # `load_model` will tell what is wrong with it
+        if path := _path(workspace, name):
+            file = path / MANIFEST if path.is_dir() else path
+            kinds = [_kind_in(file, file.stat().st_ctime_ns)]
+        elif name not in (DEFAULT, SHIPPED):
+            kinds = _kinds_named(workspace, name)
+    if not kinds or DEFAULT_METHOD in kinds:
+        return DEFAULT_METHOD
+    if len(kinds) > 1 or kinds[0] not in BUILT_IN or not as_method(kinds[0]).learns:
+        cure = "Name its method with -m, and a class as MODULE:CLASS."
+        raise WorkbenchError(f"The model {name} was trained as {' and as '.join(kinds)}. {cure}")
+    return kinds[0]
+
+
+@lru_cache(maxsize=8)  # `extract` asks for each text, and a model's file is large
+def _kind_in(file: Path, changed: int) -> str:
+    content = json.loads(file.read_bytes())
+    details = content.get(_TRAINING) or content["details"]
+    return str(details.get("kind", details["method"].partition(":")[0]))
+
+
+def _kinds_named(workspace: Workspace, name: str) -> list[str]:
+    return sorted({kind for *_, kind, stored in workspace.stored("models") if stored == name})
+
+
+def with_language_of(workspace: Workspace, name: str) -> Workspace:
+    """If `name` is the path of a model's folder, the workspace with that model's language."""
+    path = _path(workspace, name)
+    return replace(workspace, model=path and Slot(path, "model", "", "").current_data())
+
+
+def _path(workspace: Workspace, name: str) -> Path | None:
+    """The model's folder, or its file if that is outside of any. None for a stored one's name."""
+    if not name or (is_name(name) and not name.lower().endswith(".json")):
+        is_here = name not in ("", DEFAULT, SHIPPED) and Path(name, MANIFEST).is_file()
+        return Path(name).absolute() if is_here and not _kinds_named(workspace, name) else None
+    path = Path(expanduser(name)).absolute()  # noqa: PTH111 (Path's raises for an unknown user)
+    is_inside = path.name == _FILE and (path.parent.parent / MANIFEST).is_file()
+    return path.parent.parent if is_inside else path
 
 
 def _find(workspace: Workspace, method: Learner, resources: Resources, name: str) -> Slot:
-    """For a model's file that is outside of any stored folder, the slot's `folder` is that file."""
-    if is_name(name) and not name.lower().endswith(".json"):
+    if not (path := _path(workspace, name)):
         return model_slot(workspace, method, resources, DEFAULT if name == SHIPPED else name)
-    check_files([path := Path(name).expanduser()])
-    if path.name == _FILE and (path.absolute().parent.parent / MANIFEST).is_file():
-        path = path.absolute().parent.parent
+    check_files([path])
     label = f"model in {path}" if path.is_dir() else f"model {path}"
     return Slot(path, "model", label, f"workbench train -m {_to_train(method)}")
 
@@ -177,8 +235,8 @@ def _fitted(
     names: ResourceNames,
     given: LoadedModel,
     slot: Slot,
-    content: dict[str, Any],
-    details: dict[str, Any],
+    content: _Json,
+    details: _Json,
     folder: Path,
 ) -> LoadedModel:
     """The model with the options, tokenizer, reference and index that it was trained with."""
@@ -198,36 +256,33 @@ def _fitted(
 
 
 def _as_trained(
-    workspace: Workspace,
-    names: ResourceNames,
-    given: LoadedModel,
-    slot: Slot,
-    details: dict[str, Any],
+    workspace: Workspace, names: ResourceNames, given: LoadedModel, slot: Slot, details: _Json
 ) -> LoadedModel:
     """`given` with the tokenizer, reference and index of the model's training."""
     method, resources, language = given.method, given.resources, given.resources.language
     tokenizer = Tokenizer.from_json(details["tokenizer"]) if "tokenizer" in details else None
-    other = tokenizer and _other_language(workspace, details.get("lang"), tokenizer, language)
-    if other:
+    if other := tokenizer and _other_language(workspace, details.get("lang"), tokenizer, language):
         raise WorkbenchError(
             f"The {slot.label} was trained for {other}, not {language.name}. "
             f"Give that language with -l, or train one: {slot.command}"
         )
     told = []
-    for kind, digest in _built_with(method, resources).items():
-        # One that was trained with many references, as the shipped one was, names none.
-        if (wanted := details["built_with"].get(kind, digest)) == digest:
+    # One that was trained with many references, as the shipped one was, names none.
+    for kind, wanted in details.get("built_with", {}).items():
+        if (others := getattr(resources, f"maybe_{kind}")) and others.hash == wanted:
             continue
-        own = workspace.with_stored(resources, kind, wanted)
-        if not own or getattr(names, kind) != DEFAULT:
-            shipped = " Or use --model shipped." if method.with_shipped_model() else ""
-            cure = f"Leave out --{kind}." if own else f"The workspace lacks that one.{shipped}"
+        if kind == _REFERENCE and given.stored and (copy := given.stored.data / kind).is_dir():
+            own: Resources | None = replace(resources, maybe_reference=open_source(copy))
+        else:
+            own = workspace.with_stored(resources, kind, wanted)
+        if not own or getattr(names, kind) not in (DEFAULT, getattr(own, kind).name):
+            cure = f"Leave out --{kind}." if own else _CURES[kind]
             raise WorkbenchError(
-                f"The {slot.label} was trained with another {kind}, and its scores would not "
-                f"fit this one. {cure}\nTrain it again: {slot.command} --force"
+                f"The {slot.label} was trained with another {kind}, and its scores would not fit "
+                f"this one. {cure}\nOr train it again: {slot.command} --force"
             )
         resources = own
-        told.append(f"uses the {kind} of its training, '{getattr(own, kind).name}'.")
+        told += [f"uses the {kind} of its training, '{getattr(own, kind).name}'."] * bool(others)
     if tokenizer and tokenizer != resources.tokenizer_for(method.needs):
         resources = replace(resources, model_tokenizer=tokenizer)
     return replace(given, resources=resources, own_resources=tuple(told))
@@ -254,7 +309,7 @@ def _to_train(method: Learner) -> str:
     return untrained.specification or untrained.label
 
 
-def _stored_options(method: Learner) -> dict[str, Any]:
+def _stored_options(method: Learner) -> _Json:
     """As JSON values. Any other value is stored only if it was typed, as that text."""
     return {
         name: value if isinstance(value, str | int | float | None) else str(value)
@@ -263,7 +318,7 @@ def _stored_options(method: Learner) -> dict[str, Any]:
     }
 
 
-def _hashes(documents: Sequence[GoldDocument]) -> dict[str, Any]:
+def _hashes(documents: Sequence[GoldDocument]) -> _Json:
     exact = (document_fingerprints(gold.lang, gold.title, gold.text) for gold in documents)
     return {
         "fingerprints": sorted(set().union(*exact)),
@@ -271,9 +326,7 @@ def _hashes(documents: Sequence[GoldDocument]) -> dict[str, Any]:
     }
 
 
-def _hashes_from_gold(
-    workspace: Workspace, stored: Stored, language: Language
-) -> dict[str, Any] | None:
+def _hashes_from_gold(workspace: Workspace, stored: Stored, language: Language) -> _Json | None:
     """An older model may have none, but names its gold set and its sample."""
     about, matcher = stored.details["trained_on"], language.matcher()
     with suppress(WorkbenchError):
@@ -283,7 +336,3 @@ def _hashes_from_gold(
             usable = [d for d in in_split if any(map(matcher.key, d.keyphrases))]
             return _hashes(in_sample_order(usable, about["seed"])[: about["documents"]])
     return None
-
-
-def _built_with(method: Learner, resources: Resources) -> dict[str, str]:
-    return {kind: facts["hash"] for kind, facts in resources.consulted(method.needs).items()}

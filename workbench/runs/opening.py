@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import Any, Self
 
@@ -21,7 +20,7 @@ from workbench.methods.base import (
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
-from workbench.runs.models import SHIPPED, LoadedModel, load_model
+from workbench.runs.models import SHIPPED, LoadedModel, load_model, with_language_of
 from workbench.runs.store import RunStore, hashed
 from workbench.runtime.workers import Shared
 from workbench.workspace import Workspace
@@ -110,19 +109,25 @@ def open_methods(
 
     One that learns gets the stored `model` or, if that is None, is left to be trained.
     """
+    needs = Need.NOTHING
     for method in methods.values():
         method.check(language)
-    needs = reduce(or_, (method.needs for method in methods.values()), Need.NOTHING)
+        # A model's folder names its own reference and index. The default ones may be missing.
+        if not with_language_of(workspace, model_name(method, model)).model:
+            needs |= method.needs
     resources, opened = workspace.resources(language, needs, names, seed), []
     for name, method in methods.items():
         if model not in (None, DEFAULT) and not method.learns:
             raise WorkbenchError(f"{method.label} takes no --model. Leave that out.")
-        if isinstance(method, Learner) and (
-            given := model if method.learns else method.given_model
-        ):
+        if isinstance(method, Learner) and (given := model_name(method, model)):
             loaded = load_model(workspace, method, resources, given, names)
             loaded.method.check(language)
             opened.append(OpenMethod(name, name, loaded.method, loaded.resources, loaded))
         else:
             opened.append(OpenMethod(name, name, method, resources))
     return opened
+
+
+def model_name(method: Method, model: str | None) -> str:
+    """The name or path of its stored model, if any: from its own options, or else `model`."""
+    return (model or "") if method.learns else getattr(method, "given_model", "")

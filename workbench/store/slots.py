@@ -26,6 +26,7 @@ from workbench.store.integrity import Hold, checksum, hold, remove_unless_held
 from workbench.version import VERSION
 
 MANIFEST = "manifest.json"
+FOR_GIT = ".gitattributes"  # not in the manifest, since some ways of copying drop hidden files
 _SCRATCH = ".building"
 _LOCK = ".lock"
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -282,7 +283,7 @@ class Draft:
         files = {
             path.relative_to(self.folder).as_posix(): path
             for path in sorted(self.folder.rglob("*"))
-            if path.is_file()
+            if path.is_file() and path.name != FOR_GIT
         }
         for path in files.values():
             _flush(path)
