@@ -29,6 +29,7 @@ _NAME = re.compile(r"\w[\w.+-]{0,99}(?<!\.)")
 class Workspace:
     home: Path
     replies_home: Path | None = None  # a temporary workspace keeps paid replies in a lasting one
+    model: Path | None = None  # a model's data, whose language goes before the workspace's own
 
     @classmethod
     def locate(cls, home: str | os.PathLike[str] | None = None) -> Self:
@@ -62,10 +63,14 @@ class Workspace:
         return list(self.language_folders())
 
     def language_folders(self) -> dict[str, Path]:
-        return language_folders([self.home / "langs"])
+        return language_folders(self._language_roots)
 
     def language(self, code: str) -> Language:
-        return load_language(code, [self.home / "langs"])
+        return load_language(code, self._language_roots)
+
+    @property
+    def _language_roots(self) -> list[Path]:
+        return [folder / "langs" for folder in (self.home, self.model) if folder]
 
     def languages(self, given: Names) -> list[Language]:
         """Each once, from codes or "all". Empty if none is given."""
@@ -199,15 +204,6 @@ class Workspace:
                 return replace(resources, maybe_reference=open_reference(slot))
         return None
 
-    def is_needed_by_a_model(self, slot: Slot) -> bool:
-        """Whether a stored model was trained with the reference or index in this slot."""
-        digest = slot.manifest().get("hash")
-        models = (
-            Slot(self._folder("models", *key), "model", "", "") for key in self.stored("models")
-        )
-        details = (model.manifest().get("details", {}) for model in models)
-        return any(digest in about.get("built_with", {}).values() for about in details)
-
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str
     ) -> Slot:
@@ -231,12 +227,6 @@ def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None
             f"The {slot.label} keeps the {', '.join(changed)} that it was built with. "
             f"To use today's, run: {slot.command_to_run}"
         )
-
-
-def kept_slot(slot: Slot) -> Slot:
-    """Where the slot's present reference or index stays for stored models, once it is replaced."""
-    digest = str(slot.manifest().get("hash"))
-    return replace(slot, folder=slot.folder.parent / f"kept-{digest[:8]}")
 
 
 def means_all(langs: Names) -> bool:

@@ -26,6 +26,7 @@ from workbench.store.integrity import Hold, checksum, hold, remove_unless_held
 from workbench.version import VERSION
 
 MANIFEST = "manifest.json"
+FOR_GIT = ".gitattributes"  # not in the manifest, since some ways of copying drop hidden files
 _SCRATCH = ".building"
 _LOCK = ".lock"
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -170,22 +171,6 @@ class Slot:
             return dict(json.loads((self.folder / MANIFEST).read_bytes()))
         return {}
 
-    def copy_to(self, other: "Slot") -> None:
-        """Store the same thing there too. Its files are linked where the file system can."""
-        manifest = self.manifest()
-        with other.build(force=False) as draft:
-            for name in manifest["files"]:
-                source, copy = self.folder / manifest["data"] / name, draft.folder / name
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    copy.hardlink_to(source)
-                except OSError:
-                    shutil.copyfile(source, copy)
-            shutil.rmtree(other.folder / manifest["data"], ignore_errors=True)  # left by a kill
-            with replacing(other.folder / MANIFEST) as aside:
-                shutil.copyfile(self.folder / MANIFEST, aside)
-                draft.folder.rename(other.folder / manifest["data"])
-
     def current_data(self) -> Path | None:
         """The folder that the manifest names, if both are there."""
         name = str(self.manifest().get("data"))
@@ -282,7 +267,7 @@ class Draft:
         files = {
             path.relative_to(self.folder).as_posix(): path
             for path in sorted(self.folder.rglob("*"))
-            if path.is_file()
+            if path.is_file() and path.name != FOR_GIT
         }
         for path in files.values():
             _flush(path)
