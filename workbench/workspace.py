@@ -204,6 +204,15 @@ class Workspace:
                 return replace(resources, maybe_reference=open_reference(slot))
         return None
 
+    def is_needed_by_a_model(self, slot: Slot) -> bool:
+        """Whether a stored model was trained with the reference or index in this slot."""
+        digest = slot.manifest().get("hash")
+        models = (
+            Slot(self._folder("models", *key), "model", "", "") for key in self.stored("models")
+        )
+        details = (model.manifest().get("details", {}) for model in models)
+        return any(digest in about.get("built_with", {}).values() for about in details)
+
     def _built_from_files(
         self, kind: str, shelf: str, lang: str, tokenizer: str, name: str
     ) -> Slot:
@@ -227,6 +236,12 @@ def _notice_changes(slot: Slot, recorded: Tokenizer, current: Tokenizer) -> None
             f"The {slot.label} keeps the {', '.join(changed)} that it was built with. "
             f"To use today's, run: {slot.command_to_run}"
         )
+
+
+def kept_slot(slot: Slot) -> Slot:
+    """Where the slot's present reference or index stays for stored models, once it is replaced."""
+    digest = str(slot.manifest().get("hash"))
+    return replace(slot, folder=slot.folder.parent / f"kept-{digest[:8]}")
 
 
 def means_all(langs: Names) -> bool:

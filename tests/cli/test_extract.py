@@ -65,8 +65,9 @@ def test_a_trained_model_explains_itself_and_keeps_to_its_index(cli, page):
     assert found["cracks"]["first_position"] == 3 / 4
     assert found["Basalt cracks"]["clarity"] is None
     assert len(found["Basalt"]) == 9
+    before = cli(*extract).out
     cli("index", "build", DEMO.with_name("de.xml"), "-l", "en", "--force")
-    assert "trained with another index" in cli(*extract, status=2).err
+    assert cli(*extract).out == before
 
 
 def test_extract_many_is_lazy_and_in_order():

@@ -1,6 +1,9 @@
 """Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
+import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, islice
@@ -26,10 +29,11 @@ from workbench.reference.build import build_counts, passages, read_corpus
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
+from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, is_dump, read_articles, readable
-from workbench.workspace import Workspace
+from workbench.workspace import Workspace, kept_slot
 
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
@@ -78,10 +82,37 @@ def store_reference(
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.reference_slot(language.code, tokenizer, options.name)
-    with slot.build(options.force) as draft:
+    with slot.build(options.force) as draft, _kept_for_models(workspace, slot):
         details = build_counts(text, settings, draft.folder, options.min_count, options.workers)
         draft.publish(FORMAT, {"source": source, **details})
     return open_reference(slot)
+
+
+@contextmanager
+def _kept_for_models(workspace: Workspace, slot: Slot) -> Iterator[None]:
+    """Around a rebuild. If stored models need what it replaces, that stays under another name."""
+    kept = kept_slot(slot)
+    if kept.exists() or not (workspace.is_needed_by_a_model(slot) and _is_whole(slot)):
+        yield
+        return
+    slot.copy_to(kept)
+    try:
+        yield
+    finally:
+        if slot.manifest().get("hash") == kept.manifest().get("hash"):
+            shutil.rmtree(kept.folder)
+        else:
+            notice(
+                f"Stored models go on using the earlier {slot.kind}, now called "
+                f"'{kept.folder.name}'. To use the new one, train them again."
+            )
+
+
+def _is_whole(slot: Slot) -> bool:
+    """Damage may be why it is rebuilt."""
+    with suppress(WorkbenchError):
+        return bool(slot.open(newest_format=sys.maxsize))
+    return False
 
 
 def build_indexes(
@@ -158,7 +189,7 @@ def store_index(
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.index_slot(language.code, tokenizer, options.name)
-    with slot.build(options.force, resumable=True) as draft:
+    with slot.build(options.force, resumable=True) as draft, _kept_for_models(workspace, slot):
         write_index(articles, settings, draft, {"source": source, "files": files}, options.workers)
     return open_index(slot)
 

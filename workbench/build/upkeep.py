@@ -22,7 +22,7 @@ from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.store.integrity import is_held
 from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
-from workbench.workspace import SHELVES, Workspace
+from workbench.workspace import SHELVES, Workspace, kept_slot
 
 T = TypeVar("T")
 # A stored thing's name and sizes.
@@ -146,7 +146,10 @@ def _removable(workspace: Workspace) -> Iterator[tuple[str, Path]]:
         yield from ((kind, p) for p in sorted(folder.glob("*/")) if name.fullmatch(p.name))
     for shelf, depth in SHELVES.items():
         for folder in sorted((workspace.home / shelf).glob("*/" * depth)):
-            yield from _leftovers(Slot(folder, shelf, f"thing in {folder}", ""))
+            yield from _leftovers(slot := Slot(folder, shelf, f"thing in {folder}", ""))
+            data = slot.current_data() if kept_slot(slot) == slot else None
+            if data and not (is_held(data) or workspace.is_needed_by_a_model(slot)):
+                yield "superseded", folder
 
 
 def _leftovers(slot: Slot) -> Iterator[tuple[str, Path]]:

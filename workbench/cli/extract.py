@@ -39,7 +39,7 @@ class JobOptions(Options):
     )  # fmt: skip
     format: str = option("table", "table, jsonl, csv or html.", "FORMAT")
     highlight: bool = option(False, "Mark the phrases in the text.")
-    collection: bool = option(False, "Demote what most texts have, and list their main phrases.")
+    collection: bool = option(False, "One tag a concept; demote what most texts have.")
     dry_run: bool = ESTIMATE
 
 
@@ -69,7 +69,8 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
     method = ",".join(job.methods) or trained_as(Workspace(workbench.home), model)
     model = model or split_specification(method)[1].get("model")  # it may bring its language
     several, failures = names_several(method), 0
-    layout = Layout(job.format, job.highlight, is_auto, "base_forms" in options, several)
+    columns = is_auto, "base_forms" in options, several, "ranker+tags" in method.lower()
+    layout = Layout(job.format, job.highlight, *columns)
     if several and job.collection:
         raise WorkbenchError("--collection takes one method.")
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from workbench.errors import notice
-from workbench.extraction.tags import Extracted, add_tags
+from workbench.extraction.concepts import Extracted, add_tags
 from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.matching import Matcher

@@ -137,7 +137,8 @@ def load_model(
     """
     method.check_storable()
     slot = _find(workspace, method, resources, name)
-    lacks_own = name == DEFAULT and not (slot.exists() or method.changed_options)
+    is_changed = method.changed_options.keys() & method.model_options
+    lacks_own = name == DEFAULT and not (slot.exists() or is_changed)
     if (name == SHIPPED or lacks_own) and (shipped := method.with_shipped_model()):
         return LoadedModel(shipped, resources, SHIPPED)
     if name == SHIPPED:

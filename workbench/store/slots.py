@@ -171,6 +171,22 @@ class Slot:
             return dict(json.loads((self.folder / MANIFEST).read_bytes()))
         return {}
 
+    def copy_to(self, other: "Slot") -> None:
+        """Store the same thing there too. Its files are linked where the file system can."""
+        manifest = self.manifest()
+        with other.build(force=False) as draft:
+            for name in manifest["files"]:
+                source, copy = self.folder / manifest["data"] / name, draft.folder / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    copy.hardlink_to(source)
+                except OSError:
+                    shutil.copyfile(source, copy)
+            shutil.rmtree(other.folder / manifest["data"], ignore_errors=True)  # left by a kill
+            with replacing(other.folder / MANIFEST) as aside:
+                shutil.copyfile(self.folder / MANIFEST, aside)
+                draft.folder.rename(other.folder / manifest["data"])
+
     def current_data(self) -> Path | None:
         """The folder that the manifest names, if both are there."""
         name = str(self.manifest().get("data"))
