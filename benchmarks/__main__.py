@@ -71,10 +71,22 @@ def extract() -> Iterator[Row]:
 def training() -> Iterator[Row]:
     texts = large_sets.abstracts(100_000)
     homes = {count: large_sets.workspace_with_gold(texts[:count]) for count in (10_000, 100_000)}
-    for method in ("ranker", "kea"):
-        small, large = (large_sets.training(home, method, count) for count, home in homes.items())
-        yield _alone(f"`train -m {method}`", "abstracts", small)
-        yield _alone("", "abstracts", large, f"{large.cpu / small.cpu:.1f} ×")
+    tags, ranker, (small, large) = (
+        [large_sets.training(home, method, count) for count, home in homes.items()]
+        for method in ("ranker+tags", "ranker", "kea")
+    )
+    yield from _rows("`train -m ranker+tags`", "`ranker`", "abstracts", tags, ranker)
+    yield _alone("`train -m kea`", "abstracts", small)
+    yield _alone("", "abstracts", large, f"{large.cpu / small.cpu:.1f} ×")
+
+
+def tags() -> Iterator[Row]:
+    home = extraction.workspace_with_tags(10_000)
+    turns = (
+        partial(measure, extraction.on_papers, name, home) for name in ("ranker+tags", "ranker")
+    )
+    own, other = median_turn(*turns, 5)
+    yield from _rows("`ranker+tags` of 10,000 abstracts", "`ranker`", "words", [own], [other])
 
 
 def scoring() -> Iterator[Row]:
@@ -199,6 +211,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     group.__name__: group
     for group in (
         extract,
+        tags,
         keybert,
         training,
         scoring,

@@ -1,5 +1,7 @@
 """From raw text to the top ten phrases."""
 
+import json
+import lzma
 import os
 import re
 from collections.abc import Callable
@@ -7,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.corpus import WORK, real_articles, up_to, word_count
-from benchmarks.harness import Work
+from benchmarks.harness import Work, scratch
 from workbench import Workbench
 from workbench.language import load_language
 
@@ -34,6 +36,28 @@ def _one_by_one(extract: Callable[[str], object], length: str) -> Work:
 
 def ours(method: str, length: str) -> Work:
     bench, texts = Workbench(WORK / "empty"), texts_of(length)
+    bench.extract(_WARM_UP, "en", method)
+    return lambda: list(bench.extract_many(texts, "en", method, jobs=1)), word_count(texts)
+
+
+def _papers() -> list[dict[str, object]]:
+    """Real abstracts with their authors' keywords: 12,336, with the test splits last."""
+    sets = ("papyrus-en", "kp20k-en", "krapivin-abstracts", "inspec")
+    folder = Path(os.environ["DATA"], "benchmarks")
+    files = (folder / name / f"{split}.jsonl.xz" for split in ("train", "test") for name in sets)
+    lines = (line for file in files for line in lzma.decompress(file.read_bytes()).splitlines())
+    return [json.loads(line) | {"id": number} for number, line in enumerate(lines)]
+
+
+def workspace_with_tags(count: int) -> Path:
+    bench = Workbench(scratch())
+    bench.import_gold(_papers()[:count], "en", "papers")
+    bench.train("papers", "en", "ranker+tags")
+    return bench.home
+
+
+def on_papers(method: str, home: Path) -> Work:
+    bench, texts = Workbench(home), [paper["text"] for paper in _papers()[-2000:]]
     bench.extract(_WARM_UP, "en", method)
     return lambda: list(bench.extract_many(texts, "en", method, jobs=1)), word_count(texts)
 

@@ -79,7 +79,7 @@ class Extracting(InWorkspace):
     def extract_collection(
         self, texts: Texts, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> Collection:
-        """As `extract_many`, with one `tag` for a concept. What nearly all texts hold is demoted."""
+        """As `extract_many`, with one `tag` a concept. What nearly all texts hold is demoted."""
         top = ExtractOptions.of({"top": top}).top
         job, usable = self._job(texts, lang, method, options | {"top": top + SPARE_PHRASES})
         usable, again = tee(usable)
