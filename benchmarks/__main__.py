@@ -82,10 +82,8 @@ def training() -> Iterator[Row]:
 
 def tags() -> Iterator[Row]:
     home = extraction.workspace_with_tags(10_000)
-    turns = (
-        partial(measure, extraction.on_papers, name, home) for name in ("ranker+tags", "ranker")
-    )
-    own, other = median_turn(*turns, 5)
+    timed = partial(measure, extraction.on_papers, home)
+    own, other = median_turn(partial(timed, "ranker+tags"), partial(timed, "ranker"), 5)
     yield from _rows("`ranker+tags` of 10,000 abstracts", "`ranker`", "words", [own], [other])
 
 

@@ -56,7 +56,7 @@ def workspace_with_tags(count: int) -> Path:
     return bench.home
 
 
-def on_papers(method: str, home: Path) -> Work:
+def on_papers(home: Path, method: str) -> Work:
     bench, texts = Workbench(home), [paper["text"] for paper in _papers()[-2000:]]
     bench.extract(_WARM_UP, "en", method)
     return lambda: list(bench.extract_many(texts, "en", method, jobs=1)), word_count(texts)

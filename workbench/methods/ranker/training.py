@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress
 from types import ModuleType
 from typing import Any, Self
@@ -147,6 +147,29 @@ class RankerTraining:
         return learn(sets, self._seed, np.array(self._in_lexicon), self._further)
 
 
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    """A document's rows, made as LightGBM reads them. One matrix of all would double the memory."""
+
+    document: TrainingDocument
+    lexicon: Lexicon
+    is_link: bool
+    several_words: float
+    batch_size = _ROWS_OF_A_DOCUMENT
+
+    def __len__(self) -> int:
+        return len(self.document.labels)
+
+    def __getitem__(self, rows: int | slice) -> Floats:
+        return np.asarray(_matrix(self)[rows])
+
+
+@lru_cache(maxsize=1)
+def _matrix(of: _Inputs) -> Floats:
+    values, lookups = of.document.values, of.document.lookups
+    return inputs(values, of.lexicon, lookups, of.is_link, of.several_words).T.astype(np.float64)
+
+
 def learn(
     sets: Sequence[TrainingSet],
     seed: int,
@@ -171,11 +194,7 @@ def learn(
     sizes = np.array([len(document.labels) for document in documents])
     weights: Floats = np.repeat([gold.weight for gold in sets], counts).repeat(sizes)
     names = input_names(documents[0].names)
-    values = np.empty((len(labels), len(names)), np.float32)
-    parts = np.split(values, sizes.cumsum()[:-1])
-    by_document = zip(parts, documents, lexicons, links, shares, strict=True)
-    for part, document, lexicon, is_link, share in by_document:
-        part[:] = inputs(document.values, lexicon, document.lookups, is_link, share).T
+    values = list(map(_Inputs, documents, lexicons, links, shares))
     forest = as_forest(boost(values, names, labels, weights / weights.mean(), sizes, seed))
 
     gold_counts = np.repeat([document.labels.sum() for document in documents], sizes)
@@ -225,13 +244,14 @@ def load_lightgbm() -> ModuleType:
 
 
 def boost(
-    values: Floats, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
+    values: Any, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
 ) -> Any:
-    """Train a Booster. `values` has a row for each candidate; `sizes` counts them by document."""
+    """Train a Booster. `values` hold a row for each candidate; `sizes` counts them by document."""
     lightgbm = load_lightgbm()
-    data = lightgbm.Dataset(values, labels, weight=weights, group=sizes)
+    lightgbm.Sequence.register(_Inputs)
     signs = [(name in INCREASING) - (name in DECREASING) for name in names]
-    return lightgbm.train(SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}, data)
+    settings = SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}
+    return lightgbm.train(settings, lightgbm.Dataset(values, labels, weight=weights, group=sizes))
 
 
 def as_forest(booster: Any) -> Forest:
