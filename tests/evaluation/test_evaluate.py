@@ -185,7 +185,7 @@ def test_absent_gold_and_inflected_gold_get_their_advice(run):
         return " ".join(run([page], "likey").notices)
 
     assert advice(("mice", "oats")) == ""
-    assert "wrong tool" in advice(("zoology", "farming", "oats"))
+    assert "ranker+tags" in advice(("zoology", "farming", "oats"))
     assert "lemma" not in advice(("zoology", "farming", "oats"))
     assert "--match lemma would find far more" in advice(("mouse", "oats"))
 

@@ -206,8 +206,8 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
     if round(present, 2) < _MOST:
         yield (
             f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
-            "extractor's recall can pass that. If the gold is subject headings, extraction is the "
-            "wrong tool: use one that assigns terms from a vocabulary, such as Annif."
+            "extractor's recall can pass that. If the gold is tags or subject headings, "
+            "-m ranker+tags can give them all the same."
         )
     if gain >= _FAR_MORE:
         yield (

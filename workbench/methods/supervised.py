@@ -106,6 +106,7 @@ class Example:
     labels: Bools
     is_link_gold: bool = False
     document: GoldDocument | None = None
+    fold: int | None = None  # if the method has put the versions of a text into one
 
 
 class TrainingPart(NamedTuple):

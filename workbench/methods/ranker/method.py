@@ -62,7 +62,7 @@ class Ranker(Supervised):
 
         def add(example: Example) -> None:
             in_lexicon = bool(self.lexicon) and self._may_learn_words(example)
-            training.add(_own(example.table), example.labels, in_lexicon)
+            training.add(_own(example.table), example.labels, in_lexicon, example.fold)
 
         return Trainer(add, lambda: replace(self, _model=training.model()), training.is_full)
 

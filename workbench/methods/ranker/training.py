@@ -68,6 +68,7 @@ class TrainingDocument:
     lookups: Lookups
     register: Register
     role_counts: RoleCounts
+    fold: int | None = None  # or else it is drawn
 
     @classmethod
     def of(cls, table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Self:
@@ -126,14 +127,14 @@ class RankerTraining:
         self._further = RoleTotals()
         self._seen: list[str] = []
 
-    def add(self, table: Table, labels: Bools, in_lexicon: bool) -> None:
+    def add(self, table: Table, labels: Bools, in_lexicon: bool, fold: int | None) -> None:
         text = table.phrases.tokens.source.original
         self._seen += document_fingerprints(table.lang, table.title, text)
         if not labels.any():
             return
         if not self.is_full():
             document = TrainingDocument.of(table, labels, self._negatives, self._random)
-            self._documents.append(document)
+            self._documents.append(replace(document, fold=fold))
             self._in_lexicon.append(in_lexicon)
             self._rows += len(document.labels)
         elif in_lexicon:
@@ -186,7 +187,9 @@ def learn(
     builder = LexiconBuilder(role_counts, langs, further or RoleTotals())
     in_lexicon = ~links & with_lexicon
     set_ids = np.arange(len(sets)).repeat(counts)
-    lexicons = _lexicons(builder, in_lexicon, set_ids, np.random.default_rng(seed))
+    random = np.random.default_rng(seed)
+    parts = set_ids if set_ids.any() else _folds(documents, random)
+    lexicons = _lexicons(builder, in_lexicon, parts, random)
 
     guesses_lengths = sum(not gold.links for gold in sets) >= _SETS_TO_GUESS_LENGTHS
     shares = np.repeat([gold.several_words if guesses_lengths else 0.0 for gold in sets], counts)
@@ -210,15 +213,19 @@ def learn(
     return replace(model, lengths=LengthGuess.fit(registers, shares, equal_sets))
 
 
+def _folds(documents: Sequence[TrainingDocument], random: np.random.Generator) -> Ints:
+    drawn = zip(documents, random.integers(_FOLDS, size=len(documents)), strict=True)
+    return np.array([fold if one.fold is None else one.fold % _FOLDS for one, fold in drawn])
+
+
 def _lexicons(
-    builder: LexiconBuilder, in_lexicon: Bools, set_ids: np.ndarray, random: np.random.Generator
+    builder: LexiconBuilder, in_lexicon: Bools, parts: Ints, random: np.random.Generator
 ) -> Iterator[Lexicon]:
     """A lexicon for each training document, built without that document's gold.
 
     It is that of the other sets, if there are any, so that the trees trust it only as far as it
     holds in a new field. Some documents get an empty one, as in a new language.
     """
-    parts = set_ids if set_ids.any() else random.integers(_FOLDS, size=len(set_ids))
     without = {part: builder.build(in_lexicon & (parts != part)) for part in set(parts.tolist())}
     for part, draw in zip(parts.tolist(), random.random(len(parts)), strict=True):
         yield Lexicon.empty() if draw < _NO_LEXICON_SHARE else without[part]
@@ -249,6 +256,8 @@ def boost(
     """Train a Booster. `values` hold a row for each candidate; `sizes` counts them by document."""
     lightgbm = load_lightgbm()
     lightgbm.Sequence.register(_Inputs)
+    # It reads sequences before its settings, and would print warnings. This call quiets it.
+    lightgbm.Dataset(np.zeros((1, 1)), params={"verbosity": -1}).construct()
     signs = [(name in INCREASING) - (name in DECREASING) for name in names]
     settings = SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}
     return lightgbm.train(settings, lightgbm.Dataset(values, labels, weight=weights, group=sizes))

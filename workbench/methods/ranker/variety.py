@@ -11,8 +11,6 @@ from workbench.arrays import Floats, Ints, Segments
 from workbench.methods.base import USUAL_TOP, BatchRanking, Keyphrase
 from workbench.methods.candidates import keyphrases
 from workbench.methods.ranker.table import Table
-from workbench.text.inflections import Inflections
-from workbench.text.phrases import Phrases
 
 Explain: TypeAlias = Callable[[int, float], dict[str, float | None]] | None
 
@@ -40,7 +38,7 @@ class Diversified(BatchRanking):
     ) -> None:
         super().__init__(table.phrases)
         self._scores, self._explain = scores, explain
-        self._orders = diversify(table.phrases, scores, rows, penalties, table.inflections)
+        self._orders = diversify(table, scores, rows, penalties)
 
     def _tops(self, count: int) -> list[list[Keyphrase]]:
         rows: list[int] = []
@@ -66,13 +64,14 @@ class Diversified(BatchRanking):
 
 
 def diversify(
-    phrases: Phrases, scores: Floats, rows: Ints, penalties: Penalties, inflections: Inflections
+    table: Table, scores: Floats, rows: Ints, penalties: Penalties
 ) -> list[Iterator[tuple[int, float]]]:
     """For each document, its rows with their penalties, best first.
 
     Ties go to the earlier, then to the longer. A phrase is also dropped if a better one differs
-    only in spaces, hyphens, stop words, an ending or word order.
+    only in spaces, hyphens, stop words, an ending or word order. A known tag is never dropped.
     """
+    phrases, inflections, is_tag = table.phrases, table.inflections, table.is_tag.data
     tokens, lengths = phrases.tokens, phrases.lengths
     rows = rows.take((phrases.firsts * (lengths.max() + 1) - lengths).take(rows).argsort())
     documents = Segments(phrases.firsts.take(rows).searchsorted(tokens.documents.bounds))
@@ -111,10 +110,9 @@ def diversify(
                     within += taken == length
             penalty = 0.0
             if overlapping:
-                if within > most_covered * len(starts):
-                    continue
                 own = slice(starts[0], starts[0] + length)
-                if is_title and all(compress(covered[own], is_content[own])):
+                adds_nothing = is_title and all(compress(covered[own], is_content[own]))
+                if (adds_nothing or within > most_covered * len(starts)) and not is_tag[row]:
                     continue
                 penalty = overlap * overlapping / len(starts)
                 penalty += repetition * (within / len(starts)) ** 2
@@ -131,8 +129,10 @@ def diversify(
                 if word not in of_one_word:
                     of_one_word[word] = _variants(words, keys, stems)
                 variants = of_one_word[word]
-            if seen.keys().isdisjoint(variants) or all(
-                differ(words, seen[variant]) for variant in variants if variant in seen
+            if (
+                seen.keys().isdisjoint(variants)
+                or is_tag[row]
+                or all(differ(words, seen[variant]) for variant in variants if variant in seen)
             ):
                 for variant in variants:
                     seen[variant] = words

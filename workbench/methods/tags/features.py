@@ -120,6 +120,7 @@ class Neighbours:
         yield "similar_documents.lift", (total - uses * usual) / np.sqrt(uses + 1)
 
         # How often it was given together with the text's other likely tags.
-        weights = (expected / (uses + 3)).repeat(with_tag.sizes) * ~known.hidden.take(documents)
-        together = np.bincount(cells, weights).take(cells) - weights
-        yield "known_tag.with_others", with_tag.sums(together)
+        for name, likely in ("with_found", expected), ("with_likely", expected + shares):
+            weights = (likely / (uses + 3)).repeat(with_tag.sizes) * ~known.hidden.take(documents)
+            together = np.bincount(cells, weights).take(cells) - weights
+            yield f"known_tag.{name}", with_tag.sums(together)

@@ -99,6 +99,10 @@ class KnownTags(LearnedTags):
         return _sums(self.tagged[~self.hidden])
 
     @cached_property
+    def lengths(self) -> Ints:
+        return np.array([len(term.name.split()) for term in self.terms])
+
+    @cached_property
     def is_listed(self) -> Bools:
         """Whether the vocabulary has each tag."""
         return np.array([bool(term.id) for term in self.terms], np.bool_)

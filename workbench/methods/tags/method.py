@@ -4,81 +4,42 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from heapq import merge
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints
+from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.versions import first_versions
 from workbench.io.files import check_files
 from workbench.language import Language
-from workbench.methods.base import BatchRanking, Execution, Keyphrase
+from workbench.methods.base import BatchRanking, Execution
 from workbench.methods.document import Resources
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.table import Table
-from workbench.methods.ranker.variety import DECIMALS, Diversified, Explain, Penalties
 from workbench.methods.supervised import Example, Trainer, TrainingPart
-from workbench.methods.tags.features import FAMILIES
 from workbench.methods.tags.known import NO_TAGS, KnownTags, LearnedTags, learn_tags
+from workbench.methods.tags.ranking import TagRanking
 from workbench.methods.tags.table import TagTable, with_tags
 from workbench.methods.tags.vocabulary import read_vocabulary
 from workbench.store.slots import hash_file
 from workbench.text.tokens import WordRules
 
 _FOLDS = 10
-_FOR_A_TERM, _FOR_A_WORD = 1.0, 0.5  # added to the shipped model's score
+_FOR_A_TERM, _FOR_A_WORD = 1.5, 0.5  # what a term adds to the score of the shipped model
+# With few training documents, the trees overrate a tag that the text lacks. It loses this much,
+# and half as much with so many documents.
+_LOSS_IF_ABSENT, _FEW_DOCUMENTS = 0.7, 150
 
 
-class _WithTags(Diversified):
-    """Tags that are no candidates overlap with nothing, and join the others by their score."""
+class _HeldOut(NamedTuple):
+    """A training document's fold, what the other folds tell, and the numbers of its own tags."""
 
-    def __init__(
-        self, table: Table, scores: Floats, rows: Ints, penalties: Penalties, explain: Explain
-    ) -> None:
-        assert isinstance(table, TagTable)
-        self._table, phrases = table, table.phrases
-        rows = rows.take(np.lexsort((-scores.take(rows), phrases.documents.owners.take(rows))))
-        # Two terms of a vocabulary may have the same words. The better one takes the candidate.
-        inside = rows[table.is_candidate.take(rows)]
-        places = (phrases.firsts * (phrases.lengths.max() + 1) + phrases.lengths).take(inside)
-        inside = inside.take(np.unique(places, return_index=True)[1])
-        super().__init__(table, scores, inside, penalties, explain)
-        apart = rows[~np.isin(rows, inside)]
-        bounds = phrases.documents.owners.take(apart).searchsorted(np.arange(1, len(self._orders)))
-        score_of = scores.data
-        self._orders = [
-            merge(order, ((row, 0.0) for row in own.data), key=lambda c: c[1] - score_of[c[0]])
-            for order, own in zip(self._orders, np.split(apart, bounds), strict=True)
-        ]
-
-    def _made(self, rows: Sequence[int], losses: Sequence[float]) -> list[Keyphrase]:
-        made, table = super()._made(rows, losses), self._table
-        columns = (table.tags, table.is_candidate, *table.occurrences)
-        about = zip(*(column.take(rows).tolist() for column in columns), strict=True)
-        for place, (tag, is_candidate, start, end) in enumerate(about):
-            if tag >= 0:
-                (name, term_id, _), phrase = table.known.terms[tag], made[place]
-                why = phrase.features if is_candidate else _without_text(phrase.features)
-                spans = table.spans[start:end]
-                made[place] = Keyphrase(name, phrase.score, spans, why, None, name, term_id or None)
-        return made
-
-    def _candidates(self, document: int) -> list[str]:
-        tags = self._table.tags[slice(*self._phrases.documents.pairs[document])].tolist()
-        pairs = zip(tags, super()._candidates(document), strict=True)
-        return [text if tag < 0 else self._table.known.terms[tag].name for tag, text in pairs]
-
-
-def _without_text(parts: Mapping[str, float | None] | None) -> dict[str, float | None] | None:
-    """The text's features say nothing of a tag that is no candidate, so theirs are one part."""
-    if parts is None:
-        return None
-    own = {family: part for family, part in parts.items() if family in FAMILIES}
-    rest = sum(part or 0 for family, part in parts.items() if family not in FAMILIES)
-    return own | {"base": round(rest, DECIMALS)}
+    fold: int
+    known: KnownTags
+    gold: Ints
 
 
 @dataclass(frozen=True)
@@ -86,7 +47,7 @@ class RankerTags(Ranker):
     name = "ranker+tags"
     summary = "ranker, with the tags of its training documents and the terms of a vocabulary"
     execution = Execution(batch_characters=75_000)
-    ranking_type = _WithTags
+    ranking_type = TagRanking
     learns_absent_gold = True
 
     vocabulary: str = ""
@@ -94,8 +55,8 @@ class RankerTags(Ranker):
     _tags: Mapping[str, LearnedTags] = field(
         default_factory=dict, repr=False, kw_only=True, compare=False
     )
-    # While it trains, by a document's id(): the tags without its fold, and those of its gold.
-    _held_out: Mapping[int, tuple[KnownTags, Ints]] = field(
+    # While it trains, by a document's id().
+    _held_out: Mapping[int, _HeldOut] = field(
         default_factory=dict, repr=False, kw_only=True, compare=False
     )
 
@@ -135,7 +96,7 @@ class RankerTags(Ranker):
                 tags[code], without = learn_tags(documents, np.array(folds), *given)
                 gold = np.split(tags[code].tagged.indices, tags[code].tagged.indptr[1:-1])
                 for document, fold, numbers in zip(documents, folds, gold, strict=True):
-                    held_out[id(document)] = without[fold], numbers
+                    held_out[id(document)] = _HeldOut(fold, without[fold], numbers)
         return replace(self, _tags=tags, _held_out=held_out)
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
@@ -145,13 +106,14 @@ class RankerTags(Ranker):
             table = example.table
             assert isinstance(table, Table)
             if len(table.phrases) and not trees.is_full():
-                known, gold = self._held_out.get(id(example.document), (None, None))
-                known = known or self._known(table.phrases.tokens.tokenizer, table.language)
+                own = self._held_out.get(id(example.document))
+                tokenizer = table.phrases.tokens.tokenizer
+                known = own.known if own else self._known(tokenizer, table.language)
                 table = with_tags(table, known, closed=False)
                 labels = table.is_candidate & example.labels.take(table.candidates)
-                if gold is not None:
-                    labels = np.where(table.is_tag, np.isin(table.tags, gold), labels)
-                example = replace(example, table=table, labels=labels)
+                if own:
+                    labels = np.where(table.is_tag, np.isin(table.tags, own.gold), labels)
+                example = replace(example, table=table, labels=labels, fold=own and own.fold)
             trees.add(example)
 
         return Trainer(add, lambda: replace(trees.finish(), _held_out={}), trees.is_full)
@@ -169,12 +131,17 @@ class RankerTags(Ranker):
         return _prepared(self._learned(language), tokenizer, language)
 
     def _learned(self, language: Language) -> LearnedTags:
-        known = self._tags.get(language.code, NO_TAGS)
-        if not self.vocabulary:
-            return known
-        check_files([self._path])
-        status = self._path.stat()
-        return _with_vocabulary(known, self._path, language, status.st_mtime_ns, status.st_size)
+        learned = self._tags.get(language.code, NO_TAGS)
+        if self.vocabulary:
+            check_files([path := self._path])
+            status = path.stat()
+            return _with_vocabulary(learned, path, language, status.st_mtime_ns, status.st_size)
+        if self.closed and self._model and not learned.terms:
+            raise WorkbenchError(
+                f"This model has learned no tags in {language.name}, so closed=true would give "
+                "nothing. Leave it out, or add vocabulary=FILE."
+            )
+        return learned
 
     @property
     def _path(self) -> Path:
@@ -187,17 +154,18 @@ class RankerTags(Ranker):
         return super()._rankings(table, explain)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
+        assert isinstance(table, TagTable)
         if not self._model.is_shipped:
-            return super()._terms(table)
-        return super()._terms(table) | {"known_tag": _FOR_A_TERM * table.is_tag}
+            loss = _LOSS_IF_ABSENT / (1 + len(table.known.hidden) / _FEW_DOCUMENTS)
+            return super()._terms(table) | {"tag_in_text": -loss * ~table.is_candidate}
+        gains = _FOR_A_TERM + _FOR_A_WORD * table.known.lengths.take(table.tags)
+        return super()._terms(table) | {"known_tag": gains * table.is_tag}
 
 
 @lru_cache(maxsize=16)
-def _with_vocabulary(
-    known: LearnedTags, path: Path, language: Language, *state: int
-) -> LearnedTags:
+def _with_vocabulary(tags: LearnedTags, path: Path, language: Language, *state: int) -> LearnedTags:
     """The file is read once in each process, and again when its `state` changes."""
-    return known.with_vocabulary(read_vocabulary(path, language), language)
+    return tags.with_vocabulary(read_vocabulary(path, language), language)
 
 
 _prepared = lru_cache(maxsize=16)(KnownTags.of)

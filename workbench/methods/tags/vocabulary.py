@@ -37,7 +37,7 @@ def read_vocabulary(path: Path, language: Language) -> list[Term]:
     """Rows with the same id are one term, which the first one names."""
     lang = language.code.split("-")[0]
     columns = (*(f"{name}_{lang}" for name in _TERMS), *_TERMS)
-    file = InputFile(path, language.code_page, [columns], _CURE)
+    file = InputFile(path, language.code_page, [("term", *columns)], _CURE)
     if file.suffix in _RDF:
         raise WorkbenchError(f"{file.name} is RDF or XML, which is not read. {_CURE}")
     rows = [_cells(record, columns, lang) for record in _records(file)]
