@@ -24,6 +24,8 @@ from workbench.io.files import read_text
 from workbench.io.source import Source
 from workbench.language import load_language, shipped_folder
 from workbench.methods.registry import parse_method
+from workbench.methods.tags.known import NO_TAGS, KnownTags
+from workbench.methods.tags.vocabulary import read_vocabulary
 from workbench.reference.build import passages
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST, Slot
@@ -140,6 +142,14 @@ def records(data, folder):
 def table(data, folder):
     _extract(_file(folder / "a.csv", data))
     _import(folder / "a.csv")
+
+
+@target('id;term;synonyms\n1;Eis;"a|b"\n', "<urn:1>\tEis (kalt)\t5\n", '# a\n"C++"\nE-Mail\n')
+def vocabulary(data, folder):
+    german = language("de")
+    terms = read_vocabulary(_file(folder / ("a.csv", "a.txt")[len(data) % 2], data), german)
+    known = KnownTags.of(NO_TAGS.with_vocabulary(terms, german), german.tokenizer, german)
+    known.finder.find(german.tokenizer.tokenize(_text(data)), known.is_known)
 
 
 _SHEET = "xl/worksheets/sheet1.xml"
