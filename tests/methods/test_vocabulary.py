@@ -29,6 +29,8 @@ FILES = [
     ),
     ("a.csv", 'ID,Term,Synonyms\n7,jäätiköt,"ikijää; jää, ikuinen"\n8,vuonot,\n', FULL),
     ("a.csv", "Our list\nprefLabel;altLabel;id\njäätiköt;ikijää|jää, ikuinen;7\nvuonot;;8\n", FULL),
+    ("annif.tsv", "<http://x/p1>;jäätiköt\n<http://x/p2>;term\n", WITH_IDS),
+    ("a.txt", "URI,label\nhttp://x/p1,jäätiköt\nhttp://x/p2,term\n", WITH_IDS),
     ("a.txt", "7\tjäätiköt\n8\tvuonot\n7\tikijää\n7\tjää, ikuinen\n", FULL),
     (
         "a.jsonl",

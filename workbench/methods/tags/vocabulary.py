@@ -23,6 +23,7 @@ _TERMS = (
 _SYNONYMS = r"(?:synonym|alt_?label|alias|variant)(?:e?s)?(?:_?\d+|_{lang})?"
 _IDS = ("uri", *IDS, "term_id", "code")
 _ID = re.compile(r"<\S+>|\w+:\S+|\S*\d\S*")
+_OPENS_CSV = re.compile(r'"?(?:<\S+>|id|uri|term|label)"?[,;]\S', re.IGNORECASE)
 _RDF = (".ttl", ".nt", ".n3", ".rdf", ".owl", ".xml", ".jsonld")
 _CURE = "Give a term a line, or a table with the header term, synonyms, id."
 
@@ -76,7 +77,7 @@ def _records(file: InputFile) -> Iterator[Record]:
     found = format_of(file)
     if found is workbooks.FORMAT:
         rows = list(workbooks.rows(file))
-    elif file.suffix == ".csv":
+    elif file.suffix == ".csv" or _OPENS_CSV.match(file.opening):
         rows = list(tables.rows(file))
     elif isinstance(found, RecordFormat) and found not in (tables.FORMAT, tables.UNNAMED):
         return read_records(file)
