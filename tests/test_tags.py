@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 import time
 
 import pytest
@@ -78,6 +79,8 @@ def test_the_spellings_of_a_concept_have_one_tag(lang, spellings):
         "GPS, GP, GPS data, GP data, HTTP, HTTPS",
         "Model S, models, Windows 3 1, Windows 31",
         "PET, pet, pet",
+        "malE, male, male",
+        "LES, Les, Les",
         "👍, 👎",
     ],
 )
@@ -129,6 +132,67 @@ def test_an_acronym_with_two_meanings_goes_with_its_own_text():
     ]
     computer = "personal computer"
     assert tags(documents) == [computer, "political correctness", computer, "PC"]
+
+
+def topic(name, size):
+    """Phrases of one word each, which no other topic has."""
+    return [f"{name}{number}x" for number in range(size)]
+
+
+@pytest.mark.parametrize(
+    ("size", "shared", "tag"),
+    [(30, 2, "MBP"), (30, 3, "maltose-binding protein"), (24, 0, "maltose-binding protein")],
+)
+def test_a_definition_does_not_reach_long_texts_on_another_topic(size, shared, tag):
+    long, sugars = "maltose-binding protein", topic("sugar", 30)
+    defining = (f"We fuse it to {long} (MBP).", "MBP", long, *sugars)
+    using = ("MBP coats the nerves.", "MBP", *sugars[:shared], *topic("nerve", size - shared))
+
+    found = collect([defining, using, ("", long), ("", long)]).documents
+
+    assert [phrases[0].tag for phrases in found[:2]] == [long, tag]
+
+
+def tags_in_sentences(sentences, lang):
+    """The tag of each sentence's word in square brackets."""
+    marked = sentences.split(" | ")
+    return tags([(re.sub(r"[][]", "", one), re.split(r"[][]", one)[1]) for one in marked], lang)
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentences"),
+    [
+        ("da", "Vi vil [ændre] det. | Vi har [ændret] det. | Hun [ændrede] det."),
+        ("de", "Wir wollen es [einführen]. | Es wurde [eingeführt]. | Wenn er es [einführt], gut."),
+        ("de", "Ein [kurzer] Weg. | Ein [kürzerer] Weg. | Der [kürzeste] Weg."),
+        ("en", "They will [fail]. | It often [fails] to start. | It has [failed] again."),
+        ("en", "It is a [safe] car. | We need a [safer] car. | It is the [safest] car."),
+        ("es", "Vamos a [luchar]. | Hemos [luchado] mucho. | Ellos [luchan] por eso."),
+        ("fi", "[Kirjasto] on auki. | Tämä on [kirjastoni]. | Se toimii [kirjastona]."),
+        ("fi", "[Kirjasto] on auki. | Myös [kirjastossakin] on tilaa."),
+        ("fr", "Il faut [voter]. | Nous [votons] demain. | Il a [voté] hier."),
+        ("nl", "De test [faalt] vaak. | De tests zullen [falen]. | Hij heeft [gefaald]."),
+        ("sv", "En [stor] bil. | Ett [stort] hus. | Två [stora] hus. | Det [största] huset."),
+    ],
+)
+def test_tenses_degrees_and_clitics_share_a_tag(lang, sentences):
+    assert len(set(tags_in_sentences(sentences, lang))) == 1
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentences"),
+    [
+        ("en", "The [meeting] was long. | We will [meet] them."),
+        ("en", "The [clustering] is slow. | We [cluster] the points."),
+        ("en", "The [unit] is small. | They have [united] the parties."),
+        ("en", "We help [developed countries]. | We help [developing countries]."),
+        ("en", "They [hoped] to win. | They [hopped] over it."),
+        ("nl", "De tests zullen [falen]. | De appel [valt] van de boom."),
+        ("fi", "[Laina] on kallis. | [Laki] on uusi. | [Ikkuna] on auki."),
+    ],
+)
+def test_words_that_only_look_like_such_forms_stay_apart(lang, sentences):
+    assert tags_in_sentences(sentences, lang) == re.findall(r"\[(.+?)]", sentences)
 
 
 def test_the_tag_is_the_commonest_spelling_within_sentences():

@@ -4,7 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import astuple, dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import repeat
 from pathlib import Path
@@ -126,7 +126,8 @@ class Language:
     @cached_property
     def inflections(self) -> Inflections:
         inflections = self._data_table(INFLECTIONS, Inflections)
-        _check_patterns(inflections.nouns + inflections.others, f"{self.data_file(INFLECTIONS)}: ")
+        rules = sum((value for value in astuple(inflections) if isinstance(value, tuple)), ())
+        _check_patterns(rules, f"{self.data_file(INFLECTIONS)}: ")
         return inflections
 
     @cached_property
@@ -153,14 +154,12 @@ class Language:
 
     def data_file(self, name: str) -> Path | None:
         """The file in its folder, or else in that of the shipped language that it overrides."""
-        if name not in self._files:
-            paths = (folder / name for folder in (self.folder, shipped_folder() / self.code))
-            self._files[name] = next(filter(Path.is_file, paths), None)
-        return self._files[name]
+        return self._files.get(name)
 
     @cached_property
-    def _files(self) -> dict[str, Path | None]:
-        return {}
+    def _files(self) -> dict[str, Path]:
+        folders = shipped_folder() / self.code, self.folder
+        return {path.name: path for one in folders for path in filter(Path.is_file, one.glob("*"))}
 
     def conflating(self, kind: str) -> Tokenizer:
         """The tokenizer whose keys are stems or lemmas."""

@@ -209,7 +209,8 @@ def test_a_users_rules_replace_the_shipped_ones_and_no_stored_answer_outlives_th
     assert max(map(len, spellings(COMMUNITY, "en"))) == 6
 
 
-def test_a_broken_rule_is_named(home):
-    (own_english(home) / INFLECTIONS).write_text("nouns = [['(s$', '']]")
+@pytest.mark.parametrize("rules", ["nouns", "others", "verbs", "adjectives", "doubtful"])
+def test_a_broken_rule_is_named(home, rules):
+    (own_english(home) / INFLECTIONS).write_text(f"{rules} = [['(s$', '']]")
     with pytest.raises(WorkbenchError, match=r"inflections\.toml: '\(s\$' is a broken pattern"):
         Workbench().extract(COMMUNITY, "en")

@@ -64,7 +64,9 @@ def rank_collection(
                 keyphrases.append(CollectionPhrase(tag, lang, count))
             if has_vocabulary and tag not in terms and tag not in weights:
                 unlisted.append(CollectionPhrase(tag, lang, count))
-    return Collection(lists, *map(_most_frequent, (keyphrases, common, unlisted)))
+    for phrases in keyphrases, common, unlisted:
+        phrases[:] = sorted(phrases, key=lambda one: (-one.documents, one.text, one.lang))[:_LISTED]
+    return Collection(lists, keyphrases, common, unlisted)
 
 
 def _weights(counts: dict[str, int], texts: int, matcher: Matcher) -> dict[str, float]:
@@ -109,7 +111,3 @@ def _demoted(found: list[Keyphrase], weights: dict[str, float]) -> list[Keyphras
             phrase = replace(phrase, score=phrase.score - part, features=features)
         best.setdefault(phrase.tag, phrase)
     return sorted(best.values(), key=lambda phrase: -phrase.score)
-
-
-def _most_frequent(phrases: list[CollectionPhrase]) -> list[CollectionPhrase]:
-    return sorted(phrases, key=lambda one: (-one.documents, one.text, one.lang))[:_LISTED]

@@ -1,89 +1,134 @@
 """One tag for each concept of a collection, whatever its case, inflection, hyphens or acronym."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from workbench.io.documents import Text
-from workbench.language import Language
+from workbench.language import WORD_CLASSES, Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import HYPHENS, strip_accents, tidy
 from workbench.text.cleaning import IsStop
+from workbench.text.inflections import bases
+from workbench.text.word_classes import WordClass, load_word_classes
 
 Extracted = tuple[list[Keyphrase], Text]
+Pairs = set[tuple[str, str]]  # acronyms with their long forms
 
 _CAPITAL, _CONSONANTS = "[A-ZÀ-ÞΑ-ΩА-Я]", "BCDFGHJKLMNPQRSTVWXZ"
 # A longer word in capitals is mostly an ordinary one from a heading, unless it has no vowel.
-_ACRONYM = re.compile(f"{_CAPITAL}{{2,4}}|[{_CONSONANTS}]{{5,}}")
-_DOT_OR_PLURAL = re.compile(rf"(?<=\b{_CAPITAL})\.|(?<={_CAPITAL}{{2}})['’]?s\b")
+_ACRONYM = re.compile(rf"[^\W\d]{{1,3}}{_CAPITAL}|[{_CONSONANTS}]{{5,}}")
+_DOT_OR_PLURAL = re.compile(rf"(?<=\b{_CAPITAL})\.|(?<=\w{_CAPITAL})['’]?s\b")
 # Closing a gap before a lone letter or between digits would turn "Model S" into "models".
 _GAP = re.compile(rf"(?<=\w)[{HYPHENS} ](?=[^\W\d]\w|(?<!\d.)\d)")
 _BRACKETS = re.compile(r"\(([^(),;]{2,100})[),;]")  # a citation may follow a comma
 _WORD = re.compile(r"\w(?:\S*[\w+#])?")
 _ELISION = r"\b\w+['’](?=\w\w)"  # as in "l'Union européenne"
 _SENTENCE_START = re.compile(r"(?:^|[.!?:>\n])\W*\Z")
+_VERB = WordClass.FINITE_VERB, WordClass.PARTICIPLE, WordClass.INFINITIVE
+_BATCH, _HEAD = 20, 20_000  # texts whose words are classed at once, and characters of each
+_ENOUGH_WORDS, _SHARED_BY_CHANCE = 25, 2  # distinct words of phrases, to tell two topics apart
 
 
 def add_tags(extracted: Sequence[Extracted], language: Language) -> None:
     """Give each phrase in the lists its concept's commonest spelling, unless a tag is given."""
-    is_stop = language.tokenizer.is_stop_word
-    defined = [list(_definitions(text.prose.text, is_stop)) for _, text in extracted]
-    phrases = [phrase for found, _ in extracted for phrase in found]
-    concept = _concepts(phrases, set(chain(*defined)), language)
-    uses, within_sentences, names = Counter[str](), Counter[str](), []
+    defined = [{*_definitions(t.prose.text, language.tokenizer.is_stop_word)} for _, t in extracted]
+    concept = _join_spellings(extracted, set(chain(*defined)), language)
+    _join_acronyms(concept, extracted, defined)
+    uses, within_sentences, places = Counter[str](), Counter[str](), []
     for (found, text), pairs in zip(extracted, defined, strict=True):
-        # An acronym with several meanings in the collection stands for its own text's.
-        own = {concept[short]: long for short, long in pairs if concept[short] != concept[long]}
-        names.append([own.get(concept[one.text], one.base_form or one.text) for one in found])
-        for phrase, name in zip(found, names[-1], strict=True):
-            uses[name] += 1
-            within_sentences[name] += not _only_opens_sentences(phrase, text.text)
-    # The last entry wins. At a tie, it has most words, then fewest letters, then lower case.
-    ranked = sorted(uses, key=lambda n: (within_sentences[n], uses[n], n.count(" "), -len(n), n))
-    given = Counter((one.tag, one.term_id or "", one.text) for one in phrases if one.tag)
-    tags, ids = {concept[name]: name for name in ranked}, {}
+        # An acronym that has other senses elsewhere stands for this text's own long form.
+        own = {concept[s]: long for s, long in sorted(pairs) if concept[s] != concept[long]}
+        for place, phrase in enumerate(found):
+            spelling = own.get(concept[phrase.text], phrase.base_form or phrase.text)
+            uses[spelling] += 1
+            within_sentences[spelling] += not _only_opens_sentences(phrase, text.text)
+            places.append((found, place, spelling))
+    # Better tags overwrite worse ones: rare spellings, then common ones, then the method's tags.
+    ranked = sorted(uses, key=lambda s: (within_sentences[s], uses[s], s.count(" "), -len(s), s))
+    tags, ids = {concept[spelling]: spelling for spelling in ranked}, {}
+    given = Counter((p.tag, p.term_id or "", p.text) for ps, _ in extracted for p in ps if p.tag)
     for tag, term_id, spelling in sorted(given, key=lambda entry: (given[entry], entry)):
         tags[concept[spelling]], ids[tag] = tag, term_id or None
     tags |= {concept[tag]: tag for tag in sorted(ids)}
-
-    def tagged(phrase: Keyphrase, name: str) -> Keyphrase:
-        tag = phrase.tag or (name if name in ids else tags[concept[name]])
-        return replace(phrase, tag=tag, term_id=phrase.term_id or ids.get(tag))
-
-    for (found, _), of_text in zip(extracted, names, strict=True):
-        found[:] = map(tagged, found, of_text)
+    for found, place, spelling in places:
+        tag = found[place].tag or (spelling if spelling in ids else tags[concept[spelling]])
+        found[place] = replace(found[place], tag=tag, term_id=found[place].term_id or ids.get(tag))
 
 
-def _concepts(
-    phrases: list[Keyphrase], definitions: set[tuple[str, str]], language: Language
-) -> dict[str, object]:
-    """For each spelling, a value that those of its concept share."""
+def _join_spellings(extracted: Sequence[Extracted], definitions: Pairs, language: Language) -> Any:
+    """A `DisjointSet` of all spellings, joined if they differ in case, inflection or hyphens."""
     from scipy.cluster.hierarchy import DisjointSet
 
+    phrases, first_with = [p for found, _ in extracted for p in found], dict[object, str]()
     uses, shorts = Counter(phrase.text for phrase in phrases), {short for short, _ in definitions}
-    bases = {(phrase.text, phrase.base_form) for phrase in phrases if phrase.base_form}
-    spellings = {*uses, *chain(*definitions, *bases), *(one.tag for one in phrases if one.tag)}
-    sets, first_with = DisjointSet(spellings), dict[object, str]()
+    base_forms = {(phrase.text, phrase.base_form) for phrase in phrases if phrase.base_form}
+    spellings = {*uses, *chain(*definitions, *base_forms), *(p.tag for p in phrases if p.tag)}
+    concept, shared = DisjointSet(spellings), _shared_keys(extracted, language)
     for spelling in spellings:
         bare = _DOT_OR_PLURAL.sub("", spelling)
-        closed, words = _GAP.sub("", bare), re.findall(r"\w+", bare)
-        # An acronym has no inflections: GPS is no form of GP.
-        acronyms = [word for word in words if word in shorts or _ACRONYM.fullmatch(word)]
-        keys = [(language.word_matcher.key(form) or form, *acronyms) for form in (bare, closed)]
+        closed = _GAP.sub("", bare)  # "e-mail" as "email"
+        # An acronym has no inflections, so its letters are part of the key: GPS is no form of GP.
+        acronyms = [w for w in re.findall(r"\w+", bare) if w in shorts or _ACRONYM.fullmatch(w)]
+        word_keys = (language.word_matcher.key(form).split() or [form] for form in {bare, closed})
+        keys = [(" ".join(shared.get(key, key) for key in words), *acronyms) for words in word_keys]
         # It joins its letters in lower case, unless they seem to be a word, like "us" or "pet".
-        is_rarer = (len(bare) == 3 or bare in shorts) and uses[bare] < uses[bare.lower()]
+        is_emphasis = len(bare) > 3 and bare.isupper() and bare not in shorts  # as in TEST
+        is_rarer = not is_emphasis and uses[bare] < uses[bare.lower()] + uses[bare.title()]
         is_word = is_rarer or len(bare) == 2 or language.tokenizer.is_stop_word(bare)
         if not (acronyms == [bare] and is_word and bare.strip(_CONSONANTS)):
             keys.append(("", closed.casefold()))
         for key in keys:
-            sets.merge(spelling, first_with.setdefault(key, spelling))
-    meanings = {(sets[short], sets[long]) for short, long in definitions}
-    senses = Counter(short for short, _ in meanings)  # an acronym with two must not join them
-    for one, other in bases | {(short, long) for short, long in meanings if senses[short] == 1}:
-        sets.merge(one, other)
-    return {spelling: sets[spelling] for spelling in spellings}
+            concept.merge(spelling, first_with.setdefault(key, spelling))
+    for spelling, base_form in base_forms:
+        concept.merge(spelling, base_form)
+    return concept
+
+
+def _word_classes(texts: list[str], language: Language) -> dict[str, list[int]]:
+    """For each word as it is spelled, the likeliest `WordClass` of each of its uses."""
+    uses, path = defaultdict(list), language.data_file(WORD_CLASSES)
+    for start in range(0, len(texts), _BATCH):
+        if path and (tokens := language.tokenizer.tokenize_all(texts[start : start + _BATCH])):
+            classes = load_word_classes(path).probabilities(tokens).argmax(0).tolist()
+            for word, word_class in zip(tokens.types.tolist(), classes, strict=True):
+                uses[tokens.vocabulary.spellings[word]].append(word_class)
+    return uses
+
+
+def _shared_keys(extracted: Sequence[Extracted], language: Language) -> dict[str, str]:
+    """For each word's key as a noun, a key that its tenses, degrees and clitics share too."""
+    rules, key, shared = language.inflections, language.word_matcher.key, dict[str, str]()
+    classes = _word_classes([text.prose.text[:_HEAD] for _, text in extracted], language)
+    words = sorted(filter(str.isalpha, classes), key=lambda word: (-len(classes[word]), word))
+    for word, form in zip(words, language.tokenizer.forms(words), strict=True):
+        as_used = as_noun = key(form)
+        for kinds, own_rules in (_VERB, rules.verbs), ([WordClass.ADJECTIVE], rules.adjectives):
+            if sum(map(classes[word].count, kinds)) > 0.6 * len(classes[word]):
+                as_used = f"{bases(own_rules or rules.nouns + rules.others)[form]}:{kinds[0]}"
+        # The word joins a commoner one that has one of its keys, and else starts a group.
+        known = filter(None, map(shared.get, (as_noun, key(bases(rules.doubtful)[form]), as_used)))
+        shared.setdefault(as_used, shared.setdefault(as_noun, next(known, as_noun)))
+    return shared
+
+
+def _join_acronyms(concept: Any, extracted: Sequence[Extracted], defined: list[Pairs]) -> None:
+    """Join each with its long form, unless it has two, or other texts use it on another topic."""
+    meanings = {(concept[short], concept[long]) for short, long in chain(*defined)}
+    senses, topics = Counter(short for short, _ in meanings), defaultdict(set)
+    for (found, _), pairs in zip(extracted, defined, strict=True):
+        own = {concept[short] for short, _ in pairs}
+        for short in own | (senses.keys() & {concept[phrase.text] for phrase in found}):
+            others = " ".join(one.text.lower() for one in found if concept[one.text] != short)
+            topics[short, short in own].update(re.findall(r"\w{4,}", others))
+    for short, long in meanings:
+        defining, using = topics[short, True], topics[short, False]
+        can_tell = min(len(defining), len(using)) >= _ENOUGH_WORDS
+        if senses[short] == 1 and not (can_tell and len(defining & using) <= _SHARED_BY_CHANCE):
+            concept.merge(short, long)
 
 
 def _definitions(text: str, is_stop: IsStop) -> Iterator[tuple[str, str]]:

@@ -35,6 +35,9 @@ class Inflections:
     ending_letters: str = ""  # which the stemmer may leave at the end of some forms' stems
     enough_letters: int = 0  # of a base. With fewer, the stems must be the very same
     deciding_letters: int = _LONGEST_WORD  # of a base that needs no stem, in `WordMatcher`
+    verbs: Rules = ()  # these three are for a collection's tags, where no stem checks them
+    adjectives: Rules = ()
+    doubtful: Rules = ()
 
     def base(self, form: str, is_noun: bool = True) -> str:
         if not self.nouns:
@@ -48,7 +51,7 @@ class Inflections:
 
     @cached_property
     def _memos(self) -> tuple[Memo[str], Memo[str]]:
-        return _bases(self.nouns), _bases(self.others)
+        return bases(self.nouns), bases(self.others)
 
     def word(self, form: str, stem: str, is_noun: bool = True) -> str:
         """A string that the forms of one word share."""
@@ -122,7 +125,7 @@ class WordMatcher(Matcher):
 
 
 @lru_cache(maxsize=64)
-def _bases(rules: Rules) -> Memo[str]:
+def bases(rules: Rules) -> Memo[str]:
     compiled = [(re.compile(pattern), replacement) for pattern, replacement in rules]
 
     def base(form: str) -> str:
