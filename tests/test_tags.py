@@ -166,7 +166,7 @@ def tags_in_sentences(sentences, lang):
         ("de", "Wir wollen es [einführen]. | Es wurde [eingeführt]. | Wenn er es [einführt], gut."),
         ("de", "Ein [kurzer] Weg. | Ein [kürzerer] Weg. | Der [kürzeste] Weg."),
         ("en", "They will [fail]. | It often [fails] to start. | It has [failed] again."),
-        ("en", "It is a [safe] car. | We need a [safer] car. | It is the [safest] car."),
+        ("en", "It has a [high] cost. | It has a [higher] cost. | It has the [highest] cost."),
         ("es", "Vamos a [luchar]. | Hemos [luchado] mucho. | Ellos [luchan] por eso."),
         ("fi", "[Kirjasto] on auki. | Tämä on [kirjastoni]. | Se toimii [kirjastona]."),
         ("fi", "[Kirjasto] on auki. | Myös [kirjastossakin] on tilaa."),
