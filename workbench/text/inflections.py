@@ -24,6 +24,7 @@ Rules = tuple[tuple[str, str], ...]  # regular expressions with their replacemen
 
 _WORDS_REMEMBERED = 100_000
 _LONGEST_WORD = 60
+_FORMS = Matcher(None, "exact")
 
 
 @dataclass(frozen=True)
@@ -109,13 +110,16 @@ class WordMatcher(Matcher):
     clitics: str = "(?!)"  # a pattern for endings after a sign, as in Newton's and EU:n
 
     def keys(self, phrases: Iterable[str]) -> list[str]:
-        return list(map(self.key, phrases))
+        phrases = list(map(re.compile(self.clitics).sub, repeat(""), phrases))
+        return list(map(self._key, _FORMS.keys(phrases), super().keys(phrases)))
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
         phrase = re.sub(self.clitics, "", phrase)
-        forms = Matcher(None, "exact").key(phrase)
+        return self._key(_FORMS.key(phrase), super().key(phrase))
+
+    def _key(self, forms: str, stems: str) -> str:
         forms = strip_accents(forms) if self.strips_accents else forms
-        return " ".join(map(self._word, forms.split(), super().key(phrase).split()))
+        return " ".join(map(self._word, forms.split(), stems.split()))
 
     def _word(self, form: str, stem: str) -> str:
         """A long or listed base is proof enough, so `mice` can join `mouse`."""

@@ -1,11 +1,12 @@
 """Find terms in texts, in any inflection, and with hyphens or spaces between their words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_digest
 
 from workbench.arrays import (
     Bools,
@@ -22,7 +23,6 @@ from workbench.arrays import (
 from workbench.language import Language
 from workbench.methods.tags.vocabulary import Term
 from workbench.reference.counts import open_starter
-from workbench.text.characters import Memo
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens
@@ -31,6 +31,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")  # as in "Mercury (planet)"
 _LONGEST = 24  # words, or characters in a script without spaces
 _LONGEST_ACRONYM = 6
 _WORDS_REMEMBERED = 200_000
+_HASHES_BY_MATCHER: dict[Matcher, dict[str, bytes]] = defaultdict(dict)
 
 
 class Occurrences(NamedTuple):
@@ -50,7 +51,7 @@ class _Words(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, matcher: Matcher) -> "_Words":
-        by_type = list(map(_word_hashes(matcher).__getitem__, tokens.keys))
+        by_type = _word_hashes(tokens.keys, matcher)
         words = np.frombuffer(b"".join(by_type), np.uint64)
         sizes = np.fromiter(map(len, by_type), np.int64, len(by_type)) // words.itemsize
         counts = sizes.take(tokens.types)
@@ -61,13 +62,15 @@ class _Words(NamedTuple):
         return cls(owners, hashes, np.pad(hashes ^ breaks.astype(np.uint64), ((0, 0), (0, 1))))
 
 
-@lru_cache(maxsize=32)
-def _word_hashes(matcher: Matcher) -> Memo[bytes]:
-    def hashes(token: str) -> bytes:
-        key = matcher.key(token)
-        return hash_strings(key.split() if matcher.spaced else key).tobytes()
-
-    return Memo(hashes, _WORDS_REMEMBERED)
+def _word_hashes(tokens: list[str], matcher: Matcher) -> list[bytes]:
+    """The hashes of each token's words. The keys of new tokens are made at once, and remembered."""
+    if len(known := _HASHES_BY_MATCHER[matcher]) > _WORDS_REMEMBERED:
+        known = _HASHES_BY_MATCHER[matcher] = {}  # another thread may still read the old one
+    new = [token for token in tokens if token not in known]
+    for token, key in zip(new, matcher.keys(new), strict=True):
+        words = key.split() if matcher.spaced else key
+        known[token] = b"".join(map(xxh3_64_digest, map(str.encode, words)))
+    return list(map(known.__getitem__, tokens))
 
 
 def _forms(term: Term) -> Iterator[str]:

@@ -153,15 +153,15 @@ def _as_terms(
     """
     if not (names := list(names)):
         return tuple(vocabulary), []
-    terms, key = list(vocabulary), language.word_matcher.key
+    terms, keys = list(vocabulary), language.word_matcher.keys
     # In a dict the later one stays, so a term's own name beats another's synonym.
     listed = [(name, number) for number, term in enumerate(terms) for name in term.synonyms]
     listed += [(term.name, number) for number, term in enumerate(terms)]
     exact = {fold(name): number for name, number in listed} | dict(listed)
-    by_key, numbers = {key(name) or name: number for name, number in listed}, []
-    for name in names:
+    by_key, numbers = dict(zip(keys(dict(listed)), dict(listed).values(), strict=True)), []
+    for name, key in zip(names, keys(names), strict=True):
         if (number := exact.get(name, exact.get(fold(name)))) is None:
-            number = by_key.setdefault(key(name) or name, len(terms))
+            number = by_key.setdefault(key or name, len(terms))
         if number == len(terms):
             terms.append(Term(name))
         numbers.append(number)
