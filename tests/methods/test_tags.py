@@ -132,6 +132,22 @@ def test_a_later_vocabulary_takes_over_what_its_synonyms_have_learned(trained, t
     ]
 
 
+def test_gold_may_name_terms_by_their_ids_and_a_term_may_be_renamed(tmp_path):
+    bench, terms = Workbench(), tmp_path / "terms.tsv"
+    ids = {name: f"urn:{number}" for number, name in enumerate([*SUBJECTS, *FORMS])}
+    by_ids = [one | {"keyphrases": [f"<{ids[one['keyphrases'][0]]}>"]} for one in records(100)]
+    bench.import_gold(by_ids, "en", "ids")
+    method = f"ranker+tags:vocabulary={terms}:closed=true"
+    terms.write_text("Zebras\n")
+    with pytest.raises(WorkbenchError, match="No gold tag is a term"):
+        bench.train("ids", "en", method, jobs=1)
+    terms.write_text("".join(f"<{uri}>\t{name}\n" for name, uri in ids.items()))
+    bench.train("ids", "en", method, jobs=1)
+    assert bench.extract(NEW_TEXT, "en", method)[0].text == "Earth Sciences"
+    terms.write_text(terms.read_text().replace("Earth Sciences", "Geology"))
+    assert bench.extract(NEW_TEXT, "en", method)[0].text == "Geology"
+
+
 def test_it_learns_from_gold_that_no_text_holds():
     bench = Workbench()
     subjects = [record | {"keyphrases": record["keyphrases"][:1]} for record in records(150)]

@@ -38,7 +38,7 @@ FILES = [
         '{"id": 8, "term": "vuonot"}\n',
         FULL,
     ),
-    ("a.csv", 'term,synonyms\nvuonot,"a, b"\n', [Term("vuonot", "vuonot", ("a", "b"))]),
+    ("a.csv", 'Heading,Use for\nx,"a, 1,2-b"\n', [Term("x", "x", ("a", "1,2-b"))]),
 ]
 
 
@@ -63,9 +63,10 @@ def test_a_workbook_needs_no_header(tmp_path):
         ("a.txt", "\n", "holds no terms"),
         ("a.csv", "term,id\n", "holds no terms"),
         ("a.csv", "Begriff;Nummer\nEis;7\n", "no header"),
-        ("a.csv", "uri,label_sv\nhttp://x/p1,is\n", "no header with 'term'. Row 1 has"),
+        ("a.csv", "uri,label_sv\nhttp://x/p1,is\n", "needs the column label_fi"),
         ("a.ttl", "@prefix skos: <http://x/> .\n", "RDF"),
-        ("a.txt", "ice\n" + "word " * 300, "row 2 is longer than the limit"),
+        ("a.txt", "ice\n" + "word " * 300, "line 2 is longer than the limit"),
+        ("a.csv", "term,synonyms\nice,rime,sleet\n", "line 2 does not have the header's 2 cells"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
@@ -99,6 +100,7 @@ def terms_in(tmp_path):
         ("en", "Alzheimer's disease", "Alzheimer’s disease"),
         ("en", "The Hague", "the Hague"),
         ("en", "1984", "1984"),
+        ("en", "World War, 1939-1945", "World War, 1939–1945"),
         ("en", "C++", "C++"),
         ("en", "VPN", "vpn"),
         ("en", "WHO", "WHO"),

@@ -28,6 +28,7 @@ from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import Tokens
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")  # as in "Mercury (planet)"
+_RANGE = re.compile(r"(?<=\d)[-–](?=\d)")
 _LONGEST = 24  # words, or characters in a script without spaces
 _LONGEST_ACRONYM = 6
 _WORDS_REMEMBERED = 200_000
@@ -78,6 +79,8 @@ def _forms(term: Term) -> Iterator[str]:
         yield (bare := _QUALIFIER.sub("", name))
         if "-" in bare:
             yield bare.replace("-", "")
+        if _RANGE.search(bare):
+            yield from (_RANGE.sub(dash, bare) for dash in "-–")
 
 
 def _doubtful_acronyms(

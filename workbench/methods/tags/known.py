@@ -40,11 +40,13 @@ class LearnedTags:
     similar: SimilarDocuments | None = None
 
     def with_vocabulary(self, vocabulary: Sequence[Term], language: Language) -> Self:
-        """In place of any that it had. A tag hands its counts to the term that it is a name of."""
+        """In place of any that it had. A tag hands its counts to the term with its id or name."""
         if list(vocabulary) == [term for term in self.terms if term.id]:
             return self
         used = (_sums(self.tagged) + self.in_texts[0]).nonzero()[0]
-        terms, numbers = _as_terms((self.terms[tag].name for tag in used), vocabulary, language)
+        ids, old = _by_id(vocabulary), (self.terms[tag] for tag in used)
+        names = (term.id if term.id in ids else term.name for term in old)
+        terms, numbers = _as_terms(names, vocabulary, language)
         moves = _ones([[number] for number in numbers], len(terms))
         tagged = (self.tagged[:, used] @ moves).sign()
         return replace(self, terms=terms, tagged=tagged, in_texts=self.in_texts[:, used] @ moves)
@@ -157,15 +159,20 @@ def _as_terms(
     # In a dict the later one stays, so a term's own name beats another's synonym.
     listed = [(name, number) for number, term in enumerate(terms) for name in term.synonyms]
     listed += [(term.name, number) for number, term in enumerate(terms)]
-    exact = {fold(name): number for name, number in listed} | dict(listed)
+    exact = _by_id(terms) | {fold(name): number for name, number in listed} | dict(listed)
     by_key, numbers = dict(zip(keys(dict(listed)), dict(listed).values(), strict=True)), []
     for name, key in zip(names, keys(names), strict=True):
-        if (number := exact.get(name, exact.get(fold(name)))) is None:
+        if (number := exact.get(name.strip("<>"), exact.get(fold(name)))) is None:
             number = by_key.setdefault(key or name, len(terms))
         if number == len(terms):
             terms.append(Term(name))
         numbers.append(number)
     return tuple(terms), numbers
+
+
+def _by_id(terms: Sequence[Term]) -> dict[str, int]:
+    """Without plain numbers, which may count a file's rows, or be tags like 1984."""
+    return {term.id: number for number, term in enumerate(terms) if not term.id.isdigit()}
 
 
 def _ones(rows: Sequence[Sequence[int] | Ints], width: int) -> csr_array:

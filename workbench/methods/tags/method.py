@@ -69,6 +69,11 @@ class RankerTags(Ranker):
         """A model holds its vocabulary and whether it is closed, but both may be changed later."""
         return {"lexicon": self.lexicon}
 
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        told = "A vocabulary's term is no hit where the gold has its synonym or id: {methods}."
+        return (told,) if self.vocabulary else ()
+
     def check(self, language: Language) -> tuple[str, ...]:
         self._learned(language)
         return ()
@@ -94,6 +99,11 @@ class RankerTags(Ranker):
                 folds = [documents[first].draw("tags", seed) % _FOLDS for first in firsts]
                 given = tags[code].terms, own.tokenizer_for(self.needs), own.language
                 tags[code], without = learn_tags(documents, np.array(folds), *given)
+                if self.closed and self.vocabulary and not _is_any_listed(tags[code]):
+                    raise WorkbenchError(
+                        f"No gold tag is a term of {self.vocabulary}, so closed=true has nothing "
+                        "to learn. Check the file, or use it with no training: model=shipped."
+                    )
                 gold = np.split(tags[code].tagged.indices, tags[code].tagged.indptr[1:-1])
                 for document, fold, numbers in zip(documents, folds, gold, strict=True):
                     held_out[id(document)] = _HeldOut(fold, without[fold], numbers)
@@ -160,6 +170,10 @@ class RankerTags(Ranker):
             return super()._terms(table) | {"tag_in_text": -loss * ~table.is_candidate}
         gains = _FOR_A_TERM + _FOR_A_WORD * table.known.lengths.take(table.tags)
         return super()._terms(table) | {"known_tag": gains * table.is_tag}
+
+
+def _is_any_listed(tags: LearnedTags) -> bool:
+    return any(tags.terms[tag].id for tag in tags.tagged.indices)
 
 
 @lru_cache(maxsize=16)

@@ -20,10 +20,12 @@ _TERMS = (
     *("term", "label", "preflabel", "pref_label", "preferred_term", "preferred_label", "tag"),
     *("subject", "heading", "keyword", "keyphrase", "name", "terms", "labels", "tags", "keywords"),
 )
-_SYNONYMS = r"(?:synonym|alt_?label|alias|variant)(?:e?s)?(?:_?\d+|_{lang})?"
+_SYNONYMS = r"(?:synonym|(?:alt|hidden)_?label|alias|variant|used?_for)(?:e?s)?(?:_?\d+|_{lang})?"
 _IDS = ("uri", *IDS, "term_id", "code")
 _ID = re.compile(r"<\S+>|\w+:\S+|\S*\d\S*")
 _OPENS_CSV = re.compile(r'"?(?:<\S+>|id|uri|term|label)"?[,;]\S', re.IGNORECASE)
+_SEPARATOR = re.compile("[;|\n]")
+_COMMA = re.compile(r",(?!\d)|(?<!\d),")  # but not that of 1,2-dichloroethane
 _RDF = (".ttl", ".nt", ".n3", ".rdf", ".owl", ".xml", ".jsonld")
 _CURE = "Give a term a line, or a table with the header term, synonyms, id."
 
@@ -38,12 +40,13 @@ def read_vocabulary(path: Path, language: Language) -> list[Term]:
     """Rows with the same id are one term, which the first one names."""
     lang = language.code.split("-")[0]
     columns = (*(f"{name}_{lang}" for name in _TERMS), *_TERMS)
-    file = InputFile(path, language.code_page, [("term", *columns)], _CURE)
+    cure = f"{_CURE} Annif's table needs the column label_{lang}."
+    file = InputFile(path, language.code_page, [("term", *columns)], cure)
     if file.suffix in _RDF:
         raise WorkbenchError(f"{file.name} is RDF or XML, which is not read. {_CURE}")
     rows = [_cells(record, columns, lang) for record in _records(file)]
     # A comma may be part of a synonym, as in "Paris, Texas", if the file has another separator.
-    has_separator = any(re.search("[;|\n]", str(cell)) for *_, cells in rows for cell in cells)
+    has_separator = any(_SEPARATOR.search(str(cell)) for *_, cells in rows for cell in cells)
     names: dict[str, dict[str, None]] = {}
     for name, identifier, cells in rows:
         synonyms = (part for cell in cells for part in _parts(cell, has_separator))
@@ -68,7 +71,7 @@ def _cells(record: Record, columns: tuple[str, ...], lang: str) -> tuple[str, st
 
 def _parts(cell: Any, has_separator: bool) -> Iterator[str]:
     if not isinstance(cell, list):
-        cell = as_list(text := as_id(cell)) or re.split("[;|\n]" if has_separator else ",", text)
+        cell = as_list(text := as_id(cell)) or (_SEPARATOR if has_separator else _COMMA).split(text)
     return filter(None, (tidy(as_id(part)) for part in cell))
 
 
@@ -87,10 +90,12 @@ def _records(file: InputFile) -> Iterator[Record]:
     is_list = not any(cell.strip() for _, cells in rows for cell in cells[1:])
     has_ids = not is_list and all(_ID.fullmatch(cells[0].strip()) for _, cells in rows)
     if has_ids or (is_list and tables.find_header(rows[:1], file.columns) is None):
-        rows.insert(0, (0, ["id", "term"] if has_ids else ["term"]))
+        unnamed = [""] * max((len(cells) for _, cells in rows), default=0)
+        rows.insert(0, (0, ["id", "term", *unnamed] if has_ids else ["term"]))
         if is_list and len(rows) == 2:
             rows[1:] = [(rows[1][0], [term]) for term in re.split("[,;]", rows[1][1][0])]
-    return (Record(*record) for record in tables.table_records(file, iter(rows), "row"))
+    unit = "row" if found is workbooks.FORMAT else "line"
+    return (Record(*record) for record in tables.table_records(file, iter(rows), unit))
 
 
 def _at_tabs(line: str) -> list[str]:
