@@ -220,6 +220,19 @@ def test_cosines_equal_those_of_plain_vectors():
     assert found == pytest.approx([(twice + once) / length, 0.5, once / length], abs=0.005)
 
 
+def test_a_word_of_a_third_of_the_documents_still_tells_them_apart():
+    texts = ["printer jams", "password expired", "invoice missing"] * 400
+    similar = SimilarDocuments.of([word_counts(ENGLISH.tokenizer.tokenize_all(texts))])
+    (found,) = similar.cosines(word_counts(ENGLISH.tokenizer.tokenize("The printer")))
+    assert found[:3] == pytest.approx([math.sqrt(0.5), 0, 0], abs=0.005)
+
+
+def test_a_regional_variant_gets_the_tags_of_its_language(trained, home):
+    shutil.copytree(ENGLISH.folder, home / "langs" / "en-gb")
+    found = Workbench().extract(NEW_TEXT, "en-gb", model=str(trained[1]), top=2)
+    assert {phrase.text for phrase in found} == {"Earth Sciences", "Glaciers"}
+
+
 def test_a_tags_counts_leave_out_the_fold():
     first = GoldDocument("1", "en", "", "ice rock", ("Ice", "cold"))
     documents = [

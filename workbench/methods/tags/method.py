@@ -85,29 +85,35 @@ class RankerTags(Ranker):
         return super().with_shipped_model() if self.vocabulary else None
 
     def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
-        by_language: dict[str, list[GoldDocument]] = defaultdict(list)
-        resources = {part.resources.language.code: part.resources for part in parts}
+        by_language: dict[str, list[TrainingPart]] = defaultdict(list)
         for part in parts:
-            if self._may_learn_words(part):
-                spelled = (document for document in part.documents if not document.stemmed)
-                by_language[part.resources.language.code] += spelled
+            by_language[_base_code(part.resources.language)].append(part)
         tags, held_out = {}, {}
-        for code, own in resources.items():
-            tags[code] = self._learned(own.language)
-            if documents := by_language[code]:
-                firsts = first_versions(documents)
-                folds = [documents[first].draw("tags", seed) % _FOLDS for first in firsts]
-                given = tags[code].terms, own.tokenizer_for(self.needs), own.language
-                tags[code], without = learn_tags(documents, np.array(folds), *given)
-                if self.closed and self.vocabulary and not _is_any_listed(tags[code]):
-                    raise WorkbenchError(
-                        f"No gold tag is a term of {self.vocabulary}, so closed=true has nothing "
-                        "to learn. Check the file, or use it with no training: model=shipped."
-                    )
-                gold = np.split(tags[code].tagged.indices, tags[code].tagged.indptr[1:-1])
-                for document, fold, numbers in zip(documents, folds, gold, strict=True):
-                    held_out[id(document)] = _HeldOut(fold, without[fold], numbers)
+        for code, own in by_language.items():
+            usable = (d for part in own if self._may_learn_words(part) for d in part.documents)
+            documents = [document for document in usable if not document.stemmed]
+            tags[code], of_documents = self._learn(documents, own[0].resources, seed)
+            held_out |= of_documents
         return replace(self, _tags=tags, _held_out=held_out)
+
+    def _learn(
+        self, documents: Sequence[GoldDocument], resources: Resources, seed: int
+    ) -> tuple[LearnedTags, dict[int, _HeldOut]]:
+        vocabulary = self._learned(resources.language)
+        if not documents:
+            return vocabulary, {}
+        folds = [documents[n].draw("tags", seed) % _FOLDS for n in first_versions(documents)]
+        rules = resources.tokenizer_for(self.needs), resources.language
+        tags, without = learn_tags(documents, np.array(folds), vocabulary.terms, *rules)
+        is_any_listed = any(tags.terms[tag].id for tag in tags.tagged.indices)
+        if self.closed and self.vocabulary and not is_any_listed:
+            raise WorkbenchError(
+                f"No gold tag is a term of {self.vocabulary}, so closed=true has nothing to "
+                "learn. Check the file, or use it with no training: model=shipped."
+            )
+        gold = np.split(tags.tagged.indices, tags.tagged.indptr[1:-1])
+        held_out = map(_HeldOut, folds, map(without.__getitem__, folds), gold)
+        return tags, dict(zip(map(id, documents), held_out, strict=True))
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
         trees = super().trainer(expected, seed)
@@ -141,7 +147,7 @@ class RankerTags(Ranker):
         return _prepared(self._learned(language), tokenizer, language)
 
     def _learned(self, language: Language) -> LearnedTags:
-        learned = self._tags.get(language.code, NO_TAGS)
+        learned = self._tags.get(_base_code(language), NO_TAGS)
         if self.vocabulary:
             check_files([path := self._path])
             status = path.stat()
@@ -172,8 +178,9 @@ class RankerTags(Ranker):
         return super()._terms(table) | {"known_tag": gains * table.is_tag}
 
 
-def _is_any_listed(tags: LearnedTags) -> bool:
-    return any(tags.terms[tag].id for tag in tags.tagged.indices)
+def _base_code(language: Language) -> str:
+    """A model of pt serves pt-br too."""
+    return language.code.split("-")[0]
 
 
 @lru_cache(maxsize=16)

@@ -27,7 +27,9 @@ from workbench.text.tokens import Tokens
 _BEGINNING = 5  # letters. They join compounds, and the forms that a stemmer leaves apart
 _OPENING_WORDS, _OPENING_WEIGHT = 20, 3  # about a title
 _MOST_WORDS = 200  # of a vector
-_COMMON_SHARE, _COMMON_DOCUMENTS = 0.1, 100  # a word in more than both tells little, and is slow
+# The commonest words tell little, and take most of the time. They are left out until a text meets
+# only so many entries: for each training document, or in all if that is more.
+_ENTRIES_A_DOCUMENT, _ENTRIES = 5, 50_000
 _STEPS = 255  # a weight is stored in one byte
 _TEXTS_AT_ONCE = 16
 _HASHES = 2**32
@@ -60,7 +62,9 @@ class SimilarDocuments:
         size = sum(batch.shape[0] for batch in counts)
         hashes = np.concatenate([batch.indices.astype(np.uint32) for batch in counts])
         words, documents = np.unique(hashes, return_counts=True)
-        kept = (documents > 1) & (documents <= max(_COMMON_SHARE * size, _COMMON_DOCUMENTS))
+        ascending = np.sort(documents)
+        is_too_slow = (ascending**2).cumsum() / size > max(_ENTRIES_A_DOCUMENT * size, _ENTRIES)
+        kept = (documents > 1) & (documents < ascending[is_too_slow].min(initial=size + 1))
         idf = (np.log((1 + size) / (1 + documents[kept])) + 1).astype(np.float32)
         empty = cls(HashIndex(words[kept]), idf, csr_array((len(idf), 0)))
         postings = vstack(list(map(empty._vectors, counts))).T.tocsr()
@@ -72,7 +76,7 @@ class SimilarDocuments:
         vectors = self._vectors(counts)
         cosines = np.empty((counts.shape[0], self.postings.shape[1]), np.float32)
         for start, end in pairwise((*range(0, len(cosines), _TEXTS_AT_ONCE), len(cosines))):
-            # Three times as fast as a sparse product, which keeps track of its few zeros.
+            # Twice as fast as a sparse product, which keeps track of its few zeros.
             bounds = vectors.indptr[start : end + 1]
             own = slice(bounds[0], bounds[-1])
             found = self.postings[vectors.indices[own]]

@@ -40,6 +40,8 @@ class TagTable(Table):
 def with_tags(table: Table, known: KnownTags, closed: bool, is_trained: bool = True) -> TagTable:
     """A candidate that is a known tag becomes that tag's row. If `closed`, no other row stays."""
     phrases, tokens = table.phrases, table.phrases.tokens
+
+    # The tags to offer each text, as sorted pairs of the two.
     is_wanted = known.is_listed if closed and known.is_listed.any() else known.is_known
     terms, firsts, lasts = known.finder.find(tokens, is_wanted)
     found = paired(tokens.documents.owners.take(firsts), terms)
@@ -56,25 +58,29 @@ def with_tags(table: Table, known: KnownTags, closed: bool, is_trained: bool = T
     baseline, matched = table.column(BASELINE_FEATURE), _candidates_at(phrases, firsts, lasts)
     strongest = matched.take(np.lexsort((baseline.take(matched) + _LAST * (matched < 0), found)))
     own = np.where(ends > starts, np.append(strongest, -1).take(starts), -1)
+
+    # A row for each pair, and for each candidate that is no tag, text by text.
     weakest = np.lexsort((baseline, phrases.documents.owners))[phrases.documents.bounds[1:] - 1]
     others = np.arange(0 if closed else len(phrases))
     others = others[~np.isin(others, matched, kind="table")]
     borrowed = np.concatenate((np.where(own < 0, weakest.take(texts.owners), own), others))
     order = phrases.documents.owners.take(borrowed).argsort(kind="stable")
-    borrowed, rows = borrowed.take(order), np.flatnonzero(order < len(pairs))
+    borrowed, tag_rows = borrowed.take(order), np.flatnonzero(order < len(pairs))
 
     values = np.zeros((len(table.names) + len(added), len(order)), np.float32)
     of_text, of_tags = np.split(values, [len(table.names)])
     table.values.T.take(borrowed, 1, of_text, "clip")
-    of_tags[:, rows] = list(added.values())
+    of_tags[:, tag_rows] = list(added.values())
     if is_trained:
-        of_text[:, rows[own < 0]] = [[_LAST if n in DECREASING else UNKNOWN] for n in table.names]
+        missing = [[_LAST if name in DECREASING else UNKNOWN] for name in table.names]
+        of_text[:, tag_rows[own < 0]] = missing
         # Training samples its rows by the baseline, so a likely tag must stand high in it.
         ranks = np.log(texts.ranks(added[STRENGTH][None])[0] + _RANKS_BEHIND)
-        np.minimum.at(of_text[table.names.index(BASELINE_FEATURE)], rows, ranks.astype(np.float32))
+        of_baseline = of_text[table.names.index(BASELINE_FEATURE)]
+        of_baseline[tag_rows] = np.minimum(of_baseline.take(tag_rows), ranks)
     columns = np.zeros((4, len(order)), np.int64)
     columns[0], columns[1] = -1, borrowed
-    columns[:, rows] = tags, own, starts, ends
+    columns[:, tag_rows] = tags, own, starts, ends
     names = (*table.names, *added)
     return TagTable(
         **vars(replace(table, phrases=phrases.select(borrowed), names=names, values=values.T)),
