@@ -88,7 +88,7 @@ class RankerTags(Ranker):
         by_language: dict[str, list[TrainingPart]] = defaultdict(list)
         for part in parts:
             by_language[_base_code(part.resources.language)].append(part)
-        tags, held_out = {}, {}
+        tags, held_out = {}, dict[int, _HeldOut]()
         for code, own in by_language.items():
             usable = (d for part in own if self._may_learn_words(part) for d in part.documents)
             documents = [document for document in usable if not document.stemmed]
