@@ -15,6 +15,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.language import load_language
 from workbench.methods.document import Need
+from workbench.methods.ranker.lexicon import ROLES, Lexicon
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import TrainingPart
 from workbench.methods.tags.features import Neighbours, paired
@@ -157,6 +158,17 @@ def test_it_learns_from_gold_that_no_text_holds():
     ).results
     assert result.metrics["F1@1"] > 0.95
     assert result.gold_in_candidates == 1
+
+
+def test_a_tag_that_no_text_holds_teaches_the_lexicon_no_word():
+    bench = Workbench()
+    subjects = [record | {"keyphrases": record["keyphrases"][:1]} for record in records(150)]
+    bench.import_gold(subjects, "en", "subjects")
+    (model,) = bench.train("subjects", "en", "ranker+tags:lexicon=always", jobs=1)
+    (file,) = Path(model["folder"]).glob("*/model.json")
+    lexicon = Lexicon.from_json(json.loads(file.read_text())["lexicon"])
+    # No word is ever gold, so each has its roles as often as expected: log(1) is 0.
+    assert len(lexicon.keys) and not lexicon.values[:, : len(ROLES)].any()
 
 
 def test_tags_that_belong_to_one_text_and_its_copies_cannot_be_guessed():

@@ -80,8 +80,13 @@ class TrainingDocument:
             labels[rows],
             Lookups.of(table.phrases.select(rows), table.lang),
             table.register,
-            RoleCounts.of(table.phrases.select(labels), table.lang),
+            _role_counts(table, labels),
         )
+
+
+def _role_counts(table: Table, labels: Bools) -> RoleCounts:
+    """A tag that the text lacks has a row too, with another candidate's phrase as a stand-in."""
+    return RoleCounts.of(table.phrases.select(labels & table.is_candidate), table.lang)
 
 
 @cache
@@ -138,7 +143,7 @@ class RankerTraining:
             self._in_lexicon.append(in_lexicon)
             self._rows += len(document.labels)
         elif in_lexicon:
-            self._further.add(RoleCounts.of(table.phrases.select(labels), table.lang), table.lang)
+            self._further.add(_role_counts(table, labels), table.lang)
 
     def is_full(self) -> bool:
         return self._rows >= MOST_ROWS
