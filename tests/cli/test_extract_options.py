@@ -51,10 +51,10 @@ def test_markup_is_read_and_spans_point_into_the_file(cli, tmp_path, name, sourc
 
 
 def test_a_broken_page_is_skipped_and_the_others_are_done(cli, tmp_path):
-    (tmp_path / "a.html").write_text("<a " * 500)
+    (tmp_path / "a.html").write_text(f"<p>Sea &#{'9' * 5000}; ice")
     (tmp_path / "b.html").write_text("<p>Basalt")
     outcome = cli("extract", tmp_path / "a.html", tmp_path / "b.html", "-l", "en", status=2)
-    assert "a.html' has tags that never end" in outcome.err and "Basalt" in outcome.out
+    assert "a.html' is damaged" in outcome.err and "Basalt" in outcome.out
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -298,11 +298,7 @@ def test_a_whole_page_is_html_wherever_it_comes_from(cli, tmp_path):
         )
     )
     found = Workbench().extract(page, "en")
-    assert (
-        sorted(texts_of(record))
-        == sorted(keyphrase.text for keyphrase in found)
-        == ["Glacier", "Ice"]
-    )
+    assert sorted(texts_of(record)) == sorted(keyphrase.text for keyphrase in found) == ["Glacier"]
     assert len(Workbench().extract(page, "en", markup="plain")) > 2
 
 

@@ -211,8 +211,3 @@ def test_any_markup_gives_spans_within_the_source(pieces, markup):
         assert "--markup plain" in str(error)
     else:
         assert all(phrase.endswith("ice") for phrase in phrases.get("ice", []))
-
-
-def test_a_page_of_unfinished_tags_is_refused():
-    with pytest.raises(WorkbenchError, match="tags that never end"):
-        Workbench().extract("<a " * 100_000, "en", markup="html")

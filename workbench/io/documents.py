@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from workbench.errors import WorkbenchError
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, prose_of
 
@@ -22,10 +21,9 @@ class Text:
 
     @property
     def prose(self) -> Edited:
-        try:
-            return self._prose or prose_of(self.text, self.markup)
-        except WorkbenchError as error:
-            raise WorkbenchError(f"{self.label} {error}") from error
+        prose = self._prose or prose_of(self.text, self.markup, self.label)
+        object.__setattr__(self, "_prose", prose)
+        return prose
 
     def in_language(self, lang: str) -> "Text":
         if lang == self.lang and self._prose:

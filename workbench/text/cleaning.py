@@ -25,15 +25,21 @@ IsStop: TypeAlias = Callable[[str], bool]
 BOUNDARY = " | "
 # Tags that may stand inside a phrase, or a word, in HTML and in publishers' XML.
 INLINE_TAGS = frozenset(
-    "a abbr b bdi bdo big bold cite code del dfn em emphasis font i inf ins italic kbd mark "  # noqa: SIM905
-    "monospace named-content nobr q s samp sc scp small span strike strong styled-content sub "
-    "sup time tt u underline var wbr".split()
+    "a abbr acronym b bdi bdo big bold cite code del dfn em emphasis font i inf ins italic kbd "  # noqa: SIM905
+    "mark monospace named-content nobr q s samp sc scp small span strike strong styled-content "
+    "sub sup time tt u underline var wbr".split()
 )
 _PARAGRAPH_TAG = re.compile("p|div|li|h[1-6r]|tr|title|sec|abstract|blockquote|pre")
 _NEVER_CLOSED = frozenset(("br", "p", "hr", "li", "img", "wbr"))
 
 _ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)")
-_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z][a-zA-Z\d]{1,30};)")
+# Without its semicolon, an entity counts only if it is no word too, as in "cut&copy".
+_ENTITY = re.compile(
+    r"""&(?:amp;)*(\#\d{1,7};|\#[xX][\da-fA-F]{1,6};|[a-zA-Z][a-zA-Z\d]{1,30};
+        |nbsp|szlig|[a-zA-Z](?:acute|grave|uml|circ|tilde|cedil)
+        |(?:amp|[lg]t|quot|\#\d{2,5})(?![\w=]))""",
+    re.VERBOSE,
+)
 _TAG = re.compile(
     r"""<(?P<closes>/?)(?:[a-zA-Z]++:)?(?P<name>[a-zA-Z][\w-]*+)
         (?P<attributes>\s++[\w:-]++\s?=[^<>]{0,2000}+)?\s*+(?P<empty>/?)>""",
@@ -47,10 +53,11 @@ _NAME = r"[^\W\u2e80-\U0003ffff]"
 _HOST = rf"(?:{_NAME}|-){{1,63}}+(?:\.(?:{_NAME}|-){{1,63}}+){{1,9}}+"
 # Without `net` and `io`, which end the names of programs too.
 _DOMAINS = "com|org|edu|gov|info|eu|uk|de|dk|es|fi|fr|gr|it|nl|pt|se|br|ch|at|be"
-_ADDRESS_HINT = re.compile(rf"\.(?:(?<=[wW]{{3}}\.)|(?:{_DOMAINS})\b|[a-z]{{2,6}}/)")
+_ADDRESS_HINT = re.compile(rf"\.(?:(?<=[wW]{{3}}\.)|(?:{_DOMAINS})\b|[a-z]{{2,6}}/|\d{{4,5}}/)")
 # Left for `re` to compile on first use, since its wide ranges would slow every start.
 _ADDRESS = rf"""(?x)(?<![a-zA-Z\d.+-])(?:
     [a-zA-Z][a-zA-Z+]{{1,15}}+://{_PATH}
+    | (?i:doi:?\ ?)?10\.\d{{4,5}}/(?=[\w.()-]{{4}}){_PATH}
     | (?i:www)\.{_NAME}{_PATH}
     | (?:mailto:)?(?:{_NAME}|[.+%-]){{1,64}}+@{_HOST}
     | (?:[a-z\d-]{{2,63}}+\.){{1,5}}
@@ -60,7 +67,11 @@ _ADDRESS = rf"""(?x)(?<![a-zA-Z\d.+-])(?:
 _LETTER = r"[^\W\d_]"
 _LINE_END = r"[ \t]*+(?:\r\n|[\n\r])[ \t]*+"
 _SOFT_LINE_END = re.compile(rf"\u00ad{_LINE_END}(?=\w)")
-_HYPHEN_AT_LINE_END = re.compile(rf"[-\u2010](?<=\w.){_LINE_END}(?=(\w++(-?)))")
+# The line may end a page, whose number then follows.
+_HYPHEN_AT_LINE_END = re.compile(
+    r"[-\u2010](?<=\w.)[ \t]*+[\n\r\f](?:[\n\r \t]*+\d{1,4}[\n\r \t]*+\f)?\s*+(?=(\w++(-?)))"
+)
+_ONE_LINE_END = re.compile(f".{_LINE_END}")
 _WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
 _LONGEST_WORD = 60
 _STEM_LETTERS = 4  # of a compound's second part, which may be inflected
@@ -73,8 +84,8 @@ _SIGNS = [
     (sign[0], re.compile(re.escape(sign[0]) + sign[1:]))
     for sign in (
         *("\x1b", "&", "<", "\u00ad", "@", "://"),
-        r".(?:[^\W\d]|(?<=[wW]\.))",
-        *(rf"{hyphen}[ \t]*+[\n\r]" for hyphen in "-\u2010"),
+        r".(?:[^\W\d]|(?<=[wW]\.)|\d{4,5}/)",
+        *(rf"{hyphen}[ \t]*+[\n\r\f]" for hyphen in "-\u2010"),
         *(rf"{mark}(?:(?<= .)|(?<= n.)|(?= ))" for mark in APOSTROPHES),
     )
 ]
@@ -219,7 +230,11 @@ class _Hyphenation:
             return "-"
         if joined in self._folded or self._is_stop(joined):
             return ""
-        is_chained = bool(line_end[2]) or self._text.endswith("-", 0, line_end.start() - len(left))
+        start = line_end.start() - len(left)
+        is_in_sentence = self._text.endswith(" ", 0, start) and right.islower()
+        if not (_ONE_LINE_END.fullmatch(line_end[0]) or "\f" in line_end[0] or is_in_sentence):
+            return line_end[0]  # the paragraph ends here, and not just a page
+        is_chained = bool(line_end[2]) or self._text.endswith("-", 0, start)
         if self._is_stop(right) and not is_chained:
             return line_end[0]  # as in "pre- and post-war"
         is_one_word = joined.isalpha() and (
