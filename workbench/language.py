@@ -106,6 +106,11 @@ class Language:
     lemmatizer: str = ""
     base_forms: BaseForms = BaseForms()
 
+    @property
+    def base_code(self) -> str:
+        """The code without a region: pt for pt-br."""
+        return without_region(self.code)
+
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
@@ -189,6 +194,10 @@ def language_tag(code: str) -> str:
     return code.strip().lower().replace("_", "-")
 
 
+def without_region(tag: str) -> str:
+    return tag.split("-")[0]
+
+
 def language_folders(roots: Sequence[Path] = ()) -> dict[str, Path]:
     """The folder of each language, by code. One in `roots` overrides a shipped one."""
     found = {
@@ -203,7 +212,7 @@ def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
     """Case and region don't matter: `DE` is de, and `pt-BR` is pt unless pt-br exists."""
     folders = language_folders(roots)
     tag = language_tag(code)
-    for known in (tag, tag.split("-")[0]):
+    for known in (tag, without_region(tag)):
         _refuse_folder_without_settings(known, roots)
         if known in folders:
             return read_language(known, folders[known])
@@ -250,7 +259,7 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     tables = {_table_name(kind): kind for kind in _TABLES}
     parts = {name: _section(kind, table.pop(name, {})) for name, kind in tables.items()}
     parts["tokenizer"] = replace(parts["tokenizer"], stemmer=stemmer or None)
-    defaults = {"name": code, "lemmatizer": code.split("-")[0]}
+    defaults = {"name": code, "lemmatizer": without_region(code)}
     language = _section(Language, defaults | table, code=code, folder=folder, **parts)
     _check(language)
     return language

@@ -22,6 +22,7 @@ from workbench.language import (
     language_tag,
     read_language,
     shipped_folder,
+    without_region,
 )
 from workbench.reference.counts import Reference
 from workbench.store.slots import check_writable, replacing
@@ -150,8 +151,7 @@ def _is_spaced(text: str, tokenizer: str | None) -> bool:
 def _write_folder(
     folder: Path, code: str, name: str | None, text: str, settings: Tokenizer, model: bytes
 ) -> None:
-    base = code.split("-")[0]
-    stemmer = SNOWBALL_NAMES.get(base, "")
+    stemmer = SNOWBALL_NAMES.get(without_region(code), "")
     values = {
         "name": " ".join((name or "").split()) or stemmer.capitalize() or code,
         "stemmer": stemmer if settings.spaced else "",

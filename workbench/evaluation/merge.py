@@ -17,7 +17,7 @@ from workbench.evaluation.outside_runs import check_patterns, name_runs, open_ru
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
 from workbench.io.files import check_files
-from workbench.language import language_tag
+from workbench.language import language_tag, without_region
 from workbench.options import split_names
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace, means_all
@@ -97,7 +97,7 @@ def _picked_sections(saved: Mapping[str, Scores], asked: Experiment) -> Parts:
             parts.setdefault((section.lang, section.gold), {})[name] = section
     langs, golds = (list(dict.fromkeys(names)) for names in zip(*parts, strict=True))
     tags = [] if means_all(asked.langs) else map(language_tag, asked.langs)
-    codes = [tag if tag in langs else tag.split("-")[0] for tag in tags]
+    codes = [tag if tag in langs else without_region(tag) for tag in tags]
     for kind, names, known in ("language", codes, langs), ("gold set", asked.gold, golds):
         for name in names:
             if name not in known:

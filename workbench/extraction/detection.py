@@ -17,7 +17,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
-from workbench.language import Language, language_tag
+from workbench.language import Language, language_tag, without_region
 from workbench.options import Names, split_names
 from workbench.reference.counts import Reference, open_starter
 from workbench.workspace import Workspace
@@ -155,7 +155,7 @@ class Detector:
     def _named(self, mark: str) -> str:
         """Empty if the record has no language, or names it in a way that is not understood."""
         tag = language_tag(mark)
-        for code in (tag, tag.split("-")[0]):
+        for code in (tag, without_region(tag)):
             if code in self.candidates:
                 return code
         return tag if not tag or _CODE.fullmatch(tag) else self._by_name.get(tag, "")
@@ -218,7 +218,7 @@ class Detector:
     @cached_property
     def _own(self) -> dict[str, str]:
         """The candidates by py3langid's codes: `pt`, or `pt-br` if that is the only one."""
-        bases = {code: code.split("-")[0] for code in sorted(self.candidates, reverse=True)}
+        bases = {code: without_region(code) for code in sorted(self.candidates, reverse=True)}
         return {_IN_PY3LANGID.get(base, base): code for code, base in bases.items()}
 
     @cached_property

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.detection import Detector, middle
 from workbench.io.documents import Text
-from workbench.language import STOP_LIST, Language, read_stop_list
+from workbench.language import STOP_LIST, Language, read_stop_list, without_region
 from workbench.text.pieces import in_unspaced_script
 from workbench.workspace import Workspace
 
@@ -93,7 +93,7 @@ class LanguageCheck:
         if not self._own or self._fits(middle(text, _CHARACTERS_TO_CHECK)):
             return None
         code, own = self._detector.likeliest(text), self._language
-        if code.split("-")[0] in ("", own.code.split("-")[0]):
+        if without_region(code) in ("", own.base_code):
             return None
         if code in self._detector.languages:
             name = self._detector.languages[code].name

@@ -72,7 +72,7 @@ class Yake(Peer):
 
     def check(self, language: Language) -> tuple[str, ...]:
         super().check(language)
-        if self.stopwords == "yake-only" and not _yakes_stop_words(language.code):
+        if self.stopwords == "yake-only" and not _yakes_stop_words(language.base_code):
             raise WorkbenchError(f"YAKE has no stop list for {language.code}. Use -m yake.")
         given = [] if language.tokenizer.spaced else ["words"]
         given += ["stop list"] if self.stopwords == "yake" and not self._own_list(language) else []
@@ -81,7 +81,7 @@ class Yake(Peer):
 
     def _own_list(self, language: Language) -> frozenset[str]:
         """YAKE's stop words, if they are to be used."""
-        own = _yakes_stop_words(language.code)
+        own = _yakes_stop_words(language.base_code)
         is_fair = self.stopwords == "yake" and 2 * len(own) >= len(language.tokenizer.stopwords)
         return own if is_fair or self.stopwords == "yake-only" else frozenset()
 
@@ -112,7 +112,6 @@ class Yake(Peer):
 @cache
 def _yakes_stop_words(code: str) -> frozenset[str]:
     """Empty if it has none. YAKE itself would quietly take a generic list, or a namesake's."""
-    code = code.split("-")[0]
     file = (
         files("yake") / "core" / "StopwordsList" / f"stopwords_{_YAKES_CODES.get(code, code)}.txt"
     )

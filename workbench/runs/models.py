@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import ALL, GoldDocument, in_sample_order
 from workbench.io.files import check_files
-from workbench.language import DATA_FILES, PIECES, SETTINGS, STOP_LIST, Language
+from workbench.language import DATA_FILES, PIECES, SETTINGS, STOP_LIST, Language, without_region
 from workbench.methods.base import format_options
 from workbench.methods.document import Resources
 from workbench.methods.registry import BUILT_IN, DEFAULT_METHOD, as_method
@@ -296,7 +296,7 @@ def _other_language(
     if not code and tokenizer.stemmer != language.tokenizer.stemmer:  # an older model names none
         known = workspace.usable_languages().values()
         code = next((one.code for one in known if one.tokenizer.stemmer == tokenizer.stemmer), "")
-    if not code or code.split("-")[0] == language.code.split("-")[0]:
+    if not code or without_region(code) == language.base_code:
         return ""
     other = workspace.usable_languages().get(code)
     return f"{other.name} ({code})" if other else f"'{code}'"

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
-from workbench.language import Language
+from workbench.language import Language, without_region
 from workbench.runtime.workers import chunks
 from workbench.wiki import site
 from workbench.wiki.api import Api, ApiJson
@@ -45,7 +45,7 @@ class LiveWiki:
             ) from error
         self.licence: str = about.get("rightsinfo", {}).get("text") or ""
         wiki_lang = about["general"].get("lang", language.code)
-        if wiki_lang.partition("-")[0] != language.code.partition("-")[0]:
+        if without_region(wiki_lang) != language.base_code:
             notice(f"{api.url} gives its language as {wiki_lang}, but is read as {language.code}.")
 
     def pages(self, titles: Iterable[str]) -> Iterator[tuple[str, Page | None]]:

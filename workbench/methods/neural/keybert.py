@@ -60,7 +60,7 @@ class KeyBert(EmbeddingMethod):
             return super().rank(documents, top, explain)
         language, encoder = documents[0].resources.language, self._encoder
         # The package has a stop list only for English.
-        is_english = language.code.split("-")[0] == "en"
+        is_english = language.base_code == "en"
         words = map(_vectorizer().build_analyzer(), language.tokenizer.stopwords)
         stop_words = "english" if is_english else sorted(set().union(*words))
         vectorizer = _vectorizer(ngram_range=(1, self.max_words), stop_words=stop_words)

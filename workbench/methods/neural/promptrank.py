@@ -57,7 +57,7 @@ class PromptRank(PretrainedMethod):
                 "Name a T5-like model that can, as in -m promptrank:model=NAME, or use -m ranker."
             )
         notices = super().check(language)
-        if self.model.startswith(_ENGLISH_MODELS) and language.code.split("-")[0] != "en":
+        if self.model.startswith(_ENGLISH_MODELS) and language.base_code != "en":
             notices += (f"{self.label} has a model that reads only English. Name another: model=…",)
         return notices
 

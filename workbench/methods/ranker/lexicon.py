@@ -26,6 +26,7 @@ from workbench.arrays import (
     ranges,
     ratio,
 )
+from workbench.language import without_region
 from workbench.methods.ranker.pooling import Occurrences, Pooling
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
@@ -148,7 +149,7 @@ def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
     endings = hash_strings([f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms])
     hashes = np.array((tokens.vocabulary.stem_hashes, endings))
-    return extend_hashes(hash_strings([lang.split("-")[0]]), hashes)
+    return extend_hashes(hash_strings([without_region(lang)]), hashes)
 
 
 def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:

@@ -87,7 +87,7 @@ class RankerTags(Ranker):
     def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
         by_language: dict[str, list[TrainingPart]] = defaultdict(list)
         for part in parts:
-            by_language[_base_code(part.resources.language)].append(part)
+            by_language[part.resources.language.base_code].append(part)
         tags, held_out = {}, dict[int, _HeldOut]()
         for code, own in by_language.items():
             usable = (d for part in own if self._may_learn_words(part) for d in part.documents)
@@ -147,7 +147,7 @@ class RankerTags(Ranker):
         return _prepared(self._learned(language), tokenizer, language)
 
     def _learned(self, language: Language) -> LearnedTags:
-        learned = self._tags.get(_base_code(language), NO_TAGS)
+        learned = self._tags.get(language.base_code, NO_TAGS)  # pt's serve pt-br too
         if self.vocabulary:
             check_files([path := self._path])
             status = path.stat()
@@ -176,11 +176,6 @@ class RankerTags(Ranker):
             return super()._terms(table) | {"tag_in_text": -loss * ~table.is_candidate}
         gains = _FOR_A_TERM + _FOR_A_WORD * table.known.lengths.take(table.tags)
         return super()._terms(table) | {"known_tag": gains * table.is_tag}
-
-
-def _base_code(language: Language) -> str:
-    """A model of pt serves pt-br too."""
-    return language.code.split("-")[0]
 
 
 @lru_cache(maxsize=16)

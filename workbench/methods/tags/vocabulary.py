@@ -38,7 +38,7 @@ class Term(NamedTuple):
 
 def read_vocabulary(path: Path, language: Language) -> list[Term]:
     """Rows with the same id are one term, which the first one names."""
-    lang = language.code.split("-")[0]
+    lang = language.base_code
     columns = (*(f"{name}_{lang}" for name in _TERMS), *_TERMS)
     cure = f"{_CURE} Annif's table needs the column label_{lang}."
     file = InputFile(path, language.code_page, [("term", *columns)], cure)
