@@ -32,6 +32,8 @@ FILLER = "filler.toml"
 INFLECTIONS = "inflections.toml"
 WORD_CLASSES = "word-classes.npz"
 DATA_FILES = (FILLER, INFLECTIONS, WORD_CLASSES)
+CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
+_SAME_LANGUAGE = {"iw": "he", "zh-cn": "zh", "zh-hans": "zh"}
 _WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
 _NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
 
@@ -216,10 +218,23 @@ def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
         _refuse_folder_without_settings(known, roots)
         if known in folders:
             return read_language(known, folders[known])
-    raise WorkbenchError(
-        f"{unknown('language', code, folders)}\n"
-        "To add one, run: workbench languages add CODE --reference FILE"
-    )
+    cure = f"To add it, run: {command_to_add(tag)}"
+    raise WorkbenchError(f"{unknown('language', code, folders)}\n{cure}")
+
+
+@cache
+def wordfreq_languages() -> dict[str, Any]:
+    """The settings of the languages that can be added without a corpus, by code."""
+    path = shipped_folder() / "wordfreq.toml"
+    return parse_toml(path.read_text("utf-8"), path)
+
+
+def command_to_add(tag: str) -> str:
+    # wordfreq's Chinese is the simplified script, and zh-yue is another language.
+    base = _SAME_LANGUAGE.get(tag) or (tag if tag.startswith("zh-") else without_region(tag))
+    if base in wordfreq_languages():
+        return f"workbench languages add {base}"
+    return f"workbench languages add {tag if CODE.fullmatch(tag) else 'CODE'} --reference FILE"
 
 
 def _refuse_folder_without_settings(code: str, roots: Sequence[Path]) -> None:

@@ -13,7 +13,7 @@ from workbench.goldset.model import GoldSet
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.options import DEFAULT, Names, ResourceNames, split_names
-from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
+from workbench.reference.counts import STARTER, WORDFREQ, Reference, open_reference, open_starter
 from workbench.store.slots import MANIFEST, Slot
 from workbench.text.morphology import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
@@ -142,7 +142,9 @@ class Workspace:
         return self._folder("judgments", lang, name) / "judgments.sqlite"
 
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
-        return self._built_from_files("reference", "references", lang, tokenizer, name)
+        slot = self._built_from_files("reference", "references", lang, tokenizer, name)
+        without_corpus = f"workbench reference build -l {lang}{_flags(tokenizer, DEFAULT)}"
+        return replace(slot, command=without_corpus) if name == WORDFREQ else slot
 
     def index_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         return self._built_from_files("index", "indexes", lang, tokenizer, name)
@@ -163,9 +165,12 @@ class Workspace:
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT
     ) -> Reference:
-        """The user's reference, or the language's starter until one is built."""
+        """The user's reference, or until one is built the language's starter, or wordfreq's."""
         slot = self.reference_slot(language.code, tokenizer, name)
+        stand_in = self.reference_slot(language.code, tokenizer, WORDFREQ)
         wants_starter = tokenizer == WORD and name in (DEFAULT, STARTER) and not slot.exists()
+        if name == DEFAULT and not slot.exists() and stand_in.exists():
+            slot = stand_in
         return (open_starter(language) if wants_starter else None) or open_reference(slot)
 
     def resources(
@@ -177,7 +182,7 @@ class Workspace:
         reference = index = None
         if Need.REFERENCE in needs:
             reference = self.reference(language, names.tokenizer, names.reference)
-            name = DEFAULT if names.reference == STARTER else names.reference
+            name = DEFAULT if reference.name == STARTER else reference.name
             slot = self.reference_slot(language.code, names.tokenizer, name)
             _notice_changes(slot, reference.tokenizer, tokenizer)
         if Need.INDEX in needs:

@@ -82,13 +82,14 @@ class Building(InWorkspace):
         return build_gold(self._workspace, languages, name, as_paths(sources), chosen)
 
     @takes(build.ReferenceOptions.declared())
-    def build_reference(self, paths: Places, lang: str, **options: Any) -> dict[str, Any]:
-        """Count a corpus. It then takes the place of the language's small starter reference."""
+    def build_reference(self, paths: Places | None, lang: str, **options: Any) -> dict[str, Any]:
+        """Count a corpus, which replaces the starter reference or wordfreq's. None: wordfreq's."""
         from workbench.build.resources import build_reference
 
         language, chosen = self._workspace.language(lang), build.ReferenceOptions.of(options)
-        reference = build_reference(self._workspace, language, as_paths(paths), chosen)
-        return {"name": chosen.name, "words": reference.words}
+        corpus = None if paths is None else as_paths(paths)
+        reference = build_reference(self._workspace, language, corpus, chosen)
+        return {"name": reference.name, "words": reference.words}
 
     @takes(build.IndexOptions.declared())
     def build_index(self, paths: Any, lang: Names, **options: Any) -> list[dict[str, Any]]:
@@ -108,12 +109,14 @@ class Building(InWorkspace):
         return train_tokenizer(self._workspace, language, as_paths(paths), chosen)
 
     @takes(build.LANGUAGE_OPTIONS)
-    def add_language(self, code: str, reference: Places, **options: Any) -> dict[str, Any]:
-        """Make a language from a corpus: its settings, stop list and reference."""
+    def add_language(
+        self, code: str, reference: Places | None = None, **options: Any
+    ) -> dict[str, Any]:
+        """Make a language's settings, stop list and reference: from a corpus, or else wordfreq."""
         from workbench.build.language import add_language
 
-        chosen = build.LanguageOptions.of(options)
-        return add_language(self._workspace, code, as_paths(reference), chosen)
+        corpus = None if reference is None else as_paths(reference)
+        return add_language(self._workspace, code, corpus, build.LanguageOptions.of(options))
 
     @takes(build.SETUP_OPTIONS)
     def setup(self, lang: Names, **options: Any) -> list[dict[str, Any]]:

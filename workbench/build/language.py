@@ -1,7 +1,6 @@
-"""Learn from a corpus how a language is cut into words: add a language, or train a tokenizer."""
+"""Learn how a language is cut into words: add a language, or train a tokenizer."""
 
 import json
-import re
 import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -15,16 +14,20 @@ from workbench.build.resources import read_texts, store_reference
 from workbench.errors import WorkbenchError, notice
 from workbench.io.files import expand_folders
 from workbench.language import (
+    CODE,
     PIECES,
     SETTINGS,
     STOP_LIST,
     Language,
+    command_to_add,
     language_tag,
     read_language,
     shipped_folder,
     without_region,
+    wordfreq_languages,
 )
 from workbench.reference.counts import Reference
+from workbench.reference.wordfreq import WordList
 from workbench.store.slots import check_writable, replacing
 from workbench.text import survey
 from workbench.text.characters import encodable
@@ -40,44 +43,44 @@ from workbench.text.survey import sample_text, train_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 from workbench.workspace import TOKENIZER_FORMAT, Workspace
 
-_CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _FEW_WORDS = 100_000
-_STOP_LIST_HEAD = """\
-# Drawn from the corpus: frequent, short words that are spread evenly. The most frequent first.
-# Take out the content words, and add the function words that are missing.
-"""
+_DRAWN = "Drawn from the corpus: frequent, short and evenly spread words, the most frequent first."
+_LISTED = "From stopwordsiso (MIT licence), or wordfreq's commonest words, with a model's edits."
+_ADVICE = "Take out the content words, and add the function words that are missing."
 
 
 def add_language(
-    workspace: Workspace, code: str, paths: list[Path], options: LanguageOptions
+    workspace: Workspace, code: str, paths: list[Path] | None, options: LanguageOptions
 ) -> dict[str, Any]:
     """The language appears last, so that a failure leaves none that is half made."""
     code = _free_code(workspace, code, options.force)
     tokenizer, size, seed = options.tokenizer, options.vocab_size, options.seed
     for folder in workspace.home / "langs", workspace.reference_slot(code).folder:
         check_writable(folder)
-    paths = expand_folders(paths)
+    listed = WordList.of(code, command_to_add(code)) if paths is None else None
+    paths = expand_folders(paths or [])
     source = [path.name for path in paths]
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
         bare = Language(code, draft, code, Tokenizer())
         corpus = read_texts(paths, bare, options.wrapped, options.text_columns, options.workers)
         # A dump is slow to read twice, and a pipe cannot be.
-        text = unicodedata.normalize("NFC", sample_text(_copied(corpus, copy), seed))
+        passages = _copied(listed.sentences() if listed else corpus, copy)
+        text = unicodedata.normalize("NFC", sample_text(passages, seed))
         spaced = _is_spaced(text, tokenizer)
         dictionary = not (spaced or tokenizer or size) and has_dictionary(text)
         settings = Tokenizer(joiners=survey.joiners(text), spaced=spaced, dictionary=dictionary)
         model = b""
         if tokenizer == SENTENCEPIECE or not (spaced or dictionary):
             model = train_pieces(text, settings, size)
-        _write_folder(draft, code, options.name, text, settings, model)
+        _write_folder(draft, code, options.name, text, settings, model, listed)
         language = read_language(code, draft)
 
         def count(name: str) -> Reference:
             copy.seek(0)
             given = {"tokenizer": name, "min_count": options.min_count, "workers": options.workers}
-            passages = map(json.loads, copy)
-            return store_reference(workspace, language, passages, source, force=True, **given)
+            again, origin = map(json.loads, copy), listed or source
+            return store_reference(workspace, language, again, origin, force=True, **given)
 
         reference = count(WORD)
         if model and settings.spaced:
@@ -91,7 +94,9 @@ def add_language(
             f"The reference and the stop list need {_FEW_WORDS:,} or more to be of much use."
         )
     added = workspace.language(code)
-    words = added.tokenizer
+    words, own = added.tokenizer, workspace.reference_slot(code)
+    if listed and own.exists():
+        notice(f"Your {own.label} stays in use. For wordfreq's, give --reference wordfreq.")
     return {
         "lang": code,
         "name": added.name,
@@ -100,6 +105,7 @@ def add_language(
         "stemmer": words.stemmer,
         "stopwords": len(words.stopwords),
         "words": reference.words,
+        "caveat": reference.caveat,
     }
 
 
@@ -113,7 +119,7 @@ def _segmentation(tokenizer: Tokenizer) -> str:
 
 def _free_code(workspace: Workspace, code: str, force: bool) -> str:
     tag = language_tag(code)
-    if not _CODE.fullmatch(tag):
+    if not CODE.fullmatch(tag):
         raise WorkbenchError(
             f"{code!r} cannot be a language's code. Use that of its Wikipedia, like pl or zh-yue."
         )
@@ -149,15 +155,23 @@ def _is_spaced(text: str, tokenizer: str | None) -> bool:
 
 
 def _write_folder(
-    folder: Path, code: str, name: str | None, text: str, settings: Tokenizer, model: bytes
+    folder: Path,
+    code: str,
+    name: str | None,
+    text: str,
+    settings: Tokenizer,
+    model: bytes,
+    listed: WordList | None,
 ) -> None:
     stemmer = SNOWBALL_NAMES.get(without_region(code), "")
+    known = wordfreq_languages().get(code, {})
     values = {
-        "name": " ".join((name or "").split()) or stemmer.capitalize() or code,
+        "name": " ".join((name or "").split()) or known.get("name") or stemmer.capitalize() or code,
         "stemmer": stemmer if settings.spaced else "",
         "spaced": settings.spaced,
         "dictionary": settings.dictionary,
         "joiners": settings.joiners,
+        "elisions": known.get("elisions", []),
         "link_trail": f"a-z{survey.small_letters(text)}" if settings.spaced else "",
     }
     table = (
@@ -173,9 +187,11 @@ def _write_folder(
     if model and not settings.spaced:
         (folder / PIECES).write_bytes(model)
         settings = replace(settings, pieces=pack_pieces(model))
-    words = survey.function_words(settings.tokenize(text))
-    stop_list = _STOP_LIST_HEAD + "".join(f"{word}\n" for word in words)
-    (folder / STOP_LIST).write_text(stop_list, encoding="utf-8")
+    words = listed.listed_stop_words() if listed else []
+    words = words or survey.function_words(settings.tokenize(text))
+    origin, words = (_LISTED, listed.amended(words)) if listed else (_DRAWN, words)
+    lines = [f"# {origin}", f"# {_ADVICE}", *words, ""]
+    (folder / STOP_LIST).write_text("\n".join(lines), encoding="utf-8")
 
 
 def _publish(draft: Path, folder: Path) -> None:

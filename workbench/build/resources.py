@@ -26,7 +26,8 @@ from workbench.io.source import Source
 from workbench.language import Language
 from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
-from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
+from workbench.reference.counts import FORMAT, WORDFREQ, Reference, open_reference, open_starter
+from workbench.reference.wordfreq import WordList
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
@@ -38,13 +39,17 @@ from workbench.workspace import Workspace, kept_slot
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
 
+_FEWEST_BY_CHANCE = 3  # in words of random order, a rarer phrase is only noise
 _DRAWS_AN_ARTICLE = 20
 _DRAWS_AT_ONCE = 500
 
 
 def build_reference(
-    workspace: Workspace, language: Language, paths: list[Path], options: ReferenceOptions
+    workspace: Workspace, language: Language, paths: list[Path] | None, options: ReferenceOptions
 ) -> Reference:
+    if paths is None:
+        listed = WordList.of(language.code, workspace.reference_slot(language.code).command)
+        return store_reference(workspace, language, listed.sentences(), listed, **vars(options))
     paths = expand_folders(paths)
     corpus = read_texts(paths, language, options.wrapped, options.text_columns, options.workers)
     text = LanguageCheck(workspace, language).watch(corpus, str, notice)
@@ -78,13 +83,18 @@ def store_reference(
     workspace: Workspace, language: Language, text: Iterable[str], source: object, **given: Any
 ) -> Reference:
     """Count the text. The keywords are fields of `ReferenceOptions`."""
-    options = ReferenceOptions(**given)
+    options, about = ReferenceOptions(**given), {"source": source}
+    if isinstance(source, WordList):
+        about = {"source": WORDFREQ, "caveat": source.caveat}
+        # Under a name of its own, so that a real corpus takes over without --force.
+        name = WORDFREQ if options.name == DEFAULT else options.name
+        options = replace(options, name=name, min_count=max(options.min_count, _FEWEST_BY_CHANCE))
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.reference_slot(language.code, tokenizer, options.name)
     with slot.build(options.force) as draft, _kept_for_models(workspace, slot):
         details = build_counts(text, settings, draft.folder, options.min_count, options.workers)
-        draft.publish(FORMAT, {"source": source, **details})
+        draft.publish(FORMAT, about | details)
     return open_reference(slot)
 
 

@@ -17,7 +17,7 @@ from workbench.goldset.store import GoldSummary, summarise_gold
 from workbench.index.layout import FORMAT as INDEX_FORMAT
 from workbench.language import Language
 from workbench.options import DEFAULT
-from workbench.reference.counts import STARTER
+from workbench.reference.counts import STARTER, WORDFREQ
 from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.store.integrity import is_held
 from workbench.store.slots import Slot
@@ -69,7 +69,8 @@ def readiness(workspace: Workspace, code: str) -> Readiness:
                 ready.problems.append(str(error))
 
     ready.tokenizers += read(_tokenizer, [(name,) for name in workspace.tokenizer_names(language)])
-    ready.references += read(_reference, dict.fromkeys([(WORD, DEFAULT), *stored("references")]))
+    references = list(read(_reference, dict.fromkeys([(WORD, DEFAULT), *stored("references")])))
+    ready.references += {(one["tokenizer"], one["name"]): one for one in references}.values()
     ready.indexes += read(_index, stored("indexes"))
     ready.gold += read(_gold, stored("gold"))
     ready.models += read(_model, stored("models"))
@@ -85,7 +86,8 @@ def _tokenizer(workspace: Workspace, language: Language, name: str) -> str:
 
 def _reference(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:
     reference = workspace.reference(language, tokenizer, name)
-    return {"name": reference.name, "tokenizer": tokenizer, "words": reference.words}
+    caveat = {"caveat": reference.caveat} if reference.caveat else {}
+    return {"name": reference.name, "tokenizer": tokenizer, "words": reference.words, **caveat}
 
 
 def _index(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:
@@ -112,7 +114,7 @@ def _next_command(workspace: Workspace, language: Language, ready: Readiness) ->
     code = language.code
     if ready.gold and ready.references:
         return f"workbench evaluate -l {code} --gold {ready.gold[0]['name']}"
-    has_own = any(reference["name"] != STARTER for reference in ready.references)
+    has_own = any(reference["name"] not in (STARTER, WORDFREQ) for reference in ready.references)
     if not ready.indexes and language.wikipedia.dump_url and (has_own or language.europarl.url):
         return f"workbench setup -l {code}"
     if not ready.references:

@@ -10,7 +10,6 @@ import typer
 from workbench.build import options as build
 from workbench.build.options import LANGUAGE_OPTIONS
 from workbench.cli.options import Bench, Corpus, Lang, Langs, MoreFiles, SeveralLangs, with_flags
-from workbench.errors import WorkbenchError
 from workbench.render import listings
 from workbench.render.safety import printable
 
@@ -35,7 +34,8 @@ tokenizer_app = typer.Typer(
 
 _Format = Annotated[Literal["table", "json"], typer.Option("--format")]
 _Code = Annotated[str, typer.Argument(metavar="CODE", help="That of its Wikipedia, like pl.")]
-_CORPUS = "The corpus: text, Wikipedia dumps or folders. Plain or compressed."
+_CORPUS = "Text, Wikipedia dumps or folders, plain or compressed. Default: wordfreq's frequencies."
+_Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help=_CORPUS)]
 _Reference = Annotated[list[Path] | None, typer.Option(metavar="FILE...", help=_CORPUS)]
 languages_app = typer.Typer(
     help="Show what is ready in each language and the next command to run, or add a language.",
@@ -63,9 +63,9 @@ def setup(workbench: Bench, langs: SeveralLangs, **options: Any) -> None:
 
 @reference_app.command("build", epilog=reference_app.info.epilog)
 @with_flags(build.ReferenceOptions.declared())
-def build_reference(workbench: Bench, paths: Corpus, lang: Lang, **options: Any) -> None:
-    """Count a corpus. It then takes the place of the language's small starter reference."""
-    stored = workbench.build_reference(paths, lang, **options)
+def build_reference(workbench: Bench, lang: Lang, paths: _Files = None, **options: Any) -> None:
+    """Count a corpus. It then takes the place of the starter reference, or of wordfreq's."""
+    stored = workbench.build_reference(paths or None, lang, **options)
     print(f"Stored the reference '{stored['name']}': {stored['words']:,} words.")
 
 
@@ -153,24 +153,22 @@ def add(
     reference: _Reference = None,
     **options: Any,
 ) -> None:
-    """Make a language from a corpus: its settings, stop list and reference.
+    """Make a language's settings, stop list and reference: from a corpus, or else wordfreq.
 
     \b
     Examples:
+      workbench languages add pl
       workbench languages add pl --reference plwiki-latest-pages-articles.xml.bz2
       workbench languages add th --name Thai --reference news/ --tokenizer sentencepiece
     """
-    if not reference:
-        raise WorkbenchError(
-            f"A language needs a corpus: workbench languages add {code} --reference FILE"
-        )
-    added = workbench.add_language(code, [*reference, *(more or [])], **options)
+    added = workbench.add_language(code, [*(reference or []), *(more or [])] or None, **options)
     lines = [
         f"Added {added['name']} in {added['folder']}",
         f"  words       {added['segmentation']}",
         f"  stemmer     {added['stemmer'] or 'none'}",
         f"  stop list   {added['stopwords']} words, worth a look",
         f"  reference   {added['words']:,} words",
+        *listings.indented(added["caveat"]),
         f"Next: workbench extract FILE -l {added['lang']}",
     ]
     print(printable("\n".join(lines)))

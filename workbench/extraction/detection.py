@@ -17,7 +17,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.documents import Text
-from workbench.language import Language, language_tag, without_region
+from workbench.language import Language, command_to_add, language_tag, without_region
 from workbench.options import Names, split_names
 from workbench.reference.counts import Reference, open_starter
 from workbench.workspace import Workspace
@@ -26,7 +26,7 @@ AUTO = "auto"
 ONE_FOR_EACH = '`lang` must have one code for each text, or be a str like "en" or "en,de".'
 _CODE = re.compile(r"[a-z]{2}(-[a-z0-9]+)*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_IN_PY3LANGID = {"nb": "no"}
+_IN_PY3LANGID = {"nb": "no", "fil": "tl"}
 _SHORT, _SAMPLE = 200, 2_000  # characters
 _SURE, _CERTAIN = 0.9, 0.999
 # Odds. The first two were fitted on the first 2 to 12 words of texts in 13 languages.
@@ -147,10 +147,8 @@ class Detector:
         opening = f"{text.label} {verb} the language '{code[:40]}', which"
         if self._listed:
             return WorkbenchError(f"{opening} is not among those of -l.")
-        return WorkbenchError(
-            f"{opening} the workbench lacks. Name another with -l, or add it: "
-            f"workbench languages add {code[:40]} --reference FILE"
-        )
+        cure = f"Name another with -l, or add it: {command_to_add(code)}"
+        return WorkbenchError(f"{opening} the workbench lacks. {cure}")
 
     def _named(self, mark: str) -> str:
         """Empty if the record has no language, or names it in a way that is not understood."""

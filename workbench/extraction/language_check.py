@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from workbench.errors import WorkbenchError, notice
 from workbench.extraction.detection import Detector, middle
 from workbench.io.documents import Text
-from workbench.language import STOP_LIST, Language, read_stop_list, without_region
+from workbench.language import STOP_LIST, Language, command_to_add, read_stop_list, without_region
 from workbench.text.pieces import in_unspaced_script
 from workbench.workspace import Workspace
 
@@ -98,8 +98,8 @@ class LanguageCheck:
         if code in self._detector.languages:
             name = self._detector.languages[code].name
             return Doubt(name, f"looks like {name}, not {own.name}. If it is, use -l {code}.")
-        name = f"'{code}'"
-        return Doubt(name, f"looks like the language {name}, not {own.name}. Check -l.")
+        name, cure = f"'{code}'", f"Check -l, or add it: {command_to_add(code)}"
+        return Doubt(name, f"looks like the language {name}, not {own.name}. {cure}")
 
     def _fits(self, sample: str) -> bool:
         """False if it has next to none of the language's function words, or mostly another's."""

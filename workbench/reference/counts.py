@@ -20,7 +20,7 @@ from workbench.text.tokenizer import Tokenizer
 FORMAT = 1
 MAX_WORDS = 4
 LAYOUT = {"entries": "<u8", "counts": "<u4", "blocks": "<u4", "levels": "<i8"}
-STARTER = "starter"
+STARTER, WORDFREQ = "starter", "wordfreq"
 _LENGTH_BITS = np.uint64(MAX_WORDS - 1)
 _COUNT_BITS = 40
 _MOST_TO_INDEX = 250_000  # entries. A larger reference is mapped, and read only where it is asked
@@ -74,6 +74,7 @@ class Reference:
                 self.columns = {name: packed[name] for name in LAYOUT}
         self.tokenizer = Tokenizer.from_json(details["tokenizer"])
         self.words, self.blocks = int(details["words"]), int(details["blocks"])
+        self.caveat = str(details.get("caveat", ""))  # if it was not counted in real text
 
     def __reduce__(self) -> tuple[Callable[..., "Reference"], tuple[object, ...]]:
         return open_source, (self._source,)
@@ -87,7 +88,7 @@ class Reference:
                     (folder / f"{name}.bin").hardlink_to(self._source.data / f"{name}.bin")
                     continue
             append_columns(folder, LAYOUT, **{name: column})
-        details = {name: getattr(self, name) for name in ("name", "hash", "words", "blocks")}
+        details = {key: getattr(self, key) for key in ("name", "hash", "words", "blocks", "caveat")}
         details["tokenizer"] = self.tokenizer.to_json()
         folder.with_suffix(".json").write_text(json.dumps(details), encoding="utf-8")
 

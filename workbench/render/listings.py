@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from textwrap import fill
+from textwrap import wrap
 from typing import Any
 
 from workbench.render.safety import printable
@@ -20,11 +20,13 @@ _KINDS = {
 }
 
 
+def indented(text: str) -> list[str]:
+    return wrap(text, 80, initial_indent=_INDENT, subsequent_indent=_INDENT)
+
+
 def method_entry(method: JsonObject) -> str:
     lines = [method["problem"]] if method["problem"] else _method_lines(method)
-    text = "\n".join(
-        fill(line, 80, initial_indent=_INDENT, subsequent_indent=_INDENT) for line in lines
-    )
+    text = "\n".join(part for line in lines for part in indented(line))
     return printable(f"{method['name']:<13} {text.lstrip()}")
 
 
@@ -38,9 +40,11 @@ def _method_lines(method: JsonObject) -> list[str]:
 
 
 def language_entry(state: JsonObject) -> str:
+    caveat = state["references"][0].get("caveat", "") if state["references"] else ""
     rows = {
         "tokenizers": [", ".join(state["tokenizers"])],
         "reference": [_stored_line(reference, "words") for reference in state["references"]],
+        "note": wrap(caveat, 80 - len(_INDENT)),
         "index": [_stored_line(index, "articles", "words") for index in state["indexes"]],
         "gold": [_stored_line(gold, "documents") for gold in state["gold"]],
         "models": [_stored_line(model) for model in state["models"]],

@@ -17,6 +17,7 @@ from workbench.methods.base import (
     tagger_signature,
     uses_tagger,
 )
+from workbench.methods.counting import CountingMethod
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
@@ -68,6 +69,9 @@ class OpenMethod:
         if self.model and is_scored:
             doubts += self.model.doubts_on_documents + self.model.own_resources
         own = self.method.check(self.resources.language)
+        is_affected = is_scored or isinstance(self.method, CountingMethod)
+        if is_affected and Need.REFERENCE in self.method.needs and self.resources.reference.caveat:
+            own += (self.resources.reference.caveat,)
         return *own, *(f"{self.label} {doubt}" for doubt in doubts)
 
     def identity(self, code: str) -> dict[str, str]:
