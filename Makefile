@@ -21,7 +21,7 @@ bench: data .venv/.installed-test
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
-	for topic in wikipedia papers related tokenizers candidates help; do \
+	for topic in wikipedia papers related tokenizers candidates help no_corpus; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture help_languages peer_scores gold_agreement own_articles graph_methods \
 	    promptrank ranker tags collection neural all_methods; do \

@@ -110,8 +110,7 @@ class Language:
 
     @property
     def base_code(self) -> str:
-        """The code without a region: pt for pt-br."""
-        return without_region(self.code)
+        return without_region(self.code)  # pt for pt-br
 
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""

@@ -165,13 +165,16 @@ class Workspace:
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT
     ) -> Reference:
-        """The user's reference, or until one is built the language's starter, or wordfreq's."""
+        """The user's reference or, until one is built, what stands in for it."""
         slot = self.reference_slot(language.code, tokenizer, name)
-        stand_in = self.reference_slot(language.code, tokenizer, WORDFREQ)
-        wants_starter = tokenizer == WORD and name in (DEFAULT, STARTER) and not slot.exists()
-        if name == DEFAULT and not slot.exists() and stand_in.exists():
-            slot = stand_in
-        return (open_starter(language) if wants_starter else None) or open_reference(slot)
+        stand_in = None if slot.exists() else self.stand_in(language, tokenizer)
+        return stand_in if stand_in and name in (DEFAULT, stand_in.name) else open_reference(slot)
+
+    def stand_in(self, language: Language, tokenizer: str) -> Reference | None:
+        """The language's starter reference, or the one that was made of wordfreq's frequencies."""
+        slot = self.reference_slot(language.code, tokenizer, WORDFREQ)
+        starter = open_starter(language) if tokenizer == WORD else None
+        return starter or (open_reference(slot) if slot.exists() else None)
 
     def resources(
         self, language: Language, needs: Need, names: ResourceNames = ResourceNames(), seed: int = 0
@@ -196,8 +199,7 @@ class Workspace:
     def with_stored(self, resources: Resources, kind: str, digest: str) -> Resources | None:
         """The resources with the reference or index that has this hash, whatever its name."""
         language, shelf = resources.language, "indexes" if kind == "index" else "references"
-        starter = open_starter(language)
-        if starter and starter.hash == digest:
+        if (starter := open_starter(language)) and starter.hash == digest:
             return replace(resources, maybe_reference=starter)
         for key in self.stored(shelf):
             slot = self._built_from_files(kind, shelf, *key)

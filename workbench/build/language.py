@@ -23,30 +23,21 @@ from workbench.language import (
     language_tag,
     read_language,
     shipped_folder,
-    without_region,
     wordfreq_languages,
 )
-from workbench.reference.counts import Reference
+from workbench.reference.counts import WORDFREQ, Reference
 from workbench.reference.wordfreq import WordList
 from workbench.store.slots import check_writable, replacing
-from workbench.text import survey
-from workbench.text.characters import encodable
+from workbench.text import characters, pieces, survey
 from workbench.text.morphology import SNOWBALL_NAMES
-from workbench.text.pieces import (
-    has_dictionary,
-    import_sentencepiece,
-    in_unspaced_script,
-    load_pieces,
-    pack_pieces,
-)
-from workbench.text.survey import sample_text, train_pieces
 from workbench.text.tokenizer import LEMMA, SENTENCEPIECE, STEM, WORD, Tokenizer
 from workbench.workspace import TOKENIZER_FORMAT, Workspace
 
 _FEW_WORDS = 100_000
-_DRAWN = "Drawn from the corpus: frequent, short and evenly spread words, the most frequent first."
-_LISTED = "From stopwordsiso (MIT licence), or wordfreq's commonest words, with a model's edits."
-_ADVICE = "Take out the content words, and add the function words that are missing."
+_MIN_SPACED_SHARE = 0.3
+_DRAWN = "# From the corpus: frequent, short and evenly spread words, the most frequent first."
+_LISTED = "# From stopwordsiso (MIT licence), or wordfreq's commonest words, with a model's edits."
+_ADVICE = "# Take out the content words, and add the function words that are missing."
 
 
 def add_language(
@@ -59,21 +50,22 @@ def add_language(
         check_writable(folder)
     listed = WordList.of(code, command_to_add(code)) if paths is None else None
     paths = expand_folders(paths or [])
-    source = [path.name for path in paths]
+    source = [path.name for path in paths] or [WORDFREQ]
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
         bare = Language(code, draft, code, Tokenizer())
         corpus = read_texts(paths, bare, options.wrapped, options.text_columns, options.workers)
         # A dump is slow to read twice, and a pipe cannot be.
         passages = _copied(listed.sentences() if listed else corpus, copy)
-        text = unicodedata.normalize("NFC", sample_text(passages, seed))
+        text = unicodedata.normalize("NFC", survey.sample_text(passages, seed))
         spaced = _is_spaced(text, tokenizer)
-        dictionary = not (spaced or tokenizer or size) and has_dictionary(text)
+        dictionary = not (spaced or tokenizer or size) and pieces.has_dictionary(text)
         settings = Tokenizer(joiners=survey.joiners(text), spaced=spaced, dictionary=dictionary)
         model = b""
         if tokenizer == SENTENCEPIECE or not (spaced or dictionary):
-            model = train_pieces(text, settings, size)
-        _write_folder(draft, code, options.name, text, settings, model, listed)
+            model = survey.train_pieces(text, settings, size)
+        named = replace(bare, name=options.name or "", tokenizer=settings)
+        _write_folder(named, text, model, listed)
         language = read_language(code, draft)
 
         def count(name: str) -> Reference:
@@ -95,8 +87,9 @@ def add_language(
         )
     added = workspace.language(code)
     words, own = added.tokenizer, workspace.reference_slot(code)
-    if listed and own.exists():
-        notice(f"Your {own.label} stays in use. For wordfreq's, give --reference wordfreq.")
+    if listed:
+        kept = f"Your {own.label} stays in use. For wordfreq's, give --reference wordfreq."
+        notice(kept if own.exists() else reference.caveat)
     return {
         "lang": code,
         "name": added.name,
@@ -105,7 +98,6 @@ def add_language(
         "stemmer": words.stemmer,
         "stopwords": len(words.stopwords),
         "words": reference.words,
-        "caveat": reference.caveat,
     }
 
 
@@ -133,7 +125,7 @@ def _free_code(workspace: Workspace, code: str, force: bool) -> str:
 
 def _copied(passages: Iterable[str], copy: IO[str]) -> Iterator[str]:
     for passage in passages:
-        prose = encodable(passage)
+        prose = characters.encodable(passage)
         copy.write(json.dumps(prose, ensure_ascii=False) + "\n")
         yield prose
 
@@ -143,9 +135,9 @@ def _is_spaced(text: str, tokenizer: str | None) -> bool:
         raise WorkbenchError("The corpus has no words. Give files that hold running text.")
     if tokenizer == WORD:
         return True
-    if in_unspaced_script(text):
+    if pieces.in_unspaced_script(text):
         return False
-    spaced = survey.has_spaces(Tokenizer().tokenize(text))
+    spaced = bool(Tokenizer().tokenize(text).is_joined.mean() >= _MIN_SPACED_SHARE)
     if not (spaced or tokenizer):
         raise WorkbenchError(
             "The corpus has hardly any spaces between words. Give running text, not a list or "
@@ -154,44 +146,29 @@ def _is_spaced(text: str, tokenizer: str | None) -> bool:
     return spaced
 
 
-def _write_folder(
-    folder: Path,
-    code: str,
-    name: str | None,
-    text: str,
-    settings: Tokenizer,
-    model: bytes,
-    listed: WordList | None,
-) -> None:
-    stemmer = SNOWBALL_NAMES.get(without_region(code), "")
-    known = wordfreq_languages().get(code, {})
+def _write_folder(draft: Language, text: str, model: bytes, listed: WordList | None) -> None:
+    code, folder, settings = draft.code, draft.folder, draft.tokenizer
+    stemmer, known = SNOWBALL_NAMES.get(draft.base_code, ""), wordfreq_languages().get(code, {})
     values = {
-        "name": " ".join((name or "").split()) or known.get("name") or stemmer.capitalize() or code,
+        "name": " ".join(draft.name.split()) or known.get("name") or stemmer.capitalize() or code,
         "stemmer": stemmer if settings.spaced else "",
-        "spaced": settings.spaced,
-        "dictionary": settings.dictionary,
-        "joiners": settings.joiners,
         "elisions": known.get("elisions", []),
         "link_trail": f"a-z{survey.small_letters(text)}" if settings.spaced else "",
+        **{key: getattr(settings, key) for key in ("spaced", "dictionary", "joiners")},
     }
-    table = (
-        (shipped_folder() / "new-language.toml.in")
-        .read_text("utf-8")
-        .format(
-            wiki=code,
-            dump=f"{code.replace('-', '_')}wiki",
-            **{key: json.dumps(value, ensure_ascii=False) for key, value in values.items()},
-        )
-    )
+    quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
+    template = (shipped_folder() / "new-language.toml.in").read_text("utf-8")
+    table = template.format(wiki=code, dump=f"{code.replace('-', '_')}wiki", **quoted)
     (folder / SETTINGS).write_text(table, encoding="utf-8", errors="replace")
     if model and not settings.spaced:
         (folder / PIECES).write_bytes(model)
-        settings = replace(settings, pieces=pack_pieces(model))
-    words = listed.listed_stop_words() if listed else []
-    words = words or survey.function_words(settings.tokenize(text))
-    origin, words = (_LISTED, listed.amended(words)) if listed else (_DRAWN, words)
-    lines = [f"# {origin}", f"# {_ADVICE}", *words, ""]
-    (folder / STOP_LIST).write_text("\n".join(lines), encoding="utf-8")
+        settings = replace(settings, pieces=pieces.pack_pieces(model))
+
+    def derive() -> list[str]:
+        return survey.function_words(settings.tokenize(text))
+
+    origin, words = (_LISTED, listed.stop_words(derive)) if listed else (_DRAWN, derive())
+    (folder / STOP_LIST).write_text("\n".join([origin, _ADVICE, *words, ""]), encoding="utf-8")
 
 
 def _publish(draft: Path, folder: Path) -> None:
@@ -212,16 +189,16 @@ def train_tokenizer(
     if name.lower() in (WORD, STEM, LEMMA):
         raise WorkbenchError(f"The tokenizer '{name}' is built in. Choose another --name.")
     workspace.tokenizer_slot(language.code, name).check_free(options.force)
-    import_sentencepiece()
+    pieces.import_sentencepiece()
     paths = expand_folders(paths)
     corpus = read_texts(paths, language, False, options.text_columns, options.workers)
-    text = sample_text(corpus, seed)
-    model = train_pieces(text, language.tokenizer, options.vocab_size)
+    text = survey.sample_text(corpus, seed)
+    model = survey.train_pieces(text, language.tokenizer, options.vocab_size)
     about = {"source": [path.name for path in paths], "seed": seed, "characters": len(text)}
     _store_tokenizer(workspace, language, model, about, name)
     command = workspace.reference_slot(language.code, name).command_to_run
-    pieces = _describe_pieces(workspace.tokenizer(language, name))
-    return {"name": name, "pieces": pieces, "next": command}
+    learned = _describe_pieces(workspace.tokenizer(language, name))
+    return {"name": name, "pieces": learned, "next": command}
 
 
 def _store_tokenizer(
@@ -242,8 +219,8 @@ def _store_tokenizer(
 
 
 def _describe_pieces(tokenizer: Tokenizer) -> str:
-    pieces = load_pieces(tokenizer.pieces)
-    size = f"{len(pieces.vocabulary):,} pieces"
+    model = pieces.load_pieces(tokenizer.pieces)
+    size = f"{len(model.vocabulary):,} pieces"
     if not tokenizer.spaced:
         return size
-    return f"{size}, with the endings {' '.join(f'-{end}' for end in pieces.endings) or 'none'}"
+    return f"{size}, with the endings {' '.join(f'-{end}' for end in model.endings) or 'none'}"

@@ -26,12 +26,11 @@ from workbench.io.source import Source
 from workbench.language import Language
 from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
-from workbench.reference.counts import FORMAT, WORDFREQ, Reference, open_reference, open_starter
+from workbench.reference.counts import FORMAT, WORDFREQ, Reference, open_reference
 from workbench.reference.wordfreq import WordList
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
-from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, is_dump, read_articles, readable
 from workbench.workspace import Workspace, kept_slot
@@ -54,13 +53,12 @@ def build_reference(
     corpus = read_texts(paths, language, options.wrapped, options.text_columns, options.workers)
     text = LanguageCheck(workspace, language).watch(corpus, str, notice)
     reference = store_reference(workspace, language, text, [p.name for p in paths], **vars(options))
-    is_usual = (options.tokenizer, options.name) == (WORD, DEFAULT)
-    starter = open_starter(language) if is_usual else None
-    if starter and reference.words < starter.words / 2:
+    other = workspace.stand_in(language, options.tokenizer) if options.name == DEFAULT else None
+    if other and reference.words < other.words / 2:
         notice(
-            f"This corpus is far smaller than the starter reference ({starter.words:,} words), "
-            "whose place it takes. To use the starter, give --reference starter, or delete "
-            f"{workspace.reference_slot(language.code).folder}"
+            f"This corpus is far smaller than the {other.name} reference ({other.words:,} words), "
+            f"whose place it takes. To use that, give --reference {other.name}, or delete "
+            f"{workspace.reference_slot(language.code, options.tokenizer).folder}"
         )
     return reference
 
@@ -85,7 +83,7 @@ def store_reference(
     """Count the text. The keywords are fields of `ReferenceOptions`."""
     options, about = ReferenceOptions(**given), {"source": source}
     if isinstance(source, WordList):
-        about = {"source": WORDFREQ, "caveat": source.caveat}
+        about = {"source": WORDFREQ, "caveat": source.caveat()}
         # Under a name of its own, so that a real corpus takes over without --force.
         name = WORDFREQ if options.name == DEFAULT else options.name
         options = replace(options, name=name, min_count=max(options.min_count, _FEWEST_BY_CHANCE))

@@ -168,7 +168,6 @@ def add(
         f"  stemmer     {added['stemmer'] or 'none'}",
         f"  stop list   {added['stopwords']} words, worth a look",
         f"  reference   {added['words']:,} words",
-        *listings.indented(added["caveat"]),
         f"Next: workbench extract FILE -l {added['lang']}",
     ]
     print(printable("\n".join(lines)))

@@ -112,10 +112,8 @@ class Yake(Peer):
 @cache
 def _yakes_stop_words(code: str) -> frozenset[str]:
     """Empty if it has none. YAKE itself would quietly take a generic list, or a namesake's."""
-    file = (
-        files("yake") / "core" / "StopwordsList" / f"stopwords_{_YAKES_CODES.get(code, code)}.txt"
-    )
-    if not file.is_file():
+    name = f"stopwords_{_YAKES_CODES.get(code, code)}.txt"
+    if not (file := files("yake") / "core" / "StopwordsList" / name).is_file():
         return frozenset()
     try:
         return frozenset(file.read_text("utf-8").lower().split("\n"))

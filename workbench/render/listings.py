@@ -9,7 +9,7 @@ from workbench.render.safety import printable
 
 JsonObject = Mapping[str, Any]
 
-_INDENT = " " * 14
+_INDENT, _WIDTH = " " * 14, 66
 _KINDS = {
     "runs": "methods' stored answers",
     "caches": "wikis' replies, and searches of the indexes",
@@ -20,14 +20,10 @@ _KINDS = {
 }
 
 
-def indented(text: str) -> list[str]:
-    return wrap(text, 80, initial_indent=_INDENT, subsequent_indent=_INDENT)
-
-
 def method_entry(method: JsonObject) -> str:
     lines = [method["problem"]] if method["problem"] else _method_lines(method)
-    text = "\n".join(part for line in lines for part in indented(line))
-    return printable(f"{method['name']:<13} {text.lstrip()}")
+    text = f"\n{_INDENT}".join(part for line in lines for part in wrap(line, _WIDTH))
+    return printable(f"{method['name']:<13} {text}")
 
 
 def _method_lines(method: JsonObject) -> list[str]:
@@ -40,11 +36,10 @@ def _method_lines(method: JsonObject) -> list[str]:
 
 
 def language_entry(state: JsonObject) -> str:
-    caveat = state["references"][0].get("caveat", "") if state["references"] else ""
     rows = {
         "tokenizers": [", ".join(state["tokenizers"])],
         "reference": [_stored_line(reference, "words") for reference in state["references"]],
-        "note": wrap(caveat, 80 - len(_INDENT)),
+        "note": wrap("".join(one.get("caveat", "") for one in state["references"][:1]), _WIDTH),
         "index": [_stored_line(index, "articles", "words") for index in state["indexes"]],
         "gold": [_stored_line(gold, "documents") for gold in state["gold"]],
         "models": [_stored_line(model) for model in state["models"]],

@@ -1,4 +1,4 @@
-"""Learn from a corpus: a language's spacing, letters and function words, and its word pieces."""
+"""Learn from a corpus: a language's letters and function words, and its word pieces."""
 
 import heapq
 import io
@@ -17,7 +17,6 @@ from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.tokens import Tokens
 from workbench.text.words import intern
 
-_MIN_SPACED_SHARE = 0.3
 _LETTER = r"[^\W\d_]"
 _HEBREW_LETTER = re.compile("[\u05d0-\u05ea]")
 # Geresh, gershayim and maqaf, and the quotation mark that is typed for gershayim.
@@ -38,11 +37,6 @@ _LONGEST_STRING = 500
 _SPACED_PIECES = 8_000
 _UNSPACED_PIECES = 32_000
 _MIN_LETTERS = 100
-
-
-def has_spaces(tokens: Tokens) -> bool:
-    """Whether the language separates its words with spaces."""
-    return bool(tokens.is_joined.mean() >= _MIN_SPACED_SHARE)
 
 
 def joiners(text: str) -> str:
