@@ -170,7 +170,7 @@ class Workspace:
         stand_in = None if slot.exists() else self.stand_in(language, tokenizer)
         return stand_in if stand_in and name in (DEFAULT, stand_in.name) else open_reference(slot)
 
-    def stand_in(self, language: Language, tokenizer: str) -> Reference | None:
+    def stand_in(self, language: Language, tokenizer: str = WORD) -> Reference | None:
         """The language's starter reference, or the one that was made of wordfreq's frequencies."""
         slot = self.reference_slot(language.code, tokenizer, WORDFREQ)
         starter = open_starter(language) if tokenizer == WORD else None

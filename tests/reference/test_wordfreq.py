@@ -260,3 +260,9 @@ def test_a_trained_model_works_elsewhere_and_keeps_the_credit(polish, home, tmp_
 
     assert Workbench(tmp_path / "other").extract(POLISH, "pl", model=str(model)) == expected
     assert "CC BY-SA 4.0" in next(model.glob("*/reference.json")).read_text()
+
+
+def test_setup_asks_for_no_corpus(polish, cli, tmp_path):
+    (dump := tmp_path / "dump.xml").write_text("<mediawiki></mediawiki>")
+
+    assert "Disk space" in cli("setup", "-l", "pl", "--dump-url", dump, "--dry-run").out

@@ -85,15 +85,14 @@ def add_language(
             f"The corpus has only {reference.words:,} words. "
             f"The reference and the stop list need {_FEW_WORDS:,} or more to be of much use."
         )
-    added = workspace.language(code)
-    words, own = added.tokenizer, workspace.reference_slot(code)
+    words, own = language.tokenizer, workspace.reference_slot(code)
     if listed:
         kept = f"Your {own.label} stays in use. For wordfreq's, give --reference wordfreq."
         notice(kept if own.exists() else reference.caveat)
     return {
         "lang": code,
-        "name": added.name,
-        "folder": str(added.folder),
+        "name": language.name,
+        "folder": str(workspace.language(code).folder),
         "segmentation": _segmentation(words),
         "stemmer": words.stemmer,
         "stopwords": len(words.stopwords),

@@ -110,9 +110,10 @@ class Setup:
             GOLD: workspace.gold_slot(code, options.name),
         }
         self._parts = options.only or list(_SPACE)
-        if options.live and not (options.only or options.europarl_url):
-            has_reference = counts.open_starter(language) or not language.europarl.url
-            self._parts = [INDEX, GOLD] if has_reference else self._parts
+        if not (options.only or options.europarl_url):
+            stand_in, no_corpus = workspace.stand_in(language), not language.europarl.url
+            does_without = (stand_in or no_corpus) if options.live else (stand_in and no_corpus)
+            self._parts = [INDEX, GOLD] if does_without else self._parts
         self._kept = [p for p in self._parts if self._slots[p].exists() and not options.force]
         self._missing = [p for p in self._parts if p not in self._kept and self._can_build(p)]
         self._from_files = [part for part in self._missing if part not in _live_parts(options)]

@@ -17,7 +17,7 @@ from workbench.goldset.store import GoldSummary, summarise_gold
 from workbench.index.layout import FORMAT as INDEX_FORMAT
 from workbench.language import Language
 from workbench.options import DEFAULT
-from workbench.reference.counts import STARTER, WORDFREQ
+from workbench.reference.counts import STARTER
 from workbench.runs.models import FORMAT as MODEL_FORMAT
 from workbench.store.integrity import is_held
 from workbench.store.slots import Slot
@@ -114,7 +114,7 @@ def _next_command(workspace: Workspace, language: Language, ready: Readiness) ->
     code = language.code
     if ready.gold and ready.references:
         return f"workbench evaluate -l {code} --gold {ready.gold[0]['name']}"
-    has_own = any(reference["name"] not in (STARTER, WORDFREQ) for reference in ready.references)
+    has_own = any(reference["name"] != STARTER for reference in ready.references)
     if not ready.indexes and language.wikipedia.dump_url and (has_own or language.europarl.url):
         return f"workbench setup -l {code}"
     if not ready.references:

@@ -31,7 +31,7 @@ class WordList:
     @classmethod
     def of(cls, code: str, other_command: str) -> Self:
         if not (known := wordfreq_languages().get(code)):
-            raise WorkbenchError(f"The language {code} needs a corpus. Run: {other_command}")
+            raise WorkbenchError(f"{code!r} cannot be made from wordfreq. Run: {other_command}")
         return cls(**{"word_list": code, "stop_list": code} | known.get("words", {}))
 
     def caveat(self) -> str:
