@@ -32,6 +32,8 @@ FILLER = "filler.toml"
 INFLECTIONS = "inflections.toml"
 WORD_CLASSES = "word-classes.npz"
 DATA_FILES = (FILLER, INFLECTIONS, WORD_CLASSES)
+CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
+_SAME_LANGUAGE = {"iw": "he", "zh-cn": "zh", "zh-hans": "zh"}
 _WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
 _NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
 
@@ -105,6 +107,10 @@ class Language:
     pos: Pos = Pos()
     lemmatizer: str = ""
     base_forms: BaseForms = BaseForms()
+
+    @property
+    def base_code(self) -> str:
+        return without_region(self.code)  # pt for pt-br
 
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""
@@ -189,6 +195,10 @@ def language_tag(code: str) -> str:
     return code.strip().lower().replace("_", "-")
 
 
+def without_region(tag: str) -> str:
+    return tag.split("-")[0]
+
+
 def language_folders(roots: Sequence[Path] = ()) -> dict[str, Path]:
     """The folder of each language, by code. One in `roots` overrides a shipped one."""
     found = {
@@ -203,14 +213,27 @@ def load_language(code: str, roots: Sequence[Path] = ()) -> Language:
     """Case and region don't matter: `DE` is de, and `pt-BR` is pt unless pt-br exists."""
     folders = language_folders(roots)
     tag = language_tag(code)
-    for known in (tag, tag.split("-")[0]):
+    for known in (tag, without_region(tag)):
         _refuse_folder_without_settings(known, roots)
         if known in folders:
             return read_language(known, folders[known])
-    raise WorkbenchError(
-        f"{unknown('language', code, folders)}\n"
-        "To add one, run: workbench languages add CODE --reference FILE"
-    )
+    cure = f"To add it, run: {command_to_add(tag)}"
+    raise WorkbenchError(f"{unknown('language', code, folders)}\n{cure}")
+
+
+@cache
+def wordfreq_languages() -> dict[str, Any]:
+    """The settings of the languages that can be added without a corpus, by code."""
+    path = shipped_folder() / "wordfreq.toml"
+    return parse_toml(path.read_text("utf-8"), path)
+
+
+def command_to_add(tag: str) -> str:
+    # wordfreq's Chinese is the simplified script, and zh-yue is another language.
+    base = _SAME_LANGUAGE.get(tag) or (tag if tag.startswith("zh-") else without_region(tag))
+    if base in wordfreq_languages():
+        return f"workbench languages add {base}"
+    return f"workbench languages add {tag if CODE.fullmatch(tag) else 'CODE'} --reference FILE"
 
 
 def _refuse_folder_without_settings(code: str, roots: Sequence[Path]) -> None:
@@ -250,7 +273,7 @@ def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
     tables = {_table_name(kind): kind for kind in _TABLES}
     parts = {name: _section(kind, table.pop(name, {})) for name, kind in tables.items()}
     parts["tokenizer"] = replace(parts["tokenizer"], stemmer=stemmer or None)
-    defaults = {"name": code, "lemmatizer": code.split("-")[0]}
+    defaults = {"name": code, "lemmatizer": without_region(code)}
     language = _section(Language, defaults | table, code=code, folder=folder, **parts)
     _check(language)
     return language

@@ -13,7 +13,7 @@ from workbench.goldset.model import GoldSet
 from workbench.language import PIECES, Language, language_folders, load_language
 from workbench.methods.document import Need, Resources
 from workbench.options import DEFAULT, Names, ResourceNames, split_names
-from workbench.reference.counts import STARTER, Reference, open_reference, open_starter
+from workbench.reference.counts import STARTER, WORDFREQ, Reference, open_reference, open_starter
 from workbench.store.slots import MANIFEST, Slot
 from workbench.text.morphology import has_lemmas
 from workbench.text.pieces import load_pieces, pack_pieces
@@ -142,7 +142,9 @@ class Workspace:
         return self._folder("judgments", lang, name) / "judgments.sqlite"
 
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
-        return self._built_from_files("reference", "references", lang, tokenizer, name)
+        slot = self._built_from_files("reference", "references", lang, tokenizer, name)
+        without_corpus = f"workbench reference build -l {lang}{_flags(tokenizer, DEFAULT)}"
+        return replace(slot, command=without_corpus) if name == WORDFREQ else slot
 
     def index_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         return self._built_from_files("index", "indexes", lang, tokenizer, name)
@@ -163,10 +165,16 @@ class Workspace:
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT
     ) -> Reference:
-        """The user's reference, or the language's starter until one is built."""
+        """The user's reference or, until one is built, what stands in for it."""
         slot = self.reference_slot(language.code, tokenizer, name)
-        wants_starter = tokenizer == WORD and name in (DEFAULT, STARTER) and not slot.exists()
-        return (open_starter(language) if wants_starter else None) or open_reference(slot)
+        stand_in = None if slot.exists() else self.stand_in(language, tokenizer)
+        return stand_in if stand_in and name in (DEFAULT, stand_in.name) else open_reference(slot)
+
+    def stand_in(self, language: Language, tokenizer: str = WORD) -> Reference | None:
+        """The language's starter reference, or the one that was made of wordfreq's frequencies."""
+        slot = self.reference_slot(language.code, tokenizer, WORDFREQ)
+        starter = open_starter(language) if tokenizer == WORD else None
+        return starter or (open_reference(slot) if slot.exists() else None)
 
     def resources(
         self, language: Language, needs: Need, names: ResourceNames = ResourceNames(), seed: int = 0
@@ -177,7 +185,7 @@ class Workspace:
         reference = index = None
         if Need.REFERENCE in needs:
             reference = self.reference(language, names.tokenizer, names.reference)
-            name = DEFAULT if names.reference == STARTER else names.reference
+            name = DEFAULT if reference.name == STARTER else reference.name
             slot = self.reference_slot(language.code, names.tokenizer, name)
             _notice_changes(slot, reference.tokenizer, tokenizer)
         if Need.INDEX in needs:
@@ -191,8 +199,7 @@ class Workspace:
     def with_stored(self, resources: Resources, kind: str, digest: str) -> Resources | None:
         """The resources with the reference or index that has this hash, whatever its name."""
         language, shelf = resources.language, "indexes" if kind == "index" else "references"
-        starter = open_starter(language)
-        if starter and starter.hash == digest:
+        if (starter := open_starter(language)) and starter.hash == digest:
             return replace(resources, maybe_reference=starter)
         for key in self.stored(shelf):
             slot = self._built_from_files(kind, shelf, *key)

@@ -26,11 +26,11 @@ from workbench.io.source import Source
 from workbench.language import Language
 from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
-from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
+from workbench.reference.counts import FORMAT, WORDFREQ, Reference, open_reference
+from workbench.reference.wordfreq import WordList
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
-from workbench.text.tokenizer import WORD
 from workbench.wiki.page import Article
 from workbench.wiki.sources import Losses, is_dump, read_articles, readable
 from workbench.workspace import Workspace, kept_slot
@@ -38,24 +38,27 @@ from workbench.workspace import Workspace, kept_slot
 if TYPE_CHECKING:
     from workbench.wiki.api import Api
 
+_FEWEST_BY_CHANCE = 3  # in words of random order, a rarer phrase is only noise
 _DRAWS_AN_ARTICLE = 20
 _DRAWS_AT_ONCE = 500
 
 
 def build_reference(
-    workspace: Workspace, language: Language, paths: list[Path], options: ReferenceOptions
+    workspace: Workspace, language: Language, paths: list[Path] | None, options: ReferenceOptions
 ) -> Reference:
+    if paths is None:
+        listed = WordList.of(language.code, workspace.reference_slot(language.code).command)
+        return store_reference(workspace, language, listed.sentences(), listed, **vars(options))
     paths = expand_folders(paths)
     corpus = read_texts(paths, language, options.wrapped, options.text_columns, options.workers)
     text = LanguageCheck(workspace, language).watch(corpus, str, notice)
     reference = store_reference(workspace, language, text, [p.name for p in paths], **vars(options))
-    is_usual = (options.tokenizer, options.name) == (WORD, DEFAULT)
-    starter = open_starter(language) if is_usual else None
-    if starter and reference.words < starter.words / 2:
+    other = workspace.stand_in(language, options.tokenizer) if options.name == DEFAULT else None
+    if other and reference.words < other.words / 2:
         notice(
-            f"This corpus is far smaller than the starter reference ({starter.words:,} words), "
-            "whose place it takes. To use the starter, give --reference starter, or delete "
-            f"{workspace.reference_slot(language.code).folder}"
+            f"This corpus is far smaller than the {other.name} reference ({other.words:,} words), "
+            f"whose place it takes. To use that, give --reference {other.name}, or delete "
+            f"{workspace.reference_slot(language.code, options.tokenizer).folder}"
         )
     return reference
 
@@ -78,13 +81,18 @@ def store_reference(
     workspace: Workspace, language: Language, text: Iterable[str], source: object, **given: Any
 ) -> Reference:
     """Count the text. The keywords are fields of `ReferenceOptions`."""
-    options = ReferenceOptions(**given)
+    options, about = ReferenceOptions(**given), {"source": source}
+    if isinstance(source, WordList):
+        about = {"source": WORDFREQ, "caveat": source.caveat()}
+        # Under a name of its own, so that a real corpus takes over without --force.
+        name = WORDFREQ if options.name == DEFAULT else options.name
+        options = replace(options, name=name, min_count=max(options.min_count, _FEWEST_BY_CHANCE))
     tokenizer = workspace.tokenizer_name(language, options.tokenizer)
     settings = workspace.tokenizer(language, tokenizer)
     slot = workspace.reference_slot(language.code, tokenizer, options.name)
     with slot.build(options.force) as draft, _kept_for_models(workspace, slot):
         details = build_counts(text, settings, draft.folder, options.min_count, options.workers)
-        draft.publish(FORMAT, {"source": source, **details})
+        draft.publish(FORMAT, about | details)
     return open_reference(slot)
 
 

@@ -69,7 +69,8 @@ def readiness(workspace: Workspace, code: str) -> Readiness:
                 ready.problems.append(str(error))
 
     ready.tokenizers += read(_tokenizer, [(name,) for name in workspace.tokenizer_names(language)])
-    ready.references += read(_reference, dict.fromkeys([(WORD, DEFAULT), *stored("references")]))
+    references = list(read(_reference, dict.fromkeys([(WORD, DEFAULT), *stored("references")])))
+    ready.references += {(one["tokenizer"], one["name"]): one for one in references}.values()
     ready.indexes += read(_index, stored("indexes"))
     ready.gold += read(_gold, stored("gold"))
     ready.models += read(_model, stored("models"))
@@ -85,7 +86,8 @@ def _tokenizer(workspace: Workspace, language: Language, name: str) -> str:
 
 def _reference(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:
     reference = workspace.reference(language, tokenizer, name)
-    return {"name": reference.name, "tokenizer": tokenizer, "words": reference.words}
+    caveat = {"caveat": reference.caveat} if reference.caveat else {}
+    return {"name": reference.name, "tokenizer": tokenizer, "words": reference.words, **caveat}
 
 
 def _index(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:

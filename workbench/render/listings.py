@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from textwrap import fill
+from textwrap import wrap
 from typing import Any
 
 from workbench.render.safety import printable
 
 JsonObject = Mapping[str, Any]
 
-_INDENT = " " * 14
+_INDENT, _WIDTH = " " * 14, 66
 _KINDS = {
     "runs": "methods' stored answers",
     "caches": "wikis' replies, and searches of the indexes",
@@ -22,10 +22,8 @@ _KINDS = {
 
 def method_entry(method: JsonObject) -> str:
     lines = [method["problem"]] if method["problem"] else _method_lines(method)
-    text = "\n".join(
-        fill(line, 80, initial_indent=_INDENT, subsequent_indent=_INDENT) for line in lines
-    )
-    return printable(f"{method['name']:<13} {text.lstrip()}")
+    text = f"\n{_INDENT}".join(part for line in lines for part in wrap(line, _WIDTH))
+    return printable(f"{method['name']:<13} {text}")
 
 
 def _method_lines(method: JsonObject) -> list[str]:
@@ -41,6 +39,7 @@ def language_entry(state: JsonObject) -> str:
     rows = {
         "tokenizers": [", ".join(state["tokenizers"])],
         "reference": [_stored_line(reference, "words") for reference in state["references"]],
+        "note": wrap("".join(one.get("caveat", "") for one in state["references"][:1]), _WIDTH),
         "index": [_stored_line(index, "articles", "words") for index in state["indexes"]],
         "gold": [_stored_line(gold, "documents") for gold in state["gold"]],
         "models": [_stored_line(model) for model in state["models"]],
