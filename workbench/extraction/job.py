@@ -24,6 +24,7 @@ from workbench.methods.base import Keyphrase, Method, Ranking
 from workbench.methods.document import Document, SharedWork
 from workbench.methods.supervised import Learner
 from workbench.options import Names, ResourceNames, split_names
+from workbench.reference.counts import WORDFREQ
 from workbench.runs.calling import Caller, Operation
 from workbench.runs.models import model_slot, with_language_of
 from workbench.runs.opening import OpenMethod, model_name, open_methods
@@ -235,7 +236,7 @@ def _open(
     code, tokenizer = language.code, opened.resources.tokenizer_name
     slots = [workspace.tokenizer_slot(code, tokenizer)]
     if opened.resources.maybe_reference:
-        slots.append(workspace.reference_slot(code, tokenizer, names.reference))
+        slots += [workspace.reference_slot(code, tokenizer, n) for n in (names.reference, WORDFREQ)]
     if opened.resources.maybe_index:
         slots.append(workspace.index_slot(code, tokenizer, names.index))
     own = workspace.home / "langs"
