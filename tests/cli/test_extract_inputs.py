@@ -60,7 +60,7 @@ def test_other_files_in_a_folder_are_named_and_the_rest_is_done(extract, tmp_pat
     assert list(found) == ["2"]
     for cause in (
         "a.pdf is a PDF",
-        "b.xml is an HTML or XML",
+        "b.xml is XML",
         "c.csv, line 2",
         "d.jsonl holds no doc",
     ):

@@ -132,6 +132,13 @@ def tokenizer(data, folder):
     RECORD,
     f"[\n{RECORD}]",
     '{"text": "a", "keywords": "b; c", "provenance": {"credit": 1}}',
+    '{"text": "😀 Eis\\r\\ntaut", "label": [[3, 6, "K"], {"start_offset": 8, "end_offset": 12}]}',
+    '[{"id": 1, "data": {"a": "Eis"}, "annotations": [{"was_cancelled": false, "result": '
+    '[{"value": {"start": 0, "end": 3, "text": "Eis"}}]}]}]',
+    '{"id": 1, "annotation_id": 2, "text": "Eis", "ner": [{"start": 0, "end": 3}]}\n' * 2,
+    '{"tokens": ["Eis", "taut"], "tags": ["B-K", "O"]}',
+    '{"hits": {"hits": [{"_id": "a", "_source": {"title": "b", "abstract_inverted_index": '
+    '{"c": [0, 1]}, "keywords": [{"display_name": "c"}]}}]}}',
 )
 def records(data, folder):
     _extract(_file(folder / "a.jsonl", data))
@@ -173,11 +180,12 @@ def layouts(data, folder):
 @target(
     "TY  - JOUR\nTI  - Eis\nAB  - Eis\ntaut.\nKW  - a\nb\nID  - 1\nER  - \n",
     "FN X\nVR 1.0\nPT J\nTI Eis\n   taut\nDE a; b\nUT 1\nER\nEF",
+    "PMID- 1\nTI  - Eis\n      taut\nOT  - *a\nMH  - b/c\n\nPMC - PMC2\nAB  - d\n",
     'PT\tTI\tDE\tUT\nJ\t"Eis\ta; b\t1\t\n',
     '@string{s = "x"}\n@book{a, title = {K{\\"a}se $x^2$ 5%}, abstract = s, keywords = "a, b"}',
 )
 def bibliography(data, folder):
-    for name in "a.txt", "a.ris", "a.bib":
+    for name in "a.txt", "a.ris", "a.bib", "a.nbib":
         _extract(_file(folder / name, data))
     _import(folder / "a.txt")
 
@@ -200,6 +208,30 @@ def ake(data, folder):
 )
 def help_page(data, folder):
     assert all(parse_page(_text(data), "a.html").paragraphs)
+
+
+@target(
+    "-DOCSTART- -X- -X- O\n\nEis NN B-NP B-K\ntaut VB I-NP O\n",
+    "# a\n1\tEis\tS-K\n2\t#\tO\n\n# newdoc\n1\tSee\tI\n",
+)
+def tagged_words(data, folder):
+    for name in "a.txt", "a.bio":
+        _extract(_file(folder / name, data))
+    _import(folder / "a.bio")
+
+
+@target("T1\tK 0 3\tEis\nT2\tK 0 3;9 12\tEis See\nR1\tIn Arg1:T1 Arg2:T2\n")
+def standoff(data, folder):
+    _file(folder / "brat/a.txt", b"Eis taut See")
+    _import(_file(folder / "brat/a.ann", data).parent)
+
+
+@target(
+    "---\ntitle: &a Eis\ntags:\n  - no\n  - *a\nparams: {b: c}\n---\n# Eis\ntaut",
+    '+++\ntitle = "Eis"\n[taxonomies]\ntags = ["a", 1.10]\n+++\ntaut',
+)
+def front_matter(data, folder):
+    _import(_file(folder / "posts/2020-01-01-a.md", data).parent)
 
 
 @target("a . <eos> b <digit>;c;<peos>;d\n\ne\n")

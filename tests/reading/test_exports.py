@@ -112,9 +112,9 @@ def test_an_export_gives_the_same_to_every_command(save, imported, name, end, en
 def test_the_columns_that_were_read_are_named_and_so_is_unread_prose(save, cli):
     said = cli("extract", save("zotero.csv", EXPORTS["zotero.csv"]), "-l", "en").err
     assert "read from 'Title' and 'Abstract Note'" in said
-    table = save("a.csv", f"Title,Summary\nSpring,{ICE * 5}\n")
-    assert "To add 'Summary', give --text-columns" in cli("extract", table, "-l", "en").err
-    assert not cli("extract", table, "-l", "en", "--text-columns", "title,summary").err
+    table = save("a.csv", f"Title,Remarks\nSpring,{ICE * 5}\n")
+    assert "To add 'Remarks', give --text-columns" in cli("extract", table, "-l", "en").err
+    assert not cli("extract", table, "-l", "en", "--text-columns", "title,remarks").err
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_latex_becomes_text_and_bare_signs_lose_nothing(save, imported):
         ("a.bib", "@misc{a, title = {A},\n@misc{b, title={B}, keywords={c}}", "line 1 begins"),
         ("a.bib", "@misc{a, title = " + "{" * 200 + "}" * 200 + "}", "limit of 100 levels"),
         ("a.bib", "@misc{a, title = {" + "\\a " * 40_000 + "}}", "limit of 100,000"),
-        ("a.nbib", "PMID- 123\nTI  - Spring\n", "export it as RIS"),
+        ("a.txt", "%0 Journal Article\n%T Spring\n", "EndNote.* as RIS"),
         ("a.parquet", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("a.csv", "text,keywords\na,\"['b', 'c]\"\n", "line 2 has a list that cannot be read"),
         ("a.csv", 'text,keywords\na,"[' + "'b'," * 300_000 + ']"', "limit of 1,000,000"),
@@ -164,9 +164,7 @@ def test_what_cannot_be_read_whole_is_refused(save, imported, name, content, cau
         imported(save(name, content))
 
 
-@pytest.mark.parametrize(
-    ("name", "package"), [("a.ris", "rispy"), ("a.bib", "bibtexparser"), ("a.parquet", "pyarrow")]
-)
+@pytest.mark.parametrize(("name", "package"), [("a.bib", "bibtexparser"), ("a.parquet", "pyarrow")])
 def test_a_missing_library_is_named_with_its_extra(save, imported, monkeypatch, name, package):
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(WorkbenchError, match=r"\[formats\]"):

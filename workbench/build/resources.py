@@ -1,5 +1,6 @@
 """Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,11 +17,11 @@ from workbench.build import each_language
 from workbench.build.options import IndexOptions, ReferenceOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.extraction.language_check import LanguageCheck
-from workbench.goldset.native import GOLD_ONLY, native_texts, sort_files
+from workbench.goldset.native import native_texts, sort_files
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
-from workbench.io.files import describe_files, expand_folders, stop
+from workbench.io.files import GOLD_ONLY, describe_files, expand_folders, stop
 from workbench.io.records import Fields
 from workbench.io.source import Source
 from workbench.language import Language
@@ -45,7 +46,7 @@ _DRAWS_AT_ONCE = 500
 def build_reference(
     workspace: Workspace, language: Language, paths: list[Path], options: ReferenceOptions
 ) -> Reference:
-    paths = expand_folders(paths)
+    paths = expand_folders(paths, with_gold=True)
     corpus = read_texts(paths, language, options.wrapped, options.text_columns, options.workers)
     text = LanguageCheck(workspace, language).watch(corpus, str, notice)
     reference = store_reference(workspace, language, text, [p.name for p in paths], **vars(options))
@@ -64,14 +65,14 @@ def read_texts(
     paths: list[Path], language: Language, wrapped: bool, columns: Sequence[str], workers: Workers
 ) -> Iterator[str]:
     """A corpus's passages. Of a benchmark's files, only the texts count, and not the gold."""
-    if (layout := sort_files(paths)).texts:
-        others = [path for path in layout.others if path.suffix.lower() not in GOLD_ONLY]
-        if count := len(paths) - len(layout.texts) - len(others):
-            notice(f"Files left out, as a benchmark's gold or notes: {count:,}.")
-        for text in native_texts(layout, language.code_page):
-            yield from passages(text.splitlines(), wrapped)
-        paths = others
-    yield from read_corpus(paths, language, wrapped, columns, workers)
+    layout = sort_files(paths)
+    others = [path for path in layout.others if not re.match(GOLD_ONLY, path.name)]
+    others = paths if len(others) == len(layout.others) and not layout.texts else others
+    if count := len(paths) - len(layout.texts) - len(others):
+        notice(f"Files left out, as a benchmark's gold or notes: {count:,}.")
+    for text in native_texts(layout, language.code_page):
+        yield from passages(text.splitlines(), wrapped)
+    yield from read_corpus(others, language, wrapped, columns, workers)
 
 
 def store_reference(
@@ -166,7 +167,7 @@ def _articles(source: Source, language: Language, workers: Workers) -> Iterator[
 
     # A folder may hold pictures and the like beside its texts.
     on_error = leave_out if any(path.is_dir() for path in source.paths) else stop
-    files = [path for path in expand_folders(list(source.paths)) if path.suffix not in GOLD_ONLY]
+    files = [p for p in expand_folders(list(source.paths)) if not re.match(GOLD_ONLY, p.name)]
     for are_dumps, paths in groupby(files, is_dump) if source.paths else [(False, ())]:
         if are_dumps:
             yield from read_articles(list(paths), language, workers)

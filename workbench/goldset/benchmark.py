@@ -1,16 +1,20 @@
 """The documents of a benchmark, from records, native layouts and memory alike."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, notice
-from workbench.goldset.model import GoldDocument, named_split, split_of_file
+from workbench.goldset.model import GoldDocument, named_split, split_of_file, split_of_folder
 from workbench.goldset.native import native_records, sort_files
 from workbench.io.cells import (
+    as_list,
     choose_separator,
     has_markers,
     join_tokens,
@@ -18,11 +22,29 @@ from workbench.io.cells import (
     split_cell,
     without_markers,
 )
-from workbench.io.files import expand_folders, inner_suffix, name_of, total_bytes, uncompressed
-from workbench.io.formats import is_named_as_records, read_records
-from workbench.io.formats.base import InputFile
+from workbench.io.files import (
+    GOLD_ONLY,
+    expand_folders,
+    inner_suffix,
+    is_pipe,
+    name_of,
+    total_bytes,
+    uncompressed,
+)
+from workbench.io.formats import (
+    bio,
+    brat,
+    front_matter,
+    is_named_as_records,
+    medline,
+    read_records,
+    ris,
+    structured,
+)
+from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.records import LanguageFilter, Record, RecordReader, memory_records
 from workbench.io.source import Source
+from workbench.io.spans import is_span, is_tag, marked_phrases, tagged_phrases
 from workbench.language import Language
 from workbench.runtime.progress import progress_bar
 from workbench.text.matching import Matcher
@@ -35,6 +57,9 @@ _RECORDS_TO_TELL = 1000
 _STRAY_SHARE = 0.02  # of word lists that may hold a space all the same
 _CHANCE_SHARE = 0.1  # of lists of variants that may stand in the text in a row
 _CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
+# To other commands, a file in these formats is one document, which has the same id.
+_DOCUMENTS = (brat.FORMAT, front_matter.FORMAT)
+_LABELS = ("label", "display_name", "keyword", "name")
 _FOR_EACH_PHRASE = ("keyphrase_variants", "link_texts")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
@@ -75,7 +100,7 @@ class Benchmark:
         if not places:
             raise WorkbenchError(
                 f"There is no document with keyphrases in {self.name}. Give JSON Lines, a table, "
-                "or a folder of texts with their .key, .tsv or .uncontr files."
+                "posts with tags, or texts with their .ann, .key, .tsv or .uncontr files."
             )
         self._languages.report()
 
@@ -84,18 +109,29 @@ class Benchmark:
             rows = memory_records(self.source.rows, "The records", sets_as_lists=True)
             yield from self._convert(rows, self.name)
             return
-        layout = sort_files(expand_folders(paths))
-        named = {path for path in paths if path.suffix.lower() not in (".key", ".abstr")}
-        files = [path for path in layout.others if path in named or is_named_as_records(path)]
-        if strays := sorted(set(layout.others).difference(files)):
+        layout = sort_files(expand_folders(paths, with_gold=True))
+        columns, named = self._fields.columns(with_keyphrases=True), set(paths)
+        others = [path for path in layout.others if not re.match(GOLD_ONLY, path.name)]
+        opened = partial(InputFile, code_page=self.language.code_page, columns=columns, cure=_CURE)
+        formats = {path: _gold_format(opened(path)) for path in others if not is_pipe(path)}
+        files = [p for p in others if p in named or formats[p] or is_named_as_records(p)]
+        golds = {brat.annotations_of(p) for p in files if formats.get(p) is brat.FORMAT}
+        strays = sorted(set(layout.others).difference(files, golds))
+        if strays := [path for path in strays if path.suffix != ".conf"]:
+            if not files and not layout.texts:
+                structured.refuse(opened(strays[0]))
             notice(f"Files left out, for lack of a text or gold: {len(strays):,}, as {strays[0]}.")
-        columns = self._fields.columns(with_keyphrases=True)
         with progress_bar("Importing", total_bytes(files) or None) as advance:
             native = native_records(layout, self.language, self._fields.keyphrase_column)
             yield from self._convert((Record(*raw) for raw in native), self.name, nested=VARIANTS)
             for path in files:
-                file = InputFile(path, self.language.code_page, columns, _CURE, advance)
-                yield from self._convert(read_records(file), file.name, path)
+                file = opened(path, advance=advance)
+                if (found := formats.get(path)) in _DOCUMENTS and found:
+                    split = {"split": split_of_folder(path.parent)}  # a name is no split here
+                    records = (Record(place, split | fields) for place, fields in found.read(file))
+                    yield from self._convert(records, file.name)
+                else:
+                    yield from self._convert(read_records(file), file.name, path)
 
     def _convert(
         self, records: Iterable[Record], name: str, path: Path | None = None, nested: str = ""
@@ -124,8 +160,24 @@ class Benchmark:
                 notice(f"{record.place} has neither text nor keyphrases, and is left out.")
 
     def _phrases(self, record: Record, separator: str) -> list[WrittenPhrase]:
-        values, code = self._fields.keyphrases_of(record), self.language.code
+        values = (self._unmarked(value, record) for value in self._fields.keyphrases_of(record))
+        code = self.language.code
         return [p for value in values for p in _read_phrases(value, separator, record.place, code)]
+
+    def _unmarked(self, value: Any, record: Record) -> Any:
+        """The phrases, if the value marks them by spans or by a tag for each word."""
+        if not (items := as_list(value)):
+            return value
+        if is_span(items[0]):
+            text = self._fields.text_of(record)
+            return marked_phrases(items, text, record.place, self.language.tokenizer.spaced)
+        words = as_list(record.get("tokens") or record.get("document")) or []
+        are_tags = len(words) == len(items) and all(map(is_tag, map(str, items)))
+        if are_tags and all(isinstance(word, str) for word in words):
+            return list(dict.fromkeys(tagged_phrases(zip(words, items, strict=True))))
+        if items.count("O") > 1 or items.count(0) > 1:
+            raise WorkbenchError(f'{record.place} needs "tokens", and a tag B, I or O for each.')
+        return value
 
     def _document(
         self, record: Record, separator: str, nested: str, is_export: bool
@@ -181,6 +233,14 @@ class Benchmark:
         return isinstance(provenance, dict)
 
 
+def _gold_format(file: InputFile) -> RecordFormat | None:
+    """The format of a file whose name does not tell that it has gold."""
+    with suppress(WorkbenchError):
+        kinds = (*_DOCUMENTS, bio.FORMAT, medline.FORMAT, ris.FORMAT)
+        return next((kind for kind in kinds if kind.fits(file)), None)
+    return None
+
+
 def _string(record: Record, name: str) -> str:
     is_prose = name in ("title", "abstract")  # these go by several names, and may be tokenized
     value = getattr(record, name) if is_prose else record.get(name)
@@ -217,7 +277,7 @@ def _read_phrases(value: object, separator: str, place: str, lang: str = "") -> 
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, list):
             phrases.append(tuple(filter(None, (_phrase(form, place) for form in item))))
-        elif isinstance(item, dict) and not item.keys().isdisjoint(("uri", "label", "labels")):
+        elif isinstance(item, dict) and not item.keys().isdisjoint(("uri", "labels", *_LABELS)):
             phrases.append(_label(item, lang, place))
         else:
             phrases.append(_phrase(item, place))
@@ -285,9 +345,9 @@ def _phrase(value: object, place: str) -> str:
 
 
 def _label(subject: dict[str, object], lang: str, place: str) -> str:
-    """The label of a subject as Annif writes it."""
+    """The label of a subject as Annif or OpenAlex writes it."""
     labels = subject.get("labels")
     label = labels.get(lang) if isinstance(labels, dict) else None
-    if not (label := _phrase(label or subject.get("label"), place)):
+    if not (label := _phrase(label or next(filter(None, map(subject.get, _LABELS)), None), place)):
         raise WorkbenchError(f'{place} has a subject with no label in {lang}. Add its "label".')
     return label

@@ -37,7 +37,6 @@ from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"
 _GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
-GOLD_ONLY = (".key", ".uncontr", ".contr")  # suffixes that no text has
 _LIAAD_FOLDERS = ("docsutf8", "keys")
 _NOTES = re.compile(
     r"(lan|language|readme|licen[cs]e|sources|dataset_infos?)(\.\w+)?", re.IGNORECASE

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io import limits
@@ -13,9 +14,9 @@ from workbench.io import limits
 _SEPARATORS = (";", "|", "\n", "\t", "·", "；", "<sep>", "[SEP]")
 _COMMA = ","
 _NAMES = {"\\n": "\n", "newline": "\n", "\\t": "\t", "tab": "\t"}
-# A list, tuple or dict whose first item is a string, or a pair of phrase and score.
+# A list, tuple or dict whose first item is a string, a pair of phrase and score, or a span.
 _LITERAL = re.compile(
-    r"""\[\s*\]|[\[({]\s*(?:[\[({]\s*(?:[-+.\de]+\s*,\s*)?)?["'].*[\])}]""", re.DOTALL
+    r"""\[\s*\]|[\[({]\s*(?:[\[({]\s*(?:[-+.\de]+\s*,\s*){0,2})?["'].*[\])}]""", re.DOTALL
 )
 _NUMPY_SCALAR = re.compile(r"""\bnp\.(?:float\d+|int\d+|str_)\(('[^']*'|"[^"]*"|[-+.\de]+)\)""")
 # A string in quotes, and the space after it if another string follows.
@@ -28,6 +29,7 @@ _BRACKET = re.compile(r"-([lr][rsc]b)-", re.IGNORECASE)
 # <peos> parts the present keyphrases from the absent ones.
 _BOUNDARY = re.compile(r"<(?:p?eos|bos|sep|pad|null)>|\[SEP\]|\A(?:</s>)? ?<s>(?=.)|</s>")
 _NUMBER = "<digit>"
+_UNSPACED = "[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"  # Thai to Japanese
 
 
 def named_separator(given: str) -> str:
@@ -90,11 +92,11 @@ def without_numbering(phrases: Sequence[str]) -> Sequence[str]:
     return [match[2] for match in found if match]
 
 
-def as_list(cell: str) -> list[object] | None:
-    """The list that the cell holds, if it holds a whole one."""
-    written = _literal(cell)
-    value = _parse(written) if written and len(written) <= limits.LIST.characters else None
-    return value if isinstance(value, list) else None
+def as_list(cell: object) -> list[Any] | None:
+    """The list that the cell is, or that it holds whole, as a string."""
+    if isinstance(cell, str) and (written := _literal(cell)):
+        cell = _parse(written) if len(written) <= limits.LIST.characters else None
+    return cell if isinstance(cell, list) else None
 
 
 def _literal(cell: str) -> str | None:
@@ -116,7 +118,8 @@ def _parse(literal: str) -> object:
 
 
 def join_tokens(tokens: Iterable[str]) -> str:
-    return " ".join(map(with_brackets, tokens))
+    text = " ".join(map(with_brackets, tokens))
+    return text if text.isascii() else re.sub(f"(?<={_UNSPACED}) (?={_UNSPACED})", "", text)
 
 
 def with_brackets(text: str) -> str:

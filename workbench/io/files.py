@@ -64,6 +64,8 @@ RawRecord: TypeAlias = tuple[str, dict[str, Any]]
 OnError: TypeAlias = Callable[[WorkbenchError], None]
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
+# Files that hold no text: a benchmark's gold, and brat's annotations and settings.
+GOLD_ONLY = r"(?i)(.*\.(key|(un)?contr|ann)(\.[gx]z|\.bz2)?|(annotation|visual|tools|kb_\w+).conf)$"
 _SAMPLE_BYTES = 4 * 2**20
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 # Allows a typed tab inside a string, and the NaN that Python writes for an empty cell.
@@ -188,30 +190,32 @@ def inner_suffix(path: Path) -> str:
     return uncompressed(path).suffix.lower()
 
 
-def expand_folders(paths: list[Path]) -> list[Path]:
+def expand_folders(paths: list[Path], with_gold: bool = False) -> list[Path]:
     """The paths, with each folder replaced by its visible files in order of name."""
-    return list(map(Path, expanded_names(paths)))
+    return list(map(Path, expanded_names(paths, with_gold)))
 
 
-def expanded_names(paths: list[Path]) -> list[str]:
+def expanded_names(paths: list[Path], with_gold: bool = False) -> list[str]:
     """The files of `expand_folders` as strings, which is much faster for a large folder."""
     check_files(paths)
     files = []
     for path in paths:
         is_folder = path != STANDARD_INPUT and path.is_dir()
-        if not (inside := list(_files_in(str(path))) if is_folder else [str(path)]):
+        if not (inside := list(_files_in(str(path), with_gold)) if is_folder else [str(path)]):
             raise WorkbenchError(f"The folder {path} holds no files. Check the path.")
         files += inside
     return files
 
 
-def _files_in(folder: str) -> Iterator[str]:
+def _files_in(folder: str, with_gold: bool) -> Iterator[str]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: os.path.normcase(entry.name))
         for entry in (entry for entry in entries if not _SYSTEM_FILES.fullmatch(entry.name)):
             path = entry.name if folder == os.curdir else entry.path
             if entry.is_dir(follow_symlinks=False):
-                yield from _files_in(path)
+                yield from _files_in(path, with_gold)
+            elif not with_gold and re.match(GOLD_ONLY, entry.name):
+                continue
             elif Path(path).is_file() if entry.is_symlink() else entry.is_file():
                 yield path
     except OSError as error:
@@ -228,7 +232,7 @@ def describe_files(paths: Iterable[Path]) -> list[dict[str, Any]]:
     """The name, size and SHA-256 of each file or folder, for a stored thing to record."""
     described = []
     for path in paths:
-        files = expand_folders([path])
+        files = expand_folders([path], with_gold=True)
         try:
             # A pipe can be read only once, so it has no checksum.
             sums = [] if is_pipe(path) else [hash_file(file, digits=None) for file in files]

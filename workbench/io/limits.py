@@ -34,6 +34,8 @@ LATEX = Limit(100_000, "of LaTeX", "Export it as RIS or CSV.")
 # Python's parser takes hundreds of bytes for each character.
 LIST = Limit(1_000_000, "for a list in a cell", "Save the file as JSON Lines.")
 TERM = Limit(1_000, "a term", "Give a term a line.")
+SPAN = Limit(1_000, "a phrase", "Mark phrases, not passages.")
+FRONT_MATTER = Limit(100_000, "of front matter", "Keep its title and tags.")
 NESTING = 100
 # Text compresses about 5 to 1, and a wiki's history 50 to 1, however large the file is.
 EXPANSION_RATIO = 300

@@ -1,9 +1,11 @@
 """A record, of a file or in memory, and which of its fields hold the id, the text and the gold."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import lru_cache
 from typing import Any
@@ -17,19 +19,24 @@ IDS = ("id", "doc_id", "docid", "document_id", "identifier")
 KEYPHRASES = ("keyphrases", "key_phrases", "keyphrase", "keywords", "key_words", "keyword")
 CITATION_KEY = "reference_key"  # what the readers of RIS and BibTeX call an entry's own name
 _TEXT = "text"
-_TITLES = ("title", "document_title", "article_title", "item_title")
-_ABSTRACTS = ("abstract", "abstract_note")
+TITLES = ("title", "document_title", "article_title", "item_title")
+_ABSTRACTS = ("abstract", "abstract_note", "abstract_inverted_index")
 _BODIES = ("description", "body", "content", "fulltext", "full_text")
 _TOKENIZED = ("document", "src", "sec_text")
 # Of IEEE Xplore and Scopus, Zotero, Annif, and sequence-to-sequence models.
 _OTHER_KEYPHRASES = ("author_keywords", "manual_tags", "subjects", "trg", "tgt")
+# Of doccano, Label Studio and sets of tagged words. These names serve only for lists.
+_MARKED = ("entities", "label", "labels", "annotations", "doc_bio_tags", "ner_tags", "tags")
 _TWO_LISTS = ("extractive_keyphrases", "abstractive_keyphrases")
 # Its column ID holds the "Keywords Plus", which are no id and not the authors' own.
-_WEB_OF_SCIENCE = {IDS: ("ut",), _TITLES: ("ti",), _ABSTRACTS: ("ab",), KEYPHRASES: ("de",)}
+_WEB_OF_SCIENCE = {IDS: ("ut",), TITLES: ("ti",), _ABSTRACTS: ("ab",), KEYPHRASES: ("de",)}
+_OTHER_ABSTRACT = r"(?!.*(key|tag|title)).*abstract(?!ive)"  # such as "Abstract Text"
+_SUMMARIES = ("summary", "synopsis", "résumé", "resumen", "resumo", "zusammenfassung")
+_LAST_CHOICES = (*_TOKENIZED, *_SUMMARIES, "tokens")
 _NO_ABSTRACT = "[No abstract available]"  # Scopus
 _WORDS_OF_PROSE = 30
 
-TEXTS = (_TEXT, *_TITLES, *_ABSTRACTS, *_BODIES, *_TOKENIZED, "ti", "ab")
+TEXTS = (_TEXT, *TITLES, *_ABSTRACTS, *_BODIES, *_TOKENIZED, "ti", "ab")
 TEXT_COLUMNS = option(
     (), "Those to join. Default: text, else title,abstract,body.", "NAMES", parse=split_names
 )
@@ -58,15 +65,15 @@ class Record(dict[str, Any]):
 
     @property
     def title(self) -> Any:
-        if names := _usual(_TITLES, self):
+        if names := _usual(TITLES, self):
             return self[names[0]]
         details = self.get("metadata")  # Annif
         return details.get("title") if isinstance(details, dict) else None
 
     @property
     def abstract(self) -> Any:
-        abstract = next(map(self.get, _usual(_ABSTRACTS, self)), None)
-        return None if abstract == _NO_ABSTRACT else abstract
+        names = _abstract_names(self)
+        return _as_text(names[0], self[names[0]]) if len(names) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class Fields(Options):
         if not self.text_columns:
             columns.append(TEXTS)
         if with_keyphrases:
-            usual = (*KEYPHRASES, *_OTHER_KEYPHRASES, *_TWO_LISTS, "de")
+            usual = (*KEYPHRASES, *_OTHER_KEYPHRASES, *_TWO_LISTS, *_MARKED, "de")
             gold = self.keyphrase_column
             columns.append((column_key(gold),) if gold else usual)
         return columns
@@ -129,7 +136,8 @@ class Fields(Options):
         golds = self._keyphrase_names(record) if with_keyphrases else []
         if not self.text_columns and texts not in ([], [_TEXT]):
             said.append(f"The text is read from {_as_written(texts, record)}.")
-            if unread := [name for name in _prose_fields(record) if name not in texts + golds]:
+            read = [record[name] for name in texts + golds]
+            if unread := [name for name in _prose_fields(record) if record[name] not in read]:
                 said.append(f"To add {_as_written(unread, record)}, give --text-columns.")
         if not self.keyphrase_column and golds and golds[0] not in KEYPHRASES:
             said.append(f"The keyphrases are read from {_as_written(golds, record)}.")
@@ -138,15 +146,17 @@ class Fields(Options):
     def _text_names(self, record: Record) -> list[str]:
         if self.text_columns or _TEXT in record:
             return list(map(column_key, self.text_columns)) or [_TEXT]
-        bodies = [name for name in _BODIES if name in record]
-        after_title = _usual(_ABSTRACTS, record) + bodies
-        return _usual(_TITLES, record) + (after_title or _first_of(_TOKENIZED, record))
+        if len(abstracts := _abstract_names(record)) > 1:
+            raise _lacks(record, "single abstract", "--text-columns")
+        after_title = abstracts + [name for name in _BODIES if name in record]
+        return _usual(TITLES, record) + (after_title or _first_of(_LAST_CHOICES, record))
 
     def _keyphrase_names(self, record: Record) -> list[str]:
         if self.keyphrase_column:
             return _first_of([column_key(self.keyphrase_column)], record)
         both = [name for name in _TWO_LISTS if name in record]
-        return _usual(KEYPHRASES, record) or both or _first_of(_OTHER_KEYPHRASES, record)
+        usual = _usual(KEYPHRASES, record) or both or _first_of(_OTHER_KEYPHRASES, record)
+        return usual or [name for name in _MARKED if _is_list(record.get(name))][:1]
 
 
 class RecordReader:
@@ -215,7 +225,9 @@ def as_id(value: object) -> str:
 
 def _as_text(name: str, value: object) -> str | None:
     """The text of a string, or of a list of tokens, which a table holds as Python prints it."""
-    if name in _TOKENIZED and isinstance(value, str):
+    if name == "abstract_inverted_index":
+        return _from_inverted_index(value)
+    if name in (*_TOKENIZED, "tokens") and isinstance(value, str):
         value = as_list(value) or without_markers(value)
     if isinstance(value, list) and value and all(isinstance(token, str) for token in value):
         return without_markers(join_tokens(value))
@@ -224,6 +236,30 @@ def _as_text(name: str, value: object) -> str | None:
     if not isinstance(value, str):
         return None
     return "" if value == _NO_ABSTRACT else value
+
+
+def _from_inverted_index(index: Any) -> str | None:
+    """OpenAlex gives an abstract as each word's places. A table holds that as JSON."""
+    with suppress(AttributeError, TypeError, ValueError, RecursionError):
+        index = (json.loads(index) if isinstance(index, str) else index) if index else {}
+        words = sorted((at, word) for word, places in index.items() for at in places)
+        limits.DOCUMENT.check(sum(len(word) for _, word in words), "An inverted abstract")
+        return " ".join(word for _, word in words)
+    return None
+
+
+def _abstract_names(record: Record) -> list[str]:
+    if usual := _usual(_ABSTRACTS, record):
+        return usual
+    keys = [key for key in record if key == column_key(key) and re.match(_OTHER_ABSTRACT, key)]
+    # Its id, address, length or language is one word.
+    filled = [key for key in keys if not re.fullmatch("[!-~]*", str(record[key] or ""))]
+    return filled or [key for key in keys if record[key] in ("", None)][:1]
+
+
+def _is_list(value: object) -> bool:
+    """Classes that go by numbers are no phrases."""
+    return (items := as_list(value)) is not None and not any(type(item) is int for item in items)
 
 
 def _usual(names: tuple[str, ...], record: Record) -> list[str]:

@@ -4,31 +4,43 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.io.files import inner_suffix
-from workbench.io.formats import bibtex, jsonlines, one2seq, parquet, ris, tables, text, workbooks
+from workbench.io.formats import (
+    bibtex,
+    bio,
+    jsonlines,
+    medline,
+    one2seq,
+    parquet,
+    ris,
+    structured,
+    tables,
+    text,
+    workbooks,
+)
 from workbench.io.formats.base import DocumentFormat, InputFile, RecordFormat
+from workbench.io.formats.label_studio import with_tasks_joined
 from workbench.io.records import Record
 
 # The first that fits is taken. A pipe has no suffix, and many programs save records as .txt, so a
 # format may look at the content. Binary formats must stand before those that look at lines.
 FORMATS: list[RecordFormat | DocumentFormat] = [
     text.MARKED_UP,
-    tables.FORMAT,
     workbooks.FORMAT,
     parquet.FORMAT,
+    bio.FORMAT,
+    tables.FORMAT,
+    structured.FORMAT,
     jsonlines.FORMAT,
     ris.FORMAT,
     bibtex.FORMAT,
-    ris.OTHER_TAGGED,
+    medline.FORMAT,
     one2seq.FORMAT,
     tables.UNNAMED,
 ]
 
 
 def format_of(file: InputFile) -> RecordFormat | DocumentFormat:
-    for candidate in FORMATS:
-        if file.suffix in candidate.suffixes or candidate.recognises(file):
-            return candidate
-    return text.PLAIN_TEXT
+    return next((candidate for candidate in FORMATS if candidate.fits(file)), text.PLAIN_TEXT)
 
 
 def is_named_as_records(path: Path) -> bool:
@@ -42,5 +54,5 @@ def read_records(file: InputFile) -> Iterator[Record]:
     """The file's records. A file that does not look like records is tried as JSON or a table."""
     if not isinstance(found := format_of(file), RecordFormat):
         found = jsonlines.FORMAT if file.opening.lstrip().startswith(("{", "[")) else tables.FORMAT
-    for number, (place, fields) in enumerate(found.read(file), 1):
+    for number, (place, fields) in enumerate(with_tasks_joined(found.read(file)), 1):
         yield Record(place, fields, f"{file.path.name}:{number}")

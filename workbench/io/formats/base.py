@@ -34,6 +34,8 @@ class InputFile:
 
     def __post_init__(self) -> None:
         self.name, self.suffix = name_of(self.path), inner_suffix(self.path)
+        # A column that the user named has one name. Any other has all the usual ones.
+        self.named_columns = [names[0] for names in self.columns if len(names) == 1]
         self._unread = read_lines(self.path, self.code_page, self.advance)
 
     def needs(self, library: str, kind: str) -> Any:
@@ -77,6 +79,9 @@ class InputFormat(Generic[T]):
     read: Callable[[InputFile], T]
     suffixes: tuple[str, ...] = ()
     recognises: Callable[[InputFile], object] = lambda file: False
+
+    def fits(self, file: InputFile) -> bool:
+        return file.suffix in self.suffixes or bool(self.recognises(file))
 
 
 class RecordFormat(InputFormat[Iterator[RawRecord]]):

@@ -34,18 +34,18 @@ _SYMBOL = re.compile(r"\\([a-zA-Z]+)")
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
-    """Each record has all the fields that any has. Only the needed columns lose their LaTeX."""
+    """Each record has all the needed columns that any has. Only those lose their LaTeX."""
     bibtexparser, _ = (file.needs(name, "a BibTeX file") for name in ("bibtexparser", "pylatexenc"))
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
     text = limits.BIBTEX.joined(file.lines, file.name)
     text = _COMMENTED_ENTRY.sub(r"\1", re.sub(r"\r\n?", "\n", text))
     entries = list(_entries(bibtexparser, text, file))
     columns = set(chain(*file.columns))
-    empty = {field: "" for _, entry in entries for field in entry}
-    if "author_keywords" in empty and "keywords" in columns and "author_keywords" in columns:
-        empty.pop("keywords", None)  # which in Scopus are the indexers' terms
+    empty = {field: "" for _, entry in entries for field in entry if field in columns}
     for place, entry in entries:
-        record: dict[str, Any] = {field: entry.get(field, "") for field in {"title": ""} | empty}
+        record: dict[str, Any] = {"title": ""} | empty | entry
+        if "author_keywords" in empty and "keywords" in columns:
+            record.pop("keywords", None)  # which in Scopus are the indexers' terms
         try:
             for field in record.keys() & {"title", *columns}:
                 convert = _keywords if field in _KEYWORD_FIELDS else _latex_to_text

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.io.files import RawRecord, check_files, open_bytes
@@ -17,6 +18,14 @@ _ROWS_AT_ONCE = 32
 def _begins_as_parquet(file: InputFile) -> bool:
     """pandas suggests names like `a.parquet.gzip`, and a hub's cache has no suffixes."""
     return file.first_bytes.startswith(b"PAR1\x15")
+
+
+def _values(column: Any) -> Any:
+    """A value that Python cannot hold, such as the year 300,000, is an error only if it is used."""
+    try:
+        return column.to_pylist()
+    except (ValueError, OverflowError, KeyError):
+        return [{"unreadable": str(column.type)}] * len(column)
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
@@ -34,8 +43,8 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
             for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
                 # A value that repeats is stored once, so the declared size is not all.
                 check_expansion(size, unpacked := unpacked + batch.nbytes, file.name)
-                for row in batch.to_pylist():
-                    record = {name: as_json(value) for name, value in row.items()}
+                for row in zip(*map(_values, batch.columns), strict=True):
+                    record = dict(zip(batch.schema.names, map(as_json, row), strict=True))
                     yield f"{path}, row {next(numbers)}", record
                 if file.advance:
                     file.advance(size * len(batch) / max(table.metadata.num_rows, 1))

@@ -85,12 +85,12 @@ def rows(file: InputFile) -> Iterator[TableRow]:
     head = list(islice(file.lines, HEADER_ROWS))
     lines = chain(head, file.lines)
     if "".join(head).lstrip().startswith(_WEB_OF_SCIENCE):
-        return enumerate(map(_at_tabs, lines), 1)
+        return enumerate(map(at_tabs, lines), 1)
     delimiter, width = _choose_delimiter(head, file.columns)
     return _parse_rows(lines, delimiter, width, file.name)
 
 
-def _at_tabs(line: str) -> list[str]:
+def at_tabs(line: str) -> list[str]:
     return line.rstrip("\r\n").split("\t")
 
 
@@ -115,7 +115,7 @@ def _parse_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> 
 
     def is_whole_row(line: str) -> bool:
         """Many programs write tab-separated text with no quoting, and some end a row with a tab."""
-        cells = _at_tabs(line)
+        cells = at_tabs(line)
         return delimiter == "\t" and len(cells) >= width and not any(cells[width:])
 
     while True:
@@ -128,13 +128,13 @@ def _parse_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> 
                     f"{name}, line {feed.number} has a cell whose quotes do not match "
                     f'({error}). Close the cell, and write a quote inside it as "".'
                 ) from error
-            cells = _at_tabs(feed.keep_first())
+            cells = at_tabs(feed.keep_first())
         if cells is None:
             return
         # Two stray quotes may pair up, and swallow the cells and rows between them.
         is_merged = len(cells) < width or (len(feed.taken) > 1 and width > 2)
         if is_merged and all(map(is_whole_row, feed.taken)):
-            cells = _at_tabs(feed.keep_first())
+            cells = at_tabs(feed.keep_first())
         yield feed.number, cells
 
 

@@ -70,9 +70,8 @@ def _cells(record: Record, columns: tuple[str, ...], lang: str) -> tuple[str, st
 
 
 def _parts(cell: Any, has_separator: bool) -> Iterator[str]:
-    if not isinstance(cell, list):
-        cell = as_list(text := as_id(cell)) or (_SEPARATOR if has_separator else _COMMA).split(text)
-    return filter(None, (tidy(as_id(part)) for part in cell))
+    parts = as_list(cell) or (_SEPARATOR if has_separator else _COMMA).split(as_id(cell))
+    return filter(None, (tidy(as_id(part)) for part in parts))
 
 
 def _records(file: InputFile) -> Iterator[Record]:
@@ -102,4 +101,4 @@ def _at_tabs(line: str) -> list[str]:
     """A spreadsheet puts quotes around some cells. Any other quote is part of its term."""
     with suppress(csv.Error):
         return next(csv.reader([line], delimiter="\t", strict=True))
-    return line.rstrip("\r\n").split("\t")
+    return tables.at_tabs(line)

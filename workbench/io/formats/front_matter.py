@@ -1,0 +1,58 @@
+"""A post in Markdown, whose gold is the tags in its front matter of YAML or TOML."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.io import limits
+from workbench.io.files import RawRecord
+from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.records import column_key
+from workbench.text.markup import MARKDOWN, prose_of
+
+_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt")
+_START = r"""(---|\+\+\+)[ \t]*\n([#[]|["']?\w[\w .-]*["']? ?[:=])"""
+_JEKYLL_POST = r"\d{4}-\d\d-\d\d-"
+
+
+def _read(file: InputFile) -> Iterator[RawRecord]:
+    source = re.sub(r"\r\n?", "\n", limits.DOCUMENT.joined(file.lines, file.name)).lstrip()
+    fence, place = source[:3], f"{file.name}, in its front matter,"
+    if not (end := re.search(rf"\n({re.escape(fence)}|\.\.\.)[ \t]*$", source, re.MULTILINE)):
+        raise WorkbenchError(f"{place} has no end. Add a line {fence} before the text.")
+    limits.FRONT_MATTER.check(end.start(), place)
+    fields = _parsed(source[3 : end.start()], fence, file, place)
+    title = fields["title"].strip() if isinstance(fields.get("title"), str) else ""
+    try:
+        prose = prose_of(source[end.end() :], MARKDOWN).text.strip()
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{file.name} {error}") from error
+    text = prose if prose.partition("\n")[0] == title else f"{title}\n\n{prose}".strip()
+    names = file.columns[-1] if len(file.columns[-1]) == 1 else ("tags", "keywords")
+    tags: Any = next(filter(None, map(fields.get, names)), [])
+    if isinstance(tags, str):
+        # Jekyll parts them at spaces. So does Obsidian, if each has its "#".
+        is_spaced = re.match(_JEKYLL_POST, file.path.name) or tags.startswith("#")
+        tags = re.split(r"\s+" if is_spaced and not re.search("[,;]", tags) else "[,;\n]", tags)
+    if not isinstance(tags, list) or not all(isinstance(tag, str | int) for tag in tags):
+        raise WorkbenchError(f"{place} has tags that are no list of words. Write: [ice, bears]")
+    tags = [str(tag).strip().lstrip("#") for tag in dict.fromkeys(tags) if tag not in ("null", "~")]
+    record = {"id": str(file.path), "title": title, "text": text, file.columns[-1][0]: tags}
+    yield file.name, record | {"lang": fields.get("lang") or fields.get("language")}
+
+
+def _parsed(text: str, fence: str, file: InputFile, place: str) -> dict[str, Any]:
+    """Values stay as written: `no` is no boolean, 1.10 is not 1.1, and no alias is copied."""
+    yaml = file.needs("yaml", "a post with YAML") if fence == "---" else None
+    try:
+        data = yaml.load(text, yaml.BaseLoader) if yaml else tomllib.loads(text, parse_float=str)
+        fields = {**(data.get("params") or {}), **(data.get("taxonomies") or {}), **data}
+    except Exception as error:  # the parser's own, too deep a nesting, or no mapping
+        cause = " ".join(str(error).split())[:200]
+        raise WorkbenchError(f"{place} cannot be read ({cause}). Mend it.") from error
+    return {column_key(name): value for name, value in fields.items()}
+
+
+FORMAT = RecordFormat(_read, (), lambda f: f.suffix in _SUFFIXES and re.match(_START, f.opening))
