@@ -78,6 +78,10 @@ def test_the_records_in_a_reply_are_found(read, reply, indent):
     assert read("a.json", json.dumps(reply, indent=indent)) == [f"Owls\n\n{HUNT}"]
 
 
+def test_crossref_may_have_an_empty_list_of_titles(read):
+    assert read("a.json", json.dumps([OWLS | {"title": []}])) == [HUNT]
+
+
 def test_several_lists_are_named_and_sections_are_no_documents(read):
     with pytest.raises(WorkbenchError, match="several lists of records: train, test"):
         read("a.json", json.dumps({"train": [OWLS], "test": [OWLS]}))

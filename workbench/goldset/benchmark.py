@@ -56,7 +56,10 @@ WORDS, VARIANTS = "words", "variants"
 _RECORDS_TO_TELL = 1000
 _STRAY_SHARE = 0.02  # of word lists that may hold a space all the same
 _CHANCE_SHARE = 0.1  # of lists of variants that may stand in the text in a row
-_CURE = "Name the columns with --id-column, --text-columns and --keyphrase-column."
+_CURE = (
+    "Name the columns with --id-column, --text-columns and --keyphrase-column. If it is a text, "
+    "it needs tags in its front matter, or a file of gold beside it."
+)
 # To other commands, a file in these formats is one document, which has the same id.
 _DOCUMENTS = (brat.FORMAT, front_matter.FORMAT)
 _LABELS = ("label", "display_name", "keyword", "name")
@@ -244,7 +247,7 @@ def _gold_format(file: InputFile) -> RecordFormat | None:
 def _string(record: Record, name: str) -> str:
     is_prose = name in ("title", "abstract")  # these go by several names, and may be tokenized
     value = getattr(record, name) if is_prose else record.get(name)
-    if is_prose and isinstance(value, list) and set(map(type, value)) == {str}:
+    if is_prose and isinstance(value, list) and set(map(type, value)) <= {str}:
         value = join_tokens(value)
     if isinstance(value, list | dict):
         raise WorkbenchError(f'{record.place}: "{name}" must be a string.')

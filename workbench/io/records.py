@@ -233,9 +233,9 @@ def _as_text(name: str, value: object) -> str | None:
         return without_markers(join_tokens(value))
     if name == "sec_text" and isinstance(value, list):  # midas's long documents, by section
         return "\n\n".join(filter(None, (_as_text("document", part) for part in value))) or None
-    if not isinstance(value, str):
-        return None
-    return "" if value == _NO_ABSTRACT else value
+    if value == _NO_ABSTRACT or (value == [] and name in TITLES):  # Scopus, Crossref
+        return ""
+    return value if isinstance(value, str) else None
 
 
 def _from_inverted_index(index: Any) -> str | None:

@@ -61,8 +61,8 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
 
 
 def _has_tags(file: InputFile) -> bool:
-    """A list of terms, such as "Vitamin B" and "private E-Mail", has no tag O or I-TYPE."""
-    if not re.search(r"(?<!\S)(O(?!\S)|I[-_]\w)", file.opening):
+    """A list of terms, such as "Vitamin B" and "private E-Mail", has no tag O, and no I."""
+    if not re.search(r"(?<!\S)(O(?!\S)|I[-_]\w|B\n\S+\sI(?!\S))", file.opening):
         return False
     lines = file.opening.split("\n")
     rows = [_cells(line) for line in lines if not re.match(_NO_WORD, line)]

@@ -25,7 +25,7 @@ _KINDS = [
     ("XML", ".xml .xmi .xliff .tmx", _ANY_XML, _TEXT),
     ("EndNote's tagged text", ".enw", r"%0 [A-Z].*\n%[A-Z] ", _EXPORT),
     ("MARC", ".mrc .marc .mrk", r"=LDR  |\d{5}[a-z]{3}[ a]{2}22\d{5}", _EXPORT),
-    ("CoNLL-U", ".conllu", r"(#.*\n)*+1(-\d)?(\t[^\t\n]+){9}\n|(#.*\n)*# sent_id ?=", _TEXT),
+    ("CoNLL-U", ".conllu", r"(#.*\n)*+1(-\d)?(\t[^\t\n]+){9}|(#.*\n)*# sent_id ?=", _TEXT),
     ("brat's annotations", ".ann", r"T\d+\t\S+ \d+ \d+[\t;]", "Name its .txt file, or the folder"),
     ("a benchmark's gold", ".key .uncontr .contr", "(?!)", "Name the benchmark's folder"),
     ("a Jupyter notebook", ".ipynb", r'\s*\{\s*"(cells": ?\[\s*\{|nbformat")', "Save as Markdown"),
