@@ -296,6 +296,7 @@ def test_mesh_headings_lose_their_stars_and_qualifiers(save):
     ("name", "content", "cause"),
     [
         ("a.bio", "Barn B\nowls\nhunt O\n", "line 2 has no tag in column 2"),
+        ("a.nbib", "PMID- 1\nAB  - They hunt.\nOT  – owls\n", "line 3 has no tag"),
         ("a.conll", "Barn NN\nowls NNS\n", "its tag B, I or O"),
         ("a.jsonl", lines([{"text": OWLS, "label": [[20, 40, "K"]]}]), "do not clearly fit"),
         ("a.jsonl", lines([{"text": OWLS, "label": [[1, 10, "K"]]}]), "one gives 'arn owls '"),
@@ -312,7 +313,7 @@ def test_mesh_headings_lose_their_stars_and_qualifiers(save):
         ("a.md", "---\ntags: " + "[" * 2000 + "\n---\nCider", "cannot be read"),
         ("a.md", "---\ntags: " + "a" * 100_000 + "\n---\nCider", "limit of 100,000"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_doubtful_gold_is_refused(save, name, content, cause):
     path = save(f"set/{name}", content)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.files import RawRecord
 from workbench.io.formats.base import InputFile, RecordFormat
@@ -17,6 +18,8 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
     value: list[str] = []
     for number, line in enumerate(file.lines, 1):
         tag = line[:4].rstrip() if re.match("[A-Z][A-Z ]{3}-", line) else ""
+        if not tag and line[:1].strip():  # a damaged tag would put its value into the text
+            raise WorkbenchError(f"{file.name}, line {number} has no tag. Indent it, or add one.")
         # PubMed has a line PMC in mid-record, and PMC's own export begins with it.
         if tag in ("PMID", "PMC") and tags and (is_after_gap or tag in tags):
             yield place, _record(tags, file)
