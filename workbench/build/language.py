@@ -49,7 +49,7 @@ def add_language(
     for folder in workspace.home / "langs", workspace.reference_slot(code).folder:
         check_writable(folder)
     listed = WordList.of(code, command_to_add(code)) if paths is None else None
-    paths = expand_folders(paths or [])
+    paths = expand_folders(paths or [], with_gold=True)
     source = [path.name for path in paths] or [WORDFREQ]
     with TemporaryDirectory() as scratch, TemporaryFile("w+", encoding="utf-8") as copy:
         draft = Path(scratch)
@@ -189,7 +189,7 @@ def train_tokenizer(
         raise WorkbenchError(f"The tokenizer '{name}' is built in. Choose another --name.")
     workspace.tokenizer_slot(language.code, name).check_free(options.force)
     pieces.import_sentencepiece()
-    paths = expand_folders(paths)
+    paths = expand_folders(paths, with_gold=True)
     corpus = read_texts(paths, language, False, options.text_columns, options.workers)
     text = survey.sample_text(corpus, seed)
     model = survey.train_pieces(text, language.tokenizer, options.vocab_size)
