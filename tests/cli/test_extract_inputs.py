@@ -59,7 +59,7 @@ def test_other_files_in_a_folder_are_named_and_the_rest_is_done(extract, tmp_pat
     found, messages = extract(tmp_path, status=2)
     assert list(found) == ["2"]
     for cause in (
-        "a.pdf is a PDF",
+        "a.pdf is a damaged PDF",
         "b.xml is XML",
         "c.csv, line 2",
         "d.jsonl holds no doc",
@@ -145,7 +145,8 @@ def test_the_check_serves_a_language_that_the_detector_does_not_know(home):
 def test_the_warning_names_a_language_that_the_workbench_lacks(home):
     norwegian = "Det er ikke lett å si hva som skjer med isen, men vi vet at den har blitt mindre."
     doubt = LanguageCheck(Workspace(home), Workspace(home).language("en")).doubt(norwegian)
-    assert doubt.message == "looks like the language 'no', not English. Check -l."
+    assert doubt.message.startswith("looks like the language 'no', not English. Check -l")
+    assert doubt.message.endswith("workbench languages add no")
 
 
 @given(st.text(st.sampled_from("aÄä\u0308’' -_1²\xa0\nßİ。") | st.characters()))

@@ -384,9 +384,9 @@ def test_midas_long_documents_are_read_by_section(save, imported):
     assert imported(save("a.jsonl", lines(record)))[0].text == "Sea ice\n\nIt melts"
 
 
-def test_a_web_page_is_no_corpus(save, home):
-    with pytest.raises(WorkbenchError, match="HTML or XML"):
-        Workbench().build_reference(save("a.txt", "<!DOCTYPE html><html>Please log in"), "en")
+def test_of_a_web_page_only_the_prose_is_a_corpus(save, home):
+    page = save("a.txt", "<!DOCTYPE html><html><nav>Home</nav><p class=lead>Old oaks fall")
+    assert Workbench().build_reference(page, "en", jobs=1)["words"] == 3
 
 
 def test_a_blank_line_does_not_shift_the_ids_of_one2seq_sources(save, imported):

@@ -77,7 +77,7 @@ def archive(member):
         (archive("xl/workbook.xml"), "an Excel workbook"),
         (archive("../../a.txt"), "a ZIP archive"),
         (gzip.compress(tarfile.TarInfo("a.txt").tobuf()), "an archive"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "an old Word or Excel file"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "an old or encrypted Office file"),
         (b"{\\rtf1\\ansi oak}", "a rich text"),
         (b"\x89PNG\r\n", "an image"),
         (bytes(range(256)), "a binary file"),

@@ -21,7 +21,7 @@ from workbench.runtime.workers import Workers
 if TYPE_CHECKING:
     from workbench.io.documents import Text
 
-_FILES = "Text, HTML, Markdown, JSON Lines, tables, RIS, BibTeX or folders. Else standard input."
+_FILES = "Text, PDF, Word, mail, web pages, tables, records or folders. Else standard input."
 _Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_FILES)]
 _AnyLang = Annotated[
     str, lang_flag("The language. auto, or several with commas, detects each text's own.")
@@ -39,6 +39,7 @@ class JobOptions(Options):
     )  # fmt: skip
     format: str = option("table", "table, jsonl, csv or html.", "FORMAT")
     highlight: bool = option(False, "Mark the phrases in the text.")
+    with_text: bool = option(False, "Add to jsonl the text that the spans point into.")
     collection: bool = option(False, "One tag a concept; demote what most texts have.")
     dry_run: bool = ESTIMATE
 
@@ -70,7 +71,7 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
     model = model or split_specification(method)[1].get("model")  # it may bring its language
     several, failures = names_several(method), 0
     columns = is_auto, "base_forms" in options, several, "ranker+tags" in method.lower()
-    layout = Layout(job.format, job.highlight, *columns)
+    layout = Layout(job.format, job.highlight, *columns, with_text=job.with_text)
     if several and job.collection:
         raise WorkbenchError("--collection takes one method.")
 

@@ -3,7 +3,7 @@
 Hulth        2.abstr         2.uncontr, 2.contr
 SemEval-2010 C-1.txt.final   one answer file for all, named *.final
 LIAAD        docsutf8/a.txt  keys/a.key
-Maui         a.txt           a.key
+Maui         a.txt, a.pdf    a.key
 Annif        a.txt           a.tsv or a.key
 ake-datasets test/1.xml      references/test.reader.json
 one2seq      test_src.txt    test_trg.txt, paired by line
@@ -30,13 +30,17 @@ from workbench.io.files import (
     read_json_lines,
     read_lines,
     read_text,
+    stop,
     uncompressed,
 )
 from workbench.io.formats import is_named_as_records
+from workbench.io.source import Source
 from workbench.language import Language
 
 _SEMEVAL_TEXT = ".txt.final"
-_GOLD_SUFFIXES = {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
+_DOCUMENTS = (".pdf", ".docx", ".html", ".md", ".eml")
+_GOLD_SUFFIXES: dict[str, tuple[str, ...]] = dict.fromkeys(_DOCUMENTS, (".key",))
+_GOLD_SUFFIXES |= {".abstr": (".uncontr", ".contr"), ".txt": (".key", ".tsv")}
 _LIAAD_FOLDERS = ("docsutf8", "keys")
 _NOTES = re.compile(
     r"(lan|language|readme|licen[cs]e|sources|dataset_infos?)(\.\w+)?", re.IGNORECASE
@@ -133,6 +137,8 @@ def native_texts(grouped: BenchmarkFiles, code_page: str | None) -> Iterator[str
 
 
 def _text(path: Path, code_page: str | None) -> str:
+    if path.suffix.lower() in _DOCUMENTS:
+        return next(Source([path]).texts(code_page, stop)).prose.text
     return re.sub(r"\r\n?", "\n", read_text(path, code_page)).strip()
 
 

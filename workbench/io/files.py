@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import IO, Any, NoReturn, TypeAlias, cast
 
 from charset_normalizer import from_bytes
+from charset_normalizer.constant import IANA_SUPPORTED
+from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from workbench.errors import DamagedError, WorkbenchError, notice
 from workbench.io import limits
@@ -35,7 +37,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _SAVE_AS_TEXT = "Save its text as a .txt file"
 _BINARY_FORMATS = [
-    (rb"\s*%PDF-\d", "a PDF file", f"{_SAVE_AS_TEXT}, for instance with pdftotext"),
+    (rb"\s*%PDF-\d", "a PDF file", _SAVE_AS_TEXT),
     (rb"PK\x03\x04.*word/", "a Word file", _SAVE_AS_TEXT),
     (rb"PK\x03\x04.*xl/", "an Excel workbook", "Tables are read from .xlsx, .csv and .tsv files"),
     (rb"PK\x03\x04.*opendocument", "an OpenDocument file", f"{_SAVE_AS_TEXT}, or a table as .csv"),
@@ -44,10 +46,11 @@ _BINARY_FORMATS = [
         "a ZIP archive or an Office file",
         "Unpack it, or save its text as a .txt file",
     ),
-    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", f"{_SAVE_AS_TEXT}, or a table as .xlsx"),
+    (rb"\xd0\xcf\x11\xe0", "an old or encrypted Office file", "Save it as .docx, .xlsx or .eml"),
     (rb"\{\\rtf", "a rich text (RTF) file", _SAVE_AS_TEXT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "Give a text file"),
     (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar *\0", "an archive", "Unpack it first"),
+    (rb"\d{5}[a-z]{3}[ a]{2}22\d{5}", "a MARC file", "Export the records as RIS or CSV"),
     (rb"PAR1\x15", "a Parquet file", "Name the file itself, where records are taken"),
 ]
 _HEAD = 2**16
@@ -68,6 +71,7 @@ _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I 
 GOLD_ONLY = r"(?i)(.*\.(key|(un)?contr|ann)(\.[gx]z|\.bz2)?|(annotation|visual|tools|kb_\w+).conf)$"
 _SAMPLE_BYTES = 4 * 2**20
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
+_AS_IN_BROWSERS = {"ascii": "", "latin_1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 # Allows a typed tab inside a string, and the NaN that Python writes for an empty cell.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 _LIST_OR_INDENTED = re.compile(r"\s*+(\[\s*+(\{|$)|\{\s*+$)")
@@ -253,36 +257,47 @@ def is_pipe(path: Path) -> bool:
     return path == STANDARD_INPUT or path.is_fifo()
 
 
-def read_lines(path: Path, code_page: str | None = None, advance: Advance = None) -> Iterator[str]:
+def read_lines(path: Path, code_page: str | None = None) -> Iterator[str]:
     """The file's lines, with their ends. `code_page` is the language's Windows encoding."""
-    name = name_of(path)
-    with open_bytes(path, advance) as unpacked:
-        stream = io.BufferedReader(unpacked, _SAMPLE_BYTES)
-        head = stream.peek()
-        refuse_binary(head, name)
-        encoding = _encoding(head, code_page, name)
-        text = io.TextIOWrapper(stream, encoding, newline="")
-        number = 1
-        try:
-            while line := text.readline(limits.LINE.characters + 1):
-                if len(line) > limits.LINE.characters:
-                    limits.LINE.check(len(line), f"{name}, line {number}")
-                yield line.removeprefix("\ufeff")  # files joined end to end keep their marks
-                number += 1
-        except UnicodeDecodeError as error:
-            number += error.object.count(b"\n", 0, error.start)
-            raise WorkbenchError(
-                f"{name}, near line {number}, is not {encoding.upper().replace('_', '-')}. "
-                "Save the whole file as UTF-8."
-            ) from error
+    with open_bytes(path) as stream:
+        yield from lines_of(stream, code_page, name_of(path))
 
 
-def _encoding(head: bytes, code_page: str | None, name: str) -> str:
-    """The encoding of a file that begins with `head`: Unicode, or else the language's code page."""
+def lines_of(unpacked: io.BufferedReader, code_page: str | None, name: str) -> Iterator[str]:
+    stream = io.BufferedReader(unpacked, _SAMPLE_BYTES)
+    head = stream.peek()
+    refuse_binary(head, name)
+    declared = any_specified_encoding(head) if head[:_HEAD].lstrip().startswith(b"<") else None
+    encoding = _encoding(head, code_page, name, declared)
+    text = io.TextIOWrapper(stream, encoding, newline="")
+    number = 1
+    try:
+        while line := text.readline(limits.LINE.characters + 1):
+            if len(line) > limits.LINE.characters:
+                limits.LINE.check(len(line), f"{name}, line {number}")
+            yield line.removeprefix("\ufeff")  # files joined end to end keep their marks
+            number += 1
+    except UnicodeDecodeError as error:
+        number += error.object.count(b"\n", 0, error.start)
+        raise WorkbenchError(
+            f"{name}, near line {number}, is not {encoding.upper().replace('_', '-')}. "
+            "Save the whole file as UTF-8."
+        ) from error
+
+
+def decoded(content: bytes, code_page: str | None, name: str, declared: str | None = None) -> str:
+    return content.decode(_encoding(content, code_page, name, declared), "replace")
+
+
+def _encoding(head: bytes, code_page: str | None, name: str, declared: str | None) -> str:
+    """Unicode, else the encoding that a page or a mail declares, else the language's code page."""
     if len(head) == _SAMPLE_BYTES:  # Cut between characters, whichever encoding it has.
         ends = (end for end in range(len(head), 0, -4) if head[end - 2 : end].isascii())
         head = head[: next(ends, 0)]
-    allowed = [*_UNICODE, code_page] if code_page else _UNICODE
+    declared = iana_name(declared or "ascii", strict=False)
+    declared = _AS_IN_BROWSERS.get(declared, declared)
+    other = declared if declared in IANA_SUPPORTED and "utf" not in declared else code_page
+    allowed = [*_UNICODE, other] if other else _UNICODE
     # With no chunk to rate, all that counts is whether the bytes decode. The library's ratings
     # take some valid UTF-8 for the code page, and refuse short texts that are in the code page.
     match = from_bytes(
@@ -292,7 +307,8 @@ def _encoding(head: bytes, code_page: str | None, name: str) -> str:
         raise _not_unicode(head, name)
     if match.encoding not in _UNICODE:
         refuse_broken_unicode(head, match.encoding, name)
-        notice(f"{name} is not UTF-8, and is read as {code_page}.")
+        if other != declared:
+            notice(f"{name} is not UTF-8, and is read as {code_page}.")
     return match.encoding
 
 
@@ -303,7 +319,8 @@ def read_text(path: Path, code_page: str | None = None) -> str:
 def read_json_lines(
     path: Path, code_page: str | None = None, advance: Advance = None
 ) -> Iterator[RawRecord]:
-    return json_records(read_lines(path, code_page, advance), name_of(path))
+    with open_bytes(path, advance) as stream:
+        yield from json_records(lines_of(stream, code_page, name_of(path)), name_of(path))
 
 
 def json_records(lines: Iterator[str], name: str, on_error: OnError = stop) -> Iterator[RawRecord]:

@@ -11,10 +11,11 @@ class Limit(NamedTuple):
     characters: int
     unit: str
     cure: str
+    counted: str = "characters"
 
     def check(self, characters: int, place: str) -> None:
         if characters > self.characters:
-            most = f"{self.characters:,} characters {self.unit}"
+            most = f"{self.characters:,} {self.counted} {self.unit}"
             raise WorkbenchError(f"{place} is longer than the limit of {most}. {self.cure}")
 
     def joined(self, lines: Iterable[str], place: str) -> str:
@@ -36,6 +37,9 @@ LIST = Limit(1_000_000, "for a list in a cell", "Save the file as JSON Lines.")
 TERM = Limit(1_000, "a term", "Give a term a line.")
 SPAN = Limit(1_000, "a phrase", "Mark phrases, not passages.")
 FRONT_MATTER = Limit(100_000, "of front matter", "Keep its title and tags.")
+FILE = Limit(500_000_000, "for a file that is read in one piece", "Split it.", "bytes")
+MAIL = Limit(100_000_000, "a mail", "Remove its attachments.", "bytes")
+PAGES = Limit(10_000, "a PDF file", "Split it.", "pages")
 NESTING = 100
 # Text compresses about 5 to 1, and a wiki's history 50 to 1, however large the file is.
 EXPANSION_RATIO = 300
@@ -48,6 +52,13 @@ def check_expansion(packed: int, unpacked: int, place: str) -> None:
             f"{place} expands past the limit of {EXPANSION_RATIO} times its compressed size, "
             "which real text does not. If you trust the file, unpack it first."
         )
+
+
+def check_zip(content: bytes, place: str) -> None:
+    from zipfile import ZipFile
+
+    members = ZipFile(io.BytesIO(content)).infolist()
+    check_expansion(len(content), sum(member.file_size for member in members), place)
 
 
 def check_nesting(value: object, place: str) -> None:

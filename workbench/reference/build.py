@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Bools, Hashes, Ints, sort_in_groups
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import MissingError, WorkbenchError, notice
 from workbench.io import limits
 from workbench.io.files import Advance, inner_suffix, open_bytes, read_lines, total_bytes
 from workbench.io.formats import format_of, read_records, text, workbooks
@@ -27,6 +27,7 @@ from workbench.reference.counts import LAYOUT, MAX_WORDS, count_levels, entry_ke
 from workbench.runtime.progress import progress_bar, track
 from workbench.runtime.workers import Workers, batches
 from workbench.store.columns import append_columns, map_columns, read_columns
+from workbench.text.markup import PLAIN
 from workbench.text.phrases import ngrams_by_length
 from workbench.text.tokenizer import Tokenizer
 from workbench.text.tokens import room_before_breaks
@@ -230,11 +231,16 @@ def _archive_lines(path: Path, lang: str, advance: Advance) -> Iterator[str]:
 
 def _file_passages(file: InputFile, reader: RecordReader, wrapped: bool) -> Iterator[str]:
     found, fields = format_of(file), reader.fields
-    if found in (text.PLAIN_TEXT, text.MARKED_UP) and not fields.text_columns:
-        text.refuse_markup(file)
+    if found is text.PLAIN_TEXT and text.markup_of(file) == PLAIN and not fields.text_columns:
         yield from passages(file.lines, wrapped)  # a line at a time, so it may have any size
     elif isinstance(found, DocumentFormat) and not fields.text_columns:
-        yield from passages(found.read(file).prose.text.splitlines(), wrapped)
+        try:
+            # In these formats, only an empty line ends a paragraph.
+            yield from passages(found.read(file).prose.text.splitlines(), wrapped=True)
+        except MissingError:
+            raise
+        except WorkbenchError as error:
+            notice(f"{error} It is left out.")
     else:
         try:
             for number, record in enumerate(read_records(file)):

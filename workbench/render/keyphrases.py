@@ -37,12 +37,15 @@ class Layout:
     methods: bool = False
     terms: bool = False
     tags: bool = False  # a collection implies them
+    with_text: bool = False
 
     def __post_init__(self) -> None:
         if self.name not in (choices := (*_FORMATS, _HTML)):
             raise unknown("format", self.name, choices)
         if self.highlight and self.name not in ("table", _HTML):
             raise WorkbenchError("--highlight needs --format table or html. jsonl has the spans.")
+        if self.with_text and self.name != "jsonl":
+            raise WorkbenchError("--with-text needs --format jsonl.")
 
     @property
     def shows_text(self) -> bool:
@@ -64,6 +67,7 @@ class Layout:
 def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     record: dict[str, object] = {"id": document.id, "lang": document.lang or None}
     record |= {"method": method} if layout.methods else {}
+    record |= {"text": document.text} if layout.with_text else {}
     return printable_json(record | {"keyphrases": list(map(_to_json, keyphrases))}, allow_nan=False)
 
 

@@ -8,13 +8,16 @@ from workbench.io.formats import (
     bibtex,
     bio,
     jsonlines,
+    mail,
     medline,
     one2seq,
     parquet,
+    pdf,
     ris,
     structured,
     tables,
     text,
+    word,
     workbooks,
 )
 from workbench.io.formats.base import DocumentFormat, InputFile, RecordFormat
@@ -24,9 +27,13 @@ from workbench.io.records import Record
 # The first that fits is taken. A pipe has no suffix, and many programs save records as .txt, so a
 # format may look at the content. Binary formats must stand before those that look at lines.
 FORMATS: list[RecordFormat | DocumentFormat] = [
+    pdf.FORMAT,
+    word.FORMAT,
     text.MARKED_UP,
     workbooks.FORMAT,
     parquet.FORMAT,
+    mail.MAILBOX,
+    mail.MESSAGE,
     bio.FORMAT,
     tables.FORMAT,
     structured.FORMAT,

@@ -1,7 +1,9 @@
 """What an input format is, and the file that its reader is given."""
 
+import io
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -9,13 +11,23 @@ from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from workbench.errors import extra, import_optional
+from workbench.io import limits
 from workbench.io.documents import Text
-from workbench.io.files import Advance, OnError, RawRecord, inner_suffix, name_of, read_lines, stop
+from workbench.io.files import (
+    Advance,
+    OnError,
+    RawRecord,
+    inner_suffix,
+    lines_of,
+    name_of,
+    open_bytes,
+    stop,
+)
 
 T = TypeVar("T")
 NeededColumns: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
 
-_OPENING_BYTES = 16
+_BLOCK = 2**20
 _OPENING_LINES = 10
 _OPENING_CHARACTERS = 10_000  # of each line
 
@@ -36,21 +48,32 @@ class InputFile:
         self.name, self.suffix = name_of(self.path), inner_suffix(self.path)
         # A column that the user named has one name. Any other has all the usual ones.
         self.named_columns = [names[0] for names in self.columns if len(names) == 1]
-        self._unread = read_lines(self.path, self.code_page, self.advance)
 
-    def needs(self, library: str, kind: str) -> Any:
+    def needs(self, library: str, kind: str, extra_name: str = "formats") -> Any:
         """The library that reads this kind of file."""
         cause = f"{self.name} is {kind}, which needs {library}."
-        return import_optional(library, cause, extra("formats"))
+        return import_optional(library, cause, extra(extra_name))
+
+    @cached_property
+    def stream(self) -> io.BufferedReader:
+        """The bytes, decompressed. The file stays open for as long as this object lives."""
+        weakref.finalize(self, (stack := ExitStack()).close)
+        return stack.enter_context(open_bytes(self.path, self.advance))
 
     @cached_property
     def first_bytes(self) -> bytes:
-        """As they are on disk. Empty for a pipe, and for a file that cannot be opened."""
-        with suppress(OSError):  # the reader that opens it next says why
-            if self.path.is_file():
-                with self.path.open("rb") as file:
-                    return file.read(_OPENING_BYTES)
-        return b""
+        """A few thousand, which must be asked for before any line."""
+        return self.stream.peek()
+
+    def content(self, limit: limits.Limit = limits.FILE) -> bytes:
+        content = io.BytesIO()
+        while block := self.stream.read(_BLOCK):
+            limit.check(content.tell() + content.write(block), self.name)
+        return content.getvalue()
+
+    @cached_property
+    def _unread(self) -> Iterator[str]:
+        return lines_of(self.stream, self.code_page, self.name)
 
     @cached_property
     def _head(self) -> list[str]:

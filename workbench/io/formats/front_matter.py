@@ -12,7 +12,7 @@ from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.records import column_key
 from workbench.text.markup import MARKDOWN, prose_of
 
-_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt")
+SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _START = r"""(---|\+\+\+)[ \t]*\n([#[]|["']?\w[\w .-]*["']? ?[:=])"""
 _JEKYLL_POST = r"\d{4}-\d\d-\d\d-"
 
@@ -25,10 +25,7 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
     limits.FRONT_MATTER.check(end.start(), place)
     fields = _parsed(source[3 : end.start()], fence, file, place)
     title = fields["title"].strip() if isinstance(fields.get("title"), str) else ""
-    try:
-        prose = prose_of(source[end.end() :], MARKDOWN).text.strip()
-    except WorkbenchError as error:
-        raise WorkbenchError(f"{file.name} {error}") from error
+    prose = prose_of(source[end.end() :], MARKDOWN, file.name).text.strip()
     text = prose if prose.partition("\n")[0] == title else f"{title}\n\n{prose}".strip()
     names = file.columns[-1] if len(file.columns[-1]) == 1 else ("tags", "keywords")
     tags: Any = next(filter(None, map(fields.get, names)), [])
@@ -55,4 +52,8 @@ def _parsed(text: str, fence: str, file: InputFile, place: str) -> dict[str, Any
     return {column_key(name): value for name, value in fields.items()}
 
 
-FORMAT = RecordFormat(_read, (), lambda f: f.suffix in _SUFFIXES and re.match(_START, f.opening))
+def begins_as_post(file: InputFile) -> bool:
+    return file.suffix in (*SUFFIXES, ".txt", "") and bool(re.match(_START, file.opening))
+
+
+FORMAT = RecordFormat(_read, recognises=begins_as_post)

@@ -3,11 +3,10 @@
 import io
 from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import RawRecord, check_files, open_bytes
+from workbench.io.files import STANDARD_INPUT, RawRecord, is_pipe, uncompressed
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.limits import check_expansion
 from workbench.io.records import as_json
@@ -17,7 +16,7 @@ _ROWS_AT_ONCE = 32
 
 def _begins_as_parquet(file: InputFile) -> bool:
     """pandas suggests names like `a.parquet.gzip`, and a hub's cache has no suffixes."""
-    return file.first_bytes.startswith(b"PAR1\x15")
+    return file.first_bytes.startswith(b"PAR1\x15") and file.path != STANDARD_INPUT
 
 
 def _values(column: Any) -> Any:
@@ -29,13 +28,12 @@ def _values(column: Any) -> Any:
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
-    check_files([path := file.path])
+    path = file.path
     arrow, parquet = (file.needs(name, "a Parquet file") for name in ("pyarrow", "pyarrow.parquet"))
     size, unpacked, numbers = path.stat().st_size, 0, count(1)
-    source: Path | io.BytesIO = path
-    if not _begins_as_parquet(file):  # compressed as a whole, or a pipe
-        with open_bytes(path) as stream:
-            source = io.BytesIO(stream.read())
+    # The library reads from the end, which a pipe or a file compressed as a whole does not allow.
+    is_streamed = is_pipe(path) or uncompressed(path) != path
+    source = io.BytesIO(file.content()) if is_streamed else path
     try:
         with parquet.ParquetFile(source) as table:
             groups = map(table.metadata.row_group, range(table.num_row_groups))

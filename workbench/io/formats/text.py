@@ -1,34 +1,24 @@
 """Plain text, HTML and Markdown: a file is one document."""
 
-import re
-
-from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.documents import Text
+from workbench.io.formats import front_matter
 from workbench.io.formats.base import DocumentFormat, InputFile
-from workbench.text.markup import HTML, MARKDOWN, PLAIN
+from workbench.text.markup import HTML, MARKDOWN, markup_by_opening
 
-_MARKUPS = {".html": HTML, ".htm": HTML, ".xhtml": HTML, ".md": MARKDOWN, ".markdown": MARKDOWN}
-_MARKUP_START = re.compile(r"\s*+<(!doctype|html|\?xml|mediawiki)\b", re.IGNORECASE)
-_HTML = re.compile(r"<(!doctype\s+)?html\b", re.IGNORECASE)
+_MARKUPS = dict.fromkeys((".html", ".htm", ".xhtml"), HTML)
+_MARKUPS |= dict.fromkeys(front_matter.SUFFIXES, MARKDOWN)
 
 
-def refuse_markup(file: InputFile) -> None:
-    if _MARKUP_START.match(file.opening):
-        raise WorkbenchError(
-            f"{file.name} is an HTML or XML file, not plain text. Save its text as a .txt file."
-        )
+def markup_of(file: InputFile) -> str:
+    if markup := file.markup or _MARKUPS.get(file.suffix):
+        return markup
+    return MARKDOWN if front_matter.begins_as_post(file) else markup_by_opening(file.opening)
 
 
 def _read(file: InputFile) -> Text:
-    markup = file.markup or _MARKUPS.get(file.suffix)
-    if not markup and _MARKUP_START.match(file.opening) and _HTML.search(file.opening):
-        markup = HTML
-    if not markup:
-        refuse_markup(file)
-    return Text(
-        str(file.path), limits.DOCUMENT.joined(file.lines, file.name), markup=markup or PLAIN
-    )
+    text = limits.DOCUMENT.joined(file.lines, file.name)
+    return Text(str(file.path), text, markup=markup_of(file))
 
 
 MARKED_UP = DocumentFormat(_read, tuple(_MARKUPS))

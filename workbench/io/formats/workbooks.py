@@ -8,27 +8,24 @@ from itertools import chain, islice
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice
-from workbench.io.files import open_bytes
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.formats.tables import HEADER_ROWS, TableRow, find_header, table_records
-from workbench.io.limits import check_expansion
+from workbench.io.limits import check_zip
 
 _MAX_ROWS = 2**20  # Excel's own limit
 
 
 def rows(file: InputFile) -> Iterator[TableRow]:
-    from zipfile import ZipFile
-
     from openpyxl import load_workbook
 
-    with open_bytes(file.path, file.advance) as stream:
-        content = stream.read()
+    content = file.content()
     try:
         with warnings.catch_warnings(action="ignore"):  # about dropped styles
-            members = ZipFile(packed := io.BytesIO(content)).infolist()
-            check_expansion(len(content), sum(member.file_size for member in members), file.name)
+            check_zip(content, file.name)
             # With defusedxml installed, openpyxl refuses XML entities.
-            book = load_workbook(packed, read_only=True, data_only=True, keep_links=False)
+            book = load_workbook(
+                io.BytesIO(content), read_only=True, data_only=True, keep_links=False
+            )
         with closing(book):
             yield from _fitting_sheet(book, file)
     except (WorkbenchError, MemoryError):

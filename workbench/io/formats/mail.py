@@ -1,0 +1,147 @@
+"""Mail: a message's subject and its sender's own words, without quoted replies and signatures."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.io import limits
+from workbench.io.documents import Text
+from workbench.io.files import RawRecord, decoded
+from workbench.io.formats.base import DocumentFormat, InputFile, RecordFormat
+from workbench.text.markup import HTML, prose_of
+
+_HEADERS = re.compile(rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){2,}+")
+_MAILBOX = re.compile(rb"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d")
+_PREFIXES = r"(?i)\A(?:\s*+(?:(?:re|aw|sv|vs|antw|r|rif|res|απ|odp|{0})\s?(?:\[\d+\])?:))++"
+_FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|i|doorst|πρθ|pd"
+# Outlook quotes a message under its headers, in the sender's language.
+_QUOTED_HEADERS = r"""(?mx)^(?:[-_]{2,}.*+\s++)?
+    \*?(?:From|Fra|Von|Από|De|Lähettäjä|Da|Van|Från|Od|От)\s?:.++
+    (?:\n++\*?\w[\w .-]{0,20}\s?:.*+){2,}+"""
+_PHONE = r"(?im)^(?:\S+ ){1,4}(?:iPhone|iPad|Android|Galaxy|Outlook \w+ iOS)\S*(?: \S+){0,2}\s*\Z"
+_LINES_OF_A_SIGNATURE = 15
+_WORDS_OF_A_NAME = 4
+
+
+def _read_message(file: InputFile) -> Text:
+    content = file.content(limits.MAIL)
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # saved by an editor
+        content = decoded(content, None, file.name).encode()
+    subject, text = _subject_and_text(content.removeprefix(codecs.BOM_UTF8), file, file.name)
+    return Text(str(file.path), text, subject)
+
+
+def _read_mailbox(file: InputFile) -> Iterator[RawRecord]:
+    for number, content in enumerate(_messages(file), 1):
+        place = f"{file.name}, message {number}"
+        try:
+            subject, text = _subject_and_text(content, file, place)
+            yield place, {"id": f"{file.path}:{number}", "title": subject, "text": text}
+        except WorkbenchError as error:
+            file.on_error(error)
+
+
+def _messages(file: InputFile) -> Iterator[bytes]:
+    """The standard library's reader takes neither a pipe nor a compressed file."""
+    message = bytearray()
+    while line := file.stream.readline(limits.LINE.characters):
+        if message and _MAILBOX.match(line):
+            yield bytes(message)
+            message.clear()
+        message += line[1:] if line.startswith(b">From ") else line
+        limits.MAIL.check(len(message), f"A message of {file.name}")
+    yield from [bytes(message)] if message else []
+
+
+def _subject_and_text(content: bytes, file: InputFile, place: str) -> tuple[str, str]:
+    from email import message_from_bytes, policy
+
+    if (headers := _HEADERS.match(content.partition(b"\n")[2])) and headers.end() > 2**20:
+        raise WorkbenchError(f"{place} has headers past the limit of 1 MB.")
+    try:
+        message = message_from_bytes(content, policy=policy.default)
+        subject, sender = (_header(message, name) for name in ("subject", "from"))
+        kinds = " ".join(part.get_content_type() for part in message.walk())
+        part: Any = message.get_body(("plain", "html"))
+        body = _body(part, file.code_page, place) if part is not None else ""
+    except (LookupError, ValueError, AttributeError, TypeError, RecursionError) as error:
+        raise WorkbenchError(
+            f"{place} is a damaged mail ({error!s:.80}). Save it again."
+        ) from error
+    if re.search("encrypted|pkcs7-mime", kinds) or "-----BEGIN PGP MESSAGE-----" in body:
+        raise WorkbenchError(f"{place} is an encrypted mail. Save its text from your mail program.")
+    if not message.keys():
+        raise WorkbenchError(f"{place} is no mail, since it has no headers. Name it .txt.")
+    is_forwarded = re.match(rf"(?i)\s*({_FORWARD})\s?:", subject)
+    subject = re.sub(_PREFIXES.format(_FORWARD), "", subject).strip()
+    # What is forwarded is the message's matter, and what is answered is not.
+    own, *others = re.split(_QUOTED_HEADERS, "\n".join(body.splitlines()))
+    parts = [_without_quotes(text, bool(is_forwarded)) for text in (own, *others)]
+    kept = (_without_signature(text, sender) for text in parts[: 2 if is_forwarded else 1])
+    return subject, "\n\n".join(filter(None, (subject, *kept)))
+
+
+def _header(message: Any, name: str) -> str:
+    """As free text, since the parser of addresses is slow, and fails on many."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
+    return str(message.policy.header_fetch_parse("subject", raw[:2000]))
+
+
+def _body(part: Any, code_page: str | None, place: str) -> str:
+    declared = part.get_content_charset("ascii")
+    payload = part.get_payload(decode=True)
+    # ISO-2022 is valid UTF-8 too. Of any other, the label is often wrong where the bytes are UTF-8.
+    is_escaped = declared.startswith("iso-2022")
+    text = part.get_content() if is_escaped else decoded(payload, code_page, place, declared)
+    limits.DOCUMENT.check(len(text), place)
+    if part.get_content_subtype() == "html":
+        return prose_of(text, HTML, place).text
+    return re.sub(" \r?\n", "", text) if part.get_param("delsp", "").lower() == "yes" else text
+
+
+def _without_quotes(body: str, is_forwarded: bool) -> str:
+    """Without the lines that begin with >, and without "On Monday, Ann wrote:" above them."""
+    kept: list[str] = []
+    for is_quoted, group in groupby(body.split("\n"), lambda line: line.lstrip().startswith(">")):
+        lines = list(group)
+        if not is_quoted:
+            kept.append("\n".join(lines).strip("\n"))
+        elif is_forwarded:
+            unquoted = "\n".join(line.lstrip("> ") for line in lines)
+            kept.append(re.sub(_QUOTED_HEADERS, "", unquoted))
+        elif kept and kept[-1].rstrip().endswith(":"):
+            *own, before, last = "", *kept[-1].rstrip().split("\n")
+            is_wrapped = re.search(r"\d:\d\d|\d{4}", before) and not re.search(r"\d:\d\d", last)
+            kept[-1] = "\n".join(own if is_wrapped else [*own, before])
+    return "\n\n".join(kept)
+
+
+def _without_signature(body: str, sender: str) -> str:
+    """It begins at "-- ", or near the end with a line like "Best regards," or the sender's name."""
+    body = re.sub(_PHONE, "", re.split(r"(?m)^-- ?$", body)[0].strip())
+    names = set(re.findall(r"\w{2,}", sender.partition("@")[0]))
+    lines = list(re.finditer(r"\S.*", body))[-_LINES_OF_A_SIGNATURE - 1 :]
+    for before, line in pairwise(lines):
+        words, rest = re.findall(r"\w+", line[0]), body[line.end() :]
+        is_closing = line[0].rstrip().endswith(",") and not re.search(r"\w\w\w[.?!]\s", f"{rest} ")
+        is_name = names.intersection(words[:1]) and line[0].istitle()
+        if len(words) <= _WORDS_OF_A_NAME and (is_name or is_closing):
+            is_greeting = is_name and before.start() and re.fullmatch(r"(\w+ ?){1,3}\W*", before[0])
+            postscripts = re.findall(r"(?m)^P\.? ?S\b.*(?:\n.+)*", rest)
+            own = body[: (before if is_greeting and "." not in before[0] else line).start()]
+            return "\n\n".join([own.strip(), *postscripts])
+    return body.strip()
+
+
+def _begins_as_mail(file: InputFile) -> bool:
+    headers = _HEADERS.match(file.first_bytes)
+    names = set(re.findall(rb"(?m)^[\w-]+", headers[0].lower())) if headers else set()
+    known = names & {b"from", b"subject", b"received", b"mime-version", b"message-id"}
+    return len(known) > 1 and not file.markup
+
+
+MESSAGE = DocumentFormat(_read_message, (".eml", ".mht", ".mhtml"), _begins_as_mail)
+MAILBOX = RecordFormat(_read_mailbox, (".mbox",), lambda file: _MAILBOX.match(file.first_bytes))

@@ -1,0 +1,175 @@
+"""A PDF file's text, in paragraphs, without running heads and page numbers."""
+
+import ctypes
+import math
+import re
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+from workbench.errors import WorkbenchError, notice
+from workbench.io import limits
+from workbench.io.documents import Text
+from workbench.io.formats.base import DocumentFormat, InputFile
+
+_PDFIUM = threading.Lock()  # it is not safe for threads, even on different files
+_HYPHEN = "\x02"  # how PDFium gives a hyphen at a line's end
+_LINE = re.compile(rf"\S(?:[^\r\n{_HYPHEN}]*[^\s{_HYPHEN}])?{_HYPHEN}?")
+_UNREADABLE = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd-\uffff]")
+_DIGITS_AFTER_WORD = re.compile(r"(?<=[^\W\d_]{3})\d")
+_NUMBER = re.compile(r"\d+|\b(?:[ivx]{1,7}|[IVX]{1,7})\b")
+_PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?#(?: ?(?:/|\w{1,3}) ?#)?\W*")  # as in "Page # of #"
+# Older TeX draws an accent as a character of its own, before its letter.
+_ACCENTS = dict(zip("¨´`ˆ˜˚ˇ¸", "\u0308\u0301\u0300\u0302\u0303\u030a\u030c\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(r"((?<=\w)`|[¨´ˆ˜˚ˇ¸])([aeiouıAEIOUcCnN])")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_MARGIN = 0.2  # of a page's height
+_LINES_OF_A_HEAD = 4
+_SHARE_WITH_A_HEAD = 1 / 6
+_SPACING = 1.6  # font sizes from one line to the next, if a page does not show its own
+_PARAGRAPH_GAP, _OTHER_SIZE, _SHORT_LINE = 1.25, 1.12, 0.75
+
+
+class _Line(NamedTuple):
+    text: str
+    height: float  # of its baseline, in points above the page's middle
+    width: float
+    size: float  # of its font
+    is_in_margin: bool
+
+
+def _read(file: InputFile) -> Text:
+    pdfium, content = file.needs("pypdfium2", "a PDF file", "documents"), file.content()
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(content)) as document:
+            pages = list(_pages(pdfium.raw, document, file.name))
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            cause = "is an encrypted PDF file. Save a copy without the password"
+        else:
+            cause = "is a damaged PDF file, or none. Get a whole copy of it"
+        raise WorkbenchError(f"{file.name} {cause}.") from error
+    text = "".join(_paragraphs(_without_running_lines(pages)))
+    readable = _UNREADABLE.sub(" ", text)
+    if len(_UNREADABLE.findall(text)) > sum(map(str.isalpha, readable)):
+        raise WorkbenchError(f"{file.name} has fonts that hide their letters. Run OCR on it.")
+    readable = _LOOSE_ACCENT.sub(
+        lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], readable
+    )
+    readable = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), readable)
+    # PDFium gives an emoji in two halves.
+    whole = readable.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return Text(str(file.path), unicodedata.normalize("NFC", whole).strip())
+
+
+def _pages(raw: Any, document: Any, name: str) -> Iterator[list[_Line]]:
+    limits.PAGES.check(len(document), name)
+    characters = scans = with_text = 0
+    for page in document:
+        with closing(page), closing(page.get_textpage()) as text:
+            limits.DOCUMENT.check(characters := characters + text.count_chars(), name)
+            lines = list(_lines(raw, text.raw, page.get_bbox()))
+            # A scanner or an archive may stamp a line or two on the picture.
+            is_scan = len(lines) < 3 and any(_fills(page, one) for one in page.get_objects())
+            scans, with_text = scans + is_scan, with_text + bool(lines and not is_scan)
+            yield lines
+    if not with_text:
+        kind = "a scanned PDF file, with pictures for text" if scans else "a PDF file with no text"
+        raise WorkbenchError(f"{name} is {kind}. Run OCR on it, for instance with ocrmypdf.")
+    if scans:
+        notice(f"{name}: {scans:,} of its {len(document):,} pages are pictures, and are not read.")
+
+
+def _fills(page: Any, drawn: Any) -> bool:
+    left, bottom, right, top = drawn.get_bounds()
+    is_large = 2 * (right - left) * (top - bottom) > math.prod(page.get_size())
+    return is_large and type(drawn).__name__ == "PdfImage"
+
+
+def _lines(raw: Any, page: Any, box: tuple[float, ...]) -> Iterator[_Line]:
+    left, bottom, right, top = box
+
+    def place(index: int) -> tuple[float, float, float, bool]:
+        """Along the line and across it, which may be turned; the font's size; if in a margin."""
+        x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+        raw.FPDFText_GetCharOrigin(page, index, x, y)
+        raw.FPDFText_GetMatrix(page, index, matrix)
+        turn = math.atan2(matrix.b, matrix.a)
+        cos, sin = math.cos(turn), math.sin(turn)
+        east, north = x.value - (left + right) / 2, y.value - (bottom + top) / 2
+        up, extent = north * cos - east * sin, abs((top - bottom) * cos) + abs((right - left) * sin)
+        size = raw.FPDFText_GetFontSize(page, index) * math.hypot(matrix.c, matrix.d)
+        return east * cos + north * sin, up, abs(size), abs(up) > (0.5 - _MARGIN) * extent
+
+    codes = (raw.FPDFText_GetUnicode(page, i) for i in range(raw.FPDFText_CountChars(page)))
+    for line in _LINE.finditer("".join(chr(min(code, 0x10FFFF)) for code in codes)):
+        start, text = line.start(), line[0]
+        letters = [index for index, letter in enumerate(text, start) if not letter.isspace()]
+        first, middle, last = map(place, (start, letters[len(letters) // 2], letters[-1]))
+        _, height, size, is_in_margin = sorted((first, middle, last), key=lambda p: p[2])[1]
+        for digit in reversed(list(_DIGITS_AFTER_WORD.finditer(text))):
+            if place(start + digit.start())[1] > height + size / 5:  # a footnote's mark
+                text = f"{text[: digit.start()]} {text[digit.start() :]}"
+        yield _Line(text.replace(_HYPHEN, "-"), height, abs(last[0] - first[0]), size, is_in_margin)
+
+
+def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:
+    """A running line is set apart in a margin, and repeats there but for its numbers."""
+    body_size = median(line.size for page in pages for line in page)
+    outer = [{*_outermost(page, 1), *_outermost(page, -1)} for page in pages]
+
+    def key(line: _Line) -> tuple[int, str]:
+        return round(line.height), _NUMBER.sub("#", line.text)
+
+    repeats = Counter(chain.from_iterable({key(line) for line in lines} for lines in outer))
+    repeated = Counter(key(line)[0] for line in chain(*outer) if repeats[key(line)] > 1)
+
+    def is_running(line: _Line) -> bool:
+        height, text = key(line)
+        if line.size > _OTHER_SIZE * body_size:  # a heading, which a few slides may share
+            return repeats[height, text] > max(1, len(pages) / 2)
+        # A short section's name does not repeat, but stands where those of the others do.
+        is_head = repeats[height, text] > 1 or repeated[height] > 2
+        is_usual = repeated[height] >= _SHARE_WITH_A_HEAD * len(pages)
+        return (is_head and is_usual) or bool(_PAGE_NUMBER.fullmatch(text))
+
+    return [
+        [line for line in page if not (line in lines and is_running(line))]
+        for page, lines in zip(pages, outer, strict=True)
+    ]
+
+
+def _outermost(page: list[_Line], upwards: int) -> list[_Line]:
+    """The few lines in the top or bottom margin that a gap parts from the others."""
+    lines = sorted(page, key=lambda line: -upwards * line.height)[: _LINES_OF_A_HEAD + 1]
+    for count, (line, inner) in enumerate(pairwise(lines), 1):
+        if not line.is_in_margin or upwards * line.height < 0:
+            break
+        if abs(line.height - inner.height) > _SPACING * max(line.size, inner.size):
+            return lines[:count]
+    return []
+
+
+def _paragraphs(pages: list[list[_Line]]) -> Iterator[str]:
+    """Each line after one line end, or after two where a paragraph or a heading ends."""
+    before = None
+    for page in filter(None, pages):
+        width = median(line.width for line in page)
+        steps = [(a.height - b.height) / a.size for a, b in pairwise(page) if a.size]
+        spacing = median([step for step in steps if 0.9 < step < 2.5] or [_SPACING])
+        for line in page:
+            if before:
+                is_apart = before.height - line.height > _PARAGRAPH_GAP * spacing * before.size
+                is_short = before.width < _SHORT_LINE * max(width, line.width)
+                small, large = sorted((before.size, line.size))
+                is_end = is_apart or is_short or large > _OTHER_SIZE * small
+                yield "\n\n" if is_end and not before.text.endswith("-") else "\n"
+            yield (before := line).text
+
+
+FORMAT = DocumentFormat(_read, (".pdf",), lambda file: re.match(rb"\s*%PDF-\d", file.first_bytes))
