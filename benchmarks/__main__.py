@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from benchmarks import builds, commands, embeddings, extraction, large_sets, qpp
+from benchmarks import builds, commands, documents, embeddings, extraction, large_sets, qpp
 from benchmarks.corpus import WORK, english_file, real_articles, up_to
 from benchmarks.harness import SCRATCH, Cost, fastest, measure, median_turn
 
@@ -149,6 +149,15 @@ def dump() -> Iterator[Row]:
     yield from _rows("dump to articles", "`strip_code`", "characters", ours, plain)
 
 
+def reading() -> Iterator[Row]:
+    for work, (_, peer, _) in documents.KINDS.items():
+        ours, plain = (
+            [measure(setup, work, words) for words in (30_000, 300_000)]
+            for setup in (documents.ours, documents.peers)
+        )
+        yield from _rows(f"reading {work}", peer, "words", ours, plain)
+
+
 def start() -> Iterator[Row]:
     for pages in (1, 10):
         own, peer = commands.one_page(pages)
@@ -218,6 +227,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
         reference,
         index,
         dump,
+        reading,
         start,
         stream,
         judge,

@@ -15,12 +15,13 @@ from functools import cache
 
 from openpyxl import Workbook
 
+from tests.documents import pdf, word
 from workbench.errors import WorkbenchError
 from workbench.evaluation.outside_runs import read_run
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.libreoffice import parse_page
 from workbench.goldset.store import from_record, json_line, to_record
-from workbench.io.files import read_text
+from workbench.io.files import read_text, stop
 from workbench.io.source import Source
 from workbench.language import load_language, shipped_folder
 from workbench.methods.registry import parse_method
@@ -60,6 +61,8 @@ SETTINGS = """name = "X"\nstemmer = "german"\ncode_page = "cp1252"
 [tokenizer]\nelisions = ["l"]\nabbreviations = ["z. B."]\njoiners = "·"\nstrip_accents = true
 [wikipedia]\nlink_trail = "a-z"\ncalendar_patterns = ['\\d+']\nredirect_words = ["#W"]
 [wikipedia.templates]\nlang = "{last}"\n"""
+
+EMPTY_WORD = word()
 
 language = cache(load_language)
 
@@ -294,6 +297,32 @@ def markup(data, folder):
         tokens = language("de").tokenizer.tokenize(prose.text)
         starts, ends = prose.source_spans(*tokens.source.source_spans(tokens.starts, tokens.ends))
         assert ((starts >= 0) & (starts <= ends) & (ends <= len(_text(data)))).all()
+
+
+@target(
+    pdf([(800, "Kopf"), (700, "Eis-"), (686, "berg"), (40, "1")], [(800, "Kopf"), (700, "See")]),
+    "From: Ann Lee <a@b.test>\nSubject: Fwd: =?utf-8?q?Eis?=\nMIME-Version: 1.0\nContent-Type: "
+    'multipart/mixed; boundary="b"\n\n--b\nContent-Type: text/plain; charset=latin-1; delsp=yes\n'
+    "Content-Transfer-Encoding: quoted-printable\n\nEis=E4\nBen:\n> a\nGruss,\nAnn\n--b--\n",
+    "From a Mon May  3 10:02:00 2021\nContent-Type: text/html\n\n<p>Von: a<br>An: b<br>Cc: c\n",
+)
+def pdf_and_mail(data, folder):
+    for text in Source([_file(folder / "a", data)]).texts("cp1252", stop):
+        assert isinstance(text.prose.text, str)
+
+
+@target(
+    '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>'
+    "<w:p><w:ins><w:r><w:t>Eis</w:t><w:tab/><w:br/></w:r></w:ins></w:p></w:body></w:document>"
+)
+def word_xml(data, folder):
+    with (
+        zipfile.ZipFile(io.BytesIO(EMPTY_WORD)) as old,
+        zipfile.ZipFile(folder / "a.docx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, data if name == "word/document.xml" else old.read(name))
+    assert all(text.text for text in Source([folder / "a.docx"]).texts(None, stop))
 
 
 @target(SETTINGS)

@@ -21,9 +21,11 @@ _FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|i|doorst|πρθ|pd"
 _QUOTED_HEADERS = r"""(?mx)^(?:[-_]{2,}.*+\s++)?
     \*?(?:From|Fra|Von|Από|De|Lähettäjä|Da|Van|Från|Od|От)\s?:.++
     (?:\n++\*?\w[\w .-]{0,20}\s?:.*+){2,}+"""
-_PHONE = r"(?im)^(?:\S+ ){1,4}(?:iPhone|iPad|Android|Galaxy|Outlook \w+ iOS)\S*(?: \S+){0,2}\s*\Z"
+_PHONE = r"""(?imx)^
+    (?=sen[td]t?\ |von\ m|envoy|[ei]nvia|verzonden|verstuurd|skickat|lähetetty|στάλθηκε|get\ o)
+    (?:\S+\ ){1,4}(?:iPhone|iPad|Android|Galaxy|Outlook\ \w+\ iOS)\S*(?:\ \S+){0,2}\s*\Z"""
 _LINES_OF_A_SIGNATURE = 15
-_WORDS_OF_A_NAME = 4
+_FEW_WORDS = r"\w[\w.'-]*+(?: [\w.'-]++){0,3}(?<!\.)"
 
 
 def _read_message(file: InputFile) -> Text:
@@ -121,19 +123,23 @@ def _without_quotes(body: str, is_forwarded: bool) -> str:
 
 def _without_signature(body: str, sender: str) -> str:
     """It begins at "-- ", or near the end with a line like "Best regards," or the sender's name."""
-    body = re.sub(_PHONE, "", re.split(r"(?m)^-- ?$", body)[0].strip())
-    names = set(re.findall(r"\w{2,}", sender.partition("@")[0]))
+    body = re.sub(_PHONE, "", re.split(r"(?m)^-- ?$", body)[0].strip()).strip()
+    names = re.findall(r"\w{2,}", sender.partition("@")[0])
     lines = list(re.finditer(r"\S.*", body))[-_LINES_OF_A_SIGNATURE - 1 :]
     for before, line in pairwise(lines):
-        words, rest = re.findall(r"\w+", line[0]), body[line.end() :]
-        is_closing = line[0].rstrip().endswith(",") and not re.search(r"\w\w\w[.?!]\s", f"{rest} ")
-        is_name = names.intersection(words[:1]) and line[0].istitle()
-        if len(words) <= _WORDS_OF_A_NAME and (is_name or is_closing):
-            is_greeting = is_name and before.start() and re.fullmatch(r"(\w+ ?){1,3}\W*", before[0])
-            postscripts = re.findall(r"(?m)^P\.? ?S\b.*(?:\n.+)*", rest)
-            own = body[: (before if is_greeting and "." not in before[0] else line).start()]
-            return "\n\n".join([own.strip(), *postscripts])
-    return body.strip()
+        own, rest = body[: line.start()], body[line.end() :]
+        is_apart = before[0].rstrip().endswith(tuple(".?!")) or own.rstrip(" ").endswith("\n\n")
+        is_closing = re.fullmatch(rf"{_FEW_WORDS},\s*", line[0]) and not _has_sentence(rest)
+        is_name = re.fullmatch(rf"{_FEW_WORDS}\s*", line[0]) and line[0].split()[0] in names
+        if (is_closing and is_apart) or (is_name and line[0].istitle()):
+            if is_name and before.start() and re.fullmatch(rf"{_FEW_WORDS}[,!]?\s*", before[0]):
+                own = body[: before.start()]  # "Kind regards", in any language
+            return "\n\n".join([own.strip(), *re.findall(r"(?m)^P\.? ?S\b.*(?:\n.+)*", rest)])
+    return body
+
+
+def _has_sentence(text: str) -> bool:
+    return bool(re.search(r"\w \w+ \w{3,}[.?!](?!\S)", text))
 
 
 def _begins_as_mail(file: InputFile) -> bool:

@@ -111,11 +111,14 @@ def _lines(raw: Any, page: Any, box: tuple[float, ...]) -> Iterator[_Line]:
         start, text = line.start(), line[0]
         letters = [index for index, letter in enumerate(text, start) if not letter.isspace()]
         first, middle, last = map(place, (start, letters[len(letters) // 2], letters[-1]))
-        _, height, size, is_in_margin = sorted((first, middle, last), key=lambda p: p[2])[1]
+        # The median, since one of the three may be a bullet or a raised number.
+        _, height, size, is_in_margin = map(median, zip(first, middle, last, strict=True))
         for digit in reversed(list(_DIGITS_AFTER_WORD.finditer(text))):
             if place(start + digit.start())[1] > height + size / 5:  # a footnote's mark
                 text = f"{text[: digit.start()]} {text[digit.start() :]}"
-        yield _Line(text.replace(_HYPHEN, "-"), height, abs(last[0] - first[0]), size, is_in_margin)
+        yield _Line(
+            text.replace(_HYPHEN, "-"), height, abs(last[0] - first[0]), size, is_in_margin > 0
+        )
 
 
 def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:
