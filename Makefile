@@ -24,7 +24,7 @@ reports: prepared
 	for topic in wikipedia papers related tokenizers candidates help no_corpus; do \
 	    $(REMAKE) bash reports/remake/$$topic.sh || exit; done
 	for topic in picture help_languages peer_scores gold_agreement own_articles graph_methods \
-	    promptrank ranker tags collection neural all_methods; do \
+	    promptrank ranker tags collection documents neural all_methods; do \
 	    $(REMAKE) python reports/remake/$$topic.py || exit; done
 	$(REMAKE) python -m scripts.count_copies "$(DATA)/benchmarks" > reports/tables/copies.csv
 	$(REMAKE) python -m scripts.simulate_judge "$(DATA)/benchmarks" > reports/tables/judging.md

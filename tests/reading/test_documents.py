@@ -9,6 +9,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
@@ -139,6 +142,7 @@ def test_a_file_that_cannot_be_read_is_named_and_the_others_go_on(
         ("DOCUMENT", "a.pdf", lambda: pdf([(700, "Owls")])),
         ("DOCUMENT", "a.docx", lambda: word("Owls")),
         ("MAIL", "a.eml", lambda: mail("Owls")),
+        ("MIME_HEADER", "a.eml", lambda: mail("Owls")),
     ],
 )
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, name, content):
@@ -162,9 +166,13 @@ def test_word_is_read_as_it_is_shown_with_its_changes_accepted(read):
         paragraph = f"<w:p>{run('Ow')}{run('ls hunt ')}{hidden}{changed}{linked}</w:p>"
         control = f"<w:sdt {nsdecls('w')}><w:sdtContent>{paragraph}</w:sdtContent></w:sdt>"
         document.element.body.append(parse_xml(control))
+        notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p>{run('Tyto')}</w:p></w:footnote>"
+        name, content = PackURI("/word/footnotes.xml"), f"{notes}</w:footnotes>".encode()
+        part = Part(name, CONTENT_TYPE.WML_FOOTNOTES, content, document.part.package)
+        document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
 
     found = read("a.docx", word("Café", "", edit=edit))
-    assert found.split("\n\n") == ["Café", "Rye", "Oats", "Owls hunt voles at dusk"]
+    assert found.split("\n\n") == ["Café", "Rye", "Oats", "Owls hunt voles at dusk", "Tyto"]
 
 
 OWN = "The boiler in the café leaks."
@@ -182,6 +190,7 @@ OUTLOOK = "From: Ben Roe\nSent: Monday, 3 May 2021\nTo: Ann Lee\nSubject: Rent\n
         f"{OWN}\n\nVon: Ben Roe\nGesendet: Montag\nAn: Ann Lee\n\nDie Miete ist fällig.",
         f"{OWN}\n\nMit freundlichen Grüßen\nAnn Lee\nExample Ltd\n\nThis mail is confidential.",
         f"{OWN}\n\nBest regards,\nThe caretaker\nExample Ltd\n\nBen wrote:\n> Rent?",
+        f"{OWN}\n--\nFacilities",
         f"{OWN}\n\nSent from my iPhone",
     ],
 )
@@ -212,6 +221,14 @@ def test_a_postscript_and_a_forwarded_mail_are_kept(read):
     assert read("b.eml", forwarded) == "Rent\n\nSee below.\n\nThe rent is due."
 
 
+def test_all_the_shown_parts_of_a_mail_are_read(read):
+    message = mail("Look:")
+    message.add_attachment(b"GIF89a", "image", "gif", disposition="inline")
+    message.add_attachment(OWN, disposition="inline")
+    message.add_attachment(mail("The rent is due.", "Rent"))
+    assert read("a.eml", message) == f"Boiler\n\nLook:\n\n{OWN}\n\nThe rent is due."
+
+
 def with_attachment():
     message = mail(OWN)
     message.add_alternative(f"<p>{OWN}</p>", "html")
@@ -233,6 +250,8 @@ QUOTED = '<div class="gmail_attr">Ben wrote:</div><blockquote class="gmail_quote
         ("a.eml", lambda: bytes(mail(OWN, cte="8bit")).replace(b"\n", b"\r\n")),
         ("a.eml", lambda: bytes(mail(OWN, cte="8bit")).decode().encode("utf-16")),
         ("a.eml", lambda: bytes(mail(OWN, cte="8bit")).decode().encode("utf-8-sig")),
+        ("a.eml", lambda: bytes(mail(OWN, cte="quoted-printable")).replace(b"\n", b"\r")),
+        ("a.eml", lambda: bytes(mail(OWN, cte="quoted-printable")).replace(b"\n", b"  \n")),
         ("a.eml", with_attachment),
         ("1620036120.host", lambda: mail(OWN)),
         ("a.eml.gz", lambda: gzip.compress(bytes(mail(OWN)))),

@@ -173,3 +173,12 @@ def test_prose_is_never_refused(tmp_path, text):
     (path := tmp_path / "a.txt").write_text(text)
     found = Workbench().read_texts(path, "en", on_error=pytest.fail)
     assert [document.text for document in found] == [text]
+
+
+@pytest.mark.parametrize("row", ["{};{}", '"{}","{}"', "{}\t{}"])
+def test_tagged_words_under_a_title_are_not_prose(cli, tmp_path, row):
+    pairs = [("Barn", "B-KEY"), ("owls", "I-KEY"), ("hunt", "O"), ("voles", "B-KEY"), (".", "O")]
+    (tmp_path / "a.txt").write_text("\n".join(["My labels", *(row.format(*p) for p in pairs)]))
+    assert (
+        "is BIO in another layout" in cli("extract", tmp_path / "a.txt", "-l", "en", status=2).err
+    )

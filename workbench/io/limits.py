@@ -39,6 +39,8 @@ SPAN = Limit(1_000, "a phrase", "Mark phrases, not passages.")
 FRONT_MATTER = Limit(100_000, "of front matter", "Keep its title and tags.")
 FILE = Limit(500_000_000, "for a file that is read in one piece", "Split it.", "bytes")
 MAIL = Limit(100_000_000, "a mail", "Remove its attachments.", "bytes")
+# Python parses it in quadratic time.
+MIME_HEADER = Limit(4_000, "for a header such as Content-Type", "Save the mail's text.")
 PAGES = Limit(10_000, "a PDF file", "Split it.", "pages")
 NESTING = 100
 # Text compresses about 5 to 1, and a wiki's history 50 to 1, however large the file is.

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -14,6 +14,7 @@ from workbench.io.formats.base import DocumentFormat, InputFile, RecordFormat
 from workbench.text.markup import HTML, prose_of
 
 _HEADERS = re.compile(rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){2,}+")
+_OF_A_MAIL = {b"from", b"subject", b"received", b"message-id", b"mime-version", b"content-type"}
 _MAILBOX = re.compile(rb"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d")
 _PREFIXES = r"(?i)\A(?:\s*+(?:(?:re|aw|sv|vs|antw|r|rif|res|απ|odp|{0})\s?(?:\[\d+\])?:))++"
 _FORWARD = "fwd?|wg|tr|rv|enc|vb|vl|i|doorst|πρθ|pd"
@@ -61,29 +62,33 @@ def _messages(file: InputFile) -> Iterator[bytes]:
 def _subject_and_text(content: bytes, file: InputFile, place: str) -> tuple[str, str]:
     from email import message_from_bytes, policy
 
-    if (headers := _HEADERS.match(content.partition(b"\n")[2])) and headers.end() > 2**20:
-        raise WorkbenchError(f"{place} has headers past the limit of 1 MB.")
+    content = re.sub(rb"\r\n?", b"\n", content)
+    for header in re.finditer(rb"(?im)^content-.*+(?:\n[ \t].*+)*+", content):
+        limits.MIME_HEADER.check(len(header[0]), f"{place} has a header that")
+    # The parser does not expect a space at the end of these lines.
+    content = re.sub(rb"(?im)(^content-.*\S|=|^)[ \t]++$", rb"\1", content)
     try:
         message = message_from_bytes(content, policy=policy.default)
         subject, sender = (_header(message, name) for name in ("subject", "from"))
         kinds = " ".join(part.get_content_type() for part in message.walk())
-        part: Any = message.get_body(("plain", "html"))
-        body = _body(part, file.code_page, place) if part is not None else ""
+        bodies = _bodies(message, file.code_page, place)
     except (LookupError, ValueError, AttributeError, TypeError, RecursionError) as error:
         raise WorkbenchError(
             f"{place} is a damaged mail ({error!s:.80}). Save it again."
         ) from error
-    if re.search("encrypted|pkcs7-mime", kinds) or "-----BEGIN PGP MESSAGE-----" in body:
+    if re.search("encrypted|pkcs7-mime", kinds) or "-----BEGIN PGP MESSAGE-----" in "".join(bodies):
         raise WorkbenchError(f"{place} is an encrypted mail. Save its text from your mail program.")
     if not message.keys():
         raise WorkbenchError(f"{place} is no mail, since it has no headers. Name it .txt.")
-    is_forwarded = re.match(rf"(?i)\s*({_FORWARD})\s?:", subject)
+    is_forwarded = bool(re.match(rf"(?i)\s*({_FORWARD})\s?:", subject))
     subject = re.sub(_PREFIXES.format(_FORWARD), "", subject).strip()
-    # What is forwarded is the message's matter, and what is answered is not.
-    own, *others = re.split(_QUOTED_HEADERS, "\n".join(body.splitlines()))
-    parts = [_without_quotes(text, bool(is_forwarded)) for text in (own, *others)]
-    kept = (_without_signature(text, sender) for text in parts[: 2 if is_forwarded else 1])
-    return subject, "\n\n".join(filter(None, (subject, *kept)))
+    texts = [subject]
+    for body in bodies:
+        # What is forwarded is the message's matter, and what is answered is not.
+        parts = re.split(_QUOTED_HEADERS, "\n".join(body.splitlines()))[: 1 + is_forwarded]
+        texts += [_without_signature(_without_quotes(part, is_forwarded), sender) for part in parts]
+    limits.DOCUMENT.check(sum(map(len, texts)), place)
+    return subject, "\n\n".join(filter(None, texts))
 
 
 def _header(message: Any, name: str) -> str:
@@ -92,16 +97,25 @@ def _header(message: Any, name: str) -> str:
     return str(message.policy.header_fetch_parse("subject", raw[:2000]))
 
 
-def _body(part: Any, code_page: str | None, place: str) -> str:
-    declared = part.get_content_charset("ascii")
-    payload = part.get_payload(decode=True)
-    # ISO-2022 is valid UTF-8 too. Of any other, the label is often wrong where the bytes are UTF-8.
+def _bodies(part: Any, code_page: str | None, place: str) -> list[str]:
+    """The texts that a mail program shows. Pictures may cut one into several."""
+    kind = part.get_content_type()
+    if part.is_multipart():
+        inner = (_bodies(child, code_page, place) for child in part.get_payload())
+        is_choice = kind in ("multipart/alternative", "multipart/related")
+        return next(filter(None, inner), []) if is_choice else list(chain(*inner))
+    if part.is_attachment() or not kind.startswith(("text/plain", "text/html", "multipart/")):
+        return []
+    declared, payload = part.get_content_charset("ascii"), part.get_payload(decode=True)
+    # A label is often wrong where the bytes are UTF-8, but ISO-2022 is valid UTF-8 too.
     is_escaped = declared.startswith("iso-2022")
     text = part.get_content() if is_escaped else decoded(payload, code_page, place, declared)
     limits.DOCUMENT.check(len(text), place)
-    if part.get_content_subtype() == "html":
-        return prose_of(text, HTML, place).text
-    return re.sub(" \r?\n", "", text) if part.get_param("delsp", "").lower() == "yes" else text
+    if kind == "text/html":
+        text = prose_of(text, HTML, place).text
+    elif part.get_param("delsp", "").lower() == "yes":
+        text = re.sub(" \r?\n", "", text)
+    return [text] if text.strip() else []
 
 
 def _without_quotes(body: str, is_forwarded: bool) -> str:
@@ -123,7 +137,7 @@ def _without_quotes(body: str, is_forwarded: bool) -> str:
 
 def _without_signature(body: str, sender: str) -> str:
     """It begins at "-- ", or near the end with a line like "Best regards," or the sender's name."""
-    body = re.sub(_PHONE, "", re.split(r"(?m)^-- ?$", body)[0].strip()).strip()
+    body = re.sub(_PHONE, "", re.split(r"(?m)^-- $", body)[0].strip()).strip()
     names = re.findall(r"\w{2,}", sender.partition("@")[0])
     lines = list(re.finditer(r"\S.*", body))[-_LINES_OF_A_SIGNATURE - 1 :]
     for before, line in pairwise(lines):
@@ -131,7 +145,7 @@ def _without_signature(body: str, sender: str) -> str:
         is_apart = before[0].rstrip().endswith(tuple(".?!")) or own.rstrip(" ").endswith("\n\n")
         is_closing = re.fullmatch(rf"{_FEW_WORDS},\s*", line[0]) and not _has_sentence(rest)
         is_name = re.fullmatch(rf"{_FEW_WORDS}\s*", line[0]) and line[0].split()[0] in names
-        if (is_closing and is_apart) or (is_name and line[0].istitle()):
+        if (is_closing and is_apart) or (is_name and line[0].istitle()) or line[0].strip() == "--":
             if is_name and before.start() and re.fullmatch(rf"{_FEW_WORDS}[,!]?\s*", before[0]):
                 own = body[: before.start()]  # "Kind regards", in any language
             return "\n\n".join([own.strip(), *re.findall(r"(?m)^P\.? ?S\b.*(?:\n.+)*", rest)])
@@ -145,8 +159,7 @@ def _has_sentence(text: str) -> bool:
 def _begins_as_mail(file: InputFile) -> bool:
     headers = _HEADERS.match(file.first_bytes)
     names = set(re.findall(rb"(?m)^[\w-]+", headers[0].lower())) if headers else set()
-    known = names & {b"from", b"subject", b"received", b"mime-version", b"message-id"}
-    return len(known) > 1 and not file.markup
+    return len(names & _OF_A_MAIL) > 1 and not file.markup
 
 
 MESSAGE = DocumentFormat(_read_message, (".eml", ".mht", ".mhtml"), _begins_as_mail)

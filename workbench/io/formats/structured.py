@@ -11,6 +11,7 @@ _XML = r"\s*(<[?!][^<]*>\s*)*+"  # all before the root
 _ANY_XML = rf"(?=\s*<(\?xml|!DOCTYPE (?!(?i:html))|[^<>]* xmlns)){_XML}(?!(?i:<html))"
 _YAML = r"%YAML|(?=(?s:.*):\n +(- )?\w+: )(( *(- )?[a-z_][\w-]*:( .*)?| *- .*|#.*)(\n|\Z)){4,}+\Z"
 _RDF = _XML + r"<rdf:|(#.*\n)*+((@prefix \S*:|PREFIX \S*:|@base)\s+<|<http\S+> <http)"
+_TAGGED = r"""(?=(?s:.*)\b[BI]-[A-Z])(.*\n){0,3}(.{1,60}[\t ,;]"?(O|[BI]-[\w-]+)"?(\n|\Z)){4}"""
 _TEXT = "Save just its prose as text, or its records as CSV or JSON Lines"
 _EXPORT = "Export the records as RIS, BibTeX or CSV"
 # What it is, its suffixes, how it opens, and the cure.
@@ -26,6 +27,7 @@ _KINDS = [
     ("EndNote's tagged text", ".enw", r"%0 [A-Z].*\n%[A-Z] ", _EXPORT),
     ("MARC", ".mrc .marc .mrk", r"=LDR  |\d{5}[a-z]{3}[ a]{2}22\d{5}", _EXPORT),
     ("CoNLL-U", ".conllu", r"(#.*\n)*+1(-\d)?(\t[^\t\n]+){9}|(#.*\n)*# sent_id ?=", _TEXT),
+    ("BIO in another layout", "", _TAGGED, "Give just a word, a tab and its tag on each line"),
     ("brat's annotations", ".ann", r"T\d+\t\S+ \d+ \d+[\t;]", "Name its .txt file, or the folder"),
     ("a benchmark's gold", ".key .uncontr .contr", "(?!)", "Name the benchmark's folder"),
     ("a Jupyter notebook", ".ipynb", r'\s*\{\s*"(cells": ?\[\s*\{|nbformat")', "Save as Markdown"),

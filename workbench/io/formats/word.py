@@ -47,7 +47,7 @@ def _read(file: InputFile) -> Text:
 
 def _paragraphs(root: Any, docx: Any) -> Iterator[str]:
     """python-docx's own paragraphs lack tracked insertions, text boxes and content controls."""
-    runs = docx.oxml.xmlchemy.BaseOxmlElement.xpath(root, _SHOWN_RUNS)
+    runs = root.getroottree().xpath(_SHOWN_RUNS, namespaces=docx.oxml.ns.nsmap)
     paragraph = docx.oxml.ns.qn("w:p")
     for _, own in groupby(runs, lambda run: next(run.iterancestors(paragraph), None)):
         if text := "".join(run.text for run in own).strip():
