@@ -144,7 +144,7 @@ def test_over_several_sets_the_verdicts_and_the_chart_have_the_floor(runs, home)
     )
 
     text = " ".join(report.to_text().split())
-    assert "is higher than all in 2." in text and "But the floor, which reads no text" in text
+    assert "But the floor, which reads no text" in text
     assert [bar.get_height() for bar in report.plot().axes[0].patches] == [25, 50] * 3
 
 

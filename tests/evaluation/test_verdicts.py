@@ -7,6 +7,7 @@ import pytest
 
 from tests.scoring import document, store, write_run
 from workbench import Workbench
+from workbench.render import sentences
 
 
 def run(right, ids):
@@ -27,7 +28,9 @@ def run(right, ids):
         (
             {"a": range(8), "b": range(7), "c": ()},
             "c",
-            "a has the highest F1@1, significantly above the baseline c (+80.0, p = 0.016).",
+            "a has the highest F1@1, significantly above the baseline c (+80.0, p = 0.016). "
+            # They differ on one document.
+            "As far as these documents tell, it is level with b (+10.0, p = 1.000).",
         ),
         (
             {"a": range(3), "b": range(1)},
@@ -123,7 +126,7 @@ def test_all_rows_of_a_tie_are_named(home):
 def test_the_count_of_languages_mentions_the_leaders_ties(home):
     report = scored_in_two_languages(home, a=[1, 3], b=[2, 3])
 
-    text = " ".join(report.to_markdown().split())
+    text = sentences.verdict_across_sections(report, "F1@1")
     assert "b has the highest F1@1 in 1 of the 2 languages" in text
     assert "It ties for the highest in 1 more." in text
 

@@ -29,8 +29,8 @@ def first_cells(monkeypatch):
 
 
 def test_a_new_format_is_one_function_and_one_line(first_cells, cli, awkward, verdict):
-    # Two documents; then P@10, with two hits and one of ten places.
-    assert cli("score", awkward[0], "--format", "cells").out == "2 15.0"
+    # The method to take; P@10, with two hits and one of ten places; two documents.
+    assert cli("score", awkward[0], "--format", "cells").out == "mine 15.0 2"
     assert (
         "no place in cells" in cli("score", awkward[0], "--format=cells", "--errors", status=2).err
     )
@@ -51,8 +51,8 @@ def test_every_format_follows_the_outline(form, awkward, monkeypatch):
     assert "k:10" in text and "Notes" not in text
 
 
-def test_the_answer_ends_a_terminal_and_opens_a_document(verdict):
+def test_the_answer_opens_a_verdict(verdict):
     answer = "a is the only method, so nothing is compared."
 
-    assert verdict.to_text().splitlines()[-1] == answer
+    assert verdict.to_text().splitlines()[0] == answer
     assert verdict.to_markdown().splitlines()[0] == f"**{answer}**"

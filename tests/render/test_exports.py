@@ -78,7 +78,7 @@ def test_each_chosen_metric_is_charted_on_its_own_scale(home, awkward):
     # Hits: two and one; then one and none.
     assert [bar.get_height() for bar in panels[1].patches] == [1.5, 0.5]
     assert panels[1].get_ylim()[1] < 3 < panels[2].get_ylim()[1] < 25
-    bars = report.to_text().split("nDCG@10, KeyPerDoc@10, P@10\n")[1]
+    bars = report.to_text(details=True).split("nDCG@10, KeyPerDoc@10, P@10\n")[1]
     assert "nDCG@10" in bars and "R@10" not in bars
 
 
@@ -109,8 +109,8 @@ def test_eleven_languages_by_eight_methods_fit_80_columns(home, tmp_path, detail
     assert signature.startswith("Signature: lang:da,de,")
     assert max(map(len, lines)) <= 80
     assert all(line == line.rstrip() for line in lines)
-    # The third run has P@10 = 3/10 and R@10 = 3/8, so F1@10 = 1/3, in every language and overall.
-    assert sum(len(re.findall(r"33\.3", x)) for x in lines if x.startswith("c ")) > len(codes)
+    # The third run has P@10 = 3/10 and R@10 = 3/8, in every language and overall.
+    assert sum(bool(re.match(r"\w+ .* 30\.0 +37\.5", line)) for line in lines) > len(codes)
 
 
 PHRASES = [Keyphrase("=sea", 2, ((4, 8),)), Keyphrase("sea ice", 1, ((5, 12),))]

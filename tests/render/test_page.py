@@ -19,10 +19,10 @@ def show(browser, cli, tmp_path):
 def test_the_page_has_the_figures_and_charts(browser, show, awkward):
     texts = show("score", f"<script>={awkward[0]}", awkward[1])
 
-    assert texts("main > .scroll tbody th") == ["English (en)", "<script>", "other"]
+    assert texts("main > .scroll tbody th") == ["<script>", "other", "English (en)"]
     # Hits: 2 of 4 and 1 of 1; then 1 of 4 and none.
-    assert texts(".bar > span") == ["15.0", "75.0", "5.0", "12.5"]
-    widths = [bar.rect["width"] for bar in browser.find_elements("css selector", ".bar i")]
+    assert texts(".charts .bar > span") == ["15.0", "75.0", "5.0", "12.5"]
+    widths = [bar.rect["width"] for bar in browser.find_elements("css selector", ".charts .bar i")]
     assert widths[0] == pytest.approx(3 * widths[2], rel=0.05)
     assert len(texts("polyline")) == 2
 
@@ -45,7 +45,7 @@ def test_the_drill_down_marks_phrases_and_keeps_text_as_text(browser, show, awkw
 def test_two_methods_stand_side_by_side(browser, show, awkward):
     texts = show("score", *awkward, "--metrics", "nDCG@10")
 
-    assert texts(".bars b") == ["nDCG@10 (%)"]
+    assert texts(".charts .bars b") == ["nDCG@10 (%)"]
     assert texts(".verdict")[0].startswith("mine has the highest nDCG@10, but its lead on other")
     assert texts(".example mark") == ["sand", "Glacier", "fjords", "[bold]"]
     assert SCRIPT in texts(".example td")

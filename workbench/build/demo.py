@@ -24,8 +24,8 @@ from workbench.workspace import Workspace, means_all
 
 _GOLD = "demo"
 _NOTICE = """\
-The demo's articles are model-written, short and few, so guessing their titles beats reading. Its \
-figures only show that the pipeline works, not which method is better. For real ones, run:
+The demo's articles are model-written, short and few, so its figures only show that the \
+pipeline works, not which method is better. For real ones, run:
   workbench setup -l {lang}
   workbench evaluate -l {lang} --gold wiki --limit 100"""
 

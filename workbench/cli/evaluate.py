@@ -38,7 +38,7 @@ class OutputOptions(Options):
     """How a command writes its report, be it of scores or of judgments."""
 
     format: str = option(TERMINAL, f"One of {', '.join(FORMATS)}.", "FORMAT")
-    details: bool = option(False, "Show each language's tables, however many there are.")
+    details: bool = option(False, "Show every table and chart, for each language.")
     errors: bool = option(False, "Add why gold is missed, and where two methods differ.")
     per_document: bool = option(False, "Write each document's scores, as CSV or JSON.")
     plot: Path | None = option(None, "Draw a chart: .svg, .pdf or .png.", "FILE", parse=Path)

@@ -249,9 +249,8 @@ def _on_shared_source(plan: Plan) -> Iterator[str]:
         for index in indexes
     ):
         yield (
-            "The index and the gold come from one small file, or one small part of a wiki. That "
-            "flatters the methods that search it, since few phrases but the gold have articles of "
-            "their own there."
+            "The index and the gold come from one small file or part of a wiki. Few phrases but "
+            "the gold have articles there, which flatters the methods that search."
         )
 
 

@@ -19,6 +19,7 @@ from workbench.goldset.model import GoldDocument
 from workbench.methods.base import Price
 from workbench.runs.store import Prediction
 from workbench.store.slots import hash_json
+from workbench.text.characters import direction
 from workbench.text.matching import Matcher
 from workbench.version import VERSION
 
@@ -110,6 +111,10 @@ class Section:
         """The methods that do worse than the commonest gold, which needs no reading of a text."""
         floor = floor_at(self.floor.metrics if self.floor else {}, metric)
         return [result.method for result in self.results if result.rounded(metric) < floor]
+
+    @cached_property
+    def direction(self) -> str:
+        return direction(" ".join(document.text[:500] for document in self.documents[:20]))
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -255,11 +260,15 @@ class Scores:
                 who = "all rows" if len(beaten) == len(section.results) > 1 else ", ".join(beaten)
                 value = f"{metric} {figure(metric, section.floor.metrics[metric])}"
                 places.setdefault((who, value), []).append(self.short_name(section))
-        if told := [f"{who} in {', '.join(at)} ({value})" for (who, value), at in places.items()]:
+        if told := [f"{who} {self._where(at)} ({value})" for (who, value), at in places.items()]:
             yield (
                 "The floor, popular, gives every text the commonest gold of the training "
                 f"documents. Without reading, it beats {'; '.join(told)}."
             )
+
+    def _where(self, names: Sequence[str]) -> str:
+        is_everywhere = len(names) == len(self.sections) > _MOST_NAMES
+        return "everywhere" if is_everywhere else f"in {', '.join(names)}"
 
     def _on_skipped_documents(self) -> Iterator[str]:
         for name in self.experiment.metrics or ():

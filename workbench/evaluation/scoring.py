@@ -222,10 +222,7 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
         )
     indexes = filter(None, (result.run.resources.get("index") for result in section.results))
     if any(index["articles"] < SMALL_INDEX for index in indexes):
-        yield (
-            f"The index is small (under {SMALL_INDEX:,} articles). QPP judges a phrase by the "
-            "articles that hold it, so with few of them its features can be useless, or do harm."
-        )
+        yield f"The index is small (under {SMALL_INDEX:,} articles), so QPP's features can mislead."
 
 
 def _gain_by_lemmas(section: Section, language: Language) -> float:

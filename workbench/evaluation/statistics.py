@@ -238,6 +238,7 @@ class Verdict:
     rival: str | None = None
     rival_is_baseline: bool = False
     comparison: Comparison | None = None
+    leads: Mapping[str, Comparison] = field(default_factory=dict)  # on each row, the next first
     tied: tuple[str, ...] = ()  # the other rows that are as high
     works: int = 0  # the documents, if parallel ones count as one
     is_under_floor: bool = False  # whether the commonest gold beats even the leader
@@ -269,6 +270,11 @@ class Figures:
     def rounded(self, metric: str) -> float:
         """The figure for comparing rows."""
         return round(self.metrics[metric] or 0, DECIMALS)
+
+
+def closest_rival(leads: Mapping[str, Comparison]) -> str:
+    """The row that the leader is least surely ahead of."""
+    return max(leads, key=lambda label: (leads[label].p, -leads[label].difference))
 
 
 def floor_at(floor: Mapping[str, float | None], metric: str) -> float:
@@ -308,13 +314,16 @@ def compare(
         )
         if len(rows) == 1:
             return led()
-        if leader in others:
-            return led(others[leader], True, tests[leader][metric])
         column = {a: [on_set[:, [names.index(metric)]] for on_set in values[a]] for a in labels}
-        leads = {a: (column[leader], column[a]) for a in labels if a != leader}
-        found = {a: test[metric] for a, test in paired_tests(leads, groups, [metric], seed).items()}
-        rival = max(found, key=lambda label: (found[label].p, -found[label].difference))
-        return led(rival, False, found[rival])
+        rivals = sorted((a for a in labels if a != leader), key=lambda label: -rounded[label])
+        tested = paired_tests(
+            {a: (column[leader], column[a]) for a in rivals}, groups, [metric], seed
+        )
+        leads = {label: tested[label][metric] for label in rivals}
+        if leader in others:
+            return led(others[leader], True, tests[leader][metric], leads)
+        rival = closest_rival(leads)
+        return led(rival, False, leads[rival], leads)
 
     def completed(row: F, ends: list[list[float]]) -> F:
         pairs = zip(names, ends, strict=True)

@@ -18,8 +18,8 @@ _COLOURS = (
 
 class Heading(NamedTuple):
     title: str
-    legend: str = ""
     labels: Sequence[str] = ()  # if given, a terminal lines up the tables below to fit all of these
+    anchor: str = ""  # for a page's links. One that has it is a part of the heading before
 
 
 class Paragraph(NamedTuple):
@@ -38,6 +38,7 @@ class Cell(NamedTuple):
     verdict: str = ""  # BETTER or WORSE than the baseline, if significantly so
     interval: tuple[str, ...] = ()  # its two ends, if it has one
     bar: tuple[float, float, float] = (0, 0, 0)  # the value and those ends as numbers
+    link: str = ""  # an anchor in a page
 
 
 class Caption(NamedTuple):
@@ -57,6 +58,9 @@ class Grid(NamedTuple):
     caption: Caption | None = None
     # If the header has two rows: by a column's name, its group's title and its own.
     heads: Mapping[str, tuple[str, str]] = {}
+    links: Sequence[str] = ()  # of the labels
+    of_words: Sequence[str] = ()  # the columns that are no figures, and stand at the left
+    spare: str = ""  # a column that a terminal drops, rather than go on in a second table
 
     @property
     def groups(self) -> list[tuple[str, list[str]]]:
@@ -97,6 +101,8 @@ class PhraseLists(NamedTuple):
     headers: Sequence[str]
     rows: Sequence[Sequence[tuple[str, str]]]  # for each rank and method: a phrase and its status
     remark: str
+    opening: str  # of its text
+    link: str
 
 
 class Embedded(NamedTuple):

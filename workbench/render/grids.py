@@ -32,6 +32,53 @@ def document_title(identifier: str, title: str) -> str:
     return ": ".join(dict.fromkeys(filter(None, (identifier, title))))
 
 
+def anchor(report: Scores, section: Section, part: str = "scores") -> str:
+    return f"{part}-{[one is section for one in report.sections].index(True)}"
+
+
+def answer_grid(report: Scores, with_links: bool) -> Grid:
+    """For each section: the method to take, its lead over the next, and whether that is sure."""
+    metric, rows = report.experiment.headline, []
+    for section in report.sections:
+        found = section.verdicts[metric]
+        best = max(section.results, key=lambda result: result.rounded(metric))
+        second, lead = next(iter(found.leads.items()), (NONE, None))
+        is_sure = all(test.significant for test in found.leads.values())
+        row = {
+            "Take": Cell(found.leader or NONE),
+            metric: Cell(figure(metric, best.metrics[metric])),
+            "Next": Cell(second),
+            "Lead": Cell(difference(metric, lead.difference) if lead else NONE),
+            "Significant": Cell(NONE if not lead else "yes" if is_sure else "no"),
+            "Documents": Cell(sample_size(section, section.documents_in(metric))),
+        }
+        errors = Cell("errors", link=anchor(report, section, "errors"))
+        rows.append(row | {"": errors} if with_links else row)
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    return _by_section(report, columns)._replace(
+        of_words=("Take", "Next", "Significant"), spare="Next"
+    )
+
+
+def languages_grid(report: Scores) -> Grid:
+    """Precision and recall, or the chosen metrics: a row for each section, under each method."""
+    columns, heads, names = {}, {}, report.experiment.charted
+    across = {name: sets_grid(report, [name], with_mean=True) for name in names}
+    labels = [title for title in across[names[0]].columns if title != LEARNED]
+    for (row, method), name in product(enumerate(across[names[0]].labels), names):
+        if method != FLOOR:
+            columns[f"{method} {name}"] = [across[name].columns[at][row] for at in labels]
+            heads[f"{method} {name}"] = method, name
+    links = [anchor(report, section) for section in report.sections]
+    return Grid("", labels, columns, not report.experiment.baseline, heads=heads, links=links)
+
+
+def _by_section(report: Scores, columns: dict[str, list[Cell]]) -> Grid:
+    titles = [section_title(report, section) for section in report.sections]
+    links = [anchor(report, section) for section in report.sections]
+    return Grid("Gold set" if report.has_several_sets else "Language", titles, columns, links=links)
+
+
 def data_grid(report: Scores) -> Grid:
     """The sizes of the gold sets, and of the references and indexes that were used."""
     sections, firsts = report.sections, [section.results[0] for section in report.sections]
@@ -51,8 +98,7 @@ def data_grid(report: Scores) -> Grid:
         "Reference": column(used("reference", lambda r: f"{r['name']} {_short(r['words'])}"), str),
         "Index": column(used("index", lambda index: f"{index['articles']:,}"), str),
     }
-    titles = [section_title(report, section) for section in sections]
-    return Grid("Gold set" if report.has_several_sets else "Language", titles, _filled(columns))
+    return _by_section(report, _filled(columns))
 
 
 def sample_size(section: Section, size: int) -> str:
@@ -65,9 +111,9 @@ def score_grid(report: Scores, title: str, rows: Sequence[Figures], names: Itera
     return Grid(title, [row.method for row in rows], columns, not report.experiment.baseline)
 
 
-def bars(report: Scores, titles: Mapping[str, Section | None]) -> Bars:
-    """The chart of these sections. None stands for the mean of all."""
-    units, tables = {name: with_unit(name) for name in report.experiment.charted}, []
+def bars(report: Scores, titles: Mapping[str, Section | None], names: Iterable[str] = ()) -> Bars:
+    """The chart of these sections, by default of P and R. None stands for the mean of all."""
+    units, tables = {name: with_unit(name) for name in names or report.experiment.charted}, []
     for title, section in titles.items():
         grid = score_grid(report, title, section.results if section else report.overall, units)
         tables.append(with_other_rows(grid, report, [section] if section else report.sections))

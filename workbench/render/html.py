@@ -1,16 +1,17 @@
 """Self-contained HTML from the templates, which escape all that they are given."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from workbench.render.blocks import Block, Embedded, Medium
+from workbench.render.blocks import Block, Embedded, Heading, Medium
 from workbench.render.exports import Exportable
 from workbench.render.safety import printable
 
@@ -21,8 +22,15 @@ def write(report: Exportable, errors: bool = False, medium: Medium = "page") -> 
     """A page of its own, which always has the errors, or the content of a notebook's cell."""
     blocks = report.blocks(medium, errors=errors)
     script = "page.js" if any(isinstance(block, Embedded) for block in blocks) else ""
-    template = "report.html" if medium == "page" else "notebook.html"
-    return "".join(fill(template, script, title=report.title, blocks=blocks, by_kind=_by_kind))
+    if medium != "page":
+        return "".join(fill("notebook.html", blocks=blocks, has_links=False))
+    opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
+    contents = [block.title for block in blocks if isinstance(block, Heading) and not block.anchor]
+    parts = {"opening": opening, "contents": contents, "blocks": blocks[len(opening) :]}
+    page = fill(
+        "report.html", script, title=report.title, has_links=True, by_kind=_by_kind, **parts
+    )
+    return "".join(page)
 
 
 def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
@@ -40,7 +48,7 @@ def fill(template: str, script: str = "", **values: object) -> Iterator[str]:
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
@@ -48,3 +56,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["slug"] = lambda title: re.sub(r"\W+", "-", title.lower())
+    return environment

@@ -44,14 +44,14 @@ class JudgedReport(PoolScores, Exportable):
         return f"No verdict yet: {needed} to tell {self.leader} from {undecided}."
 
     def blocks(self, medium: Medium, details: bool = False, errors: bool = False) -> list[Block]:
-        """A terminal has the answer last, since the end stays on the screen."""
         answer = Paragraph(self.sentence, "answer")
         rest = self._methods_table() if self.judged else []
         rest += self._pairs_table() if self.comparisons else []
         rest += [blocks.Notes(self._notes), Paragraph(self.signature, "signature")]
         if medium == "terminal":
-            return [blocks.Heading(self.title), *rest, answer]
-        return [answer, self._chart(), *rest] if self.judged else [answer, *rest]
+            return [answer, blocks.Heading(self.title), *rest]
+        chart = [self._chart()] if self.judged else []
+        return [answer, *chart, *[blocks.Heading("Details")] * (medium == "page"), *rest]
 
     def to_json(self, per_document: bool = False) -> dict[str, Any]:
         """As JSON values, in the form of `judge --format json`."""

@@ -16,8 +16,8 @@ def write(report: Exportable, errors: bool = False) -> str:
 
 def _block(block: blocks.Block) -> str:
     match block:
-        case blocks.Heading(title, legend):
-            return f"**{_escape(title)}.** {_escape(legend)}"
+        case blocks.Heading(title):
+            return f"**{_escape(title)}**"
         case blocks.Paragraph(text, "signature"):
             return f"Signature: `{one_line(text).replace('`', chr(39))}`"
         case blocks.Paragraph(text, role):
@@ -45,7 +45,7 @@ def _item(text: str) -> str:
 def _table(grid: Grid) -> str:
     rows = [
         list(map(_escape, [grid.title, *grid.columns])),
-        [":--", *["--:"] * len(grid.columns)],
+        [":--", *(":--" if name in grid.of_words else "--:" for name in grid.columns)],
         *([_escape(label), *map(_cell, cells)] for label, cells in grid.rows),
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

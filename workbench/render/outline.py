@@ -2,15 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
 
 from workbench.evaluation.diagnostics import CAUSES, ErrorAnalysis, Recall, analyse_errors
 from workbench.evaluation.metrics import figure
 from workbench.evaluation.results import Scores, Section
 from workbench.render import blocks, grids, page, sentences
-from workbench.render.blocks import Block, Caption, Cell, Grid, Heading, Medium, Notes, Paragraph
+from workbench.render.blocks import (
+    Block,
+    Caption,
+    Cell,
+    Embedded,
+    Grid,
+    Heading,
+    Medium,
+    Notes,
+    Paragraph,
+)
+from workbench.render.safety import shorten
 
-# With more sections than this, or several cut-offs to compare, a terminal shows them as columns.
+# With more sections than this, or several cut-offs to compare, a terminal has one table for all.
 _MOST_IN_FULL = 3
 _MOST_PHRASES = 15  # of an example
 _HOW_HITS_SHOW = {
@@ -27,109 +39,140 @@ class Outline:
     with_errors: bool
 
     def blocks(self) -> Iterator[Block]:
-        """The parts in order. A page has the mean early; a terminal late, to stay on the screen."""
-        gold, scores, summary = self._gold(), self._scores(), chain(self._mean(), self._published())
-        errors, notes = self._errors(), [Notes(self.report.notices)]
-        recipes = Notes(sentences.recipes(self.report), sentences.RECIPES)
-        cited = [section.citation for section in self.report.sections if section.citation]
-        signature: list[Block] = [Paragraph(self.report.signature, "signature")]
+        """The answer, the scores by language, and then the details."""
+        report, is_page = self.report, self.medium == "page"
+        notes = [Notes(report.notices)]
+        if self.medium == "paper":
+            yield from map(self._paper_table, report.experiment.tabled)
+        else:
+            yield from chain(self._answer(), self._overview(), notes if is_page else ())
+        if not self._is_brief:
+            yield from chain(self._sections(), self._mean(), self._gold())
+        yield from self._published()
+        yield from (
+            page.documents(report, self._analyses.values())
+            if is_page
+            else chain(self._errors(), notes)
+        )
+        yield Notes(sentences.recipes(report), sentences.RECIPES)
         if self.details or not self._is_narrow:
-            signature.insert(0, Notes(cited, "To cite the gold"))
-        if self.medium == "page":
-            curves, documents = page.curves(self.report), page.documents(self.report)
-            return chain(
-                gold, notes, summary, scores, [recipes], curves, errors, documents, signature
+            yield Notes(
+                [one.citation for one in report.sections if one.citation], "To cite the gold"
             )
-        return chain(gold, scores, summary, errors, notes, [recipes], signature)
+        yield Paragraph(report.signature, "signature")
 
-    def _gold(self) -> list[Block]:
+    def _answer(self) -> Iterator[Block]:
+        report, headline = self.report, self.report.experiment.headline
+        yield Paragraph(sentences.answer(report, headline), "answer")
+        if self.medium == "page" and report.overall:
+            yield grids.bars(report, {sentences.mean_title(report): None}, [headline])
+        yield grids.answer_grid(report, with_links=self.medium == "page")
+        if len(report.methods) > 1 and (self.details or self.medium != "terminal"):
+            yield Paragraph(sentences.SIGNIFICANT, "legend")
+
+    def _overview(self) -> Iterator[Block]:
+        """All sections in one table, and for several cut-offs the table that papers print."""
+        report, experiment = self.report, self.report.experiment
+        if len(report.sections) < 2:
+            return
+        if self.medium == "page":
+            yield Heading("Scores" if experiment.metrics else "Precision and recall")
+        if self._has_cutoffs:
+            yield from (grids.sets_grid(report, metrics) for metrics in experiment.tabled)
+            yield Paragraph(self._legend_without_column(), "legend")
+        elif self._is_brief or not self._is_narrow or self.details:
+            yield grids.languages_grid(report)
+            more = " See --details." if self._is_brief and self.medium == "terminal" else ""
+            yield Paragraph(sentences.brief_legend(report, self._highest) + more, "legend")
+
+    def _sections(self) -> Iterator[Block]:
+        report, sections = self.report, self.report.sections
+        legends = sentences.score_legend(report, self._highest), sentences.detail_legend(report)
+        tables = [self._tables(*grids.section_grids(report, one), [one]) for one in sections]
+        yield from self._heading(
+            f"By {sentences.section_noun(report)[:-1]}" if sections[1:] else "Scores"
+        )
+        if self._is_narrow:
+            for same_kind, legend in zip(zip(*tables, strict=True), legends, strict=True):
+                yield from (*same_kind, Paragraph(legend, "legend"))
+            return
+        for section, (table,) in zip(sections, tables, strict=True):
+            yield from self._in_page(section, table) if self.medium == "page" else [table]
+        yield Paragraph(" ".join(legends), "legend")
+
+    def _in_page(self, section: Section, table: Grid) -> Iterator[Block]:
+        report, title = self.report, grids.section_title(self.report, section)
+        yield Heading(title, anchor=grids.anchor(report, section))
+        if len(report.sections) > 1:
+            yield Paragraph(
+                sentences.verdict(section.verdicts[report.experiment.headline]), "verdict"
+            )
+        yield table._replace(title="Method")
+        yield Embedded("charts.html", (grids.bars(report, {"": section}), page.curves(section)))
+        errors = grids.anchor(report, section, "errors"), title, self._errors_of(section)
+        yield Embedded("errors.html", (*errors, section.direction, len(report.sections) == 1))
+
+    def _mean(self) -> Iterator[Block]:
+        report = self.report
+        if report.has_overall:
+            yield from self._heading(sentences.mean_title(report))
+            yield from self._tables(*grids.overall_grids(report), report.sections)
+            legend = f"{sentences.mean_title(report)}. " * (self.medium == "document")
+            yield Paragraph(legend + sentences.overall_legend(report), "legend")
+        if self.details and self.medium == "terminal":
+            titles = {grids.section_title(report, section): section for section in report.sections}
+            yield Heading(", ".join(report.experiment.charted), self._labels)
+            yield grids.bars(
+                report, {**titles, **({"Overall": None} if report.has_overall else {})}
+            )
+
+    def _gold(self) -> Iterator[Block]:
         report = self.report
         title = "Gold sets" if report.has_several_sets else f"Gold set: {report.gold_names[0]}"
-        return self._part(Heading(title, sentences.data_legend(report)), [grids.data_grid(report)])
+        yield from [Heading(title)] if self._stands_alone else []
+        yield from (grids.data_grid(report), Paragraph(sentences.data_legend(report), "legend"))
 
-    def _scores(self) -> Iterator[Block]:
-        report, experiment = self.report, self.report.experiment
-        if self.medium == "paper":
-            yield from map(self._paper_table, experiment.tabled)
-            return
-        star = "" if experiment.baseline else f"{blocks.HIGHEST} marks the highest."
-        is_terminal = self.medium == "terminal"
-        legend = sentences.score_legend(report, star if is_terminal else sentences.BOLD)
-        if self._is_side_by_side:
-            if is_terminal:
-                legend += " --details shows every column in full, with intervals."
-            tables = chain(*map(self._across_sections, experiment.tabled))
-            yield from self._part(Heading("Scores", legend, self._labels), tables)
-            return
-        body: list[Block] = []
-        for section in report.sections:
-            verdict = sentences.verdict(section.verdicts[experiment.headline])
-            body += self._tables(*grids.section_grids(report, section), verdict, [section])
-        legend += f" {sentences.detail_legend(report)}"
-        yield from self._part(Heading("Scores", legend, self._labels), body)
-        if self._stands_alone:
-            titles = {grids.section_title(report, section): section for section in report.sections}
-            yield Heading(", ".join(experiment.charted), labels=self._labels)
-            yield grids.bars(report, titles)
-
-    def _mean(self) -> list[Block]:
-        report, headline = self.report, self.report.experiment.headline
-        if not report.has_overall:
-            return []
-        title = f"Mean of {len(report.sections)} {sentences.section_noun(report)}"
-        legend = sentences.overall_legend(report)
-        legend = f"{title}. {legend}" if self.medium == "document" else legend
-        verdict = sentences.overall_verdict(report, headline)
-        means = self._tables(*grids.overall_grids(report), verdict, report.sections)
-        across = [] if self._is_narrow else self._across_sections(report.experiment.tabled[0])
-        body = [*means, *across] if self.medium == "page" else [*across, *means]
-        body += [grids.bars(report, {"Overall": None})] if self._stands_alone else []
-        return self._part(Heading(title, legend, self._labels), body)
-
-    def _published(self) -> list[Block]:
-        if not (paper := self.report.experiment.published) or not paper.figures:
-            return []
-        legend = sentences.source("Paper", paper)
-        caption = Caption(legend, self._cross_references(["published"]))
-        grid = grids.published_grid(self.report, paper)._replace(caption=caption)
-        return self._part(Heading("Beside the paper", legend), [grid])
+    def _published(self) -> Iterator[Block]:
+        if (paper := self.report.experiment.published) and paper.figures:
+            legend = sentences.source("Paper", paper)
+            caption = Caption(legend, self._cross_references(["published"]))
+            yield from [Heading("Beside the paper")] if self._stands_alone else []
+            yield grids.published_grid(self.report, paper)._replace(caption=caption)
+            yield Paragraph(legend, "legend")
 
     def _errors(self) -> Iterator[Block]:
-        """A page always has them, with each section folded away under its title."""
-        report, sections = self.report, []
-        for section in report.sections if self.with_errors or self.medium == "page" else ():
-            analysis = analyse_errors(section, report.experiment)
-            tables = _error_tables(analysis)
+        for section in self.report.sections if self.with_errors else ():
+            body = self._errors_of(section)
+            tables = (block for block in body if isinstance(block, Grid))
             labels = [label for grid in tables for label in (grid.title, *grid.labels)]
-            body = [*tables, *_error_examples(analysis, self.medium)]
-            sections.append((grids.section_title(report, section), labels, body))
-        if self.medium == "page":
             yield from (
-                Heading("Errors", sentences.ERRORS),
-                blocks.Embedded("errors.html", sections),
+                Heading(f"Errors: {grids.section_title(self.report, section)}", labels),
+                *body,
             )
-            return
-        for title, labels, body in sections:
-            yield from (Heading(f"Errors: {title}", sentences.ERRORS, labels), *body)
 
-    def _part(self, heading: Heading, body: Iterable[Block]) -> list[Block]:
-        """What goes among the user's own text has no heading, and its legend below."""
-        if self._stands_alone:
-            return [heading, *body]
-        return [*body, Paragraph(heading.legend, "legend")]
+    def _errors_of(self, section: Section) -> list[Block]:
+        analysis = self._analyses[section.lang, section.gold]
+        examples = _error_examples(analysis, self.medium, self.report, section)
+        return [*_error_tables(analysis), Paragraph(sentences.ERRORS, "legend"), *examples]
 
-    def _tables(
-        self, scores: Grid, details: Grid, verdict: str, sections: Sequence[Section]
-    ) -> list[Block]:
+    def _heading(self, title: str) -> list[Block]:
+        """None for what goes among the user's own text."""
+        return [Heading(title, self._labels)] if self._stands_alone else []
+
+    def _tables(self, scores: Grid, details: Grid, sections: Sequence[Section]) -> list[Grid]:
         first, *rest = [scores, details] if self._is_narrow else [grids.joined(scores, details)]
-        first = grids.with_other_rows(first, self.report, sections)
-        return [first, *rest, Paragraph(verdict, "verdict")]
+        if rest and len(sections) < len(self.report.sections):
+            rest = [
+                details._replace(title=f"{details.title} in {self.report.short_name(*sections)}")
+            ]
+        return [grids.with_other_rows(first, self.report, sections), *rest]
 
-    def _across_sections(self, metrics: Sequence[str]) -> list[Block]:
-        verdict = sentences.verdict_across_sections(self.report, metrics[0])
-        grid = grids.sets_grid(self.report, metrics)
-        learned = Paragraph(sentences.learned_note(self.report, grid.labels), "legend")
-        return [grid, *([learned] if grid.heads else []), Paragraph(verdict, "verdict")]
+    def _legend_without_column(self) -> str:
+        labels = grids.sets_grid(self.report, self.report.experiment.tabled[0]).labels
+        learned = sentences.learned_note(self.report, labels)
+        return sentences.score_legend(self.report, self._highest).replace(
+            sentences.LEARNED, learned
+        )
 
     def _paper_table(self, metrics: Sequence[str]) -> Grid:
         """Several cut-offs leave no room for intervals, means and long notes."""
@@ -141,7 +184,7 @@ class Outline:
             notes = [sentences.short_note(report, metrics, grid.labels)]
             caption = Caption(f"{grid.title} on {sets}.", labels, notes)
             return grid._replace(columns=bare, caption=caption)
-        verdict = sentences.paper_verdict(report, metrics[0])
+        verdict = sentences.answer(report, metrics[0])
         text = f"{metrics[0]} on {sets}, with 95% intervals. {verdict}"
         legend = [sentences.score_legend(report, metrics=metrics), sentences.INTERVALS]
         notes = [" ".join([*legend, *sentences.cost_legends(report)]), *report.notices]
@@ -150,6 +193,13 @@ class Outline:
 
     def _cross_references(self, endings: Iterable[str]) -> list[str]:
         return [" ".join([*self.report.gold_names, ending]) for ending in endings]
+
+    @cached_property
+    def _analyses(self) -> dict[tuple[str, str], ErrorAnalysis]:
+        found = (
+            analyse_errors(section, self.report.experiment) for section in self.report.sections
+        )
+        return {(analysis.lang, analysis.gold): analysis for analysis in found}
 
     @property
     def _stands_alone(self) -> bool:
@@ -160,18 +210,28 @@ class Outline:
         return self.medium in ("terminal", "notebook")
 
     @property
-    def _is_side_by_side(self) -> bool:
-        """Whether the sections are the columns of a table for each metric."""
-        if self.medium == "terminal":
-            most = 1 if len(self.report.experiment.tabled[0]) > 1 else _MOST_IN_FULL
-            return not self.details and len(self.report.sections) > most
-        return self.medium == "notebook" and self.report.has_overall
+    def _has_cutoffs(self) -> bool:
+        return len(self.report.experiment.tabled[0]) > 1
+
+    @property
+    def _is_brief(self) -> bool:
+        """Whether the table of all sections stands for the sections' own."""
+        most = _MOST_IN_FULL if self.medium == "terminal" and not self._has_cutoffs else 1
+        is_long = self._is_narrow and not self.details and len(self.report.sections) > most
+        return is_long or self.medium == "paper"
+
+    @property
+    def _highest(self) -> str:
+        """How this medium marks the highest figure."""
+        if self.medium != "terminal":
+            return sentences.BOLD
+        return "" if self.report.experiment.baseline else f"{blocks.HIGHEST} marks the highest."
 
     @property
     def _labels(self) -> list[str]:
         """All that can stand in the first column of the methods' tables."""
-        report, sections = self.report, () if self._is_side_by_side else self.report.sections
-        titles = (grids.section_title(report, section) for section in sections)
+        report = self.report
+        titles = (grids.section_title(report, section) for section in report.sections)
         others = grids.other_rows(report, report.sections, report.experiment.columns)
         return [*report.methods, *others, "Overall", *report.experiment.judged, *titles]
 
@@ -204,7 +264,9 @@ def _share(count: int, total: int) -> Cell:
     return Cell(f"{100 * count / total:.1f}")
 
 
-def _error_examples(analysis: ErrorAnalysis, medium: Medium) -> Iterator[Block]:
+def _error_examples(
+    analysis: ErrorAnalysis, medium: Medium, report: Scores, section: Section
+) -> Iterator[Block]:
     """The commonest wrong phrases, and the documents on which two methods differ most."""
     wrong = [
         f"{errors.method}: {', '.join(f'{phrase} ({count:,})' for phrase, count in errors.wrong)}"
@@ -226,4 +288,6 @@ def _error_examples(analysis: ErrorAnalysis, medium: Medium) -> Iterator[Block]:
             [f"{name}: {figure(analysis.metric, x)}" for name, x in example.scores.items()],
             list(zip_longest(*lists, fillvalue=("", "wrong"))),
             f"Both missed: {'; '.join(both)}" if both else "",
+            shorten(section.documents[section.ids.index(example.id)].text),
+            page.link(report, section, example),
         )

@@ -2,23 +2,24 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from math import ceil
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 from markupsafe import Markup
 
 from workbench.arrays import ratio
-from workbench.evaluation.diagnostics import review
+from workbench.evaluation.diagnostics import Disagreement, ErrorAnalysis, review
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, Matches, cutoff_of, depth, places
 from workbench.evaluation.results import Result, Scores, Section
 from workbench.goldset.model import GoldKeys
 from workbench.render import grids
-from workbench.render.blocks import Block, Embedded, Heading, colours
+from workbench.render.blocks import Block, Embedded, Heading
 from workbench.render.safety import printable
 
 _MOST_POINTS = 100
@@ -26,38 +27,45 @@ _MOST_POINTS = 100
 MOST_DOCUMENTS, MOST_CHARACTERS = 3_000, 20_000_000
 
 
-def curves(scores: Scores) -> Iterator[Block]:
-    """A chart for each section: its title, each method's points, and where the axes end."""
-    charts = []
-    for section in scores.sections:
-        lines = {result.method: _curve(result) for result in section.results}
-        ends = (_round_up(max(axis)) for axis in zip(*chain(*lines.values()), strict=True))
-        charts.append((grids.section_title(scores, section), lines, *ends))
-    yield Heading(
-        "Precision against recall",
-        "A line runs from the top phrase alone to the largest cut-off. "
-        "Each chart has a scale of its own.",
+def curves(section: Section) -> tuple[dict[str, list[tuple[float, float]]], float, float]:
+    """Each method's points, and where the axes of recall and precision end."""
+    lines = {result.method: _curve(result) for result in section.results}
+    recall, precision = (_round_up(max(axis)) for axis in zip(*chain(*lines.values()), strict=True))
+    return lines, recall, precision
+
+
+def link(scores: Scores, section: Section, example: Disagreement) -> str:
+    """The address at which page.js shows this document, with both methods."""
+    methods = [result.method for result in section.results]
+    state = dict(zip(("method", "rival"), map(methods.index, example.scores), strict=True))
+    number = grids.anchor(scores, section).rpartition("-")[2]
+    return "documents?" + urlencode(
+        {"section": number, **state, "list": section.ids.index(example.id)}
     )
-    yield Embedded("curves.html", (colours(scores.methods), charts))
 
 
-def documents(scores: Scores) -> Iterator[Block]:
-    """The documents with each method's phrases, as JSON for page.js."""
-    shown = _documents_shown(scores.sections)
+def documents(scores: Scores, analyses: Iterable[ErrorAnalysis]) -> Iterator[Block]:
+    """The documents with each method's phrases, as JSON for page.js. All examples are there."""
+    sampled = zip(scores.sections, _documents_shown(scores.sections), analyses, strict=True)
+    shown = [
+        sorted({*range(count), *(section.ids.index(example.id) for example in errors.examples)})
+        for section, count, errors in sampled
+    ]
     sections = [
         {
             "title": printable(grids.section_title(scores, section)),
             "lang": printable(section.lang),
+            "direction": section.direction,
             "methods": [printable(result.method) for result in section.results],
-            "documents": [_document(scores, section, row) for row in range(count)],
+            "documents": {row: _document(scores, section, row) for row in rows},
         }
-        for section, count in zip(scores.sections, shown, strict=True)
+        for section, rows in zip(scores.sections, shown, strict=True)
     ]
     origins = {scores.short_name(section): section.provenance for section in scores.sections}
     text = json.dumps(sections, ensure_ascii=False, separators=(",", ":"))
     content = {
         "json": Markup(text.replace("<", "\\u003c")),  # so that no text can end its script element
-        "shown": sum(shown),
+        "shown": sum(map(len, shown)),
         "total": sum(len(section.documents) for section in scores.sections),
         "provenance": any(origins.values()) and json.dumps(origins, indent=1, ensure_ascii=False),
     }

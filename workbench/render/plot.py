@@ -2,11 +2,13 @@
 
 import os
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from workbench.errors import MissingError, WorkbenchError, extra
-from workbench.evaluation.metrics import is_count
+from workbench.evaluation.metrics import NONE, is_count
 from workbench.render.blocks import Bars
 from workbench.render.safety import one_line
 from workbench.store.slots import check_writable, replacing
@@ -31,7 +33,7 @@ _STYLE = {
     "axes.spines.right": False,
 }
 _GROUP_WIDTH = 0.8
-_LETTERS_ACROSS = 60  # of the narrowest figure
+_LETTERS_AN_INCH, _SHORTEST_LINE = 10, 10  # of a label under the bars
 
 
 def check_plot(path: Path | None, force: bool) -> None:
@@ -66,7 +68,7 @@ def plot(chart: Bars, file: str | os.PathLike[str] | None, title: str) -> "Figur
         size = width, 2.3 * panels + 0.3 + 0.2 * len(labels) / columns
         figure = Figure(size, layout="constrained")
         for number, metric in enumerate(chart.units, 1):
-            _draw(figure.add_subplot(panels, 1, number), chart, metric)
+            _draw(figure.add_subplot(panels, 1, number), chart, metric, width)
         keys = [Patch(color=colour) for colour in chart.colours.values()]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
         figure.supxlabel(
@@ -87,18 +89,26 @@ def _save(figure: "Figure", path: Path, title: str) -> None:
         raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _draw(axes: "Axes", chart: Bars, metric: str) -> None:
+def _draw(axes: "Axes", chart: Bars, metric: str, width: float) -> None:
     methods, factor = list(chart.colours), 1 if is_count(metric) else 100
     step = _GROUP_WIDTH / len(methods)
     for place, grid in enumerate(chart.grids):
-        for method, cell in zip(grid.labels, grid.columns[metric], strict=True):
-            centre = place - _GROUP_WIDTH / 2 + (methods.index(method) + 0.5) * step
+        cells = dict(zip(grid.labels, grid.columns[metric], strict=True))
+        for number, method in enumerate(methods):
+            centre, cell = place - _GROUP_WIDTH / 2 + (number + 0.5) * step, cells.get(method)
+            if not cell or cell.text == NONE:
+                axes.text(centre, 0, " no figure", rotation=90, ha="center", va="bottom", size=7)
+                continue
             value, low, high = (factor * figure for figure in cell.bar)
             axes.bar(centre, value, 0.9 * step, color=chart.colours[method])
             if cell.interval:
                 axes.vlines(centre, low, high, "black", linewidth=0.7)
-    titles = [grid.title for grid in chart.grids]
-    is_crowded = len(titles) * max(map(len, titles)) > _LETTERS_ACROSS
+    room = int(width * _LETTERS_AN_INCH / len(chart.grids))
+    lines = [grid.title.split("\n") for grid in chart.grids]
+    is_crowded = room < min(_SHORTEST_LINE, max(map(len, chain(*lines))))
+    room = 2 * _SHORTEST_LINE if is_crowded else room
+    titles = ["\n".join(fill(line, room) for line in title) for title in lines]
     axes.set_xticks(range(len(titles)), titles, rotation=90 if is_crowded else 0)
+    axes.set_xlim(-0.5, len(titles) - 0.5)
     axes.set(ylabel=chart.units[metric], ylim=(0, chart.top and factor * chart.top), axisbelow=True)
     axes.grid(axis="y", linewidth=0.4, color="0.85")

@@ -7,7 +7,7 @@ from math import ceil
 from workbench.evaluation.metrics import DIVISORS, SEMANTIC, SEPARATE, cutoff_of
 from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores
-from workbench.evaluation.statistics import ALPHA, Verdict
+from workbench.evaluation.statistics import ALPHA, Comparison, Verdict, closest_rival
 from workbench.render import grids
 from workbench.render.blocks import BETTER, WORSE
 
@@ -17,9 +17,8 @@ ERRORS = (
     "In percent of all gold phrases, pooled over the documents. The second and third table give "
     "recall: by a gold phrase's length, and by how often the text has it."
 )
-INTERVALS = (
-    "Intervals are by bootstrap over documents. Those with one topic or id are drawn together."
-)
+INTERVALS = "Intervals are by bootstrap over documents, with those of one topic drawn together."
+SIGNIFICANT = f"Significant: above all others (paired permutation test, Holm, p < {ALPHA})."
 _AVERAGES = {
     "macro": "the mean over documents",
     "micro": "from the summed counts of all documents (micro average)",
@@ -49,6 +48,10 @@ def section_noun(report: Scores) -> str:
     return "sets" if report.has_several_sets else "languages"
 
 
+def mean_title(report: Scores) -> str:
+    return f"Mean of {len(report.sections)} {section_noun(report)}" if report.has_overall else ""
+
+
 def data_legend(report: Scores) -> str:
     shown = grids.data_grid(report).columns
     legends = {
@@ -59,15 +62,33 @@ def data_legend(report: Scores) -> str:
     return " ".join(f"{title}: {text}." for title, text in legends.items() if title in shown)
 
 
+def _scale(report: Scores) -> str:
+    experiment = report.experiment
+    return f"In percent, {_AVERAGES[experiment.average]}, with {experiment.match} matching."
+
+
+def brief_legend(report: Scores, highest: str) -> str:
+    """For the table of all sections, whose metrics the details explain."""
+    marks = _baseline_marks(report) if report.experiment.baseline else highest
+    mean = f"{mean_title(report)}: each counts the same." if report.has_overall else ""
+    return " ".join(
+        filter(None, (_scale(report), marks, learned_note(report, report.methods), mean))
+    )
+
+
+def _baseline_marks(report: Scores) -> str:
+    return (
+        f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
+        f"{report.experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
+    )
+
+
 def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = ()) -> str:
     """`highest` says how this format marks the highest figure. `metrics` are one table's."""
     experiment = report.experiment
     names = [name.split("@") for name in metrics or experiment.columns]
     used, cutoffs = ({name[part] for name in names} for part in (0, 1))
-    sentences = [
-        f"The top k phrases against the gold: in percent, {_AVERAGES[experiment.average]}, "
-        f"with {experiment.match} matching."
-    ]
+    sentences = [_scale(report)]
     uncounted = [name for name in sorted(used) if name not in (*DIVISORS, *SEPARATE)]
     if uncounted and experiment.average != "macro":
         sentences.append(f"{', '.join(uncounted)}: the mean over documents.")
@@ -86,10 +107,7 @@ def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = (
     if highest:
         sentences.append(highest)
     if experiment.baseline:
-        sentences.append(
-            f"{BETTER} and {WORSE} mark figures significantly above and below the baseline, "
-            f"{experiment.baseline} (paired permutation test, Holm-corrected, p < {ALPHA})."
-        )
+        sentences.append(_baseline_marks(report))
     if any(section.under_floor("@".join(name)) for section in report.sections for name in names):
         sentences.append(_FLOOR)
     if experiment.published and any(map(report.published_name, report.sections)):
@@ -146,12 +164,11 @@ def cost_legends(report: Scores) -> list[str]:
 def overall_legend(report: Scores) -> str:
     kind = section_noun(report)
     wins = f"Wins: the {kind} in which no method has a higher {report.experiment.headline}."
-    sentences = [f"All {kind} count the same.", INTERVALS, _returned(report), wins]
-    sentences += cost_legends(report)
+    sentences = [f"All {kind} count the same.", wins]
     if (tau := report.agreement["tau"]) is not None:
         sentences.append(
             f"Agreement of the {kind} on the methods' order: {tau:.2f} "
-            "(Kendall's tau, the mean of all pairs; 1 is the same order, 0 is chance)."
+            "(Kendall's tau; 1 is the same order, 0 is chance)."
         )
     return " ".join(sentences)
 
@@ -202,12 +219,13 @@ def _lead(verdict: Verdict) -> str:
     if verdict.tied:
         *first, last = leader, *verdict.tied
         return f"{', '.join(first)} and {last} share the highest {metric}."
-    lead = grids.difference(metric, compared.difference)
-    lead = lead if float(lead) else f"under {lead[:-1]}1"
-    p = f"p = {grids.p_value(compared.p)}".replace("= <", "< ")
-    opening = f"{leader} has the highest {metric}"
+    opening, (lead, p) = f"{leader} has the highest {metric}", _lead_and_p(metric, compared)
     if compared.significant and verdict.rival_is_baseline:
-        return f"{opening}, significantly above {rival} ({lead}, {p})."
+        closest = closest_rival(verdict.leads)
+        evidence = ", ".join(_lead_and_p(metric, verdict.leads[closest]))
+        level = f" As far as these documents tell, it is level with {closest} ({evidence})."
+        is_sure = verdict.leads[closest].significant or closest == verdict.rival
+        return f"{opening}, significantly above {rival} ({lead}, {p}).{'' if is_sure else level}"
     if compared.significant:
         return f"{opening}, significantly above every other method ({lead} on {rival}, {p})."
     doubt = f"{opening}, but its lead on {rival} ({lead}) is not significant ({p})"
@@ -216,6 +234,12 @@ def _lead(verdict: Verdict) -> str:
     needed = _about(ceil(compared.documents_needed * verdict.works / verdict.documents))
     unit = "documents" if verdict.works == verdict.documents else "documents with their versions"
     return f"{doubt}: a lead of that size needs {needed} {unit}, not {verdict.works:,}."
+
+
+def _lead_and_p(metric: str, compared: Comparison) -> tuple[str, str]:
+    lead = grids.difference(metric, compared.difference)
+    p = f"p = {grids.p_value(compared.p)}".replace("= <", "< ")
+    return lead if float(lead) else f"under {lead[:-1]}1", p
 
 
 def overall_verdict(report: Scores, metric: str) -> str:
@@ -248,8 +272,8 @@ def verdict_across_sections(report: Scores, metric: str) -> str:
     )
 
 
-def paper_verdict(report: Scores, metric: str) -> str:
-    """The verdict on a table of all sections and their mean."""
+def answer(report: Scores, metric: str) -> str:
+    """The verdict on all sections."""
     if len(report.sections) == 1:
         return verdict(report.sections[0].verdicts[metric])
     return (overall_verdict if report.overall else verdict_across_sections)(report, metric)

@@ -20,7 +20,7 @@ from workbench.render import blocks
 from workbench.render.blocks import Cell, Grid
 from workbench.render.exports import Exportable
 from workbench.render.grids import document_title
-from workbench.render.safety import one_line, printable
+from workbench.render.safety import one_line, printable, shorten
 from workbench.runtime.workers import chunks
 
 _NARROWEST_PAGE, _WIDEST_PAGE = 48, 100
@@ -29,8 +29,6 @@ _COLOURS = ("cyan", "yellow", "magenta", "blue", "red", "green")
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _FIGURE_WIDTH = 7
 _BARS_A_ROW = 2
-_OPENING = 400  # characters of an inspected document
-_ROLES = {"answer": "bold", "verdict": "", "legend": "dim"}
 _STYLES = {"hit": "bold green", "repeat": "yellow", "wrong": ""}
 _MARKS = {"hit": "+ ", "repeat": "= ", "wrong": "  "}
 
@@ -45,8 +43,8 @@ def write(report: Exportable, width: int = 80, colour: bool = False, **shown: bo
 def print_report(report: Exportable, console: Console | None = None, **shown: bool) -> None:
     """Print it, by default on standard output. `shown` are `details` and `errors`."""
     console = console or Console(highlight=False)
-    lines = _lines(report.blocks("terminal", **shown), _width(console), console.options.ascii_only)
-    _print(list(lines)[:-1], console)
+    outline = report.blocks("terminal", **shown)
+    _print(_lines(outline, _width(console), console.options.ascii_only), console)
 
 
 def print_inspection(inspection: Inspection) -> None:
@@ -65,36 +63,40 @@ def _print(lines: Iterable[Text], console: Console) -> None:
         console.print(line, soft_wrap=True)
 
 
-def _lines(outline: Iterable[blocks.Block], width: int, ascii_only: bool) -> Iterator[Text]:
-    """The lines of the blocks, with an empty one after each."""
+def _lines(outline: Iterable[blocks.Block], width: int, ascii_only: bool) -> list[Text]:
+    """An empty line follows each block, unless its legend does."""
+    lines: list[Text] = []
     aligned: Sequence[str] = ()
     for block in outline:
         match block:
-            case blocks.Heading(title, legend, aligned):
-                yield from (_heading(title), *_paragraph(legend, width, "dim"), Text())
+            case blocks.Heading(title, aligned):
+                lines.append(_heading(title))
             case blocks.Paragraph(text, "signature"):  # on one line, to be copied
-                yield from (Text(one_line(f"Signature: {text}"), "dim"), Text())
+                lines[-1:] = Text(one_line(f"Signature: {text}"), "dim"), Text()
+            case blocks.Paragraph(text, "legend"):
+                lines[-1:] = *_paragraph(one_line(text), width, "dim"), Text()
             case blocks.Paragraph(text, role):
-                yield from (*_paragraph(one_line(text), width, _ROLES[role]), Text())
+                lines += *_paragraph(one_line(text), width, "bold" * (role == "answer")), Text()
             case blocks.Notes(texts, title) if texts:
-                yield Text(title, "bold") if title else _heading("Notes")
-                yield from (*_bullets(texts, width), Text())
+                lines.append(Text(title, "bold") if title else _heading("Notes"))
+                lines += *_bullets(texts, width), Text()
             case Grid(title, labels):
-                yield from _grid(block, _room(aligned or [title, *labels], width), width)
+                lines += _grid(block, _room([*aligned, title, *labels], width), width)
             case blocks.Bars(grids):
-                yield from _bars(grids, _room(aligned, width), width, ascii_only)
+                lines += _bars(grids, _room(aligned, width), width, ascii_only)
             case blocks.PhraseLists(title, headers, rows, remark):
-                yield from _paragraph(one_line(title), width, "underline")
-                yield from side_by_side(headers, map(_marked, rows), width)
-                yield from (*_paragraph(one_line(remark), width, "dim"), Text())
+                lines += _paragraph(one_line(title), width, "underline")
+                lines += side_by_side(headers, map(_marked, rows), width)
+                lines += *_paragraph(one_line(remark), width, "dim"), Text()
+    return lines[:-1]
 
 
 def _inspection(inspection: Inspection, width: int) -> Iterator[Text]:
     """A phrase comes last, so that no script's width or direction upsets a column."""
-    document, text = inspection.document, one_line(inspection.document.text)
+    document = inspection.document
     among = "in all" if inspection.k == WHOLE_LIST else f"in the top {inspection.k}"
     yield _heading(document_title(document.id, document.title))
-    yield from _paragraph(f"{text[:_OPENING]} ..." if len(text) > _OPENING else text, width, "dim")
+    yield from _paragraph(shorten(document.text), width, "dim")
     for label, review in inspection.reviews.items():
         yield Text()
         yield _heading(f"{label}: {review.hits} of {inspection.gold} gold phrases {among}")
@@ -149,12 +151,15 @@ def _grid(grid: Grid, room: int, width: int) -> Iterator[Text]:
     def column(name: str, least: int) -> list[Text]:
         texts = [Text(f" {one_line(grid.head(name))} "), *map(marked, grid.columns[name])]
         size = max(least, *(text.cell_len for text in texts))
-        for text in texts:
-            text.pad_left(size - text.cell_len)  # rich's own alignment drops the place of the mark
+        for text in texts:  # rich's own alignment drops the place of the mark
+            (text.pad_right if name in grid.of_words else text.pad_left)(size - text.cell_len)
         return texts
 
     parts: list[tuple[str, list[list[Text]]]] = []  # each with its line of the groups' titles
+    is_wide = room + _size(column(name, 0) for name in grid.columns) > width
     for title, names in grid.groups:
+        if is_wide and grid.spare and names == [grid.spare]:
+            continue
         columns = [column(name, ceil((cell_len(title) + 2) / len(names))) for name in names]
         for group in [columns] if room + _size(columns) <= width else chunks(columns, 1):
             fits = parts and room + _size([*parts[-1][1], *group]) <= width

@@ -93,3 +93,9 @@ class Memo(dict[str, T]):
         if len(text) < self._longest:
             self[text] = found
         return found
+
+
+def direction(text: str) -> str:
+    """For HTML's `dir`. A browser goes by the first letter, but Arabic may quote Latin words."""
+    classes = list(map(unicodedata.bidirectional, text))
+    return "rtl" if 2 * (classes.count("R") + classes.count("AL")) > classes.count("L") else "ltr"
