@@ -75,16 +75,28 @@ def test_a_heading_is_a_paragraph_and_a_sentence_runs_on_over_a_page(read, tmp_p
     assert "barley flour" in [phrase.text for phrase in Workbench().extract(text, "en", top=99)]
 
 
-def test_a_turned_page_a_raised_number_and_a_loose_accent(read):
+def test_a_raised_number_on_a_turned_page(read):
     def draw(canvas):
         canvas.rotate(90)
         text = canvas.beginText(72, -100)
-        for rise, words in (0, "The M¨uller hive"), (5, "1"), (0, " holds Web2 wax."):
+        for rise, words in (0, "The Muller hive"), (5, "1"), (0, " holds Web2 wax."):
             text.setRise(rise)
             text.textOut(words)
         canvas.drawText(text)
 
-    assert read("a.pdf", pdf(draw)) == "The Müller hive 1 holds Web2 wax."
+    assert read("a.pdf", pdf(draw)) == "The Muller hive 1 holds Web2 wax."
+
+
+def test_a_loose_accent_joins_its_letter_and_a_tables_cells_are_parted(read):
+    def draw(canvas):
+        canvas.drawString(72, 700, "The Muller hive")
+        canvas.drawString(72 + canvas.stringWidth("The M") + 1.3, 700, "¨")
+        for left, cell in (72, "Drive shaft"), (300, "Steel"):
+            canvas.drawString(left, 600, cell)
+
+    assert read("a.pdf", pdf(draw, [(700, "End")])).startswith(
+        "The Müller hive\n\nDrive shaft | Steel |"
+    )
 
 
 def scan(canvas):
@@ -115,7 +127,7 @@ SEALED = "Content-Type: application/pkcs7-mime\nSubject: Plans\n\nMIAGCSqG\n"
         ("a.pdf", lambda: pdf([]), "is a PDF file with no text"),
         ("a.pdf", lambda: pdf([(700, "Owls")], encrypt="secret"), "is an encrypted PDF file"),
         ("a.pdf", lambda: pdf([(700, "Owls")])[:500], "is a damaged PDF file"),
-        ("a.pdf", lambda: b"<html>Please log in", "is a damaged PDF file, or none"),
+        ("a.pdf", lambda: b"<html>Please log in", "is a damaged PDF file, or not a PDF"),
         ("a.docx", lambda: word("Owls")[:5000], "is a damaged Word file"),
         ("a.docx", lambda: word(), "is a Word file with no text"),
         ("a.docx", lambda: OFFICE + "EncryptedPackage".encode("utf-16-le"), "is an encrypted Word"),
@@ -191,6 +203,8 @@ OUTLOOK = "From: Ben Roe\nSent: Monday, 3 May 2021\nTo: Ann Lee\nSubject: Rent\n
         f"{OWN}\n\nMit freundlichen Grüßen\nAnn Lee\nExample Ltd\n\nThis mail is confidential.",
         f"{OWN}\n\nBest regards,\nThe caretaker\nExample Ltd\n\nBen wrote:\n> Rent?",
         f"{OWN}\n--\nFacilities",
+        f"{OWN}[cid:image.png]\n\nMit Gruß\ni. A. Ann Lee\nExample GmbH",
+        f"{OWN}\n\nAnn Lee | Caretaker\n+47 123",
         f"{OWN}\n\nSent from my iPhone",
     ],
 )
@@ -206,6 +220,11 @@ def test_a_mail_loses_its_quotes_and_its_signature(read, body):
         "The boiler leaks.\nHowever,\nthe pump works. Please check it.",
         "The boiler leaks.\n---\nThe pump works.",
         "Hi Ben\n\nI cannot charge my iPhone",
+        "Name:\nAnn Lee\n\nProblem:\nThe boiler leaks.",
+        "A tenant writes.\n\nAnn Lee\nThe boiler leaks again.",
+        "Book this.\n\nFrom: Oslo\nTo: Rome\nDate: 3 May\n\nI need a seat.",
+        f"It bounces. The headers are:\n\n{OUTLOOK}",
+        "Steps\n--\nOpen the valve.\n\nResult\n--\nThe boiler leaks.",
         "The leak\nAnn Lee found a leak in the boiler room.",
     ],
 )
@@ -219,6 +238,16 @@ def test_a_postscript_and_a_forwarded_mail_are_kept(read):
     )
     forwarded = mail(f"See below.\n\n---- Forwarded message ----\n{OUTLOOK}", "Fwd: Rent")
     assert read("b.eml", forwarded) == "Rent\n\nSee below.\n\nThe rent is due."
+    danish = mail(f"Se.\n\n{OUTLOOK.replace('From', 'Fra')}", "[EKSTERN] VS: Rent")
+    assert read("c.eml", danish) == "Rent\n\nSe.\n\nThe rent is due."
+    logged = mail(f"{OWN}\n\nThanks,\nAnn\n\nLog:\nvalve stuck")
+    assert read("d.eml", logged).endswith(f"{OWN}\n\nLog:\nvalve stuck")
+
+
+def test_html_is_read_where_the_plain_text_is_a_stub(read):
+    message = mail("Use an HTML viewer.")
+    message.add_alternative(f"<p>{OWN}</p>", "html")
+    assert read("a.eml", message) == f"Boiler\n\n{OWN}"
 
 
 def test_all_the_shown_parts_of_a_mail_are_read(read):

@@ -321,3 +321,15 @@ def test_doubtful_gold_is_refused(save, name, content, cause):
         save("set/a.txt", OWLS)
     with pytest.raises(WorkbenchError, match=cause):
         imported(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("record", "column", "cause"),
+    [
+        ({"tokens": ["Sea", "ice", "melts"], "ner_tags": [1, 2, 0]}, "ner_tags", "a tag B, I or O"),
+        ({"text": "Sea ice melts.", "label": [[0, 6, "K"], [8, 12, "K"]]}, None, "do not clearly"),
+    ],
+)
+def test_numbered_tags_and_inclusive_ends_are_no_gold(record, column, cause):
+    with pytest.raises(WorkbenchError, match=cause):
+        Workbench().import_gold([record], "en", "set", keyphrase_column=column)

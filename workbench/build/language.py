@@ -152,6 +152,7 @@ def _write_folder(draft: Language, text: str, model: bytes, listed: WordList | N
         "name": " ".join(draft.name.split()) or known.get("name") or stemmer.capitalize() or code,
         "stemmer": stemmer if settings.spaced else "",
         "elisions": known.get("elisions", []),
+        "code_page": known.get("code_page", ""),
         "link_trail": f"a-z{survey.small_letters(text)}" if settings.spaced else "",
         **{key: getattr(settings, key) for key in ("spaced", "dictionary", "joiners")},
     }

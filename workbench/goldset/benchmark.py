@@ -178,7 +178,8 @@ class Benchmark:
         are_tags = len(words) == len(items) and all(map(is_tag, map(str, items)))
         if are_tags and all(isinstance(word, str) for word in words):
             return list(dict.fromkeys(tagged_phrases(zip(words, items, strict=True))))
-        if items.count("O") > 1 or items.count(0) > 1:
+        are_numbers = len(words) == len(items) and {*map(type, items)} == {int}
+        if are_numbers or items.count("O") > 1 or items.count(0) > 1:
             raise WorkbenchError(f'{record.place} needs "tokens", and a tag B, I or O for each.')
         return value
 

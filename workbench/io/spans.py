@@ -79,7 +79,10 @@ def _at_offsets(spans: list[tuple[int, int]], text: str, place: str, spaced: boo
         worst = max(_bad_edges(way, start, end) for start, end in spans)
         readings[phrases] = min(worst, readings.get(phrases, worst))
     # A span may leave out a word's ending, but one that is shifted is bad at both edges.
-    allowed = 0 if len(readings) > 1 else 1 if spaced else 2
+    ends_are_inclusive = len(spans) > 1 and all(
+        _bad_edges(text, start, end) > _bad_edges(text, start, end + 1) for start, end in spans
+    )
+    allowed = 0 if len(readings) > 1 or ends_are_inclusive else 1 if spaced else 2
     if len(fitting := [phrases for phrases in readings if readings[phrases] <= allowed]) != 1:
         seen = max((_bad_edges(text, *span), text[slice(*span)][:60]) for span in spans)[1]
         cause = f"{place} has offsets that do not clearly fit its text: one gives {seen!r}"

@@ -20,8 +20,11 @@ _SEPARATORS = ("", " ", "\n", BOUNDARY, PARAGRAPH)  # the weakest first
 _NO_TEXT = {"script", "style", "template", "svg", "math", "iframe", "noembed", "rt", "rp"}
 _FRAME = {"nav", "footer", "button", "select", "textarea"}
 _FRAME_ROLES = ("navigation", "menu", "menubar", "contentinfo", "search")
-_FRAME_CLASSES = {"navheader", "navfooter", "headerlink", "sr-only", "visually-hidden"}
-_QUOTED_MAIL = {"gmail_attr", "gmail_signature", "moz-cite-prefix", "moz-signature"}
+_FRAME_NAME = re.compile(  # a class or an id
+    r"(?i)nav(header|footer)|headerlink|sr-only|visually-hidden|skip-link|breadcrumbs?"
+    r"|(site-)?footer|cookie[-_]?(banner|notice|consent|bar)\S*"
+)
+_QUOTED_MAIL = {"gmail_attr", "gmail_signature", "moz-cite-prefix", "moz-signature", "Signature"}
 _MAIN_TEXT = ("main", "article", "h1")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _LABEL_CLASS = re.compile(r"\b(tag|badge|chip|label|keyword|pill)\b")
@@ -130,6 +133,8 @@ class _Page:
         tags = Counter((end, name.lower()) for end, name in _FRAME_TAG.findall(source))
         self._unclosed = {name for name in _FRAME if tags["", name] > tags["/", name]}
         self._with_main_text = _ancestors(root, _MAIN_TEXT)
+        main = next((node for node in _descendants(root) if node.name == "main"), None)
+        self._main = set(_descendants(main)) if main else set()
         self._with_paragraphs = _ancestors(root, (*_MAIN_TEXT, "p", "pre"))
 
     def shown(self) -> Iterator[_Shown]:
@@ -154,7 +159,8 @@ class _Page:
                     separator = _stronger(separator, edge)
 
     def _is_read(self, element: Element, in_pre: bool) -> bool:
-        name, classes = element.name, _attribute(element, "class").split()
+        name = element.name
+        classes = f"{_attribute(element, 'class')} {_attribute(element, 'id')}".split()
         is_quoted = name == "blockquote" and (
             "gmail_quote" in classes or _attribute(element, "type") == "cite"
         )
@@ -163,8 +169,14 @@ class _Page:
         if name in self._unclosed and element in self._with_paragraphs:
             return True  # it has swallowed the page
         is_frame = name in _FRAME or _attribute(element, "role") in _FRAME_ROLES
-        is_left_out = is_frame or _FRAME_CLASSES.intersection(classes) or self._is_hidden(element)
-        if is_left_out or (name == "pre" and not in_pre and _is_code(element)):
+        is_beside = name in ("header", "aside") and self._main and element not in self._main
+        if element not in self._with_main_text:
+            is_frame |= bool(is_beside) or any(map(_FRAME_NAME.fullmatch, classes))
+        if (
+            is_frame
+            or self._is_hidden(element)
+            or (name == "pre" and not in_pre and _is_code(element))
+        ):
             self._prose.words_left_out += len(_text_of(element).split())
             return False
         return True
@@ -208,10 +220,13 @@ def _text_of(element: Element) -> str:
 
 def _is_code(pre: Element) -> bool:
     """<pre> holds code, but also the mails of an archive, and laws and standards."""
-    text = _text_of(pre)
     is_marked = any(child.name in ("code", "samp") for child in pre.children)
+    return is_marked or not reads_as_prose(_text_of(pre))
+
+
+def reads_as_prose(text: str) -> bool:
     has_signs = _CHARACTERS_FOR_A_SIGN * len(_CODE_SIGN.findall(text)) > len(text)
-    return is_marked or has_signs or not _SENTENCE_END.search(text)
+    return not has_signs and bool(_SENTENCE_END.search(text))
 
 
 def _edge(element: Element, following: object) -> str:

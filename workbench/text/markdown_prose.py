@@ -13,7 +13,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from workbench.errors import WorkbenchError
 from workbench.text.cleaning import BOUNDARY, INLINE_TAGS, Edit, Edited
-from workbench.text.html_prose import PARAGRAPH, Prose, keep_html
+from workbench.text.html_prose import PARAGRAPH, Prose, keep_html, reads_as_prose
 
 _DEEPEST = 100  # a level of a list takes two
 # Comments and empty lines may stand before the first key. Prose between two rules has no key.
@@ -23,6 +23,7 @@ _FRONT_MATTER = re.compile(
         (?s:.*?)^(?:\1|\.\.\.)[ \t]*+$""",
     re.MULTILINE | re.VERBOSE,
 )
+_TITLE = re.compile(r"""(?m)^title ?[:=] *+(["']?)([^\s>|].{0,500}?)\1 *$""")
 # What a generator of sites expands before Markdown is parsed, and what has no plug-in.
 _NOT_PROSE = re.compile(
     r"""\{%-?\s*+(highlight|comment)\b(?:(?!\{%-?\s*+\1)(?s:.))*?\{%-?\s*+end\1\s*+-?%\}
@@ -36,6 +37,8 @@ _NOT_PROSE = re.compile(
       | (?<=>)\ ?\[![\w-]++\][+-]?                 # a callout's kind
       | (?<=[-*+]\ )\[[ xX]\](?=\ )                # a task's box
       | ^[ \t]*+:::++\ ?[\w-]*+                    # a container's fence
+      | %%[^%]*+%% | \ \^[\w-]++$                  # Obsidian's comments and ids
+      | ^\[TOC\]$ | ^--8<--.*+ | (?<!\S):[a-z][\w-]*+:(?!\w)  # MkDocs' inserts, and emoji
       | ^import\ .*\ from\ ["'].*+                 # MDX""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -60,7 +63,7 @@ def _parser(with_tables: bool) -> MarkdownIt:
 def read_markdown(written: str) -> Prose:
     """The parser gives only the lines of a block, so its texts are looked up in them, in order."""
     source = Edited.of(written).sub(re.compile(r"\r\n?"), lambda _: "\n")
-    source = source.sub(_FRONT_MATTER, lambda _: "").sub(_NOT_PROSE, lambda _: "")
+    source = source.with_edits(_front_matter(source.text)).sub(_NOT_PROSE, lambda _: "")
     source = source.with_edits(_wiki_links(source.text)).sub(_TAB, lambda tab: f"{tab[1]}!!! tab ")
     prose, text = Prose(source), source.text
     lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
@@ -70,7 +73,11 @@ def read_markdown(written: str) -> Prose:
     for before, block in zip([None, *blocks], blocks, strict=False):
         if block.level >= _DEEPEST - 1:
             raise WorkbenchError(f"is nested past the limit of {_DEEPEST // 2 - 1} levels")
-        if block.type in ("fence", "code_block"):
+        if block.map and block.type == "code_block" and reads_as_prose(block.content):  # as in MDX
+            start, end = max(lines[block.map[0]], prose.done), lines[block.map[1]]
+            prose.separate(PARAGRAPH)
+            prose.keep(start, end, text[start:end])
+        elif block.type in ("fence", "code_block"):
             prose.words_left_out += len(block.content.split())
         elif block.map and block.type in ("inline", "html_block"):
             start, end = max(lines[block.map[0]], prose.done), lines[block.map[1]]
@@ -81,6 +88,16 @@ def read_markdown(written: str) -> Prose:
             elif not is_title or '"' in text[start:end]:  # else it is "Note" or "Warning"
                 _keep_inline(prose, block.children, start, max(end, lines[block.map[0] + 1]))
     return prose
+
+
+def _front_matter(text: str) -> Iterator[Edit]:
+    """The edits that leave only its title, unless the first heading repeats that."""
+    if front := _FRONT_MATTER.match(text):
+        title, rest = _TITLE.search(front[0]), text[front.end() :].lstrip("\n# ")
+        if title and rest.partition("\n")[0].strip() != title[2]:
+            yield from [(0, title.start(2), "# "), (title.end(2), front.end(), "")]
+        else:
+            yield 0, front.end(), ""
 
 
 def _wiki_links(text: str) -> Iterator[Edit]:

@@ -25,8 +25,7 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
     limits.FRONT_MATTER.check(end.start(), place)
     fields = _parsed(source[3 : end.start()], fence, file, place)
     title = fields["title"].strip() if isinstance(fields.get("title"), str) else ""
-    prose = prose_of(source[end.end() :], MARKDOWN, file.name).text.strip()
-    text = prose if prose.partition("\n")[0] == title else f"{title}\n\n{prose}".strip()
+    text = prose_of(source, MARKDOWN, file.name).text.strip()
     names = file.columns[-1] if len(file.columns[-1]) == 1 else ("tags", "keywords")
     tags: Any = next(filter(None, map(fields.get, names)), [])
     if isinstance(tags, str):

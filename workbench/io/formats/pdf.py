@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache, partial
 from itertools import chain, pairwise
 from statistics import median
 from typing import Any, NamedTuple
@@ -24,14 +25,17 @@ _UNREADABLE = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd-\uffff]"
 _DIGITS_AFTER_WORD = re.compile(r"(?<=[^\W\d_]{3})\d")
 _NUMBER = re.compile(r"\d+|\b(?:[ivx]{1,7}|[IVX]{1,7})\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:\w+\.? )?#(?: ?(?:/|\w{1,3}) ?#)?\W*")  # as in "Page # of #"
-# Older TeX draws an accent as a character of its own, before its letter.
+# Older TeX draws an accent as a character of its own, which may come a line later.
 _ACCENTS = dict(zip("¨´`ˆ˜˚ˇ¸", "\u0308\u0301\u0300\u0302\u0303\u030a\u030c\u0327", strict=True))
-_LOOSE_ACCENT = re.compile(r"((?<=\w)`|[¨´ˆ˜˚ˇ¸])([aeiouıAEIOUcCnN])")
+_LOOSE_ACCENT = re.compile(rf"(?<!\s)\s*+([{''.join(_ACCENTS)}])\s*+")
+_NEAR = 150  # characters from an accent to its letter
+_GONE = "\x01"  # keeps the place of what is taken out
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _MARGIN = 0.2  # of a page's height
 _LINES_OF_A_HEAD = 4
 _SHARE_WITH_A_HEAD = 1 / 6
 _SPACING = 1.6  # font sizes from one line to the next, if a page does not show its own
+_SPARSE, _CELL_GAP = 0.7, 3  # in font sizes: for each character of a table's row, and between cells
 _PARAGRAPH_GAP, _OTHER_SIZE, _SHORT_LINE = 1.25, 1.12, 0.75
 
 
@@ -52,15 +56,12 @@ def _read(file: InputFile) -> Text:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             cause = "is an encrypted PDF file. Save a copy without the password"
         else:
-            cause = "is a damaged PDF file, or none. Get a whole copy of it"
+            cause = "is a damaged PDF file, or not a PDF at all. Get a whole copy of it"
         raise WorkbenchError(f"{file.name} {cause}.") from error
     text = "".join(_paragraphs(_without_running_lines(pages)))
     readable = _UNREADABLE.sub(" ", text)
     if len(_UNREADABLE.findall(text)) > sum(map(str.isalpha, readable)):
         raise WorkbenchError(f"{file.name} has fonts that hide their letters. Run OCR on it.")
-    readable = _LOOSE_ACCENT.sub(
-        lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], readable
-    )
     readable = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), readable)
     # PDFium gives an emoji in two halves.
     whole = readable.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -73,7 +74,7 @@ def _pages(raw: Any, document: Any, name: str) -> Iterator[list[_Line]]:
     for page in document:
         with closing(page), closing(page.get_textpage()) as text:
             limits.DOCUMENT.check(characters := characters + text.count_chars(), name)
-            lines = list(_lines(raw, text.raw, page.get_bbox()))
+            lines = list(_lines(raw, text, page.get_bbox()))
             # A scanner or an archive may stamp a line or two on the picture.
             is_scan = len(lines) < 3 and any(_fills(page, one) for one in page.get_objects())
             scans, with_text = scans + is_scan, with_text + bool(lines and not is_scan)
@@ -97,28 +98,52 @@ def _lines(raw: Any, page: Any, box: tuple[float, ...]) -> Iterator[_Line]:
     def place(index: int) -> tuple[float, float, float, bool]:
         """Along the line and across it, which may be turned; the font's size; if in a margin."""
         x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
-        raw.FPDFText_GetCharOrigin(page, index, x, y)
-        raw.FPDFText_GetMatrix(page, index, matrix)
+        raw.FPDFText_GetCharOrigin(page.raw, index, x, y)
+        raw.FPDFText_GetMatrix(page.raw, index, matrix)
         turn = math.atan2(matrix.b, matrix.a)
         cos, sin = math.cos(turn), math.sin(turn)
         east, north = x.value - (left + right) / 2, y.value - (bottom + top) / 2
         up, extent = north * cos - east * sin, abs((top - bottom) * cos) + abs((right - left) * sin)
-        size = raw.FPDFText_GetFontSize(page, index) * math.hypot(matrix.c, matrix.d)
+        size = raw.FPDFText_GetFontSize(page.raw, index) * math.hypot(matrix.c, matrix.d)
         return east * cos + north * sin, up, abs(size), abs(up) > (0.5 - _MARGIN) * extent
 
-    codes = (raw.FPDFText_GetUnicode(page, i) for i in range(raw.FPDFText_CountChars(page)))
-    for line in _LINE.finditer("".join(chr(min(code, 0x10FFFF)) for code in codes)):
-        start, text = line.start(), line[0]
-        letters = [index for index, letter in enumerate(text, start) if not letter.isspace()]
-        first, middle, last = map(place, (start, letters[len(letters) // 2], letters[-1]))
+    for line in _LINE.finditer(_characters(raw, page)):
+        start, text = line.start(), list(line[0])
+        letters = [index for index, letter in enumerate(text, start) if letter.strip(f" {_GONE}")]
+        letters = letters or [start]
+        first, middle, last = map(place, (letters[0], letters[len(letters) // 2], letters[-1]))
         # The median, since one of the three may be a bullet or a raised number.
         _, height, size, is_in_margin = map(median, zip(first, middle, last, strict=True))
-        for digit in reversed(list(_DIGITS_AFTER_WORD.finditer(text))):
+        width = abs(last[0] - first[0])
+        for digit in _DIGITS_AFTER_WORD.finditer(line[0]):
             if place(start + digit.start())[1] > height + size / 5:  # a footnote's mark
-                text = f"{text[: digit.start()]} {text[digit.start() :]}"
-        yield _Line(
-            text.replace(_HYPHEN, "-"), height, abs(last[0] - first[0]), size, is_in_margin > 0
-        )
+                text[digit.start()] = f" {digit[0]}"
+        for end, following in pairwise(letters) if width > _SPARSE * size * len(text) else ():
+            if following > end + 1 and place(following)[0] - place(end)[0] > _CELL_GAP * size:
+                text[end - start] += " |"
+                text[-1] = f"{line[0][-1]} |"
+        shown = "".join(text).replace(_HYPHEN, "-").replace(_GONE, "")
+        yield _Line(shown, height, width, size, is_in_margin > 0)
+
+
+def _characters(raw: Any, page: Any) -> str:
+    """A character for each of PDFium's, with each loose accent on the letter that it overlaps."""
+    codes = (raw.FPDFText_GetUnicode(page.raw, index) for index in range(page.count_chars()))
+    text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+    letters, box = list(text), cache(partial(page.get_charbox, loose=True))
+    for accent in _LOOSE_ACCENT.finditer(text, 1, len(text) - 1):
+        (left, bottom, right, top), (start, end) = box(accent.start(1)), accent.span()
+        x, y = (left + right) / 2, (bottom + top) / 2
+        for at in range(max(start - _NEAR, 0), min(end + _NEAR, len(text))):
+            if text[at].isalpha() and box(at)[0] < x < box(at)[2] and box(at)[1] < y < box(at)[3]:
+                marked = text[at].replace("ı", "i") + _ACCENTS[accent[1]]
+                letters[at] = unicodedata.normalize("NFC", marked)[0]
+                # PDFium has put spaces or line ends around the accent.
+                gap, height = box(end)[0] - box(start - 1)[2], top - bottom
+                between = "\n" if abs(gap) > 3 * height else " " if gap > height / 6 else ""
+                letters[start:end] = between.rjust(end - start, _GONE)
+                break
+    return "".join(letters)
 
 
 def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:

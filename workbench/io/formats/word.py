@@ -37,8 +37,7 @@ def _read(file: InputFile) -> Text:
         raise
     except Exception as error:  # python-docx passes on whatever its parts raise
         raise WorkbenchError(
-            f"{file.name} is a damaged Word file, or none ({type(error).__name__}). "
-            "Save it again as .docx."
+            f"{file.name} is a damaged Word file, or not one at all. Save it again as .docx."
         ) from error
     if not text:
         raise WorkbenchError(f"{file.name} is a Word file with no text. If it is a scan, run OCR.")
