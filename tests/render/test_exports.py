@@ -3,6 +3,7 @@ import io
 import json
 import re
 from importlib.util import find_spec
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +14,9 @@ from tests.scoring import store_gold, write_run
 from workbench import Workbench
 from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
+from workbench.render.blocks import Bars, Cell, Grid, colours
 from workbench.render.keyphrases import Layout, render
+from workbench.render.plot import plot
 from workbench.workspace import Workspace
 
 NAMES = ["<script>", "=1+1", "[bold]", "50%_x", "a|*b*", "_$x$"]
@@ -111,6 +114,37 @@ def test_eleven_languages_by_eight_methods_fit_80_columns(home, tmp_path, detail
     assert all(line == line.rstrip() for line in lines)
     # The third run has P@10 = 3/10 and R@10 = 3/8, in every language and overall.
     assert sum(bool(re.match(r"\w+ .* 30\.0 +37\.5", line)) for line in lines) > len(codes)
+
+
+def test_the_demo_opens_with_its_answer_and_fits_one_screen(cli):
+    lines = cli("evaluate", "--demo", "--jobs", 1).out.splitlines()
+
+    assert lines[0].startswith("In the mean, ") and sum(-(-len(x) // 80) or 1 for x in lines) < 50
+    finnish = [line.split() for line in lines if line.startswith(("Finnish", "fi "))]
+    assert [len(row) for row in finnish] == [8, 1 + 6 * 2]
+
+
+def test_the_answer_gives_the_lead_over_the_next_whatever_the_baseline(home):
+    store_gold(home, {f"d{n}": ["ice"] for n in range(10)})
+    rights = {"low": 0, "best": 10, "next": 8}
+    runs = {m: {f"d{n}": ["ice" if n < r else "x"] for n in range(10)} for m, r in rights.items()}
+
+    row = Workbench().score(runs, k=1, baseline="low").to_markdown().splitlines()[4]
+
+    # Two documents differ, so p is at least 2 / 2².
+    assert row == "| English (en) | best | 100.0 | next | +20.0 | no | 10 |"
+
+
+def test_a_plot_names_a_missing_figure_and_keeps_long_labels_apart():
+    names = [f"en\nproceedings-of-the-{word}-conference" for word in ("first", "second", "third")]
+    tables = [Grid(name, ["a"], {"P@10": [Cell("50.0", bar=(0.5, 0.5, 0.5))]}) for name in names]
+    chart = Bars(tables, {"P@10": "P@10"}, colours(["a", "b"]), dict.fromkeys("ab", "nothing"))
+
+    (figure := plot(chart, None, "")).draw_without_rendering()
+
+    assert [text.get_text() for text in figure.axes[0].texts] == [" no figure"] * 3
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
 
 
 PHRASES = [Keyphrase("=sea", 2, ((4, 8),)), Keyphrase("sea ice", 1, ((5, 12),))]

@@ -1,6 +1,9 @@
 import pytest
 from selenium.webdriver.support.select import Select
 
+from tests.scoring import store, write_run
+from workbench.goldset.model import GoldDocument
+
 SCRIPT = "</script><script>document.title='run'</script>"
 
 
@@ -57,6 +60,81 @@ def test_two_methods_stand_side_by_side(browser, show, awkward):
     )
     Select(browser.find_element("id", "order")).select_by_value("lead")
     assert texts("#name") == ["Dunes"]
+
+
+def in_first_screen(browser, selector):
+    script = (
+        "return document.querySelector(arguments[0]).getBoundingClientRect().bottom < innerHeight"
+    )
+    return browser.execute_script(script, selector)
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (390, 844)])
+def test_the_first_screen_has_the_answer_and_a_chart(browser, show, size):
+    screen = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    texts = show("evaluate", "--demo", "-m", "likey,tfidf,kpminer", "--jobs", 1)
+
+    assert texts(".opening tbody th")[5] == "Finnish (fi)"
+    assert all(
+        in_first_screen(browser, f".opening {part}") for part in (".answer", ".bars", "table")
+    )
+    assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth")
+    targets = "return [...document.links].map((link) => link.hash.slice(1).split('?')[0])"
+    assert all(browser.find_element("id", to) for to in set(browser.execute_script(targets)) - {""})
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def click(browser, selector):
+    link = browser.find_element("css selector", selector)
+    browser.execute_script("arguments[0].scrollIntoView()", link)
+    link.click()
+    browser.execute_async_script("setTimeout(arguments[0], 100)")
+
+
+def test_an_example_leads_to_its_document_with_both_methods_and_back(browser, show, awkward):
+    texts = show("score", *awkward, "--metrics", "nDCG@10")
+    click(browser, ".opening td a")
+
+    assert texts(".excerpt")[0] == "Wind moves sand."
+    click(browser, ".example:nth-child(1) a")
+    assert texts("#name") == ["Dunes"] and in_first_screen(browser, "#text")
+    click(browser, ".example:nth-child(2) a")
+    assert (texts("#text .hit"), texts("#text .rival-hit")) == (["Glaciers", "bold"], ["fjords"])
+    browser.back()
+    browser.execute_async_script("setTimeout(arguments[0], 100)")
+    assert (texts("#name"), texts("#rival-count")) == (["Dunes"], ["other: 0 of 1 in the top 10"])
+
+
+def test_the_view_follows_its_controls(browser, show, awkward):
+    texts = show("score", *awkward)
+
+    Select(browser.find_element("id", "order")).select_by_value("lead")
+    assert texts("#no-rival")[0].startswith("No method stands beside")
+    browser.find_element("id", "find").send_keys("dun")
+    browser.get("about:blank")
+    browser.back()
+    assert browser.find_element("id", "find").get_attribute("value") == "dun"
+    assert texts("#name") == ["Dunes"]
+    browser.find_element("id", "find").send_keys("x")
+    assert (texts("#name"), texts("#text")) == (["No document has such a name."], [""])
+
+
+ARABIC = "Python لغة برمجة عالية المستوى\f سهلة \u202bالتعلم\u202c. "
+
+
+def test_a_new_document_starts_at_the_top_in_its_languages_direction(browser, show, home, tmp_path):
+    store(home, [GoldDocument(name, "en", "", ARABIC * 200, ("لغة برمجة",)) for name in "ab"])
+    lists = dict.fromkeys("ab", ("Python لغة", "لغة برمجة", "برمجة"))
+    texts = show("score", write_run(tmp_path / "mine.jsonl", lists))
+    text = browser.find_element("id", "text")
+
+    assert text.value_of_css_property("direction") == "rtl" and "\ufffd" not in text.text
+    assert set(texts("#text mark:nth-child(-n + 4)")) == {"Python لغة", "برمجة"}
+    browser.execute_script("arguments[0].scrollTop = 500", text)
+    assert text.get_property("scrollTop") == 500
+    Select(browser.find_element("id", "list")).select_by_index(1)
+    assert text.get_property("scrollTop") == 0
 
 
 def test_extract_highlights_a_text(show, tmp_path):
