@@ -1,22 +1,25 @@
 """What judgments of pooled phrases say about the methods that filled the pools.
 
-Its tests and intervals stay valid however often one looks, and whenever one stops: Waudby-Smith and
-Ramdas (2024), "Estimating means of bounded random variables by betting". Against the claim that
-values in [0, 1] have the mean m, a gambler stakes a share of their wealth on each next value being
-above m, and another on its being below. If the claim is true, the chance that their wealth ever
-grows 1/p times is at most p (Ville's inequality). Nothing is assumed about the values'
-distribution. Our choice: a mixture of fixed shares, so the values' order doesn't matter.
+Tests and intervals are a sequential t-test's, so one may look after every document: Wang and Ramdas
+(2023), "Anytime-valid t-tests and confidence sequences for Gaussian means with unknown variance",
+after Lai (1976). The evidence against a mean m is a likelihood ratio, mixed over effect sizes from
+N(0, 1/c²). If n values have the mean m + d, and their squared deviations from it sum to Q, it is
+
+    E = √r · ((Q + n d²) / (Q + r n d²))^(n/2),  where r = c² / (n + c²).
+
+For normal values of mean m, the chance that E ever reaches 1/p is at most p. Precisions are only
+roughly normal, so we add a least n and a least Q. Both can only lower the evidence.
 """
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from math import exp, log
-from statistics import fmean
-from typing import Literal, TypeAlias, TypeVar
+from math import exp, log, sqrt
+from statistics import fmean, harmonic_mean
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -28,17 +31,17 @@ from workbench.methods.base import UNKNOWN
 Mark: TypeAlias = Literal["good", "bad", "skip"]
 Outcome: TypeAlias = Literal["ahead", "level", "open"]
 Interval: TypeAlias = tuple[float, float]
-FloatOrArray = TypeVar("FloatOrArray", float, Floats)
 
 MARGIN = 0.05  # two methods are level once their difference in precision is shown to be smaller
 MOST_DOCUMENTS = 2000  # that a forecast will name
 # Fewer documents say too little about the lead, so the forecast is then a usual total.
 _FEWEST_TO_FORECAST, _USUAL_DOCUMENTS = 5, 30
 
-# Differences between methods are small beside their range, so bold stakes mostly pay best.
-_STAKES = np.array([0.98, 0.7, 0.4, 0.2, 0.1])
-_LOG_WEIGHTS = np.log(np.array([0.5, 0.2, 0.15, 0.1, 0.05]) / 2)  # half of each goes on either side
-_HALVINGS = 20
+_PRIOR_PRECISION = 2  # c²
+_FEWEST_TO_TEST = 10
+_FEWEST_FOR_LEVEL = 60  # 95% of such samples meet a kind of document that is one in twenty
+# Q is at least this over `Sample.phrases`, since documents that agree by chance prove little.
+_LEAST_SQUARES = 3
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,46 @@ def goodness(judges: Iterable[Mapping[str, Mark]]) -> dict[str, float]:
             if mark != "skip":
                 votes.setdefault(key, []).append(mark == "good")
     return {key: fmean(answers) for key, answers in votes.items()}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A share on each document, or a difference of two, as the t-test needs it."""
+
+    count: int
+    mean: float
+    variance: float
+    phrases: float  # that a share is taken of: the fewer, the more it varies by chance
+
+    @classmethod
+    def of(cls, values: Floats, phrases: float) -> Self:
+        variance = float(values.var(ddof=1)) if len(values) > 1 else 0
+        return cls(len(values), float(values.mean()), variance, phrases)
+
+    def p_value(self) -> float:
+        """1/E for a mean of 0, and at most 1."""
+        if self.count < _FEWEST_TO_TEST:
+            return 1.0
+        (squares, r), shift = self._terms(), self.count * self.mean**2
+        log_evidence = (log(r) + self.count * log((squares + shift) / (squares + r * shift))) / 2
+        return exp(-max(log_evidence, 0))
+
+    def interval(self, lowest: float) -> Interval:
+        """The means from `lowest` to 1 at which E is below 1/α."""
+        if self.count < _FEWEST_TO_TEST:
+            return lowest, 1.0
+        squares, r = self._terms()
+        ratio = (ALPHA**2 * r) ** (-1 / self.count)
+        radius = sqrt(squares / self.count * (ratio - 1) / (1 - r * ratio))
+        return max(self.mean - radius, lowest), min(self.mean + radius, 1.0)
+
+    def is_level(self) -> bool:
+        return self.count >= _FEWEST_FOR_LEVEL and max(map(abs, self.interval(-1.0))) < MARGIN
+
+    def _terms(self) -> tuple[float, float]:
+        """Q and r."""
+        squares = max((self.count - 1) * self.variance, _LEAST_SQUARES / self.phrases)
+        return squares, _PRIOR_PRECISION / (self.count + _PRIOR_PRECISION)
 
 
 @dataclass(frozen=True)
@@ -147,19 +190,16 @@ class PoolScores:
         if not self.judged:
             return []
         pairs = list(combinations((result.method for result in self.results), 2))
-        leads = [self._precisions[method] - self._precisions[rival] for method, rival in pairs]
+        leads = [Sample.of(self._precisions[a] - self._precisions[b], self.top) for a, b in pairs]
         tests = decide(leads)
         undecided = sum(outcome != "ahead" for _, outcome in tests)
+        needed = [
+            _forecast(lead, undecided) if outcome == "open" else 0
+            for lead, (_, outcome) in zip(leads, tests, strict=True)
+        ]
         return [
-            PairTest(
-                *pair,
-                max(float(lead.mean()), 0),
-                _lead_interval(lead),
-                p,
-                outcome,
-                _forecast(lead, undecided) if outcome == "open" else 0,
-            )
-            for pair, lead, (p, outcome) in zip(pairs, leads, tests, strict=True)
+            PairTest(*pair, max(lead.mean, 0), lead.interval(-1.0), *test, more)
+            for pair, lead, test, more in zip(pairs, leads, tests, needed, strict=True)
         ]
 
     @property
@@ -208,11 +248,12 @@ class PoolScores:
 
     def _result(self, method: str) -> PoolResult:
         recalls = [document.recall(method) for document in self.judged]
+        good = [total for document in self.judged if (total := sum(document.goodness.values()))]
         seconds = mean(document.cpu_seconds.get(method) for document in self.judged)
         return PoolResult(
             method,
-            *_with_interval(self._precisions[method]),
-            *_with_interval(np.array([recall for recall in recalls if recall is not None])),
+            *_with_interval(self._precisions[method], [self.top]),
+            *_with_interval(np.array([recall for recall in recalls if recall is not None]), good),
             mean(len(document.lists[method]) for document in self.judged),
             None if seconds is None else seconds * self.documents,
             sum(method in document.failed for document in self.judged),
@@ -220,69 +261,27 @@ class PoolScores:
         )
 
 
-def _with_interval(values: Floats) -> tuple[float | None, Interval | None]:
-    return (float(values.mean()), interval(values, ALPHA)) if len(values) else (None, None)
+def _with_interval(shares: Floats, sizes: Sequence[float]) -> tuple[float | None, Interval | None]:
+    sample = Sample.of(shares, harmonic_mean(sizes)) if len(shares) else None
+    return (sample.mean, sample.interval(0.0)) if sample else (None, None)
 
 
-def decide(leads: Sequence[Floats]) -> list[tuple[float, Outcome]]:
+def decide(leads: Sequence[Sample]) -> list[tuple[float, Outcome]]:
     """The corrected p and the outcome of each pair, from its differences on the documents."""
-    raw = np.array([p_value(_unit(lead), _unit(0.0)) for lead in leads])
+    corrected = holm(np.array([lead.p_value() for lead in leads])[:, None])
     return [
-        (p, "ahead" if p < ALPHA else "level" if _is_level(lead) else "open")
-        for lead, p in zip(leads, holm(raw[:, None])[:, 0].tolist(), strict=True)
+        (p, "ahead" if p < ALPHA else "level" if lead.is_level() else "open")
+        for lead, p in zip(leads, corrected[:, 0].tolist(), strict=True)
     ]
 
 
-def _unit(lead: FloatOrArray) -> FloatOrArray:
-    """A difference in [-1, 1], moved to the [0, 1] that the tests take."""
-    return (1 + lead) / 2
-
-
-def _lead_interval(lead: Floats) -> Interval:
-    low, high = interval(_unit(lead), ALPHA)
-    return 2 * low - 1, 2 * high - 1
-
-
-def _is_level(lead: Floats, times: float = 1) -> bool:
-    evidence = (log_wealth(_unit(lead), _unit(edge), times) for edge in (MARGIN, -MARGIN))
-    return abs(lead.mean()) < MARGIN and all(wealth >= -log(ALPHA) for wealth in evidence)
-
-
-def _forecast(lead: Floats, undecided: int) -> int:
+def _forecast(lead: Sample, undecided: int) -> int:
     """How many more documents like these would give an outcome, among so many undecided pairs."""
 
     def is_enough(more: int) -> bool:
-        times = 1 + more / len(lead)
-        is_ahead = log_wealth(_unit(lead), _unit(0.0), times) > log(undecided / ALPHA)
-        return is_ahead or _is_level(lead, times)
+        later = replace(lead, count=lead.count + more)
+        return later.p_value() < ALPHA / undecided or later.is_level()
 
-    if len(lead) < _FEWEST_TO_FORECAST:
-        return _USUAL_DOCUMENTS - len(lead)
+    if lead.count < _FEWEST_TO_FORECAST:
+        return _USUAL_DOCUMENTS - lead.count
     return bisect_left(range(MOST_DOCUMENTS), True, lo=1, key=is_enough)
-
-
-def log_wealth(values: Floats, mean: float, times: float = 1) -> float:
-    """The evidence against a mean strictly between 0 and 1, if each value were seen `times`."""
-    gains = np.stack([(values - mean) / mean, (mean - values) / (1 - mean)])
-    growth = np.log1p(_STAKES[:, None] * gains[:, None, :]).sum(axis=2)
-    return float(np.logaddexp.reduce(times * growth + _LOG_WEIGHTS, axis=None))
-
-
-def p_value(values: Floats, mean: float) -> float:
-    return exp(-max(log_wealth(values, mean), 0))
-
-
-def interval(values: Floats, alpha: float) -> tuple[float, float]:
-    """The means that are not rejected. All such intervals of a study hold at once, with 1 - α."""
-
-    def end(outside: float) -> float:
-        inside = float(values.mean())
-        for _ in range(_HALVINGS if inside != outside else 0):
-            middle = (inside + outside) / 2
-            if log_wealth(values, middle) >= -log(alpha):
-                outside = middle
-            else:
-                inside = middle
-        return outside
-
-    return end(0), end(1)
