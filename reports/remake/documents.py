@@ -17,8 +17,6 @@ from pathlib import Path
 from selenium import webdriver
 
 from workbench import Workbench, WorkbenchError
-from workbench.language import load_language
-from workbench.text.cleaning import clean
 
 TABLE = Path("reports/tables/documents.csv")
 UNPACKED = Path(os.environ["WORKBENCH_HOME"]) / "debian"
@@ -67,10 +65,10 @@ def peers_texts(path: Path) -> tuple[str, str]:
     return text.decode(errors="replace"), text.decode(errors="replace")
 
 
-def words(text: str, lang: str) -> Counter[str]:
-    """Both sides are cleaned as for extraction, which joins words that a line's end has cut."""
-    cleaned = clean(text, load_language(lang).tokenizer.is_stop_word).text.replace("\u00ad", "")
-    return Counter(re.findall(r"[^\W\d_]{2,}", unicodedata.normalize("NFKC", cleaned).casefold()))
+def words(text: str) -> Counter[str]:
+    """A word that a line's end has cut is joined, as pdftotext joins it."""
+    joined = re.sub(r"-\n|\u00ad", "", unicodedata.normalize("NFKC", text))
+    return Counter(re.findall(r"[^\W\d_]{2,}", joined.casefold()))
 
 
 def drawn(pattern: str) -> list[Path]:
@@ -95,8 +93,8 @@ def rows(kind: str, pattern: str) -> list[list[object]]:
             continue
         counts[lang] += 1
         text = next(bench.read_texts(path, lang), None)
-        ours = words(text.prose.text if text else "", lang)
-        body, whole = words(body, lang), words(whole, lang)
+        ours = words(text.prose.text if text else "")
+        body, whole = words(body), words(whole)
         shares = [(ours & theirs).total() / theirs.total() for theirs in (body, whole)]
         shares.append((ours - whole).total() / max(ours.total(), 1))
         phrases = "; ".join(phrase.text for phrase in bench.extract(text or "", lang, top=5))

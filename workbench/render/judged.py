@@ -135,7 +135,8 @@ class JudgedReport(PoolScores, Exportable):
         legend = (
             f"In percent, the mean over documents. P@{top}: good phrases divided by {top}, even if "
             "fewer are returned. Pool recall: the share of all good phrases, added ones too, that "
-            "the method found. It falls as the pool grows. Intervals hold whenever you stop."
+            "the method found. It falls as the pool grows. Intervals allow for stopping at any time, and "
+            "span the whole range before ten documents."
         )
         if any(row.cpu_seconds is not None for row in rows):
             columns[grids.CPU] = [grids.cpu_cell(row.cpu_seconds, self.documents) for row in rows]
@@ -158,8 +159,8 @@ class JudgedReport(PoolScores, Exportable):
         }
         legend = (
             f"The first method's P@{self.top} minus the second's. Ahead: p < {ALPHA} in a paired "
-            "betting test, which stays valid whenever you stop, Holm-corrected for all pairs. "
-            f"Level: the interval, which is not corrected, lies within {_POINTS} points."
+            "sequential t-test, Holm-corrected, which assumes roughly normal leads. "
+            f"Level: the interval lies within {_POINTS} points, after 60 documents or more."
         )
         labels = [f"{test.method} vs {test.rival}" for test in tests]
         caption = Caption("Paired tests.", [f"{self.name} pair"], [legend])
