@@ -112,6 +112,12 @@ class Language:
     def base_code(self) -> str:
         return without_region(self.code)  # pt for pt-br
 
+    @property
+    def direction(self) -> Literal["rtl", "ltr"]:
+        """That of the script in which most of its stop words are written."""
+        classes = list(map(unicodedata.bidirectional, "".join(self.tokenizer.stopwords)))
+        return "rtl" if classes.count("R") + classes.count("AL") > classes.count("L") else "ltr"
+
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""
         return Matcher(self.tokenizer.stemmer, mode, self.tokenizer.spaced, self.lemmatizer)
