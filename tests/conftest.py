@@ -67,19 +67,25 @@ def tagger():
         skip_or_fail("needs the spaCy model en_core_web_sm")
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def chromium():
     from selenium import webdriver
 
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
+    binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (binary and driver):
         skip_or_fail("chromium and chromedriver are not on PATH")
     options = webdriver.ChromeOptions()
-    options.binary_location = chromium
+    options.binary_location = binary
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in _BROWSER_FLAGS.split() + ["no-sandbox"] * is_root:
         options.add_argument(f"--{flag}")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
         yield started
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.evaluation.outside_runs import read_source
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.methods.base import Execution
@@ -77,3 +78,8 @@ def without_times(report):
     for row in (*found["results"], *found["overall"]):
         del row["cpu_seconds"]
     return found
+
+
+def read_run(source):
+    """Each id's phrases."""
+    return read_source(Workspace.locate(), "run", source, "en", "set").lists

@@ -141,6 +141,12 @@ class Workspace:
     def judgments(self, lang: str, name: str) -> Path:
         return self._folder("judgments", lang, name) / "judgments.sqlite"
 
+    def judged(self) -> list[tuple[str, ...]]:
+        """The language and the name of each set of judgments."""
+        return sorted(
+            file.parts[-3:-1] for file in self.home.glob("judgments/*/*/judgments.sqlite")
+        )
+
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         slot = self._built_from_files("reference", "references", lang, tokenizer, name)
         without_corpus = f"workbench reference build -l {lang}{_flags(tokenizer, DEFAULT)}"

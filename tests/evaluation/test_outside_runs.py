@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from tests.scoring import read_run
 from workbench.errors import WorkbenchError
-from workbench.evaluation.outside_runs import read_run
 
 WORD = st.text("abcäöé", min_size=1, max_size=6)
 PHRASES = st.lists(st.lists(WORD, min_size=1, max_size=3).map(" ".join), max_size=4).map(tuple)

@@ -16,8 +16,8 @@ from functools import cache
 from openpyxl import Workbook
 
 from tests.documents import pdf, word
+from tests.scoring import read_run
 from workbench.errors import WorkbenchError
-from workbench.evaluation.outside_runs import read_run
 from workbench.goldset.benchmark import Benchmark
 from workbench.goldset.libreoffice import parse_page
 from workbench.goldset.store import from_record, json_line, to_record

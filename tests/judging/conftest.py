@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.conftest import chromium
 from tests.judging.driving import Page, Server
 
 # In each text, `sharp` finds three good phrases, and `blunt` one of them and two bad ones.
@@ -85,3 +86,10 @@ def page(browser):
     browser.set_window_size(1200, 800)
     yield Page(browser)
     assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []
+
+
+@pytest.fixture
+def other_page():
+    """In a second browser, which shares nothing with the first."""
+    with chromium() as started:
+        yield Page(started)

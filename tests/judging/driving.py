@@ -2,10 +2,11 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 
@@ -27,15 +28,42 @@ class Server:
 class Page:
     browser: Any
 
-    def open(self, address):
+    def open(self, address, name="me"):
+        """The name is given if the page asks for one."""
         self.browser.get(address)
+        if self.settled().question == "naming" and name:
+            self.find("#your-name").clear()
+            self.find("#your-name").send_keys(name, Keys.ENTER)
         return self.settled()
 
     def settled(self):
-        busy = "return document.body.ariaBusy"
-        wait = WebDriverWait(self.browser, 60, 0.01)
-        wait.until(lambda browser: browser.execute_script(busy) == "false")
+        """The page has done all that it was told, or waits for a reply."""
+        script = """return document.body.ariaBusy == "false"
+            || Boolean(document.querySelector("dialog.question[open]"))"""
+        WebDriverWait(self.browser, 60, 0.01).until(lambda browser: browser.execute_script(script))
         return self
+
+    @property
+    def question(self):
+        return self.browser.execute_script('return document.querySelector("dialog[open]")?.id')
+
+    @contextmanager
+    def on_phone(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": True}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        try:
+            yield
+        finally:
+            self.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+    def can_tap(self, selector):
+        """Whether all of it is on the screen, with nothing over it."""
+        script = """const element = document.querySelector(arguments[0]);
+            const {left, right, top, bottom} = element.getBoundingClientRect();
+            const at = (x, y) => element.contains(document.elementFromPoint(x, y));
+            const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+            return at(x, top + 1) && at(x, bottom - 1) && at(left + 1, y) && at(right - 1, y);"""
+        return self.browser.execute_script(script, selector)
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
@@ -67,8 +95,9 @@ class Page:
         return self
 
     def select(self, part):
-        """As dragging over it does. No phrase may be highlighted."""
-        script = """const node = document.getElementById("text").firstChild;
+        """As dragging over it does. It must lie outside the highlights."""
+        script = """const node = [...document.getElementById("text").childNodes]
+                .find((node) => node.data?.includes(arguments[0]));
             const start = node.data.indexOf(arguments[0]);
             getSelection().setBaseAndExtent(node, start, node, start + arguments[0].length);"""
         self.browser.execute_script(script, part)

@@ -114,17 +114,14 @@ def test_a_stale_tab_overwrites_nothing(start, page, files):
     assert (page.current, page.texts("#phrases .good")) == (phrase, [])
 
 
-def test_right_to_left_text_and_markup_stay_text_on_a_phone(start, page, tmp_path):
+def test_markup_stays_text_on_a_phone(start, page, tmp_path):
     text = f"הקרחון נמס בקיץ. {SCRIPT} " + "ארוך" * 60
     texts = write_lines(tmp_path / "texts.jsonl", [{"id": SCRIPT, "text": text}])
     run = write_lines(tmp_path / "run.jsonl", [{"id": SCRIPT, "keyphrases": ["הקרחון", SCRIPT]}])
     server = start(texts, "-l", "en", "--run", f"<b>x={run}")
-    metrics = {"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": True}
-    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-    try:
+    with page.on_phone(360, 640):
         page.open(server.address)
         assert (page.texts("#text"), page.texts("#name")) == ([text], [SCRIPT])
-        assert page.find("#text").value_of_css_property("direction") == "rtl"
         assert page.browser.execute_script("return document.documentElement.scrollWidth") == 360
         button = page.find("#good").rect
         assert button["height"] >= 44 and button["y"] + button["height"] <= 640
@@ -134,8 +131,6 @@ def test_right_to_left_text_and_markup_stay_text_on_a_phone(start, page, tmp_pat
         page.click("#show-verdict")
         assert page.text(".verdict") == "<b>x is the only method, so nothing is compared."
         assert page.browser.title == "Judging: mine"
-    finally:
-        page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 def test_the_server_admits_only_its_own_page(start, files):

@@ -8,8 +8,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+from tests.scoring import read_run
 from workbench import Workbench, WorkbenchError
-from workbench.evaluation.outside_runs import read_run
 from workbench.io import limits
 
 ICE = "Sea ice melts and polar bears move north."

@@ -24,6 +24,14 @@ class InWorkspace:
     def home(self) -> Path:
         return self._workspace.home
 
+    def _with_current_gold(self) -> Workspace:
+        """A kill or damage may have left a judged gold set behind its judgments."""
+        for lang, name in (workspace := self._workspace).judged():
+            from workbench.judging.results import keep_gold_current
+
+            keep_gold_current(workspace, lang, name)
+        return workspace
+
     def __repr__(self) -> str:
         return f"Workbench({str(self.home)!r})"
 

@@ -23,8 +23,8 @@ class Building(InWorkspace):
         """What is ready in each language, as `workbench languages --format json` tells it."""
         from workbench.build.upkeep import readiness
 
-        codes = self._codes(lang) or self.languages()
-        return [asdict(readiness(self._workspace, code)) for code in codes]
+        codes, workspace = self._codes(lang) or self.languages(), self._with_current_gold()
+        return [asdict(readiness(workspace, code)) for code in codes]
 
     def gold(
         self, name: str | None = None, lang: str | None = None, *, keep_keyword_lists: bool = False
@@ -33,7 +33,7 @@ class Building(InWorkspace):
         from workbench.evaluation.plan import choose_gold
 
         given = {"gold": name, "langs": lang, "keep_keyword_lists": keep_keyword_lists}
-        sets = [gold for _, gold in choose_gold(self._workspace, Experiment.of(given))]
+        sets = [gold for _, gold in choose_gold(self._with_current_gold(), Experiment.of(given))]
         if len(sets) > 1:
             there = ", ".join(f"{gold.lang}:{gold.name}" for gold in sets)
             raise WorkbenchError(f"Name one gold set and its language. There are: {there}.")
@@ -43,7 +43,7 @@ class Building(InWorkspace):
         """The stored sets, with their sizes and origins."""
         from workbench.build.upkeep import list_gold
 
-        return list(map(asdict, list_gold(self._workspace, self._codes(lang))))
+        return list(map(asdict, list_gold(self._with_current_gold(), self._codes(lang))))
 
     @takes(build.ImportOptions.declared())
     def import_gold(self, records: Any, lang: str, name: str, **options: Any) -> dict[str, Any]:
@@ -68,8 +68,8 @@ class Building(InWorkspace):
         """A record for each document. With `limit`, those that `evaluate` would score."""
         from workbench.build.gold import export_records
 
-        language = self._workspace.language(lang)
-        return export_records(self._workspace, language, name, Experiment.of(options), folds)
+        language, workspace = self._workspace.language(lang), self._with_current_gold()
+        return export_records(workspace, language, name, Experiment.of(options), folds)
 
     @takes(build.GoldOptions.declared())
     def build_gold(

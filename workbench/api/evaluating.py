@@ -9,11 +9,11 @@ from workbench.build.options import TRAIN_OPTIONS, TrainOptions
 from workbench.errors import notice_in_report
 from workbench.evaluation import experiment
 from workbench.evaluation.experiment import Experiment, RunOptions
-from workbench.judging.options import JUDGE_OPTIONS, JudgeOptions
+from workbench.judging.options import JUDGE_OPTIONS, JudgeOptions, judge_key
 from workbench.methods.registry import Methods
 from workbench.options import Names
 from workbench.runtime.workers import Workers
-from workbench.workspace import Workspace, check_name
+from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.api.judging import Judging
@@ -62,7 +62,7 @@ class Evaluating(InWorkspace):
         from workbench.evaluation.experiment_file import build_experiment
 
         given = {name: options.get(name) for name in experiment.EVALUATE_OPTIONS}
-        chosen = self._workspace, build_experiment(run.experiment, given)
+        chosen = self._with_current_gold(), build_experiment(run.experiment, given)
         return demo_workspace(*chosen, run.workers) if chosen[1].demo else nullcontext(chosen)
 
     @takes(experiment.SCORE_OPTIONS)
@@ -71,7 +71,7 @@ class Evaluating(InWorkspace):
         from workbench.evaluation.merge import score
 
         given = options | {"runs": runs, "gold": gold, "langs": langs}
-        return _report(score(self._workspace, given))
+        return _report(score(self._with_current_gold(), given))
 
     @takes(experiment.INSPECT_OPTIONS, Workers.declared())
     def inspect(
@@ -89,7 +89,7 @@ class Evaluating(InWorkspace):
 
         given = options | {"gold": gold, "langs": langs, "methods": methods, "k": k}
         chosen, workers = Experiment.among(given), Workers.among(given)
-        found = inspect_document(self._workspace, str(id), chosen, workers)
+        found = inspect_document(self._with_current_gold(), str(id), chosen, workers)
         for text in found.notices:
             notice_in_report(text)
         return found
@@ -106,7 +106,8 @@ class Evaluating(InWorkspace):
         from workbench.build.model import store_models
 
         given = options | {"gold": gold, "langs": langs, "methods": methods}
-        return store_models(self._workspace, Experiment.among(given), TrainOptions.among(given))
+        chosen = Experiment.among(given), TrainOptions.among(given)
+        return store_models(self._with_current_gold(), *chosen)
 
     @takes(JUDGE_OPTIONS)
     def judge(
@@ -125,7 +126,7 @@ class Evaluating(InWorkspace):
         from workbench.judging.opening import open_session
 
         chosen = JudgeOptions.of(options | {"lang": lang, "methods": methods})
-        judge = check_name(chosen.judge).lower()
+        judge = judge_key(chosen.judge)
         return Judging(open_session(self._workspace, documents, chosen), judge)
 
 

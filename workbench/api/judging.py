@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.errors import WorkbenchError, notice
+from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
 from workbench.judging.session import Session
 from workbench.render.judged import JudgedReport
@@ -31,11 +31,6 @@ class Judging:
         """Serve the page until Ctrl-C. `on_ready` gets its address. Port 0 is any free one."""
         from workbench.judging.server import serve
 
-        progress = self._ready.progress(self._judge)
-        if progress.done:
-            notice(
-                f"Going on with '{self._session.store.name}'. Documents judged: {progress.done:,}."
-            )
         serve(self._ready, self._judge, port, browser, on_ready)
 
     def sheet(self) -> Sheet | None:

@@ -13,7 +13,7 @@ import typer
 from workbench.cli.options import ESTIMATE, Bench, Lang, lang_flag, with_flags
 from workbench.errors import LOG, WorkbenchError
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions
-from workbench.options import Options, option
+from workbench.options import DEFAULT, Options, ResourceNames, option
 from workbench.render import listings
 from workbench.render.safety import printable_json
 from workbench.runtime.workers import Workers
@@ -62,16 +62,19 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
     from workbench.extraction.job import Unanswered
     from workbench.methods.registry import choose_methods, names_several, split_specification
     from workbench.render.keyphrases import Layout, collection_lists, render
-    from workbench.runs.models import trained_as
+    from workbench.runs.models import model_labels, trained_as
     from workbench.workspace import Workspace
 
-    job = JobOptions.taken_from(options)
+    job, workspace = JobOptions.taken_from(options), Workspace(workbench.home)
     model, is_auto = options.get("model", ""), lang.strip().lower() == "auto" or "," in lang
-    method = ",".join(job.methods) or trained_as(Workspace(workbench.home), model)
+    method = ",".join(job.methods) or trained_as(workspace, model)
     model = model or split_specification(method)[1].get("model")  # it may bring its language
     several, failures = names_several(method), 0
     columns = is_auto, "base_forms" in options, several, "ranker+tags" in method.lower()
-    layout = Layout(job.format, job.highlight, *columns, with_text=job.with_text)
+    chosen = choose_methods(method if several else {"": method})
+    asked = options.get("model", DEFAULT), ResourceNames.among(options), lang.strip().lower()
+    models = dict(model_labels(workspace, chosen, *asked))
+    layout = Layout(job.format, job.highlight, *columns, with_text=job.with_text, models=models)
     if several and job.collection:
         raise WorkbenchError("--collection takes one method.")
 
@@ -85,8 +88,8 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
 
     with _reading(workbench, paths, lang, options, model=model) as documents:
         if job.dry_run:
-            chosen = list(choose_methods(method).values())
-            asking = [one for one in chosen if one.execution.on_server] or chosen[:1]
+            named = list(chosen.values())
+            asking = [one for one in named if one.execution.on_server] or named[:1]
             copies = zip(asking, tee(documents, len(asking)), strict=True)
             estimates = [workbench.estimate_extraction(t, lang, m, **options) for m, t in copies]
             as_json = "\n".join(map(printable_json, estimates))

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,15 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation import metrics, runner, scoring, semantic, splits, statistics
 from workbench.evaluation.diagnostics import Inspection, review
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.outside_runs import check_patterns, clean_id, name_runs, open_run
+from workbench.evaluation.outside_runs import (
+    OutsideRun,
+    check_patterns,
+    check_run_names,
+    clean_id,
+    name_runs,
+    open_run,
+    read_source,
+)
 from workbench.evaluation.plan import (
     Plan,
     choose_gold,
@@ -25,12 +32,14 @@ from workbench.evaluation.plan import (
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
+from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need
 from workbench.methods.popular import Popular
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
 from workbench.runs.calling import Caller
+from workbench.runs.opening import OpenMethod
 from workbench.runs.store import as_lines
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
@@ -67,19 +76,30 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     sets = choose_gold(workspace, experiment)
     check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
     # All languages are checked before the first is run, which may take hours.
-    planned = partial(make_plan, workspace, experiment, methods)
-    plans = [planned(language, gold, required) for language, gold in sets]
-    if not sources and not any(plan.systems for plan in plans):
-        plans = [planned(language, gold, True, insist=True) for language, gold in sets]
+    read = {
+        (gold.lang, gold.name): _read_runs(workspace, experiment, gold, sources) for _, gold in sets
+    }
+
+    def planned(language: Language, gold: GoldSet, insist: bool = False) -> Plan:
+        runs = {name: run.has_seen for name, run in read[gold.lang, gold.name].items()}
+        chosen = experiment, methods, language, gold
+        return make_plan(workspace, *chosen, required or insist, runs, insist)
+
+    def has_rows(plan: Plan) -> bool:
+        return bool(plan.systems or sources.keys() - plan.withheld.keys())
+
+    plans = [planned(language, gold) for language, gold in sets]
+    if not any(map(has_rows, plans)):
+        plans = [planned(language, gold, insist=True) for language, gold in sets]
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
         statistics.check_baseline(labels, experiment.baseline)
     rows = tuple((p.scored.gold.lang, p.scored.gold.name, row) for p in plans for row in p.withheld)
-    empty = [plan for plan in plans if not (plan.systems or sources)]
+    empty = [plan for plan in plans if not has_rows(plan)]
     if not (plans := [plan for plan in plans if plan not in empty]):
         scored, label = empty[0].scored, next(iter(empty[0].withheld))
         raise splits.nothing_left(scored.gold, scored.split, splits.all_seen(label))
-    outside = [_outside_runs(plan, sources) for plan in plans]
+    outside = [_outside_runs(p, read[p.scored.gold.lang, p.scored.gold.name]) for p in plans]
     closing = tuple(f"{p.scored.set_name}: {why}" for p in empty for why in p.withheld.values())
     return Preparation(experiment, methods, required, searches, plans, outside, closing, rows)
 
@@ -133,7 +153,8 @@ def inspect_document(
         sample = replace(sample, documents=(*sample.documents, document))
     systems = open_systems(workspace, experiment, methods, language)
     plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
-    outside = [replace(run, notices=()) for run in _outside_runs(plan, sources)]
+    read = _read_runs(workspace, experiment, gold_set, sources)
+    outside = [replace(run, notices=()) for run in _outside_runs(plan, read)]
     with Caller(workspace.replies, workers) as caller:
         runs = [*runner.make_runs(workspace.runs, [plan], caller)[0], *outside]
     section = replace(_section(plan), documents=(experiment.view(document),))
@@ -145,7 +166,7 @@ def inspect_document(
         for result in section.results
     }
     notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
-    notices += _warnings(plan, runs, document)
+    notices += _warnings({system.label: system for system in systems} | read, runs, document)
     return Inspection(gold.document, len(gold), k, reviews, notices)
 
 
@@ -182,18 +203,20 @@ def _runs(
     return [[runs[system] for system in plan.systems] for plan in plans]
 
 
-def _outside_runs(plan: Plan, sources: Mapping[str, object]) -> list[Run]:
-    for system in plan.systems:
-        if system.label in sources:
-            raise WorkbenchError(
-                f"A run and a method are both called '{system.label}'. "
-                "Name the run: --run NAME=FILE"
-            )
+def _read_runs(
+    workspace: Workspace, experiment: Experiment, gold: GoldSet, sources: Mapping[str, object]
+) -> dict[str, OutsideRun]:
+    where = gold.lang, gold.name, experiment.separator
+    return {name: read_source(workspace, name, source, *where) for name, source in sources.items()}
+
+
+def _outside_runs(plan: Plan, runs: Mapping[str, OutsideRun]) -> list[Run]:
+    check_run_names(runs, (system.label for system in plan.systems))
     scored, section = plan.scored, _section(plan)
-    signature, code_page = sample_signature(scored), scored.language.code_page
     return [
-        open_run(name, source, section, signature, plan.experiment, code_page, scored.gold)
-        for name, source in sources.items()
+        open_run(name, run, section, sample_signature(scored), plan.experiment, scored.gold)
+        for name, run in runs.items()
+        if name not in plan.withheld
     ]
 
 
@@ -274,13 +297,14 @@ def _find(gold: GoldSet, identifier: str) -> GoldDocument:
     )
 
 
-def _warnings(plan: Plan, runs: Sequence[Run], document: GoldDocument) -> Iterator[str]:
+def _warnings(
+    rows: Mapping[str, OpenMethod | OutsideRun], runs: Sequence[Run], document: GoldDocument
+) -> Iterator[str]:
     for run in runs:
         if document.id not in run.predictions:
             yield f"{run.name} is missing this document."
-    for system in plan.systems:
-        if system.has_seen(document.title, document.text):
-            yield f"{system.label} was trained on this document, so it may know the answers."
+        if rows[run.name].has_seen(document.title, document.text):
+            yield f"{run.name} was trained on this document, so it may know the answers."
 
 
 def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[dict[str, Any]]:

@@ -6,8 +6,9 @@ from itertools import compress
 
 from workbench.evaluation.metrics import WHOLE_LIST, Coverage, Matches
 from workbench.goldset.model import GoldKeys
-from workbench.text.characters import marks_for
+from workbench.text.characters import INVISIBLE_CHARACTERS, marks_for
 from workbench.text.matching import DOT_NET, NAME_SIGN, Matcher
+from workbench.text.words import Break, classify_gap
 
 Span = tuple[int, int]
 
@@ -73,11 +74,17 @@ def distinct_keys(phrases: Sequence[str], matcher: Matcher, depth: int) -> list[
     return list(keys)[:depth]
 
 
-def locate(keys: Iterable[str], text: str, matcher: Matcher) -> dict[str, list[Span]]:
-    """Where the matching rule finds each key in a text. Runs and gold come without spans."""
+def locate(
+    keys: Iterable[str], text: str, matcher: Matcher, phrases: Iterable[str] = ()
+) -> dict[str, list[Span]]:
+    """Where the matching rule finds each key in a text. Runs and gold come without spans.
+
+    A place stays inside a sentence, unless one of the key's `phrases` has a stop, as E. coli does.
+    """
+    has_stop = {matcher.key(phrase) for phrase in phrases if classify_gap(phrase) >= Break.SENTENCE}
     found: dict[str, list[Span]] = {key: [] for key in keys}
     beginnings = {key[:end] for key in found for end in range(1, len(key) + 1)}
-    marks = f"{marks_for(text)}\u00ad"
+    marks = f"{marks_for(text)}{INVISIBLE_CHARACTERS}"
     unit = rf"\w[\w{marks}]*" if matcher.spaced else rf"\w[{marks}]*"
     unit = rf"{DOT_NET.pattern}|{unit}(?:{NAME_SIGN})?"
     units = [(key, m.span()) for m in re.finditer(unit, text) if (key := matcher.key(m[0]))]
@@ -85,7 +92,7 @@ def locate(keys: Iterable[str], text: str, matcher: Matcher) -> dict[str, list[S
         for following in range(first + 1, len(units) + 1):
             if key not in beginnings:
                 break
-            if key in found:
+            if key in found and (key in has_stop or classify_gap(text[start:end]) < Break.SENTENCE):
                 found[key].append((start, end))
             if following < len(units):
                 word, (_, end) = units[following]

@@ -7,9 +7,9 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isfinite
 from numbers import Real
@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.learning import Learning
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.goldset.keyword_lists import says_cut
 from workbench.goldset.model import GoldSet
@@ -33,8 +34,11 @@ from workbench.io.files import inner_suffix, name_of
 from workbench.io.formats import is_named_as_records
 from workbench.io.records import IDS, KEYPHRASES, TEXTS, Fields, Record, as_id, column_key, is_frame
 from workbench.io.source import Source
+from workbench.methods.base import OTHER_SETS, THIS_SET, UNKNOWN
+from workbench.runs.models import ModelRecord, find_model
 from workbench.runs.store import Prediction, hashed
 from workbench.store.slots import hash_json
+from workbench.workspace import Workspace
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
 _COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")
@@ -42,6 +46,7 @@ _FORM = 'Write {"id": "…", "keyphrases": ["best", "next", …]}, or a table wi
 # What keeps a spreadsheet from reading a cell as a formula.
 _GUARD = re.compile("^'(?=[=+@-])")
 _PRINTED_SCORE = re.compile(r" ?[:=(] ?-?\d*[.,]\d+(?:[eE]-?\d+)?\)?$")
+_MODEL_LABEL = re.compile(r".+@[0-9a-f]{16}")  # other tools write a `model` too
 _RISES_BEYOND_CHANCE = 10
 
 
@@ -51,6 +56,18 @@ class _RunRow(NamedTuple):
     column: str
     value: Any
     rank: Any
+    model: str
+
+
+@dataclass(frozen=True)
+class OutsideRun:
+    origin: str  # how a message names it
+    lang: str
+    lists: Mapping[str, Sequence[str]]  # by id
+    models: Sequence[ModelRecord]  # the stored ones that `extract` made it with
+
+    def has_seen(self, title: str, text: str) -> bool:
+        return any(model.has_seen(self.lang, title, text) for model in self.models)
 
 
 def name_runs(given: Any) -> dict[str, Any]:
@@ -95,20 +112,24 @@ def check_patterns(sources: Mapping[str, object], sets: Sequence[tuple[str, str]
             )
 
 
+def check_run_names(runs: Container[str], methods: Iterable[str]) -> None:
+    for name in filter(runs.__contains__, methods):
+        raise WorkbenchError(
+            f"A run and a method are both called '{name}'. Name the run: --run NAME=FILE"
+        )
+
+
 def open_run(
     name: str,
-    source: Any,
+    run: OutsideRun,
     section: Section,
     signature: dict[str, str],
     experiment: Experiment,
-    code_page: str | None,
     gold: GoldSet | None = None,
 ) -> Run:
-    """The source as a run. `signature` is that of the section, and `gold` its whole set."""
-    origin, lists = read_source(
-        name, source, section.lang, section.gold, code_page, experiment.separator
-    )
-    known = {clean_id(document.id): document.id for document in (gold or section).documents}
+    """The run, to be scored. `signature` is that of the section, and `gold` its whole set."""
+    origin, lists, whole = run.origin, run.lists, (gold or section).documents
+    known = {clean_id(document.id): document.id for document in whole}
     if known.keys().isdisjoint(lists):
         raise WorkbenchError(
             f"No id of {origin} is in the gold set '{section.gold}' for {section.lang}: the run "
@@ -140,20 +161,37 @@ def open_run(
     # The hash is of the content, so that it is the same however the file was saved.
     signature = signature | {"run": hashed(name, hash_json(lists))}
     experiment = replace(experiment, methods=(), runs=None)
-    return Run(name, predictions, signature, experiment, notices=tuple(notices))
+    is_own = any(run.has_seen(document.title, document.text) for document in whole)
+    learning = Learning(THIS_SET if is_own else OTHER_SETS if run.models else UNKNOWN)
+    return Run(name, predictions, signature, experiment, notices=tuple(notices), learning=learning)
 
 
 def read_source(
-    name: str, source: Any, lang: str, gold: str, code_page: str | None, separator: str | None
-) -> tuple[str, dict[str, tuple[str, ...]]]:
-    """How a message names a source from `name_runs`, and each id's phrases."""
-    source = _path(source, lang, gold) if isinstance(source, str) else source
+    workspace: Workspace, name: str, source: Any, lang: str, gold: str, separator: str | None = None
+) -> OutsideRun:
+    """A source from `name_runs`, with the stored models that it names."""
+    source, code_page = _path(source, lang, gold) if isinstance(source, str) else source, None
     if isinstance(source, Path) and source.is_dir():
         raise WorkbenchError(
             f"{source} is a folder. Name the run files in it: {source / '*'}. A saved evaluation "
             "goes to `score`."
         )
-    return _origin(source, name), read_run(source, code_page, separator, name)
+    with suppress(WorkbenchError):  # a saved evaluation may be in a language that is not here
+        code_page = workspace.language(lang).code_page
+    origin = name_of(source) if isinstance(source, Path) else f"the run '{name}'"
+    rows = list(_rows(_records(source, name, code_page)))
+    lists, models = _lists(rows, origin, separator), []
+    if not any(map(any, lists.values())):
+        raise WorkbenchError(f"{origin} has no keyphrase for any document. {_FORM}")
+    for label in sorted(filter(_MODEL_LABEL.fullmatch, {row.model for row in rows})):
+        if not (model := find_model(workspace, label)):
+            raise WorkbenchError(
+                f"{origin} was made by the model {label}, which may have learned from these "
+                "documents. It is not in the workspace, or does not list its own. Copy its folder "
+                "there, or extract again. If it saw none of them, remove the run's field `model`."
+            )
+        models.append(model)
+    return OutsideRun(origin, lang, lists, models)
 
 
 def is_run_file(path: Path, code_page: str | None, text_columns: Sequence[str]) -> bool:
@@ -169,21 +207,6 @@ def is_run_file(path: Path, code_page: str | None, text_columns: Sequence[str]) 
 
 def clean_id(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
-
-
-def read_run(
-    source: Any, code_page: str | None = None, separator: str | None = None, name: str = "run"
-) -> dict[str, tuple[str, ...]]:
-    """Each id's phrases in the order given, since a list's scores may be best when low."""
-    origin = _origin(source, name)
-    lists = _lists(list(_rows(_records(source, name, code_page))), origin, separator)
-    if not any(phrase for phrases in lists.values() for phrase in phrases):
-        raise WorkbenchError(f"{origin} has no keyphrase for any document. {_FORM}")
-    return lists
-
-
-def _origin(source: Any, name: str) -> str:
-    return name_of(source) if isinstance(source, Path) else f"the run '{name}'"
 
 
 def _records(source: Any, name: str, code_page: str | None) -> Iterator[Record]:
@@ -217,6 +240,7 @@ def _with_ids(source: Any, name: str) -> Any:
 def _lists(
     rows: Sequence[_RunRow], origin: str, separator: str | None
 ) -> dict[str, tuple[str, ...]]:
+    """Each id's phrases in the order given, since a list's scores may be best when low."""
     if not rows:
         raise WorkbenchError(f"{origin} has no documents. {_FORM}")
     if _has_a_row_a_phrase(rows):
@@ -279,7 +303,8 @@ def _rows(records: Iterable[Record]) -> Iterator[_RunRow]:
         column = next((name for name in _COLUMNS if name in record), None)
         if not identifier or not column:
             raise WorkbenchError(f"{place} has no {'keyphrases' if identifier else 'id'}. {_FORM}")
-        yield _RunRow(place, _GUARD.sub("", identifier), column, record[column], record.get("rank"))
+        rank, model = record.get("rank"), str(record.get("model"))
+        yield _RunRow(place, _GUARD.sub("", identifier), column, record[column], rank, model)
 
 
 def _has_a_row_a_phrase(rows: Sequence[_RunRow]) -> bool:

@@ -1,6 +1,6 @@
 """What is to be run: documents, methods and folds, checked beforehand, and their signatures."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -68,10 +68,12 @@ def make_plan(
     language: Language,
     gold: GoldSet,
     required: bool,
+    runs: Mapping[str, Callable[[str, str], bool]] | None = None,
     insist: bool = False,
 ) -> Plan:
     """Unless the methods are `required`, those that cannot run are left out, with a notice.
 
+    `runs` tell, by a title and a text, whether their models learned from a document.
     To `insist` is to score a given model on whatever documents are new to it, however few.
     """
     methods = methods if required else _servable(workspace, experiment, methods, language)
@@ -79,17 +81,18 @@ def make_plan(
     in_split = splits.in_split(gold, splits.scored_split(gold, experiment))
     documents = [document for document in in_split if document.keyphrases]
     seen, withheld = {}, {}
-    for system in systems:
-        known = {d.id for d in documents if system.has_seen(d.title, d.text)}
-        usual = _MOST_SEEN_BY_SHIPPED if system.has_shipped_model else _MOST_SEEN_BY_OWN
+    by_label = {system.label: system for system in systems}
+    for label, has_seen in ({s.label: s.has_seen for s in systems} | dict(runs or {})).items():
+        known, system = {d.id for d in documents if has_seen(d.title, d.text)}, by_label.get(label)
+        usual = _MOST_SEEN_BY_SHIPPED if system and system.has_shipped_model else _MOST_SEEN_BY_OWN
         most = 1 if insist else usual
         if known and (len(known) == len(documents) or len(known) > most * len(documents)):
-            withheld[system.label] = (
-                f"{system.label} is left out: its model was trained on {len(known):,} of the "
+            withheld[label] = (
+                f"{label} is left out: its model was trained on {len(known):,} of the "
                 f"{len(documents):,} documents, or on near-copies of them."
             )
         elif known:
-            seen[system.method.label] = known
+            seen[system.method.label if system else label] = known
     systems = tuple(system for system in systems if system.label not in withheld)
     scored = splits.scored_sample(language, gold, experiment, seen)
     narrowed_by = (system.method.specification for system in systems if system.method.label in seen)

@@ -139,7 +139,7 @@ def in_split(gold: GoldSet, split: str) -> list[GoldDocument]:
 def all_seen(label: str) -> str:
     return (
         f"is new to {label}: its model was trained on them, so a score would mean nothing. "
-        "Use another set, or leave out model= to train it afresh."
+        "Use another set, or evaluate the method without a stored model, which trains it afresh."
     )
 
 

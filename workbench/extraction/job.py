@@ -26,8 +26,8 @@ from workbench.methods.supervised import Learner
 from workbench.options import Names, ResourceNames, split_names
 from workbench.reference.counts import WORDFREQ
 from workbench.runs.calling import Caller, Operation
-from workbench.runs.models import model_slot, with_language_of
-from workbench.runs.opening import OpenMethod, model_name, open_methods
+from workbench.runs.models import model_name, model_slot, with_language_of
+from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runs.store import Prediction
 from workbench.runtime.workers import Workers
 from workbench.store.slots import MANIFEST

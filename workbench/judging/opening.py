@@ -7,18 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, some_of, unknown
-from workbench.evaluation.outside_runs import clean_id, is_run_file, name_runs, read_source
+from workbench.evaluation.outside_runs import (
+    OutsideRun,
+    check_run_names,
+    clean_id,
+    is_run_file,
+    name_runs,
+    read_source,
+)
 from workbench.extraction.options import ReadOptions
 from workbench.io.files import check_files
 from workbench.io.source import Source
 from workbench.judging.options import JudgeOptions
-from workbench.judging.pooler import Pooler, enrol, store_run
-from workbench.judging.results import is_foreign
+from workbench.judging.pools import clitics_of
 from workbench.judging.sample import DEMO_NOTICE, demo_source, draw_sample, file_sizes
 from workbench.judging.session import Session
-from workbench.judging.store import PooledMethod, Records, SampledText, Settings, Store
+from workbench.judging.store import Records, SampledText, Settings, Store
 from workbench.language import Language
-from workbench.methods.registry import Methods, choose_methods, parse_method
+from workbench.methods.registry import choose_methods
 from workbench.options import ResourceNames
 from workbench.store.slots import check_writable
 from workbench.workspace import Workspace
@@ -28,8 +34,6 @@ _TOP, _SAMPLE = 10, 500
 _READING_FLAGS = ("id-column", "text-columns", "markup")
 _MOST_FILES_TO_TELL = 50  # whether they are runs
 
-Lists = Mapping[str, Sequence[str]]
-
 
 def open_session(workspace: Workspace, documents: Any, options: JudgeOptions) -> Session:
     name = options.name or ("demo" if options.demo else "mine")
@@ -38,15 +42,16 @@ def open_session(workspace: Workspace, documents: Any, options: JudgeOptions) ->
     )
     store = Store(workspace.judgments(language.code, name))
     session, is_new = Session(workspace, language, store), not store.exists()
-    source, runs = _texts_and_runs(documents, options, language, name)
+    source, runs = _texts_and_runs(workspace, documents, options, language, name)
     if is_new:
         settings, sample = _new_settings(workspace, session, options, source), []
     else:
         with store.reading() as records:
             settings, sample = records.settings(), records.documents()
         _check_same(store, settings, options, source)
-    wanted = options.methods or (DEFAULT_METHODS if is_new and not runs else None)
-    methods = _open_methods(session.pooler, settings, wanted, runs)
+    wanted = choose_methods(options.methods or (DEFAULT_METHODS if is_new and not runs else None))
+    check_run_names(runs, wanted)
+    methods = [session.pooler.open(settings, *method) for method in wanted.items()]
     drawn, limit = [], options.limit or settings.limit
     if is_new or limit > settings.limit:
         drawn = _draw(workspace, language, source, replace(settings, limit=limit), runs, sample)
@@ -58,35 +63,27 @@ def open_session(workspace: Workspace, documents: Any, options: JudgeOptions) ->
             if not records.format:
                 records.create(settings)
             _extend(records, drawn, limit, options.drop)
-            stored = [store_run(records, *run, session.matcher) for run in runs.items()]
-            enrol(records, [*methods, *stored])
+            session.pooler.enrol(records, methods, runs)
         session.catch_up()
     return session
 
 
 def _lang(workspace: Workspace, name: str) -> str:
     """The language of the only judgments that have this name."""
-    codes = [code for code, stored in _stored(workspace) if stored == name]
+    codes = [code for code, stored in workspace.judged() if stored == name]
     if len(codes) != 1:
         raise WorkbenchError(f"Name the documents' language, as in -l nl.{_existing(workspace)}")
     return codes[0]
 
 
-def _stored(workspace: Workspace) -> list[tuple[str, str]]:
-    """The language and the name of each set of judgments."""
-    example = workspace.judgments("lang", "name")
-    files = sorted(example.parents[2].glob(f"*/*/{example.name}"))
-    return [(file.parent.parent.name, file.parent.name) for file in files]
-
-
 def _existing(workspace: Workspace) -> str:
-    names = [f"{name} ({code})" for code, name in _stored(workspace)]
+    names = [f"{name} ({code})" for code, name in workspace.judged()]
     return f" Or go on with another --name: {some_of(names, 10)}." if names else ""
 
 
 def _texts_and_runs(
-    documents: Any, options: JudgeOptions, language: Language, name: str
-) -> tuple[Source, dict[str, Lists]]:
+    workspace: Workspace, documents: Any, options: JudgeOptions, language: Language, name: str
+) -> tuple[Source, dict[str, OutsideRun]]:
     """A run file may stand among the documents' files."""
     documents = [documents] if isinstance(documents, dict) else documents
     source = Source.of(documents, options.reading.fields, options.reading.markup)
@@ -97,8 +94,7 @@ def _texts_and_runs(
     few = source.paths if len(source.paths) <= _MOST_FILES_TO_TELL else ()
     files = [path for path in few if is_run_file(path, code_page, source.fields.text_columns)]
     named = name_runs(files) | name_runs(options.runs)
-    where = language.code, name, code_page, None
-    runs: dict[str, Lists] = {run: read_source(run, named[run], *where)[1] for run in named}
+    runs = {run: read_source(workspace, run, named[run], language.code, name) for run in named}
     return replace(source, paths=[path for path in source.paths if path not in files]), runs
 
 
@@ -116,13 +112,11 @@ def _new_settings(
     reading = {flag: given[flag] for flag in _READING_FLAGS if flag in given}
     fixed = options.seed or 0, options.top or _TOP, ResourceNames.among(given)
     sample = file_sizes(source), reading, options.limit or _SAMPLE
-    settings = Settings(secrets.token_hex(8), *fixed, *sample, notices)
-    if is_foreign(session.gold_slot, settings):
-        raise WorkbenchError(
-            f"The judgments would replace the {session.gold_slot.label}. Use another --name."
-        )
+    if (slot := workspace.gold_slot(code, name)).exists():
+        raise WorkbenchError(f"The judgments would replace the {slot.label}. Use another --name.")
     check_writable(session.store.path.parent)
-    return settings
+    clitics = clitics_of(session.language.tokenizer)
+    return Settings(secrets.token_hex(8), *fixed, *sample, notices, clitics=clitics)
 
 
 def _check_same(store: Store, settings: Settings, options: JudgeOptions, source: Source) -> None:
@@ -152,28 +146,12 @@ def _check_same(store: Store, settings: Settings, options: JudgeOptions, source:
         notice(f"The sample of '{name}' has been drawn already, and stays as it is.")
 
 
-def _open_methods(
-    pooler: Pooler, settings: Settings, wanted: Methods, runs: Mapping[str, Lists]
-) -> list[PooledMethod]:
-    stored, opened = {method.name: method for method in (*settings.dropped, *settings.methods)}, []
-    for name, method in choose_methods(wanted).items():
-        if name in runs:
-            raise WorkbenchError(
-                f"A run and a method are both called '{name}'. Name the run: --run NAME=FILE"
-            )
-        tied = stored[name].specification if name in stored else None
-        if tied and method.learns and tied.startswith(f"{method.name}:model="):
-            method = parse_method(tied)
-        opened.append(pooler.open(settings, name, method))
-    return opened
-
-
 def _draw(
     workspace: Workspace,
     language: Language,
     source: Source,
     settings: Settings,
-    runs: Mapping[str, Lists],
+    runs: Mapping[str, OutsideRun],
     earlier: Sequence[SampledText],
 ) -> list[SampledText]:
     if not source.is_given:
@@ -186,7 +164,7 @@ def _draw(
     source, lacked = replace(source, fields=reading.fields, markup=reading.markup), []
 
     def is_in_all_runs(identifier: str) -> bool:
-        if not (found := all(clean_id(identifier) in lists for lists in runs.values())):
+        if not (found := all(clean_id(identifier) in run.lists for run in runs.values())):
             lacked.append(identifier)
         return found
 
@@ -205,11 +183,11 @@ def _draw(
     return drawn
 
 
-def _check_runs(runs: Mapping[str, Lists], sample: Sequence[SampledText]) -> None:
-    for name, lists in runs.items():
-        missing = [text.id for text in sample if clean_id(text.id) not in lists]
+def _check_runs(runs: Mapping[str, OutsideRun], sample: Sequence[SampledText]) -> None:
+    for name, run in runs.items():
+        missing = [text.id for text in sample if clean_id(text.id) not in run.lists]
         if len(missing) == len(sample):
-            raise _no_ids({name: lists}, missing[0])
+            raise _no_ids({name: run}, missing[0])
         if missing:
             notice(
                 f"{name} lacks {len(missing):,} of the sample's {len(sample):,} documents "
@@ -217,8 +195,8 @@ def _check_runs(runs: Mapping[str, Lists], sample: Sequence[SampledText]) -> Non
             )
 
 
-def _no_ids(runs: Mapping[str, Lists], example: str) -> WorkbenchError:
-    theirs = ", ".join(f"{name} has {next(iter(lists))!r:.80}" for name, lists in runs.items())
+def _no_ids(runs: Mapping[str, OutsideRun], example: str) -> WorkbenchError:
+    theirs = ", ".join(f"{name} has {next(iter(run.lists))!r:.80}" for name, run in runs.items())
     return WorkbenchError(
         f"No document's id is in every run: the documents have ids like {example!r:.80}, and "
         f"{theirs}. Check --id-column, and give a text file by the path that the run has."
@@ -227,12 +205,10 @@ def _no_ids(runs: Mapping[str, Lists], example: str) -> WorkbenchError:
 
 def _check_dropped(dropped: Sequence[str], settings: Settings, joining: Sequence[str]) -> None:
     names = [method.name for method in settings.methods]
-    # The same command may be run again, so a name that is gone already is no mistake.
-    known = [*names, *(method.name for method in settings.dropped)]
     for name in dropped:
         if name in joining:
             raise WorkbenchError(f"{name} is both given and dropped. Leave out one of the two.")
-        if name not in known:
+        if name not in settings.known:  # the same command may be run again
             raise unknown("method to drop", name, names)
     if not {*names, *joining}.difference(dropped):
         raise WorkbenchError("No method would be left. Add one with -m.")

@@ -1,12 +1,26 @@
 """Every option of `judge`, declared once. None leaves a setting as it is stored."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from msgspec import Meta
 
+from workbench.errors import WorkbenchError
 from workbench.extraction.options import ReadOptions
 from workbench.options import Options, Seed, option, split_names
+from workbench.text.characters import tidy
+
+UNNAMED_JUDGE = "me"
+
+
+def judge_key(name: str) -> str:
+    """What a judge's marks are stored under, whatever the name's case and spacing."""
+    if not re.fullmatch(r"\w.{0,99}", key := tidy(name).lower()):
+        raise WorkbenchError(
+            f"{name!r:.80} cannot be a name. Use up to 100 characters, the first a letter."
+        )
+    return key
 
 
 @dataclass(frozen=True)
@@ -22,7 +36,7 @@ class JudgeOptions(Options):
     drop: tuple[str, ...] = option(
         (), "Take these out of the pool. Judgments are kept.", repeats=True, parse=split_names
     )
-    judge: str = option("me", "Who judges, if there are several.")
+    judge: str = option(UNNAMED_JUDGE, "Who judges, if there are several.")
     top: Annotated[int, Meta(ge=1, le=100)] | None = option(
         None, "Phrases of each method. Default: 10.", "N"
     )

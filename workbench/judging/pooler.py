@@ -1,59 +1,38 @@
 """The methods and runs that fill the pools, and their lists for each document."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from workbench.errors import WorkbenchError, notice
-from workbench.evaluation import matching, metrics, outside_runs
+from workbench.evaluation import matching, metrics
+from workbench.evaluation.outside_runs import OutsideRun, clean_id
 from workbench.goldset.model import GoldDocument
-from workbench.judging.store import PooledMethod, Records, SampledText, Settings, Store, TopList
+from workbench.judging.pools import PoolMatcher
+from workbench.judging.store import (
+    JoinedModel,
+    PooledMethod,
+    Records,
+    SampledText,
+    Settings,
+    Store,
+    TopList,
+)
 from workbench.language import Language
-from workbench.methods.base import Method
+from workbench.methods.base import OTHER_SETS, Method
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller, Predict, few_to_check
+from workbench.runs.models import SHIPPED, ModelRecord
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runtime.workers import Workers
 from workbench.store import package, slots
-from workbench.text.matching import Matcher
 from workbench.workspace import Workspace
 
 _WARM_UP = SampledText("", "Loading is not timed, so this text is ranked first. It is short.")
 _MOST_AHEAD = 16  # documents in a batch, for which the judge waits
-
-
-def store_run(
-    records: Records, name: str, lists: Mapping[str, Sequence[str]], matcher: Matcher
-) -> PooledMethod:
-    """Its lists for the whole sample, so that the file is not needed again."""
-    version, top = slots.hash_json(dict(lists)), records.settings().top
-    for number, document in enumerate(records.documents()):
-        if (phrases := lists.get(outside_runs.clean_id(document.id))) is not None:
-            records.add_list(number, version, TopList(_top(phrases, matcher, top)))
-    return PooledMethod(name, version, is_run=True)
-
-
-def enrol(records: Records, joining: Iterable[PooledMethod]) -> None:
-    """One with a known name takes that one's place."""
-    settings, begun = records.settings(), {step.document for step in records.steps()}
-    methods = {method.name: method for method in settings.methods}
-    dropped = {method.name: method for method in settings.dropped}
-    for method in joining:
-        if earlier := methods.get(method.name):
-            is_late = earlier.is_late
-        elif earlier := dropped.pop(method.name, None):
-            is_late = earlier.is_late or not begun <= records.listed(earlier)
-        else:
-            is_late = bool(begun)
-        if earlier and earlier.version != method.version and begun:
-            notice(f"{method.name} has changed. You will be asked about any phrases that are new.")
-        methods[method.name] = replace(method, is_late=is_late)
-    changed = replace(settings, methods=(*methods.values(),), dropped=(*dropped.values(),))
-    if changed != settings:
-        records.set_settings(changed)
 
 
 class Pooler:
@@ -67,23 +46,88 @@ class Pooler:
         self._lock = threading.Lock()
 
     def open(self, settings: Settings, name: str, given: Method) -> PooledMethod:
-        """A method that learns is tied to the model that `extract` would use now.
+        """A method that learns joins with the model that `extract` would use now, and keeps it.
 
-        Otherwise a model trained on these judgments would later take the shipped one's place.
+        Otherwise a later training would replace its lists, and undo the verdict.
         """
-        chosen = {name: given}, settings.resources, settings.seed, DEFAULT
-        (opened,) = open_methods(self._workspace, self._language, *chosen)
-        if isinstance(given, Supervised) and given.learns and opened.model:
-            return self.open(settings, name, given.with_options({"model": opened.model.name}))
-        opened = opened.connected(self._caller)
+        earlier = settings.known.get(name)
+        if earlier and isinstance(given, Supervised) and given.learns:
+            tied = earlier.specification or ""
+            given = parse_method(tied) if tied.startswith(f"{given.name}:model=") else given
+        is_same = earlier and earlier.specification == given.specification
+        joined = earlier.model if earlier and is_same else JoinedModel()
+        opened = self._open_with(joined, settings, name, given).connected(self._caller)
         opened.method.load(opened.resources)
         identity = slots.hash_json(opened.identity(package.package_fingerprint()))
         if opened.method.execution.reuse == "always":  # any other call may cost money
-            self._top_lists(opened, [_WARM_UP], settings.top)
+            self._top_lists(opened, [_WARM_UP], settings)
         version = self._version(opened, identity, settings)
         self._opened[name, version] = opened
+        if (model := opened.model) and (model.hash or SHIPPED) != joined.hash:
+            joined = JoinedModel(model.hash or SHIPPED, str(model.path or ""), model.trained_at)
+        if model and isinstance(given, Supervised) and given.learns:
+            given = given.with_options({"model": model.name})
         pooled = PooledMethod(name, version, given.specification, caveats=opened.notices())
-        return replace(pooled, identity=identity, learned_from=opened.learned_from)
+        return replace(pooled, identity=identity, learned_from=opened.learned_from, model=joined)
+
+    def _open_with(
+        self, joined: JoinedModel, settings: Settings, name: str, method: Method
+    ) -> OpenMethod:
+        model = SHIPPED if joined.hash == SHIPPED else DEFAULT
+        if (copy := self._store.model_slot(joined)).exists():
+            model = str(copy.folder)
+        if model != DEFAULT and not method.learns:
+            method, model = method.with_options({"model": model}), DEFAULT
+        chosen = {name: method}, settings.resources, settings.seed, model
+        return open_methods(self._workspace, self._language, *chosen)[0]
+
+    def enrol(
+        self, records: Records, opened: Iterable[PooledMethod], runs: Mapping[str, OutsideRun]
+    ) -> None:
+        """One with a known name takes that one's place."""
+        settings, begun = records.settings(), {step.document for step in records.steps()}
+        methods = {method.name: method for method in settings.methods}
+        for method in (*opened, *(self._store_run(records, *run) for run in runs.items())):
+            earlier = settings.known.get(method.name)
+            is_late = earlier.is_late if earlier else bool(begun)
+            if earlier in settings.dropped:
+                is_late |= not begun <= records.listed(earlier)
+            if earlier and earlier.version != method.version and begun:
+                notice(f"{method.name} has changed. You will be asked about any new phrases.")
+            methods[method.name] = replace(method, is_late=is_late)
+            if not method.is_run and (model := self._opened[method.name, method.version].model):
+                self._set_aside(records, method.version, model, method.model.trained_at)
+                if model.stored and not (copy := self._store.model_slot(method.model)).exists():
+                    model.stored.slot.copy_to(copy)
+        dropped = tuple(method for method in settings.dropped if method.name not in methods)
+        if (
+            changed := replace(settings, methods=(*methods.values(),), dropped=dropped)
+        ) != settings:
+            records.set_settings(changed)
+
+    def _store_run(self, records: Records, name: str, run: OutsideRun) -> PooledMethod:
+        """Its lists for the whole sample, so that the file is not needed again."""
+        hashes, settings = [model.hash for model in run.models], records.settings()
+        version = slots.hash_json([run.lists, hashes] if hashes else run.lists)
+        for model in run.models:
+            self._set_aside(records, version, model, model.trained_at)
+        for number, document in enumerate(records.documents()):
+            if run.has_seen(document.title, document.text):
+                records.add_list(number, version, TopList(trained_on=True))
+            elif (phrases := run.lists.get(clean_id(document.id))) is not None:
+                records.add_list(number, version, TopList(self._top(phrases, settings)))
+        return PooledMethod(name, version, is_run=True, learned_from=OTHER_SETS if hashes else None)
+
+    def _set_aside(self, records: Records, version: str, model: ModelRecord, time: float) -> None:
+        """If a model learned from the judgments, none that is older than it may count.
+
+        Training passes over the documents without a good phrase, and those alone would be left.
+        """
+        older = {s.document for s in records.steps() if s.ending == "finish" and s.time < time}
+        texts = map(records.document, older)
+        if any(model.has_seen(self._language.code, text.title, text.text) for text in texts):
+            for number in older:
+                records.add_list(number, version, TopList(trained_on=True))
 
     def open_all(self) -> None:
         """Those that can be found by name. One that has changed is enrolled anew."""
@@ -91,7 +135,7 @@ class Pooler:
             settings = records.settings()
         if opened := [self._reopen(pooled, settings) for pooled in self.closed(settings)]:
             with self._store.writing() as records:
-                enrol(records, opened)
+                self.enrol(records, opened, {})
 
     def closed(self, settings: Settings) -> list[PooledMethod]:
         """The methods that a name finds, and that this process has not opened."""
@@ -111,7 +155,7 @@ class Pooler:
                 numbers = [n for n in range(number, end) if pooled in self._lacking(n)]
                 with self._store.reading() as records:
                     texts = list(map(records.document, numbers))
-                lists = self._top_lists(opened, texts, settings.top)
+                lists = self._top_lists(opened, texts, settings)
                 self._tried |= {(n, pooled.version) for n in numbers}
                 with self._store.writing() as records:
                     for n, found in zip(numbers, lists, strict=True):
@@ -119,18 +163,21 @@ class Pooler:
 
     def _version(self, opened: OpenMethod, identity: str, settings: Settings) -> str:
         """The version that its lists are stored under. It stays while the method repeats them."""
-        earlier = {m.name: m for m in (*settings.dropped, *settings.methods)}.get(opened.name)
+        earlier = settings.known.get(opened.name)
         if not earlier or earlier.is_run:
             return slots.hash_json([identity, opened.name])
         with self._store.reading() as records:
-            numbers, way = sorted(records.listed(earlier)), opened.method.execution
+            numbers, way = (
+                sorted(records.listed(earlier) - records.trained(earlier)),
+                opened.method.execution,
+            )
             if earlier.identity == identity and (way.reuse == "always" or way.on_server):
                 numbers = []
             elif earlier.identity == identity and way.reuse == "after a check":
                 numbers = few_to_check(numbers)
             texts = list(map(records.document, numbers))
             stored = [records.lists(number, [earlier])[earlier.name] for number in numbers]
-        pairs = zip(stored, self._top_lists(opened, texts, settings.top), strict=True)
+        pairs = zip(stored, self._top_lists(opened, texts, settings), strict=True)
         changed = [
             now.phrases
             for then, now in pairs
@@ -138,16 +185,18 @@ class Pooler:
         ]
         return slots.hash_json([identity, earlier.version, changed]) if changed else earlier.version
 
-    def _top_lists(self, opened: OpenMethod, texts: list[SampledText], top: int) -> list[TopList]:
+    def _top_lists(
+        self, opened: OpenMethod, texts: list[SampledText], settings: Settings
+    ) -> list[TopList]:
         matcher, lang = self._language.matcher(), self._language.code
         documents = [GoldDocument(lang=lang, keyphrases=(), **vars(text)) for text in texts]
         seen = {d for d in documents if opened.has_seen(d.title, d.text)}
         lists = dict.fromkeys(documents, TopList(trained_on=True))
         wanted = [(d, [opened]) for d in documents if opened.has_shipped_model or d not in seen]
-        operation = Predict(matcher, partial(metrics.depth, [top]))
+        operation = Predict(matcher, partial(metrics.depth, [settings.top]))
         for _, document, found in self._caller.call(operation, wanted, ""):
             about = found.cpu_seconds, found.error, False, document in seen
-            lists[document] = TopList(_top(found.phrases, matcher, top), *about)
+            lists[document] = TopList(self._top(found.phrases, settings), *about)
         return list(lists.values())
 
     def _lacking(self, number: int) -> list[PooledMethod]:
@@ -183,8 +232,8 @@ class Pooler:
         except WorkbenchError as error:
             raise WorkbenchError(f"{error}\n{cure}") from error
 
-
-def _top(phrases: Iterable[str], matcher: Matcher, top: int) -> tuple[str, ...]:
-    """A phrase without letters or digits takes its place, but nobody is asked about it."""
-    found = matching.distinct_phrases(phrases, matcher, top)
-    return tuple(" ".join(phrase.split()) for key, phrase in found.items() if key)
+    def _top(self, phrases: Iterable[str], settings: Settings) -> tuple[str, ...]:
+        """A phrase without letters or digits takes its place, but nobody is asked about it."""
+        matcher = PoolMatcher.of(self._language, settings)
+        found = matching.distinct_phrases(phrases, matcher, settings.top)
+        return tuple(" ".join(phrase.split()) for key, phrase in found.items() if key)

@@ -1,18 +1,43 @@
 """One document's pool of phrases, and what each judge has made of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
+from typing import Self
 
 from workbench.evaluation.matching import Span, locate
 from workbench.evaluation.pooling import Mark
-from workbench.judging.store import Ending, PooledMethod, Records, Step, TopList
+from workbench.judging.store import Ending, PooledMethod, Records, Settings, Step, TopList
+from workbench.language import Language
 from workbench.store.slots import hash_json
+from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.words import clitic_pattern
 
-_MOST_SPANS = 200
+
+@dataclass(frozen=True)
+class PoolMatcher(Matcher):
+    """Matches by stem, and takes l'acqua for acqua."""
+
+    clitics: str = ""
+
+    @classmethod
+    def of(cls, language: Language, settings: Settings) -> Self:
+        return cls(**vars(language.matcher()), clitics=settings.clitics)
+
+    def key(self, phrase: str, stemmed: bool = False) -> str:
+        return super().key(re.sub(self.clitics, "", phrase), stemmed)
+
+
+def clitics_of(tokenizer: Tokenizer) -> str:
+    """A pattern for an elided word that begins a phrase, or an ending like 's that closes it."""
+    elided = "|".join(map(re.escape, tokenizer.elisions)) or "(?!)"
+    ending = clitic_pattern(tokenizer.possessives, tokenizer.colon_endings, "$")
+    return rf"^(?i:{elided}) ?[{APOSTROPHES}] ?(?=\w)|(?<=\w)(?:{ending})"
 
 
 @dataclass
@@ -37,7 +62,7 @@ class PooledPhrase:
 @dataclass(frozen=True)
 class Pool:
     number: int
-    matcher: Matcher
+    matcher: PoolMatcher
     methods: Sequence[PooledMethod]
     lists: Mapping[str, TopList]
     steps: Sequence[Step]
@@ -86,6 +111,10 @@ class Pool:
         runs = {method.name for method in self.methods if method.is_run}
         return bool(runs - self.lists.keys() or self.trained)
 
+    @property
+    def counts(self) -> bool:
+        return not self.is_left_out and any(map(self.is_complete, self.finished))
+
     def work_of(self, judge: str) -> Work:
         return self.works.get(judge, Work())
 
@@ -102,41 +131,39 @@ class Pool:
         work = self.work_of(judge)
         pooled = sorted(self.spellings, key=lambda key: hash_json([seed, self.number, key]))
         added = [key for key, mark in work.marks.items() if mark == "good" and key not in pooled]
-        spans = _spans((*pooled, *added), text, self.matcher)
+        forms = *chain(*self.spellings.values()), *map(work.spellings.__getitem__, added)
+        spans = _spans((*pooled, *added), text, self.matcher, forms)
         return [
             PooledPhrase(
-                work.spellings.get(key) or _neutral(self.spellings[key], text, spans[key]),
-                spans[key][:_MOST_SPANS],
+                work.spellings.get(key) or self._neutral(key, text, spans[key]),
+                spans[key],
                 work.marks.get(key),
                 key in added,
             )
             for key in chain(pooled, added)
         ]
 
+    def _neutral(self, key: str, text: str, spans: Iterable[Span]) -> str:
+        """A random one of the spellings, with the capitals that it mostly has in the text."""
+        bare = [form for form in self.spellings[key] if not re.search(self.matcher.clitics, form)]
+        chosen = min(bare or self.spellings[key], key=lambda form: hash_json(form.casefold()))
+        written = (" ".join(text[start:end].split()) for start, end in spans)
+        alike = Counter(form for form in written if form.casefold() == chosen.casefold())
+        return max(alike, key=lambda form: (alike[form], form), default=chosen)
 
-def read_pool(records: Records, number: int, matcher: Matcher) -> Pool:
+
+def read_pool(records: Records, number: int, matcher: PoolMatcher) -> Pool:
     methods = records.settings().methods
     return Pool(number, matcher, methods, records.lists(number, methods), records.steps(number))
 
 
-def begun_pools(records: Records, matcher: Matcher) -> dict[int, Pool]:
-    """The pools that any judge has worked on, by number and in order."""
+def begun_pools(records: Records, matcher: PoolMatcher) -> list[Pool]:
+    """The pools that any judge has worked on, in order."""
     methods = records.settings().methods
     steps: dict[int, list[Step]] = {}
     for step in records.steps():
         steps.setdefault(step.document, []).append(step)
-    return {
-        number: Pool(number, matcher, methods, records.lists(number, methods), own)
-        for number, own in sorted(steps.items())
-    }
+    return [Pool(n, matcher, methods, records.lists(n, methods), steps[n]) for n in sorted(steps)]
 
 
 _spans = lru_cache(maxsize=4)(locate)  # asked for again after every key
-
-
-def _neutral(spellings: Sequence[str], text: str, spans: Iterable[Span]) -> str:
-    """A random one of the spellings, with the capitals that it mostly has in the text."""
-    chosen = min(spellings, key=lambda spelling: hash_json(spelling.casefold()))
-    written = (" ".join(text[start:end].split()) for start, end in spans)
-    alike = Counter(form for form in written if form.casefold() == chosen.casefold())
-    return max(alike, key=lambda form: (alike[form], form), default=chosen)

@@ -1,23 +1,27 @@
 """What the judgments become: a verdict, and a gold set."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from workbench.errors import WorkbenchError, notice
 from workbench.evaluation.learning import source_by_name
 from workbench.evaluation.pooling import JudgedDocument, goodness
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import FORMAT, publish_gold, write_documents
-from workbench.judging.pools import Pool, begun_pools
-from workbench.judging.store import PooledMethod, Records, SampledText, Settings
+from workbench.judging.pools import Pool, PoolMatcher, begun_pools
+from workbench.judging.store import PooledMethod, Records, SampledText, Store
 from workbench.language import Language
 from workbench.methods.base import THIS_SET, LearnedFrom
 from workbench.methods.registry import BUILT_IN
 from workbench.render.judged import JudgedReport
+from workbench.runs.models import hash_at
 from workbench.runs.store import hashed
-from workbench.store.slots import Slot, hash_json
+from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.version import VERSION
+from workbench.workspace import Workspace
 
 # The key in a gold set's manifest that ties it to its judgments. An export does not carry it.
 _MADE_FROM = "judgments"
@@ -27,28 +31,23 @@ def make_verdict(
     records: Records, language: Language, name: str, closed: Sequence[PooledMethod]
 ) -> JudgedReport:
     """`closed` are the methods whose stored lists this process has not checked."""
-    settings, matcher = records.settings(), language.matcher()
-    pools = list(begun_pools(records, matcher).values())
-    finished = [pool for pool in pools if pool.finished]
-    fair = [pool for pool in finished if not pool.is_left_out]
-    complete = [pool for pool in fair if any(map(pool.is_complete, pool.finished))]
+    settings = records.settings()
+    pools = begun_pools(records, matcher := PoolMatcher.of(language, settings))
+    complete = [pool for pool in pools if pool.counts]
+    reopened = sum(bool(pool.finished) and not (pool.is_left_out or pool.counts) for pool in pools)
     documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
     judged = tuple(document for document in documents if document.is_comparable)
-    skipped = sum(any(w.ending for w in p.works.values()) for p in pools if not p.finished)
-    unfit = {method.name: records.unfit(method) for method in settings.methods}
     ended = {pool.number for pool in pools if any(work.ending for work in pool.works.values())}
     counts = {
-        "Documents that were skipped": skipped,
-        "Judged documents that count again when their new phrases are judged, or with --drop": (
-            len(fair) - len(complete)
-        ),
+        "Documents that were skipped": len(ended) - sum(bool(pool.finished) for pool in pools),
+        "Judged documents that need a few more marks, or --drop, to count again": reopened,
         "Documents that are left out, since all of one method's phrases were skipped": (
             len(documents) - len(judged)
         ),
     }
     notices = [
         *(f"{text}: {count:,}." for text, count in counts.items() if count),
-        *_on_methods(settings, unfit, complete),
+        *(text for method in settings.methods for text in _on_method(records, method, complete)),
         *(
             f"{method.name} is scored on the phrases that it gave when it last ran. If it has "
             f"changed since, run it again: -m {method.specification}"
@@ -57,7 +56,6 @@ def make_verdict(
         ),
         *settings.notices,
     ]
-    texts = [records.document(pool.number).text for pool in complete]
     fields = {
         "lang": language.code,
         "judgments": hashed(
@@ -79,19 +77,17 @@ def make_verdict(
         settings.top,
         tuple(method.name for method in settings.methods),
         judged,
-        records.size() - len(ended.union(*unfit.values())) + len(fair) - len(complete),
+        records.size() - len(ended | records.left_out()) + reopened,
         "|".join(f"{field}:{value}" for field, value in fields.items()),
         tuple(notices),
-        {m.name: _learned_from(m, unfit[m.name], complete, texts) for m in settings.methods},
+        {m.name: _learned_from(records, m, complete) for m in settings.methods},
     )
 
 
-def _learned_from(
-    pooled: PooledMethod, unfit: set[int], counted: Sequence[Pool], texts: Sequence[str]
-) -> LearnedFrom:
-    is_seen = any(pool.lists[pooled.name].seen_by_shipped for pool in counted)
-    if is_seen or (unfit and not pooled.is_run):
+def _learned_from(records: Records, pooled: PooledMethod, counted: Sequence[Pool]) -> LearnedFrom:
+    if records.trained(pooled) or any(pool.lists[pooled.name].seen_by_shipped for pool in counted):
         return THIS_SET
+    texts = [records.document(pool.number).text for pool in counted]
     return source_by_name(pooled.specification or "", texts, pooled.learned_from)
 
 
@@ -106,55 +102,59 @@ def _judged(pool: Pool, identifier: str) -> JudgedDocument:
     )
 
 
-def _on_methods(
-    settings: Settings, unfit: Mapping[str, set[int]], counted: Sequence[Pool]
-) -> Iterator[str]:
-    for pooled in settings.methods:
-        name = pooled.name
-        lists = [pool.lists[name] for pool in counted]
-        if unfit[name]:
-            how = "lacks" if pooled.is_run else "was trained on"
-            yield (
-                f"{name} {how} {len(unfit[name]):,} of the sample's documents, which count for no "
-                f"method. To count them, give --drop {name}"
-            )
-        if seen := sum(found.seen_by_shipped for found in lists):
-            yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
-        if errors := [found.error for found in lists if found.error]:
-            yield (
-                f"{name} failed on {len(errors):,} of the documents. Each scores 0, and is tried "
-                f"again when you go on. The first error: {errors[0]}"
-            )
-        if pooled.is_late:
-            yield f"{name} joined later, so a judge could tell its phrases on earlier texts."
-        yield from pooled.caveats
+def _on_method(records: Records, pooled: PooledMethod, counted: Sequence[Pool]) -> Iterator[str]:
+    name, model, lists = pooled.name, pooled.model, [pool.lists[pooled.name] for pool in counted]
+    unfit = {"lacks": records.lacked(pooled), "was trained on": records.trained(pooled)}
+    for how in filter(unfit.get, unfit):
+        yield (
+            f"{name} {how} {len(unfit[how]):,} of the sample's documents, which count for no "
+            f"method. To count them, give --drop {name}"
+        )
+    if Path(model.origin, MANIFEST).is_file() and hash_at(Path(model.origin)) != model.hash:
+        yield (
+            f"{name} keeps the model that it joined with. To compare the one that was trained "
+            "since, train it with a new --name, and give that as model=."
+        )
+    if seen := sum(found.seen_by_shipped for found in lists):
+        yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
+    if errors := [found.error for found in lists if found.error]:
+        yield (
+            f"{name} failed on {len(errors):,} of the documents. Each scores 0, and is tried "
+            f"again when you go on. The first error: {errors[0]}"
+        )
+    if pooled.is_late:
+        yield f"{name} joined later, so a judge could tell its phrases on earlier texts."
+    yield from pooled.caveats
 
 
-def is_foreign(slot: Slot, settings: Settings) -> bool:
-    """Whether a gold set of this name exists that these judgments did not make."""
-    return slot.exists() and _origin(slot).get("id") != settings.id
-
-
-def keep_gold_current(records: Records, language: Language, slot: Slot) -> None:
-    """Bring the gold set up to date. Call it within a write, so that processes take turns."""
-    settings = records.settings()
-    pools = [pool for pool in begun_pools(records, language.matcher()).values() if pool.finished]
-    state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
-    names = [method.name for method in settings.methods]
-    origin = {"id": settings.id, "state": hash_json([names, state])}
+def keep_gold_current(workspace: Workspace, lang: str, name: str) -> None:
+    """Make the gold set anew if it is behind the judgments, or damaged."""
+    store, slot = Store(workspace.judgments(lang, name)), workspace.gold_slot(lang, name)
     try:
-        if is_foreign(slot, settings):
-            notice(f"The {slot.label} is not made from these judgments, and is left as it is.")
-        elif slot.exists() and not pools:  # all has been undone
-            shutil.rmtree(slot.folder, ignore_errors=True)
-        elif pools and origin != _origin(slot):
-            _publish(records, language, slot, pools, origin)
+        language = workspace.language(lang)
+        with store.writing() as records:  # so that processes take turns
+            records.check()
+            settings, manifest = records.settings(), slot.manifest()
+            begun = begun_pools(records, PoolMatcher.of(language, settings))
+            pools = [pool for pool in begun if pool.finished]
+            state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
+            names = [method.name for method in settings.methods]
+            origin = {"id": settings.id, "state": hash_json([names, state])}
+            stored = manifest.get("details", {}).get(_MADE_FROM, {})
+            if manifest and stored.get("id") != settings.id:
+                notice(f"The {slot.label} is not made from its judgments, and is left as it is.")
+            elif manifest and not pools:  # all has been undone
+                shutil.rmtree(slot.folder, ignore_errors=True)
+            elif pools and not (origin == stored and _is_whole(slot)):
+                _publish(records, language, slot, pools, origin)
     except WorkbenchError as error:
-        notice(f"The judgments are safe, but their gold set is out of date. {error}")
+        notice(f"The {slot.label} may be behind its judgments. {error}")
 
 
-def _origin(slot: Slot) -> dict[str, str]:
-    return dict(slot.open(FORMAT).details.get(_MADE_FROM, {})) if slot.exists() else {}
+def _is_whole(slot: Slot) -> bool:
+    with suppress(WorkbenchError):
+        return bool(slot.open(FORMAT))
+    return False
 
 
 def _publish(
@@ -164,8 +164,10 @@ def _publish(
     documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
     pooled = [method.name for method in settings.methods if _is_judged(method.name, pools)]
     # The phrases of one that was dropped, or is not yet judged throughout, are in the pool too.
-    numbers, everyone = {pool.number for pool in pools}, (*settings.methods, *settings.dropped)
-    others = [e.name for e in everyone if e.name not in pooled and records.listed(e) & numbers]
+    numbers, known = {pool.number for pool in pools}, settings.known
+    others = [
+        name for name in known if name not in pooled and records.listed(known[name]) & numbers
+    ]
     sources = filter(
         None, (", ".join(pooled), f"perhaps some of {', '.join(others)}" if others else "")
     )

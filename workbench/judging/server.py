@@ -15,11 +15,11 @@ import msgspec
 
 from workbench.errors import MissingError, WorkbenchError, extra, notice
 from workbench.evaluation.pooling import Mark
+from workbench.judging.options import UNNAMED_JUDGE, judge_key
 from workbench.judging.pools import Pool
 from workbench.judging.session import Session, StaleError
 from workbench.judging.store import Ending
 from workbench.render import FORMATS, html, judged
-from workbench.workspace import check_name
 
 try:
     from flask import Flask, Response, abort, jsonify, request
@@ -48,6 +48,7 @@ class _Answer:
     were: dict[str, Mark | None] = field(default_factory=dict)
     ending: Ending = ""
     ended: Ending | None = None
+    then: int | None = None  # the document to show after an ending, if not the first that awaits
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ def serve(
         )
         # A method that cannot run is better told here than on the page.
         next(session.awaiting(judge), None)
+        with session.store.reading() as records:
+            judges = records.judges()
+        for name in judges:
+            done = session.progress(name)
+            more = f", of which {done.reopened:,} need a few more marks" if done.reopened else ""
+            notice(f"Documents judged: {done.done:,} by {name}{more}.")
         address = f"http://{_LOOPBACK}:{port}/?token={token}"
         on_ready(address)
         notice("The page is at that address. Ctrl-C stops it, and nothing is lost.")
@@ -115,11 +122,14 @@ class _Routes:
 
     @property
     def _judge(self) -> str:
-        return check_name(request.args.get("judge") or self._default_judge).lower()
+        return judge_key(request.args.get("judge") or self._default_judge)
 
     def _page(self) -> str:
         name, language = self._session.store.name, self._session.language
-        values = {"name": name, "language": language, "judge": self._judge, "formats": _EXPORTS}
+        with self._session.store.reading() as records:
+            values: dict[str, Any] = {"id": records.settings().id, "judges": records.judges()}
+        given = "" if self._default_judge == UNNAMED_JUDGE else self._default_judge
+        values |= {"name": name, "language": language, "given": given, "formats": _EXPORTS}
         return "".join(html.fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
 
     def _state(self) -> Response:
@@ -130,7 +140,7 @@ class _Routes:
         self._session.record(
             self._judge, given.document, given.marks, given.ending, given.were, given.ended
         )
-        return self._view(None if given.ending else given.document, bool(given.ending))
+        return self._view(given.then if given.ending else given.document, bool(given.ending))
 
     def _undo(self) -> Response:
         step = self._session.undo(self._judge, _body(_Undo).last)
@@ -152,11 +162,10 @@ class _Routes:
         session, judge = self._session, self._judge
         pool = next(session.awaiting(judge), None) if number is None else session.pool(number)
         with session.store.reading() as records:
-            last = records.last_step(judge)
-            previous = records.last_document(judge, pool.number if pool else records.size())
+            last, worked = records.last_step(judge), sorted(set(records.documents_of(judge)))
         view = {
             "sheet": pool and self._sheet(pool),
-            "previous": previous,
+            "worked": worked,
             "last": last and last.number,
             "undone": undone,
         }
@@ -179,8 +188,9 @@ class _Routes:
 
     def _progress(self) -> dict[str, Any]:
         verdict, progress = self._session.verdict(), self._session.progress(self._judge)
-        needed = verdict.documents_needed
-        is_in_reach = 0 < needed <= progress.left
+        # Documents that count already add nothing, but this judge gets them first.
+        needed = verdict.documents_needed + progress.behind
+        is_in_reach = verdict.documents_needed and needed <= progress.left
         return asdict(progress) | {
             "decided": verdict.is_decided,
             "needed": needed if is_in_reach else None,

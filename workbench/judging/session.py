@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
 from workbench.judging.pooler import Pooler
-from workbench.judging.pools import Pool, PooledPhrase, begun_pools, read_pool
+from workbench.judging.pools import Pool, PooledPhrase, PoolMatcher, begun_pools, read_pool
 from workbench.judging.results import keep_gold_current, make_verdict
 from workbench.judging.store import Ending, Records, SampledText, Step, Store
 from workbench.language import Language
@@ -30,7 +31,9 @@ class StaleError(WorkbenchError):
 @dataclass(frozen=True)
 class Progress:
     done: int  # documents, by this judge
+    reopened: int  # those of them that have new phrases
     left: int  # of the sample
+    behind: int  # those of them that count already, by another judge's marks
     seconds_each: float
 
 
@@ -38,23 +41,24 @@ class Session:
     """It keeps no judgment in memory, so any number of threads and processes may share a store."""
 
     def __init__(self, workspace: Workspace, language: Language, store: Store) -> None:
-        self.language, self.store = language, store
+        self._workspace, self.language, self.store = workspace, language, store
         self.pooler = Pooler(workspace, language, store)
-        self.matcher = language.matcher()
-        self.gold_slot = workspace.gold_slot(language.code, store.name)
+
+    @cached_property
+    def matcher(self) -> PoolMatcher:
+        with self.store.reading() as records:
+            return PoolMatcher.of(self.language, records.settings())
 
     def catch_up(self) -> None:
         """Open the methods, and give new or changed ones their lists for the judged documents."""
         self.pooler.open_all()
-        with self.store.reading() as records:
-            judged = [n for n, pool in begun_pools(records, self.matcher).items() if pool.finished]
+        judged = [pool.number for pool in self._begun() if pool.finished]
         for number in track(judged, "Pooling", len(judged)):
             self.pooler.fill(number)
         self.refresh_gold()
 
     def refresh_gold(self) -> None:
-        with self.store.writing() as records:
-            keep_gold_current(records, self.language, self.gold_slot)
+        keep_gold_current(self._workspace, self.language.code, self.store.name)
 
     def pool(self, number: int) -> Pool:
         self._check(number)
@@ -64,11 +68,9 @@ class Session:
 
     def awaiting(self, judge: str) -> Iterator[Pool]:
         """The pools left for this judge, in the sample's order. Each is filled when reached."""
-        with self.store.reading() as records:
-            begun, size = begun_pools(records, self.matcher), records.size()
-        for number in range(size):
-            may_await = number not in begun or begun[number].awaits(judge)
-            if may_await and (pool := self.pool(number)).awaits(judge):
+        past = {pool.number for pool in self._begun() if not pool.awaits(judge)}
+        for number in range(self._size()):
+            if number not in past and (pool := self.pool(number)).awaits(judge):
                 yield pool
 
     def shown(self, pool: Pool, judge: str) -> tuple[SampledText, list[PooledPhrase]]:
@@ -101,7 +103,8 @@ class Session:
             unjudged = pool.spellings.keys() - current.keys() - set(map(self.matcher.key, marks))
             if ending == "finish" and unjudged:
                 raise StaleError(f"Phrases that are still to be judged: {len(unjudged)}.")
-            records.add_step(Step(judge, number, dict(marks), ending, time.time()))
+            if ending or any(current.get(self.matcher.key(text)) != marks[text] for text in marks):
+                records.add_step(Step(judge, number, marks, ending, time.time()))
         if ending or pool.finished:
             self.refresh_gold()
 
@@ -113,6 +116,10 @@ class Session:
                 raise StaleError("You have judged more in another tab, so nothing was undone.")
             if step:
                 records.undo(step)
+            if step and step.ending == "skip":  # it comes back, however often it was skipped
+                ends = [s for s in records.steps(step.document) if s.judge == judge and s.ending]
+                while ends and ends[-1].ending == "skip":
+                    records.undo(ends.pop())
         self.refresh_gold()
         return step
 
@@ -123,18 +130,26 @@ class Session:
             return make_verdict(records, self.language, self.store.name, closed)
 
     def progress(self, judge: str) -> Progress:
+        pools = self._begun()
+        done = [pool for pool in pools if pool.work_of(judge).ending == "finish"]
+        reopened = sum(pool.awaits(judge) for pool in done)
+        behind = sum(pool.awaits(judge) and pool.counts for pool in pools)
         with self.store.reading() as records:
-            pools, size = begun_pools(records, self.matcher).values(), records.size()
-            unfit = map(records.unfit, records.settings().methods)
-            past = {pool.number for pool in pools if not pool.awaits(judge)}.union(*unfit)
+            past = records.left_out() | {pool.number for pool in pools if not pool.awaits(judge)}
             pace = _seconds_a_document(records, judge)
-        done = sum(pool.is_complete(pool.work_of(judge)) for pool in pools)
-        return Progress(done, size - len(past), pace)
+        return Progress(len(done), reopened, self._size() - len(past), behind, pace)
+
+    def _begun(self) -> list[Pool]:
+        with self.store.reading() as records:
+            return begun_pools(records, self.matcher)
+
+    def _size(self) -> int:
+        with self.store.reading() as records:
+            return records.size()
 
     def _check(self, number: int) -> None:
-        with self.store.reading() as records:
-            if not 0 <= number < records.size():
-                raise WorkbenchError(f"The sample has no document {number}.")
+        if not 0 <= number < self._size():
+            raise WorkbenchError(f"The sample has no document {number}.")
 
     def _check_phrase(self, phrase: str, pool: Pool) -> None:
         if not (key := self.matcher.key(phrase)):

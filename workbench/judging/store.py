@@ -18,6 +18,8 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
 from workbench.methods.base import LearnedFrom
 from workbench.options import ResourceNames
+from workbench.runs.models import slot_at
+from workbench.store.slots import Slot
 
 T = TypeVar("T")
 Ending: TypeAlias = Literal["", "finish", "skip"]
@@ -34,6 +36,15 @@ _TABLES = (
 
 
 @dataclass(frozen=True)
+class JoinedModel:
+    """The model that a method had when it joined the pool."""
+
+    hash: str = ""  # or "shipped"
+    origin: str = ""  # the folder that the pool's copy was made from
+    trained_at: float = 0
+
+
+@dataclass(frozen=True)
 class PooledMethod:
     """A method or a run in the pool. Its lists are stored under its `version`."""
 
@@ -45,6 +56,7 @@ class PooledMethod:
     caveats: tuple[str, ...] = ()
     identity: str = ""  # a hash of what its lists were last known to depend on
     learned_from: LearnedFrom | None = None  # apart from the sample. An earlier release stored none
+    model: JoinedModel = JoinedModel()
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,12 @@ class Settings:
     notices: tuple[str, ...] = ()
     methods: tuple[PooledMethod, ...] = ()
     dropped: tuple[PooledMethod, ...] = ()
+    clitics: str = ""  # a pattern for what is no part of a phrase, like the l' of l'acqua
+
+    @property
+    def known(self) -> dict[str, PooledMethod]:
+        """The methods by name, with the dropped ones."""
+        return {method.name: method for method in (*self.methods, *self.dropped)}
 
 
 @dataclass(frozen=True)
@@ -103,6 +121,15 @@ class Records:
         """0 until it has been created."""
         return int(self._execute("PRAGMA user_version").fetchone()[0])
 
+    def check(self) -> None:
+        """SQLite reads past some damage in silence, and would give fewer rows."""
+        if (found := self._execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(found.splitlines()[-1])
+        for table in ("settings", "documents", "lists", "steps"):
+            query = f"SELECT 1 FROM {table} WHERE json_valid(record) IS NOT 1"
+            if self.format and self._execute(query).fetchone():
+                raise sqlite3.DatabaseError(f"one of the {table} cannot be read")
+
     def create(self, settings: Settings) -> None:
         for table in _TABLES:
             self._execute(f"CREATE TABLE {table}")
@@ -142,13 +169,20 @@ class Records:
         query = "SELECT document FROM lists WHERE version = ?"
         return {number for (number,) in self._execute(query, [pooled.version])}
 
-    def unfit(self, pooled: PooledMethod) -> set[int]:
-        """The documents that a run lacks, or that a method is so far known to have learned from."""
-        if pooled.is_run:
-            return set(range(self.size())) - self.listed(pooled)
+    def trained(self, pooled: PooledMethod) -> set[int]:
+        """The documents that its model is so far known to have learned from."""
         query = "SELECT document FROM lists WHERE version = ? AND record LIKE ?"
         rows = self._execute(query, [pooled.version, '%"trained_on": true%'])
         return {number for (number,) in rows}
+
+    def lacked(self, pooled: PooledMethod) -> set[int]:
+        """The documents that a run has no list for."""
+        return set(range(self.size())) - self.listed(pooled) if pooled.is_run else set()
+
+    def left_out(self) -> set[int]:
+        """The documents that are unfair to one method, and so count for none."""
+        methods = self.settings().methods
+        return set().union(*map(self.trained, methods), *map(self.lacked, methods))
 
     def add_list(self, document: int, version: str, found: TopList) -> None:
         """Only a failure is replaced: a judge may be looking at any other list."""
@@ -164,16 +198,18 @@ class Records:
         query = f"SELECT number, record FROM steps WHERE NOT undone {where} ORDER BY number"
         return [_decoded(record, Step, number=number) for number, record in self._execute(query)]
 
+    def documents_of(self, judge: str) -> list[int]:
+        """The document of each of this judge's steps, in order."""
+        where = "NOT undone AND json_extract(record, '$.judge') = ?"
+        rows = self._execute(f"SELECT document FROM steps WHERE {where} ORDER BY number", [judge])
+        return [number for (number,) in rows]
+
     def last_step(self, judge: str) -> Step | None:
-        rows = self._execute("SELECT number, record FROM steps WHERE NOT undone ORDER BY 1 DESC")
-        steps = (_decoded(record, Step, number=number) for number, record in rows)
+        steps = (step for last in self.documents_of(judge)[-1:] for step in self.steps(last)[::-1])
         return next((step for step in steps if step.judge == judge), None)
 
-    def last_document(self, judge: str, before: int) -> int | None:
-        """The nearest earlier one that this judge has worked on."""
-        query = "SELECT record FROM steps WHERE NOT undone AND document < ? ORDER BY document DESC"
-        steps = (_decoded(record, Step) for (record,) in self._execute(query, [before]))
-        return next((step.document for step in steps if step.judge == judge), None)
+    def judges(self) -> list[str]:
+        return sorted({step.judge for step in self.steps()})
 
     def add_step(self, step: Step) -> None:
         self._execute("INSERT INTO steps VALUES (NULL, ?, 0, ?)", [step.document, _encoded(step)])
@@ -190,10 +226,16 @@ class Store:
     def name(self) -> str:
         return self.path.parent.name
 
+    def model_slot(self, model: JoinedModel) -> Slot:
+        """The place of the pool's own copy."""
+        return slot_at(self.path.parent / "models" / model.hash)
+
     def exists(self) -> bool:
+        """Raises if it is damaged."""
         if not self.path.exists():
             return False
         with self.reading() as records:
+            records.check()
             return records.format > 0
 
     def reading(self) -> AbstractContextManager[Records]:

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress, zip_longest
 from shutil import get_terminal_size
 from typing import Any, TypeAlias
@@ -38,6 +38,8 @@ class Layout:
     terms: bool = False
     tags: bool = False  # a collection implies them
     with_text: bool = False
+    # By method and language, the stored model that makes the phrases.
+    models: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.name not in (choices := (*_FORMATS, _HTML)):
@@ -60,13 +62,14 @@ class Layout:
     def columns(self) -> list[str]:
         """Those of a CSV file."""
         shown = {"lang": self.languages, "base_form": self.base_forms, "method": self.methods}
-        shown |= {"tag": self.tags or self.terms, "term_id": self.terms}
+        shown |= {"tag": self.tags or self.terms, "term_id": self.terms, "model": any(self.models)}
         return [*_COLUMNS, *compress(shown, shown.values())]
 
 
 def _jsonl(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     record: dict[str, object] = {"id": document.id, "lang": document.lang or None}
     record |= {"method": method} if layout.methods else {}
+    record |= {"model": model} if (model := layout.models.get((method, document.lang))) else {}
     record |= {"text": document.text} if layout.with_text else {}
     return printable_json(record | {"keyphrases": list(map(_to_json, keyphrases))}, allow_nan=False)
 
@@ -125,7 +128,8 @@ def _shown(keyphrase: Keyphrase) -> str:
 
 def _csv(document: Text, keyphrases: Sequence[Keyphrase], layout: Layout, method: str) -> str:
     """A row for each phrase. A document without any gets one too, to show that it was read."""
-    shared = {"id": document.id, "lang": document.lang, "method": method}
+    model = layout.models.get((method, document.lang))
+    shared = {"id": document.id, "lang": document.lang, "method": method, "model": model}
     rows = []
     for rank, phrase in enumerate(keyphrases, 1):
         row = {"rank": rank, "keyphrase": phrase.text, "count": len(phrase.spans)}

@@ -2,10 +2,11 @@
 
 import json
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from os.path import expanduser
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,11 +15,11 @@ from workbench.errors import WorkbenchError
 from workbench.goldset.model import ALL, GoldDocument, in_sample_order
 from workbench.io.files import check_files
 from workbench.language import DATA_FILES, PIECES, SETTINGS, STOP_LIST, Language, without_region
-from workbench.methods.base import format_options
-from workbench.methods.document import Resources
+from workbench.methods.base import Method, format_options
+from workbench.methods.document import Need, Resources
 from workbench.methods.registry import BUILT_IN, DEFAULT_METHOD, as_method
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
-from workbench.options import DEFAULT, ResourceNames
+from workbench.options import DEFAULT, ResourceNames, split_names
 from workbench.reference.counts import open_source
 from workbench.store.slots import FOR_GIT, MANIFEST, Draft, Slot, Stored, hash_json
 from workbench.text.copies import ShingleIndex, shingles, sketch
@@ -52,24 +53,17 @@ _UNKNOWN_REFERENCE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class LoadedModel:
-    """A method that holds a stored model, and what is known of that model's training."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ModelRecord:
+    """What is known of a stored model's training."""
 
-    method: Learner
-    resources: Resources
-    name: str = DEFAULT
     hash: str = ""
-    doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
+    path: Path | None = None  # its folder or its file. None for a shipped one
     # Finds the hashes of the training documents, which only scoring needs. None if it has none.
     find_hashes: Callable[[], _Json | None] = lambda: None
-    own_resources: tuple[str, ...] = ()  # which are not those of the other rows. As `doubts`
-    stored: Stored | None = None  # while this is kept, a retraining leaves its files alone
 
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         """Whether it was trained on this document, or on a near-copy of it."""
-        if self.method.has_seen(lang, title, text):
-            return True
         if not self._documents:
             return False
         exact, near = self._documents
@@ -77,16 +71,83 @@ class LoadedModel:
         return is_exact or len(near.copies(shingles(text))) > 0
 
     @property
-    def doubts_on_documents(self) -> tuple[str, ...]:
-        if self._documents or self.name == SHIPPED:
-            return ()
-        return (_EXACT_COPIES_ONLY if self.method.lists_training_documents else _UNKNOWN_DOCUMENTS,)
+    def trained_at(self) -> float:
+        """When its file was written. A copy may seem younger."""
+        return _file_of(self.path).stat().st_mtime if self.path else 0
 
     @cached_property
     def _documents(self) -> tuple[frozenset[str], ShingleIndex] | None:
         if not (hashes := self.find_hashes()):
             return None
         return frozenset(hashes["fingerprints"]), ShingleIndex.from_json(hashes["sketch"])
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedModel(ModelRecord):
+    """A method that holds a stored model."""
+
+    method: Learner
+    resources: Resources
+    name: str = DEFAULT
+    doubts: tuple[str, ...] = ()  # whether it fits the resources. Each sentence lacks its subject
+    own_resources: tuple[str, ...] = ()  # which are not those of the other rows. As `doubts`
+    stored: Stored | None = None  # while this is kept, a retraining leaves its files alone
+
+    def has_seen(self, lang: str, title: str, text: str) -> bool:
+        return self.method.has_seen(lang, title, text) or super().has_seen(lang, title, text)
+
+    @property
+    def doubts_on_documents(self) -> tuple[str, ...]:
+        if self._documents or self.name == SHIPPED:
+            return ()
+        return (_EXACT_COPIES_ONLY if self.method.lists_training_documents else _UNKNOWN_DOCUMENTS,)
+
+
+def model_labels(
+    workspace: Workspace, methods: Mapping[str, Method], model: str, names: ResourceNames, lang: str
+) -> Iterator[tuple[tuple[str, str], str]]:
+    """By method's name and language, NAME@HASH of each stored model that the methods would get."""
+    for key, method in methods.items():
+        if isinstance(method, Learner) and (name := model_name(method, model)) not in ("", SHIPPED):
+            own = with_language_of(workspace, name)
+            for code in own.language_codes() if lang == "auto" else split_names(lang):
+                with suppress(WorkbenchError):  # opening the method will tell it
+                    resources = own.resources(own.language(code), Need.NOTHING, names)
+                    if digest := hash_at(_find(own, method, resources, name).folder):
+                        yield (key, resources.language.code), f"{name}@{digest}"
+
+
+def model_name(method: Method, model: str | None) -> str:
+    """The name or path of its stored model, if any: from its own options, or else `model`."""
+    return (model or "") if method.learns else getattr(method, "given_model", "")
+
+
+def find_model(workspace: Workspace, label: str) -> ModelRecord | None:
+    """The model that has this label, also under another name, if it lists its documents."""
+    name, _, digest = label.rpartition("@")
+    stored = (workspace.home.glob(f"{shelf}/*/*/*/*/") for shelf in ("models", "judgments"))
+    for path in filter(None, chain(*stored, [_path(workspace, name)])):
+        with suppress(OSError, *_MALFORMED):
+            if hash_at(path) == digest:
+                hashes = json.loads(_file_of(path).read_bytes())[_TRAINING]
+                return ModelRecord(hash=digest, path=path, find_hashes=partial(dict, hashes))
+    return None
+
+
+def hash_at(path: Path) -> str:
+    """The hash of the model in this folder or file, or "" if there is none."""
+    with suppress(OSError, *_MALFORMED):
+        content = json.loads((path if path.is_file() else path / MANIFEST).read_bytes())
+        return hash_json(content) if path.is_file() else str(content["hash"])
+    return ""
+
+
+def slot_at(path: Path) -> Slot:
+    return Slot(path, "model", f"model in {path}" if path.is_dir() else f"model {path}", "")
+
+
+def _file_of(path: Path) -> Path:
+    return data / _FILE if (data := slot_at(path).current_data()) else path
 
 
 def model_slot(workspace: Workspace, method: Learner, resources: Resources, name: str) -> Slot:
@@ -146,7 +207,7 @@ def load_model(
     stored = None if slot.folder.is_file() else slot.open(FORMAT)
     if (with_model := with_language_of(workspace, name)).model:
         resources = replace(resources, language=with_model.language(resources.language.code))
-    untrained = LoadedModel(method, resources, name, stored=stored)
+    untrained = LoadedModel(method, resources, name, stored=stored, path=slot.folder)
     fit = partial(_fitted, workspace, names, untrained, slot)
     if not stored:
         return _from_file(untrained, slot, fit)
@@ -189,7 +250,7 @@ def _kinds_named(workspace: Workspace, name: str) -> list[str]:
 def with_language_of(workspace: Workspace, name: str) -> Workspace:
     """If `name` is the path of a model's folder, the workspace with that model's language."""
     path = _path(workspace, name)
-    return replace(workspace, model=path and Slot(path, "model", "", "").current_data())
+    return replace(workspace, model=path and slot_at(path).current_data())
 
 
 def _path(workspace: Workspace, name: str) -> Path | None:
@@ -206,8 +267,7 @@ def _find(workspace: Workspace, method: Learner, resources: Resources, name: str
     if not (path := _path(workspace, name)):
         return model_slot(workspace, method, resources, DEFAULT if name == SHIPPED else name)
     check_files([path])
-    label = f"model in {path}" if path.is_dir() else f"model {path}"
-    return Slot(path, "model", label, f"workbench train -m {_to_train(method)}")
+    return replace(slot_at(path), command=f"workbench train -m {_to_train(method)}")
 
 
 def _from_file(untrained: LoadedModel, slot: Slot, fit: Callable[..., LoadedModel]) -> LoadedModel:
@@ -224,7 +284,8 @@ def _from_file(untrained: LoadedModel, slot: Slot, fit: Callable[..., LoadedMode
             if content["format"] == 1:
                 first_rules = resources.tokenizer_for(method.needs).with_first_rules
                 resources = replace(resources, model_tokenizer=first_rules)
-            loaded = LoadedModel(trained, resources, untrained.name, doubts=(_UNKNOWN_REFERENCE,))
+            doubts = (_UNKNOWN_REFERENCE,)
+            loaded = replace(untrained, method=trained, resources=resources, doubts=doubts)
     except _MALFORMED as error:
         cause = f"{path} is not a model of {method.name} ({error!r})"
         raise WorkbenchError(f"{cause}. {cure}") from error

@@ -21,7 +21,7 @@ from workbench.methods.counting import CountingMethod
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
-from workbench.runs.models import SHIPPED, LoadedModel, load_model, with_language_of
+from workbench.runs.models import SHIPPED, LoadedModel, load_model, model_name, with_language_of
 from workbench.runs.store import RunStore, hashed
 from workbench.runtime.workers import Shared
 from workbench.workspace import Workspace
@@ -130,8 +130,3 @@ def open_methods(
         else:
             opened.append(OpenMethod(name, name, method, resources))
     return opened
-
-
-def model_name(method: Method, model: str | None) -> str:
-    """The name or path of its stored model, if any: from its own options, or else `model`."""
-    return (model or "") if method.learns else getattr(method, "given_model", "")

@@ -1,12 +1,14 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
 const address = new URLSearchParams(location.search);
-address.set("judge", document.body.dataset.judge);
 
 const STOPPED =
   "The server does not answer, so that was not saved. All before it is. " +
   "Run the same command again, and open the address that it prints.";
 const WORD_CHARACTER = /[\p{L}\p{M}\p{N}]/u;
+// Each is replaced by one character, since spans count them. Marks of direction show nothing.
+const PAGE_BREAKS = /[\v\f\x85\u2028\u2029]/g;
+const CONTROLS = /[\0-\x08\x0e-\x1f\x7f-\x9f]/g;
 const KEYS = {
   g: "good", ArrowRight: "good", b: "bad", ArrowLeft: "bad", s: "skip", ArrowDown: "down",
   ArrowUp: "up", r: "restBad", a: "add", u: "undo", n: "nextPlace", Enter: "next", p: "previous",
@@ -19,7 +21,9 @@ let cursor = -1; // the phrase in question, if any
 let highlighted = null;
 let place = 0; // which of its occurrences is in view
 let lastStep = null;
-let previous = null; // the number of the last document before this one that was worked on
+let worked = []; // the numbers of the documents that this judge has worked on, in order
+let wentBack = false; // if so, the next document is the next of those
+const drafts = new Map(); // by document, a phrase that was selected or typed, but not added
 let wasDecided = null;
 let messageTimer;
 
@@ -43,7 +47,8 @@ async function enqueue(action) {
     try {
       await waiting[0]();
       // Keys that were meant for one document must not judge the next, unseen.
-      if (sheet?.number !== before && waiting[0] !== ACTIONS.undo) waiting.length = 1;
+      const goesOn = waiting[0] === ACTIONS.undo || waiting.every((next) => next === ACTIONS.previous);
+      if (sheet?.number !== before && !goesOn) waiting.length = 1;
     } catch (error) {
       if (error.isStale) await load(sheet?.number).catch(() => {});
       tell(error.message, !error.isStale);
@@ -62,7 +67,9 @@ async function answer(phrases, mark, ending = "") {
   const marks = Object.fromEntries(phrases.map((phrase) => [phrase.text, mark]));
   // The server refuses if what this replaces is not what the page shows.
   const believed = ending ? { were: marksOf(sheet.phrases), ended: sheet.ended } : { were: marksOf(phrases) };
-  const view = await ask("answer", { document: sheet.number, marks, ending, ...believed });
+  const then = following();
+  const view = await ask("answer", { document: sheet.number, marks, ending, then, ...believed });
+  if (ending) wentBack = then != null;
   tell(ending === "skip" ? "That document is skipped, and does not count. Undo brings it back." : "");
   show(view, true);
 }
@@ -70,6 +77,8 @@ async function answer(phrases, mark, ending = "") {
 // ---- What a judge can do
 
 const unjudged = () => sheet.phrases.filter((phrase) => !phrase.mark);
+const previous = () => worked.findLast((number) => !sheet || number < sheet.number);
+const following = () => (wentBack ? worked.find((number) => number > sheet.number) : undefined);
 const judge = (mark) => () => sheet && cursor >= 0 && answer([sheet.phrases[cursor]], mark);
 
 function move(step) {
@@ -79,13 +88,71 @@ function move(step) {
   draw();
 }
 
-async function add(text) {
+/** Adds what the field holds by now, which is nothing after a second Enter. */
+async function add() {
+  const text = byId("missed").value.trim();
+  if (!text || !sheet) return;
   const view = await ask("answer", { document: sheet.number, marks: { [text]: "good" }, were: marksOf(sheet.phrases) });
+  clearField();
+  show(view);
+  tell(`Added: ${text}`);
+}
+
+function clearField() {
   byId("missed").value = "";
   byId("missed").blur();
   getSelection().removeAllRanges();
-  show(view);
-  tell(`Added: ${text}`);
+}
+
+/** Asks about a phrase that is still in the field. False if the judge wants to stay. */
+async function mayLeave() {
+  offerSelection();
+  if (!sheet || !byId("missed").value.trim()) return true;
+  byId("unconfirmed").textContent = byId("missed").value.trim();
+  const reply = await replyTo(byId("confirming"));
+  waiting.length = 1; // what was pressed before the question may no longer be meant
+  if (reply === "add") await add();
+  else if (reply) clearField();
+  return Boolean(reply);
+}
+
+function replyTo(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
+}
+
+// ---- Who judges. A cookie remembers it, since other storage goes by the port, which changes.
+
+const { id, given } = document.body.dataset;
+const COOKIE = `judge-${id}=`;
+
+function rememberedName() {
+  const cookie = document.cookie.split("; ").find((entry) => entry.startsWith(COOKIE));
+  const { name, despite } = Object.fromEntries(new URLSearchParams(cookie?.slice(COOKIE.length)));
+  // A command that names someone else may mean that another person sits at this browser.
+  return !given || [name?.toLowerCase(), despite].includes(given) ? name : undefined;
+}
+
+async function askName() {
+  if (!(await mayLeave())) return;
+  let name;
+  do name = await replyTo(byId("naming"));
+  while (!name && !address.has("judge"));
+  if (!name) return;
+  await judgeAs(name);
+  const value = new URLSearchParams({ name, despite: given });
+  document.cookie = `${COOKIE}${value}; max-age=${400 * 24 * 3600}; samesite=strict`;
+}
+
+async function judgeAs(name) {
+  address.set("judge", name);
+  [sheet, worked, lastStep, wentBack, wasDecided] = [null, [], null, false, null];
+  drafts.clear();
+  byId("judge").textContent = name;
+  byId("who").hidden = false;
+  byId("your-name").value = "";
+  await load();
 }
 
 const ACTIONS = {
@@ -96,12 +163,22 @@ const ACTIONS = {
   up: () => move(-1),
   restBad: () => sheet && unjudged().length && answer(unjudged(), "bad"),
   skipDocument: () => sheet && answer([], null, "skip"),
-  previous: () => previous != null && load(previous),
-  nextPlace: () => bringIntoView(place + 1),
-  next() {
-    if (sheet && unjudged().length) return tell("Judge the other phrases first. R calls them all bad.");
-    return sheet && answer([], null, "finish");
+  async previous() {
+    if (previous() == null || !(await mayLeave())) return;
+    await load(previous());
+    wentBack = true;
   },
+  nextPlace() {
+    bringIntoView(place + 1);
+    [...byId("text").children].forEach((mark, index) => mark.classList.toggle("here", index === place));
+  },
+  async next() {
+    if (!sheet) return;
+    const staysSkipped = sheet.ended === "skip" && unjudged().length;
+    if (unjudged().length && !staysSkipped) return tell("Judge the other phrases first. R calls them all bad.");
+    if (await mayLeave()) await (staysSkipped ? load(following()) : answer([], null, "finish"));
+  },
+  askName,
   async undo() {
     if (lastStep == null) return;
     const view = await ask("undo", { last: lastStep });
@@ -120,14 +197,20 @@ const ACTIONS = {
 
 function show(view, advance = false) {
   const isSame = view.sheet && view.sheet.number === sheet?.number;
-  ({ sheet, previous, last: lastStep } = view);
+  if (!isSame) {
+    drafts.set(sheet?.number, byId("missed").value);
+    clearField();
+    byId("missed").value = drafts.get(view.sheet?.number) ?? "";
+  }
+  ({ sheet, worked, last: lastStep } = view);
   if (sheet) {
-    if (!isSame) [letters, cursor, highlighted] = [Array.from(sheet.text), -1, null];
+    const text = sheet.text.replace(PAGE_BREAKS, "\n").replace(CONTROLS, "\u200b");
+    if (!isSame) [letters, cursor, highlighted] = [Array.from(text), -1, null];
     const { phrases } = sheet;
     const firstOpen = (from) => phrases.findIndex((phrase, index) => !phrase.mark && index >= from);
     const undone = phrases.findIndex((phrase) => view.undone?.includes(phrase.text));
-    const following = firstOpen(advance ? cursor + 1 : cursor);
-    cursor = undone >= 0 ? undone : following >= 0 ? following : firstOpen(0);
+    const open = firstOpen(advance ? cursor + 1 : cursor);
+    cursor = undone >= 0 ? undone : open >= 0 ? open : firstOpen(0);
   }
   draw();
   if (!isSame && cursor < 0) byId("text").scrollTop = 0;
@@ -140,7 +223,8 @@ function draw() {
   byId("end").hidden = Boolean(sheet);
   for (const id of ["good", "bad", "skip"]) byId(id).hidden = !current;
   byId("next").hidden = !sheet || Boolean(current);
-  for (const button of document.querySelectorAll("[data-action=previous]")) button.hidden = previous == null;
+  for (const button of document.querySelectorAll("[data-action=previous]")) button.hidden = previous() == null;
+  byId("next-place").hidden = !current?.spans.length;
   byId("undo").disabled = lastStep == null;
   byId("current").textContent = current?.text ?? (sheet ? "Is a keyphrase missing?" : "");
   byId("prompt").textContent = !sheet ? "" : current ? question(current) : "Select it in the text, or go on.";
@@ -161,7 +245,7 @@ function question({ spans: { length } }) {
 
 function chip(phrase, index) {
   const button = document.createElement("button");
-  button.append(Object.assign(document.createElement("bdi"), { textContent: phrase.text }));
+  button.append(Object.assign(document.createElement("bdi"), { textContent: phrase.text, dir: byId("text").dir }));
   button.className = [phrase.mark, phrase.added && "added"].filter(Boolean).join(" ");
   button.ariaLabel = `${phrase.text}: ${phrase.mark ?? "unjudged"}`;
   button.tabIndex = -1; // the arrow keys reach it
@@ -175,15 +259,15 @@ function chip(phrase, index) {
 function highlight(phrase) {
   if (highlighted === (phrase?.text ?? "")) return; // or a selection would be lost
   highlighted = phrase?.text ?? "";
-  const pieces = [];
+  const pieces = new DocumentFragment();
   let done = 0;
   for (const [start, end] of phrase?.spans ?? []) {
     if (start < done) continue;
     const textContent = letters.slice(start, end).join("");
-    pieces.push(letters.slice(done, start).join(""), Object.assign(document.createElement("mark"), { textContent }));
+    pieces.append(letters.slice(done, start).join(""), Object.assign(document.createElement("mark"), { textContent }));
     done = end;
   }
-  byId("text").replaceChildren(...pieces, letters.slice(done).join(""));
+  byId("text").replaceChildren(pieces, letters.slice(done).join(""));
   // A new document is read from its top, and a text that shows the phrase stays still.
   if (!sheet.phrases.some((phrase) => phrase.mark) && cursor === 0) {
     byId("text").scrollTop = 0;
@@ -203,11 +287,12 @@ function bringIntoView(number) {
   if (mark && !isInView(mark)) text.scrollTop = mark.offsetTop - text.clientHeight / 3;
 }
 
-function drawProgress({ done, left, needed, roughly, decided, seconds_each: seconds }) {
+function drawProgress({ done, reopened, left, needed, roughly, decided, seconds_each: seconds }) {
   const ahead = decided ? 0 : needed ?? left;
   const minutes = Math.ceil((ahead * seconds) / 60);
   const time = minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} hours`;
-  const outlook = decided ? "there is a verdict"
+  const outlook = reopened ? `${reopened} ${reopened > 1 ? "need" : "needs"} a few more marks`
+    : decided ? "there is a verdict"
     : needed ? `${roughly} more to a verdict, ${time}`
     : left ? `${left} left, ${time}` : "none left";
   byId("progress").textContent = `${done} judged · ${outlook}`;
@@ -243,9 +328,17 @@ function selectedWords() {
   return letters.slice(start, end).join("").replace(/\s+/g, " ").replace(/^[ .,;:!?]+|[ .,;:!?]+$/g, "");
 }
 
+let offered = ""; // the selection, as it stands in the field
+
+/** It stays in the field when a new highlight ends the selection, and replaces nothing typed. */
+function offerSelection() {
+  const [words, field] = [selectedWords(), byId("missed")];
+  if (words && ["", offered].includes(field.value)) field.value = offered = words;
+}
+
 function addOrType() {
-  const text = selectedWords() || byId("missed").value.trim();
-  if (text && sheet) enqueue(() => add(text));
+  offerSelection();
+  if (byId("missed").value.trim()) enqueue(add);
   else byId("missed").focus();
 }
 
@@ -258,8 +351,13 @@ function keyOf(event) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  if (event.key === "Escape" && target === byId("missed")) return (target.value = ""), target.blur();
-  if (target.matches("input") || document.querySelector("dialog[open]")) return;
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog === byId("confirming")) {
+    if (event.repeat) event.preventDefault(); // the Enter that opened it is no reply
+    else if (keyOf(event) === "b") dialog.close("drop");
+  }
+  if (event.key === "Escape" && !dialog) return clearField();
+  if (target.matches("input") || dialog) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("button") && [" ", "Enter"].includes(event.key)) return;
   const name = KEYS[keyOf(event)];
@@ -272,24 +370,25 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   const name = target.closest("[data-action]")?.dataset.action;
-  if (name) enqueue(ACTIONS[name]);
+  const reply = target.closest("[data-reply]")?.dataset.reply;
+  if (reply != null) target.closest("dialog").close(reply);
+  if (!name) return;
+  byId("missed").blur(); // or the next keys would be typed into it
+  enqueue(ACTIONS[name]);
 });
 // A clicked button takes no focus, so that Enter still means the next document.
 document.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 
-let offered = ""; // the selection, as it stands in the field
-document.addEventListener("selectionchange", () => {
-  const [words, field] = [selectedWords(), byId("missed")];
-  if (words || (field.value === offered && document.activeElement !== field)) field.value = offered = words;
-});
+document.addEventListener("selectionchange", offerSelection);
+byId("text").onclick = () => getSelection().isCollapsed && byId("missed").value === offered && clearField();
 byId("adding").onsubmit = (event) => (event.preventDefault(), addOrType());
-byId("renaming").onsubmit = (event) => {
+byId("named").onsubmit = (event) => {
   event.preventDefault();
-  address.set("judge", byId("judge").value);
-  location.search = address;
+  byId("naming").close(byId("your-name").value.trim().replace(/\s+/g, " "));
 };
 for (const link of document.querySelectorAll("[data-format]")) link.href = `verdict/${link.dataset.format}?${address}`;
 
 // Another tab may have moved on meanwhile.
 document.addEventListener("visibilitychange", () => document.hidden || enqueue(() => load(sheet?.number)));
-enqueue(load);
+const knownName = address.get("judge") || rememberedName();
+enqueue(knownName ? () => judgeAs(knownName) : askName);
