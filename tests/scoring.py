@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.evaluation.outside_runs import read_source
+from workbench.evaluation.outside_runs import read_runs
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.methods.base import Execution
@@ -82,4 +82,4 @@ def without_times(report):
 
 def read_run(source):
     """Each id's phrases."""
-    return read_source(Workspace.locate(), "run", source, "en", "set").lists
+    return read_runs(Workspace.locate(), {"run": source}, "en", "set")["run"].lists

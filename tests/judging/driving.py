@@ -62,7 +62,7 @@ class Page:
             const {left, right, top, bottom} = element.getBoundingClientRect();
             const at = (x, y) => element.contains(document.elementFromPoint(x, y));
             const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-            return at(x, top + 1) && at(x, bottom - 1) && at(left + 1, y) && at(right - 1, y);"""
+            return at(x, top + 1) && at(x, bottom - 1) && at(left + 3, y) && at(right - 3, y);"""
         return self.browser.execute_script(script, selector)
 
     def press(self, *keys):

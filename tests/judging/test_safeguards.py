@@ -166,3 +166,14 @@ def test_a_phrase_counts_once_however_many_judge_it(bench):
         judge_next(bench.judge(judge=name), 2)
 
     assert bench.judge().verdict().agreement.phrases == 2 * 3
+
+
+def test_the_same_command_goes_on_when_the_model_of_its_run_is_replaced(bench, trained, files, cli):
+    run = files[0].with_name("own.jsonl")
+    run.write_text(cli("extract", files[0], "-l", "en", "--format", "jsonl").out, "utf-8")
+    judge_next(judging := bench.judge(runs=run), 3)
+    before = figures(judging)
+
+    bench.train("mine", "en", "ranker", force=True)
+
+    assert figures(bench.judge(runs=run)) == before != {}

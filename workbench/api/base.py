@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, notice
 from workbench.options import Declared, unknown_setting
 from workbench.workspace import Workspace
 
@@ -28,8 +28,13 @@ class InWorkspace:
         """A kill or damage may have left a judged gold set behind its judgments."""
         for lang, name in (workspace := self._workspace).judged():
             from workbench.judging.results import keep_gold_current
+            from workbench.judging.store import Store
 
-            keep_gold_current(workspace, lang, name)
+            try:
+                if (store := Store(workspace, workspace.language(lang), name)).exists():
+                    keep_gold_current(store)
+            except WorkbenchError as error:  # the job may be about another set
+                notice(str(error))
         return workspace
 
     def __repr__(self) -> str:

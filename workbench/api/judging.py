@@ -6,7 +6,7 @@ from functools import cached_property
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
-from workbench.judging.session import Session
+from workbench.judging.session import Answer, Session
 from workbench.render.judged import JudgedReport
 
 
@@ -37,14 +37,14 @@ class Judging:
         """The next document that awaits this judge, or None if none does."""
         if not (pool := next(self._ready.awaiting(self._judge), None)):
             return None
-        document, shown = self._session.shown(pool, self._judge)
-        unjudged = tuple(phrase.text for phrase in shown if not phrase.mark)
-        return Sheet(document.id, document.text, unjudged)
+        unjudged = tuple(phrase.text for phrase in pool.shown_to(self._judge) if not phrase.mark)
+        return Sheet(pool.document.id, pool.document.text, unjudged)
 
     def answer(
         self, id: str, good: Iterable[str] = (), bad: Iterable[str] = (), skip: Iterable[str] = ()
     ) -> None:
         """Judge all of a sheet's phrases. A good one that is not on the sheet is added."""
+        pool = self._ready.pool(self._number(id))
         given: dict[Mark, Iterable[str]] = {"good": good, "bad": bad, "skip": skip}
         marks: dict[str, Mark] = {}
         by_key: dict[str, Mark] = {}
@@ -52,15 +52,14 @@ class Judging:
             for phrase in [phrases] if isinstance(phrases, str) else phrases:
                 if not isinstance(phrase, str):
                     raise WorkbenchError(f"A phrase must be a str, not {phrase!r:.80}.")
-                if by_key.setdefault(self._session.matcher.key(phrase), mark) != mark:
+                if by_key.setdefault(pool.matcher.key(phrase), mark) != mark:
                     raise WorkbenchError(f"{phrase!r:.80} has two marks. Give it one.")
                 marks[phrase] = mark
-        number = self._ready.pool(self._number(id)).number
-        self._session.record(self._judge, number, marks, "finish")
+        self._session.record(self._judge, Answer(pool.number, marks, "finish"))
 
     def skip(self, id: str) -> None:
         """Leave a document out."""
-        self._session.record(self._judge, self._number(id), {}, "skip")
+        self._session.record(self._judge, Answer(self._number(id), ending="skip"))
 
     def undo(self) -> None:
         """Take back this judge's last answer."""
@@ -71,7 +70,7 @@ class Judging:
         return self._session.verdict()
 
     def __repr__(self) -> str:
-        name, lang = self._session.store.name, self._session.language.code
+        name, lang = self._session.store.name, self._session.store.language.code
         return f"<Judging {name!r} ({lang}) by {self._judge}>"
 
     @cached_property
@@ -86,5 +85,4 @@ class Judging:
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        with self._session.store.reading() as records:
-            return {document.id: number for number, document in enumerate(records.documents())}
+        return {text.id: number for number, text in enumerate(self._session.store.documents())}

@@ -9,18 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation import metrics, runner, scoring, semantic, splits, statistics
+from workbench.evaluation import metrics, outside_runs, runner, scoring, semantic, splits
 from workbench.evaluation.diagnostics import Inspection, review
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.outside_runs import (
-    OutsideRun,
-    check_patterns,
-    check_run_names,
-    clean_id,
-    name_runs,
-    open_run,
-    read_source,
-)
+from workbench.evaluation.outside_runs import OutsideRun, clean_id, name_runs, open_run, read_runs
 from workbench.evaluation.plan import (
     Plan,
     choose_gold,
@@ -30,6 +22,7 @@ from workbench.evaluation.plan import (
     with_training,
 )
 from workbench.evaluation.results import Run, Scores, Section
+from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
 from workbench.language import Language
@@ -74,11 +67,9 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
         experiment, methods = _with_baseline(experiment, methods, searches)
     sets = choose_gold(workspace, experiment)
-    check_patterns(sources, [(gold.lang, gold.name) for _, gold in sets])
-    # All languages are checked before the first is run, which may take hours.
-    read = {
-        (gold.lang, gold.name): _read_runs(workspace, experiment, gold, sources) for _, gold in sets
-    }
+    places = [(gold.lang, gold.name) for _, gold in sets]
+    outside_runs.check_patterns(sources, places)
+    read = {place: read_runs(workspace, sources, *place, experiment.separator) for place in places}
 
     def planned(language: Language, gold: GoldSet, insist: bool = False) -> Plan:
         runs = {name: run.has_seen for name, run in read[gold.lang, gold.name].items()}
@@ -88,12 +79,13 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     def has_rows(plan: Plan) -> bool:
         return bool(plan.systems or sources.keys() - plan.withheld.keys())
 
+    # All languages are checked before the first is run, which may take hours.
     plans = [planned(language, gold) for language, gold in sets]
     if not any(map(has_rows, plans)):
         plans = [planned(language, gold, insist=True) for language, gold in sets]
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
-        statistics.check_baseline(labels, experiment.baseline)
+        check_baseline(labels, experiment.baseline)
     rows = tuple((p.scored.gold.lang, p.scored.gold.name, row) for p in plans for row in p.withheld)
     empty = [plan for plan in plans if not has_rows(plan)]
     if not (plans := [plan for plan in plans if plan not in empty]):
@@ -121,7 +113,7 @@ def evaluate(
         notices += *_on_shared_source(plan), *section.notices_on_gold, *_left_out(plan, methods)
         sections.append(replace(section, notices_on_gold=notices))
     labels = [result.method for section in sections for result in section.results]
-    if not statistics.baselines(labels, experiment.baseline):
+    if not baselines(labels, experiment.baseline):
         experiment = replace(experiment, baseline=None)
     # Each run names its own method. None says that they were the default ones.
     experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
@@ -153,7 +145,7 @@ def inspect_document(
         sample = replace(sample, documents=(*sample.documents, document))
     systems = open_systems(workspace, experiment, methods, language)
     plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
-    read = _read_runs(workspace, experiment, gold_set, sources)
+    read = read_runs(workspace, sources, gold_set.lang, gold_set.name, experiment.separator)
     outside = [replace(run, notices=()) for run in _outside_runs(plan, read)]
     with Caller(workspace.replies, workers) as caller:
         runs = [*runner.make_runs(workspace.runs, [plan], caller)[0], *outside]
@@ -203,15 +195,8 @@ def _runs(
     return [[runs[system] for system in plan.systems] for plan in plans]
 
 
-def _read_runs(
-    workspace: Workspace, experiment: Experiment, gold: GoldSet, sources: Mapping[str, object]
-) -> dict[str, OutsideRun]:
-    where = gold.lang, gold.name, experiment.separator
-    return {name: read_source(workspace, name, source, *where) for name, source in sources.items()}
-
-
 def _outside_runs(plan: Plan, runs: Mapping[str, OutsideRun]) -> list[Run]:
-    check_run_names(runs, (system.label for system in plan.systems))
+    outside_runs.check_run_names(runs, (system.label for system in plan.systems))
     scored, section = plan.scored, _section(plan)
     return [
         open_run(name, run, section, sample_signature(scored), plan.experiment, scored.gold)

@@ -12,7 +12,7 @@ from workbench.evaluation import plan, scoring, statistics
 from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import OPTIONS, RULES, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
-from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run, read_source
+from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run, read_runs
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
 from workbench.io.files import check_files
@@ -175,14 +175,13 @@ def _joined(
     model = first.results[0].run
     signature = {name: model.signature[name] for name in plan.SAMPLE_FIELDS}
     experiment = replace(model.experiment, separator=asked.separator)
-    for name, given in outside.items():
-        read = read_source(workspace, name, given, first.lang, first.gold, asked.separator)
-        if any(read.has_seen(document.title, document.text) for document in first.documents):
+    for name, one in read_runs(workspace, outside, first.lang, first.gold, asked.separator).items():
+        if any(one.has_seen(document.title, document.text) for document in first.documents):
             raise WorkbenchError(
-                f"The model of {read.origin} was trained on documents that {first_name} scores. "
+                f"The model of {one.origin} was trained on documents that {first_name} scores. "
                 "Give it to evaluate as --run, which leaves them out of every row."
             )
-        runs.append(("", open_run(name, read, first, signature, experiment)))
+        runs.append(("", open_run(name, one, first, signature, experiment)))
     notices: dict[str, Any] = {
         field: tuple(dict.fromkeys(text for s in sections.values() for text in getattr(s, field)))
         for field in ("notices_on_documents", "notices_on_gold")

@@ -113,10 +113,9 @@ def check_patterns(sources: Mapping[str, object], sets: Sequence[tuple[str, str]
 
 
 def check_run_names(runs: Container[str], methods: Iterable[str]) -> None:
-    for name in filter(runs.__contains__, methods):
-        raise WorkbenchError(
-            f"A run and a method are both called '{name}'. Name the run: --run NAME=FILE"
-        )
+    if name := next((name for name in methods if name in runs), None):
+        cure = "Name the run: --run NAME=FILE"
+        raise WorkbenchError(f"A run and a method are both called '{name}'. {cure}")
 
 
 def open_run(
@@ -166,21 +165,26 @@ def open_run(
     return Run(name, predictions, signature, experiment, notices=tuple(notices), learning=learning)
 
 
-def read_source(
-    workspace: Workspace, name: str, source: Any, lang: str, gold: str, separator: str | None = None
-) -> OutsideRun:
-    """A source from `name_runs`, with the stored models that it names."""
-    source, code_page = _path(source, lang, gold) if isinstance(source, str) else source, None
+def read_runs(
+    workspace: Workspace, named: Mapping[str, Any], lang: str, gold: str, mark: str | None = None
+) -> dict[str, OutsideRun]:
+    """The sources from `name_runs`, for one set. `mark` separates the phrases in a cell."""
+    paths = {name: _path(one, lang, gold) for name, one in named.items() if isinstance(one, str)}
+    return {n: _read(workspace, n, paths.get(n, one), lang, mark) for n, one in named.items()}
+
+
+def _read(workspace: Workspace, name: str, source: Any, lang: str, mark: str | None) -> OutsideRun:
     if isinstance(source, Path) and source.is_dir():
         raise WorkbenchError(
             f"{source} is a folder. Name the run files in it: {source / '*'}. A saved evaluation "
             "goes to `score`."
         )
+    code_page = None
     with suppress(WorkbenchError):  # a saved evaluation may be in a language that is not here
         code_page = workspace.language(lang).code_page
     origin = name_of(source) if isinstance(source, Path) else f"the run '{name}'"
     rows = list(_rows(_records(source, name, code_page)))
-    lists, models = _lists(rows, origin, separator), []
+    lists, models = _lists(rows, origin, mark), []
     if not any(map(any, lists.values())):
         raise WorkbenchError(f"{origin} has no keyphrase for any document. {_FORM}")
     for label in sorted(filter(_MODEL_LABEL.fullmatch, {row.model for row in rows})):
@@ -362,10 +366,6 @@ def _text(entry: object, place: str) -> str:
     return "" if entry is None else unicodedata.normalize("NFC", " ".join(str(entry).split()))
 
 
-def _path_as_string(given: object) -> object:
-    return os.fspath(given) if isinstance(given, os.PathLike) else given
-
-
 def _path(pattern: str, lang: str, gold: str) -> Path:
     return Path(pattern.replace("{lang}", lang).replace("{gold}", gold)).expanduser()
 
@@ -383,3 +383,7 @@ def _stem(pattern: str) -> str:
     parts = [path.name[: path.name.lower().rfind(suffix)], *reversed(path.parent.parts)]
     names = (part.replace("{lang}", "").replace("{gold}", "").strip("._-/") for part in parts)
     return next(filter(None, names), "run")
+
+
+def _path_as_string(given: object) -> object:
+    return os.fspath(given) if isinstance(given, os.PathLike) else given

@@ -7,14 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, some_of, unknown
-from workbench.evaluation.outside_runs import (
-    OutsideRun,
-    check_run_names,
-    clean_id,
-    is_run_file,
-    name_runs,
-    read_source,
-)
+from workbench.evaluation import outside_runs
+from workbench.evaluation.outside_runs import OutsideRun, clean_id, is_run_file, name_runs
 from workbench.extraction.options import ReadOptions
 from workbench.io.files import check_files
 from workbench.io.source import Source
@@ -22,8 +16,7 @@ from workbench.judging.options import JudgeOptions
 from workbench.judging.pools import clitics_of
 from workbench.judging.sample import DEMO_NOTICE, demo_source, draw_sample, file_sizes
 from workbench.judging.session import Session
-from workbench.judging.store import Records, SampledText, Settings, Store
-from workbench.language import Language
+from workbench.judging.store import SampledText, Settings, Store
 from workbench.methods.registry import choose_methods
 from workbench.options import ResourceNames
 from workbench.store.slots import check_writable
@@ -37,43 +30,35 @@ _MOST_FILES_TO_TELL = 50  # whether they are runs
 
 def open_session(workspace: Workspace, documents: Any, options: JudgeOptions) -> Session:
     name = options.name or ("demo" if options.demo else "mine")
-    language = workspace.language(
-        options.lang or ("en" if options.demo else _lang(workspace, name))
-    )
-    store = Store(workspace.judgments(language.code, name))
-    session, is_new = Session(workspace, language, store), not store.exists()
-    source, runs = _texts_and_runs(workspace, documents, options, language, name)
-    if is_new:
-        settings, sample = _new_settings(workspace, session, options, source), []
+    codes = [code for code, stored in workspace.judged() if stored == name]
+    if not (options.lang or options.demo or len(codes) == 1):
+        raise WorkbenchError(f"Name the documents' language, as in -l nl.{_existing(workspace)}")
+    language = workspace.language(options.lang or ("en" if options.demo else codes[0]))
+    session = Session(store := Store(workspace, language, name))
+    source, runs = _texts_and_runs(store, documents, options)
+    if is_new := not store.exists():
+        settings, sample = _new_settings(store, options, source), []
     else:
-        with store.reading() as records:
-            settings, sample = records.settings(), records.documents()
+        settings, sample = store.settings(), store.documents()
         _check_same(store, settings, options, source)
     wanted = choose_methods(options.methods or (DEFAULT_METHODS if is_new and not runs else None))
-    check_run_names(runs, wanted)
+    outside_runs.check_run_names(runs, wanted)
     methods = [session.pooler.open(settings, *method) for method in wanted.items()]
     drawn, limit = [], options.limit or settings.limit
     if is_new or limit > settings.limit:
-        drawn = _draw(workspace, language, source, replace(settings, limit=limit), runs, sample)
+        drawn = _draw(store, source, replace(settings, limit=limit), runs, sample)
     _check_runs(runs, [*sample, *drawn])
-    _check_dropped(options.drop, settings, [*runs, *(method.name for method in methods)])
+    _check_dropped(options.drop, settings, [*runs, *wanted])
     if is_new or drawn or methods or runs or options.drop:
         store.path.parent.mkdir(parents=True, exist_ok=True)
-        with store.writing() as records:
-            if not records.format:
-                records.create(settings)
-            _extend(records, drawn, limit, options.drop)
-            session.pooler.enrol(records, methods, runs)
+        with store.transaction(writes=True):
+            if not store.exists():
+                store.create(settings)
+            store.add_documents(drawn)
+            store.set_settings(_changed(store.settings(), limit, options.drop))
+            session.pooler.enrol(methods, runs)
         session.catch_up()
     return session
-
-
-def _lang(workspace: Workspace, name: str) -> str:
-    """The language of the only judgments that have this name."""
-    codes = [code for code, stored in workspace.judged() if stored == name]
-    if len(codes) != 1:
-        raise WorkbenchError(f"Name the documents' language, as in -l nl.{_existing(workspace)}")
-    return codes[0]
 
 
 def _existing(workspace: Workspace) -> str:
@@ -82,10 +67,10 @@ def _existing(workspace: Workspace) -> str:
 
 
 def _texts_and_runs(
-    workspace: Workspace, documents: Any, options: JudgeOptions, language: Language, name: str
+    store: Store, documents: Any, options: JudgeOptions
 ) -> tuple[Source, dict[str, OutsideRun]]:
     """A run file may stand among the documents' files."""
-    documents = [documents] if isinstance(documents, dict) else documents
+    language, documents = store.language, [documents] if isinstance(documents, dict) else documents
     source = Source.of(documents, options.reading.fields, options.reading.markup)
     if options.demo and source.is_given:
         raise WorkbenchError("The demo brings its own texts. Leave out --demo to use yours.")
@@ -94,14 +79,12 @@ def _texts_and_runs(
     few = source.paths if len(source.paths) <= _MOST_FILES_TO_TELL else ()
     files = [path for path in few if is_run_file(path, code_page, source.fields.text_columns)]
     named = name_runs(files) | name_runs(options.runs)
-    runs = {run: read_source(workspace, run, named[run], language.code, name) for run in named}
+    runs = outside_runs.read_runs(store.workspace, named, language.code, store.name)
     return replace(source, paths=[path for path in source.paths if path not in files]), runs
 
 
-def _new_settings(
-    workspace: Workspace, session: Session, options: JudgeOptions, source: Source
-) -> Settings:
-    name, code = session.store.name, session.language.code
+def _new_settings(store: Store, options: JudgeOptions, source: Source) -> Settings:
+    workspace, name, code = store.workspace, store.name, store.language.code
     if not source.is_given:
         raise WorkbenchError(
             f"There are no judgments '{name}' for {code}. To begin, name the files with the "
@@ -114,8 +97,8 @@ def _new_settings(
     sample = file_sizes(source), reading, options.limit or _SAMPLE
     if (slot := workspace.gold_slot(code, name)).exists():
         raise WorkbenchError(f"The judgments would replace the {slot.label}. Use another --name.")
-    check_writable(session.store.path.parent)
-    clitics = clitics_of(session.language.tokenizer)
+    check_writable(store.path.parent)
+    clitics = clitics_of(store.language.tokenizer)
     return Settings(secrets.token_hex(8), *fixed, *sample, notices, clitics=clitics)
 
 
@@ -124,11 +107,9 @@ def _check_same(store: Store, settings: Settings, options: JudgeOptions, source:
     anew = f"To begin anew, use another --name, or delete {store.path.parent}"
     for option, value in options.fixed.items():
         if value != stored.get(option):
-            begun = (
-                f"with --{option} {stored[option]}" if option in stored else f"without --{option}"
-            )
+            how = f"with --{option} {stored[option]}" if option in stored else f"without --{option}"
             raise WorkbenchError(
-                f"The judgments '{name}' were begun {begun}. To go on, leave that out. {anew}"
+                f"The judgments '{name}' were begun {how}. To go on, leave that out. {anew}"
             )
     sizes, earlier = file_sizes(source), settings.sources
     # A file that has been moved keeps its name and size.
@@ -147,8 +128,7 @@ def _check_same(store: Store, settings: Settings, options: JudgeOptions, source:
 
 
 def _draw(
-    workspace: Workspace,
-    language: Language,
+    store: Store,
     source: Source,
     settings: Settings,
     runs: Mapping[str, OutsideRun],
@@ -157,9 +137,7 @@ def _draw(
     if not source.is_given:
         raise WorkbenchError("To enlarge the sample, name the documents' files again.")
     if absent := [run.name for run in settings.methods if run.is_run and run.name not in runs]:
-        raise WorkbenchError(
-            f"To enlarge the sample, give these runs again too: {some_of(absent)}."
-        )
+        raise WorkbenchError(f"To enlarge the sample, give these runs again too: {some_of(absent)}")
     reading = ReadOptions.of({flag.replace("-", "_"): v for flag, v in settings.reading.items()})
     source, lacked = replace(source, fields=reading.fields, markup=reading.markup), []
 
@@ -168,15 +146,10 @@ def _draw(
             lacked.append(identifier)
         return found
 
-    drawn = draw_sample(
-        workspace, language, source, settings.limit, settings.seed, is_in_all_runs, earlier
-    )
-    if lacked and not (drawn or earlier):
-        raise _no_ids(runs, lacked[0])
+    drawn = draw_sample(store, source, settings, is_in_all_runs, earlier)
     if not (drawn or earlier):
-        raise WorkbenchError(
-            f"There is no text in {language.name} to judge. Check the files and -l."
-        )
+        cause = f"There is no text in {store.language.name} to judge. Check the files and -l."
+        raise _no_ids(runs, lacked[0]) if lacked else WorkbenchError(cause)
     if lacked:
         notice(f"Documents that a run lacks are left out: {len(lacked):,} ({some_of(lacked)}).")
     notice(f"Documents drawn for the sample: {len(drawn):,}.")
@@ -214,14 +187,7 @@ def _check_dropped(dropped: Sequence[str], settings: Settings, joining: Sequence
         raise WorkbenchError("No method would be left. Add one with -m.")
 
 
-def _extend(
-    records: Records, drawn: Sequence[SampledText], limit: int, dropped: Sequence[str]
-) -> None:
-    """Another process may have drawn the same documents meanwhile."""
-    settings, known = records.settings(), {text.id for text in records.documents()}
-    records.add_documents(text for text in drawn if text.id not in known)
+def _changed(settings: Settings, limit: int, dropped: Sequence[str]) -> Settings:
     kept = tuple(method for method in settings.methods if method.name not in dropped)
     out = (*settings.dropped, *(method for method in settings.methods if method not in kept))
-    records.set_settings(
-        replace(settings, limit=max(limit, settings.limit), methods=kept, dropped=out)
-    )
+    return replace(settings, limit=max(limit, settings.limit), methods=kept, dropped=out)

@@ -11,8 +11,6 @@ from workbench.extraction.options import ReadOptions
 from workbench.options import Options, Seed, option, split_names
 from workbench.text.characters import tidy
 
-UNNAMED_JUDGE = "me"
-
 
 def judge_key(name: str) -> str:
     """What a judge's marks are stored under, whatever the name's case and spacing."""
@@ -36,7 +34,7 @@ class JudgeOptions(Options):
     drop: tuple[str, ...] = option(
         (), "Take these out of the pool. Judgments are kept.", repeats=True, parse=split_names
     )
-    judge: str = option(UNNAMED_JUDGE, "Who judges, if there are several.")
+    judge: str = option("me", "Who judges, if there are several.")
     top: Annotated[int, Meta(ge=1, le=100)] | None = option(
         None, "Phrases of each method. Default: 10.", "N"
     )

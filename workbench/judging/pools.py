@@ -2,16 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Self
 
 from workbench.evaluation.matching import Span, locate
 from workbench.evaluation.pooling import Mark
-from workbench.judging.store import Ending, PooledMethod, Records, Settings, Step, TopList
-from workbench.language import Language
+from workbench.judging.store import Ending, Store
 from workbench.store.slots import hash_json
 from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
@@ -24,10 +22,6 @@ class PoolMatcher(Matcher):
     """Matches by stem, and takes l'acqua for acqua."""
 
     clitics: str = ""
-
-    @classmethod
-    def of(cls, language: Language, settings: Settings) -> Self:
-        return cls(**vars(language.matcher()), clitics=settings.clitics)
 
     def key(self, phrase: str, stemmed: bool = False) -> str:
         return super().key(re.sub(self.clitics, "", phrase), stemmed)
@@ -59,13 +53,16 @@ class PooledPhrase:
     added: bool
 
 
-@dataclass(frozen=True)
 class Pool:
-    number: int
-    matcher: PoolMatcher
-    methods: Sequence[PooledMethod]
-    lists: Mapping[str, TopList]
-    steps: Sequence[Step]
+    """As it is stored now."""
+
+    def __init__(self, store: Store, number: int) -> None:
+        with store.transaction():
+            self.number, self.document = number, store.document(number)
+            self.settings, self.steps = store.settings(), store.steps("document = ?", number)
+            lists = {one.name: store.top_list(number, one) for one in self.settings.methods}
+        self.lists = {name: found for name, found in lists.items() if found}
+        self.matcher = PoolMatcher(**vars(store.language.matcher()), clitics=self.settings.clitics)
 
     @cached_property
     def keys(self) -> dict[str, list[str]]:
@@ -101,15 +98,10 @@ class Pool:
         return [work for work in self.works.values() if work.ending == "finish"]
 
     @property
-    def trained(self) -> list[str]:
-        """The methods that have learned from this document."""
-        return [name for name, found in self.lists.items() if found.trained_on]
-
-    @property
     def is_left_out(self) -> bool:
         """A document that is unfair to one method counts for none."""
-        runs = {method.name for method in self.methods if method.is_run}
-        return bool(runs - self.lists.keys() or self.trained)
+        runs = {method.name for method in self.settings.methods if method.is_run}
+        return bool(runs - self.lists.keys()) or any(one.trained_on for one in self.lists.values())
 
     @property
     def counts(self) -> bool:
@@ -119,23 +111,23 @@ class Pool:
         return self.works.get(judge, Work())
 
     def is_complete(self, work: Work) -> bool:
-        has_lists = len(self.lists) == len(self.methods)
+        has_lists = len(self.lists) == len(self.settings.methods)
         return has_lists and work.ending == "finish" and self.spellings.keys() <= work.marks.keys()
 
     def awaits(self, judge: str) -> bool:
         work = self.work_of(judge)
         return not (self.is_left_out or work.ending == "skip" or self.is_complete(work))
 
-    def shown_to(self, judge: str, text: str, seed: int) -> list[PooledPhrase]:
+    def shown_to(self, judge: str) -> list[PooledPhrase]:
         """The phrases to judge. Neither order nor spelling tells a phrase's method or rank."""
-        work = self.work_of(judge)
+        work, text, seed = self.work_of(judge), self.document.text, self.settings.seed
         pooled = sorted(self.spellings, key=lambda key: hash_json([seed, self.number, key]))
         added = [key for key, mark in work.marks.items() if mark == "good" and key not in pooled]
         forms = *chain(*self.spellings.values()), *map(work.spellings.__getitem__, added)
         spans = _spans((*pooled, *added), text, self.matcher, forms)
         return [
             PooledPhrase(
-                work.spellings.get(key) or self._neutral(key, text, spans[key]),
+                work.spellings.get(key) or self._neutral(key, spans[key]),
                 spans[key],
                 work.marks.get(key),
                 key in added,
@@ -143,27 +135,19 @@ class Pool:
             for key in chain(pooled, added)
         ]
 
-    def _neutral(self, key: str, text: str, spans: Iterable[Span]) -> str:
+    def _neutral(self, key: str, spans: Iterable[Span]) -> str:
         """A random one of the spellings, with the capitals that it mostly has in the text."""
         bare = [form for form in self.spellings[key] if not re.search(self.matcher.clitics, form)]
         chosen = min(bare or self.spellings[key], key=lambda form: hash_json(form.casefold()))
-        written = (" ".join(text[start:end].split()) for start, end in spans)
+        written = (" ".join(self.document.text[start:end].split()) for start, end in spans)
         alike = Counter(form for form in written if form.casefold() == chosen.casefold())
         return max(alike, key=lambda form: (alike[form], form), default=chosen)
 
 
-def read_pool(records: Records, number: int, matcher: PoolMatcher) -> Pool:
-    methods = records.settings().methods
-    return Pool(number, matcher, methods, records.lists(number, methods), records.steps(number))
-
-
-def begun_pools(records: Records, matcher: PoolMatcher) -> list[Pool]:
+def begun_pools(store: Store) -> list[Pool]:
     """The pools that any judge has worked on, in order."""
-    methods = records.settings().methods
-    steps: dict[int, list[Step]] = {}
-    for step in records.steps():
-        steps.setdefault(step.document, []).append(step)
-    return [Pool(n, matcher, methods, records.lists(n, methods), steps[n]) for n in sorted(steps)]
+    with store.transaction():
+        return [Pool(store, number) for number in store.begun()]
 
 
 _spans = lru_cache(maxsize=4)(locate)  # asked for again after every key

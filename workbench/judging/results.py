@@ -1,5 +1,6 @@
 """What the judgments become: a verdict, and a gold set."""
 
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,9 +12,8 @@ from workbench.evaluation.learning import source_by_name
 from workbench.evaluation.pooling import JudgedDocument, goodness
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.store import FORMAT, publish_gold, write_documents
-from workbench.judging.pools import Pool, PoolMatcher, begun_pools
-from workbench.judging.store import PooledMethod, Records, SampledText, Store
-from workbench.language import Language
+from workbench.judging.pools import Pool, begun_pools
+from workbench.judging.store import PooledMethod, Store
 from workbench.methods.base import THIS_SET, LearnedFrom
 from workbench.methods.registry import BUILT_IN
 from workbench.render.judged import JudgedReport
@@ -21,33 +21,26 @@ from workbench.runs.models import hash_at
 from workbench.runs.store import hashed
 from workbench.store.slots import MANIFEST, Slot, hash_json
 from workbench.version import VERSION
-from workbench.workspace import Workspace
 
 # The key in a gold set's manifest that ties it to its judgments. An export does not carry it.
 _MADE_FROM = "judgments"
 
 
-def make_verdict(
-    records: Records, language: Language, name: str, closed: Sequence[PooledMethod]
-) -> JudgedReport:
+def make_verdict(store: Store, closed: Sequence[PooledMethod]) -> JudgedReport:
     """`closed` are the methods whose stored lists this process has not checked."""
-    settings = records.settings()
-    pools = begun_pools(records, matcher := PoolMatcher.of(language, settings))
+    language, settings, pools = store.language, store.settings(), begun_pools(store)
     complete = [pool for pool in pools if pool.counts]
     reopened = sum(bool(pool.finished) and not (pool.is_left_out or pool.counts) for pool in pools)
-    documents = [_judged(pool, records.document(pool.number).id) for pool in complete]
-    judged = tuple(document for document in documents if document.is_comparable)
+    judged = tuple(document for document in map(_judged, complete) if document.is_comparable)
     ended = {pool.number for pool in pools if any(work.ending for work in pool.works.values())}
     counts = {
         "Documents that were skipped": len(ended) - sum(bool(pool.finished) for pool in pools),
         "Judged documents that need a few more marks, or --drop, to count again": reopened,
-        "Documents that are left out, since all of one method's phrases were skipped": (
-            len(documents) - len(judged)
-        ),
+        "Documents left out, as all of a method's phrases are skipped": len(complete) - len(judged),
     }
     notices = [
         *(f"{text}: {count:,}." for text, count in counts.items() if count),
-        *(text for method in settings.methods for text in _on_method(records, method, complete)),
+        *(text for method in settings.methods for text in _on_method(store, method, complete)),
         *(
             f"{method.name} is scored on the phrases that it gave when it last ran. If it has "
             f"changed since, run it again: -m {method.specification}"
@@ -58,43 +51,41 @@ def make_verdict(
     ]
     fields = {
         "lang": language.code,
-        "judgments": hashed(
-            name, hash_json([[document.id, document.marks] for document in judged])
-        ),
+        "judgments": hashed(store.name, hash_json([[one.id, one.marks] for one in judged])),
         "documents": len(judged),
         "methods": ",".join(
             hashed(method.name, hash_json([document.lists[method.name] for document in judged]))
             for method in settings.methods
         ),
-        "stemmer": matcher.version,
+        "stemmer": language.matcher().version,
         "top": settings.top,
         "seed": settings.seed,
         "version": VERSION,
     }
     return JudgedReport(
-        name,
+        store.name,
         language.code,
         settings.top,
         tuple(method.name for method in settings.methods),
         judged,
-        records.size() - len(ended | records.left_out()) + reopened,
+        store.size() - len(ended | store.left_out()) + reopened,
         "|".join(f"{field}:{value}" for field, value in fields.items()),
         tuple(notices),
-        {m.name: _learned_from(records, m, complete) for m in settings.methods},
+        {m.name: _learned_from(store, m, complete) for m in settings.methods},
     )
 
 
-def _learned_from(records: Records, pooled: PooledMethod, counted: Sequence[Pool]) -> LearnedFrom:
-    if records.trained(pooled) or any(pool.lists[pooled.name].seen_by_shipped for pool in counted):
+def _learned_from(store: Store, pooled: PooledMethod, counted: Sequence[Pool]) -> LearnedFrom:
+    if store.trained(pooled) or any(pool.lists[pooled.name].seen_by_shipped for pool in counted):
         return THIS_SET
-    texts = [records.document(pool.number).text for pool in counted]
+    texts = [pool.document.text for pool in counted]
     return source_by_name(pooled.specification or "", texts, pooled.learned_from)
 
 
-def _judged(pool: Pool, identifier: str) -> JudgedDocument:
+def _judged(pool: Pool) -> JudgedDocument:
     """The document without judges who marked only some methods' phrases, which would tilt it."""
     return JudgedDocument(
-        identifier,
+        pool.document.id,
         pool.keys,
         [work.marks for work in pool.finished if pool.is_complete(work)],
         {name: found.cpu_seconds for name, found in pool.lists.items()},
@@ -102,9 +93,9 @@ def _judged(pool: Pool, identifier: str) -> JudgedDocument:
     )
 
 
-def _on_method(records: Records, pooled: PooledMethod, counted: Sequence[Pool]) -> Iterator[str]:
+def _on_method(store: Store, pooled: PooledMethod, counted: Sequence[Pool]) -> Iterator[str]:
     name, model, lists = pooled.name, pooled.model, [pool.lists[pooled.name] for pool in counted]
-    unfit = {"lacks": records.lacked(pooled), "was trained on": records.trained(pooled)}
+    unfit = {"lacks": store.lacked(pooled), "was trained on": store.trained(pooled)}
     for how in filter(unfit.get, unfit):
         yield (
             f"{name} {how} {len(unfit[how]):,} of the sample's documents, which count for no "
@@ -127,16 +118,13 @@ def _on_method(records: Records, pooled: PooledMethod, counted: Sequence[Pool]) 
     yield from pooled.caveats
 
 
-def keep_gold_current(workspace: Workspace, lang: str, name: str) -> None:
+def keep_gold_current(store: Store) -> None:
     """Make the gold set anew if it is behind the judgments, or damaged."""
-    store, slot = Store(workspace.judgments(lang, name)), workspace.gold_slot(lang, name)
+    slot = store.workspace.gold_slot(store.language.code, store.name)
     try:
-        language = workspace.language(lang)
-        with store.writing() as records:  # so that processes take turns
-            records.check()
-            settings, manifest = records.settings(), slot.manifest()
-            begun = begun_pools(records, PoolMatcher.of(language, settings))
-            pools = [pool for pool in begun if pool.finished]
+        with store.transaction(writes=os.access(store.path, os.W_OK)):  # so processes take turns
+            settings, manifest = store.settings(), slot.manifest()
+            pools = [pool for pool in begun_pools(store) if pool.finished]
             state = [[[step.number for step in pool.steps], pool.spellings] for pool in pools]
             names = [method.name for method in settings.methods]
             origin = {"id": settings.id, "state": hash_json([names, state])}
@@ -145,32 +133,22 @@ def keep_gold_current(workspace: Workspace, lang: str, name: str) -> None:
                 notice(f"The {slot.label} is not made from its judgments, and is left as it is.")
             elif manifest and not pools:  # all has been undone
                 shutil.rmtree(slot.folder, ignore_errors=True)
-            elif pools and not (origin == stored and _is_whole(slot)):
-                _publish(records, language, slot, pools, origin)
+            elif pools:
+                with suppress(WorkbenchError):
+                    if origin == stored and slot.open(FORMAT):
+                        return
+                _publish(store, slot, pools, origin)
     except WorkbenchError as error:
-        notice(f"The {slot.label} may be behind its judgments. {error}")
+        notice(f"The judgments are safe, but their gold set is out of date. {error}")
 
 
-def _is_whole(slot: Slot) -> bool:
-    with suppress(WorkbenchError):
-        return bool(slot.open(FORMAT))
-    return False
-
-
-def _publish(
-    records: Records, language: Language, slot: Slot, pools: Sequence[Pool], origin: dict[str, str]
-) -> None:
-    settings = records.settings()
-    documents = [_gold(pool, records.document(pool.number), language.code) for pool in pools]
+def _publish(store: Store, slot: Slot, pools: Sequence[Pool], origin: dict[str, str]) -> None:
+    settings, documents = store.settings(), [_gold(pool, store.language.code) for pool in pools]
     pooled = [method.name for method in settings.methods if _is_judged(method.name, pools)]
     # The phrases of one that was dropped, or is not yet judged throughout, are in the pool too.
     numbers, known = {pool.number for pool in pools}, settings.known
-    others = [
-        name for name in known if name not in pooled and records.listed(known[name]) & numbers
-    ]
-    sources = filter(
-        None, (", ".join(pooled), f"perhaps some of {', '.join(others)}" if others else "")
-    )
+    others = ", ".join(n for n in known if n not in pooled and store.listed(known[n]) & numbers)
+    sources = filter(None, (", ".join(pooled), others and f"perhaps some of {others}"))
     provenance = {
         "pool": {"methods": pooled, "top": settings.top},
         "judges": len({judge for pool in pools for judge in pool.works}),
@@ -183,36 +161,31 @@ def _publish(
         *settings.notices,
     ]
     if empty := sum(not document.keyphrases for document in documents):
-        notices.append(
-            f"Documents without a good phrase, which only the verdict counts: {empty:,}."
-        )
+        notices += [f"Documents without a good phrase, which only the verdict counts: {empty:,}."]
     with slot.build(force=True) as draft:
-        figures = write_documents(draft, documents, language.matcher())
+        figures = write_documents(draft, documents, store.language.matcher())
         publish_gold(draft, figures | {_MADE_FROM: origin}, provenance, notices)
 
 
 def _is_judged(name: str, pools: Sequence[Pool]) -> bool:
     return all(
         name in pool.keys
-        and name not in pool.trained
+        and not pool.lists[name].trained_on
         and set(pool.keys[name]) <= {key for work in pool.finished for key in work.marks}
         for pool in pools
     )
 
 
-def _gold(pool: Pool, text: SampledText, lang: str) -> GoldDocument:
+def _gold(pool: Pool, lang: str) -> GoldDocument:
     """A phrase is gold if at least half of its judges found it good."""
     shares = goodness(work.marks for work in pool.finished)
     spellings = {key: form for work in pool.finished for key, form in work.spellings.items()}
     good = sorted(key for key, share in shares.items() if share >= 0.5)
     forms = [tuple(dict.fromkeys([spellings[key], *pool.spellings.get(key, ())])) for key in good]
     return GoldDocument(
-        text.id,
-        lang,
-        text.title,
-        text.text,
-        tuple(variants[0] for variants in forms),
-        tuple(forms) if any(len(variants) > 1 for variants in forms) else (),
-        page_id=text.page_id,
+        **vars(pool.document),
+        lang=lang,
+        keyphrases=tuple(variants[0] for variants in forms),
+        keyphrase_variants=tuple(forms) if any(len(variants) > 1 for variants in forms) else (),
         rejected=tuple(spellings[key] for key in sorted(shares.keys() - good)),
     )

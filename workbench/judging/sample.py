@@ -16,12 +16,11 @@ from workbench.io.files import expanded_names, is_pipe
 from workbench.io.formats import is_named_as_records
 from workbench.io.records import LanguageFilter
 from workbench.io.source import Source
-from workbench.judging.store import SampledText
+from workbench.judging.store import SampledText, Settings, Store
 from workbench.language import Language
 from workbench.runtime.workers import Workers
 from workbench.store.package import shipped_data
 from workbench.wiki.sources import read_articles
-from workbench.workspace import Workspace
 
 _SPARE = 2  # times the sample are drawn, since copies and unreadable texts drop out later
 DEMO_NOTICE = "The demo's texts are model-written, so its figures say little about your own."
@@ -34,18 +33,17 @@ def file_sizes(source: Source) -> dict[str, int]:
 
 
 def draw_sample(
-    workspace: Workspace,
-    language: Language,
+    store: Store,
     source: Source,
-    limit: int,
-    seed: int,
+    settings: Settings,
     is_wanted: Callable[[str], bool],
-    earlier: Collection[SampledText] = (),
+    earlier: Collection[SampledText],
 ) -> list[SampledText]:
-    """The texts that bring the `earlier` sample to `limit`. Only wanted ids are drawn."""
+    """The texts that bring the `earlier` sample to the limit. Only wanted ids are drawn."""
+    workspace, language, limit = store.workspace, store.language, settings.limit
 
     def place(name: str) -> int:
-        return xxh3_64_intdigest(f"{seed} {name}".encode(errors="replace"))
+        return xxh3_64_intdigest(f"{settings.seed} {name}".encode(errors="replace"))
 
     def places(texts: Iterable[Text]) -> Iterator[tuple[int, int, Text]]:
         for number, text in enumerate(texts):

@@ -5,20 +5,19 @@ import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from workbench.errors import MissingError, WorkbenchError, extra, notice
-from workbench.evaluation.pooling import Mark
-from workbench.judging.options import UNNAMED_JUDGE, judge_key
+from workbench.judging.options import JudgeOptions, judge_key
 from workbench.judging.pools import Pool
-from workbench.judging.session import Session, StaleError
-from workbench.judging.store import Ending
+from workbench.judging.session import Answer, Session, StaleError
+from workbench.judging.store import BY_JUDGE
 from workbench.render import FORMATS, html, judged
 
 try:
@@ -27,8 +26,6 @@ try:
     from werkzeug.serving import WSGIRequestHandler, make_server
 except ImportError as error:
     raise MissingError("The judging page needs Flask.", extra("judge")) from error
-
-T = TypeVar("T")
 
 _LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**20
@@ -39,21 +36,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-@dataclass(frozen=True)
-class _Answer:
-    document: int
-    marks: dict[str, Mark] = field(default_factory=dict)
-    were: dict[str, Mark | None] = field(default_factory=dict)
-    ending: Ending = ""
-    ended: Ending | None = None
-    then: int | None = None  # the document to show after an ending, if not the first that awaits
-
-
-@dataclass(frozen=True)
-class _Undo:
-    last: int
 
 
 class _Quiet(WSGIRequestHandler):
@@ -78,9 +60,7 @@ def serve(
         )
         # A method that cannot run is better told here than on the page.
         next(session.awaiting(judge), None)
-        with session.store.reading() as records:
-            judges = records.judges()
-        for name in judges:
+        for name in session.store.judges():
             done = session.progress(name)
             more = f", of which {done.reopened:,} need a few more marks" if done.reopened else ""
             notice(f"Documents judged: {done.done:,} by {name}{more}.")
@@ -116,35 +96,32 @@ class _Routes:
         if host not in self._hosts or request.headers.get("Origin") not in (None, f"http://{host}"):
             abort(403, "Only the page itself may ask this server.")
         if not hmac.compare_digest(request.args.get("token", "").encode(), self._token.encode()):
-            abort(
-                403, "Open the whole address that `workbench judge` printed. It is new each time."
-            )
+            abort(403, "Open the whole address that the command printed. It is new each time.")
 
     @property
     def _judge(self) -> str:
         return judge_key(request.args.get("judge") or self._default_judge)
 
     def _page(self) -> str:
-        name, language = self._session.store.name, self._session.language
-        with self._session.store.reading() as records:
-            values: dict[str, Any] = {"id": records.settings().id, "judges": records.judges()}
-        given = "" if self._default_judge == UNNAMED_JUDGE else self._default_judge
-        values |= {"name": name, "language": language, "given": given, "formats": _EXPORTS}
-        return "".join(html.fill("judge.html", "judge.js", title=f"Judging: {name}", **values))
+        store, given = self._session.store, self._default_judge
+        values = {"store": store, "given": "" if given == JudgeOptions.judge else given}
+        return "".join(html.fill("judge.html", "judge.js", formats=_EXPORTS, **values))
 
     def _state(self) -> Response:
-        return self._view(request.args.get("document", type=int), with_progress=True)
+        return self._view(request.args.get("document", type=int))
 
     def _answer(self) -> Response:
-        given = _body(_Answer)
-        self._session.record(
-            self._judge, given.document, given.marks, given.ending, given.were, given.ended
-        )
-        return self._view(given.then if given.ending else given.document, bool(given.ending))
+        """After an ending, it shows the document that the address names, or else the next."""
+        try:
+            given = msgspec.convert(request.get_json(), Answer)
+        except (msgspec.ValidationError, ValueError, RecursionError) as error:
+            abort(400, f"The request cannot be read: {error}")
+        self._session.record(self._judge, given)
+        return self._state() if given.ending else self._view(given.document, with_progress=False)
 
     def _undo(self) -> Response:
-        step = self._session.undo(self._judge, _body(_Undo).last)
-        return self._view(step.document, True, list(step.marks)) if step else self._view(None, True)
+        step = self._session.undo(self._judge, request.args.get("last", 0, type=int))
+        return self._view(step.document, undone=step.marks) if step else self._view(None)
 
     def _verdict(self) -> Response:
         return jsonify(html=self._session.verdict()._repr_html_())
@@ -156,35 +133,23 @@ class _Routes:
         return response
 
     def _view(
-        self, number: int | None, with_progress: bool, undone: list[str] | None = None
+        self, number: int | None, with_progress: bool = True, undone: Iterable[str] = ()
     ) -> Response:
         """What the page shows: that document, or else the next. Nothing in it names a method."""
         session, judge = self._session, self._judge
         pool = next(session.awaiting(judge), None) if number is None else session.pool(number)
-        with session.store.reading() as records:
-            last, worked = records.last_step(judge), sorted(set(records.documents_of(judge)))
-        view = {
-            "sheet": pool and self._sheet(pool),
-            "worked": worked,
-            "last": last and last.number,
-            "undone": undone,
-        }
-        response = jsonify(view | ({"progress": self._progress()} if with_progress else {}))
+        last = session.store.last_step(judge)
+        response = jsonify(
+            sheet=pool and _sheet(pool, judge),
+            worked=session.store.begun(BY_JUDGE, judge),
+            last=last and last.number,
+            undone=list(undone),
+            progress=self._progress() if with_progress else None,
+        )
         if with_progress:
-            response.call_on_close(
-                threading.Thread(target=_pool_ahead, args=[session, judge], daemon=True).start
-            )
+            ahead = threading.Thread(target=_pool_ahead, args=[session, judge], daemon=True)
+            response.call_on_close(ahead.start)
         return response
-
-    def _sheet(self, pool: Pool) -> dict[str, Any]:
-        document, shown = self._session.shown(pool, self._judge)
-        return {
-            "number": pool.number,
-            "id": document.id,
-            "text": document.text,
-            "phrases": list(map(asdict, shown)),
-            "ended": pool.work_of(self._judge).ending,
-        }
 
     def _progress(self) -> dict[str, Any]:
         verdict, progress = self._session.verdict(), self._session.progress(self._judge)
@@ -204,11 +169,9 @@ def _pool_ahead(session: Session, judge: str) -> None:
         list(islice(session.awaiting(judge), 3))
 
 
-def _body(kind: type[T]) -> T:
-    try:
-        return msgspec.convert(request.get_json(), kind)
-    except (msgspec.ValidationError, ValueError, RecursionError) as error:
-        abort(400, f"The request cannot be read: {error}")
+def _sheet(pool: Pool, judge: str) -> dict[str, Any]:
+    about = {"number": pool.number, "id": pool.document.id, "text": pool.document.text}
+    return about | {"phrases": pool.shown_to(judge), "ended": pool.work_of(judge).ending}
 
 
 def _with_headers(response: Response) -> Response:

@@ -6,33 +6,38 @@ kill loses nothing, and several processes may judge at once.
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
+from workbench.language import Language
 from workbench.methods.base import LearnedFrom
 from workbench.options import ResourceNames
 from workbench.runs.models import slot_at
 from workbench.store.slots import Slot
+from workbench.workspace import Workspace
 
 T = TypeVar("T")
 Ending: TypeAlias = Literal["", "finish", "skip"]
 
 FORMAT = 1
 _STORED_AS = {"methods": "contestants", "resources": "choice"}  # fields of the settings
+_READ_AS = {key: name for name, key in _STORED_AS.items()}
 _SECONDS_TO_WAIT = 60
-_TABLES = (
-    "settings (record TEXT NOT NULL)",
-    "documents (number INTEGER PRIMARY KEY, record TEXT NOT NULL)",
-    "lists (document INTEGER, version TEXT, record TEXT NOT NULL, PRIMARY KEY (document, version))",
-    "steps (number INTEGER PRIMARY KEY, document INTEGER, undone INTEGER, record TEXT NOT NULL)",
-)
+_TABLES = {
+    "settings": "record TEXT NOT NULL",
+    "documents": "number INTEGER PRIMARY KEY, record TEXT NOT NULL",
+    "lists": "document INTEGER, version TEXT, record TEXT NOT NULL, PRIMARY KEY(document, version)",
+    "steps": "number INTEGER PRIMARY KEY, document INTEGER, undone INTEGER, record TEXT NOT NULL",
+}
+_DOCUMENTS, _STEPS = "SELECT record FROM documents", "FROM steps WHERE NOT undone"
+BY_JUDGE = "json_extract(record, '$.judge') = ?"
 
 
 @dataclass(frozen=True)
@@ -110,153 +115,124 @@ class Step:
     number: int = 0  # given by the store
 
 
-class Records:
-    """What is stored, within one transaction. Documents are numbered from 0, in judging order."""
+class Store:
+    """Documents are numbered from 0, in judging order.
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._execute = connection.execute
+    A call is a transaction of its own, unless the thread has opened one.
+    """
 
-    @property
-    def format(self) -> int:
-        """0 until it has been created."""
-        return int(self._execute("PRAGMA user_version").fetchone()[0])
+    def __init__(self, workspace: Workspace, language: Language, name: str) -> None:
+        self.workspace, self.language, self.name = workspace, language, name
+        self.path, self._thread = workspace.judgments(language.code, name), threading.local()
 
-    def check(self) -> None:
-        """SQLite reads past some damage in silence, and would give fewer rows."""
-        if (found := self._execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(found.splitlines()[-1])
-        for table in ("settings", "documents", "lists", "steps"):
-            query = f"SELECT 1 FROM {table} WHERE json_valid(record) IS NOT 1"
-            if self.format and self._execute(query).fetchone():
-                raise sqlite3.DatabaseError(f"one of the {table} cannot be read")
+    def exists(self) -> bool:
+        """Raises if it is damaged. SQLite would read past some damage, and give fewer rows."""
+        if not (self.path.exists() and self._column("PRAGMA user_version")[0]):
+            return False
+        broken = (f"SELECT 1 FROM {name} WHERE json_valid(record) IS NOT 1" for name in _TABLES)
+        if self._column("PRAGMA integrity_check") != ["ok"] or any(map(self._column, broken)):
+            raise self._damaged("parts cannot be read")
+        return True
 
     def create(self, settings: Settings) -> None:
-        for table in _TABLES:
-            self._execute(f"CREATE TABLE {table}")
-        self._execute("CREATE INDEX steps_by_document ON steps (document)")
-        self._execute("INSERT INTO settings VALUES (?)", [_encoded(settings)])
-        self._execute(f"PRAGMA user_version = {FORMAT}")
+        for name, columns in _TABLES.items():
+            self._column(f"CREATE TABLE {name} ({columns})")
+        self._column("CREATE INDEX steps_by_document ON steps (document)")
+        self._column("INSERT INTO settings VALUES (?)", _encoded(settings))
+        self._column(f"PRAGMA user_version = {FORMAT}")
+
+    def model_slot(self, digest: str) -> Slot:
+        """The place of the pool's own copy of a model."""
+        return slot_at(self.path.parent / "models" / digest)
 
     def settings(self) -> Settings:
-        return _decoded(self._execute("SELECT record FROM settings").fetchone()[0], Settings)
+        return self._records(Settings, "SELECT record FROM settings")[0]
 
     def set_settings(self, settings: Settings) -> None:
-        self._execute("UPDATE settings SET record = ?", [_encoded(settings)])
+        if settings != self.settings():
+            self._column("UPDATE settings SET record = ?", _encoded(settings))
 
     def size(self) -> int:
-        return int(self._execute("SELECT count(*) FROM documents").fetchone()[0])
+        return int(self._column("SELECT ifnull(max(number) + 1, 0) FROM documents")[0])
 
     def document(self, number: int) -> SampledText:
-        row = self._execute("SELECT record FROM documents WHERE number = ?", [number]).fetchone()
-        return _decoded(row[0], SampledText)
+        if not 0 <= number < self.size():
+            raise WorkbenchError(f"The sample has no document {number}.")
+        return self._records(SampledText, f"{_DOCUMENTS} WHERE number = ?", number)[0]
 
     def documents(self) -> list[SampledText]:
-        return list(map(self.document, range(self.size())))
+        return self._records(SampledText, f"{_DOCUMENTS} ORDER BY number")
 
     def add_documents(self, documents: Iterable[SampledText]) -> None:
-        for row in enumerate(map(_encoded, documents), self.size()):
-            self._execute("INSERT INTO documents VALUES (?, ?)", row)
+        """Another process may have drawn the same ones meanwhile."""
+        known = {text.id for text in self.documents()}
+        for row in enumerate((_encoded(d) for d in documents if d.id not in known), self.size()):
+            self._column("INSERT INTO documents VALUES (?, ?)", *row)
 
-    def lists(self, document: int, methods: Sequence[PooledMethod]) -> dict[str, TopList]:
-        """By name, of those that have one."""
-        query = "SELECT version, record FROM lists WHERE document = ?"
-        rows = dict(self._execute(query, [document]))
-        stored = (method for method in methods if method.version in rows)
-        return {method.name: _decoded(rows[method.version], TopList) for method in stored}
+    def top_list(self, document: int, pooled: PooledMethod) -> TopList | None:
+        query = "SELECT record FROM lists WHERE document = ? AND version = ?"
+        return next(iter(self._records(TopList, query, document, pooled.version)), None)
 
-    def listed(self, pooled: PooledMethod) -> set[int]:
+    def listed(self, pooled: PooledMethod, condition: str = "1") -> set[int]:
         """The documents for which it has a list."""
-        query = "SELECT document FROM lists WHERE version = ?"
-        return {number for (number,) in self._execute(query, [pooled.version])}
+        query = f"SELECT document FROM lists WHERE version = ? AND {condition}"
+        return set(self._column(query, pooled.version))
 
     def trained(self, pooled: PooledMethod) -> set[int]:
         """The documents that its model is so far known to have learned from."""
-        query = "SELECT document FROM lists WHERE version = ? AND record LIKE ?"
-        rows = self._execute(query, [pooled.version, '%"trained_on": true%'])
-        return {number for (number,) in rows}
+        return self.listed(pooled, "json_extract(record, '$.trained_on')")
 
     def lacked(self, pooled: PooledMethod) -> set[int]:
-        """The documents that a run has no list for."""
         return set(range(self.size())) - self.listed(pooled) if pooled.is_run else set()
 
     def left_out(self) -> set[int]:
         """The documents that are unfair to one method, and so count for none."""
-        methods = self.settings().methods
-        return set().union(*map(self.trained, methods), *map(self.lacked, methods))
+        return set().union(*(self.trained(m) | self.lacked(m) for m in self.settings().methods))
 
     def add_list(self, document: int, version: str, found: TopList) -> None:
         """Only a failure is replaced: a judge may be looking at any other list."""
-        self._execute(
-            "INSERT INTO lists VALUES (?, ?, ?) ON CONFLICT (document, version) DO UPDATE "
-            """SET record = excluded.record WHERE record NOT LIKE '%"error": ""%'""",
-            [document, version, _encoded(found)],
-        )
+        query = """INSERT INTO lists VALUES (?, ?, ?) ON CONFLICT (document, version) DO UPDATE
+            SET record = excluded.record WHERE json_extract(record, '$.error') != ''"""
+        self._column(query, document, version, _encoded(found))
 
-    def steps(self, document: int | None = None) -> list[Step]:
+    def steps(self, condition: str = "1", *values: object) -> list[Step]:
         """In order, without the undone."""
-        where = "" if document is None else f"AND document = {document:d}"
-        query = f"SELECT number, record FROM steps WHERE NOT undone {where} ORDER BY number"
-        return [_decoded(record, Step, number=number) for number, record in self._execute(query)]
-
-    def documents_of(self, judge: str) -> list[int]:
-        """The document of each of this judge's steps, in order."""
-        where = "NOT undone AND json_extract(record, '$.judge') = ?"
-        rows = self._execute(f"SELECT document FROM steps WHERE {where} ORDER BY number", [judge])
-        return [number for (number,) in rows]
+        query = f"SELECT json_set(record, '$.number', number) {_STEPS} AND {condition}"
+        return self._records(Step, f"{query} ORDER BY number", *values)
 
     def last_step(self, judge: str) -> Step | None:
-        steps = (step for last in self.documents_of(judge)[-1:] for step in self.steps(last)[::-1])
-        return next((step for step in steps if step.judge == judge), None)
+        last = self.steps(f"number = (SELECT max(number) {_STEPS} AND {BY_JUDGE})", judge)
+        return last[0] if last else None
+
+    def begun(self, condition: str = "1", *values: object) -> list[int]:
+        """The documents that have steps, in order."""
+        query = f"SELECT DISTINCT document {_STEPS} AND {condition} ORDER BY 1"
+        return self._column(query, *values)
 
     def judges(self) -> list[str]:
         return sorted({step.judge for step in self.steps()})
 
     def add_step(self, step: Step) -> None:
-        self._execute("INSERT INTO steps VALUES (NULL, ?, 0, ?)", [step.document, _encoded(step)])
+        self._column("INSERT INTO steps VALUES (NULL, ?, 0, ?)", step.document, _encoded(step))
 
     def undo(self, step: Step) -> None:
-        self._execute("UPDATE steps SET undone = 1 WHERE number = ?", [step.number])
-
-
-@dataclass(frozen=True)
-class Store:
-    path: Path
-
-    @property
-    def name(self) -> str:
-        return self.path.parent.name
-
-    def model_slot(self, model: JoinedModel) -> Slot:
-        """The place of the pool's own copy."""
-        return slot_at(self.path.parent / "models" / model.hash)
-
-    def exists(self) -> bool:
-        """Raises if it is damaged."""
-        if not self.path.exists():
-            return False
-        with self.reading() as records:
-            records.check()
-            return records.format > 0
-
-    def reading(self) -> AbstractContextManager[Records]:
-        return self._transaction("BEGIN")
-
-    def writing(self) -> AbstractContextManager[Records]:
-        """Other writers wait until it ends."""
-        return self._transaction("BEGIN IMMEDIATE")
+        self._column("UPDATE steps SET undone = 1 WHERE number = ?", step.number)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Records]:
+    def transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
+        """While one `writes`, other writers wait."""
+        if connection := getattr(self._thread, "connection", None):
+            yield connection
+            return
         try:
             connection = sqlite3.connect(self.path, _SECONDS_TO_WAIT, isolation_level=None)
             with closing(connection):
                 connection.execute("PRAGMA synchronous = EXTRA")
-                connection.execute(begin)
-                if (records := Records(connection)).format > FORMAT:
-                    raise WorkbenchError(
-                        f"{self.path} was stored by a newer workbench. Upgrade the workbench."
-                    )
-                yield records
+                connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                    raise WorkbenchError(f"{self.path} is of a newer workbench. Upgrade this one.")
+                self._thread.connection = connection
+                yield connection
                 connection.execute("COMMIT")
         except sqlite3.OperationalError as error:
             raise WorkbenchError(
@@ -264,20 +240,27 @@ class Store:
                 "Check the folder, its rights and the free space."
             ) from error
         except sqlite3.DatabaseError as error:
-            raise WorkbenchError(
-                f"The judgments in {self.path} are damaged ({error}). Restore a copy of that "
-                "file, or use another --name."
-            ) from error
+            raise self._damaged(error) from error
+        finally:
+            self._thread.connection = None
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        """Runs the query, and returns the first value of each row."""
+        with self.transaction() as connection:
+            return [row[0] for row in connection.execute(query, values)]
+
+    def _records(self, kind: type[T], query: str, *values: object) -> list[T]:
+        try:
+            rows = map(json.loads, self._column(query, *values))
+            named = [{_READ_AS.get(key, key): v for key, v in row.items()} for row in rows]
+            return [msgspec.convert(row, kind) for row in named]
+        except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:
+            raise self._damaged(f"a row cannot be read: {error}") from error
+
+    def _damaged(self, cause: object) -> WorkbenchError:
+        cure = "Restore a copy of that file, or use another --name."
+        return WorkbenchError(f"The judgments in {self.path} are damaged ({cause}). {cure}")
 
 
 def _encoded(record: Any) -> str:
     return json.dumps({_STORED_AS.get(name, name): v for name, v in asdict(record).items()})
-
-
-def _decoded(text: str, kind: type[T], **more: object) -> T:
-    try:
-        stored = json.loads(text)
-        more |= {name: stored[key] for name, key in _STORED_AS.items() if key in stored}
-        return msgspec.convert(stored | more, kind)
-    except (ValueError, TypeError, msgspec.ValidationError) as error:
-        raise sqlite3.DatabaseError(f"a row cannot be read: {error}") from error

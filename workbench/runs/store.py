@@ -32,7 +32,7 @@ from workbench.store.slots import MANIFEST, check_writable, hash_json, replacing
 from workbench.version import VERSION
 
 FORMAT = 1
-KIND = "run"
+_STORED = ("lines", "complete", "cpu_seconds")  # of a prediction, with its candidates
 _HASH_DIGITS = 8
 _WRITING = threading.Lock()
 
@@ -111,7 +111,10 @@ class RunStore:
     def add(self, key: str, prediction: Prediction) -> None:
         """A failure is left out, so that it is tried again."""
         if not prediction.error:
-            self._write(_own_file(os.getpid()), "ab", _line(key, _record(prediction)))
+            record = {name: getattr(prediction, name) for name in _STORED}
+            packed = prediction.candidates
+            record["candidates"] = b64encode(packed).decode() if isinstance(packed, bytes) else None
+            self._write(_own_file(os.getpid()), "ab", _line(key, record))
 
     def record(self, name: str) -> dict[str, Any] | None:
         with suppress(OSError):
@@ -142,24 +145,9 @@ class RunStore:
     def _create(self) -> None:
         if not (self.folder / MANIFEST).exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            manifest = {
-                "kind": KIND,
-                "format": FORMAT,
-                "version": VERSION,
-                "details": self.identity,
-            }
+            about = {"kind": "run", "format": FORMAT, "version": VERSION, "details": self.identity}
             with replacing(self.folder / MANIFEST) as aside:
-                aside.write_text(json.dumps(manifest, indent=1), "ascii")
-
-
-def _record(prediction: Prediction) -> dict[str, Any]:
-    packed = prediction.candidates
-    return {
-        "lines": prediction.lines,
-        "complete": prediction.complete,
-        "cpu_seconds": prediction.cpu_seconds,
-        "candidates": b64encode(packed).decode() if isinstance(packed, bytes) else None,
-    }
+                aside.write_text(json.dumps(about, indent=1), "ascii")
 
 
 def _line(key: str, value: dict[str, Any]) -> str:

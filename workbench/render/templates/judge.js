@@ -31,9 +31,10 @@ let messageTimer;
 
 const waiting = [];
 
-async function ask(path, body, more = "") {
+async function ask(path, body, more = {}) {
+  const query = new URLSearchParams([...address, ...Object.entries(more).filter(([, value]) => value != null)]);
   const sent = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const reply = await fetch(`${path}?${address}${more}`, body && { ...sent, body: JSON.stringify(body) })
+  const reply = await fetch(`${path}?${query}`, body && { ...sent, body: JSON.stringify(body) })
     .catch(() => Promise.reject(new Error(STOPPED)));
   if (!reply.ok) throw Object.assign(new Error(await reply.text()), { isStale: reply.status === 409 });
   return reply.json();
@@ -59,7 +60,7 @@ async function enqueue(action) {
   document.body.ariaBusy = false;
 }
 
-const load = async (number) => show(await ask("state", null, number == null ? "" : `&document=${number}`));
+const load = async (number) => show(await ask("state", null, { document: number }));
 
 const marksOf = (phrases) => Object.fromEntries(phrases.map((phrase) => [phrase.text, phrase.mark]));
 
@@ -68,7 +69,7 @@ async function answer(phrases, mark, ending = "") {
   // The server refuses if what this replaces is not what the page shows.
   const believed = ending ? { were: marksOf(sheet.phrases), ended: sheet.ended } : { were: marksOf(phrases) };
   const then = following();
-  const view = await ask("answer", { document: sheet.number, marks, ending, then, ...believed });
+  const view = await ask("answer", { document: sheet.number, marks, ending, ...believed }, { document: then });
   if (ending) wentBack = then != null;
   tell(ending === "skip" ? "That document is skipped, and does not count. Undo brings it back." : "");
   show(view, true);
@@ -181,7 +182,7 @@ const ACTIONS = {
   askName,
   async undo() {
     if (lastStep == null) return;
-    const view = await ask("undo", { last: lastStep });
+    const view = await ask("undo", {}, { last: lastStep });
     tell("");
     show(view);
   },
@@ -208,7 +209,7 @@ function show(view, advance = false) {
     if (!isSame) [letters, cursor, highlighted] = [Array.from(text), -1, null];
     const { phrases } = sheet;
     const firstOpen = (from) => phrases.findIndex((phrase, index) => !phrase.mark && index >= from);
-    const undone = phrases.findIndex((phrase) => view.undone?.includes(phrase.text));
+    const undone = phrases.findIndex((phrase) => view.undone.includes(phrase.text));
     const open = firstOpen(advance ? cursor + 1 : cursor);
     cursor = undone >= 0 ? undone : open >= 0 ? open : firstOpen(0);
   }
