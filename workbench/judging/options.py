@@ -1,12 +1,24 @@
 """Every option of `judge`, declared once. None leaves a setting as it is stored."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from msgspec import Meta
 
+from workbench.errors import WorkbenchError
 from workbench.extraction.options import ReadOptions
 from workbench.options import Options, Seed, option, split_names
+from workbench.text.characters import tidy
+
+
+def judge_key(name: str) -> str:
+    """What a judge's marks are stored under, whatever the name's case and spacing."""
+    if not re.fullmatch(r"\w.{0,99}", key := tidy(name).lower()):
+        raise WorkbenchError(
+            f"{name!r:.80} cannot be a name. Use up to 100 characters, the first a letter."
+        )
+    return key
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,37 @@
 """One document's pool of phrases, and what each judge has made of it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
 
 from workbench.evaluation.matching import Span, locate
 from workbench.evaluation.pooling import Mark
-from workbench.judging.store import Ending, PooledMethod, Records, Step, TopList
+from workbench.judging.store import Ending, Store
 from workbench.store.slots import hash_json
+from workbench.text.characters import APOSTROPHES
 from workbench.text.matching import Matcher
+from workbench.text.tokenizer import Tokenizer
+from workbench.text.words import clitic_pattern
 
-_MOST_SPANS = 200
+
+@dataclass(frozen=True)
+class PoolMatcher(Matcher):
+    """Matches by stem, and takes l'acqua for acqua."""
+
+    clitics: str = ""
+
+    def key(self, phrase: str, stemmed: bool = False) -> str:
+        return super().key(re.sub(self.clitics, "", phrase), stemmed)
+
+
+def clitics_of(tokenizer: Tokenizer) -> str:
+    """A pattern for an elided word that begins a phrase, or an ending like 's that closes it."""
+    elided = "|".join(map(re.escape, tokenizer.elisions)) or "(?!)"
+    ending = clitic_pattern(tokenizer.possessives, tokenizer.colon_endings, "$")
+    return rf"^(?i:{elided}) ?[{APOSTROPHES}] ?(?=\w)|(?<=\w)(?:{ending})"
 
 
 @dataclass
@@ -34,13 +53,16 @@ class PooledPhrase:
     added: bool
 
 
-@dataclass(frozen=True)
 class Pool:
-    number: int
-    matcher: Matcher
-    methods: Sequence[PooledMethod]
-    lists: Mapping[str, TopList]
-    steps: Sequence[Step]
+    """As it is stored now."""
+
+    def __init__(self, store: Store, number: int) -> None:
+        with store.transaction():
+            self.number, self.document = number, store.document(number)
+            self.settings, self.steps = store.settings(), store.steps("document = ?", number)
+            lists = {one.name: store.top_list(number, one) for one in self.settings.methods}
+        self.lists = {name: found for name, found in lists.items() if found}
+        self.matcher = PoolMatcher(**vars(store.language.matcher()), clitics=self.settings.clitics)
 
     @cached_property
     def keys(self) -> dict[str, list[str]]:
@@ -76,67 +98,56 @@ class Pool:
         return [work for work in self.works.values() if work.ending == "finish"]
 
     @property
-    def trained(self) -> list[str]:
-        """The methods that have learned from this document."""
-        return [name for name, found in self.lists.items() if found.trained_on]
-
-    @property
     def is_left_out(self) -> bool:
         """A document that is unfair to one method counts for none."""
-        runs = {method.name for method in self.methods if method.is_run}
-        return bool(runs - self.lists.keys() or self.trained)
+        runs = {method.name for method in self.settings.methods if method.is_run}
+        return bool(runs - self.lists.keys()) or any(one.trained_on for one in self.lists.values())
+
+    @property
+    def counts(self) -> bool:
+        return not self.is_left_out and any(map(self.is_complete, self.finished))
 
     def work_of(self, judge: str) -> Work:
         return self.works.get(judge, Work())
 
     def is_complete(self, work: Work) -> bool:
-        has_lists = len(self.lists) == len(self.methods)
+        has_lists = len(self.lists) == len(self.settings.methods)
         return has_lists and work.ending == "finish" and self.spellings.keys() <= work.marks.keys()
 
     def awaits(self, judge: str) -> bool:
         work = self.work_of(judge)
         return not (self.is_left_out or work.ending == "skip" or self.is_complete(work))
 
-    def shown_to(self, judge: str, text: str, seed: int) -> list[PooledPhrase]:
+    def shown_to(self, judge: str) -> list[PooledPhrase]:
         """The phrases to judge. Neither order nor spelling tells a phrase's method or rank."""
-        work = self.work_of(judge)
+        work, text, seed = self.work_of(judge), self.document.text, self.settings.seed
         pooled = sorted(self.spellings, key=lambda key: hash_json([seed, self.number, key]))
         added = [key for key, mark in work.marks.items() if mark == "good" and key not in pooled]
-        spans = _spans((*pooled, *added), text, self.matcher)
+        forms = *chain(*self.spellings.values()), *map(work.spellings.__getitem__, added)
+        spans = _spans((*pooled, *added), text, self.matcher, forms)
         return [
             PooledPhrase(
-                work.spellings.get(key) or _neutral(self.spellings[key], text, spans[key]),
-                spans[key][:_MOST_SPANS],
+                work.spellings.get(key) or self._neutral(key, spans[key]),
+                spans[key],
                 work.marks.get(key),
                 key in added,
             )
             for key in chain(pooled, added)
         ]
 
+    def _neutral(self, key: str, spans: Iterable[Span]) -> str:
+        """A random one of the spellings, with the capitals that it mostly has in the text."""
+        bare = [form for form in self.spellings[key] if not re.search(self.matcher.clitics, form)]
+        chosen = min(bare or self.spellings[key], key=lambda form: hash_json(form.casefold()))
+        written = (" ".join(self.document.text[start:end].split()) for start, end in spans)
+        alike = Counter(form for form in written if form.casefold() == chosen.casefold())
+        return max(alike, key=lambda form: (alike[form], form), default=chosen)
 
-def read_pool(records: Records, number: int, matcher: Matcher) -> Pool:
-    methods = records.settings().methods
-    return Pool(number, matcher, methods, records.lists(number, methods), records.steps(number))
 
-
-def begun_pools(records: Records, matcher: Matcher) -> dict[int, Pool]:
-    """The pools that any judge has worked on, by number and in order."""
-    methods = records.settings().methods
-    steps: dict[int, list[Step]] = {}
-    for step in records.steps():
-        steps.setdefault(step.document, []).append(step)
-    return {
-        number: Pool(number, matcher, methods, records.lists(number, methods), own)
-        for number, own in sorted(steps.items())
-    }
+def begun_pools(store: Store) -> list[Pool]:
+    """The pools that any judge has worked on, in order."""
+    with store.transaction():
+        return [Pool(store, number) for number in store.begun()]
 
 
 _spans = lru_cache(maxsize=4)(locate)  # asked for again after every key
-
-
-def _neutral(spellings: Sequence[str], text: str, spans: Iterable[Span]) -> str:
-    """A random one of the spellings, with the capitals that it mostly has in the text."""
-    chosen = min(spellings, key=lambda spelling: hash_json(spelling.casefold()))
-    written = (" ".join(text[start:end].split()) for start, end in spans)
-    alike = Counter(form for form in written if form.casefold() == chosen.casefold())
-    return max(alike, key=lambda form: (alike[form], form), default=chosen)

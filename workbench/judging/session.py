@@ -1,21 +1,19 @@
 """What a judge can do, on the page or from Python."""
 
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.pooling import Mark
 from workbench.judging.pooler import Pooler
-from workbench.judging.pools import Pool, PooledPhrase, begun_pools, read_pool
+from workbench.judging.pools import Pool, begun_pools
 from workbench.judging.results import keep_gold_current, make_verdict
-from workbench.judging.store import Ending, Records, SampledText, Step, Store
-from workbench.language import Language
+from workbench.judging.store import BY_JUDGE, Ending, Step, Store
 from workbench.render.judged import JudgedReport
 from workbench.runtime.progress import track
-from workbench.workspace import Workspace
 
 LONGEST_PHRASE = 200
 _USUAL_SECONDS = 45  # for a document, until the judge's own pace is known
@@ -28,123 +26,105 @@ class StaleError(WorkbenchError):
 
 
 @dataclass(frozen=True)
+class Answer:
+    """`were` and `ended` are what the judge believes to be stored."""
+
+    document: int
+    marks: dict[str, Mark] = field(default_factory=dict)
+    ending: Ending = ""
+    were: dict[str, Mark | None] = field(default_factory=dict)
+    ended: Ending | None = None
+
+
+@dataclass(frozen=True)
 class Progress:
     done: int  # documents, by this judge
+    reopened: int  # those of them that have new phrases
     left: int  # of the sample
+    behind: int  # those of them that count already, by another judge's marks
     seconds_each: float
 
 
 class Session:
     """It keeps no judgment in memory, so any number of threads and processes may share a store."""
 
-    def __init__(self, workspace: Workspace, language: Language, store: Store) -> None:
-        self.language, self.store = language, store
-        self.pooler = Pooler(workspace, language, store)
-        self.matcher = language.matcher()
-        self.gold_slot = workspace.gold_slot(language.code, store.name)
+    def __init__(self, store: Store) -> None:
+        self.store, self.pooler = store, Pooler(store)
 
     def catch_up(self) -> None:
         """Open the methods, and give new or changed ones their lists for the judged documents."""
         self.pooler.open_all()
-        with self.store.reading() as records:
-            judged = [n for n, pool in begun_pools(records, self.matcher).items() if pool.finished]
+        judged = [pool.number for pool in begun_pools(self.store) if pool.finished]
         for number in track(judged, "Pooling", len(judged)):
             self.pooler.fill(number)
-        self.refresh_gold()
-
-    def refresh_gold(self) -> None:
-        with self.store.writing() as records:
-            keep_gold_current(records, self.language, self.gold_slot)
+        keep_gold_current(self.store)
 
     def pool(self, number: int) -> Pool:
-        self._check(number)
+        self.store.document(number)  # raises if there is none
         self.pooler.fill(number)
-        with self.store.reading() as records:
-            return read_pool(records, number, self.matcher)
+        return Pool(self.store, number)
 
     def awaiting(self, judge: str) -> Iterator[Pool]:
         """The pools left for this judge, in the sample's order. Each is filled when reached."""
-        with self.store.reading() as records:
-            begun, size = begun_pools(records, self.matcher), records.size()
-        for number in range(size):
-            may_await = number not in begun or begun[number].awaits(judge)
-            if may_await and (pool := self.pool(number)).awaits(judge):
+        past = {pool.number for pool in begun_pools(self.store) if not pool.awaits(judge)}
+        for number in range(self.store.size()):
+            if number not in past and (pool := self.pool(number)).awaits(judge):
                 yield pool
 
-    def shown(self, pool: Pool, judge: str) -> tuple[SampledText, list[PooledPhrase]]:
-        """The pool's document, and its phrases as this judge sees them."""
-        with self.store.reading() as records:
-            document, seed = records.document(pool.number), records.settings().seed
-        return document, pool.shown_to(judge, document.text, seed)
-
-    def record(
-        self,
-        judge: str,
-        number: int,
-        marks: Mapping[str, Mark],
-        ending: Ending = "",
-        were: Mapping[str, Mark | None] | None = None,
-        ended: Ending | None = None,
-    ) -> None:
-        """Store a step on disk. `were` and `ended` are what the judge believes to be stored."""
-        self._check(number)
-        marks = {" ".join(phrase.split()): mark for phrase, mark in marks.items()}
-        with self.store.writing() as records:
-            pool = read_pool(records, number, self.matcher)
-            work = pool.work_of(judge)
-            current, believed = work.marks, (were or {}).items()
-            is_stale = any(current.get(self.matcher.key(text)) != mark for text, mark in believed)
-            if is_stale or ended not in (None, work.ending):
+    def record(self, judge: str, answer: Answer) -> None:
+        """Store it as a step, unless it changes nothing."""
+        marks = {" ".join(phrase.split()): mark for phrase, mark in answer.marks.items()}
+        with self.store.transaction(writes=True):
+            pool = Pool(self.store, answer.document)
+            work, key = pool.work_of(judge), pool.matcher.key
+            is_stale = any(work.marks.get(key(text)) != mark for text, mark in answer.were.items())
+            if is_stale or answer.ended not in (None, work.ending):
                 raise StaleError("You have judged this in another tab, so nothing was changed.")
-            for phrase in marks:
-                self._check_phrase(phrase, pool)
-            unjudged = pool.spellings.keys() - current.keys() - set(map(self.matcher.key, marks))
-            if ending == "finish" and unjudged:
+            for text in marks:
+                if not key(text):
+                    raise WorkbenchError(f"A phrase with no letters or digits: {text[:40]!r}.")
+                if len(text) > LONGEST_PHRASE and key(text) not in pool.spellings:
+                    raise WorkbenchError(f"A phrase may have up to {LONGEST_PHRASE} characters.")
+            unjudged = pool.spellings.keys() - work.marks.keys() - set(map(key, marks))
+            if answer.ending == "finish" and unjudged:
                 raise StaleError(f"Phrases that are still to be judged: {len(unjudged)}.")
-            records.add_step(Step(judge, number, dict(marks), ending, time.time()))
-        if ending or pool.finished:
-            self.refresh_gold()
+            if answer.ending or any(work.marks.get(key(text)) != marks[text] for text in marks):
+                self.store.add_step(Step(judge, pool.number, marks, answer.ending, time.time()))
+        if answer.ending or pool.finished:
+            keep_gold_current(self.store)
 
     def undo(self, judge: str, expected: int | None = None) -> Step | None:
         """Take back and return the judge's last step. If `expected`, it must have that number."""
-        with self.store.writing() as records:
-            step = records.last_step(judge)
-            if step and expected not in (None, step.number):
+        with self.store.transaction(writes=True):
+            if not (step := self.store.last_step(judge)):
+                return None
+            if expected not in (None, step.number):
                 raise StaleError("You have judged more in another tab, so nothing was undone.")
-            if step:
-                records.undo(step)
-        self.refresh_gold()
+            self.store.undo(step)
+            # A document comes back, however often it was skipped.
+            own = self.store.steps(f"document = ? AND {BY_JUDGE}", step.document, judge)
+            endings = [earlier for earlier in own if earlier.ending]
+            while endings and endings[-1].ending == step.ending == "skip":
+                self.store.undo(endings.pop())
+        keep_gold_current(self.store)
         return step
 
     def verdict(self) -> JudgedReport:
         """It runs no method: one whose answers vary would undo the verdict that is being read."""
-        with self.store.reading() as records:
-            closed = self.pooler.closed(records.settings())
-            return make_verdict(records, self.language, self.store.name, closed)
+        with self.store.transaction():
+            return make_verdict(self.store, self.pooler.closed())
 
     def progress(self, judge: str) -> Progress:
-        with self.store.reading() as records:
-            pools, size = begun_pools(records, self.matcher).values(), records.size()
-            unfit = map(records.unfit, records.settings().methods)
-            past = {pool.number for pool in pools if not pool.awaits(judge)}.union(*unfit)
-            pace = _seconds_a_document(records, judge)
-        done = sum(pool.is_complete(pool.work_of(judge)) for pool in pools)
-        return Progress(done, size - len(past), pace)
-
-    def _check(self, number: int) -> None:
-        with self.store.reading() as records:
-            if not 0 <= number < records.size():
-                raise WorkbenchError(f"The sample has no document {number}.")
-
-    def _check_phrase(self, phrase: str, pool: Pool) -> None:
-        if not (key := self.matcher.key(phrase)):
-            raise WorkbenchError(f"{phrase[:40]!r} has no letters or digits, so it is no phrase.")
-        if len(phrase) > LONGEST_PHRASE and key not in pool.spellings:
-            raise WorkbenchError(f"A phrase may have up to {LONGEST_PHRASE} characters.")
+        store, pools = self.store, begun_pools(self.store)
+        done = [pool for pool in pools if pool.work_of(judge).ending == "finish"]
+        reopened = sum(pool.awaits(judge) for pool in done)
+        past = store.left_out() | {pool.number for pool in pools if not pool.awaits(judge)}
+        behind = sum(pool.awaits(judge) and pool.counts for pool in pools)
+        pace = _seconds_a_document(store.steps(BY_JUDGE, judge))
+        return Progress(len(done), reopened, store.size() - len(past), behind, pace)
 
 
-def _seconds_a_document(records: Records, judge: str) -> float:
-    steps = [step for step in records.steps() if step.judge == judge]
+def _seconds_a_document(steps: list[Step]) -> float:
     durations, spent = [], 0.0
     for earlier, step in pairwise(steps):
         spent += min(max(step.time - earlier.time, 0), _LONGEST_PAUSE)
