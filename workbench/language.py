@@ -18,6 +18,7 @@ from workbench.options import check_table, check_value, parse_toml, unknown_sett
 from workbench.store.package import shipped_data
 from workbench.store.slots import hash_file, hash_json
 from workbench.text import characters, morphology, pieces, tagging
+from workbench.text.characters import direction
 from workbench.text.inflections import Inflections, Rules, WordMatcher
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
@@ -113,10 +114,8 @@ class Language:
         return without_region(self.code)  # pt for pt-br
 
     @property
-    def direction(self) -> Literal["rtl", "ltr"]:
-        """That of the script in which most of its stop words are written."""
-        classes = list(map(unicodedata.bidirectional, "".join(self.tokenizer.stopwords)))
-        return "rtl" if classes.count("R") + classes.count("AL") > classes.count("L") else "ltr"
+    def direction(self) -> str:
+        return direction("".join(self.tokenizer.stopwords))
 
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""

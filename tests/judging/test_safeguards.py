@@ -159,7 +159,6 @@ def test_a_phrase_with_a_clitic_is_asked_about_once(bench, lang, bare, joined):
     assert bench.evaluate("mine", runs=runs, methods=[], k=1).results[1].metrics["P@1"] == 1
 
 
-@pytest.mark.xfail(reason="Agreement.phrases counts a phrase once for each pair of judges")
 def test_a_phrase_counts_once_however_many_judge_it(bench):
     bench.judge(RECORDS, "en", runs={"a": run_of(RECORDS, ["{}", "survey", "doing"])})
     for name in "abc":

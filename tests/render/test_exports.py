@@ -155,12 +155,12 @@ FOUND = [
 COMPARED = [(text, {"": phrases}) for text, phrases in FOUND]
 
 
-def test_overlapping_phrases_are_one_mark_and_the_rest_stays_text():
+def test_a_mark_is_one_whole_phrase_and_the_rest_stays_text():
     table, html = ("".join(render(COMPARED, Layout(form, True))) for form in ("table", "html"))
 
     assert "a higher score is better" in table
-    assert "<b> [[=sea ice]]\n\ufffd[2J" in table
-    assert '&lt;b&gt; <mark title="Rank 1, 2">=sea ice</mark>' in html
+    assert "<b> [[=sea]] ice\n\ufffd[2J" in table
+    assert '&lt;b&gt; <mark class="found" title="Rank 1">=sea</mark> ice' in html
 
 
 def test_keyphrases_as_csv():

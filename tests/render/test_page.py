@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 from selenium.webdriver.support.select import Select
 
 from tests.scoring import store, write_run
+from workbench import Workbench
 from workbench.goldset.model import GoldDocument
 
 SCRIPT = "</script><script>document.title='run'</script>"
@@ -144,3 +147,40 @@ def test_extract_highlights_a_text(show, tmp_path):
 
     assert texts(".text") == [f"😀 Basalt cools. {SCRIPT} Basalt cracks."]
     assert texts("mark").count("Basalt") == 2
+
+
+def test_extracts_page_tells_methods_apart_and_is_fit_to_send(browser, cli, tmp_path):
+    (folder := tmp_path / "texts").mkdir()
+    (folder / "a.txt").write_text(
+        "Sea ice cover shrinks. Sea ice melts. The ice cover is thin.\n" * 60
+    )
+    (folder / "b.pdf").write_text("%PDF-1.4")
+    page = cli(
+        "extract", folder, "-l", "en", "-m", "ranker,likey", "--format", "html", status=2
+    ).out
+    (tmp_path / "page.html").write_text(page, "utf-8")
+    browser.get((tmp_path / "page.html").as_uri())
+
+    def found(selector):
+        return browser.find_elements("css selector", selector)
+
+    assert str(tmp_path) not in page and found("h2")[0].text == str(Path("texts", "a.txt"))
+    assert "b.pdf is a damaged PDF" in found(".notes")[0].text
+    assert [key.text for key in found("nav mark")] == ["ranker", "likey"]
+    assert len({key.value_of_css_property("background-image") for key in found("nav mark")}) == 2
+    marked, listed = (
+        {e.text.lower() for e in found(part)[:30]} for part in (".text mark", "ol li")
+    )
+    assert marked and marked <= listed
+    (text,) = found(".text")
+    assert text.get_property("scrollHeight") <= text.get_property("clientHeight") + 10
+
+
+def test_extracts_page_runs_in_the_languages_direction(browser, show, tmp_path):
+    Workbench().add_language("ar", jobs=1)
+    (tmp_path / "a.txt").write_text(ARABIC, "utf-8")
+
+    texts = show("extract", tmp_path / "a.txt", "-l", "ar", "--format", "html")
+
+    assert browser.find_element("class name", "text").value_of_css_property("direction") == "rtl"
+    assert "\ufffd" not in texts(".text")[0]

@@ -1,10 +1,13 @@
 """The commands on users' own texts, and the list of methods."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import tee
+from os import sep
+from os.path import commonpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -21,6 +24,7 @@ from workbench.runtime.workers import Workers
 if TYPE_CHECKING:
     from workbench.io.documents import Text
 
+_MOST_PROBLEMS = 1000  # that a page names
 _FILES = "Text, PDF, Word, mail, web pages, tables, records or folders. Else standard input."
 _Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_FILES)]
 _AnyLang = Annotated[
@@ -86,7 +90,7 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
             failures += len(row) - len(kept)
             yield kept
 
-    with _reading(workbench, paths, lang, options, model=model) as documents:
+    with _reading(workbench, paths, lang, options, model=model) as (documents, problems):
         if job.dry_run:
             named = list(chosen.values())
             asking = [one for one in named if one.execution.on_server] or named[:1]
@@ -106,7 +110,9 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
             lists = whole.documents if whole else workbench.extract_many(*given, **options)
             rows = answers({"": found} for found in lists)
         answered = ((text, row) for row, text in zip(rows, again, strict=True) if row)
-        sys.stdout.writelines(render(answered, layout, whole))
+        if job.format == "html":  # which is sent to others
+            answered = ((replace(text, id=_local(text.id, paths)), row) for text, row in answered)
+        sys.stdout.writelines(render(answered, layout, whole, problems))
         if whole and not layout.has_room_for_collection:
             sys.stderr.write(collection_lists(whole, layout))
         if failures:
@@ -125,7 +131,7 @@ def candidates(
     Example:
       workbench candidates abstracts.jsonl -l en > candidates.jsonl
     """
-    with _reading(workbench, paths, lang, options) as documents:
+    with _reading(workbench, paths, lang, options) as (documents, _):
         for text in documents:
             found = workbench.candidates(text.prose.text, text.lang, kind) if text.lang else []
             print(printable_json({"id": text.id, "candidates": found}))
@@ -146,17 +152,28 @@ def methods(workbench: Bench) -> None:
 @contextmanager
 def _reading(
     workbench: Bench, paths: list[Path] | None, lang: str, options: dict[str, Any], **more: Any
-) -> Iterator[Iterator["Text"]]:
-    """The documents, read by the options that this removes. A bad one makes the status 2."""
+) -> Iterator[tuple[Iterator["Text"], list[str]]]:
+    """The documents, and a growing list of the bad ones, which make the status 2.
+
+    It removes the options that it reads by.
+    """
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
-    status = 0
+    problems: list[str] = []
 
     def report(error: WorkbenchError) -> None:
-        nonlocal status
-        status = 2
+        problems.extend([_local(str(error), paths)] if len(problems) < _MOST_PROBLEMS else [])
         LOG.error("%s", error)
 
     reading = {name: options.pop(name, None) for name in READ_OPTIONS}
-    yield workbench.read_texts(paths or "-", lang, on_error=report, **reading, **more)
-    raise typer.Exit(status)
+    yield workbench.read_texts(paths or "-", lang, on_error=report, **reading, **more), problems
+    raise typer.Exit(2 if problems else 0)
+
+
+def _local(text: str, paths: list[Path] | None) -> str:
+    """The text without the folders above the paths that were given."""
+    folders = [str(path.parent.expanduser()) for path in paths or () if path.parent.name]
+    with suppress(ValueError):  # no folders, or none in common
+        if (above := Path(commonpath(folders))).name:
+            return re.sub(rf"(?<![^\s']){re.escape(f'{above}{sep}')}", "", text)
+    return text

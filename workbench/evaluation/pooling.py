@@ -222,8 +222,10 @@ class PoolScores:
     def agreement(self) -> Agreement | None:
         """Cohen's κ, with the pairs of judges pooled if there are more than two."""
         counts: Counter[tuple[Mark, Mark]] = Counter()
+        phrases = 0
         for document in self.judged:
             pooled = set().union(*document.lists.values())
+            phrases += sum(sum(m[key] != "skip" for m in document.marks) > 1 for key in pooled)
             for ours, theirs in combinations(document.marks, 2):
                 pairs = ((ours[key], theirs[key]) for key in pooled)
                 counts.update(pair for pair in pairs if "skip" not in pair)
@@ -237,7 +239,7 @@ class PoolScores:
         chance = first * second + (1 - first) * (1 - second)
         kappa = (share - chance) / (1 - chance) if chance < 1 else None
         judges = max(len(document.marks) for document in self.judged)
-        return Agreement(judges, total, share, kappa)
+        return Agreement(judges, phrases, share, kappa)
 
     @cached_property
     def _precisions(self) -> dict[str, Floats]:

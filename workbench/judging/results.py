@@ -58,6 +58,7 @@ def make_verdict(store: Store, closed: Sequence[PooledMethod]) -> JudgedReport:
             for method in settings.methods
         ),
         "stemmer": language.matcher().version,
+        "test": "t",
         "top": settings.top,
         "seed": settings.seed,
         "version": VERSION,

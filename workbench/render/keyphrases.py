@@ -13,15 +13,17 @@ from workbench.errors import WorkbenchError, unknown
 from workbench.extraction.collection import Collection
 from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
+from workbench.render.blocks import colours
 from workbench.render.safety import csv_lines, one_line, printable, printable_json
 from workbench.runtime.workers import chunks
+from workbench.text.characters import direction
 
 Compared: TypeAlias = tuple[Text, Mapping[str, Sequence[Keyphrase]]]  # the lists by method
 
-_IN_COLOUR = "\x1b[1;30;43m{}\x1b[0m"
-_PLAIN = "[[{}]]"
+_IN_COLOUR, _PLAIN = ("\x1b[1;30;43m", "\x1b[0m"), ("[[", "]]")
 _HTML = "html"
 _NARROWEST_COLUMN = 20
+_OPENING = 500  # characters of a text that tell its direction
 _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 _KEYS = ("text", "score", "spans", "base_form", "tag", "term_id")
 
@@ -143,15 +145,17 @@ _FORMATS = {"table": _table, "jsonl": _jsonl, "csv": _csv}
 
 
 def render(
-    documents: Iterable[Compared], layout: Layout, collection: Collection | None = None
+    documents: Iterable[Compared],
+    layout: Layout,
+    collection: Collection | None = None,
+    problems: Sequence[str] = (),
 ) -> Iterator[str]:
-    """Pieces of the output, as the documents come. A single method's list has the name ""."""
-    if layout.name == _HTML:
-        from workbench.render.html import fill
+    """Pieces of the output, as the documents come. A single method's list has the name "".
 
-        marked = ((text, _pieces(text.text, found), found) for text, found in documents)
-        values = {"documents": marked, "lists": _lists(collection, layout) if collection else {}}
-        yield from fill("keyphrases.html", script="", title="Keyphrases", shown=_shown, **values)
+    A page names the `problems`, which may grow while the documents are read.
+    """
+    if layout.name == _HTML:
+        yield from _page(list(documents), layout, collection, problems)
         return
     if layout.name == "csv":
         layout = replace(layout, tags=True) if collection else layout
@@ -169,6 +173,29 @@ def render(
                 yield marked_text(document.text, keyphrases, colour) + "\n\n"
     if collection and layout.has_room_for_collection:
         yield collection_lists(collection, layout)
+
+
+def _page(
+    documents: list[Compared],
+    layout: Layout,
+    collection: Collection | None,
+    problems: Sequence[str],
+) -> Iterator[str]:
+    from workbench.render.html import fill
+
+    openings: dict[str, list[str]] = {}
+    for text, _ in documents:
+        openings.setdefault(text.lang, []).append(text.text[:_OPENING])
+    return fill(
+        "keyphrases.html",
+        title="Keyphrases",
+        documents=[(text, _pieces(text.text, found), found) for text, found in documents],
+        directions={lang: direction(" ".join(texts)) for lang, texts in openings.items()},
+        colours=colours(list(dict.fromkeys(chain(*(found for _, found in documents))))),
+        lists=_lists(collection, layout) if collection else {},
+        problems=problems,
+        shown=_shown,
+    )
 
 
 def collection_lists(collection: Collection, layout: Layout) -> str:
@@ -193,33 +220,40 @@ def _lists(collection: Collection, layout: Layout) -> dict[str, list[tuple[str, 
 
 
 def marked_text(text: str, keyphrases: Sequence[Keyphrase], colour: bool) -> str:
-    form = _IN_COLOUR if colour else _PLAIN
-    pieces = ((printable(piece), ranks) for piece, ranks in _pieces(text, {"": keyphrases}))
-    return "".join(form.format(piece) if ranks else piece for piece, ranks in pieces).rstrip()
-
-
-def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[tuple[str, list[str]]]:
-    """All of the text, each piece with the ranks of its phrases. Those that overlap are one."""
-    marks: list[tuple[int, int, set[tuple[int, str]]]] = []
-    spans = (
-        (*span, (rank, method))
-        for method, keyphrases in lists.items()
-        for rank, phrase in enumerate(keyphrases, 1)
-        for span in phrase.spans
-    )
-    for start, end, rank in sorted(spans):
-        if marks and start < marks[-1][1]:
-            start, reach, ranks = marks.pop()
-            marks.append((start, max(end, reach), ranks | {rank}))
+    """Of phrases inside one another, only the outermost is marked."""
+    (begin, end), parts, depth = _IN_COLOUR if colour else _PLAIN, [], 0
+    for piece in _pieces(text, {"": keyphrases}):
+        if isinstance(piece, str):
+            parts.append(printable(piece))
         else:
-            marks.append((start, end, {rank}))
+            depth += 1 if piece else -1
+            parts.append(begin * (depth == 1) if piece else end * (depth == 0))
+    return "".join(parts).rstrip()
+
+
+def _pieces(text: str, lists: Mapping[str, Sequence[Keyphrase]]) -> Iterator[str | dict[str, int]]:
+    """The text, with a phrase's ranks by method where it begins, and an empty dict where it ends.
+
+    A mark is always one whole phrase. It may hold others, but one that crosses its end is left out.
+    """
+    ranks: dict[tuple[int, int], dict[str, int]] = {}
+    for method, keyphrases in lists.items():
+        for rank, phrase in enumerate(keyphrases, 1):
+            for span in phrase.spans:
+                ranks.setdefault(span, {}).setdefault(method, rank)
+    edges: list[tuple[int, dict[str, int]]] = []
+    ends: list[int] = []  # of the marks that are open
+    for start, end in sorted(ranks, key=lambda span: (span[0], -span[1])):
+        while ends and ends[-1] <= start:
+            edges.append((ends.pop(), {}))
+        if not ends or end <= ends[-1]:
+            edges.append((start, ranks[start, end]))
+            ends.append(end)
     done = 0
-    for start, end, ranks in marks:
-        yield _unix_lines(text[done:start]), []
-        names = [f"{rank} in {method}" if method else str(rank) for rank, method in sorted(ranks)]
-        yield _unix_lines(text[start:end]), names
-        done = end
-    yield _unix_lines(text[done:]), []
+    for place, edge in (*edges, *((end, {}) for end in reversed(ends))):
+        yield from (_unix_lines(text[done:place]), edge)
+        done = place
+    yield _unix_lines(text[done:])
 
 
 def _unix_lines(text: str) -> str:

@@ -113,6 +113,7 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
         }
         for reviewed in reviews
     ]
+    phrases = [entry[0] for run in runs for entries in run.values() for entry in entries]
     text = printable(document.text.replace("\r\n", "\n"))
     return {
         "name": printable(grids.document_title(document.id, document.title)),
@@ -120,7 +121,7 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
         "gold": len(gold),
         "k": None if k == WHOLE_LIST else k,
         "runs": runs,
-        "spans": list(locate(keys, text, matcher).values()),
+        "spans": list(locate(keys, text, matcher, phrases).values()),
     }
 
 
