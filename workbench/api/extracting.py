@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from itertools import count, tee
-from typing import Any, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from workbench.api.base import InWorkspace, Places, as_paths, takes
 from workbench.errors import WorkbenchError, notice, unknown
-from workbench.extraction.collection import SPARE_PHRASES, Collection, rank_collection
 from workbench.extraction.detection import ONE_FOR_EACH, Detector
 from workbench.extraction.job import ExtractionJob, Unanswered, kept_open
 from workbench.extraction.options import READ_OPTIONS, ExtractOptions, ReadOptions
@@ -27,6 +26,9 @@ from workbench.runs.models import trained_as, with_language_of
 from workbench.runtime.workers import Workers
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, markup_by_opening
+
+if TYPE_CHECKING:
+    from workbench.extraction.collection import Collection
 
 Texts: TypeAlias = Iterable[str | Text | GoldDocument]
 OneMethod: TypeAlias = registry.MethodLike | None
@@ -78,8 +80,10 @@ class Extracting(InWorkspace):
     @_on_many_texts
     def extract_collection(
         self, texts: Texts, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
-    ) -> Collection:
+    ) -> "Collection":
         """As `extract_many`, with one `tag` a concept. What nearly all texts hold is demoted."""
+        from workbench.extraction.collection import SPARE_PHRASES, rank_collection
+
         top = ExtractOptions.of({"top": top}).top
         job, usable = self._job(texts, lang, method, options | {"top": top + SPARE_PHRASES})
         usable, again = tee(usable)

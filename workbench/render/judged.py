@@ -135,7 +135,7 @@ class JudgedReport(PoolScores, Exportable):
         legend = (
             f"In percent, the mean over documents. P@{top}: good phrases divided by {top}, even if "
             "fewer are returned. Pool recall: the share of all good phrases, added ones too, that "
-            "the method found. Intervals hold whenever you stop, and say nothing before ten documents."
+            "the method found. Intervals hold whenever you stop, from ten documents on."
         )
         if any(row.cpu_seconds is not None for row in rows):
             columns[grids.CPU] = [grids.cpu_cell(row.cpu_seconds, self.documents) for row in rows]

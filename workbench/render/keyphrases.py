@@ -1,5 +1,7 @@
 """Documents' keyphrases as they are written: lists, or marks in the text."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
@@ -7,16 +9,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, zip_longest
 from shutil import get_terminal_size
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
-from workbench.extraction.collection import Collection
 from workbench.io.documents import Text
 from workbench.methods.base import Keyphrase
 from workbench.render.blocks import colours
 from workbench.render.safety import csv_lines, one_line, printable, printable_json
 from workbench.runtime.workers import chunks
 from workbench.text.characters import direction
+
+if TYPE_CHECKING:
+    from workbench.extraction.collection import Collection
 
 Compared: TypeAlias = tuple[Text, Mapping[str, Sequence[Keyphrase]]]  # the lists by method
 

@@ -35,10 +35,11 @@ _LETTER = r"[^\W\d_]"
 _LEADING = "\u0e40-\u0e44\u0ec0-\u0ec4\u1039\u17d2"
 # Letters that need the one before: Thai and Lao vowels, small kana, and decomposed Hangul.
 _TRAILING = "ะาำๅๆະາຳໆぁぃぅぇぉっゃゅょゎゝゞ々\u1160-\u11ff"
-_UNSPACED_LETTER = re.compile(f"(?={_LETTER})[{''.join(_SCRIPTS)}]")
+# These are left for `re` to compile on first use, since their wide ranges would slow every start.
+_UNSPACED_LETTER = f"(?={_LETTER})[{''.join(_SCRIPTS)}]"
 # The scripts for which ICU has a dictionary: the Tai scripts are not among them.
-_DICTIONARY_LETTER = re.compile(f"[{_HAN}{_HIRAGANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
-_CLAUSE_SPACE = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}])(?<![ๆໆ]) (?=[{_SOUTHEAST_ASIAN}])(?![ๆໆ])")
+_DICTIONARY_LETTER = f"[{_HAN}{_HIRAGANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
+_CLAUSE_SPACE = f"(?<=[{_SOUTHEAST_ASIAN}])(?<![ๆໆ]) (?=[{_SOUTHEAST_ASIAN}])(?![ๆໆ])"
 
 
 def import_sentencepiece() -> Any:
@@ -106,12 +107,12 @@ def load_pieces(packed: str) -> Pieces:
 
 def in_unspaced_script(text: str) -> bool:
     """Whether the text is written in a script that has no spaces, foreign words aside."""
-    return 4 * len(_UNSPACED_LETTER.findall(text)) > sum(map(str.isalpha, text))
+    return 4 * len(re.findall(_UNSPACED_LETTER, text)) > sum(map(str.isalpha, text))
 
 
 def has_dictionary(text: str) -> bool:
     """Whether ICU knows the words of this text's script."""
-    return 4 * len(_DICTIONARY_LETTER.findall(text)) > sum(map(str.isalpha, text))
+    return 4 * len(re.findall(_DICTIONARY_LETTER, text)) > sum(map(str.isalpha, text))
 
 
 @cache
@@ -159,7 +160,7 @@ def split_unspaced(
     else:  # a Japanese word may hold both kanji and hiragana
         runs = _run_pattern(marks_for(text), (_HAN + _HIRAGANA, _SOUTHEAST_ASIAN))
     cuts = pieces.cuts if pieces else _dictionary_cuts
-    text = _CLAUSE_SPACE.sub("|", text)
+    text = re.sub(_CLAUSE_SPACE, "|", text)
     syllables = _syllable_pattern(marks_for(text))
     parts: list[str] = []
     done = 0
