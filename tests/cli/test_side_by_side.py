@@ -41,7 +41,9 @@ def test_records_name_their_method(extract, alone):
 def test_the_page_and_the_explanations_name_each_method(extract):
     page, explained = extract("--format", "html").out, extract("--explain").out
 
-    assert all(f"<h4>{name}</h4>" in page and f"a.txt: {name}\n" in explained for name in METHODS)
+    assert all(
+        f">{name}</mark></h4>" in page and f"a.txt: {name}\n" in explained for name in METHODS
+    )
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])

@@ -111,7 +111,7 @@ def test_a_method_that_is_missing_in_one_language_still_denies_others_the_win(ho
 
     assert [(result.method, result.wins) for result in report.overall] == [("a", 0), ("b", 1)]
     text = " ".join(report.to_text().split())
-    assert "In the mean of the methods that ran on every set, b has the highest" in text
+    assert "In the mean without best, which did not run on every set, b has the highest" in text
     assert "Nothing is tested against best in fi, nor in the mean." in report.notices
 
 

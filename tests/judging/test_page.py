@@ -60,10 +60,7 @@ def test_from_the_first_key_through_a_kill_to_a_trained_model(start, page, files
 
     server.process.send_signal(signal.SIGINT)
     printed, _ = server.process.communicate(timeout=60)
-    assert (server.process.returncode, printed.splitlines()[-1]) == (
-        130,
-        "sharp is ahead of blunt.",
-    )
+    assert server.process.returncode == 130 and "sharp is ahead of blunt." in printed.splitlines()
 
     gold = Workbench().gold("mine", "en").documents
     assert (len(gold), gold[0].id) == (judged, first)

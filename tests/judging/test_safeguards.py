@@ -46,6 +46,15 @@ def test_only_what_was_judged_after_the_training_counts(bench, trained, files, c
     assert "was trained on 13 of the sample's" in " ".join(judging.verdict().notices)
 
 
+def test_a_copy_of_the_workspace_sets_no_later_document_aside(bench, trained, home, tmp_path):
+    judge_next(bench.judge(), 3)
+    shutil.copytree(home, tmp_path / "copy", copy_function=shutil.copyfile)
+
+    verdict = Workbench(tmp_path / "copy").judge(methods="ranker:model=default").verdict()
+
+    assert "was trained on 13 of the sample's" in " ".join(verdict.notices)
+
+
 def test_a_model_of_other_judgments_sets_nothing_aside(bench, trained):
     texts = [{"id": "a", "text": "Dunes move with the wind."}]
     judge_next(bench.judge(texts, "en", "firstphrases", name="other"))

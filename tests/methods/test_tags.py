@@ -119,7 +119,7 @@ def test_a_copied_model_works_alone_with_its_vocabulary(tmp_path, cli):
     found = json.loads(cli(*extract, "jsonl").out)["keyphrases"]
     expected = {"Earth Sciences": "urn:1", "Glaciers": "urn:2", "Quarries": "urn:3"}
     assert {phrase["text"]: phrase["term_id"] for phrase in found} == expected
-    assert cli(*extract, "csv").out.splitlines()[0].endswith(",tag,term_id")
+    assert cli(*extract, "csv").out.splitlines()[0].endswith(",tag,term_id,model")
     assert "moraine" in cli(*extract, "csv", "-m", "ranker+tags:closed=false", "--top", 30).out
 
 

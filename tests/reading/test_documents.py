@@ -220,6 +220,7 @@ def test_a_mail_loses_its_quotes_and_its_signature(read, body):
         "The boiler leaks.\nHowever,\nthe pump works. Please check it.",
         "The boiler leaks.\n---\nThe pump works.",
         "Hi Ben\n\nI cannot charge my iPhone",
+        "Hello\n\nDear Ben,\nthe boiler leaks",
         "Name:\nAnn Lee\n\nProblem:\nThe boiler leaks.",
         "A tenant writes.\n\nAnn Lee\nThe boiler leaks again.",
         "Book this.\n\nFrom: Oslo\nTo: Rome\nDate: 3 May\n\nI need a seat.",

@@ -191,8 +191,9 @@ def _read(workspace: Workspace, name: str, source: Any, lang: str, mark: str | N
         if not (model := find_model(workspace, label)):
             raise WorkbenchError(
                 f"{origin} was made by the model {label}, which may have learned from these "
-                "documents. It is not in the workspace, or does not list its own. Copy its folder "
-                "there, or extract again. If it saw none of them, remove the run's field `model`."
+                "documents. It has been replaced, is not in the workspace, or is too old to tell. "
+                "Copy its folder there, or extract again. "
+                "If it saw none of them, remove the run's field `model`."
             )
         models.append(model)
     return OutsideRun(origin, lang, lists, models)

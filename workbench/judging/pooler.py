@@ -106,10 +106,17 @@ class Pooler:
         store, lang = self._store, self._store.language.code
         if model.path and model.path.is_dir() and not store.model_slot(model.hash).exists():
             slot_at(model.path).copy_to(store.model_slot(model.hash))
-        older = {s.document for s in store.steps() if s.ending == "finish" and s.time < time}
-        if any(model.has_seen(lang, text.title, text.text) for text in map(store.document, older)):
-            for number in older:
-                store.add_list(number, version, _LEARNED)
+        steps = [step for step in store.steps() if step.time < time]
+        finished = {s.document: s.time for s in reversed(steps) if s.ending == "finish"}
+        texts = {number: store.document(number) for number in finished}
+        seen = [
+            finished[n] for n, one in texts.items() if model.has_seen(lang, one.title, one.text)
+        ]
+        # A copied model seems younger. It would have learned from any later document with gold.
+        with_gold = {s.document for s in steps if "good" in s.marks.values()} & finished.keys()
+        time = min([time, *(finished[n] for n in with_gold if finished[n] > max(seen, default=0))])
+        for number in (number for number in finished if seen and finished[number] < time):
+            store.add_list(number, version, _LEARNED)
 
     def open_all(self) -> None:
         """Those that can be found by name. One that has changed is enrolled anew."""

@@ -109,6 +109,8 @@ def _on_method(store: Store, pooled: PooledMethod, counted: Sequence[Pool]) -> I
         )
     if seen := sum(found.seen_by_shipped for found in lists):
         yield f"{name}'s shipped model learned from {seen:,} of these texts, which helps it."
+    elif not unfit["was trained on"] and _learned_from(store, pooled, counted) == THIS_SET:
+        yield f"{name}'s shipped model learned from other texts of this benchmark, which helps it."
     if errors := [found.error for found in lists if found.error]:
         yield (
             f"{name} failed on {len(errors):,} of the documents. Each scores 0, and is tried "

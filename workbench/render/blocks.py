@@ -60,7 +60,7 @@ class Grid(NamedTuple):
     heads: Mapping[str, tuple[str, str]] = {}
     links: Sequence[str] = ()  # of the labels
     of_words: Sequence[str] = ()  # the columns that are no figures, and stand at the left
-    spare: str = ""  # a column that a terminal drops, rather than go on in a second table
+    spare: Sequence[str] = ()  # columns that a terminal drops in turn, to need no second table
 
     @property
     def groups(self) -> list[tuple[str, list[str]]]:

@@ -44,20 +44,20 @@ def answer_grid(report: Scores, with_links: bool) -> Grid:
         best = max(section.results, key=lambda result: result.rounded(metric))
         second, lead = next(iter(found.leads.items()), (NONE, None))
         is_sure = all(test.significant for test in found.leads.values())
+        sure = "yes" if is_sure else "tie" if found.tied else "no"
         row = {
             "Take": Cell(found.leader or NONE),
             metric: Cell(figure(metric, best.metrics[metric])),
             "Next": Cell(second),
             "Lead": Cell(difference(metric, lead.difference) if lead else NONE),
-            "Significant": Cell(NONE if not lead else "yes" if is_sure else "no"),
+            "Significant": Cell(sure if lead else NONE),
             "Documents": Cell(sample_size(section, section.documents_in(metric))),
         }
         errors = Cell("errors", link=anchor(report, section, "errors"))
         rows.append(row | {"": errors} if with_links else row)
     columns = {name: [row[name] for row in rows] for name in rows[0]}
-    return _by_section(report, columns)._replace(
-        of_words=("Take", "Next", "Significant"), spare="Next"
-    )
+    grid = _by_section(report, _filled(columns))
+    return grid._replace(of_words=("Take", "Next", "Significant"), spare=("Documents", "Next"))
 
 
 def languages_grid(report: Scores) -> Grid:

@@ -9,21 +9,12 @@ from workbench.evaluation.diagnostics import CAUSES, ErrorAnalysis, Recall, anal
 from workbench.evaluation.metrics import figure
 from workbench.evaluation.results import Scores, Section
 from workbench.render import blocks, grids, page, sentences
-from workbench.render.blocks import (
-    Block,
-    Caption,
-    Cell,
-    Embedded,
-    Grid,
-    Heading,
-    Medium,
-    Notes,
-    Paragraph,
-)
+from workbench.render.blocks import Block, Caption, Cell, Grid, Heading, Medium, Notes, Paragraph
 from workbench.render.safety import shorten
 
 # With more sections than this, or several cut-offs to compare, a terminal has one table for all.
 _MOST_IN_FULL = 3
+_SHORT_LABEL = 12  # two of these leave a terminal room for the name of a language
 _MOST_PHRASES = 15  # of an example
 _HOW_HITS_SHOW = {
     "terminal": "+ marks a hit, and = another form of one.",
@@ -49,16 +40,14 @@ class Outline:
         if not self._is_brief:
             yield from chain(self._sections(), self._mean(), self._gold())
         yield from self._published()
-        yield from (
-            page.documents(report, self._analyses.values())
-            if is_page
-            else chain(self._errors(), notes)
-        )
+        if is_page:
+            yield from page.documents(report, self._analyses.values())
+        else:
+            yield from chain(self._errors(), notes)
         yield Notes(sentences.recipes(report), sentences.RECIPES)
         if self.details or not self._is_narrow:
-            yield Notes(
-                [one.citation for one in report.sections if one.citation], "To cite the gold"
-            )
+            cited = [section.citation for section in report.sections if section.citation]
+            yield Notes(cited, "To cite the gold")
         yield Paragraph(report.signature, "signature")
 
     def _answer(self) -> Iterator[Block]:
@@ -66,7 +55,10 @@ class Outline:
         yield Paragraph(sentences.answer(report, headline), "answer")
         if self.medium == "page" and report.overall:
             yield grids.bars(report, {sentences.mean_title(report): None}, [headline])
-        yield grids.answer_grid(report, with_links=self.medium == "page")
+        grid = grids.answer_grid(report, with_links=self.medium == "page")
+        is_tight = self.medium == "terminal" and max(map(len, report.methods)) > _SHORT_LABEL
+        codes = list(map(report.short_name, report.sections))
+        yield grid._replace(labels=codes) if is_tight else grid
         if len(report.methods) > 1 and (self.details or self.medium != "terminal"):
             yield Paragraph(sentences.SIGNIFICANT, "legend")
 
@@ -89,9 +81,8 @@ class Outline:
         report, sections = self.report, self.report.sections
         legends = sentences.score_legend(report, self._highest), sentences.detail_legend(report)
         tables = [self._tables(*grids.section_grids(report, one), [one]) for one in sections]
-        yield from self._heading(
-            f"By {sentences.section_noun(report)[:-1]}" if sections[1:] else "Scores"
-        )
+        noun = sentences.section_noun(report).removesuffix("s")
+        yield from self._heading(f"By {noun}" if len(sections) > 1 else "Scores")
         if self._is_narrow:
             for same_kind, legend in zip(zip(*tables, strict=True), legends, strict=True):
                 yield from (*same_kind, Paragraph(legend, "legend"))
@@ -104,13 +95,14 @@ class Outline:
         report, title = self.report, grids.section_title(self.report, section)
         yield Heading(title, anchor=grids.anchor(report, section))
         if len(report.sections) > 1:
-            yield Paragraph(
-                sentences.verdict(section.verdicts[report.experiment.headline]), "verdict"
-            )
+            verdict = section.verdicts[report.experiment.headline]
+            yield Paragraph(sentences.verdict(verdict), "verdict")
         yield table._replace(title="Method")
-        yield Embedded("charts.html", (grids.bars(report, {"": section}), page.curves(section)))
+        charts = grids.bars(report, {"": section}), page.curves(section)
+        yield blocks.Embedded("charts.html", charts)
         errors = grids.anchor(report, section, "errors"), title, self._errors_of(section)
-        yield Embedded("errors.html", (*errors, section.direction, len(report.sections) == 1))
+        is_open = len(report.sections) == 1
+        yield blocks.Embedded("errors.html", (*errors, section.direction, is_open))
 
     def _mean(self) -> Iterator[Block]:
         report = self.report
@@ -122,9 +114,7 @@ class Outline:
         if self.details and self.medium == "terminal":
             titles = {grids.section_title(report, section): section for section in report.sections}
             yield Heading(", ".join(report.experiment.charted), self._labels)
-            yield grids.bars(
-                report, {**titles, **({"Overall": None} if report.has_overall else {})}
-            )
+            yield grids.bars(report, titles | {"Overall": None} if report.has_overall else titles)
 
     def _gold(self) -> Iterator[Block]:
         report = self.report
@@ -145,10 +135,8 @@ class Outline:
             body = self._errors_of(section)
             tables = (block for block in body if isinstance(block, Grid))
             labels = [label for grid in tables for label in (grid.title, *grid.labels)]
-            yield from (
-                Heading(f"Errors: {grids.section_title(self.report, section)}", labels),
-                *body,
-            )
+            yield Heading(f"Errors: {grids.section_title(self.report, section)}", labels)
+            yield from body
 
     def _errors_of(self, section: Section) -> list[Block]:
         analysis = self._analyses[section.lang, section.gold]
@@ -162,17 +150,15 @@ class Outline:
     def _tables(self, scores: Grid, details: Grid, sections: Sequence[Section]) -> list[Grid]:
         first, *rest = [scores, details] if self._is_narrow else [grids.joined(scores, details)]
         if rest and len(sections) < len(self.report.sections):
-            rest = [
-                details._replace(title=f"{details.title} in {self.report.short_name(*sections)}")
-            ]
+            title = f"{details.title} in {self.report.short_name(*sections)}"
+            rest = [details._replace(title=title)]
         return [grids.with_other_rows(first, self.report, sections), *rest]
 
     def _legend_without_column(self) -> str:
         labels = grids.sets_grid(self.report, self.report.experiment.tabled[0]).labels
         learned = sentences.learned_note(self.report, labels)
-        return sentences.score_legend(self.report, self._highest).replace(
-            sentences.LEARNED, learned
-        )
+        legend = sentences.score_legend(self.report, self._highest)
+        return legend.replace(sentences.LEARNED, learned)
 
     def _paper_table(self, metrics: Sequence[str]) -> Grid:
         """Several cut-offs leave no room for intervals, means and long notes."""
@@ -196,10 +182,8 @@ class Outline:
 
     @cached_property
     def _analyses(self) -> dict[tuple[str, str], ErrorAnalysis]:
-        found = (
-            analyse_errors(section, self.report.experiment) for section in self.report.sections
-        )
-        return {(analysis.lang, analysis.gold): analysis for analysis in found}
+        sections, experiment = self.report.sections, self.report.experiment
+        return {(one.lang, one.gold): analyse_errors(one, experiment) for one in sections}
 
     @property
     def _stands_alone(self) -> bool:
@@ -223,6 +207,8 @@ class Outline:
     @property
     def _highest(self) -> str:
         """How this medium marks the highest figure."""
+        if len(self.report.methods) == 1:
+            return ""
         if self.medium != "terminal":
             return sentences.BOLD
         return "" if self.report.experiment.baseline else f"{blocks.HIGHEST} marks the highest."

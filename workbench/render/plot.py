@@ -65,15 +65,14 @@ def plot(chart: Bars, file: str | os.PathLike[str] | None, title: str) -> "Figur
     width = min(max(4.5, 1 + 0.13 * len(chart.grids) * (len(labels) + 1)), 11)
     columns = max(1, min(int(width * 12 / (max(map(len, labels)) + 6)), len(labels)))
     with style.context(_STYLE):
-        size = width, 2.3 * panels + 0.3 + 0.2 * len(labels) / columns
+        size = width, 2.3 * panels + 0.5 + 0.2 * len(labels) / columns
         figure = Figure(size, layout="constrained")
         for number, metric in enumerate(chart.units, 1):
             _draw(figure.add_subplot(panels, 1, number), chart, metric, width)
         keys = [Patch(color=colour) for colour in chart.colours.values()]
-        figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
-        figure.supxlabel(
-            "Lines are 95% intervals. In brackets: what a method learned from.", fontsize="small"
-        )
+        key = figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
+        key.set_title("Method (what it learned from)")
+        figure.supxlabel("Lines are 95% intervals.", fontsize="small")
         if path:
             _save(figure, path, title)
     return figure

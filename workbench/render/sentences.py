@@ -69,11 +69,14 @@ def _scale(report: Scores) -> str:
 
 def brief_legend(report: Scores, highest: str) -> str:
     """For the table of all sections, whose metrics the details explain."""
-    marks = _baseline_marks(report) if report.experiment.baseline else highest
-    mean = f"{mean_title(report)}: each counts the same." if report.has_overall else ""
-    return " ".join(
-        filter(None, (_scale(report), marks, learned_note(report, report.methods), mean))
-    )
+    marks = _baseline_marks(report) if report.experiment.baseline else ""
+    sentences = [_scale(report), highest, marks, learned_note(report, report.methods)]
+    sizes = {grids.sample_size(section, len(section.ids)) for section in report.sections}
+    if any(len(section.ids) < section.available for section in report.sections):
+        sentences.append(f"Documents: {', '.join(sorted(sizes))}.")
+    if report.has_overall:
+        sentences.append(f"{mean_title(report)}: each counts the same.")
+    return " ".join(filter(None, sentences))
 
 
 def _baseline_marks(report: Scores) -> str:
@@ -243,8 +246,9 @@ def _lead_and_p(metric: str, compared: Comparison) -> tuple[str, str]:
 
 
 def overall_verdict(report: Scores, metric: str) -> str:
-    is_whole = len(report.overall) == len(report.methods)
-    among = "" if is_whole else " of the methods that ran on every set"
+    everywhere = {row.method for row in report.overall}
+    absent = ", ".join(name for name in report.methods if name not in everywhere)
+    among = f" without {absent}, which did not run on every set" if absent else ""
     text = verdict(found := report.overall_verdicts[metric])
     # A method's name keeps its case.
     return f"In the mean{among}, {text if found.leader else text[0].lower() + text[1:]}"
@@ -276,7 +280,8 @@ def answer(report: Scores, metric: str) -> str:
     """The verdict on all sections."""
     if len(report.sections) == 1:
         return verdict(report.sections[0].verdicts[metric])
-    return (overall_verdict if report.overall else verdict_across_sections)(report, metric)
+    has_rivals = len(report.overall) > 1 or len(report.methods) == len(report.overall)
+    return (overall_verdict if has_rivals else verdict_across_sections)(report, metric)
 
 
 def _about(count: int) -> str:

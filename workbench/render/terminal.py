@@ -155,11 +155,11 @@ def _grid(grid: Grid, room: int, width: int) -> Iterator[Text]:
             (text.pad_right if name in grid.of_words else text.pad_left)(size - text.cell_len)
         return texts
 
+    for spare in grid.spare:
+        if room + _size(column(name, 0) for name in grid.columns) > width:
+            grid = grid._replace(columns={n: c for n, c in grid.columns.items() if n != spare})
     parts: list[tuple[str, list[list[Text]]]] = []  # each with its line of the groups' titles
-    is_wide = room + _size(column(name, 0) for name in grid.columns) > width
     for title, names in grid.groups:
-        if is_wide and grid.spare and names == [grid.spare]:
-            continue
         columns = [column(name, ceil((cell_len(title) + 2) / len(names))) for name in names]
         for group in [columns] if room + _size(columns) <= width else chunks(columns, 1):
             fits = parts and room + _size([*parts[-1][1], *group]) <= width

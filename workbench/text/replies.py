@@ -66,7 +66,8 @@ def _without_signature(body: str, sender: str) -> str:
         is_closing = is_apart and re.fullmatch(rf"(?:{_FEW_WORDS},|--)\s*", line[0])
         words = re.findall(r"\w{2,}", re.split("[|,]", line[0])[0])
         is_name = words and {*words} <= {*name} and not before[0].rstrip().endswith(":")
-        if (is_closing or is_name) and not _has_sentence(block):
+        goes_on = _has_sentence(block) or (is_closing and block.partition("\n")[2][:1].islower())
+        if (is_closing or is_name) and not goes_on:
             if is_name and before.start() and re.fullmatch(rf"{_FEW_WORDS}[,!]?\s*", before[0]):
                 own = body[: before.start()]  # "Kind regards", in any language
             # What follows may be a postscript or a log, but also an address or a disclaimer.
@@ -78,4 +79,4 @@ def _without_signature(body: str, sender: str) -> str:
 
 
 def _has_sentence(text: str) -> bool:
-    return bool(re.search(r"\w \w+ \w{3,}[.?!](?!\S)", text))
+    return bool(re.search(r"\w \w+ \w{3,}[.?!](?!\S)|[。！？]", text))

@@ -123,6 +123,9 @@ function replyTo(dialog) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }
 
+// A reload would lose a phrase that was not added.
+addEventListener("beforeunload", (event) => byId("missed").value.trim() && event.preventDefault());
+
 // ---- Who judges. A cookie remembers it, since other storage goes by the port, which changes.
 
 const { id, given } = document.body.dataset;

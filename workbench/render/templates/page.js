@@ -74,7 +74,7 @@ function showRun(entry, choice, prefix) {
 
 function item(text, className, remark) {
   const node = make("li", "");
-  node.append(Object.assign(make("mark", text, className), { dir: section().direction }), " ", make("small", remark));
+  node.append(Object.assign(make("mark", text, className), { dir: /^[ -~]*$/.test(text) ? "ltr" : section().direction }), " ", make("small", remark));
   return node;
 }
 
