@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
@@ -132,10 +132,11 @@ class _Page:
         self._root, self._prose = root, prose
         tags = Counter((end, name.lower()) for end, name in _FRAME_TAG.findall(source))
         self._unclosed = {name for name in _FRAME if tags["", name] > tags["/", name]}
-        self._with_main_text = _ancestors(root, _MAIN_TEXT)
-        main = next((node for node in _descendants(root) if node.name == "main"), None)
+        nodes = list(_descendants(root))
+        self._with_main_text = _ancestors(node for node in nodes if node.name in _MAIN_TEXT)
+        main = next((node for node in nodes if node.name == "main"), None)
         self._main = set(_descendants(main)) if main else set()
-        self._with_paragraphs = _ancestors(root, (*_MAIN_TEXT, "p", "pre"))
+        self._with_paragraphs = _ancestors(filter(_is_paragraph, nodes))
 
     def shown(self) -> Iterator[_Shown]:
         separator = before = ""
@@ -204,10 +205,16 @@ def _descendants(root: Any, skipped: set[str] = _NO_TEXT) -> Iterator[Any]:
         waiting += [child for child in reversed(node.children or ()) if child.name not in skipped]
 
 
-def _ancestors(root: Any, names: tuple[str, ...]) -> set[Element]:
-    """The elements of these names, and all that hold one."""
+def _is_paragraph(node: Any) -> bool:
+    """Bare words in a <nav> count too, since a menu has them in links."""
+    is_bare = isinstance(node, Text) and node.parent and node.parent.name in ("nav", "div")
+    return node.name in (*_MAIN_TEXT, "p", "pre") or bool(is_bare and len(node.data.split()) > 1)
+
+
+def _ancestors(nodes: Iterable[Any]) -> set[Element]:
+    """These nodes, and all that hold one."""
     found: set[Element] = set()
-    for node in (node for node in _descendants(root) if node.name in names):
+    for node in nodes:
         while node is not None and node not in found:
             found.add(node)
             node = node.parent
