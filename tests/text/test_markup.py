@@ -27,6 +27,7 @@ BEARS = "<p>Polar bears hunt seals.</p>"
         f"<div><button>Menu</div>{BEARS}",
         f"<nav>{BEARS}<footer>Contact</footer>",
         f"<button>{BEARS}",
+        f'<section id="Signature">{BEARS}</section><div id="footer">Contact</div>',
         "<nav>" * 5000 + "Polar bears hunt seals.",
         f"<nav><p>Home</p></nav>{BEARS}<footer><p>Contact</p></footer>",
         f"<select><option>Oslo<input>{BEARS}",

@@ -161,7 +161,9 @@ class _Page:
 
     def _is_read(self, element: Element, in_pre: bool) -> bool:
         name = element.name
-        classes = f"{_attribute(element, 'class')} {_attribute(element, 'id')}".split()
+        # The id of a section or a heading is its subject, which may well be "footer".
+        identifier = _attribute(element, "id") if name == "div" else ""
+        classes = [*_attribute(element, "class").split(), identifier]
         is_quoted = name == "blockquote" and (
             "gmail_quote" in classes or _attribute(element, "type") == "cite"
         )
@@ -173,11 +175,8 @@ class _Page:
         is_beside = name in ("header", "aside") and self._main and element not in self._main
         if element not in self._with_main_text:
             is_frame |= bool(is_beside) or any(map(_FRAME_NAME.fullmatch, classes))
-        if (
-            is_frame
-            or self._is_hidden(element)
-            or (name == "pre" and not in_pre and _is_code(element))
-        ):
+        is_code = name == "pre" and not in_pre and _is_code(element)
+        if is_frame or is_code or self._is_hidden(element):
             self._prose.words_left_out += len(_text_of(element).split())
             return False
         return True
