@@ -159,3 +159,8 @@ def test_every_word_of_tag_soup_is_found_at_its_place(parts):
     found = Workbench().extract(page, "en", "tfidf:min_count=1", top=999, markup="html")
     spans = [span for phrase in found if phrase.text == "ice" for span in phrase.spans]
     assert sorted(spans) == [word.span() for word in re.finditer("ice", page)]
+
+
+def test_a_rewritten_word_beside_a_comment_has_a_span_that_does_not_run_backwards():
+    ((start, end),) = Workbench().extract("<h>%%%%Ice\0", "en", markup="markdown")[0].spans
+    assert 0 <= start <= end <= 11

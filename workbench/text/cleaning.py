@@ -131,6 +131,7 @@ class Edited:
             starts = np.where(past < 0, old_starts[edit], old_ends[edit] + past)
             edit = np.maximum(new_starts.searchsorted(ends) - 1, 0)
             ends = old_ends[edit] + np.maximum(ends - new_ends[edit], 0)
+            starts = np.minimum(starts, ends)  # an empty span may lie on both sides of a deletion
         return starts, ends
 
 

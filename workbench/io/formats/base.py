@@ -27,6 +27,7 @@ from workbench.io.files import (
 T = TypeVar("T")
 NeededColumns: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
 
+_PACKAGES = {"docx": "python-docx", "yaml": "PyYAML"}
 _BLOCK = 2**20
 _OPENING_LINES = 10
 _OPENING_CHARACTERS = 10_000  # of each line
@@ -51,7 +52,7 @@ class InputFile:
 
     def needs(self, library: str, kind: str, extra_name: str = "formats") -> Any:
         """The library that reads this kind of file."""
-        cause = f"{self.name} is {kind}, which needs {library}."
+        cause = f"{self.name} is {kind}, which needs {_PACKAGES.get(library, library)}."
         return import_optional(library, cause, extra(extra_name))
 
     @cached_property
