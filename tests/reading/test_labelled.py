@@ -261,6 +261,7 @@ def test_brat_has_spans_with_gaps_and_texts_without_any(save, cli):
         ("2020-01-31-a.markdown", "layout: post\ntags: cider pears", ("cider", "pears")),
         ("test-a.md", 'tags: "#cider #fruit/pears"', ("cider", "fruit/pears")),
         ("a.md", "params:\n  tags: [cider]", ("cider",)),
+        ("a.md", "date last modified: 2020\ntags: [cider]", ("cider",)),
     ],
 )
 def test_tags_of_a_post_stay_as_written_and_out_of_its_text(save, name, matter, tags):
@@ -268,6 +269,13 @@ def test_tags_of_a_post_stay_as_written_and_out_of_its_text(save, name, matter, 
     [document] = imported(post)
     assert (document.keyphrases, document.split) == (tags, "")
     assert (document.title, document.text) == ("Autumn", "Autumn\n\nPress them.")
+
+
+@pytest.mark.parametrize("table", ["[params.seo]", "[[menu.main]]"])
+def test_tags_stay_out_of_the_text_after_any_table_of_toml(save, table):
+    post = save("a.md", f'+++\n{table}\nrank = 1\n[taxonomies]\ntags = ["pears"]\n+++\nCider')
+    [document] = imported(post)
+    assert (document.text, document.keyphrases) == ("Cider", ("pears",))
 
 
 def test_a_post_may_have_other_gold_and_aliases_are_not_copied(save):
@@ -309,11 +317,12 @@ def test_mesh_headings_lose_their_stars_and_qualifiers(save):
         ("a.ann", "T1\tK 0 9\tBarn cats\n", "'Barn cats', which is not in its text"),
         ("a.ann", "T1 K 0 9 Barn owls\n", "line 1 is no span"),
         ("a.md", "---\ntags: [a]\nCider", "has no end"),
+        ("a.md", "---\nthe day it was written: 1\ntags: [a]\n---\nCider", "no short key"),
         ("a.md", "---\ntags: [a\n---\nCider", "cannot be read"),
         ("a.md", "---\ntags: " + "[" * 2000 + "\n---\nCider", "cannot be read"),
         ("a.md", "---\ntags: " + "a" * 100_000 + "\n---\nCider", "limit of 100,000"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_doubtful_gold_is_refused(save, name, content, cause):
     path = save(f"set/{name}", content)

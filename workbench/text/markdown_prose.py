@@ -17,10 +17,10 @@ from workbench.text.html_prose import PARAGRAPH, Prose, keep_html, reads_as_pros
 
 _DEEPEST = 100  # a level of a list takes two
 # Comments and empty lines may stand before the first key. Prose between two rules has no key.
-_FRONT_MATTER = re.compile(
-    r"""\A\ufeff?\s*+(---|\+\+\+)[ \t]*+\n(?:[ \t]*+(?:\#.*+)?\n)*+
-        (?:[ \t]*+["']?[\w.-]++(?:\ [\w.-]++)?["']?[ \t]*+[:=]|\[\w++\]\n)
-        (?s:.*?)^(?:\1|\.\.\.)[ \t]*+$""",
+FRONT_MATTER = re.compile(
+    r"""\A\ufeff?\s*+(?P<fence>---|\+\+\+)[ \t]*+(?P<fields>\n(?:[ \t]*+(?:\#.*+)?\n)*+
+        (?:[ \t]*+["']?[\w.-]++(?:\ [\w.-]++){0,3}["']?[ \t]*+[:=]|\[++[\w."-]++\]++\ *+\n)
+        (?s:.*?))^(?:(?P=fence)|\.\.\.)[ \t]*+$""",
     re.MULTILINE | re.VERBOSE,
 )
 _TITLE = re.compile(r"""(?m)^title ?[:=] *+(["']?)([^\s>|].{0,500}?)\1 *$""")
@@ -92,7 +92,7 @@ def read_markdown(written: str) -> Prose:
 
 def _front_matter(text: str) -> Iterator[Edit]:
     """The edits that leave only its title, unless the first heading repeats that."""
-    if front := _FRONT_MATTER.match(text):
+    if front := FRONT_MATTER.match(text):
         title, rest = _TITLE.search(front[0]), text[front.end() :].lstrip("\n# ")
         if title and rest.partition("\n")[0].strip() != title[2]:
             yield from [(0, title.start(2), "# "), (title.end(2), front.end(), "")]

@@ -18,12 +18,18 @@ _JEKYLL_POST = r"\d{4}-\d\d-\d\d-"
 
 
 def _read(file: InputFile) -> Iterator[RawRecord]:
+    from workbench.text.markdown_prose import FRONT_MATTER
+
     source = re.sub(r"\r\n?", "\n", limits.DOCUMENT.joined(file.lines, file.name)).lstrip()
-    fence, place = source[:3], f"{file.name}, in its front matter,"
-    if not (end := re.search(rf"\n({re.escape(fence)}|\.\.\.)[ \t]*$", source, re.MULTILINE)):
-        raise WorkbenchError(f"{place} has no end. Add a line {fence} before the text.")
-    limits.FRONT_MATTER.check(end.start(), place)
-    fields = _parsed(source[3 : end.start()], fence, file, place)
+    place = f"{file.name}, in its front matter,"
+    # The same pattern cuts it from the text, so the tags cannot stay there.
+    if not (front := FRONT_MATTER.match(source)):
+        raise WorkbenchError(
+            f"{place} has no end, or no short key first. Begin it with the title or the tags, "
+            f"and end it with a line {source[:3]}"
+        )
+    limits.FRONT_MATTER.check(front.end("fields"), place)
+    fields = _parsed(front["fields"], front["fence"], file, place)
     title = fields["title"].strip() if isinstance(fields.get("title"), str) else ""
     text = prose_of(source, MARKDOWN, file.name).text.strip()
     names = file.columns[-1] if len(file.columns[-1]) == 1 else ("tags", "keywords")
