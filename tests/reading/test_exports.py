@@ -192,9 +192,10 @@ def parquet(records):
         ("data/test-00000-of-00001.parquet", parquet([MIDAS])),
         ("test.parquet.gzip", parquet([MIDAS])),
         ("test.parquet.gz", gzip.compress(parquet([MIDAS]))),
+        ("test.parquet", gzip.compress(parquet([MIDAS]))),
         ("test.csv", ",".join(MIDAS) + "\n1," + ",".join(f'"{v}"' for v in [*MIDAS.values()][1:])),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_midas_has_tokens_and_two_lists(save, imported, name, content):
     [document] = imported(save(name, content))

@@ -104,6 +104,12 @@ def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReade
         yield decompressed(source, path, advance)
 
 
+def is_compressed(path: Path) -> bool:
+    """By the file's first bytes, as `decompressed` decides it."""
+    with path.open("rb") as stream:
+        return stream.peek().startswith(tuple(_DECOMPRESSORS))
+
+
 def decompressed(source: IO[bytes], path: Path, advance: Advance = None) -> io.BufferedReader:
     packed = _CountingReader(source, path, advance)
     stream: io.BufferedReader = io.BufferedReader(packed)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import STANDARD_INPUT, RawRecord, is_pipe, uncompressed
+from workbench.io.files import STANDARD_INPUT, RawRecord, is_compressed, is_pipe
 from workbench.io.formats.base import InputFile, RecordFormat
 from workbench.io.limits import check_expansion
 from workbench.io.records import as_json
@@ -32,8 +32,7 @@ def _read(file: InputFile) -> Iterator[RawRecord]:
     arrow, parquet = (file.needs(name, "a Parquet file") for name in ("pyarrow", "pyarrow.parquet"))
     size, unpacked, numbers = path.stat().st_size, 0, count(1)
     # The library reads from the end, which a pipe or a file compressed as a whole does not allow.
-    is_streamed = is_pipe(path) or uncompressed(path) != path
-    source = io.BytesIO(file.content()) if is_streamed else path
+    source = io.BytesIO(file.content()) if is_pipe(path) or is_compressed(path) else path
     try:
         with parquet.ParquetFile(source) as table:
             groups = map(table.metadata.row_group, range(table.num_row_groups))
