@@ -70,16 +70,6 @@ def sentence(*words):
 
 
 @pytest.fixture
-def save(tmp_path):
-    def write(name, content):
-        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
-@pytest.fixture
 def imported(home):
     def documents(source, lang="en", **options):
         Workbench().import_gold(source, lang, "t", force=True, **options)
