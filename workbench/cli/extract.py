@@ -2,9 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import tee
 from os import sep
 from os.path import commonpath
@@ -111,7 +112,8 @@ def extract(workbench: Bench, lang: _AnyLang, paths: _Files = None, **options: A
             rows = answers({"": found} for found in lists)
         answered = ((text, row) for row, text in zip(rows, again, strict=True) if row)
         if job.format == "html":  # which is sent to others
-            answered = ((replace(text, id=_local(text.id, paths)), row) for text, row in answered)
+            local = _without_folders_above(paths)
+            answered = ((replace(text, id=local(text.id)), row) for text, row in answered)
         sys.stdout.writelines(render(answered, layout, whole, problems))
         if whole and not layout.has_room_for_collection:
             sys.stderr.write(collection_lists(whole, layout))
@@ -160,9 +162,11 @@ def _reading(
     if not paths and sys.stdin.isatty():
         raise WorkbenchError("Name a file, or pipe a text in: workbench extract FILE -l CODE")
     problems: list[str] = []
+    local = _without_folders_above(paths)
 
     def report(error: WorkbenchError) -> None:
-        problems.extend([_local(str(error), paths)] if len(problems) < _MOST_PROBLEMS else [])
+        if len(problems) < _MOST_PROBLEMS:
+            problems.append(local(str(error)))
         LOG.error("%s", error)
 
     reading = {name: options.pop(name, None) for name in READ_OPTIONS}
@@ -170,10 +174,10 @@ def _reading(
     raise typer.Exit(2 if problems else 0)
 
 
-def _local(text: str, paths: list[Path] | None) -> str:
-    """The text without the folders above the paths that were given."""
+def _without_folders_above(paths: list[Path] | None) -> Callable[[str], str]:
+    """A function that takes the folders above the given paths out of a text."""
     folders = [str(path.parent.expanduser()) for path in paths or () if path.parent.name]
     with suppress(ValueError):  # no folders, or none in common
         if (above := Path(commonpath(folders))).name:
-            return re.sub(rf"(?<![^\s']){re.escape(f'{above}{sep}')}", "", text)
-    return text
+            return partial(re.compile(rf"(?<![^\s']){re.escape(f'{above}{sep}')}").sub, "")
+    return str
