@@ -18,7 +18,6 @@ from workbench.options import check_table, check_value, parse_toml, unknown_sett
 from workbench.store.package import shipped_data
 from workbench.store.slots import hash_file, hash_json
 from workbench.text import characters, morphology, pieces, tagging
-from workbench.text.characters import direction
 from workbench.text.inflections import Inflections, Rules, WordMatcher
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
@@ -115,7 +114,7 @@ class Language:
 
     @property
     def direction(self) -> str:
-        return direction("".join(self.tokenizer.stopwords))
+        return characters.direction(self.tokenizer.stopwords)
 
     def matcher(self, mode: str = "stem") -> Matcher:
         """The matching rule, which is the same whichever tokenizer extracted the phrases."""

@@ -114,7 +114,7 @@ class Section:
 
     @cached_property
     def direction(self) -> str:
-        return direction(" ".join(document.text[:500] for document in self.documents[:20]))
+        return direction(document.text for document in self.documents[:20])
 
     @cached_property
     def ids(self) -> tuple[str, ...]:

@@ -32,8 +32,12 @@ def document_title(identifier: str, title: str) -> str:
     return ": ".join(dict.fromkeys(filter(None, (identifier, title))))
 
 
+def section_number(report: Scores, section: Section) -> int:
+    return [one is section for one in report.sections].index(True)
+
+
 def anchor(report: Scores, section: Section, part: str = "scores") -> str:
-    return f"{part}-{[one is section for one in report.sections].index(True)}"
+    return f"{part}-{section_number(report, section)}"
 
 
 def answer_grid(report: Scores, with_links: bool) -> Grid:

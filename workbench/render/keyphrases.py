@@ -27,7 +27,6 @@ Compared: TypeAlias = tuple[Text, Mapping[str, Sequence[Keyphrase]]]  # the list
 _IN_COLOUR, _PLAIN = ("\x1b[1;30;43m", "\x1b[0m"), ("[[", "]]")
 _HTML = "html"
 _NARROWEST_COLUMN = 20
-_OPENING = 500  # characters of a text that tell its direction
 _COLUMNS = ("id", "rank", "keyphrase", "score", "count", "features")
 _KEYS = ("text", "score", "spans", "base_form", "tag", "term_id")
 
@@ -187,14 +186,14 @@ def _page(
 ) -> Iterator[str]:
     from workbench.render.html import fill
 
-    openings: dict[str, list[str]] = {}
+    by_language: dict[str, list[str]] = {}
     for text, _ in documents:
-        openings.setdefault(text.lang, []).append(text.text[:_OPENING])
+        by_language.setdefault(text.lang, []).append(text.text)
     return fill(
         "keyphrases.html",
         title="Keyphrases",
         documents=[(text, _pieces(text.text, found), found) for text, found in documents],
-        directions={lang: direction(" ".join(texts)) for lang, texts in openings.items()},
+        directions={lang: direction(texts) for lang, texts in by_language.items()},
         colours=colours(list(dict.fromkeys(chain(*(found for _, found in documents))))),
         lists=_lists(collection, layout) if collection else {},
         problems=problems,

@@ -70,8 +70,11 @@ class Outline:
         if self.medium == "page":
             yield Heading("Scores" if experiment.metrics else "Precision and recall")
         if self._has_cutoffs:
-            yield from (grids.sets_grid(report, metrics) for metrics in experiment.tabled)
-            yield Paragraph(self._legend_without_column(), "legend")
+            tables = [grids.sets_grid(report, metrics) for metrics in experiment.tabled]
+            yield from tables
+            learned = sentences.learned_note(report, tables[0].labels)
+            legend = sentences.score_legend(report, self._highest, learned=learned)
+            yield Paragraph(legend, "legend")
         elif self._is_brief or not self._is_narrow or self.details:
             yield grids.languages_grid(report)
             more = " See --details." if self._is_brief and self.medium == "terminal" else ""
@@ -153,12 +156,6 @@ class Outline:
             title = f"{details.title} in {self.report.short_name(*sections)}"
             rest = [details._replace(title=title)]
         return [grids.with_other_rows(first, self.report, sections), *rest]
-
-    def _legend_without_column(self) -> str:
-        labels = grids.sets_grid(self.report, self.report.experiment.tabled[0]).labels
-        learned = sentences.learned_note(self.report, labels)
-        legend = sentences.score_legend(self.report, self._highest)
-        return legend.replace(sentences.LEARNED, learned)
 
     def _paper_table(self, metrics: Sequence[str]) -> Grid:
         """Several cut-offs leave no room for intervals, means and long notes."""

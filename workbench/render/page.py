@@ -38,7 +38,7 @@ def link(scores: Scores, section: Section, example: Disagreement) -> str:
     """The address at which page.js shows this document, with both methods."""
     methods = [result.method for result in section.results]
     state = dict(zip(("method", "rival"), map(methods.index, example.scores), strict=True))
-    number = grids.anchor(scores, section).rpartition("-")[2]
+    number = grids.section_number(scores, section)
     return "documents?" + urlencode(
         {"section": number, **state, "list": section.ids.index(example.id)}
     )

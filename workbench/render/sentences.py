@@ -86,8 +86,13 @@ def _baseline_marks(report: Scores) -> str:
     )
 
 
-def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = ()) -> str:
-    """`highest` says how this format marks the highest figure. `metrics` are one table's."""
+def score_legend(
+    report: Scores, highest: str = BOLD, metrics: Sequence[str] = (), learned: str = LEARNED
+) -> str:
+    """`highest` says how this format marks the highest figure. `metrics` are one table's.
+
+    `learned` is the `learned_note` of a table that lacks that column.
+    """
     experiment = report.experiment
     names = [name.split("@") for name in metrics or experiment.columns]
     used, cutoffs = ({name[part] for name in names} for part in (0, 1))
@@ -106,7 +111,7 @@ def score_legend(report: Scores, highest: str = BOLD, metrics: Sequence[str] = (
     if not used.isdisjoint(SEMANTIC):
         sentences.append(_SEMANTIC.format(report.results[0].encoder.rpartition("@")[0]))
     sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
-    sentences.append(LEARNED)
+    sentences.append(learned)
     if highest:
         sentences.append(highest)
     if experiment.baseline:
@@ -138,7 +143,7 @@ def short_note(report: Scores, metrics: Sequence[str], labels: Iterable[str]) ->
         for row in report.results
         if row.failures
     )
-    legend = score_legend(report, metrics=metrics).replace(LEARNED, learned_note(report, labels))
+    legend = score_legend(report, metrics=metrics, learned=learned_note(report, labels))
     return " ".join([f"Documents: {sizes}.", legend, *failed])
 
 

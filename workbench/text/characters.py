@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain, groupby
 from typing import TypeVar
@@ -19,6 +19,7 @@ INVISIBLE_CHARACTERS = _FORMATTING_CHARACTERS + "\u200c\u200d"
 FORMATTING = re.compile(f"[{_FORMATTING_CHARACTERS}]")
 INVISIBLE = re.compile(f"[{INVISIBLE_CHARACTERS}]")
 NUMBER = re.compile(r"\d[\d.,-]*")
+_OPENING = 500  # characters of a text that tell its direction
 
 _LATIN_MARKS = range(0x300, 0x370)
 _BEYOND_SIMPLE_SCRIPTS = re.compile("[^\0-\u0482\u1e00-\u20cf\u2100-\u2bff]")
@@ -95,7 +96,7 @@ class Memo(dict[str, T]):
         return found
 
 
-def direction(text: str) -> str:
+def direction(texts: Iterable[str]) -> str:
     """For HTML's `dir`. A browser goes by the first letter, but Arabic may quote Latin words."""
-    classes = list(map(unicodedata.bidirectional, text))
+    classes = [unicodedata.bidirectional(letter) for text in texts for letter in text[:_OPENING]]
     return "rtl" if 2 * (classes.count("R") + classes.count("AL")) > classes.count("L") else "ltr"
