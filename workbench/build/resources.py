@@ -1,6 +1,5 @@
 """Build a reference from a corpus, and an index from articles: of files, or of a live wiki."""
 
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +20,7 @@ from workbench.goldset.native import native_texts, sort_files
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
-from workbench.io.files import GOLD_ONLY, describe_files, expand_folders, stop
+from workbench.io.files import describe_files, expand_folders, is_gold_only, stop
 from workbench.io.records import Fields
 from workbench.io.source import Source
 from workbench.language import Language
@@ -69,7 +68,7 @@ def read_texts(
 ) -> Iterator[str]:
     """A corpus's passages. Of a benchmark's files, only the texts count, and not the gold."""
     layout = sort_files(paths)
-    others = [path for path in layout.others if not re.match(GOLD_ONLY, path.name)]
+    others = [path for path in layout.others if not is_gold_only(path.name)]
     others = paths if len(others) == len(layout.others) and not layout.texts else others
     if count := len(paths) - len(layout.texts) - len(others):
         notice(f"Files left out, as a benchmark's gold or notes: {count:,}.")
@@ -175,7 +174,7 @@ def _articles(source: Source, language: Language, workers: Workers) -> Iterator[
 
     # A folder may hold pictures and the like beside its texts.
     on_error = leave_out if any(path.is_dir() for path in source.paths) else stop
-    files = [p for p in expand_folders(list(source.paths)) if not re.match(GOLD_ONLY, p.name)]
+    files = [p for p in expand_folders(list(source.paths)) if not is_gold_only(p.name)]
     for are_dumps, paths in groupby(files, is_dump) if source.paths else [(False, ())]:
         if are_dumps:
             yield from read_articles(list(paths), language, workers)

@@ -1,6 +1,5 @@
 """The documents of a benchmark, from records, native layouts and memory alike."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -23,9 +22,9 @@ from workbench.io.cells import (
     without_markers,
 )
 from workbench.io.files import (
-    GOLD_ONLY,
     expand_folders,
     inner_suffix,
+    is_gold_only,
     is_pipe,
     name_of,
     total_bytes,
@@ -114,7 +113,7 @@ class Benchmark:
             return
         layout = sort_files(expand_folders(paths, with_gold=True))
         columns, named = self._fields.columns(with_keyphrases=True), set(paths)
-        others = [path for path in layout.others if not re.match(GOLD_ONLY, path.name)]
+        others = [path for path in layout.others if not is_gold_only(path.name)]
         opened = partial(InputFile, code_page=self.language.code_page, columns=columns, cure=_CURE)
         formats = {path: _gold_format(opened(path)) for path in others if not is_pipe(path)}
         files = [p for p in others if p in named or formats[p] or is_named_as_records(p)]

@@ -67,8 +67,9 @@ RawRecord: TypeAlias = tuple[str, dict[str, Any]]
 OnError: TypeAlias = Callable[[WorkbenchError], None]
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz"}
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.I | re.S)
-# Files that hold no text: a benchmark's gold, and brat's annotations and settings.
-GOLD_ONLY = r"(?i)(.*\.(key|(un)?contr|ann)(\.[gx]z|\.bz2)?|(annotation|visual|tools|kb_\w+).conf)$"
+_GOLD_ONLY = re.compile(
+    r"(?i)(.*\.(key|(un)?contr|ann)(\.[gx]z|\.bz2)?|(annotation|visual|tools|kb_\w+).conf)$"
+)
 _SAMPLE_BYTES = 4 * 2**20
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 _AS_IN_BROWSERS = {"ascii": "", "latin_1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
@@ -200,6 +201,11 @@ def inner_suffix(path: Path) -> str:
     return uncompressed(path).suffix.lower()
 
 
+def is_gold_only(name: str) -> bool:
+    """Whether the file holds no text: a benchmark's gold, or brat's annotations and settings."""
+    return bool(_GOLD_ONLY.match(name))
+
+
 def expand_folders(paths: list[Path], with_gold: bool = False) -> list[Path]:
     """The paths, with each folder replaced by its visible files in order of name."""
     return list(map(Path, expanded_names(paths, with_gold)))
@@ -224,7 +230,7 @@ def _files_in(folder: str, with_gold: bool) -> Iterator[str]:
             path = entry.name if folder == os.curdir else entry.path
             if entry.is_dir(follow_symlinks=False):
                 yield from _files_in(path, with_gold)
-            elif not with_gold and re.match(GOLD_ONLY, entry.name):
+            elif not with_gold and is_gold_only(entry.name):
                 continue
             elif Path(path).is_file() if entry.is_symlink() else entry.is_file():
                 yield path

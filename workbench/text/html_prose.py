@@ -83,7 +83,7 @@ class _Shown(NamedTuple):
     is_preformatted: bool
 
 
-def read_html(source: str) -> Prose:
+def read_html(source: str, /) -> Prose:
     prose = Prose(Edited.of(source))
     keep_html(prose, 0, len(source))
     return prose

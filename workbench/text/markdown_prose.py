@@ -60,7 +60,7 @@ def _parser(with_tables: bool) -> MarkdownIt:
     return parser.enable(["strikethrough", *["table"] * with_tables])
 
 
-def read_markdown(written: str) -> Prose:
+def read_markdown(written: str, /) -> Prose:
     """The parser gives only the lines of a block, so its texts are looked up in them, in order."""
     source = Edited.of(written).sub(re.compile(r"\r\n?"), lambda _: "\n")
     source = source.with_edits(_front_matter(source.text)).sub(_NOT_PROSE, lambda _: "")

@@ -24,11 +24,12 @@ def prose_of(source: str, markup: str, label: str = "The text") -> Edited:
     """The source's prose, without code, menus and the targets of links. `label` begins messages."""
     if markup == PLAIN:
         return Edited.of(source)
-    from workbench.text.html_prose import read_html
-    from workbench.text.markdown_prose import read_markdown
-
+    if markup == HTML:
+        from workbench.text.html_prose import read_html as read
+    else:
+        from workbench.text.markdown_prose import read_markdown as read
     try:
-        prose = (read_html if markup == HTML else read_markdown)(source)
+        prose = read(source)
     except WorkbenchError as error:
         raise WorkbenchError(f"{label} {error}. Mend it, or give --markup plain.") from error
     edited = prose.edited()

@@ -59,8 +59,8 @@ def _read(file: InputFile) -> Text:
             cause = "is a damaged PDF file, or not a PDF at all. Get a whole copy of it"
         raise WorkbenchError(f"{file.name} {cause}.") from error
     text = "".join(_paragraphs(_without_running_lines(pages)))
-    readable = _UNREADABLE.sub(" ", text)
-    if len(_UNREADABLE.findall(text)) > sum(map(str.isalpha, readable)):
+    readable, unreadable = _UNREADABLE.subn(" ", text)
+    if unreadable > sum(map(str.isalpha, readable)):
         raise WorkbenchError(f"{file.name} has fonts that hide their letters. Run OCR on it.")
     readable = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), readable)
     # PDFium gives an emoji in two halves.
@@ -75,8 +75,9 @@ def _pages(raw: Any, document: Any, name: str) -> Iterator[list[_Line]]:
         with closing(page), closing(page.get_textpage()) as text:
             limits.DOCUMENT.check(characters := characters + text.count_chars(), name)
             lines = list(_lines(raw, text, page.get_bbox()))
+            pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
             # A scanner or an archive may stamp a line or two on the picture.
-            is_scan = len(lines) < 3 and any(_fills(page, one) for one in page.get_objects())
+            is_scan = len(lines) < 3 and any(_fills(page, picture) for picture in pictures)
             scans, with_text = scans + is_scan, with_text + bool(lines and not is_scan)
             yield lines
     if not with_text:
@@ -86,10 +87,9 @@ def _pages(raw: Any, document: Any, name: str) -> Iterator[list[_Line]]:
         notice(f"{name}: {scans:,} of its {len(document):,} pages are pictures, and are not read.")
 
 
-def _fills(page: Any, drawn: Any) -> bool:
-    left, bottom, right, top = drawn.get_bounds()
-    is_large = 2 * (right - left) * (top - bottom) > math.prod(page.get_size())
-    return is_large and type(drawn).__name__ == "PdfImage"
+def _fills(page: Any, picture: Any) -> bool:
+    left, bottom, right, top = picture.get_bounds()
+    return bool(2 * (right - left) * (top - bottom) > math.prod(page.get_size()))
 
 
 def _lines(raw: Any, page: Any, box: tuple[float, ...]) -> Iterator[_Line]:

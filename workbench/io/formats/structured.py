@@ -25,7 +25,7 @@ _KINDS = [
     ("a wiki's XML dump", "", _XML + "<mediawiki", "Give it to gold build or index build"),
     ("XML", ".xml .xmi .xliff .tmx", _ANY_XML, _TEXT),
     ("EndNote's tagged text", ".enw", r"%0 [A-Z].*\n%[A-Z] ", _EXPORT),
-    ("MARC", ".mrc .marc .mrk", r"=LDR  |\d{5}[a-z]{3}[ a]{2}22\d{5}", _EXPORT),
+    ("MARC", ".mrc .marc .mrk", "=LDR  ", _EXPORT),
     ("CoNLL-U", ".conllu", r"(#.*\n)*+1(-\d)?(\t[^\t\n]+){9}|(#.*\n)*# sent_id ?=", _TEXT),
     ("BIO in another layout", "", _TAGGED, "Give just a word, a tab and its tag on each line"),
     ("brat's annotations", ".ann", r"T\d+\t\S+ \d+ \d+[\t;]", "Name its .txt file, or the folder"),
