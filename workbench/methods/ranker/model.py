@@ -14,9 +14,9 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
-from workbench.methods.ranker.grammar import LengthGuess
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
 from workbench.methods.ranker.prior import Prior
+from workbench.methods.ranker.style import LengthGuess
 from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.words import UNKNOWN
 from workbench.methods.supervised import document_fingerprints

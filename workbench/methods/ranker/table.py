@@ -13,8 +13,8 @@ from workbench.methods.candidates import FeatureTable, content_words
 from workbench.methods.document import Document, Need, Resources
 from workbench.methods.ranker import features, grammar
 from workbench.methods.ranker.features import OPENING_WORDS, Columns
-from workbench.methods.ranker.grammar import Register
 from workbench.methods.ranker.pooling import Pooling
+from workbench.methods.ranker.style import Register
 from workbench.methods.ranker.tagged import TaggedText
 from workbench.methods.ranker.words import WordFeatures
 from workbench.text.inflections import Inflections

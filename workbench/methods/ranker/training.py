@@ -13,7 +13,6 @@ from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import MissingError, WorkbenchError
 from workbench.methods.ranker.features import DECREASING, INCREASING
 from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
-from workbench.methods.ranker.grammar import LengthGuess, Register
 from workbench.methods.ranker.lexicon import (
     Lexicon,
     LexiconBuilder,
@@ -23,6 +22,7 @@ from workbench.methods.ranker.lexicon import (
 )
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
+from workbench.methods.ranker.style import LengthGuess, Register
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import document_fingerprints
 
