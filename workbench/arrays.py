@@ -2,12 +2,12 @@
 
 import gc
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,29 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
+T = TypeVar("T")
 S = TypeVar("S", bound=np.integer[Any])
 
-_FEWEST_TO_INDEX = 400  # values. For fewer, the calls cost more than they save
+_FEWEST_TO_INDEX = 40  # values. For fewer, the calls cost more than they save
 
 # Stored references, indexes and models depend on how hashes are made.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
+_MIXER, _HALF = np.array(0x9E3779B97F4A7C15, np.uint64), np.array(32, np.uint64)
+_NO = np.zeros(1, np.bool_)
 _LARGEST_KEPT = 30 * 2**20  # bytes. glibc adapts to no block over 32 MiB
+
+
+class lazy(Generic[T]):
+    """As `cached_property`, without the lock that it takes on Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> T:
+        value = instance.__dict__[self._name] = self._compute(instance)
+        return value
 
 
 def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
@@ -45,24 +60,24 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 def offsets(lengths: Ints) -> Ints:
     """Where each piece starts when they are laid end to end, and where the last one ends."""
     result = np.zeros(len(lengths) + 1, np.int64)
-    lengths.cumsum(out=result[1:])
+    np.add.accumulate(lengths, out=result[1:])
     return result
 
 
 def preceding(flags: Bools) -> Bools:
     """For each place, the flag before it."""
-    return np.concatenate(([False], flags[:-1]))
+    return np.concatenate((_NO, flags[:-1]))
 
 
 def following(flags: Bools) -> Bools:
     """For each place, the flag after it."""
-    return np.concatenate((flags[1:], [False]))
+    return np.concatenate((flags[1:], _NO))
 
 
 def run_starts(values: Ints | Floats) -> Ints:
     """Where each run of equal values begins."""
-    changes = np.ones(len(values), np.bool_)
-    changes[1:] = values[1:] != values[:-1]
+    changes = np.empty(len(values), np.bool_)
+    changes[:1], changes[1:] = True, values[1:] != values[:-1]
     return changes.nonzero()[0]
 
 
@@ -75,14 +90,14 @@ def distinct(values: NDArray[S]) -> NDArray[S]:
 def sort_in_groups(values: Ints) -> tuple[Ints, Ints]:
     """A stable sorting order, and where in it each group of equal values begins. Best on hashes."""
     # Sorting is much faster than finding an order, so each value's place rides in its lowest bits.
-    mask = np.uint64((1 << len(values).bit_length()) - 1)
+    mask = np.array((1 << len(values).bit_length()) - 1, np.uint64)
     packed = values.astype(np.uint64, copy=False) & ~mask
     packed |= np.arange(len(values), dtype=np.uint64)
     packed.sort()
     packed &= mask
     order = packed.view(np.int64)
-    ordered = values.take(order)
-    if (ordered[1:] < ordered[:-1]).any():  # some differ only in those bits
+    ordered = values[order]
+    if np.count_nonzero(ordered[1:] < ordered[:-1]):  # some differ only in those bits
         mended = ordered.argsort(kind="stable")
         order, ordered = order[mended], ordered[mended]
     return order, run_starts(ordered)
@@ -91,9 +106,10 @@ def sort_in_groups(values: Ints) -> tuple[Ints, Ints]:
 def find_sorted(table: Ints, values: Ints) -> Ints:
     """Each value's place in a sorted table, or -1."""
     if not len(table):
-        return np.full(len(values), -1)
-    places = np.minimum(table.searchsorted(values), len(table) - 1)
-    return np.where(table[places] == values, places, -1)
+        return np.full(values.shape, -1)
+    places = np.asarray(table.searchsorted(values))
+    places[table.take(places, mode="clip") != values] = -1
+    return places
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,32 +122,28 @@ class HashIndex:
 
     table: Ints
 
-    @cached_property
+    @lazy
     def _firsts(self) -> Ints:
         """For each value of the highest bits, the first entry that is not below it."""
-        sizes = np.bincount(self._highest(self.table), minlength=1 << self._bits)
-        return np.minimum(offsets(sizes), len(self.table) - 1).astype(np.int32)
+        size = 1 << 8 * self.table.itemsize - int(self._shift)
+        sizes = np.bincount((self.table >> self._shift).astype(np.int64), minlength=size)
+        return offsets(sizes).astype(np.int32)
 
-    @property
-    def _bits(self) -> int:
-        return len(self.table).bit_length() + 1
-
-    def _highest(self, values: Ints) -> Ints:
-        return (values >> 8 * self.table.itemsize - self._bits).astype(np.int64)
+    @lazy
+    def _shift(self) -> Ints:
+        bits = len(self.table).bit_length() + 1
+        return np.array(8 * self.table.itemsize - bits, self.table.dtype)
 
     def find(self, values: Ints) -> Ints:
-        if values.size < _FEWEST_TO_INDEX or not len(self.table):
-            return find_sorted(self.table, values.ravel()).reshape(values.shape)
-        wanted = values.ravel()
-        places = self._firsts.take(self._highest(wanted)).astype(np.int64)
-        found = self.table.take(places)
-        behind = (found < wanted).nonzero()[0]
-        for _ in range(2):
-            places[behind] = np.minimum(places.take(behind) + 1, len(self.table) - 1)
-            found[behind] = self.table.take(places.take(behind))
-            behind = behind[found.take(behind) < wanted.take(behind)]
+        table, wanted = self.table, values.ravel()
+        if len(wanted) < _FEWEST_TO_INDEX or not len(table):
+            return find_sorted(table, values)
+        places = self._firsts[(wanted >> self._shift).astype(np.int64)].astype(np.int64)
+        places += table.take(places, mode="clip") < wanted
+        found = table.take(places, mode="clip")
         places[found != wanted] = -1
-        places[behind] = find_sorted(self.table, wanted.take(behind))
+        if len(behind := (found < wanted).nonzero()[0]):
+            places[behind] = find_sorted(table, wanted[behind])
         return places.reshape(values.shape)
 
 
@@ -181,7 +193,7 @@ def shingle_hashes(words: Hashes, length: int) -> Hashes:
     return hashes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Segments:
     """Where each document is in arrays that hold several end to end, for one call of NumPy.
 
@@ -198,18 +210,18 @@ class Segments:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    @cached_property
+    @lazy
     def sizes(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
 
-    @cached_property
+    @lazy
     def owners(self) -> Ints:
         """Each entry's document."""
         if len(self.bounds) == 2:
             return np.zeros(self.bounds[1], np.int64)
         return np.arange(len(self)).repeat(self.sizes)
 
-    @cached_property
+    @lazy
     def pairs(self) -> list[tuple[int, int]]:
         return list(pairwise(self.bounds.tolist()))
 
@@ -272,7 +284,7 @@ class Segments:
         firsts[keys[::-1]] = np.arange(len(keys) - 1, -1, -1)  # the last assignment stays
         return firsts.take(keys).astype(np.int64)
 
-    @cached_property
+    @lazy
     def _filled(self) -> Ints | None:
         """The documents that have entries, unless all have."""
         return None if all(start < end for start, end in self.pairs) else self.sizes.nonzero()[0]

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -47,7 +47,7 @@ class Workspace:
     def runs(self) -> Path:
         return self.home / "runs"
 
-    @property
+    @cached_property
     def replies(self) -> Path:
         return (self.replies_home or self.home) / "replies"
 

@@ -10,8 +10,8 @@ import pytest
 
 from workbench import Workbench, WorkbenchError
 from workbench.language import WORD_CLASSES, language_folders, load_language
-from workbench.methods.ranker.grammar import LengthGuess, Register
 from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.style import LengthGuess, Register
 from workbench.text.word_classes import WordClass, load_word_classes
 
 TICKET = (

@@ -63,9 +63,9 @@ class ExtractionJob:
         options: ExtractOptions,
         workers: Workers,
     ) -> None:
+        self._caller = Caller(workspace.replies, workers)
         workspace = with_language_of(workspace, model_name(method, options.model))
         self._workspace, self._method, self._options = workspace, method, options
-        self._caller = Caller(workspace.replies, workers)
         self.detector = Detector.asked_for(workspace, lang)
         # By language. A text without letters has none, and needs no method.
         self._opened: dict[str, tuple[OpenMethod, ...]] = {"": ()}
@@ -251,11 +251,13 @@ def _open(
 
 
 def _state_of(files: list[str]) -> list[object]:
-    states: list[object] = []
-    for file in files:
-        try:
-            status = os.stat(file)  # noqa: PTH116 (Path is slower, and this runs for each text)
-            states.append((status.st_ino, status.st_size, status.st_mtime_ns))
-        except OSError:
-            states.append(None)
-    return states
+    """Most of the files are missing, which `access` tells faster than a `stat` that raises."""
+    return [os.access(file, os.F_OK) and _status(file) for file in files]
+
+
+def _status(file: str) -> object:
+    try:
+        status = os.stat(file)  # noqa: PTH116 (Path is slower, and this runs for each text)
+    except OSError:
+        return False
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -96,10 +97,12 @@ def as_method(given: MethodLike, name: str = "") -> Method:
 
 
 def names_several(given: str) -> bool:
-    return bool(re.search(r",(?!\d)", given))  # 0,5 is no list
+    return "," in given and bool(re.search(r",(?!\d)", given))  # 0,5 is no list
 
 
 def parse_method(specification: str) -> Method:
+    if specification in BUILT_IN:
+        return _built_in(BUILT_IN[specification])
     name, settings = split_specification(specification)
     return _with_defaults(name).with_options(settings)
 
@@ -111,11 +114,16 @@ def split_specification(specification: str) -> tuple[str, dict[str, str]]:
     return name, {option.strip(): value.strip() for option, _, value in pairs}
 
 
+@cache
+def _built_in(place: str) -> Method:
+    module, attribute = place.split(":")
+    method: Method = getattr(import_module(f"workbench.methods.{module}"), attribute)()
+    return method
+
+
 def _with_defaults(name: str) -> Method:
     if name.lower() in BUILT_IN:
-        module, attribute = BUILT_IN[name.lower()].split(":")
-        method: Method = getattr(import_module(f"workbench.methods.{module}"), attribute)()
-        return method
+        return _built_in(BUILT_IN[name.lower()])
     from workbench.methods.plugins import import_method, installed, load_plugin
 
     if entry := installed().get(name.lower()):

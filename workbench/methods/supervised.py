@@ -63,7 +63,8 @@ class Learner(Method, ABC):
 
     @property
     def typed_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.options.items() if name in self._typed}
+        options = self.options if self._typed else {}
+        return {name: value for name, value in options.items() if name in self._typed}
 
     @property
     def model_options(self) -> dict[str, Any]:

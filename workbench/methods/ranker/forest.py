@@ -5,20 +5,20 @@ never reaches a parser written in C. All trees descend together, a level at a ti
 holds one bit for each row: whether the row gets there.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, offsets, run_starts
+from workbench.arrays import Floats, Ints, offsets, run_starts
 
 MAX_LEAVES = 32
 _ROWS_TO_TEST, _WORDS_AT_ONCE = 16_384, 16  # a word has a bit for each of 64 rows
 _FEWEST_BY_FEATURE = 2500  # rows. For fewer, a call for each feature costs more than it saves
-_LOWEST_BITS = np.uint64(0x0101010101010101)
-_SHIFTS = np.arange(8, dtype=np.uint64)[:, None]
+_BITS = np.arange(MAX_LEAVES.bit_length() - 1, dtype=np.uint64)[:, None]  # of a leaf's number
+_LEAVES_WITH_BIT = np.array([np.flatnonzero(np.arange(MAX_LEAVES) & 1 << int(b)) for (b,) in _BITS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,8 @@ class Forest:
         for start in range(0, count, _ROWS_TO_TEST):
             passed = self._passed(values[:, start : start + _ROWS_TO_TEST])
             for word in range(0, passed.shape[1], _WORDS_AT_ONCE):
-                scores.append(self._scores(passed[:, word : word + _WORDS_AT_ONCE]))
+                words = passed[:, word : word + _WORDS_AT_ONCE]
+                scores.append(self._scores(words, count - start - 64 * word))
         return np.concatenate(scores)[:count]
 
     def contributions(self, values: Floats) -> Floats:
@@ -106,41 +107,34 @@ class Forest:
         features, thresholds, _ = self._tests
         padded = np.zeros((len(values), -(-values.shape[1] // 64) * 64), np.float32)
         padded[:, : values.shape[1]] = values
-        flags: Iterable[Bools]
         if padded.shape[1] < _FEWEST_BY_FEATURE:
-            flags = [padded.take(features, 0) > thresholds[:, None]]
+            bits = np.packbits(padded.take(features, 0) > thresholds[:, None], bitorder="little")
         else:
             flags = (padded[feature] > own for feature, own in self._thresholds_by_feature)
-        bits = np.concatenate([np.packbits(part, bitorder="little") for part in flags])
+            bits = np.concatenate([np.packbits(part, bitorder="little") for part in flags])
         return bits.view(np.uint64).reshape(len(features), -1)
 
     def _reached(self, passed: Ints) -> Ints:
         """For each node, roots first, a bit for each row that reaches it. Then a row of zeros."""
         reached = np.empty((self._starts[-1] + 1, passed.shape[1]), np.uint64)
-        reached[: self._trees], reached[-1] = ~np.uint64(0), 0
+        reached[: self._trees], reached[-1] = 2**64 - 1, 0
         passed = np.ascontiguousarray(passed)
         for parents, tests, left, right in self._steps:
             here = reached.take(parents, 0)
-            np.bitwise_and(here, passed.take(tests, 0), out=reached[right])
-            np.bitwise_xor(here, reached[right], out=reached[left])
+            goes_right = np.bitwise_and(here, passed.take(tests, 0), reached[right])
+            np.bitwise_xor(here, goes_right, reached[left])
         return reached
 
-    def _scores(self, passed: Ints) -> Floats:
+    def _scores(self, passed: Ints, rows: int) -> Floats:
+        """The scores of the first so many rows, and of up to seven more."""
         nodes, leaf_scores = self._leaves
-        at_leaves = self._reached(passed).take(nodes, 0).reshape(MAX_LEAVES, -1)
-        # Each tree's leaf, a byte for each row: shift s gives the rows s, 8 + s, 16 + s and so on.
-        leaves = np.zeros((len(_SHIFTS), at_leaves.shape[1]), np.uint64)
-        bits = np.empty_like(leaves)
-        while half := len(at_leaves) // 2:  # the bits of a leaf's number, from the highest
-            np.right_shift(np.bitwise_or.reduce(at_leaves[half:]), _SHIFTS, out=bits)
-            bits &= _LOWEST_BITS
-            leaves += leaves
-            leaves |= bits
-            at_leaves[:half] |= at_leaves[half:]
-            at_leaves = at_leaves[:half]
-        by_tree = leaves.view(np.uint8).reshape(len(_SHIFTS), self._trees, -1).swapaxes(0, 1)
-        cells = np.ascontiguousarray(by_tree).reshape(self._trees, -1) + self._first_cells
-        return np.asarray(leaf_scores.take(cells).sum(0).reshape(len(_SHIFTS), -1).T.ravel())
+        at_leaves = self._reached(passed).take(nodes, 0)
+        packed = np.bitwise_or.reduce(at_leaves.take(_LEAVES_WITH_BIT.T, 0)).view(np.uint8)
+        # By bit, tree and row. Eight rows share a word, and are shifted as one.
+        bits = np.unpackbits(packed[..., : -(-rows // 8)], -1, bitorder="little")
+        words = bits.view(np.uint64).reshape(len(_BITS), -1)
+        leaves = np.bitwise_or.reduce(words << _BITS).view(np.uint8).reshape(self._trees, -1)
+        return np.asarray(np.add.reduce(leaf_scores.take(leaves + self._first_cells)))
 
     @cached_property
     def _first_cells(self) -> Ints:
