@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.arrays import Hashes, HashIndex, Ints, distinct, find_sorted, take_found
+from workbench.arrays import Hashes, HashIndex, Ints, distinct, find_sorted, lazy, take_found
 from workbench.language import Language
 from workbench.store.columns import append_columns, map_columns
 from workbench.store.slots import Slot, Stored, hash_file
@@ -22,38 +22,39 @@ MAX_WORDS = 4
 LAYOUT = {"entries": "<u8", "counts": "<u4", "blocks": "<u4", "levels": "<i8"}
 STARTER, WORDFREQ = "starter", "wordfreq"
 _LENGTH_BITS = np.uint64(MAX_WORDS - 1)
+_HASH_BITS = np.array(~_LENGTH_BITS)
 _COUNT_BITS = 40
 _MOST_TO_INDEX = 250_000  # entries. A larger reference is mapped, and read only where it is asked
 
 
 def entry_keys(hashes: Hashes, lengths: Ints | int) -> Hashes:
     """An n-gram's hash, with its length in the two lowest bits."""
-    return np.asarray(hashes & ~_LENGTH_BITS | np.asarray(lengths - 1, np.uint64))
+    return np.asarray(hashes & _HASH_BITS | np.asarray(lengths - 1, np.uint64))
 
 
 def entry_lengths(entries: Ints) -> Ints:
     return (entries & _LENGTH_BITS).view(np.int64) + 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Frequencies:
     """Each phrase's count, blocks and rank: 0, 0 and max_rank + 1 if the reference lacks it."""
 
     columns: Mapping[str, NDArray[Any]]
     places: Ints
-    lengths: Ints
+    lengths: Ints | int
 
-    @cached_property
+    @lazy
     def counts(self) -> Ints:
         return take_found(self.columns["counts"], self.places)
 
-    @cached_property
+    @lazy
     def blocks(self) -> Ints:
         return take_found(self.columns["blocks"], self.places)
 
-    @cached_property
+    @lazy
     def ranks(self) -> Ints:
-        return dense_ranks(self.columns["levels"], self.lengths, self.counts)
+        return dense_ranks(self.columns["levels"], np.asarray(self.lengths), self.counts)
 
 
 class Reference:
@@ -92,14 +93,14 @@ class Reference:
         details["tokenizer"] = self.tokenizer.to_json()
         folder.with_suffix(".json").write_text(json.dumps(details), encoding="utf-8")
 
-    def look_up(self, hashes: Hashes, lengths: Ints) -> Frequencies:
+    def look_up(self, hashes: Hashes, lengths: Ints | int) -> Frequencies:
         """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
         entries, keys = self.columns["entries"], entry_keys(hashes, lengths)
         is_small = len(entries) <= _MOST_TO_INDEX
         places = self._index.find(keys) if is_small else find_sorted(entries, keys)
         return Frequencies(self.columns, places, lengths)
 
-    @cached_property
+    @lazy
     def _index(self) -> HashIndex:
         return HashIndex(self.columns["entries"])
 

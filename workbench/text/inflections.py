@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from workbench.arrays import Floats, Hashes, Ints, extend_hashes
+from workbench.arrays import Floats, Hashes, Ints
 from workbench.text.characters import Memo, strip_accents
 from workbench.text.matching import Matcher
 from workbench.text.tokens import Tokens
@@ -60,40 +60,39 @@ class Inflections:
         stem = stem.rstrip(self.ending_letters) if len(base) >= self.enough_letters else stem
         return f"{stem}/{base}"
 
-    def hashes(self, tokens: Tokens, noun: Floats) -> Hashes:
+    def kin(self, stems: list[str]) -> list[str]:
+        """Strings that the forms of one word share, and some other words too."""
+        return [stem.rstrip(self.ending_letters) for stem in stems]
+
+    def hashes(self, tokens: Tokens, kin: Ints, noun: Floats) -> Hashes:
         """For each token, a hash that the forms of its word share within the document.
 
-        `noun` is each token's probability of being one. So the noun `meeting` stays apart from
-        `meet`, and the verb does not.
+        `kin` is the first token with the same `kin`, and `noun` each token's probability of being
+        one. So the noun `meeting` stays apart from `meet`, and the verb does not.
         """
-        if not self.nouns:
-            return tokens.stem_hashes
         # The rules are slow, and most words have no other form beside them.
-        kin = tokens.first_alike(list(map(str.rstrip, tokens.stems, repeat(self.ending_letters))))
-        is_varied = np.bincount(kin, tokens.key_hashes != tokens.key_hashes.take(kin)) > 0
-        if not len(places := is_varied.take(kin).nonzero()[0]):
+        differing = kin[tokens.key_hashes != tokens.key_hashes[kin]]
+        if not (self.nouns and len(differing)):
             return tokens.stem_hashes
-        types = tokens.types.take(places)
-        hashes = self.of_types(tokens, types, is_noun=True)
+        places = np.bincount(differing, minlength=len(kin))[kin].nonzero()[0]
+        types = tokens.types[places]
+        hashes = self._of_types(tokens, types, is_noun=True)
         # All forms of a possible noun vote together, so that one wrong tag does not part them.
-        in_document = extend_hashes(kin.take(places).view(np.uint64), hashes)
-        _, firsts, voters = np.unique(in_document, return_index=True, return_inverse=True)
-        is_other = np.bincount(voters, noun.take(places) - 0.5) < 0
-        by_voter = hashes.take(firsts)
-        by_voter[is_other] = self.of_types(tokens, types.take(firsts[is_other]), is_noun=False)
+        in_document = hashes + kin[places].view(np.uint64)
+        order = in_document.argsort(kind="stable")
+        firsts = order[in_document[order].searchsorted(in_document)]
+        if len(others := (np.bincount(firsts, noun[places] - 0.5)[firsts] < 0).nonzero()[0]):
+            hashes[others] = self._of_types(tokens, types[firsts[others]], is_noun=False)
         result = tokens.stem_hashes.copy()
-        result[places] = by_voter.take(voters)
+        result[places] = hashes
         return result
 
-    def of_types(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
+    def _of_types(self, tokens: Tokens, types: Ints, is_noun: bool) -> Hashes:
         """The hash of each one's `word`."""
-        distinct = np.bincount(types).nonzero()[0]
-        forms, stems = (
-            map(of.__getitem__, distinct.tolist()) for of in (tokens.keys, tokens.stems)
-        )
-        hashes = np.empty(len(tokens.keys), np.uint64)
-        hashes[distinct] = np.fromiter(map(self._hash, forms, stems, repeat(is_noun)), np.uint64)
-        return hashes.take(types)
+        distinct, keys, stems = np.bincount(types).nonzero()[0], tokens.keys, tokens.stems
+        hashes = np.empty(len(keys), np.uint64)
+        hashes[distinct] = [self._hash(keys[n], stems[n], is_noun) for n in distinct.tolist()]
+        return hashes[types]
 
     @cached_property
     def _hash(self) -> Callable[[str, str, bool], int]:

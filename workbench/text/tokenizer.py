@@ -61,6 +61,9 @@ class Tokenizer:
     # The whole sentencepiece model, packed, so that whatever is stored with it needs nothing else.
     pieces: str = field(default="", repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)  # which is kept, unlike the hash of the stop list
+
     def to_json(self) -> dict[str, Any]:
         unset = [name for name in _OPTIONAL if getattr(self, name) == getattr(Tokenizer, name)]
         return {name: value for name, value in asdict(self).items() if name not in unset}
@@ -212,10 +215,10 @@ class Tokenizer:
 
     def _unbreak_abbreviations(self, tokens: Tokens) -> None:
         """Remove the breaks that the dots of abbreviations made, in place."""
-        may_start = as_bools(map(self._abbreviation_starts.__contains__, tokens.forms))
-        if not may_start.any():
+        if self._abbreviation_starts.isdisjoint(tokens.forms):
             return
-        firsts = may_start.take(tokens.types).nonzero()[0]
+        may_start = as_bools(map(self._abbreviation_starts.__contains__, tokens.forms))
+        firsts = may_start[tokens.types].nonzero()[0]
         pattern = abbreviation_pattern(self.abbreviations)
         for first, start in zip(firsts.tolist(), tokens.starts[firsts].tolist(), strict=True):
             if match := pattern.match(tokens.text, start):

@@ -1,20 +1,31 @@
 """The words of one text, or of several at once, as arrays."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Protocol, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, Segments, as_bools, hash_strings
+from workbench.arrays import (
+    Bools,
+    Hashes,
+    Ints,
+    Segments,
+    as_bools,
+    hash_strings,
+    lazy,
+    sort_in_groups,
+)
 from workbench.text.characters import NUMBER
 from workbench.text.cleaning import Edited
-from workbench.text.words import intern
+from workbench.text.words import Break
 
 T = TypeVar("T", Bools, Hashes)
 
 (_NUMBER_HASH,) = hash_strings(["<NUM>"])
+_ENDING_LETTERS = 3  # stored lexicons depend on this
+_SALT = np.uint64(0xD1B54A32D192ED03)  # sets the documents' hashes apart
+_SENTENCE = np.array(Break.SENTENCE, np.uint8)
 # Between the texts of a batch. It ends a paragraph, but no line, and no rule looks across it.
 SEPARATOR = "\f\f"
 
@@ -41,7 +52,7 @@ class WordRules(Hashable, Protocol):
     def tokenize(self, text: str) -> "Tokens": ...
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Vocabulary:
     """A text's distinct spellings. Each list and array has an entry for each, so keys may repeat.
 
@@ -57,62 +68,53 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def extended(self, other: Self) -> Self:
-        """A vocabulary with the other's entries after these. Computed arrays are kept."""
-        whole = replace(self)
-        for name, own in list(vars(self).items())[1:]:
-            added = getattr(other, name)
-            vars(whole)[name] = own + added if type(own) is list else np.concatenate((own, added))
-        return whole
-
-    @cached_property
-    def is_alphabetic(self) -> Bools:
-        return as_bools(map(str.isalpha, self.forms))
-
-    @cached_property
+    @lazy
     def is_number(self) -> Bools:
-        flags = ~self.is_alphabetic
-        others = flags.nonzero()[0]
-        flags[others] = [bool(NUMBER.fullmatch(self.forms[row])) for row in others.tolist()]
-        return flags
+        return as_bools(
+            [not form.isalpha() and bool(NUMBER.fullmatch(form)) for form in self.forms]
+        )
 
-    @cached_property
+    @lazy
     def is_elided(self) -> Bools:
         """Words like l' and dell', which never begin or end a keyphrase."""
         if not self.tokenizer.elisions:
             return np.zeros(len(self), np.bool_)
         return as_bools([form[-1] == "'" for form in self.forms])
 
-    @cached_property
+    @lazy
     def is_stop(self) -> Bools:
         return as_bools(map(self.tokenizer.stop_keys.__contains__, self.forms)) | self.is_elided
 
-    @cached_property
+    @lazy
     def is_capitalised(self) -> Bools:
         return as_bools([spelling[0].isupper() for spelling in self.spellings])
 
-    @cached_property
+    @lazy
     def is_upper(self) -> Bools:
         return as_bools(map(str.isupper, self.spellings))
 
-    @cached_property
+    @lazy
     def form_hashes(self) -> Hashes:
         return hash_strings(self.forms)
 
-    @cached_property
+    @lazy
     def key_hashes(self) -> Hashes:
         """What a reference counts: the keys, with all numbers as one."""
         hashes = self.form_hashes if self.keys == self.forms else hash_strings(self.keys)
         return np.where(self.is_number, _NUMBER_HASH, hashes)
 
-    @cached_property
+    @lazy
     def stems(self) -> list[str]:
         """See `Tokenizer.stems`."""
         return self.tokenizer.stems(self.keys, self.forms)
 
-    @cached_property
+    @lazy
     def stem_hashes(self) -> Hashes:
         return hash_strings(self.stems)
+
+    @lazy
+    def ending_hashes(self) -> Hashes:
+        return hash_strings([f"-{form[-_ENDING_LETTERS:]}" for form in self.forms])
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +125,12 @@ class Batch:
     edited: Mapping[int, Edited]  # by number, those that cleaning has changed
 
 
-def _by_token(by_spelling: Callable[[Vocabulary], T]) -> cached_property[T]:
+def _by_token(by_spelling: Callable[[Vocabulary], T]) -> lazy[T]:
     """A vocabulary's array as a property of `Tokens`, with an entry for each token."""
-    return cached_property(lambda tokens: by_spelling(tokens.vocabulary).take(tokens.types))
+    return lazy(lambda tokens: by_spelling(tokens.vocabulary)[tokens.types])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Tokens:
     """Token i is text[starts[i]:ends[i]], and its key is keys[types[i]]. The text is cleaned."""
 
@@ -174,30 +176,36 @@ class Tokens:
     def stems(self) -> list[str]:
         return self.vocabulary.stems
 
-    @cached_property
+    @lazy
     def text_starts(self) -> Ints:
         """Where each document starts in `text`, and where one more would."""
         return self.batch.starts if self.batch else np.array((0, len(self.text) + len(SEPARATOR)))
 
-    @cached_property
+    @lazy
     def documents(self) -> Segments:
         if not self.batch:
             return Segments.single(len(self))
         return Segments(self.starts.searchsorted(self.batch.starts))
 
-    @cached_property
+    @lazy
     def positions(self) -> Ints:
         """Each token's place in its own document."""
-        return np.arange(len(self)) - self.documents.spread(self.documents.bounds[:-1])
+        places = np.arange(len(self))
+        return places - self.documents.spread(self.documents.bounds[:-1]) if self.batch else places
 
-    def first_alike(self, by_type: list[str]) -> Ints:
-        """For each token, the first of its document whose type has the same string."""
-        strings, numbers = intern(by_type)
-        return self.documents.first_alike(numbers.take(self.types), len(strings))
+    def first_alike(self, hashes: Hashes) -> Ints:
+        """For each token, the first of its document with its hash. No two rows may share one."""
+        if self.batch:
+            hashes = hashes + self.documents.owners.view(np.uint64) * _SALT
+        order, starts = sort_in_groups(hashes.ravel())
+        firsts = np.empty(len(order), np.int64)
+        sizes = np.concatenate((starts[1:], (len(order),))) - starts
+        firsts[order] = (order[starts] % len(self)).repeat(sizes)
+        return firsts.reshape(hashes.shape)
 
     def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
         """Where these ranges of tokens, ordered by document, are in the callers' texts."""
-        starts, ends = self.starts.take(firsts), self.ends.take(lasts)
+        starts, ends = self.starts[firsts], self.ends[lasts]
         if self.batch:
             owners = self.documents.owners.take(firsts)
             shifts = self.batch.starts.take(owners)
@@ -212,12 +220,16 @@ class Tokens:
     def spelling(self, token: int) -> str:
         return self.text[self.starts[token] : self.ends[token]]
 
-    @cached_property
+    @lazy
     def is_joined(self) -> Bools:
         """Whether nothing but space separates each token from the one before it."""
-        return np.asarray(self.breaks == 0)
+        return np.logical_not(self.breaks)
 
-    @cached_property
+    @lazy
+    def opens_sentence(self) -> Bools:
+        return self.breaks >= _SENTENCE
+
+    @lazy
     def room(self) -> Ints:
         """The length of the longest phrase that can start at each token."""
         return room_before_breaks(self.breaks)

@@ -176,7 +176,7 @@ def _spelling(pooling: Pooling, words: WordFeatures) -> Columns:
     flags = [features[name] for name in ("letters", "acronym", "hyphen", "symbols")]
     letters, acronyms, hyphens, symbols, stops = pooling.total(np.array([*flags, ~words.content]))
     # In German, or in a list of names, a capital is weaker evidence.
-    base_rate = phrases.documents.spread(words.content_means(tokens, features["capital"]))
+    base_rate = phrases.documents.spread(words.content_means(features["capital"]))
     yield "length.words", phrases.lengths
     yield "length.characters", tokens.ends.take(phrases.lasts) - tokens.starts.take(phrases.firsts)
     yield "length.letters", letters

@@ -2,16 +2,16 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Bools, HashIndex, following, offsets, preceding
+from workbench.arrays import Bools, as_bools, following, offsets, preceding
 from workbench.language import Filler, Language
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import Phrases
-from workbench.text.tokens import SEPARATOR, Tokens, WordRules
+from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary, WordRules
 
 _NEVER = 9  # so many halvings leave nothing of an occurrence
 _HALVES = np.append(0.5 ** np.arange(_NEVER), 0)
@@ -24,22 +24,23 @@ _LONGEST_SIGN_OFF = 120  # characters
 
 
 class _Lists(NamedTuple):
-    greetings: HashIndex  # of their forms
-    courtesies: HashIndex
-    stems: HashIndex  # of the generic words and the dates
-    generic: HashIndex  # of those as words, since "personality" has the stem of "person"
-    dates: HashIndex
+    greetings: frozenset[str]  # their forms
+    courtesies: frozenset[str]
+    openers: frozenset[str]  # those of both, but for the courtesies that are stop words
+    stems: frozenset[str]  # of the generic words and the dates
+    generic: frozenset[str]  # those as words, since "personality" has the stem of "person"
+    dates: frozenset[str]
 
 
-def filler_flags(tokens: Tokens, language: Language, inflections: Inflections) -> Bools:
-    """Three rows: whether each token is a greeting, a generic word or a date, and a date."""
-    lists, vocabulary = _lists(language.filler, tokens.tokenizer, inflections), tokens.vocabulary
-    flags = np.zeros((3, len(vocabulary)), np.bool_)
-    flags[0] = lists.greetings.find(vocabulary.form_hashes) >= 0
-    types = (lists.stems.find(vocabulary.stem_hashes) >= 0).nonzero()[0]
-    words = inflections.of_types(tokens, types, is_noun=False)
-    flags[1, types], flags[2, types] = lists.generic.find(words) >= 0, lists.dates.find(words) >= 0
-    return flags.take(tokens.types, 1)
+def filler_flags(vocabulary: Vocabulary, filler: Filler, inflections: Inflections) -> list[Bools]:
+    """Three rows: whether each spelling is a greeting, a generic word or a date, and a date."""
+    lists = _lists(filler, vocabulary.tokenizer, inflections)
+    words = [
+        inflections.word(key, stem, is_noun=False) if stem in lists.stems else ""
+        for key, stem in zip(vocabulary.keys, vocabulary.stems, strict=True)
+    ]
+    rows = (lists.greetings, vocabulary.forms), (lists.generic, words), (lists.dates, words)
+    return [as_bools(map(listed.__contains__, strings)) for listed, strings in rows]
 
 
 def only_greets(phrases: Phrases, language: Language, inflections: Inflections) -> Bools:
@@ -49,15 +50,17 @@ def only_greets(phrases: Phrases, language: Language, inflections: Inflections) 
     (Madame Bovary), or if it twice opens a name (Hello Kitty) or stands between two words.
     """
     tokens, lists = phrases.tokens, _lists(language.filler, phrases.tokens.tokenizer, inflections)
+    in_frame = _frames_of_letters(tokens)
+    if lists.openers.isdisjoint(tokens.forms) and not np.count_nonzero(in_frame):
+        return np.zeros(len(phrases), np.bool_)
     greeting, courtesy = (
-        (listed.find(tokens.vocabulary.form_hashes) >= 0).take(tokens.types)
+        as_bools(map(listed.__contains__, tokens.forms))[tokens.types]
         for listed in (lists.greetings, lists.courtesies)
     )
     joined, capital = tokens.is_joined, tokens.is_capitalised
     # "Good morning" needs no word of the greetings. "Many colleagues" is no formula.
     opens_formula = courtesy & ~tokens.is_stop & ~joined & following(courtesy & joined)
-    in_frame = _frames_of_letters(tokens)
-    if not (greeting.any() or opens_formula.any() or in_frame.any()):
+    if not np.count_nonzero(greeting | opens_formula | in_frame):
         return np.zeros(len(phrases), np.bool_)
     in_run = greeting | courtesy | tokens.is_stop
     runs = (~(in_run & preceding(in_run) & joined)).cumsum()
@@ -88,10 +91,8 @@ def _frames_of_letters(tokens: Tokens) -> Bools:
 def _lists(filler: Filler, tokenizer: WordRules, inflections: Inflections) -> _Lists:
     texts = filler.greetings, filler.courtesies, f"{filler.generic}\n{filler.dates}", filler.dates
     greetings, courtesies, generic, dates = map(tokenizer.tokenize, texts)
-    hashes = (
-        greetings.form_hashes,
-        courtesies.form_hashes,
-        generic.stem_hashes,
-        *(inflections.of_types(tokens, tokens.types, is_noun=False) for tokens in (generic, dates)),
+    openers = {*greetings.forms, *set(courtesies.forms) - tokenizer.stop_keys}
+    words = (map(inflections.word, own.keys, own.stems, repeat(False)) for own in (generic, dates))
+    return _Lists(
+        *map(frozenset, (greetings.forms, courtesies.forms, openers, generic.stems, *words))
     )
-    return _Lists(*map(HashIndex, map(np.unique, hashes)))

@@ -34,7 +34,6 @@ from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 INSIDE, FIRST, LAST, ALONE, BEFORE, AFTER, DOCUMENTS = range(len(ROLES) + 1)
-_ENDING_LETTERS = 3
 _DETAILS = (
     *("first_inside", "first_first", "first_documents", "last_inside", "last_last"),
     *("last_documents", "alone", "lowest", "highest", "edges"),
@@ -147,8 +146,7 @@ class Lexicon:
 
 def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
-    endings = hash_strings([f"-{form[-_ENDING_LETTERS:]}" for form in tokens.forms])
-    hashes = np.array((tokens.vocabulary.stem_hashes, endings))
+    hashes = np.array((tokens.vocabulary.stem_hashes, tokens.vocabulary.ending_hashes))
     return extend_hashes(hash_strings([without_region(lang)]), hashes)
 
 

@@ -14,9 +14,11 @@ from workbench.methods.document import Document, Need, Resources
 from workbench.methods.ranker import features, grammar
 from workbench.methods.ranker.features import OPENING_WORDS, Columns
 from workbench.methods.ranker.pooling import Pooling
+from workbench.methods.ranker.spellings import Sources
 from workbench.methods.ranker.style import Register
 from workbench.methods.ranker.tagged import TaggedText
 from workbench.methods.ranker.words import WordFeatures
+from workbench.reference.counts import Reference
 from workbench.text.inflections import Inflections
 from workbench.text.phrases import MAX_WORDS, Phrases, content_ngrams
 from workbench.text.tokenizer import WORD
@@ -72,12 +74,12 @@ def describe_tokens(
     # Earlier models go by stems. Any other tokenizer has itself decided what one word is.
     by_words = model_format >= 3 and resources.tokenizer.kind == WORD
     inflections = language.inflections if by_words else Inflections()
+    sources = Sources.of(tokens, language, inflections, resources.reference)
     if model_format == 1 or not len(tokens):
-        phrases, named, register = _describe_plain_ngrams(tokens, resources)
+        phrases, named, register = _describe_plain_ngrams(tokens, sources, resources.reference)
     else:
-        phrases, named, register = _describe(
-            TaggedText.of(tokens, language, inflections), resources
-        )
+        tagged = TaggedText.of(tokens, sources, language.base_forms.head)
+        phrases, named, register = _describe(tagged, resources.reference)
     names, matrix = features.as_matrix(phrases, named)
     register = register or Register.unknown(len(tokens.documents))
     return Table(phrases, names, matrix.T, language, title, register, inflections)
@@ -90,16 +92,17 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
     """
     if not len(tokens):
         return content_ngrams(tokens)
-    tagged = TaggedText.of(tokens, language, Inflections())
+    sources = Sources.of(tokens, language, Inflections(), None)
+    tagged = TaggedText.of(tokens, sources, language.base_forms.head)
     phrases = _candidates(tagged)
     return phrases.select(grammar.is_noun_phrase(Pooling(phrases), tagged))
 
 
-def _describe(tagged: TaggedText, resources: Resources) -> _Described:
-    phrases, reference = _candidates(tagged), resources.reference
-    if not len(phrases):
+def _describe(tagged: TaggedText, reference: Reference) -> _Described:
+    if not len(phrases := _candidates(tagged)):
         return phrases, iter(()), None
-    words = WordFeatures.of(tagged.tokens, reference, tagged.content)
+    spellings = tagged.spellings
+    words = WordFeatures.of(tagged.tokens, spellings.figures, spellings.alike, tagged.content)
     noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), tagged)
     kept = _worth_ranking(phrases, words, 0 if tagged.tokens.tokenizer.spaced else 1)
     kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
@@ -111,12 +114,12 @@ def _describe(tagged: TaggedText, resources: Resources) -> _Described:
     return pooling.phrases, named, Register.of(tagged)
 
 
-def _describe_plain_ngrams(tokens: Tokens, resources: Resources) -> _Described:
+def _describe_plain_ngrams(tokens: Tokens, sources: Sources, reference: Reference) -> _Described:
     """As `_describe`, for models of format 1, which know neither names nor word classes."""
-    phrases, reference = content_ngrams(tokens, _MAX_WORDS), resources.reference
-    if not len(phrases):
+    if not len(phrases := content_ngrams(tokens, _MAX_WORDS)):
         return phrases, iter(()), None
-    words = WordFeatures.of(tokens, reference, content_words(tokens))
+    spellings = sources.look_up(tokens)
+    words = WordFeatures.of(tokens, spellings.figures, spellings.alike, content_words(tokens))
     pooling = Pooling(phrases.select(_worth_ranking(phrases, words)))
     return pooling.phrases, features.columns(pooling, words, reference), None
 
@@ -125,11 +128,10 @@ def _candidates(tagged: TaggedText) -> Phrases:
     """N-grams between content words. A label may end one, and an initial may begin one."""
     tokens = tagged.tokens
     longest = _MAX_WORDS if tokens.tokenizer.spaced else _MAX_WORDS_UNSPACED
-    good = np.zeros((longest, len(tokens)), np.bool_)  # by length and start
-    good[0] = tagged.may_end & tagged.content
-    for extra in range(1, longest):
-        good[extra, :-extra] = tagged.may_end[extra:]
-    good &= tagged.may_begin & (tokens.room > np.arange(longest)[:, None])
+    steps = np.arange(longest)[:, None]
+    may_end = tagged.may_end.take(np.arange(len(tokens)) + steps, mode="clip")
+    good = may_end & (tokens.room * tagged.may_begin > steps)  # by length and start
+    good[0] &= tagged.content
     extras, places = good.nonzero()
     return Phrases.group(tokens, places, extras + 1, ngram_table(tagged.words, longest)[good])
 
@@ -140,11 +142,12 @@ def _worth_ranking(phrases: Phrases, words: WordFeatures, extra_words: int = 0) 
     A run is the content words between two stop words or punctuation marks.
     """
     firsts, lasts, tokens = phrases.firsts, phrases.lasts, phrases.tokens
-    bounded = words.opens.take(firsts) & words.closes.take(lasts)
-    whole_run = bounded & ~phrases.any_word(~words.content)
-    like_name = words.capital.take(firsts) & words.capital.take(lasts)
-    before = offsets(words.content.view(np.uint8))
-    so_far = before[1:] - tokens.documents.spread(before.take(tokens.documents.bounds[:-1]))
-    early = so_far.take(firsts) < OPENING_WORDS
-    early &= bounded | (phrases.lengths <= MAX_WORDS + extra_words)
-    return np.asarray((phrases.counts > 1) | early | whole_run | like_name)
+    bounded = words.opens[firsts] & words.closes[lasts]
+    kept = bounded | (phrases.lengths <= MAX_WORDS + extra_words)
+    if len(tokens) >= OPENING_WORDS:  # else all come early
+        before = offsets(words.content.view(np.uint8))
+        so_far = before[1:] - tokens.documents.spread(before[tokens.documents.bounds[:-1]])
+        kept &= so_far[firsts] < OPENING_WORDS
+        kept |= bounded & ~phrases.any_word(~words.content)
+    like_name = words.capital[firsts] & words.capital[lasts]
+    return np.asarray((phrases.counts > 1) | kept | like_name)

@@ -11,11 +11,10 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Bools, Floats, Hashes, Segments, as_bools, following, preceding
-from workbench.language import WORD_CLASSES, Language, unspaced_function_words
-from workbench.methods.ranker.filler import filler_flags
-from workbench.text.inflections import Inflections
+from workbench.language import unspaced_function_words
+from workbench.methods.ranker.spellings import Sources, Spellings
 from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
-from workbench.text.word_classes import WordClass, load_word_classes
+from workbench.text.word_classes import WordClass
 from workbench.text.words import Break
 
 _LINE_END = re.compile(r"\n")
@@ -28,11 +27,12 @@ _SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TaggedText:
     """Tokens and their tags. Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
+    spellings: Spellings
     words: Hashes  # equal for the forms of one word
     classes: Floats | None  # the probability of each WordClass, if the language has them
     is_greeting: Bools
@@ -46,52 +46,59 @@ class TaggedText:
     in_name: Bools  # whether it belongs to the same name as the word before
 
     @classmethod
-    def of(cls, tokens: Tokens, language: Language, inflections: Inflections) -> Self:
+    def of(cls, tokens: Tokens, sources: Sources, head: str) -> Self:
         tokens = _with_line_ends(tokens)
-        path = language.data_file(WORD_CLASSES)
-        classes = load_word_classes(path).probabilities(tokens) if path else None
-        is_greeting, is_generic, is_date = filler_flags(tokens, language, inflections)
-        joined = tokens.is_joined
+        spellings = sources.look_up(tokens)
+        classes = (
+            sources.classes.probabilities(tokens, spellings.vectors) if sources.classes else None
+        )
+        is_letter, is_greeting, is_generic, is_date = spellings.flags
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
             content, at_edge = _unspaced_words(tokens)
-        is_letter = tokens.is_upper & (tokens.ends - tokens.starts == 1)
         is_initial = np.zeros(len(tokens), np.bool_)
-        for token in (is_letter[:-1] & joined[1:]).nonzero()[0].tolist():
+        for token in (is_letter[:-1] & tokens.is_joined[1:]).nonzero()[0].tolist():
             is_initial[token] = tokens.text.startswith(".", tokens.ends[token])
-        may_label = joined & preceding(content & ~is_generic) & ~is_initial
-        is_label = may_label & (
-            _numbers_of_names(tokens, classes) | _letters(tokens, is_letter, classes)
-        )
-        is_acronym = _acronyms(tokens, is_letter, classes)
-        if classes is not None and (named := is_acronym | is_initial | is_label).any():
+        is_label = (is_letter | tokens.is_number) & tokens.is_joined
+        if np.count_nonzero(is_label):
+            is_label &= preceding(content & ~is_generic) & ~is_initial
+            is_label &= _numbers_of_names(tokens, classes) | _letters(tokens, is_letter, classes)
+        named = _acronyms(tokens, is_letter, classes) | is_initial | is_label
+        if (is_any_named := np.count_nonzero(named)) and classes is not None:
             classes[:, named] = _SURELY_NAME
         in_name = _in_name(tokens, classes, is_initial, is_label)
-        promoted = tokens.is_stop & (is_acronym | is_initial | is_label)
-        tokens = _as_content(tokens, promoted)
         noun = (
             content * 1.0 if classes is None else classes[WordClass.NOUN] + classes[WordClass.NAME]
         )
+        may_begin = may_end = at_edge
+        if is_any_named:
+            promoted = tokens.is_stop & named
+            content, at_edge = content | promoted | is_label, at_edge | promoted
+            may_begin, may_end = at_edge & ~is_label, (at_edge | is_label) & ~is_initial
+            if promoted.any():
+                spellings = sources.look_up(tokens := _as_content(tokens, promoted))
         return cls(
             tokens,
-            inflections.hashes(tokens, noun),
+            spellings,
+            sources.inflections.hashes(tokens, spellings.alike[-1], noun),
             classes,
             is_greeting,
             is_generic,
             is_date,
-            content=content | promoted | is_label,
-            may_begin=(at_edge | promoted) & ~is_label,
-            may_end=(at_edge | promoted | is_label) & ~is_initial,
-            is_label=is_label,
-            head=language.base_forms.head,
-            in_name=in_name,
+            head,
+            content,
+            may_begin,
+            may_end,
+            is_label,
+            in_name,
         )
 
 
 def _with_line_ends(tokens: Tokens) -> Tokens:
     """The tokens, with a break between a short line and a capital, as after a heading."""
-    if not (ends := [found.end() for found in _LINE_END.finditer(tokens.text)]):
+    if tokens.text.count("\n") == 2 * tokens.text.count("\n\n"):  # all end a paragraph
         return tokens
+    ends = [found.end() for found in _LINE_END.finditer(tokens.text)]
     edges = np.sort(np.concatenate((ends, tokens.text_starts)))
     lines = Segments(edges.searchsorted(tokens.text_starts))
     widths = edges[1:] - edges[:-1]
@@ -147,7 +154,7 @@ def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
 
 def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
     """Capital letters that are neither a pronoun, like I, nor an article in a title."""
-    if not is_letter.any():
+    if not np.count_nonzero(is_letter):
         return is_letter
     flags = is_letter & ~(tokens.is_stop & following(tokens.is_capitalised & tokens.is_joined))
     return flags if classes is None else flags & (classes[WordClass.PRONOUN] < 0.5)
@@ -156,11 +163,10 @@ def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
 def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
     """Stop words in capitals that are neither part of a heading nor stressed, like NOT."""
     upper = tokens.is_upper & ~is_letter
-    flags = upper & tokens.is_stop & ~tokens.is_elided
-    if not flags.any():
+    if not np.count_nonzero(flags := upper & tokens.is_stop):
         return flags
     joined = tokens.is_joined
-    flags &= ~((preceding(upper) & joined) | following(upper & joined))
+    flags &= ~(tokens.is_elided | (preceding(upper) & joined) | following(upper & joined))
     alike = tokens.documents.first_alike(tokens.types, len(tokens.keys))
     is_repeated = np.bincount(alike, flags).take(alike) > 1
     if classes is None:
@@ -174,8 +180,9 @@ def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools
 def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label: Bools) -> Bools:
     joined = tokens.is_joined
     is_part = tokens.is_capitalised & ~tokens.is_stop
-    is_part &= tokens.breaks < Break.SENTENCE if classes is None else classes[WordClass.NAME] > 0.5
-    is_part |= is_initial
+    is_part &= ~tokens.opens_sentence if classes is None else classes[WordClass.NAME] > 0.5
+    if not np.count_nonzero(is_part := is_part | is_initial):
+        return is_label
     flags = is_part & preceding(is_part) & joined
     names = (~flags).cumsum()
     flags &= np.bincount(names)[names] <= _LONGEST_NAME
@@ -190,5 +197,6 @@ def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
     types, added = tokens.types.copy(), [tokens.forms[word].upper() for word in old.tolist()]
     types[promoted] = len(tokens.keys) + new
     spellings = [tokens.vocabulary.spellings[word] for word in old.tolist()]
-    vocabulary = tokens.vocabulary.extended(Vocabulary(tokens.tokenizer, spellings, added, added))
+    lists = tokens.vocabulary.spellings + spellings, tokens.forms + added, tokens.keys + added
+    vocabulary = Vocabulary(tokens.tokenizer, *lists)
     return replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
