@@ -179,9 +179,9 @@ def extend_hashes(phrases: Hashes, words: Hashes) -> Hashes:
 def ngram_table(words: Hashes, longest: int) -> Hashes:
     """Row n has the hash of the n + 1 words from each place on, and 0 where the words run out."""
     hashes = np.zeros((longest, len(words)), np.uint64)
-    hashes[0] = words
+    hashes[0] = row = words
     for extra in range(1, longest):
-        hashes[extra, :-extra] = extend_hashes(hashes[extra - 1, :-extra], words[extra:])
+        hashes[extra, :-extra] = row = extend_hashes(row[:-1], words[extra:])
     return hashes
 
 
@@ -227,7 +227,9 @@ class Segments:
 
     def spread(self, by_document: Array) -> Array:
         """Each document's value, for each of its entries. Broadcasting serves a single document."""
-        return by_document if len(self.bounds) == 2 else by_document.repeat(self.sizes, -1)
+        if len(self.bounds) != 2:
+            return by_document.repeat(self.sizes, -1)
+        return by_document[0] if by_document.ndim == 1 else by_document  # a scalar is the fastest
 
     def reduce(self, function: np.ufunc, values: Array) -> Array:
         """A value for each document: 0 for an empty one."""
@@ -246,6 +248,8 @@ class Segments:
 
     def of_highest(self, values: Array) -> Floats:
         """Values of 0 or more, as shares of their document's highest."""
+        if len(self.bounds) == 2 and values.ndim == 1 and len(values):
+            return np.asarray(values / (values[values.argmax()] or 1))
         highest = self.reduce(np.maximum, values)
         return np.asarray(values / self.spread(highest + (highest == 0)))
 
@@ -260,21 +264,17 @@ class Segments:
 
     def ranks(self, rows: Floats) -> Ints:
         """For each row: one more than the number of higher values in the same document."""
-        size, order = rows.shape[1], np.empty(rows.shape, np.int64)
-        if not size:
-            return order
-        for start, end in self.pairs:
-            order[:, start:end] = rows[:, start:end].argsort(1)
-        order += self.spread(self.bounds[:-1]) + size * np.arange(len(rows))[:, None]
-        ordered = rows.take(order)
+        if not (size := rows.shape[1]):
+            return np.empty(rows.shape, np.int64)
+        order = np.concatenate([rows[:, start:end].argsort() for start, end in self.pairs], 1)
+        order += self.spread(self.bounds[:-1]) + np.arange(0, rows.size, size)[:, None]
+        ordered = rows.take(order := order.ravel())
         ends_run = np.empty(rows.shape, np.bool_)
-        ends_run[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
+        ends_run.ravel()[:-1] = ordered[:-1] != ordered[1:]
         ends_run[:, self.bounds[1:] - 1] = True
         lasts = ends_run.ravel().nonzero()[0]
-        lengths = lasts + 1
-        lengths[1:] = lasts[1:] - lasts[:-1]
         ranks = np.empty(rows.size, np.int64)
-        ranks[order.ravel()] = (lasts % size).repeat(lengths)
+        ranks[order] = (lasts % size).repeat(lasts - np.concatenate(((-1,), lasts[:-1])))
         return np.asarray(self.spread(self.bounds[1:]) - ranks.reshape(rows.shape))
 
     def first_alike(self, values: Ints, limit: int) -> Ints:

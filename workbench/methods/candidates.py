@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from math import isnan
 from typing import Literal
 
@@ -29,6 +29,7 @@ Candidates = Literal["ngrams", "pos", "all"]
 Runs = Literal["runs", "pos"]
 
 _MORE_AT_ONCE = 50
+_SLOT_SETTERS = [getattr(Keyphrase, name).__set__ for name in Keyphrase.__slots__]
 
 
 def _candidates(tokens: Tokens, kind: Candidates, language: Language) -> Phrases:
@@ -141,8 +142,7 @@ def keyphrases(
     # Filling the slots column by column takes a third of the time of the frozen class's __init__.
     made = list(map(object.__new__, repeat(Keyphrase, len(texts))))
     columns = (texts, scores, spans, features or repeat(None), *[repeat(None)] * 3)
-    for name, values in zip(Keyphrase.__slots__, columns, strict=True):
-        deque(map(getattr(Keyphrase, name).__set__, made, values), maxlen=0)
+    deque(chain.from_iterable(map(map, _SLOT_SETTERS, repeat(made), columns)), maxlen=0)
     return made
 
 

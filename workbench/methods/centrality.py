@@ -5,6 +5,7 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, Segments
 
 DAMPING = 0.85
+_DAMPING, _PLACE_BITS = np.array(DAMPING), np.array(32)  # arrays are faster operands
 DIGITS = 6  # of a score, so that rounding errors break no ties
 
 
@@ -23,21 +24,27 @@ def centrality(
     """
     documents = documents or Segments.single(len(words))
     tokens = linked.nonzero()[0]
-    nodes, size = words.take(tokens), int(words.max(initial=-1)) + 1
+    nodes, size = words[tokens], len(words) and int(words[words.argmax()]) + 1
     linked_documents = Segments(tokens.searchsorted(documents.bounds))
-    owners = linked_documents.owners
-    places = tokens + window * owners
-    low, high = places.searchsorted(places - window, "right"), places.searchsorted(places + window)
-    # How often a token's own word is in its window. Row s has the tokens s places further on.
-    later = np.minimum(np.arange(len(tokens)) + np.arange(1, window)[:, None], len(tokens))
-    is_same = (later < high) & (nodes.take(later, mode="clip") == nodes)
-    itself = 1 + is_same.sum(0) + np.bincount(later[is_same], minlength=len(tokens))
-    degrees = np.bincount(nodes, high - low - itself, size)
-    shares = np.divide(1, degrees, out=np.zeros(size), where=degrees > 0)
-    scores, low, high = np.ones(size), low + owners, high + owners
+    owners, reach = linked_documents.owners, np.array(window - 1)
+    places = tokens + reach * owners
+
+    def windows(ordered: Ints) -> tuple[Ints, Ints]:
+        return ordered.searchsorted(ordered - reach), ordered.searchsorted(ordered + reach, "right")
+
+    low, high = windows(places)
+    # How often a token's own word is in its window.
+    by_word, itself = (nodes << _PLACE_BITS) + places, np.empty(len(tokens))
+    order = by_word.argsort()
+    first, last = windows(by_word[order])
+    itself[order] = last - first
+    degrees = np.bincount(nodes, high - low - itself, size).astype(np.float64, copy=False)
+    degrees[np.logical_not(degrees)] = np.inf  # a word without edges sends nothing
+    shares, low, high = np.reciprocal(degrees)[nodes], low + owners, high + owners
+    scores, restart = np.ones(size), np.asarray((1 - DAMPING) * bias)
     for _ in range(rounds):
-        sent = (scores * shares).take(nodes)
+        sent = scores[nodes] * shares
         sums = linked_documents.running_sums(sent)
-        received = np.bincount(nodes, sums.take(high) - sums.take(low) - itself * sent, size)
-        scores = (1 - DAMPING) * bias + DAMPING * received
-    return scores.take(words)
+        received = np.bincount(nodes, sums[high] - sums[low] - itself * sent, size)
+        scores = restart + _DAMPING * received
+    return scores[words]

@@ -4,13 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise, repeat
 from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Hashes, Ints, Segments, extend_hashes, offsets, sort_in_groups
+from workbench.arrays import (
+    Bools,
+    Hashes,
+    Ints,
+    Segments,
+    extend_hashes,
+    lazy,
+    offsets,
+    sort_in_groups,
+)
 from workbench.text.characters import tidy, tidy_all
 from workbench.text.tokens import Tokens
 
@@ -22,7 +30,7 @@ MAX_WORDS = 4
 MAX_WORDS_EXHAUSTIVE = 6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Phrases:
     """Phrase i has `lengths[i]` words, and starts at the tokens `occurrences(i)`.
 
@@ -42,55 +50,80 @@ class Phrases:
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
         order, starts = sort_in_groups(_by_document(tokens, places, hashes))
-        bounds, firsts = np.concatenate((starts, (len(order),))), order.take(starts)
-        return cls(tokens, hashes.take(firsts), lengths.take(firsts), bounds, places.take(order))
+        bounds, firsts = np.concatenate((starts, (len(order),))), order[starts]
+        return cls(tokens, hashes[firsts], lengths[firsts], bounds, places[order])
 
-    @cached_property
+    @lazy
     def documents(self) -> Segments:
         if not self.tokens.batch:
             return Segments.single(len(self))
         documents = self.tokens.documents
-        owners = documents.owners.take(self.firsts)
+        owners = documents.owners[self.firsts]
         return Segments(owners.searchsorted(np.arange(len(documents) + 1)))
 
-    @cached_property
+    @lazy
     def counts(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
 
-    @cached_property
+    @lazy
     def firsts(self) -> Ints:
         """The token at which each phrase first occurs."""
-        return self.places.take(self.bounds[:-1])
+        return self.places[self.bounds[:-1]]
 
-    @cached_property
+    @lazy
     def lasts(self) -> Ints:
         """The last token of each phrase's first occurrence."""
         return self.firsts + self.lengths - 1
 
-    @cached_property
+    @lazy
     def ends(self) -> Ints:
         """The last token of each occurrence."""
         return self.places + (self.lengths - 1).repeat(self.counts)
 
+    @lazy
+    def longest(self) -> int:
+        return int(self.lengths[self.lengths.argmax()])
+
+    @lazy
+    def edges(self) -> Ints:
+        """Two rows: `firsts` and `lasts`."""
+        return np.array((self.firsts, self.lasts))
+
+    @lazy
+    def words(self) -> Ints:
+        """Row i has each phrase's i-th token, or its first for a stop word or past its end."""
+        places = self.firsts + np.arange(self.longest)[:, None]
+        is_skipped = (places > self.lasts) | self.tokens.is_stop.take(places, mode="clip")
+        return np.where(is_skipped, self.firsts, places)
+
+    @lazy
+    def neighbours(self) -> Ints:
+        """Two rows: the tokens before and after each occurrence. Beyond punctuation, -1."""
+        sides = np.array((self.places, self.ends + 1))
+        is_cut = self.tokens.breaks.take(sides, mode="wrap").astype(np.bool_)  # token 0 has a break
+        sides[0] -= 1
+        sides[is_cut] = -1
+        return sides
+
     def select(self, which: Bools | Ints) -> "Phrases":
         rows = which.nonzero()[0] if which.dtype == np.bool_ else which
-        counts = self.counts.take(rows)
+        counts = self.counts[rows]
         bounds = offsets(counts)
-        shifts = (self.bounds.take(rows) - bounds[:-1]).repeat(counts)
-        places = self.places.take(np.arange(len(shifts)) + shifts)
-        return Phrases(self.tokens, self.hashes.take(rows), self.lengths.take(rows), bounds, places)
+        shifts = (self.bounds[rows] - bounds[:-1]).repeat(counts)
+        places = self.places[np.arange(len(shifts)) + shifts]
+        return Phrases(self.tokens, self.hashes[rows], self.lengths[rows], bounds, places)
 
     def any_word(self, flags: Bools) -> Bools:
         """Whether each phrase holds a flagged token. A matrix of flags gives a matrix."""
-        so_far = flags.cumsum(-1, np.int32)
+        so_far = np.zeros((*flags.shape[:-1], flags.shape[-1] + 1), np.int32)
+        np.add.accumulate(flags, -1, out=so_far[..., 1:])
         return np.asarray(
-            (so_far.take(self.lasts, -1) > so_far.take(self.firsts, -1))
-            | flags.take(self.firsts, -1)
+            so_far.take(self.firsts + self.lengths, -1) > so_far.take(self.firsts, -1)
         )
 
     def any_edge(self, flags: Bools) -> Bools:
         """Whether each phrase begins or ends with a flagged token."""
-        return flags.take(self.firsts) | flags.take(self.lasts)
+        return flags[self.firsts] | flags[self.lasts]
 
     def occurrences(self, phrase: int) -> Ints:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
@@ -104,25 +137,18 @@ class Phrases:
         pairs = self.tokens.spans(self.places, self.ends)
         return [pairs[start:end] for start, end in pairwise(self.bounds.tolist())]
 
-    @cached_property
+    @lazy
     def texts(self) -> list[str]:
         """Each phrase's most frequent spelling; of equally frequent ones, the first."""
-        texts = _cut(self.tokens, self.firsts, self.lasts)
+        text, bounds = self.tokens.text, self.bounds.tolist()
+        starts, ends = self.tokens.starts[self.places].data, self.tokens.ends[self.ends].data
+        texts = [text[starts[first] : ends[first]] for first in bounds[:-1]]
         # Of two spellings, the first is never the rarer.
-        if len(rows := (self.counts > 2).nonzero()[0]):
-            often = self.select(rows)
-            written = _cut(self.tokens, often.places, often.ends)
-            bounds = pairwise(often.bounds.tolist())
-            for row, (start, end) in zip(rows.tolist(), bounds, strict=True):
-                own = written[start:end]
-                if own.count(own[0]) * 2 < len(own):
-                    texts[row] = Counter(map(tidy, own)).most_common(1)[0][0]
+        for row in (self.counts > 2).nonzero()[0].tolist():
+            own = [text[starts[n] : ends[n]] for n in range(bounds[row], bounds[row + 1])]
+            if own.count(own[0]) * 2 < len(own):
+                texts[row] = Counter(map(tidy, own)).most_common(1)[0][0]
         return tidy_all(texts)
-
-
-def _cut(tokens: Tokens, firsts: Ints, lasts: Ints) -> list[str]:
-    text, starts, ends = tokens.text, tokens.starts.take(firsts), tokens.ends.take(lasts)
-    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def _by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
@@ -130,7 +156,7 @@ def _by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
     if not tokens.batch:
         return hashes
     bits = len(tokens.documents).bit_length()
-    owners = tokens.documents.owners.take(places).view(np.uint64)
+    owners = tokens.documents.owners[places].view(np.uint64)
     return owners << np.uint64(64 - bits) | hashes >> np.uint64(bits)
 
 
@@ -142,7 +168,7 @@ def ngrams_by_length(room: Ints, words: Hashes, max_words: int) -> Iterator[tupl
         # Hashing across boundaries too is cheaper than filtering those n-grams out first.
         hashes = extend_hashes(hashes[:-1], words[extra:])
         places = (room > extra).nonzero()[0]
-        yield places, hashes.take(places)
+        yield places, hashes[places]
 
 
 def ngram_hashes(room: Ints, words: Hashes, max_words: int) -> tuple[Ints, Ints, Hashes]:
@@ -187,14 +213,14 @@ def _repeated(
     salts = tokens.documents.owners.view(np.uint64) * _SALT
     for extra in range(max_words):
         if extra:
-            goes_on = (places[1:] - places[:-1] == 1) & (tokens.room.take(places[:-1]) > extra)
+            goes_on = (places[1:] - places[:-1] == 1) & (tokens.room[places[:-1]] > extra)
             rows = goes_on.nonzero()[0]
-            places = places.take(rows)
-            hashes = extend_hashes(hashes.take(rows), words.take(places + extra))
+            places = places[rows]
+            hashes = extend_hashes(hashes[rows], words.take(places + extra))
         shift = np.uint64(62 - len(hashes).bit_length())
-        buckets = ((hashes + salts.take(places)) >> shift).view(np.int64)
-        rows = (np.bincount(buckets).take(buckets) >= min_count).nonzero()[0]
-        places, hashes = places.take(rows), hashes.take(rows)
+        buckets = ((hashes + salts[places]) >> shift).view(np.int64)
+        rows = (np.bincount(buckets)[buckets] >= min_count).nonzero()[0]
+        places, hashes = places[rows], hashes[rows]
         yield places, hashes
 
 

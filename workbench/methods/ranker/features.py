@@ -4,9 +4,11 @@ Values are shares, ranks or relative to the document's highest, so that one mode
 of any length, in any language and with any reference.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import cache
+from itertools import chain, pairwise
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class LogRank:
     """Stands for the `log_ranks` of these values, plus a term. All are then ranked at once."""
 
@@ -46,8 +48,11 @@ DECREASING = {
 }
 _TITLE_WORDS = 30
 _PARTS = 10
-# By code point. The last entry stands for all higher ones.
-_IS_QUOTE = np.bincount([ord(mark) for mark in "\"'«»“”„‘’「」"], minlength=ord("」") + 2) > 0
+# The kind of each mark, by code point. The last entry stands for all higher ones.
+_QUOTE, _OPENING, _CLOSING, _COMMA = (np.array(kind, np.uint8) for kind in (1, 2, 3, 4))
+_MARKS = np.zeros(ord("」") + 2, np.uint8)
+_MARKS[list(map(ord, "\"'«»“”„‘’「」"))] = _QUOTE
+_MARKS[list(map(ord, "(),"))] = _OPENING, _CLOSING, _COMMA
 _EDGE_FEATURES = {
     "reference": ("frequency", "commoner", "burstiness", "stem_frequency"),
     "shape": (
@@ -59,6 +64,7 @@ _EDGE_FEATURES = {
     "word_counts": ("count",),
 }
 _NEIGHBOUR_FEATURES = ("frequency", "count", "capital", *CONTEXTS)
+_BEYOND_PUNCTUATION = np.full((len(_NEIGHBOUR_FEATURES), 1), UNKNOWN)
 _WORD_FEATURES = {
     "count": "word_counts",
     "family": "word_counts",
@@ -90,20 +96,23 @@ _BOUNDARY_NAMES = tuple(
 _PUNCTUATION_NAMES = tuple(
     f"boundaries.{name}" for name in ("quoted", "in_brackets", "before_bracket", "in_list")
 )
+_SUMMED = ("letters", "acronym", "hyphen", "symbols", "is_function", "tfidf", "centrality")
 
 
 def columns(pooling: Pooling, words: WordFeatures, reference: Reference) -> Columns:
     """Each feature's name, and its value for each phrase."""
     phrases = pooling.phrases
-    sizes = phrases.documents.spread(phrases.tokens.documents.sizes)
-    yield from _counts(phrases, sizes)
-    yield from _positions(phrases, sizes)
-    yield from _spelling(pooling, words)
-    yield from _boundaries(pooling, words)
-    yield from _punctuation(pooling)
-    yield from _nesting(pooling, words)
-    yield from _in_reference(phrases, reference)
-    yield from _word_features(pooling, words)
+    sizes = phrases.documents.spread(phrases.tokens.documents.sizes.astype(np.float64))
+    totals = pooling.total(words.matrix(_SUMMED))
+    return chain(
+        _counts(pooling, sizes),
+        _positions(phrases, sizes),
+        _spelling(pooling, words, totals[:-2]),
+        _boundaries(pooling, words),
+        _nesting(pooling, words),
+        _in_reference(pooling, reference),
+        _word_features(pooling, words, totals[-2:]),
+    )
 
 
 def log_ranks(phrases: Phrases, rows: Floats) -> Floats:
@@ -115,25 +124,32 @@ def as_matrix(phrases: Phrases, named: Columns) -> tuple[tuple[str, ...], Floats
     """The features' names, and a matrix with a row for each."""
     if not len(phrases):
         return (), np.zeros((0, 0), np.float32)
-    names: list[str] = []
-    rows = []
-    for name, values in named:
-        start = len(names)
-        names += (name,) if isinstance(name, str) else name
-        rows.append((start if isinstance(name, str) else slice(start, len(names)), values))
+    labels, values = zip(*named, strict=True)
+    names, rows = _layout(labels)
     matrix = np.empty((len(names), len(phrases)), np.float32)
-    to_rank = [column.values for _, column in rows if isinstance(column, LogRank)]
-    ranks = iter(log_ranks(phrases, np.array(to_rank, np.float64)))
-    for row, values in rows:
-        if not isinstance(values, LogRank):
-            matrix[row] = values
-        else:
-            matrix[row] = next(ranks) if values.plus is None else next(ranks) + values.plus
-    return tuple(names), matrix
+    to_rank = [column.values for column in values if type(column) is LogRank]
+    ranks = iter(log_ranks(phrases, np.array(to_rank)))
+    for row, column in zip(rows, values, strict=True):
+        if type(column) is LogRank:
+            column = next(ranks) if column.plus is None else next(ranks) + column.plus
+        matrix[row] = column
+    return names, matrix
 
 
-def _counts(phrases: Phrases, sizes: Ints) -> Columns:
-    counts = phrases.counts
+@cache
+def _layout(labels: tuple[str | tuple[str, ...], ...]) -> tuple[tuple[str, ...], list[int | slice]]:
+    """All names, and the row or rows of each label."""
+    names: list[str] = []
+    rows: list[int | slice] = []
+    for label in labels:
+        start = len(names)
+        names += (label,) if isinstance(label, str) else label
+        rows.append(start if isinstance(label, str) else slice(start, len(names)))
+    return tuple(names), rows
+
+
+def _counts(pooling: Pooling, sizes: Floats) -> Columns:
+    phrases, counts = pooling.phrases, pooling.counts
     yield "count.document_words", sizes
     yield "count.times", counts
     yield "count.share", counts / (sizes + OPENING_WORDS)
@@ -142,129 +158,139 @@ def _counts(phrases: Phrases, sizes: Ints) -> Columns:
     yield "count.rank_by_words", LogRank((counts - 0.9) * phrases.lengths)
 
 
-def _positions(phrases: Phrases, sizes: Ints) -> Columns:
+def _positions(phrases: Phrases, sizes: Floats) -> Columns:
     tokens, documents, group_starts = phrases.tokens, phrases.tokens.documents, phrases.bounds[:-1]
-    places = tokens.positions.take(phrases.places)
-    firsts, lasts = places.take(group_starts), places.take(phrases.bounds[1:] - 1)
-    sentences = (tokens.breaks >= Break.SENTENCE).cumsum()
+    places = tokens.positions[phrases.places].astype(np.float64)
+    firsts, lasts = places[group_starts], places[phrases.bounds[1:] - 1]
+    sentences = np.add.accumulate(tokens.opens_sentence, dtype=np.int64)
     parts = 1 << tokens.positions * _PARTS // documents.spread(documents.sizes)
+    in_opening = phrases.counts
+    if len(tokens) > OPENING_WORDS:
+        in_opening = np.add.reduceat(places < OPENING_WORDS, group_starts)
     yield "position.first_word", firsts
     yield "position.first", firsts / sizes
     yield "position.last", lasts / sizes
-    yield "position.in_opening", np.add.reduceat(places < OPENING_WORDS, group_starts)
+    yield "position.in_opening", in_opening
     yield "spread.range", (lasts - firsts) / sizes
-    parts_with_phrase = np.bitwise_or.reduceat(parts.take(phrases.places), group_starts)
+    parts_with_phrase = np.bitwise_or.reduceat(parts[phrases.places], group_starts)
     yield "spread.parts", np.bitwise_count(parts_with_phrase)
-    yield "position.second_word", places.take(group_starts + (phrases.counts > 1))
-    yield "position.early", LogRank(np.add.reduceat(1 / (places + 10), group_starts))
-    opening_sentences = sentences.take(phrases.firsts - firsts)
-    yield "title.sentence", sentences.take(phrases.firsts) - opening_sentences + 1
+    yield "position.second_word", places[group_starts + (phrases.counts > 1)]
+    yield "position.early", LogRank(np.add.reduceat(np.reciprocal(places + 10), group_starts))
+    before = phrases.documents.spread(sentences.take(documents.bounds[:-1], mode="clip")) - 1
+    yield "title.sentence", sentences[phrases.firsts] - before
     yield "title.inside", firsts < phrases.documents.spread(_title_lengths(tokens))
 
 
-def _title_lengths(tokens: Tokens) -> Ints:
+def _title_lengths(tokens: Tokens) -> Floats:
     """Each title's length in words: that of the first paragraph, if short and others follow."""
-    documents = tokens.documents
-    paragraphs = np.concatenate(((tokens.breaks == Break.PARAGRAPH).nonzero()[0], (len(tokens),)))
-    seconds = paragraphs.take(paragraphs.searchsorted(documents.bounds[:-1], "right"), mode="clip")
-    lengths = seconds - documents.bounds[:-1]
-    return np.asarray(lengths * ((lengths <= _TITLE_WORDS) & (lengths < documents.sizes)))
+    breaks = tokens.breaks.tobytes()
+    lengths = [
+        breaks.find(Break.PARAGRAPH, start + 1, min(start + _TITLE_WORDS + 1, end)) - start
+        for start, end in tokens.documents.pairs
+    ]
+    return np.array(lengths, np.float64)  # below 0 without a title
 
 
-def _spelling(pooling: Pooling, words: WordFeatures) -> Columns:
+def _spelling(pooling: Pooling, words: WordFeatures, totals: Floats) -> Columns:
     phrases, features, tokens = pooling.phrases, words.features, pooling.phrases.tokens
-    flags = [features[name] for name in ("letters", "acronym", "hyphen", "symbols")]
-    letters, acronyms, hyphens, symbols, stops = pooling.total(np.array([*flags, ~words.content]))
+    letters, acronyms, hyphens, symbols, stops = totals
     # In German, or in a list of names, a capital is weaker evidence.
     base_rate = phrases.documents.spread(words.content_means(features["capital"]))
+    capitals = pooling.mean(words.capital[phrases.ends].astype(np.float64))
     yield "length.words", phrases.lengths
-    yield "length.characters", tokens.ends.take(phrases.lasts) - tokens.starts.take(phrases.firsts)
+    yield "length.characters", tokens.ends[phrases.lasts] - tokens.starts[phrases.firsts]
     yield "length.letters", letters
     yield "length.hyphens", hyphens
     yield "shape.symbols", symbols
     yield "shape.stop_words", stops
     yield "capitals.acronyms", acronyms / phrases.lengths
-    yield "capitals.unusual", pooling.mean(words.capital.take(phrases.ends) * 1.0) * (1 - base_rate)
+    yield "capitals.unusual", capitals * (1 - base_rate)
     inner = np.minimum(phrases.firsts + 1, phrases.lasts)
-    yield "shape.second_frequency", np.where(stops, features["frequency"].take(inner), UNKNOWN)
+    yield "shape.second_frequency", np.where(stops, features["frequency"][inner], UNKNOWN)
 
 
 def _boundaries(pooling: Pooling, words: WordFeatures) -> Columns:
-    phrases = pooling.phrases
-    opens, closes = words.opens.take(phrases.places), words.closes.take(phrases.ends)
-    opens_sentence = phrases.tokens.breaks.take(phrases.places) >= Break.SENTENCE
-    flags = [opens, closes, opens & closes, *(pooling.neighbours < 0), opens_sentence]
-    shares = pooling.mean(np.array(flags, np.float64))
-    yield _BOUNDARY_NAMES, shares
-    whole = np.rint(shares[2] * phrases.counts)
+    phrases, tokens = pooling.phrases, pooling.phrases.tokens
+    opens, closes = words.opens[phrases.places], words.closes[phrases.ends]
+    at_mark, opens_sentence = phrases.neighbours < 0, tokens.opens_sentence[phrases.places]
+    flags = (opens, closes, opens & closes, at_mark[0], at_mark[1], opens_sentence)
+    shares = pooling.mean(np.array((*flags, *_punctuation(phrases))).astype(np.float64))
+    yield _BOUNDARY_NAMES, shares[: len(flags)]
+    whole = np.rint(shares[2] * pooling.counts)
     yield "boundaries.times_whole", whole
     yield "boundaries.rank_whole", LogRank(whole)
+    yield _PUNCTUATION_NAMES, shares[len(flags) :]
 
 
-def _punctuation(pooling: Pooling) -> Columns:
-    phrases, tokens = pooling.phrases, pooling.phrases.tokens
-    text = np.frombuffer(f"{tokens.text}  ".encode("utf-32-le", "surrogatepass"), "<u4")
-    starts, ends = tokens.starts.take(phrases.places), tokens.ends.take(phrases.ends)
-    left, right = text.take(starts - 1), text.take(ends)
-    flags = (
-        _IS_QUOTE.take(left, mode="clip") & _IS_QUOTE.take(right, mode="clip"),
-        (left == ord("(")) & (right == ord(")")),
-        text.take(ends + 1) == ord("("),
-        (text.take(starts - 2) == ord(",")) * 1.0 + (right == ord(",")),
+def _punctuation(phrases: Phrases) -> tuple[Bools | Ints, ...]:
+    """For each of _PUNCTUATION_NAMES, each occurrence's value."""
+    tokens = phrases.tokens
+    text = np.frombuffer(f"  {tokens.text}  ".encode("utf-32-le", "surrogatepass"), "<u4")
+    marks = _MARKS.take(text, mode="clip")
+    starts, ends = tokens.starts[phrases.places], tokens.ends[phrases.ends]
+    far_left, left, right, far_right = (
+        marks[starts],
+        marks[1:][starts],
+        marks[2:][ends],
+        marks[3:][ends],
     )
-    yield _PUNCTUATION_NAMES, pooling.mean(np.array(flags, np.float64))
+    return (
+        (left == _QUOTE) & (right == _QUOTE),
+        (left == _OPENING) & (right == _CLOSING),
+        far_right == _OPENING,
+        (far_left == _COMMA).view(np.uint8) + (right == _COMMA),
+    )
 
 
 def _nesting(pooling: Pooling, words: WordFeatures) -> Columns:
     """Each phrase's count relative to those of longer candidates that hold it, and of its parts."""
-    phrases, size = pooling.phrases, len(pooling.phrases.tokens)
-    counts, longest = phrases.counts, int(phrases.lengths.max())
+    phrases, size, counts = pooling.phrases, len(pooling.phrases.tokens), pooling.counts
     # Row n: the count of the commonest candidate of over n words that starts, or ends, at a token.
-    longer = np.zeros((longest + 1, 2 * size), np.int32)
-    sides = np.array(((0,), (size,)))
-    edges = np.array((phrases.places, phrases.ends))
-    cells = edges + sides + 2 * size * phrases.lengths.repeat(counts)
-    longer.ravel()[cells - 2 * size] = counts.repeat(counts)
-    for length in reversed(range(longest)):
-        np.maximum(longer[length], longer[length + 1], out=longer[length])
-    right_and_left = np.maximum.reduceat(longer.take(cells), phrases.bounds[:-1], 1)
+    longer = np.zeros((phrases.longest + 1, 2 * size), np.int32)
+    rows = 2 * size * (phrases.lengths - 1)
+    starts = rows.repeat(phrases.counts)
+    cells = np.array((starts + phrases.places, starts + size + phrases.ends))
+    longer.ravel()[cells] = phrases.counts.repeat(phrases.counts)
+    for above, row in pairwise(longer[-2::-1]):
+        np.maximum(above, row, out=row)
+    right_and_left = np.maximum.reduceat(longer[1:].take(cells), phrases.bounds[:-1], 1)
     in_longer = np.maximum(right_and_left - 1, 0) / counts
     yield ("nesting.longer_right", "nesting.longer_left"), in_longer
-    yield "nesting.times_free", counts - np.maximum(*right_and_left)
-    shorter = pooling.edges + sides + 2 * size * np.maximum(phrases.lengths - 2, 0)
+    yield "nesting.times_free", counts - np.maximum(right_and_left[0], right_and_left[1])
+    shorter = cells.take(phrases.bounds[:-1], 1) - np.minimum(rows, 2 * size)
     yield ("nesting.of_beginning", "nesting.of_end"), counts / longer.take(shorter)
-    of_words = words.features["raw_count"].take(pooling.words)
-    yield "nesting.of_rarest_word", counts / of_words.min(0)
-    yield "nesting.of_commonest_word", counts / of_words.max(0)
+    of_words = words.features["raw_count"][phrases.words]
+    yield "nesting.of_rarest_word", counts / np.minimum.reduce(of_words)
+    yield "nesting.of_commonest_word", counts / np.maximum.reduce(of_words)
 
 
-def _in_reference(phrases: Phrases, reference: Reference) -> Columns:
-    keys, lengths = phrases.tokens.key_hashes, np.minimum(phrases.lengths, MAX_WORDS)
-    hashes = ngram_table(keys, MAX_WORDS).take(phrases.firsts + (lengths - 1) * len(keys))
-    stats = reference_stats(reference, hashes, lengths)
-    tfidf = phrases.counts * stats.idf
+def _in_reference(pooling: Pooling, reference: Reference) -> Columns:
+    phrases = pooling.phrases
+    lengths = np.minimum(phrases.lengths, MAX_WORDS)
+    table = ngram_table(phrases.tokens.key_hashes, MAX_WORDS)
+    stats = reference_stats(reference, table[lengths - 1, phrases.firsts], lengths)
+    tfidf = pooling.counts * stats.idf
     yield "reference.frequency", stats.frequency
     yield "tfidf.of_highest", phrases.documents.of_highest(tfidf)
     yield "tfidf.rank", LogRank(tfidf)
-    first_positions = phrases.tokens.positions.take(phrases.firsts)
-    yield "tfidf.rank_early", LogRank(tfidf / np.log(first_positions + 5))
+    first_positions = phrases.tokens.positions[phrases.firsts]
+    yield "tfidf.rank_early", LogRank(tfidf / np.log(first_positions + 5.0))
     # By Zipf's law, 1 / frequency stands in for the reference rank, whatever the corpus's size.
-    yield "likey.log_ratio", LogRank(phrases.counts, plus=stats.frequency)
+    yield "likey.log_ratio", LogRank(pooling.counts, plus=stats.frequency)
 
 
-def _word_features(pooling: Pooling, words: WordFeatures) -> Columns:
-    size = len(pooling.phrases)
-
-    def matrix(names: Iterable[str], kind: type[np.floating[Any]]) -> Floats:
-        return np.array([words.features[name] for name in names], kind)
-
-    yield _EDGE_NAMES, matrix(_AT_EDGES, np.float32).take(pooling.edges, 1).reshape(-1, size)
-    around = pooling.around(matrix(_NEIGHBOUR_FEATURES, np.float64), UNKNOWN)
+def _word_features(pooling: Pooling, words: WordFeatures, sums: Floats) -> Columns:
+    phrases, size = pooling.phrases, len(pooling.phrases)
+    at_edges = words.matrix(_AT_EDGES).astype(np.float32).take(phrases.edges, 1)
+    yield _EDGE_NAMES, at_edges.reshape(-1, size)
+    padded = np.concatenate((words.matrix(_NEIGHBOUR_FEATURES), _BEYOND_PUNCTUATION), 1)
+    around = pooling.occurrences.mean_at(padded, phrases.neighbours)
     yield _NEIGHBOUR_NAMES, around.reshape(-1, size)
-    inside = matrix(_WORD_FEATURES, np.float32).take(pooling.words, 1)
-    yield _EXTREME_NAMES, np.concatenate((inside.min(1), inside.max(1)), 1).reshape(-1, size)
-    sums = pooling.total(matrix(("tfidf", "centrality"), np.float64))
-    shares, rounded = pooling.phrases.documents.of_highest(sums), sums.round(9)
-    for row, family in enumerate(("tfidf", "centrality")):
-        yield f"{family}.sum", shares[row]
-        yield f"{family}.sum_rank", LogRank(rounded[row])
+    inside = words.matrix(_WORD_FEATURES).astype(np.float32).take(phrases.words, 1)
+    extremes = np.minimum.reduce(inside, 1), np.maximum.reduce(inside, 1)
+    yield _EXTREME_NAMES, np.concatenate(extremes, 1).reshape(-1, size)
+    shares, rounded = phrases.documents.of_highest(sums), sums.round(9)
+    yield "tfidf.sum", shares[0]
+    yield "tfidf.sum_rank", LogRank(rounded[0])
+    yield "centrality.sum", shares[1]
+    yield "centrality.sum_rank", LogRank(rounded[1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats
+from workbench.arrays import Bools, Floats, following
 from workbench.methods.ranker.features import Columns
 from workbench.methods.ranker.pooling import Pooling
 from workbench.methods.ranker.tagged import TaggedText
@@ -30,15 +30,16 @@ _COUNTED = {
     "determiners": C.DETERMINER,
     "conjunctions": C.CONJUNCTION,
 }
-_CLASS_NAMES = tuple(
-    f"grammar.{name}"
-    for name in (
-        *(f"{edge}_{group}" for edge in ("first", "last") for group in _AT_EDGES),
-        *(f"{side}_{group}" for side in ("previous", "next") for group in _GROUPS),
-        *("whole", "noun_phrase", "whole_noun_phrase", "times_whole", *_COUNTED),
-    )
+_EDGE_NAMES = tuple(f"grammar.{edge}_{group}" for edge in ("first", "last") for group in _AT_EDGES)
+_AROUND_NAMES = tuple(f"grammar.{side}_{name}" for side in ("previous", "next") for name in _GROUPS)
+_WHOLE_NAMES = tuple(
+    f"grammar.{name}" for name in ("whole", "noun_phrase", "whole_noun_phrase", "times_whole")
 )
-_FLOOR = 1e-6
+_COUNTED_NAMES = tuple(f"grammar.{name}" for name in _COUNTED)
+_COUNTED_ROWS = np.array(list(_COUNTED.values()))
+# Two pairs of classes, as two columns: the nouns, and the words that make a clause.
+_NOUNS_AND_CLAUSAL = np.array(((C.NOUN, C.FINITE_VERB), (C.NAME, C.PRONOUN)))
+_FLOOR, _NOTHING = 1e-6, np.zeros(())
 
 
 def noun_phrase_probability(pooling: Pooling, tagged: TaggedText) -> Floats:
@@ -49,17 +50,17 @@ def noun_phrase_probability(pooling: Pooling, tagged: TaggedText) -> Floats:
     classes, starts, ends = tagged.classes, pooling.phrases.places, pooling.phrases.ends
     if classes is None:
         return np.ones(len(pooling.phrases))
-    noun = classes[C.NOUN] + classes[C.NAME]
-    clausal = classes[C.FINITE_VERB] + classes[C.PRONOUN]
-    documents = tagged.tokens.documents
-    sums = documents.running_sums(np.log(np.maximum(1 - np.array([noun, clausal]), _FLOOR)))
-    shifts = documents.owners.take(starts)
-    no_noun, no_clause = np.exp(sums.take(ends + shifts + 1, 1) - sums.take(starts + shifts, 1))
-    nominal = noun + classes[C.ADJECTIVE]
+    pairs, documents = classes.take(_NOUNS_AND_CLAUSAL, 0), tagged.tokens.documents
+    noun_and_clausal = pairs[0] + pairs[1]
+    sums = documents.running_sums(np.log(np.maximum(1 - noun_and_clausal, _FLOOR)))
+    shifts = documents.owners[starts]
+    absent = np.exp(sums.take(ends + shifts + 1, 1) - sums.take(starts + shifts, 1))
+    nominal = (noun := noun_and_clausal[0]) + classes[C.ADJECTIVE]
     modifier = nominal + classes[C.PARTICIPLE]
     fits_start, fits_end = (modifier, noun) if tagged.head == "last" else (nominal, modifier)
-    edges = np.where(ends > starts, fits_start.take(starts) * fits_end.take(ends), 1)
-    return pooling.mean((1 - no_noun) * no_clause * edges)
+    edges = fits_start[starts] * fits_end[ends]
+    edges[starts == ends] = 1
+    return pooling.mean((1 - absent[0]) * absent[1] * edges)
 
 
 def is_noun_phrase(pooling: Pooling, tagged: TaggedText) -> Bools:
@@ -80,44 +81,38 @@ def is_noun_phrase(pooling: Pooling, tagged: TaggedText) -> Bools:
 
 
 def columns(pooling: Pooling, tagged: TaggedText, noun_phrase: Floats) -> Columns:
-    phrases = pooling.phrases
-    in_name = np.concatenate((tagged.in_name, (False,)))
-    cuts_name = in_name.take(phrases.places) | in_name[1:].take(phrases.ends)
-    specific, greeting, date = phrases.any_word(
-        np.array((tagged.content & ~tagged.is_generic, tagged.is_greeting, tagged.is_date))
-    )
-    yield "grammar.cuts_name", pooling.mean(cuts_name * 1.0)
-    yield "grammar.label", tagged.is_label.take(phrases.lasts)
-    yield "filler.generic", ~specific
-    yield ("filler.first", "filler.last"), tagged.is_generic.take(pooling.edges)
-    yield "filler.greeting", greeting
-    yield "filler.date", date
+    phrases, in_name, cuts_name = pooling.phrases, tagged.in_name, _NOTHING
+    if np.count_nonzero(in_name):
+        cuts = in_name[phrases.places] | following(in_name)[phrases.ends]
+        cuts_name = pooling.mean(cuts.astype(np.float64))
+    flags = np.array((tagged.content & ~tagged.is_generic, tagged.is_greeting, tagged.is_date))
+    has_any = phrases.any_word(flags)
+    yield "grammar.cuts_name", cuts_name
+    yield "grammar.label", tagged.is_label[phrases.lasts]
+    yield "filler.generic", ~has_any[0]
+    yield ("filler.first", "filler.last"), tagged.is_generic[phrases.edges]
+    yield ("filler.greeting", "filler.date"), has_any[1:]
     if tagged.classes is None:
-        yield _CLASS_NAMES, np.array(UNKNOWN)
+        yield (*_EDGE_NAMES, *_AROUND_NAMES, *_WHOLE_NAMES, *_COUNTED_NAMES), np.array(UNKNOWN)
     else:
-        yield _CLASS_NAMES, _by_class(pooling, tagged.classes, noun_phrase)
+        yield from _by_class(pooling, tagged.classes, noun_phrase)
 
 
 def _grouped(classes: Floats) -> Floats:
     """A row for each group, and a last column of zeros for what lies beyond punctuation."""
     padded = np.zeros((len(C) + 1, classes.shape[1] + 1))
     padded[:-1, :-1] = classes
-    first, second, third = padded.take(_MEMBERS, 0)
-    return np.asarray(first + second + third)
+    return np.asarray(np.add.reduce(padded.take(_MEMBERS, 0)))
 
 
-def _by_class(pooling: Pooling, classes: Floats, noun_phrase: Floats) -> Floats:
-    """A row for each of _CLASS_NAMES."""
+def _by_class(pooling: Pooling, classes: Floats, noun_phrase: Floats) -> Columns:
     phrases, groups, mean_at = pooling.phrases, _grouped(classes), pooling.occurrences.mean_at
     edges = mean_at(groups[: len(_AT_EDGES)], np.array((phrases.places, phrases.ends)))
-    around = mean_at(groups, pooling.neighbours)
-    not_before, not_after = 1 - groups[_NOMINAL].take(pooling.neighbours)
-    whole = pooling.mean(not_before * not_after)
+    yield _EDGE_NAMES, edges.swapaxes(0, 1).reshape(len(_EDGE_NAMES), -1)
+    around = mean_at(groups, phrases.neighbours)
+    yield _AROUND_NAMES, around.swapaxes(0, 1).reshape(len(_AROUND_NAMES), -1)
+    not_nominal = (1 - groups[_NOMINAL])[phrases.neighbours]
+    whole = pooling.mean(not_nominal[0] * not_nominal[1])
     both = noun_phrase * whole
-    rows = (
-        *edges.swapaxes(0, 1),
-        *around.swapaxes(0, 1),
-        (whole, noun_phrase, both, both * phrases.counts),
-        pooling.total(classes.take(list(_COUNTED.values()), 0)),
-    )
-    return np.concatenate(rows, dtype=np.float32)
+    yield from zip(_WHOLE_NAMES, (whole, noun_phrase, both, both * pooling.counts), strict=True)
+    yield _COUNTED_NAMES, pooling.total(classes.take(_COUNTED_ROWS, 0))

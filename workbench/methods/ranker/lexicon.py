@@ -7,7 +7,7 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from workbench.arrays import (
     encoded,
     extend_hashes,
     hash_strings,
+    lazy,
     ranges,
     ratio,
 )
@@ -34,6 +35,11 @@ from workbench.text.words import Break
 
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 INSIDE, FIRST, LAST, ALONE, BEFORE, AFTER, DOCUMENTS = range(len(ROLES) + 1)
+_OF_FIRST, _OF_LAST = (
+    np.array((INSIDE, FIRST, DOCUMENTS)),
+    np.array((INSIDE, LAST, DOCUMENTS, ALONE)),
+)
+_OF_PREVIOUS, _OF_NEXT = np.array((BEFORE, INSIDE)), np.array((AFTER, INSIDE))
 _DETAILS = (
     *("first_inside", "first_first", "first_documents", "last_inside", "last_last"),
     *("last_documents", "alone", "lowest", "highest", "edges"),
@@ -50,12 +56,12 @@ _STEPS_PER_UNIT = 16  # values are quantised to one byte
 _SUMMED_AT_ONCE = 500_000  # entries
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Lookups:
     """What a lexicon needs to know of some phrases. It is much smaller than their tokens."""
 
     keys: Hashes  # see `lexicon_keys`
-    # These are columns of `keys`, as the arrays of a Pooling are tokens. -1 is beyond punctuation.
+    # These are columns of `keys`, as the arrays of `Phrases` are tokens. -1 is beyond punctuation.
     edges: Ints
     words: Ints
     neighbours: Ints
@@ -67,14 +73,14 @@ class Lookups:
 
     @classmethod
     def of(cls, phrases: Phrases, lang: str) -> Self:
-        tokens, pooling = phrases.tokens, Pooling(phrases)
+        tokens = phrases.tokens
         types = np.concatenate((tokens.types, (-1,)), dtype=np.int32)
         return cls(
             lexicon_keys(tokens, lang),
-            types.take(pooling.edges),
-            types.take(pooling.words),
-            types.take(pooling.neighbours),
-            pooling.occurrences,
+            types[phrases.edges],
+            types[phrases.words],
+            types[phrases.neighbours],
+            Pooling(phrases).occurrences,
             phrases.lengths,
             phrases.documents,
             _vocabularies(tokens) if tokens.batch else None,
@@ -102,22 +108,21 @@ class Lexicon:
         """The phrases' lexicon features, with a row for each of NAMES."""
         columns = np.zeros((len(NAMES), len(lookups.lengths)), np.float32)
         places = self._index.find(lookups.keys)
-        if not (known := places >= 0).any():
+        if not np.count_nonzero(known := places >= 0):
             return columns
         # By role, kind and spelling. A last one of zeros stands beyond punctuation.
-        places = np.concatenate((places, ((-1,), (-1,))), 1)
-        values = self._padded.take(places, 0).transpose(2, 0, 1).astype(np.float32, order="C")
-        (firsts, lasts), (before, after) = lookups.edges, lookups.neighbours
-        first = values.take((INSIDE, FIRST, DOCUMENTS), 0).take(firsts, 2)
-        last = values.take((INSIDE, LAST, DOCUMENTS, ALONE), 0).take(lasts, 2)
+        values = np.zeros((len(ROLES) + 1, 2, places.shape[1] + 1), np.float32)
+        values[..., :-1] = self._padded.take(places, 0).transpose(2, 0, 1)
+        first = values.take(_OF_FIRST, 0).take(lookups.edges[0], 2)
+        last = values.take(_OF_LAST, 0).take(lookups.edges[1], 2)
         last[-1] *= lookups.lengths == 1
         inside = values[INSIDE].take(lookups.words, 1)
         rows = (
             first,
             last,
-            (inside.min(1), inside.max(1), first[1] + last[1]),
-            lookups.occurrences.mean_at(values.take((BEFORE, INSIDE), 0), before),
-            lookups.occurrences.mean_at(values.take((AFTER, INSIDE), 0), after),
+            (np.minimum.reduce(inside, 1), np.maximum.reduce(inside, 1), first[1] + last[1]),
+            lookups.occurrences.mean_at(values.take(_OF_PREVIOUS, 0), lookups.neighbours[0]),
+            lookups.occurrences.mean_at(values.take(_OF_NEXT, 0), lookups.neighbours[1]),
         )
         np.concatenate(rows, out=columns[:-1].reshape(-1, *inside.shape[::2]))
         columns[-1] = lookups.shares(known[1]) > 0.5
@@ -126,11 +131,11 @@ class Lexicon:
     def __reduce__(self) -> tuple[type[Self], tuple[Hashes, Ints]]:
         return type(self), (self.keys, self.values)
 
-    @cached_property
+    @lazy
     def _index(self) -> HashIndex:
         return HashIndex(self.keys)
 
-    @cached_property
+    @lazy
     def _padded(self) -> Ints:
         """The values, with a last row of zeros for unknown words."""
         return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
@@ -147,7 +152,13 @@ class Lexicon:
 def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
     hashes = np.array((tokens.vocabulary.stem_hashes, tokens.vocabulary.ending_hashes))
-    return extend_hashes(hash_strings([without_region(lang)]), hashes)
+    return hashes + _salt(lang)
+
+
+@cache
+def _salt(lang: str) -> Hashes:
+    """What `extend_hashes` adds to a word's hash after that of the language."""
+    return extend_hashes(hash_strings([without_region(lang)]), np.zeros(1, np.uint64)).reshape(())
 
 
 def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:

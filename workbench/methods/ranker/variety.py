@@ -58,7 +58,7 @@ class Diversified(BatchRanking):
 
     def _made(self, rows: Sequence[int], losses: Sequence[float]) -> list[Keyphrase]:
         chosen = np.array(rows, np.int64)
-        scores = list(map(round, (self._scores.take(chosen) - losses).tolist(), repeat(DECIMALS)))
+        scores = list(map(round, (self._scores[chosen] - losses).tolist(), repeat(DECIMALS)))
         features = list(map(self._explain, rows, losses)) if self._explain else None
         return keyphrases(self._phrases, chosen, scores, features)
 
@@ -73,13 +73,13 @@ def diversify(
     """
     phrases, inflections, is_tag = table.phrases, table.inflections, table.is_tag.data
     tokens, lengths = phrases.tokens, phrases.lengths
-    rows = rows.take((phrases.firsts * (lengths.max() + 1) - lengths).take(rows).argsort())
-    documents = Segments(phrases.firsts.take(rows).searchsorted(tokens.documents.bounds))
+    rows = rows[(phrases.firsts * (phrases.longest + 1) - lengths)[rows].argsort()]
+    documents = Segments(phrases.firsts[rows].searchsorted(tokens.documents.bounds))
     # Python reads a memoryview several times as fast as an array.
     views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, ~tokens.is_stop)
     score_of, bounds, places, length_of, types, is_content = (array.data for array in views)
     covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
-    losses, (overlap, repetition, most_covered, title_words) = -scores.take(rows), penalties
+    losses, (overlap, repetition, most_covered, title_words) = -scores[rows], penalties
     of_one_word: dict[int, list[str]] = {}
 
     def differ(one: list[int], other: list[int]) -> bool:
@@ -91,7 +91,7 @@ def diversify(
         return len(first) == len(second) and first != second
 
     def chosen(first: int, last: int, is_title: bool) -> Iterator[tuple[int, float]]:
-        order = rows[first:last].take(losses[first:last].argsort(kind="stable")).data
+        order = rows[first:last][losses[first:last].argsort(kind="stable")].data
         penalised: list[tuple[float, int, float]] = []
         seen: dict[str, list[int]] = {}  # the types of a chosen phrase, by each of its variants
         fresh, size = 0, last - first

@@ -5,6 +5,7 @@ words seldom follow, so a word that often comes after them is like a noun, and o
 before them like a verb.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
@@ -14,6 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from workbench.arrays import (
+    Array,
     Bools,
     Floats,
     Hashes,
@@ -55,7 +57,7 @@ class WordFeatures:
     capital: Bools
     opens: Bools  # no content word is joined to it on the left
     closes: Bools  # nor on the right
-    features: dict[str, Floats | Ints | Bools]
+    features: dict[str, Floats]
 
     @classmethod
     def of(cls, tokens: Tokens, figures: Floats, alike: Ints, content: Bools) -> Self:
@@ -70,6 +72,9 @@ class WordFeatures:
         features.update(words._by_ending(alike[2]))
         return words
 
+    def matrix(self, names: Iterable[str]) -> Floats:
+        return np.array([self.features[name] for name in names])
+
     def content_means(self, values: Floats) -> Floats:
         """For each document, the mean over its content words."""
         return np.asarray(self.tokens.documents.sums(values * self._weights) / self._content_words)
@@ -83,11 +88,11 @@ class WordFeatures:
         """How many each document has, and 1 for none."""
         return np.asarray(np.maximum(self.tokens.documents.sums(self._weights), 1))
 
-    def _in_text(self, stems: Ints, families: Ints) -> dict[str, Floats | Ints]:
+    def _in_text(self, stems: Ints, families: Ints) -> dict[str, Floats]:
         tokens, content, capital = self.tokens, self._weights, self.capital
         mid_sentence = ~tokens.opens_sentence
 
-        def by_stem(values: Floats | Bools) -> Floats | Ints:
+        def by_stem(values: Floats | Bools) -> Array:
             return np.bincount(stems, values)[stems]
 
         counts = np.bincount(stems).astype(np.float64)[stems]
@@ -99,8 +104,9 @@ class WordFeatures:
         return {
             **dict(zip(("count", "family", "tfidf", "centrality"), shares, strict=True)),
             "raw_count": counts,
+            "is_function": 1 - content,
             "family_gain": family / counts,
-            "first": tokens.positions[stems],
+            "first": tokens.positions[stems].astype(np.float64),
             "opens": (by_stem(self.opens) + 0.5) / one_more,
             "closes": (by_stem(self.closes) + 0.5) / one_more,
             "capital": (by_stem(capital & mid_sentence) + 0.1)
