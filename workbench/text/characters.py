@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -39,10 +39,10 @@ def marks_for(text: str) -> str:
 
 @cache
 def _all_marks() -> str:
-    letters = map(chr, chain(*_PLANES_WITH_MARKS))
-    groups = groupby(letters, lambda letter: unicodedata.category(letter)[0] == "M")
-    runs = (list(run) for is_mark, run in groups if is_mark)
-    return "".join(f"{run[0]}-{run[-1]}" for run in runs)
+    codes = list(chain(*_PLANES_WITH_MARKS))
+    categories = "".join(map(unicodedata.category, map(chr, codes)))  # of two letters each
+    runs = (run.span() for run in re.finditer("M.(?:M.)*", categories))
+    return "".join(f"{chr(codes[start // 2])}-{chr(codes[end // 2 - 1])}" for start, end in runs)
 
 
 def fold(text: str) -> str:

@@ -68,6 +68,10 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def select(self, places: list[int]) -> "Vocabulary":
+        lists = self.spellings, self.forms, self.keys
+        return Vocabulary(self.tokenizer, *[list(map(own.__getitem__, places)) for own in lists])
+
     @lazy
     def is_number(self) -> Bools:
         return as_bools(

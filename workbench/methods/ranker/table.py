@@ -101,8 +101,7 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
 def _describe(tagged: TaggedText, reference: Reference) -> _Described:
     if not len(phrases := _candidates(tagged)):
         return phrases, iter(()), None
-    spellings = tagged.spellings
-    words = WordFeatures.of(tagged.tokens, spellings.figures, spellings.alike, tagged.content)
+    words = WordFeatures.of(tagged.tokens, tagged.figures, tagged.alike, tagged.content)
     noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), tagged)
     kept = _worth_ranking(phrases, words, 0 if tagged.tokens.tokenizer.spaced else 1)
     kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
@@ -118,8 +117,9 @@ def _describe_plain_ngrams(tokens: Tokens, sources: Sources, reference: Referenc
     """As `_describe`, for models of format 1, which know neither names nor word classes."""
     if not len(phrases := content_ngrams(tokens, _MAX_WORDS)):
         return phrases, iter(()), None
-    spellings = sources.look_up(tokens)
-    words = WordFeatures.of(tokens, spellings.figures, spellings.alike, content_words(tokens))
+    spellings = sources.look_up(tokens.vocabulary)
+    figures, groups = (spellings.by_token(field, tokens) for field in ("figures", "groups"))
+    words = WordFeatures.of(tokens, figures, tokens.first_alike(groups), content_words(tokens))
     pooling = Pooling(phrases.select(_worth_ranking(phrases, words)))
     return pooling.phrases, features.columns(pooling, words, reference), None
 

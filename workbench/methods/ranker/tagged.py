@@ -10,7 +10,17 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Hashes, Segments, as_bools, following, preceding
+from workbench.arrays import (
+    Bools,
+    Floats,
+    Hashes,
+    Ints,
+    Segments,
+    as_bools,
+    distinct,
+    following,
+    preceding,
+)
 from workbench.language import unspaced_function_words
 from workbench.methods.ranker.spellings import Sources, Spellings
 from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
@@ -32,7 +42,8 @@ class TaggedText:
     """Tokens and their tags. Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
-    spellings: Spellings
+    figures: Floats  # see `words.FIGURES`
+    alike: Ints  # the first token with the same stem, family, ending and kin: a row for each
     words: Hashes  # equal for the forms of one word
     classes: Floats | None  # the probability of each WordClass, if the language has them
     is_greeting: Bools
@@ -48,11 +59,11 @@ class TaggedText:
     @classmethod
     def of(cls, tokens: Tokens, sources: Sources, head: str) -> Self:
         tokens = _with_line_ends(tokens)
-        spellings = sources.look_up(tokens)
-        classes = (
-            sources.classes.probabilities(tokens, spellings.vectors) if sources.classes else None
-        )
-        is_letter, is_greeting, is_generic, is_date = spellings.flags
+        spellings, classes = sources.look_up(tokens.vocabulary), None
+        is_letter, is_greeting, is_generic, is_date = spellings.fill_in(tokens)
+        if sources.classes:
+            vectors = spellings.records["vector"].take(tokens.types, 0)
+            classes = sources.classes.probabilities(tokens, vectors)
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
             content, at_edge = _unspaced_words(tokens)
@@ -76,11 +87,13 @@ class TaggedText:
             content, at_edge = content | promoted | is_label, at_edge | promoted
             may_begin, may_end = at_edge & ~is_label, (at_edge | is_label) & ~is_initial
             if promoted.any():
-                spellings = sources.look_up(tokens := _as_content(tokens, promoted))
+                tokens, spellings = _as_content(tokens, promoted, spellings, sources)
+        alike = tokens.first_alike(spellings.by_token("groups", tokens))
         return cls(
             tokens,
-            spellings,
-            sources.inflections.hashes(tokens, spellings.alike[-1], noun),
+            spellings.by_token("figures", tokens),
+            alike,
+            sources.inflections.hashes(tokens, alike[-1], noun),
             classes,
             is_greeting,
             is_generic,
@@ -189,14 +202,17 @@ def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label
     return np.asarray(flags | is_label | preceding(is_initial))
 
 
-def _as_content(tokens: Tokens, promoted: Bools) -> Tokens:
+def _as_content(
+    tokens: Tokens, promoted: Bools, spellings: Spellings, sources: Sources
+) -> tuple[Tokens, Spellings]:
     """The tokens, where promoted stop words have keys in capitals, which no stop list has."""
-    if not promoted.any():
-        return tokens
-    old, new = np.unique(tokens.types[promoted], return_inverse=True)
-    types, added = tokens.types.copy(), [tokens.forms[word].upper() for word in old.tolist()]
-    types[promoted] = len(tokens.keys) + new
-    spellings = [tokens.vocabulary.spellings[word] for word in old.tolist()]
-    lists = tokens.vocabulary.spellings + spellings, tokens.forms + added, tokens.keys + added
-    vocabulary = Vocabulary(tokens.tokenizer, *lists)
-    return replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
+    old, types = distinct(tokens.types[promoted]), tokens.types.copy()
+    types[promoted] = len(tokens.keys) + old.searchsorted(types[promoted])
+    added = tokens.vocabulary.select(old.tolist())
+    added.forms = added.keys = list(map(str.upper, added.forms))
+    lists = tokens.vocabulary.spellings + added.spellings, tokens.forms + added.forms
+    vocabulary = Vocabulary(tokens.tokenizer, *lists, tokens.keys + added.keys)
+    tokens = replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
+    spellings = spellings.extended(sources._replace(is_promoted=True).look_up(added))
+    spellings.fill_in(tokens)
+    return tokens, spellings

@@ -76,8 +76,9 @@ def diversify(
     rows = rows[(phrases.firsts * (phrases.longest + 1) - lengths)[rows].argsort()]
     documents = Segments(phrases.firsts[rows].searchsorted(tokens.documents.bounds))
     # Python reads a memoryview several times as fast as an array.
-    views = (scores, phrases.bounds, phrases.places, lengths, tokens.types, ~tokens.is_stop)
-    score_of, bounds, places, length_of, types, is_content = (array.data for array in views)
+    views = (scores, phrases.bounds, phrases.places, phrases.firsts, lengths, phrases.counts)
+    score_of, bounds, places, first_of, length_of, count_of = [array.data for array in views]
+    types, is_content = tokens.types.tolist(), (~tokens.is_stop).tobytes()
     covered, keys, stems = bytearray(len(tokens)), tokens.keys, tokens.stems
     losses, (overlap, repetition, most_covered, title_words) = -scores[rows], penalties
     of_one_word: dict[int, list[str]] = {}
@@ -102,43 +103,41 @@ def diversify(
                 place, old_penalty = fresh, 0.0
                 fresh += 1
             row = order[place]
-            starts, length = places[bounds[row] : bounds[row + 1]].tolist(), length_of[row]
+            start, length, count = first_of[row], length_of[row], count_of[row]
+            starts = (start,) if count == 1 else places[bounds[row] : bounds[row + 1]]
             overlapping = within = 0
-            for start in starts:
-                if taken := covered[start] if length == 1 else sum(covered[start : start + length]):
+            for one in starts:
+                if taken := covered[one] if length == 1 else covered.count(1, one, one + length):
                     overlapping += 1
                     within += taken == length
-            penalty = 0.0
+            penalty, end = 0.0, start + length
             if overlapping:
-                own = slice(starts[0], starts[0] + length)
-                adds_nothing = is_title and all(compress(covered[own], is_content[own]))
-                if (adds_nothing or within > most_covered * len(starts)) and not is_tag[row]:
+                adds_nothing = is_title and all(compress(covered[start:end], is_content[start:end]))
+                if (adds_nothing or within > most_covered * count) and not is_tag[row]:
                     continue
-                penalty = overlap * overlapping / len(starts)
-                penalty += repetition * (within / len(starts)) ** 2
+                penalty = overlap * overlapping / count + repetition * (within / count) ** 2
                 if penalty > old_penalty:
                     heappush(penalised, (penalty - score_of[row], place, penalty))
                     continue
-            start = starts[0]
+            words = types[start:end]
             if length > 1:
-                words = types[start : start + length].tolist()
-                words = list(compress(words, is_content[start : start + length])) or words
+                if 0 in (own := is_content[start:end]):
+                    words = list(compress(words, own)) or words
                 variants = _variants(words, keys, stems)
-            else:
-                words = [word := types[start]]
-                if word not in of_one_word:
-                    of_one_word[word] = _variants(words, keys, stems)
+            elif (word := words[0]) in of_one_word:
                 variants = of_one_word[word]
+            else:
+                variants = of_one_word[word] = _variants(words, keys, stems)
             if (
                 seen.keys().isdisjoint(variants)
                 or is_tag[row]
-                or all(differ(words, seen[variant]) for variant in variants if variant in seen)
+                or all(map(differ, repeat(words), filter(None, map(seen.get, variants))))
             ):
                 for variant in variants:
                     seen[variant] = words
                 ones = b"\1" * length
-                for start in starts:
-                    covered[start : start + length] = ones
+                for one in starts:
+                    covered[one : one + length] = ones
                 yield row, penalty
 
     sizes = zip(documents.pairs, tokens.documents.sizes.tolist(), strict=True)

@@ -61,7 +61,7 @@ class WordFeatures:
 
     @classmethod
     def of(cls, tokens: Tokens, figures: Floats, alike: Ints, content: Bools) -> Self:
-        """`figures` and `alike` are those of the tokens' `Spellings`."""
+        """`figures` and `alike` are as in `TaggedText`."""
         joined, documents = tokens.is_joined, tokens.documents
         opens, closes = ~(joined & preceding(content)), ~following(joined & content)
         features = dict(zip(FIGURES, figures, strict=True))
