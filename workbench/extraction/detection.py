@@ -56,9 +56,9 @@ class Detector:
     @classmethod
     def asked_for(cls, workspace: Workspace, lang: Names) -> Self | None:
         """None for one language. One that a user has added as "auto" goes before detection."""
-        if isinstance(lang, Set | Mapping) or not isinstance(lang, Iterable):
-            raise WorkbenchError(ONE_FOR_EACH)
         if not isinstance(lang, str):
+            if isinstance(lang, Set | Mapping) or not isinstance(lang, Iterable):
+                raise WorkbenchError(ONE_FOR_EACH)
             return cls(workspace, marks=lang)
         if len(codes := split_names(lang)) > 1:
             return cls(workspace, workspace.languages(codes))

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -84,7 +83,8 @@ class ExtractionJob:
         """For texts that have their language. Lazy and in order, with few batches in memory."""
         if self._language_check:
             texts = self._language_check.count_foreign(texts)
-        operation, remarks = _Extract(self._options), Counter[str]()
+        operation = _Extract(self._options)
+        remarks: dict[str, int] = {}
         with self._caller as caller:
             for text, found in caller.stream(
                 operation, texts, self._methods_for, self._method.execution
@@ -93,7 +93,7 @@ class ExtractionJob:
                     yield self._no_phrases(text, self._unopened.get(text.lang, ""))
                 for result in found.values():
                     if isinstance(result, Prediction):
-                        remarks.update(result.remarks)
+                        remarks |= {told: remarks.get(told, 0) + 1 for told in result.remarks}
                         yield result.keyphrases or self._no_phrases(text, result.error)
                     else:
                         yield result

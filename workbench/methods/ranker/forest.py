@@ -16,9 +16,8 @@ from workbench.arrays import Floats, Ints, offsets, run_starts
 
 MAX_LEAVES = 32
 _ROWS_TO_TEST, _WORDS_AT_ONCE = 16_384, 16  # a word has a bit for each of 64 rows
-_FEWEST_BY_FEATURE = 2500  # rows. For fewer, a call for each feature costs more than it saves
-_BITS = np.arange(MAX_LEAVES.bit_length() - 1, dtype=np.uint64)[:, None]  # of a leaf's number
-_LEAVES_WITH_BIT = np.array([np.flatnonzero(np.arange(MAX_LEAVES) & 1 << int(b)) for (b,) in _BITS])
+_FEWEST_BY_FEATURE = 1000  # rows. For fewer, a call for each feature costs more than it saves
+_BLOCK = 32  # rows, which then take all tests at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +103,14 @@ class Forest:
 
     def _passed(self, values: Floats) -> Ints:
         """For each test, a bit for each row that passes it. Rows of zeros fill the last word."""
-        features, thresholds, _ = self._tests
+        features = self._tests[0]
         padded = np.zeros((len(values), -(-values.shape[1] // 64) * 64), np.float32)
         padded[:, : values.shape[1]] = values
         if padded.shape[1] < _FEWEST_BY_FEATURE:
-            bits = np.packbits(padded.take(features, 0) > thresholds[:, None], bitorder="little")
+            bits = np.zeros((len(features), padded.shape[1] // _BLOCK), np.uint32)
+            for block, start in enumerate(range(0, values.shape[1], _BLOCK)):
+                passes = padded[:, start : start + _BLOCK].take(features, 0) > self._in_a_block
+                bits[:, block] = np.packbits(passes, bitorder="little").view(np.uint32)
         else:
             flags = (padded[feature] > own for feature, own in self._thresholds_by_feature)
             bits = np.concatenate([np.packbits(part, bitorder="little") for part in flags])
@@ -129,12 +131,24 @@ class Forest:
         """The scores of the first so many rows, and of up to seven more."""
         nodes, leaf_scores = self._leaves
         at_leaves = self._reached(passed).take(nodes, 0)
-        packed = np.bitwise_or.reduce(at_leaves.take(_LEAVES_WITH_BIT.T, 0)).view(np.uint8)
-        # By bit, tree and row. Eight rows share a word, and are shifted as one.
-        bits = np.unpackbits(packed[..., : -(-rows // 8)], -1, bitorder="little")
-        words = bits.view(np.uint64).reshape(len(_BITS), -1)
-        leaves = np.bitwise_or.reduce(words << _BITS).view(np.uint8).reshape(self._trees, -1)
-        return np.asarray(np.add.reduce(leaf_scores.take(leaves + self._first_cells)))
+        planes = []  # the bits of a leaf's number, from the highest
+        while half := len(at_leaves) // 2:
+            at_leaves, upper = at_leaves[:half], at_leaves[half:]
+            planes.append(np.bitwise_or.reduce(upper))
+            at_leaves |= upper
+        packed = np.array(planes).view(np.uint8)[..., : -(-rows // 8)]
+        # Each tree's leaf, a byte for each row. Eight of them are worked on as one word.
+        leaves, *lower = np.unpackbits(packed, -1, bitorder="little").view(np.uint64)
+        for bits in lower:
+            leaves += leaves
+            leaves |= bits
+        cells = leaves.view(np.uint8) + self._first_cells
+        return np.asarray(np.add.reduce(leaf_scores.take(cells)))
+
+    @cached_property
+    def _in_a_block(self) -> Floats:
+        """Each test's threshold for each row of a block. Broadcasting would be slower."""
+        return self._tests[1][:, None].repeat(_BLOCK, 1)
 
     @cached_property
     def _first_cells(self) -> Ints:
