@@ -32,11 +32,8 @@ _LARGEST_KEPT = 30 * 2**20  # bytes. glibc adapts to no block over 32 MiB
 class lazy(Generic[T]):
     """As `cached_property`, without the lock that it takes on Python 3.11."""
 
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+    def __init__(self, compute: Callable[[Any], T], name: str = "") -> None:
+        self._compute, self._name = compute, name or compute.__name__
 
     def __get__(self, instance: object, owner: type) -> T:
         value = instance.__dict__[self._name] = self._compute(instance)
@@ -277,12 +274,13 @@ class Segments:
         ranks[order] = (lasts % size).repeat(lasts - np.concatenate(((-1,), lasts[:-1])))
         return np.asarray(self.spread(self.bounds[1:]) - ranks.reshape(rows.shape))
 
-    def first_alike(self, values: Ints, limit: int) -> Ints:
-        """For each entry, the first in its document with the same value. All are below `limit`."""
-        keys = values if len(self) == 1 else self.owners * limit + values
-        firsts = np.empty(len(self) * limit, np.int32)
-        firsts[keys[::-1]] = np.arange(len(keys) - 1, -1, -1)  # the last assignment stays
-        return firsts.take(keys).astype(np.int64)
+    def first_alike(self, values: Ints) -> Ints:
+        """For each entry, the first in its document with the same value. No two rows share one."""
+        keys = values.view(np.int64) + (self.owners << 32) if len(self) > 1 else values
+        order, starts = sort_in_groups(keys.view(np.uint64).ravel() * _MIXER)
+        firsts, sizes = np.empty_like(order), np.concatenate((starts[1:], (len(order),))) - starts
+        firsts[order] = (order[starts] % values.shape[-1]).repeat(sizes)
+        return firsts.reshape(values.shape)
 
     @lazy
     def _filled(self) -> Ints | None:

@@ -21,6 +21,7 @@ from workbench.text import characters, morphology, pieces, tagging
 from workbench.text.inflections import Inflections, Rules, WordMatcher
 from workbench.text.matching import Matcher
 from workbench.text.tokenizer import LEMMA, STEM, Tokenizer
+from workbench.text.word_classes import WordClasses, load_word_classes
 from workbench.text.words import clitic_pattern
 
 T = TypeVar("T")
@@ -143,6 +144,10 @@ class Language:
     @cached_property
     def filler(self) -> Filler:
         return self._data_table(FILLER, Filler)
+
+    @property
+    def word_classes(self) -> WordClasses | None:
+        return load_word_classes(path) if (path := self.data_file(WORD_CLASSES)) else None
 
     @cached_property
     def own_data_hash(self) -> str:

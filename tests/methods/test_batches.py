@@ -101,7 +101,7 @@ def test_segments_agree_with_loops(documents):
     ranks = [1 + sum(other > value for other in own) for own, value in pairs]
     assert segments.ranks(values[None] * 1.0)[0].tolist() == ranks
     firsts = [start + own.index(value) for start, (own, value) in zip(starts, pairs, strict=True)]
-    assert segments.first_alike(values, 5).tolist() == firsts
+    assert segments.first_alike(values).tolist() == firsts
 
 
 @pytest.mark.parametrize("limit", [300, 2**32, 2**64])

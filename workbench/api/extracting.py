@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count, tee
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
@@ -24,7 +23,7 @@ from workbench.methods.candidates import Candidates, candidates_of
 from workbench.methods.document import Document, Need
 from workbench.options import DEFAULT, Names, split_names
 from workbench.runs.models import trained_as, with_language_of
-from workbench.runtime.workers import ONE_JOB, Workers
+from workbench.runtime.workers import Workers
 from workbench.text.cleaning import Edited
 from workbench.text.markup import PLAIN, markup_by_opening
 
@@ -36,6 +35,7 @@ OneMethod: TypeAlias = registry.MethodLike | None
 
 # Any method that needs nothing stored gives the language, kept open.
 _PLAIN_METHOD = "firstphrases"
+_USUAL = ExtractOptions()
 _on_many_texts = takes(ExtractOptions.declared(), Workers.declared())
 
 
@@ -45,14 +45,12 @@ class Extracting(InWorkspace):
         self, text: str, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
-        is_usual = not options and type(top) is int
-        chosen = _with_top(top) if is_usual else ExtractOptions.of(options | {"top": top})
+        is_usual = not options and type(top) is int and top == _USUAL.top
+        chosen = _USUAL if is_usual else ExtractOptions.of(options | {"top": top})
         method = _one(method or trained_as(self._workspace, chosen.model))
-        job = ExtractionJob(self._workspace, lang, method, chosen, ONE_JOB)
-        usable = _as_plain(text, job, chosen.markup) or _in_language(
-            _checked(text, "The text", chosen.markup), job.detector or job.lang
-        )
-        (found,) = job.lists([usable])
+        job = ExtractionJob(self._workspace, lang, method, chosen, Workers(1))
+        checked = _checked(text, "The text", chosen.markup)
+        (found,) = job.lists([_in_language(checked, job.detector or job.lang)])
         if isinstance(found, Unanswered):
             raise WorkbenchError(found.message("The text"))
         return found
@@ -167,11 +165,6 @@ class Extracting(InWorkspace):
         return list(map(registry.describe_method, registry.method_names()))
 
 
-@lru_cache(maxsize=16)
-def _with_top(top: int) -> ExtractOptions:
-    return ExtractOptions.of({"top": top})
-
-
 def _one(method: registry.MethodLike) -> Method:
     if isinstance(method, str) and registry.names_several(method):
         raise WorkbenchError("This job runs one method. For several, call extract_side_by_side.")
@@ -209,12 +202,8 @@ def _checked(text: object, place: str, markup: str | None = None) -> Text:
     return replace(text, markup=markup, _prose=None) if markup else text
 
 
-def _as_plain(text: object, job: ExtractionJob, markup: str | None) -> Text | None:
-    """The text as the job takes it, unless it needs more checks, detection or a reader."""
-    if job.lang and not markup and type(text) is str and len(text) <= limits.DOCUMENT.characters:
-        is_plain = markup_by_opening(text) == PLAIN
-        return Text("", text, "", None, job.lang, PLAIN, Edited(text, text)) if is_plain else None
-    return None
+def _is_short_and_plain(text: str) -> bool:
+    return len(text) <= limits.DOCUMENT.characters and markup_by_opening(text) == PLAIN
 
 
 def _in_languages(
@@ -240,8 +229,10 @@ def _in_language(text: Text, lang: Detector | str) -> Text:
 
 def _usable(texts: Iterable[object], job: ExtractionJob, markup: str | None) -> Iterator[Text]:
     def checked(number: int, text: object) -> Text | WorkbenchError:
+        if job.lang and not markup and type(text) is str and _is_short_and_plain(text):
+            return Text("", text, "", None, job.lang, PLAIN, Edited(text, text))
         try:
-            return _as_plain(text, job, markup) or _checked(text, f"Text {number} (from 0)", markup)
+            return _checked(text, f"Text {number} (from 0)", markup)
         except WorkbenchError as error:
             return error
 

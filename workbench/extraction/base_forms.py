@@ -12,12 +12,12 @@ from functools import cached_property, partial
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.language import WORD_CLASSES, Language
+from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import tidy
 from workbench.text.morphology import dictionary_form, is_in_dictionary, lemmatizer_version
 from workbench.text.tokens import Tokens
-from workbench.text.word_classes import WordClass, load_word_classes
+from workbench.text.word_classes import WordClass
 from workbench.text.words import Break
 
 _NOUNS = [WordClass.NOUN, WordClass.NAME]
@@ -167,8 +167,8 @@ class _BaseFormFinder:
 
     @cached_property
     def _classes(self) -> Floats | None:
-        path = self.language.data_file(WORD_CLASSES)
-        return load_word_classes(path).probabilities(self.tokens) if path else None
+        classes = self.language.word_classes
+        return classes.probabilities(self.tokens) if classes else None
 
 
 def _cased_like(written: str, form: str) -> str:

@@ -8,12 +8,12 @@ from itertools import chain
 from typing import Any
 
 from workbench.io.documents import Text
-from workbench.language import WORD_CLASSES, Language
+from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import HYPHENS, strip_accents, tidy
 from workbench.text.cleaning import IsStop
 from workbench.text.inflections import bases
-from workbench.text.word_classes import WordClass, load_word_classes
+from workbench.text.word_classes import WordClass
 
 Extracted = tuple[list[Keyphrase], Text]
 Pairs = set[tuple[str, str]]  # acronyms with their long forms
@@ -90,10 +90,10 @@ def _join_spellings(extracted: Sequence[Extracted], definitions: Pairs, language
 
 def _word_classes(texts: list[str], language: Language) -> dict[str, list[int]]:
     """For each word as it is spelled, the likeliest `WordClass` of each of its uses."""
-    uses, path = defaultdict(list), language.data_file(WORD_CLASSES)
+    uses, model = defaultdict(list), language.word_classes
     for start in range(0, len(texts), _BATCH):
-        if path and (tokens := language.tokenizer.tokenize_all(texts[start : start + _BATCH])):
-            classes = load_word_classes(path).probabilities(tokens).argmax(0).tolist()
+        if model and (tokens := language.tokenizer.tokenize_all(texts[start : start + _BATCH])):
+            classes = model.probabilities(tokens).argmax(0).tolist()
             for word, word_class in zip(tokens.types.tolist(), classes, strict=True):
                 uses[tokens.vocabulary.spellings[word]].append(word_class)
     return uses

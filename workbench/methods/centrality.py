@@ -5,7 +5,6 @@ import numpy as np
 from workbench.arrays import Bools, Floats, Ints, Segments
 
 DAMPING = 0.85
-_DAMPING, _PLACE_BITS = np.array(DAMPING), np.array(32)  # arrays are faster operands
 DIGITS = 6  # of a score, so that rounding errors break no ties
 
 
@@ -34,7 +33,7 @@ def centrality(
 
     low, high = windows(places)
     # How often a token's own word is in its window.
-    by_word, itself = (nodes << _PLACE_BITS) + places, np.empty(len(tokens))
+    by_word, itself = (nodes << 32) + places, np.empty(len(tokens))
     order = by_word.argsort()
     first, last = windows(by_word[order])
     itself[order] = last - first
@@ -46,5 +45,5 @@ def centrality(
         sent = scores[nodes] * shares
         sums = linked_documents.running_sums(sent)
         received = np.bincount(nodes, sums[high] - sums[low] - itself * sent, size)
-        scores = restart + _DAMPING * received
+        scores = restart + DAMPING * received
     return scores[words]

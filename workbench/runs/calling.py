@@ -25,7 +25,7 @@ from workbench.methods.supervised import Example, Learner, Supervised
 from workbench.runs.opening import OpenMethod
 from workbench.runs.store import Prediction, as_lines, document_key, pack
 from workbench.runtime.progress import progress_bar
-from workbench.runtime.workers import ONE_JOB, Shared, Threads, Workers, batches
+from workbench.runtime.workers import Shared, Threads, Workers, batches
 from workbench.text.matching import Matcher
 
 T = TypeVar("T")
@@ -75,7 +75,7 @@ class Caller(Connections):
     ) -> Generator[tuple[T, dict[OpenMethod, R | Prediction]], None, None]:
         """Each text with its methods' results: lazily, in order, and with few texts in memory."""
         sent: deque[tuple[list[T], dict[OpenMethod, list[int]]]] = deque()
-        workers = self.workers if execution.parallel == "processes" else ONE_JOB
+        workers = self.workers if execution.parallel == "processes" else Workers(1)
         if execution.parallel == "threads":
             workers, task_size = Threads(execution.threads, stop=self.stop), 0
 

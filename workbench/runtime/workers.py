@@ -115,9 +115,6 @@ class Workers(Options):
             ) from error
 
 
-ONE_JOB = Workers(1)  # starts no process, so callers can share it
-
-
 @dataclass(frozen=True, kw_only=True)
 class Threads(Workers):
     """Threads of this process, for tasks that wait on a server.

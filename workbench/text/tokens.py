@@ -1,30 +1,19 @@
 """The words of one text, or of several at once, as arrays."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from itertools import filterfalse
+from typing import Protocol
 
 import numpy as np
 
-from workbench.arrays import (
-    Bools,
-    Hashes,
-    Ints,
-    Segments,
-    as_bools,
-    hash_strings,
-    lazy,
-    sort_in_groups,
-)
+from workbench.arrays import Array, Bools, Hashes, Ints, Segments, as_bools, hash_strings, lazy
 from workbench.text.characters import NUMBER
 from workbench.text.cleaning import Edited
 from workbench.text.words import Break
 
-T = TypeVar("T", Bools, Hashes)
-
 (_NUMBER_HASH,) = hash_strings(["<NUM>"])
 _ENDING_LETTERS = 3  # stored lexicons depend on this
-_SALT = np.uint64(0xD1B54A32D192ED03)  # sets the documents' hashes apart
 _SENTENCE = np.array(Break.SENTENCE, np.uint8)
 # Between the texts of a batch. It ends a paragraph, but no line, and no rule looks across it.
 SEPARATOR = "\f\f"
@@ -72,11 +61,15 @@ class Vocabulary:
         lists = self.spellings, self.forms, self.keys
         return Vocabulary(self.tokenizer, *[list(map(own.__getitem__, places)) for own in lists])
 
+    def extended(self, other: "Vocabulary") -> "Vocabulary":
+        lists = self.spellings + other.spellings, self.forms + other.forms, self.keys + other.keys
+        vars(whole := Vocabulary(self.tokenizer, *lists))["stems"] = self.stems + other.stems
+        return whole
+
     @lazy
     def is_number(self) -> Bools:
-        return as_bools(
-            [not form.isalpha() and bool(NUMBER.fullmatch(form)) for form in self.forms]
-        )
+        numbers = set(filter(NUMBER.fullmatch, filterfalse(str.isalpha, self.forms)))
+        return as_bools(map(numbers.__contains__, self.forms))
 
     @lazy
     def is_elided(self) -> Bools:
@@ -129,9 +122,9 @@ class Batch:
     edited: Mapping[int, Edited]  # by number, those that cleaning has changed
 
 
-def _by_token(by_spelling: Callable[[Vocabulary], T]) -> lazy[T]:
+def _by_token(name: str) -> lazy[Array]:
     """A vocabulary's array as a property of `Tokens`, with an entry for each token."""
-    return lazy(lambda tokens: by_spelling(tokens.vocabulary)[tokens.types])
+    return lazy(lambda tokens: getattr(tokens.vocabulary, name)[tokens.types], name)
 
 
 @dataclass(eq=False)
@@ -148,33 +141,21 @@ class Tokens:
     # The types as the tokenizer gave them, if some have been changed since.
     first_types: Ints | None = field(default=None, repr=False)
 
-    is_number = _by_token(lambda vocabulary: vocabulary.is_number)
-    is_elided = _by_token(lambda vocabulary: vocabulary.is_elided)
-    is_stop = _by_token(lambda vocabulary: vocabulary.is_stop)
-    is_capitalised = _by_token(lambda vocabulary: vocabulary.is_capitalised)
-    is_upper = _by_token(lambda vocabulary: vocabulary.is_upper)
-    form_hashes = _by_token(lambda vocabulary: vocabulary.form_hashes)
-    key_hashes = _by_token(lambda vocabulary: vocabulary.key_hashes)
-    stem_hashes = _by_token(lambda vocabulary: vocabulary.stem_hashes)
+    is_number = _by_token("is_number")
+    is_elided = _by_token("is_elided")
+    is_stop = _by_token("is_stop")
+    is_capitalised = _by_token("is_capitalised")
+    is_upper = _by_token("is_upper")
+    form_hashes = _by_token("form_hashes")
+    key_hashes = _by_token("key_hashes")
+    stem_hashes = _by_token("stem_hashes")
+
+    def __post_init__(self) -> None:
+        self.text, self.tokenizer = self.source.text, self.vocabulary.tokenizer
+        self.keys, self.forms = self.vocabulary.keys, self.vocabulary.forms
 
     def __len__(self) -> int:
         return len(self.types)
-
-    @property
-    def tokenizer(self) -> WordRules:
-        return self.vocabulary.tokenizer
-
-    @property
-    def text(self) -> str:
-        return self.source.text
-
-    @property
-    def keys(self) -> list[str]:
-        return self.vocabulary.keys
-
-    @property
-    def forms(self) -> list[str]:
-        return self.vocabulary.forms
 
     @property
     def stems(self) -> list[str]:
@@ -196,16 +177,6 @@ class Tokens:
         """Each token's place in its own document."""
         places = np.arange(len(self))
         return places - self.documents.spread(self.documents.bounds[:-1]) if self.batch else places
-
-    def first_alike(self, hashes: Hashes) -> Ints:
-        """For each token, the first of its document with its hash. No two rows may share one."""
-        if self.batch:
-            hashes = hashes + self.documents.owners.view(np.uint64) * _SALT
-        order, starts = sort_in_groups(hashes.ravel())
-        firsts = np.empty(len(order), np.int64)
-        sizes = np.concatenate((starts[1:], (len(order),))) - starts
-        firsts[order] = (order[starts] % len(self)).repeat(sizes)
-        return firsts.reshape(hashes.shape)
 
     def spans(self, firsts: Ints, lasts: Ints) -> tuple[tuple[int, int], ...]:
         """Where these ranges of tokens, ordered by document, are in the callers' texts."""

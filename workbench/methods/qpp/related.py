@@ -71,7 +71,7 @@ def _support(index: Index, phrases: Phrases, texts: list[str]) -> Floats:
     return (np.bincount(pairs >> 32, minlength=len(phrases)) * idfs).round(DIGITS)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _PhrasesWithAbsent(Phrases):
     """A text's phrases, and then some with no occurrence: they have no spans, and lose ties."""
 

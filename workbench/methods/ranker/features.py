@@ -7,7 +7,7 @@ of any length, in any language and with any reference.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -48,11 +48,9 @@ DECREASING = {
 }
 _TITLE_WORDS = 30
 _PARTS = 10
-# The kind of each mark, by code point. The last entry stands for all higher ones.
-_QUOTE, _OPENING, _CLOSING, _COMMA = (np.array(kind, np.uint8) for kind in (1, 2, 3, 4))
-_MARKS = np.zeros(ord("」") + 2, np.uint8)
-_MARKS[list(map(ord, "\"'«»“”„‘’「」"))] = _QUOTE
-_MARKS[list(map(ord, "(),"))] = _OPENING, _CLOSING, _COMMA
+# By code point. The last entry stands for all higher ones.
+_IS_QUOTE = np.bincount([ord(mark) for mark in "\"'«»“”„‘’「」"], minlength=ord("」") + 2) > 0
+_OPENING, _CLOSING, _COMMA = (np.array(ord(mark), np.uint32) for mark in "(),")
 _EDGE_FEATURES = {
     "reference": ("frequency", "commoner", "burstiness", "stem_frequency"),
     "shape": (
@@ -89,13 +87,10 @@ _EXTREME_NAMES = tuple(
     for name, family in _WORD_FEATURES.items()
     for end in ("lowest", "highest")
 )
-_BOUNDARY_NAMES = tuple(
-    f"boundaries.{name}"
-    for name in ("opens", "closes", "whole", "after_mark", "before_mark", "opens_sentence")
-)
-_PUNCTUATION_NAMES = tuple(
-    f"boundaries.{name}" for name in ("quoted", "in_brackets", "before_bracket", "in_list")
-)
+_BOUNDARIES = ("opens", "closes", "whole", "after_mark", "before_mark", "opens_sentence")
+_PUNCTUATION = ("quoted", "in_brackets", "before_bracket", "in_list")
+_BOUNDARY_NAMES = tuple(f"boundaries.{name}" for name in _BOUNDARIES)
+_PUNCTUATION_NAMES = tuple(f"boundaries.{name}" for name in _PUNCTUATION)
 _SUMMED = ("letters", "acronym", "hyphen", "symbols", "is_function", "tfidf", "centrality")
 
 
@@ -139,13 +134,9 @@ def as_matrix(phrases: Phrases, named: Columns) -> tuple[tuple[str, ...], Floats
 @cache
 def _layout(labels: tuple[str | tuple[str, ...], ...]) -> tuple[tuple[str, ...], list[int | slice]]:
     """All names, and the row or rows of each label."""
-    names: list[str] = []
-    rows: list[int | slice] = []
-    for label in labels:
-        start = len(names)
-        names += (label,) if isinstance(label, str) else label
-        rows.append(start if isinstance(label, str) else slice(start, len(names)))
-    return tuple(names), rows
+    names = [(label,) if isinstance(label, str) else label for label in labels]
+    spans = pairwise(accumulate(map(len, names), initial=0))
+    return sum(names, ()), [slice(start, end) if end > start + 1 else start for start, end in spans]
 
 
 def _counts(pooling: Pooling, sizes: Floats) -> Columns:
@@ -164,13 +155,10 @@ def _positions(phrases: Phrases, sizes: Floats) -> Columns:
     firsts, lasts = places[group_starts], places[phrases.bounds[1:] - 1]
     sentences = np.add.accumulate(tokens.opens_sentence, dtype=np.int64)
     parts = 1 << tokens.positions * _PARTS // documents.spread(documents.sizes)
-    in_opening = phrases.counts
-    if len(tokens) > OPENING_WORDS:
-        in_opening = np.add.reduceat(places < OPENING_WORDS, group_starts)
     yield "position.first_word", firsts
     yield "position.first", firsts / sizes
     yield "position.last", lasts / sizes
-    yield "position.in_opening", in_opening
+    yield "position.in_opening", np.add.reduceat(places < OPENING_WORDS, group_starts)
     yield "spread.range", (lasts - firsts) / sizes
     parts_with_phrase = np.bitwise_or.reduceat(parts[phrases.places], group_starts)
     yield "spread.parts", np.bitwise_count(parts_with_phrase)
@@ -226,19 +214,13 @@ def _punctuation(phrases: Phrases) -> tuple[Bools | Ints, ...]:
     """For each of _PUNCTUATION_NAMES, each occurrence's value."""
     tokens = phrases.tokens
     text = np.frombuffer(f"  {tokens.text}  ".encode("utf-32-le", "surrogatepass"), "<u4")
-    marks = _MARKS.take(text, mode="clip")
     starts, ends = tokens.starts[phrases.places], tokens.ends[phrases.ends]
-    far_left, left, right, far_right = (
-        marks[starts],
-        marks[1:][starts],
-        marks[2:][ends],
-        marks[3:][ends],
-    )
+    left, right = text[1:][starts], text[2:][ends]
     return (
-        (left == _QUOTE) & (right == _QUOTE),
+        _IS_QUOTE.take(left, mode="clip") & _IS_QUOTE.take(right, mode="clip"),
         (left == _OPENING) & (right == _CLOSING),
-        far_right == _OPENING,
-        (far_left == _COMMA).view(np.uint8) + (right == _COMMA),
+        text[3:][ends] == _OPENING,
+        (text[starts] == _COMMA).view(np.uint8) + (right == _COMMA),
     )
 
 

@@ -24,22 +24,15 @@ _GROUPS = {
 _MEMBERS = np.array([(*group, len(C), len(C))[:3] for group in _GROUPS.values()]).T
 _AT_EDGES = ("noun", "name", "adjective", "participle", "verb")
 _NOMINAL = list(_GROUPS).index("nominal")
-_COUNTED = {
-    "nouns": C.NOUN,
-    "prepositions": C.PREPOSITION,
-    "determiners": C.DETERMINER,
-    "conjunctions": C.CONJUNCTION,
-}
+_COUNTED = np.array((C.NOUN, C.PREPOSITION, C.DETERMINER, C.CONJUNCTION))
+_COUNTED_NAMES = tuple(f"grammar.{C(counted).name.lower()}s" for counted in _COUNTED.tolist())
 _EDGE_NAMES = tuple(f"grammar.{edge}_{group}" for edge in ("first", "last") for group in _AT_EDGES)
 _AROUND_NAMES = tuple(f"grammar.{side}_{name}" for side in ("previous", "next") for name in _GROUPS)
-_WHOLE_NAMES = tuple(
-    f"grammar.{name}" for name in ("whole", "noun_phrase", "whole_noun_phrase", "times_whole")
-)
-_COUNTED_NAMES = tuple(f"grammar.{name}" for name in _COUNTED)
-_COUNTED_ROWS = np.array(list(_COUNTED.values()))
+_WHOLE = ("whole", "noun_phrase", "whole_noun_phrase", "times_whole")
+_WHOLE_NAMES = tuple(f"grammar.{name}" for name in _WHOLE)
 # Two pairs of classes, as two columns: the nouns, and the words that make a clause.
 _NOUNS_AND_CLAUSAL = np.array(((C.NOUN, C.FINITE_VERB), (C.NAME, C.PRONOUN)))
-_FLOOR, _NOTHING = 1e-6, np.zeros(())
+_FLOOR = 1e-6
 
 
 def noun_phrase_probability(pooling: Pooling, tagged: TaggedText) -> Floats:
@@ -81,16 +74,14 @@ def is_noun_phrase(pooling: Pooling, tagged: TaggedText) -> Bools:
 
 
 def columns(pooling: Pooling, tagged: TaggedText, noun_phrase: Floats) -> Columns:
-    phrases, in_name, cuts_name = pooling.phrases, tagged.in_name, _NOTHING
-    if np.count_nonzero(in_name):
-        cuts = in_name[phrases.places] | following(in_name)[phrases.ends]
-        cuts_name = pooling.mean(cuts.astype(np.float64))
-    flags = np.array((tagged.content & ~tagged.is_generic, tagged.is_greeting, tagged.is_date))
-    has_any = phrases.any_word(flags)
-    yield "grammar.cuts_name", cuts_name
+    phrases, in_name = pooling.phrases, tagged.in_name
+    cuts_name = in_name[phrases.places] | following(in_name)[phrases.ends]
+    is_greeting, is_generic, is_date = tagged.filler
+    has_any = phrases.any_word(np.array((tagged.content & ~is_generic, is_greeting, is_date)))
+    yield "grammar.cuts_name", pooling.mean(cuts_name.astype(np.float64))
     yield "grammar.label", tagged.is_label[phrases.lasts]
     yield "filler.generic", ~has_any[0]
-    yield ("filler.first", "filler.last"), tagged.is_generic[phrases.edges]
+    yield ("filler.first", "filler.last"), is_generic[phrases.edges]
     yield ("filler.greeting", "filler.date"), has_any[1:]
     if tagged.classes is None:
         yield (*_EDGE_NAMES, *_AROUND_NAMES, *_WHOLE_NAMES, *_COUNTED_NAMES), np.array(UNKNOWN)
@@ -115,4 +106,4 @@ def _by_class(pooling: Pooling, classes: Floats, noun_phrase: Floats) -> Columns
     whole = pooling.mean(not_nominal[0] * not_nominal[1])
     both = noun_phrase * whole
     yield from zip(_WHOLE_NAMES, (whole, noun_phrase, both, both * pooling.counts), strict=True)
-    yield _COUNTED_NAMES, pooling.total(classes.take(_COUNTED_ROWS, 0))
+    yield _COUNTED_NAMES, pooling.total(classes.take(_COUNTED, 0))

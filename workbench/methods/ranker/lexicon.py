@@ -7,7 +7,6 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from workbench.arrays import (
     Ints,
     Segments,
     decoded,
+    distinct,
     encoded,
     extend_hashes,
     hash_strings,
@@ -152,27 +152,15 @@ class Lexicon:
 def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
     """Hashes of the stems (row 0) and the endings (row 1), with a column for each spelling."""
     hashes = np.array((tokens.vocabulary.stem_hashes, tokens.vocabulary.ending_hashes))
-    return hashes + _salt(lang)
-
-
-@cache
-def _salt(lang: str) -> Hashes:
-    """What `extend_hashes` adds to a word's hash after that of the language."""
-    return extend_hashes(hash_strings([without_region(lang)]), np.zeros(1, np.uint64)).reshape(())
+    return extend_hashes(hash_strings([without_region(lang)]), hashes)
 
 
 def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:
     """See `Lookups.vocabularies`. A stop word that became a name has its old and its new column."""
-    documents, places = tokens.documents, np.arange(len(tokens))
-
-    def firsts(types: Ints) -> Bools:
-        return np.asarray(documents.first_alike(types, len(tokens.keys)) == places)
-
     given = tokens.types if tokens.first_types is None else tokens.first_types
-    own = firsts(given)
-    new = firsts(tokens.types) & (tokens.types != given)
-    owners = np.concatenate((documents.owners[own], documents.owners[new]))
-    return owners, np.concatenate((given[own], tokens.types[new]))
+    rows = tokens.documents.owners * len(tokens.keys)
+    pairs = np.concatenate((rows + given, (rows + tokens.types)[tokens.types != given]))
+    return np.divmod(distinct(pairs), len(tokens.keys))
 
 
 @dataclass(frozen=True, eq=False)

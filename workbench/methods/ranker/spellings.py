@@ -1,101 +1,64 @@
 """What the ranker knows of a word from its spelling alone. It is remembered for later texts."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain, repeat
-from typing import NamedTuple, Self, TypeAlias
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from workbench.arrays import Array, Bools, as_bools, hash_strings
-from workbench.language import WORD_CLASSES, Filler, Language
+from workbench.language import Filler
 from workbench.methods.ranker import words
 from workbench.methods.ranker.filler import filler_flags
 from workbench.reference.counts import Reference
 from workbench.text.inflections import Inflections
 from workbench.text.tokens import Tokens, Vocabulary, WordRules
-from workbench.text.word_classes import WordClasses, load_word_classes
+from workbench.text.word_classes import WordClasses
 
-_Facts: TypeAlias = tuple[str, bytes]  # a spelling's stem, and its record
-
-# Properties of a `Vocabulary` that are remembered too.
-_FLAGS = ("is_number", "is_elided", "is_stop", "is_capitalised", "is_upper")
+_FLAGS = ("is_number", "is_elided", "is_stop", "is_capitalised", "is_upper")  # of a Vocabulary
 _HASHES = ("key_hashes", "stem_hashes", "ending_hashes")
-_KINDS_OF_GROUP = hash_strings(("stem", "family", "ending", "kin"))  # added, to keep them apart
-_MOST_ENTRIES, _MOST_SOURCES = 60_000, 32  # in all. An entry takes about 600 bytes
-_LONGEST_REMEMBERED = 60  # characters
-_NOTHING: _Facts = ("", b"")
-_REMEMBERED: "dict[Sources, dict[str, _Facts]]" = {}
-
-
-class Spellings(NamedTuple):
-    """The facts of each entry of a vocabulary."""
-
-    stems: list[str]
-    records: Array  # see `_layout`
-
-    def extended(self, other: "Spellings") -> "Spellings":
-        return Spellings(self.stems + other.stems, np.concatenate((self.records, other.records)))
-
-    def by_token(self, field: str, tokens: Tokens) -> Array:
-        """The field of the records, with a column for each token."""
-        return self.records[field].T.take(tokens.types, 1)
-
-    def fill_in(self, tokens: Tokens) -> Bools:
-        """Spare the tokens the work of their lazy properties. Returns the flags that are left."""
-        flags, hashes = self.by_token("flags", tokens), self.records["hashes"].T.copy()
-        vars(tokens.vocabulary).update(zip(_HASHES, hashes, strict=False), stems=self.stems)
-        vars(tokens).update(zip(_FLAGS, flags, strict=False))
-        return flags[len(_FLAGS) :]
+_GROUPS = hash_strings(("stem", "family", "ending", "kin"))  # added, so that no two share a hash
+_MOST_WORDS, _MOST_SOURCES = 60_000, 32  # in all. A word takes about 500 bytes
+_LONGEST_WORD = 500  # characters. A longer one would undo that bound
+_REMEMBERED: "dict[Sources, dict[str, tuple[str, bytes]]]" = {}  # each spelling's stem and record
 
 
 class Sources(NamedTuple):
-    """All that the facts of a spelling depend on."""
+    """All that a spelling's record depends on."""
 
     tokenizer: WordRules
     filler: Filler
     inflections: Inflections
     classes: WordClasses | None
-    reference: Reference | None  # without one, the figures are 0
-    is_promoted: bool = False  # whether they are stop words that a text uses as names
+    reference: Reference | None = None  # without one, the figures are 0
+    is_promoted: bool = False  # whether the words are stop words that a text uses as names
 
-    @classmethod
-    def of(
-        cls,
-        tokens: Tokens,
-        language: Language,
-        inflections: Inflections,
-        reference: Reference | None,
-    ) -> Self:
-        path = language.data_file(WORD_CLASSES)
-        classes = load_word_classes(path) if path else None
-        return cls(tokens.tokenizer, language.filler, inflections, classes, reference)
-
-    def look_up(self, vocabulary: Vocabulary) -> Spellings:
-        """Threads need no lock, since facts never change and each is read only once."""
+    def records(self, vocabulary: Vocabulary) -> Array:
+        """A record of `_layout` for each spelling. The vocabulary gets its `stems` too."""
+        # Threads need no lock: no entry ever changes, and a forgotten dict is never emptied.
         known, spellings = _REMEMBERED.setdefault(self, {}), vocabulary.spellings
-        found = list(map(known.get, spellings, repeat(_NOTHING)))
-        if new := [place for place, facts in enumerate(found) if facts is _NOTHING]:
-            for place, facts in zip(new, self._work_out(vocabulary.select(new)), strict=True):
-                found[place] = facts
-                if len(spellings[place]) <= _LONGEST_REMEMBERED:
-                    known[spellings[place]] = facts
+        layout = _layout(self.classes.vectors.shape[1] if self.classes else 0)
+        if new := [place for place, spelling in enumerate(spellings) if spelling not in known]:
+            added = vocabulary.select(new)
+            known.update(zip(added.spellings, self._work_out(added, layout), strict=True))
             sizes = list(map(len, list(_REMEMBERED.values())))
-            if sum(sizes) > _MOST_ENTRIES or len(sizes) > _MOST_SOURCES:
+            is_full = sum(sizes) > _MOST_WORDS or len(sizes) > _MOST_SOURCES
+            if is_full or max(map(len, added.spellings)) > _LONGEST_WORD:
                 _REMEMBERED.clear()
-        records = np.frombuffer(b"".join([record for _, record in found]), _layout(self.classes))
-        return Spellings([stem for stem, _ in found], records)
+        found = list(map(known.__getitem__, spellings))
+        vars(vocabulary)["stems"] = [stem for stem, _ in found]
+        return np.frombuffer(b"".join([record for _, record in found]), layout)
 
-    def _work_out(self, vocabulary: Vocabulary) -> Iterator[_Facts]:
-        records = np.zeros(len(vocabulary), _layout(self.classes))
-        is_letter = [len(word) == 1 and word.isupper() for word in vocabulary.spellings]
-        filler = filler_flags(vocabulary, self.filler, self.inflections)
+    def _work_out(self, vocabulary: Vocabulary, layout: DTypeLike) -> Iterator[tuple[str, bytes]]:
+        records = np.zeros(len(vocabulary), layout)
         flags = [getattr(vocabulary, name) for name in _FLAGS]
-        records["flags"].T[:] = *flags, as_bools(is_letter), *filler
+        flags.append(as_bools([len(word) == 1 and word.isupper() for word in vocabulary.spellings]))
+        records["flags"].T[:] = flags + filler_flags(vocabulary, self.filler, self.inflections)
         records["hashes"].T[:] = [getattr(vocabulary, name) for name in _HASHES]
-        groups = (*words.groups(vocabulary), self.inflections.kin(vocabulary.stems))
-        hashes = hash_strings(chain.from_iterable(groups)).reshape(len(groups), -1)
-        records["groups"] = hashes.T + _KINDS_OF_GROUP
+        groups = chain(*words.groups(vocabulary), self.inflections.kin(vocabulary.stems))
+        records["groups"] = hash_strings(groups).reshape(len(_GROUPS), -1).T + _GROUPS
         if self.reference:
             records["figures"] = words.figures(vocabulary, self.reference).T
         if self.classes:
@@ -103,14 +66,21 @@ class Sources(NamedTuple):
         return zip(vocabulary.stems, records.view(f"V{records.itemsize}").tolist(), strict=True)
 
 
-@lru_cache(_MOST_SOURCES)
-def _layout(classes: WordClasses | None) -> np.dtype[np.void]:
+def fill_in(tokens: Tokens, records: Array) -> Bools:
+    """Spare the tokens the work of their lazy properties. Returns the other flags, by token."""
+    flags = records["flags"].T.take(tokens.types, 1)
+    vars(tokens).update(zip(_FLAGS, flags, strict=False))
+    vars(tokens.vocabulary).update(zip(_HASHES, records["hashes"].T.copy(), strict=False))
+    return flags[len(_FLAGS) :]
+
+
+@cache
+def _layout(vector_size: int) -> np.dtype[np.void]:
     fields = [
         ("hashes", np.uint64, (len(_HASHES),)),
-        ("groups", np.uint64, _KINDS_OF_GROUP.shape),
+        ("groups", np.uint64, (len(_GROUPS),)),
         ("figures", np.float64, (len(words.FIGURES),)),
-        ("vector", np.float32, classes.vectors.shape[1:] if classes else (0,)),
-        # After _FLAGS: whether it is a single capital, and the rows of `filler_flags`.
-        ("flags", np.bool_, (len(_FLAGS) + 4,)),
+        ("vector", np.float32, (vector_size,)),  # for `WordClasses`
+        ("flags", np.bool_, (len(_FLAGS) + 4,)),  # then: a single capital, and `filler_flags`
     ]
     return np.dtype(fields, align=True)

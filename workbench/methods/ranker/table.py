@@ -70,16 +70,17 @@ def describe_tokens(
     tokens: Tokens, resources: Resources, model_format: int, title: str = ""
 ) -> Table:
     """The feature table of one document, or of a batch."""
-    language = resources.language
+    language, reference = resources.language, resources.reference
     # Earlier models go by stems. Any other tokenizer has itself decided what one word is.
     by_words = model_format >= 3 and resources.tokenizer.kind == WORD
     inflections = language.inflections if by_words else Inflections()
-    sources = Sources.of(tokens, language, inflections, resources.reference)
+    classes = language.word_classes
+    sources = Sources(tokens.tokenizer, language.filler, inflections, classes, reference)
     if model_format == 1 or not len(tokens):
-        phrases, named, register = _describe_plain_ngrams(tokens, sources, resources.reference)
+        phrases, named, register = _describe_plain_ngrams(tokens, sources, reference)
     else:
         tagged = TaggedText.of(tokens, sources, language.base_forms.head)
-        phrases, named, register = _describe(tagged, resources.reference)
+        phrases, named, register = _describe(tagged, reference)
     names, matrix = features.as_matrix(phrases, named)
     register = register or Register.unknown(len(tokens.documents))
     return Table(phrases, names, matrix.T, language, title, register, inflections)
@@ -92,7 +93,7 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
     """
     if not len(tokens):
         return content_ngrams(tokens)
-    sources = Sources.of(tokens, language, Inflections(), None)
+    sources = Sources(tokens.tokenizer, language.filler, Inflections(), language.word_classes)
     tagged = TaggedText.of(tokens, sources, language.base_forms.head)
     phrases = _candidates(tagged)
     return phrases.select(grammar.is_noun_phrase(Pooling(phrases), tagged))
@@ -101,7 +102,7 @@ def noun_phrases(tokens: Tokens, language: Language) -> Phrases:
 def _describe(tagged: TaggedText, reference: Reference) -> _Described:
     if not len(phrases := _candidates(tagged)):
         return phrases, iter(()), None
-    words = WordFeatures.of(tagged.tokens, tagged.figures, tagged.alike, tagged.content)
+    words = WordFeatures(tagged.tokens, tagged.records["figures"], tagged.alike, tagged.content)
     noun_phrase = grammar.noun_phrase_probability(Pooling(phrases), tagged)
     kept = _worth_ranking(phrases, words, 0 if tagged.tokens.tokenizer.spaced else 1)
     kept &= (noun_phrase > _HOPELESS) | (phrases.lengths == 1)
@@ -117,9 +118,9 @@ def _describe_plain_ngrams(tokens: Tokens, sources: Sources, reference: Referenc
     """As `_describe`, for models of format 1, which know neither names nor word classes."""
     if not len(phrases := content_ngrams(tokens, _MAX_WORDS)):
         return phrases, iter(()), None
-    spellings = sources.look_up(tokens.vocabulary)
-    figures, groups = (spellings.by_token(field, tokens) for field in ("figures", "groups"))
-    words = WordFeatures.of(tokens, figures, tokens.first_alike(groups), content_words(tokens))
+    records = sources.records(tokens.vocabulary)
+    alike = tokens.documents.first_alike(records["groups"].T.take(tokens.types, 1))
+    words = WordFeatures(tokens, records["figures"], alike, content_words(tokens))
     pooling = Pooling(phrases.select(_worth_ranking(phrases, words)))
     return pooling.phrases, features.columns(pooling, words, reference), None
 

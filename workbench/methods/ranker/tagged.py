@@ -10,21 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from workbench.arrays import (
-    Bools,
-    Floats,
-    Hashes,
-    Ints,
-    Segments,
-    as_bools,
-    distinct,
-    following,
-    preceding,
-)
+from workbench.arrays import Array, Bools, Floats, Hashes, Ints, Segments, following, preceding
 from workbench.language import unspaced_function_words
-from workbench.methods.ranker.spellings import Sources, Spellings
-from workbench.text.tokens import SEPARATOR, Tokens, Vocabulary
-from workbench.text.word_classes import WordClass
+from workbench.methods.ranker.spellings import Sources, fill_in
+from workbench.text.tokens import SEPARATOR, Tokens
+from workbench.text.word_classes import WordClass as C
 from workbench.text.words import Break
 
 _LINE_END = re.compile(r"\n")
@@ -33,7 +23,7 @@ _WIDEST_WRAPPED = 100  # characters
 _VERSION = re.compile(r"\d{1,5}(?:\.\d{1,2}){0,2}")
 _INNER_CAPITAL = re.compile("[a-z][A-Z]")  # iPhone
 _HAN = re.compile("[\u4e00-\u9fff]+")
-_SURELY_NAME = np.eye(len(WordClass))[:, [WordClass.NAME]]
+_SURELY_NAME = np.eye(len(C))[:, [C.NAME]]
 _LONGEST_NAME = 5  # words. A longer run of capitals is a title
 
 
@@ -42,13 +32,11 @@ class TaggedText:
     """Tokens and their tags. Each array has an entry, or a column, for each token."""
 
     tokens: Tokens
-    figures: Floats  # see `words.FIGURES`
-    alike: Ints  # the first token with the same stem, family, ending and kin: a row for each
+    records: Array  # of its spellings
+    alike: Ints  # the first token of the same group, with a row for each kind of group
     words: Hashes  # equal for the forms of one word
     classes: Floats | None  # the probability of each WordClass, if the language has them
-    is_greeting: Bools
-    is_generic: Bools  # a word that fits any text, or a date
-    is_date: Bools
+    filler: Bools  # the rows of `filler_flags`
     head: str  # "last" where modifiers precede their noun, as in German; "first" as in French
     content: Bools
     may_begin: Bools
@@ -58,12 +46,11 @@ class TaggedText:
 
     @classmethod
     def of(cls, tokens: Tokens, sources: Sources, head: str) -> Self:
-        tokens = _with_line_ends(tokens)
-        spellings, classes = sources.look_up(tokens.vocabulary), None
-        is_letter, is_greeting, is_generic, is_date = spellings.fill_in(tokens)
+        tokens, classes = _with_line_ends(tokens), None
+        flags = fill_in(tokens, records := sources.records(tokens.vocabulary))
+        is_letter, filler, is_generic = flags[0], flags[1:], flags[2]
         if sources.classes:
-            vectors = spellings.records["vector"].take(tokens.types, 0)
-            classes = sources.classes.probabilities(tokens, vectors)
+            classes = sources.classes.probabilities(tokens, records["vector"].take(tokens.types, 0))
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
         if not tokens.tokenizer.spaced:
             content, at_edge = _unspaced_words(tokens)
@@ -78,33 +65,17 @@ class TaggedText:
         if (is_any_named := np.count_nonzero(named)) and classes is not None:
             classes[:, named] = _SURELY_NAME
         in_name = _in_name(tokens, classes, is_initial, is_label)
-        noun = (
-            content * 1.0 if classes is None else classes[WordClass.NOUN] + classes[WordClass.NAME]
-        )
-        may_begin = may_end = at_edge
+        noun = content * 1.0 if classes is None else classes[C.NOUN] + classes[C.NAME]
+        edges = at_edge, at_edge
         if is_any_named:
             promoted = tokens.is_stop & named
+            tokens, records = _as_content(tokens, promoted, records, sources)
             content, at_edge = content | promoted | is_label, at_edge | promoted
-            may_begin, may_end = at_edge & ~is_label, (at_edge | is_label) & ~is_initial
-            if promoted.any():
-                tokens, spellings = _as_content(tokens, promoted, spellings, sources)
-        alike = tokens.first_alike(spellings.by_token("groups", tokens))
-        return cls(
-            tokens,
-            spellings.by_token("figures", tokens),
-            alike,
-            sources.inflections.hashes(tokens, alike[-1], noun),
-            classes,
-            is_greeting,
-            is_generic,
-            is_date,
-            head,
-            content,
-            may_begin,
-            may_end,
-            is_label,
-            in_name,
-        )
+            edges = at_edge & ~is_label, (at_edge | is_label) & ~is_initial
+        alike = tokens.documents.first_alike(records["groups"].T.take(tokens.types, 1))
+        words = sources.inflections.hashes(tokens, alike[-1], noun)
+        tags = classes, filler, head, content, *edges, is_label, in_name
+        return cls(tokens, records, alike, words, *tags)
 
 
 def _with_line_ends(tokens: Tokens) -> Tokens:
@@ -140,7 +111,7 @@ def _unspaced_words(tokens: Tokens) -> tuple[Bools, Bools]:
 
 
 def _matches(tokens: Tokens, pattern: re.Pattern[str]) -> Bools:
-    return as_bools(map(bool, map(pattern.fullmatch, tokens.forms))).take(tokens.types)
+    return np.fromiter(map(bool, map(pattern.fullmatch, tokens.forms)), np.bool_)[tokens.types]
 
 
 def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
@@ -160,7 +131,7 @@ def _numbers_of_names(tokens: Tokens, classes: Floats | None) -> Bools:
         if classes is None:
             is_name = tokens.breaks[word] == Break.NONE
         else:
-            is_name = classes[WordClass.NAME, word] > 0.5
+            is_name = classes[C.NAME, word] > 0.5
         flags[places] = is_name or len(places) > 1 or _INNER_CAPITAL.search(spelling) is not None
     return flags
 
@@ -170,7 +141,7 @@ def _letters(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
     if not np.count_nonzero(is_letter):
         return is_letter
     flags = is_letter & ~(tokens.is_stop & following(tokens.is_capitalised & tokens.is_joined))
-    return flags if classes is None else flags & (classes[WordClass.PRONOUN] < 0.5)
+    return flags if classes is None else flags & (classes[C.PRONOUN] < 0.5)
 
 
 def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools:
@@ -180,20 +151,20 @@ def _acronyms(tokens: Tokens, is_letter: Bools, classes: Floats | None) -> Bools
         return flags
     joined = tokens.is_joined
     flags &= ~(tokens.is_elided | (preceding(upper) & joined) | following(upper & joined))
-    alike = tokens.documents.first_alike(tokens.types, len(tokens.keys))
+    alike = tokens.documents.first_alike(tokens.types)
     is_repeated = np.bincount(alike, flags).take(alike) > 1
     if classes is None:
         return np.asarray(flags & is_repeated)
-    is_nominal = classes[[WordClass.NOUN, WordClass.NAME, WordClass.PRONOUN]].sum(0) > 0.5
-    after_article = preceding(classes[WordClass.DETERMINER] > 0.5) & joined
-    is_particle = classes[[WordClass.ADVERB, WordClass.CONJUNCTION, WordClass.OTHER]].sum(0) > 0.5
+    is_nominal = classes[[C.NOUN, C.NAME, C.PRONOUN]].sum(0) > 0.5
+    after_article = preceding(classes[C.DETERMINER] > 0.5) & joined
+    is_particle = classes[[C.ADVERB, C.CONJUNCTION, C.OTHER]].sum(0) > 0.5
     return np.asarray(flags & (is_nominal | after_article | (is_repeated & ~is_particle)))
 
 
 def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label: Bools) -> Bools:
     joined = tokens.is_joined
     is_part = tokens.is_capitalised & ~tokens.is_stop
-    is_part &= ~tokens.opens_sentence if classes is None else classes[WordClass.NAME] > 0.5
+    is_part &= ~tokens.opens_sentence if classes is None else classes[C.NAME] > 0.5
     if not np.count_nonzero(is_part := is_part | is_initial):
         return is_label
     flags = is_part & preceding(is_part) & joined
@@ -203,16 +174,17 @@ def _in_name(tokens: Tokens, classes: Floats | None, is_initial: Bools, is_label
 
 
 def _as_content(
-    tokens: Tokens, promoted: Bools, spellings: Spellings, sources: Sources
-) -> tuple[Tokens, Spellings]:
+    tokens: Tokens, promoted: Bools, records: Array, sources: Sources
+) -> tuple[Tokens, Array]:
     """The tokens, where promoted stop words have keys in capitals, which no stop list has."""
-    old, types = distinct(tokens.types[promoted]), tokens.types.copy()
-    types[promoted] = len(tokens.keys) + old.searchsorted(types[promoted])
-    added = tokens.vocabulary.select(old.tolist())
+    if not promoted.any():
+        return tokens, records
+    old, new = np.unique(tokens.types[promoted], return_inverse=True)
+    types, added = tokens.types.copy(), tokens.vocabulary.select(old.tolist())
+    types[promoted] = len(tokens.keys) + new
     added.forms = added.keys = list(map(str.upper, added.forms))
-    lists = tokens.vocabulary.spellings + added.spellings, tokens.forms + added.forms
-    vocabulary = Vocabulary(tokens.tokenizer, *lists, tokens.keys + added.keys)
+    records = np.concatenate((records, sources._replace(is_promoted=True).records(added)))
+    vocabulary = tokens.vocabulary.extended(added)
     tokens = replace(tokens, vocabulary=vocabulary, types=types, first_types=tokens.types)
-    spellings = spellings.extended(sources._replace(is_promoted=True).look_up(added))
-    spellings.fill_in(tokens)
-    return tokens, spellings
+    fill_in(tokens, records)
+    return tokens, records

@@ -6,26 +6,13 @@ before them like a verb.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
-from operator import sub
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import (
-    Array,
-    Bools,
-    Floats,
-    Hashes,
-    Ints,
-    extend_hashes,
-    following,
-    hash_strings,
-    lazy,
-    preceding,
-)
+from workbench.arrays import Array, Bools, Floats, Hashes, Ints, extend_hashes, hash_strings
 from workbench.methods.centrality import centrality
 from workbench.reference.counts import Reference
 from workbench.text.tokens import Tokens, Vocabulary
@@ -48,29 +35,21 @@ FIGURES = (
 _BY_ENDING = ("ending_opens", "ending_closes", "ending_after_article")
 
 
-@dataclass(eq=False)
 class WordFeatures:
     """The features of a text's words. Each array has an entry for each token."""
 
-    tokens: Tokens
-    content: Bools
-    capital: Bools
-    opens: Bools  # no content word is joined to it on the left
-    closes: Bools  # nor on the right
-    features: dict[str, Floats]
-
-    @classmethod
-    def of(cls, tokens: Tokens, figures: Floats, alike: Ints, content: Bools) -> Self:
-        """`figures` and `alike` are as in `TaggedText`."""
-        joined, documents = tokens.is_joined, tokens.documents
-        opens, closes = ~(joined & preceding(content)), ~following(joined & content)
-        features = dict(zip(FIGURES, figures, strict=True))
-        letters = features["letters"]
-        features["letters"] = letters / documents.spread(documents.means(letters))
-        words = cls(tokens, content, tokens.is_capitalised, opens, closes, features)
-        features.update(words._in_text(alike[0], alike[1]))
-        features.update(words._by_ending(alike[2]))
-        return words
+    def __init__(self, tokens: Tokens, figures: Floats, alike: Ints, content: Bools) -> None:
+        """`figures` have a row for each spelling, and `alike` is as in `TaggedText`."""
+        self.tokens, self.content, self.capital = tokens, content, tokens.is_capitalised
+        # Whether no content word is joined to it on the left, and on the right.
+        self.opens, self.closes = ~tokens.is_joined, np.ones(len(tokens), np.bool_)
+        self.closes[:-1] = self.opens[1:] | ~content[1:]
+        self.opens[1:] |= ~content[:-1]
+        documents, self._weights = tokens.documents, content.astype(np.float64)
+        self._content_words = np.maximum(documents.sums(self._weights), 1)
+        self.features = dict(zip(FIGURES, figures.T.take(tokens.types, 1), strict=True))
+        self.features["letters"] /= documents.spread(documents.means(self.features["letters"]))
+        self.features |= self._in_text(alike[0], alike[1]) | self._by_ending(alike[2])
 
     def matrix(self, names: Iterable[str]) -> Floats:
         return np.array([self.features[name] for name in names])
@@ -78,15 +57,6 @@ class WordFeatures:
     def content_means(self, values: Floats) -> Floats:
         """For each document, the mean over its content words."""
         return np.asarray(self.tokens.documents.sums(values * self._weights) / self._content_words)
-
-    @lazy
-    def _weights(self) -> Floats:
-        return self.content.astype(np.float64)
-
-    @lazy
-    def _content_words(self) -> Floats:
-        """How many each document has, and 1 for none."""
-        return np.asarray(np.maximum(self.tokens.documents.sums(self._weights), 1))
 
     def _in_text(self, stems: Ints, families: Ints) -> dict[str, Floats]:
         tokens, content, capital = self.tokens, self._weights, self.capital
@@ -117,14 +87,9 @@ class WordFeatures:
     def _commoner(self) -> Floats:
         """The share of the document's content words that are rarer in the reference."""
         documents, keys = self.tokens.documents, self.features["in_reference"].astype(np.int64)
-        if self.tokens.batch:
-            keys |= documents.owners << _COUNT_BITS
+        keys |= (lowest := documents.owners << _COUNT_BITS)
         ordered = np.sort(keys[self.content])
-        rarer = ordered.searchsorted(keys)
-        if self.tokens.batch:
-            rarer -= documents.spread(
-                ordered.searchsorted(np.arange(len(documents)) << _COUNT_BITS)
-            )
+        rarer = ordered.searchsorted(keys) - ordered.searchsorted(lowest)
         return np.asarray(rarer / documents.spread(self._content_words))
 
     def _by_ending(self, endings: Ints) -> dict[str, Floats]:
@@ -157,7 +122,7 @@ def figures(vocabulary: Vocabulary, reference: Reference) -> Floats:
     rows = np.full((len(FIGURES), size), UNKNOWN)
     rows[: -len(CONTEXTS)] = (
         list(map(len, keys)),
-        list(map(sub, map(len, keys), map(len, vocabulary.stems))),
+        [len(key) - len(stem) for key, stem in zip(keys, vocabulary.stems, strict=True)],
         [not word.islower() and word[1:] != word[1:].lower() for word in vocabulary.spellings],
         ["-" in key for key in keys],
         [not (key.isalpha() or key.replace("-", "").isalpha()) for key in keys],
