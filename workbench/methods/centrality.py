@@ -25,25 +25,19 @@ def centrality(
     tokens = linked.nonzero()[0]
     nodes, size = words[tokens], len(words) and int(words[words.argmax()]) + 1
     linked_documents = Segments(tokens.searchsorted(documents.bounds))
-    owners, reach = linked_documents.owners, np.array(window - 1)
-    places = tokens + reach * owners
-
-    def windows(ordered: Ints) -> tuple[Ints, Ints]:
-        return ordered.searchsorted(ordered - reach), ordered.searchsorted(ordered + reach, "right")
-
-    low, high = windows(places)
-    # How often a token's own word is in its window.
-    by_word, itself = (nodes << 32) + places, np.empty(len(tokens))
-    order = by_word.argsort()
-    first, last = windows(by_word[order])
-    itself[order] = last - first
-    degrees = np.bincount(nodes, high - low - itself, size).astype(np.float64, copy=False)
-    degrees[np.logical_not(degrees)] = np.inf  # a word without edges sends nothing
-    shares, low, high = np.reciprocal(degrees)[nodes], low + owners, high + owners
-    scores, restart = np.ones(size), np.asarray((1 - DAMPING) * bias)
+    owners = linked_documents.owners
+    places = tokens + window * owners
+    low, high = places.searchsorted(places - window, "right"), places.searchsorted(places + window)
+    # How often a token's own word is in its window. Row s has the tokens s places further on.
+    later = np.minimum(np.arange(len(tokens)) + np.arange(1, window)[:, None], len(tokens))
+    is_same = (later < high) & (nodes.take(later, mode="clip") == nodes)
+    itself = np.add.reduce(is_same) + np.bincount(later[is_same], minlength=len(tokens)) + 1.0
+    degrees = np.bincount(nodes, high - low - itself, size)[nodes]
+    shares = np.divide(1, degrees, out=np.zeros(len(nodes)), where=degrees > 0)
+    scores, low, high = np.ones(size), low + owners, high + owners
     for _ in range(rounds):
         sent = scores[nodes] * shares
         sums = linked_documents.running_sums(sent)
         received = np.bincount(nodes, sums[high] - sums[low] - itself * sent, size)
-        scores = restart + DAMPING * received
+        scores = (1 - DAMPING) * bias + DAMPING * received
     return scores[words]

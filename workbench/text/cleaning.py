@@ -49,16 +49,16 @@ _COMMENT = re.compile(r"<!--[^<>]*-->|<!\[CDATA\[|\]\]>")
 
 # An address ends before a quotation mark, and before Chinese or Japanese, which need no space.
 _PATH = r"[^\s<>\"|«»“”\u2e80-\U0003ffff]*(?<![.,;:!?)\]'’])"
-_NAME = r"[^\W\u2e80-\U0003ffff]"
+_NAME = r"(?:(?=[\0-\u2e7f])\w)"
 _HOST = rf"(?:{_NAME}|-){{1,63}}+(?:\.(?:{_NAME}|-){{1,63}}+){{1,9}}+"
 # Without `net` and `io`, which end the names of programs too.
 _DOMAINS = "com|org|edu|gov|info|eu|uk|de|dk|es|fi|fr|gr|it|nl|pt|se|br|ch|at|be"
 _ADDRESS_HINT = re.compile(rf"\.(?:(?<=[wW]{{3}}\.)|(?:{_DOMAINS})\b|[a-z]{{2,6}}/|\d{{4,5}}/)")
 # Left for `re` to compile on first use, since its wide ranges would slow every start.
 _ADDRESS = rf"""(?x)(?<![a-zA-Z\d.+-])(?:
-    [a-zA-Z][a-zA-Z+]{{1,15}}+://{_PATH}
-    | (?i:doi:?\ ?)?10\.\d{{4,5}}/(?=[\w.()-]{{4}}){_PATH}
-    | (?i:www)\.{_NAME}{_PATH}
+    (?:[a-zA-Z][a-zA-Z+]{{1,15}}+://
+      | (?i:doi:?\ ?)?10\.\d{{4,5}}/(?=[\w.()-]{{4}})
+      | (?i:www)\.{_NAME}){_PATH}
     | (?:mailto:)?(?:{_NAME}|[.+%-]){{1,64}}+@{_HOST}
     | (?:[a-z\d-]{{2,63}}+\.){{1,5}}
       (?:(?:{_DOMAINS}|net|io)/{_PATH}|(?:{_DOMAINS})(?![\w-]|\.\w))

@@ -263,12 +263,12 @@ def _in_reference(pooling: Pooling, reference: Reference) -> Columns:
 
 def _word_features(pooling: Pooling, words: WordFeatures, sums: Floats) -> Columns:
     phrases, size = pooling.phrases, len(pooling.phrases)
-    at_edges = words.matrix(_AT_EDGES).astype(np.float32).take(phrases.edges, 1)
+    at_edges = words.matrix(_AT_EDGES, np.float32).take(phrases.edges, 1)
     yield _EDGE_NAMES, at_edges.reshape(-1, size)
     padded = np.concatenate((words.matrix(_NEIGHBOUR_FEATURES), _BEYOND_PUNCTUATION), 1)
     around = pooling.occurrences.mean_at(padded, phrases.neighbours)
     yield _NEIGHBOUR_NAMES, around.reshape(-1, size)
-    inside = words.matrix(_WORD_FEATURES).astype(np.float32).take(phrases.words, 1)
+    inside = words.matrix(_WORD_FEATURES, np.float32).take(phrases.words, 1)
     extremes = np.minimum.reduce(inside, 1), np.maximum.reduce(inside, 1)
     yield _EXTREME_NAMES, np.concatenate(extremes, 1).reshape(-1, size)
     shares, rounded = phrases.documents.of_highest(sums), sums.round(9)

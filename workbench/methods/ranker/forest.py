@@ -8,6 +8,7 @@ holds one bit for each row: whether the row gets there.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any, Self
 
 import numpy as np
@@ -103,18 +104,21 @@ class Forest:
 
     def _passed(self, values: Floats) -> Ints:
         """For each test, a bit for each row that passes it. Rows of zeros fill the last word."""
-        features = self._tests[0]
-        padded = np.zeros((len(values), -(-values.shape[1] // 64) * 64), np.float32)
-        padded[:, : values.shape[1]] = values
-        if padded.shape[1] < _FEWEST_BY_FEATURE:
-            bits = np.zeros((len(features), padded.shape[1] // _BLOCK), np.uint32)
-            for block, start in enumerate(range(0, values.shape[1], _BLOCK)):
+        features, count = self._tests[0], values.shape[1]
+        size = -(-count // 64) * 64
+        bits = np.zeros((len(features), size // _BLOCK), np.uint32)
+        if count < _FEWEST_BY_FEATURE:
+            padded = np.zeros((len(values), size), np.float32)
+            padded[:, :count] = values
+            for block, start in enumerate(range(0, count, _BLOCK)):
                 passes = padded[:, start : start + _BLOCK].take(features, 0) > self._in_a_block
                 bits[:, block] = np.packbits(passes, bitorder="little").view(np.uint32)
         else:
-            flags = (padded[feature] > own for feature, own in self._thresholds_by_feature)
-            bits = np.concatenate([np.packbits(part, bitorder="little") for part in flags])
-        return bits.view(np.uint64).reshape(len(features), -1)
+            row, flags = np.zeros(size, np.float32), bits.view(np.uint8)
+            for feature, tests, thresholds in self._tests_by_feature:
+                row[:count] = values[feature]
+                flags[tests] = np.packbits(row > thresholds, 1, bitorder="little")
+        return bits.view(np.uint64)
 
     def _reached(self, passed: Ints) -> Ints:
         """For each node, roots first, a bit for each row that reaches it. Then a row of zeros."""
@@ -166,11 +170,10 @@ class Forest:
         return steps
 
     @cached_property
-    def _thresholds_by_feature(self) -> list[tuple[int, Floats]]:
+    def _tests_by_feature(self) -> list[tuple[int, slice, Floats]]:
         features, thresholds, _ = self._tests
-        starts = run_starts(features)
-        parts = np.split(thresholds[:, None], starts[1:])
-        return list(zip(features[starts].tolist(), parts, strict=True))
+        runs = starmap(slice, pairwise([*run_starts(features).tolist(), len(features)]))
+        return [(int(features[run.start]), run, thresholds[run, None]) for run in runs]
 
     def _level_nodes(self) -> Iterator[tuple[Ints, slice]]:
         """For each level, its parents and its nodes, as numbered through the whole forest."""

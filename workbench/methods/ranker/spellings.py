@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,8 @@ class Sources(NamedTuple):
             if is_full or max(map(len, added.spellings)) > _LONGEST_WORD:
                 _REMEMBERED.clear()
         found = list(map(known.__getitem__, spellings))
-        vars(vocabulary)["stems"] = [stem for stem, _ in found]
-        return np.frombuffer(b"".join([record for _, record in found]), layout)
+        vars(vocabulary)["stems"] = list(map(itemgetter(0), found))
+        return np.frombuffer(b"".join(map(itemgetter(1), found)), layout)
 
     def _work_out(self, vocabulary: Vocabulary, layout: DTypeLike) -> Iterator[tuple[str, bytes]]:
         records = np.zeros(len(vocabulary), layout)

@@ -11,6 +11,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from workbench.arrays import Array, Bools, Floats, Hashes, Ints, extend_hashes, hash_strings
 from workbench.methods.centrality import centrality
@@ -51,8 +52,8 @@ class WordFeatures:
         self.features["letters"] /= documents.spread(documents.means(self.features["letters"]))
         self.features |= self._in_text(alike[0], alike[1]) | self._by_ending(alike[2])
 
-    def matrix(self, names: Iterable[str]) -> Floats:
-        return np.array([self.features[name] for name in names])
+    def matrix(self, names: Iterable[str], kind: DTypeLike = np.float64) -> Floats:
+        return np.array([self.features[name] for name in names], kind)
 
     def content_means(self, values: Floats) -> Floats:
         """For each document, the mean over its content words."""
