@@ -55,15 +55,13 @@ def extract() -> Iterator[Row]:
         )
         rake, yake, single_calls = (
             partial(measure, setup, length)
-            for setup in (extraction.rake, extraction.yake, extraction.single_calls)
+            for setup in (extraction.rake, extraction.yake_rust, extraction.single_calls)
         )
         pairs = [
             (f"`likey`, {length}", "rake-nltk", median_turn(likey, rake, 21)),
-            (f"`ranker`, {length}", "YAKE", median_turn(ranker, yake, 9)),
+            (f"`ranker`, {length}", "yake-rust", median_turn(ranker, yake, 9)),
+            (f"`ranker`, {length}, a call each", "yake-rust", median_turn(single_calls, yake, 9)),
         ]
-        if length == "abstracts":
-            costs = median_turn(single_calls, yake, 9)
-            pairs.append(("`ranker`, a call for each abstract", "YAKE", costs))
         for work, peer, (own, other) in pairs:
             yield from _rows(work, peer, "words", [own], [other])
 

@@ -67,10 +67,11 @@ def single_calls(length: str) -> Work:
     return _one_by_one(lambda text: bench.extract(text, "en"), length)
 
 
-def yake(length: str) -> Work:
-    from yake import KeywordExtractor
+def yake_rust(length: str) -> Work:
+    from yake_rust import Yake
 
-    return _one_by_one(KeywordExtractor(lan="en", n=3, top=10).extract_keywords, length)
+    extractor = Yake(language="en", ngrams=3)
+    return _one_by_one(lambda text: extractor.get_n_best(text, n=10), length)
 
 
 def rake(length: str) -> Work:

@@ -147,7 +147,7 @@ class HashIndex:
 def take_found(table: Ints, places: Ints) -> Ints:
     """The entries at the places that `find_sorted` gave, and 0 where it found nothing."""
     if not len(table):
-        return np.zeros(len(places), np.int64)
+        return np.zeros(places.shape, np.int64)
     return np.multiply(table.take(places), places >= 0, dtype=np.int64)
 
 

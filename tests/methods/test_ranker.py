@@ -48,6 +48,8 @@ def test_the_numpy_forest_scores_as_lightgbm_does():
     scores = forest.scores(values.T)
     assert np.ptp(scores - booster.predict(values, raw_score=True)) < 1e-3 < np.ptp(scores)
     assert forest.contributions(values[7]).sum() == pytest.approx(scores[7])
+    for rows in 1, 8, 9, 32, 33, 64, 65, 999, 1025:  # around the sizes of its blocks
+        assert np.array_equal(forest.scores(values[:rows].T), scores[:rows])
 
 
 def test_some_features_by_hand():

@@ -94,10 +94,11 @@ class Reference:
         folder.with_suffix(".json").write_text(json.dumps(details), encoding="utf-8")
 
     def look_up(self, hashes: Hashes, lengths: Ints | int) -> Frequencies:
-        """The phrases' frequencies. Fastest when the hashes are sorted, as in `Phrases`."""
         entries, keys = self.columns["entries"], entry_keys(hashes, lengths)
-        is_small = len(entries) <= _MOST_TO_INDEX
-        places = self._index.find(keys) if is_small else find_sorted(entries, keys)
+        if len(entries) <= _MOST_TO_INDEX:
+            return Frequencies(self.columns, self._index.find(keys), lengths)
+        order, places = keys.argsort(None), np.empty(keys.shape, np.int64)
+        places.put(order, find_sorted(entries, keys.take(order)))  # faster than in any other order
         return Frequencies(self.columns, places, lengths)
 
     @lazy

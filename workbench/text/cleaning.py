@@ -49,7 +49,7 @@ _COMMENT = re.compile(r"<!--[^<>]*-->|<!\[CDATA\[|\]\]>")
 
 # An address ends before a quotation mark, and before Chinese or Japanese, which need no space.
 _PATH = r"[^\s<>\"|«»“”\u2e80-\U0003ffff]*(?<![.,;:!?)\]'’])"
-_NAME = r"(?:(?=[\0-\u2e7f])\w)"
+_NAME = r"(?:(?=[\0-\u2e7f])\w)"  # the range of the others would take longer to compile
 _HOST = rf"(?:{_NAME}|-){{1,63}}+(?:\.(?:{_NAME}|-){{1,63}}+){{1,9}}+"
 # Without `net` and `io`, which end the names of programs too.
 _DOMAINS = "com|org|edu|gov|info|eu|uk|de|dk|es|fi|fr|gr|it|nl|pt|se|br|ch|at|be"

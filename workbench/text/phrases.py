@@ -9,16 +9,8 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench.arrays import (
-    Bools,
-    Hashes,
-    Ints,
-    Segments,
-    extend_hashes,
-    lazy,
-    offsets,
-    sort_in_groups,
-)
+from workbench import arrays
+from workbench.arrays import Bools, Hashes, Ints, Segments, extend_hashes, lazy, offsets
 from workbench.text.characters import tidy, tidy_all
 from workbench.text.tokens import Tokens
 
@@ -49,7 +41,7 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order, starts = sort_in_groups(_by_document(tokens, places, hashes))
+        order, starts = arrays.sort_in_groups(_by_document(tokens, places, hashes))
         bounds, firsts = np.concatenate((starts, (len(order),))), order[starts]
         return cls(tokens, hashes[firsts], lengths[firsts], bounds, places[order])
 
@@ -117,9 +109,8 @@ class Phrases:
         """Whether each phrase holds a flagged token. A matrix of flags gives a matrix."""
         so_far = np.zeros((*flags.shape[:-1], flags.shape[-1] + 1), np.int32)
         np.add.accumulate(flags, -1, out=so_far[..., 1:])
-        return np.asarray(
-            so_far.take(self.firsts + self.lengths, -1) > so_far.take(self.firsts, -1)
-        )
+        before, after = so_far.take(self.firsts, -1), so_far.take(self.firsts + self.lengths, -1)
+        return np.asarray(after > before)
 
     def any_edge(self, flags: Bools) -> Bools:
         """Whether each phrase begins or ends with a flagged token."""

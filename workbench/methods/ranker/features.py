@@ -213,6 +213,7 @@ def _boundaries(pooling: Pooling, words: WordFeatures) -> Columns:
 def _punctuation(phrases: Phrases) -> tuple[Bools | Ints, ...]:
     """For each of _PUNCTUATION_NAMES, each occurrence's value."""
     tokens = phrases.tokens
+    # With two spaces in front, text[start] is the second character before a word.
     text = np.frombuffer(f"  {tokens.text}  ".encode("utf-32-le", "surrogatepass"), "<u4")
     starts, ends = tokens.starts[phrases.places], tokens.ends[phrases.ends]
     left, right = text[1:][starts], text[2:][ends]
@@ -229,9 +230,9 @@ def _nesting(pooling: Pooling, words: WordFeatures) -> Columns:
     phrases, size, counts = pooling.phrases, len(pooling.phrases.tokens), pooling.counts
     # Row n: the count of the commonest candidate of over n words that starts, or ends, at a token.
     longer = np.zeros((phrases.longest + 1, 2 * size), np.int32)
-    rows = 2 * size * (phrases.lengths - 1)
-    starts = rows.repeat(phrases.counts)
-    cells = np.array((starts + phrases.places, starts + size + phrases.ends))
+    row_starts = 2 * size * (phrases.lengths - 1)
+    shifts = row_starts.repeat(phrases.counts)
+    cells = np.array((shifts + phrases.places, shifts + size + phrases.ends))
     longer.ravel()[cells] = phrases.counts.repeat(phrases.counts)
     for above, row in pairwise(longer[-2::-1]):
         np.maximum(above, row, out=row)
@@ -239,7 +240,7 @@ def _nesting(pooling: Pooling, words: WordFeatures) -> Columns:
     in_longer = np.maximum(right_and_left - 1, 0) / counts
     yield ("nesting.longer_right", "nesting.longer_left"), in_longer
     yield "nesting.times_free", counts - np.maximum(right_and_left[0], right_and_left[1])
-    shorter = cells.take(phrases.bounds[:-1], 1) - np.minimum(rows, 2 * size)
+    shorter = cells.take(phrases.bounds[:-1], 1) - np.minimum(row_starts, 2 * size)
     yield ("nesting.of_beginning", "nesting.of_end"), counts / longer.take(shorter)
     of_words = words.features["raw_count"][phrases.words]
     yield "nesting.of_rarest_word", counts / np.minimum.reduce(of_words)

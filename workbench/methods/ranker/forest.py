@@ -103,7 +103,7 @@ class Forest:
         return forest
 
     def _passed(self, values: Floats) -> Ints:
-        """For each test, a bit for each row that passes it. Rows of zeros fill the last word."""
+        """For each test, a bit for each row that passes it. Spare bits fill the last word."""
         features, count = self._tests[0], values.shape[1]
         size = -(-count // 64) * 64
         bits = np.zeros((len(features), size // _BLOCK), np.uint32)

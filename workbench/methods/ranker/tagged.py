@@ -36,7 +36,7 @@ class TaggedText:
     alike: Ints  # the first token of the same group, with a row for each kind of group
     words: Hashes  # equal for the forms of one word
     classes: Floats | None  # the probability of each WordClass, if the language has them
-    filler: Bools  # the rows of `filler_flags`
+    filler: tuple[Bools, Bools, Bools]  # a greeting; a generic word or a date; a date
     head: str  # "last" where modifiers precede their noun, as in German; "first" as in French
     content: Bools
     may_begin: Bools
@@ -47,8 +47,8 @@ class TaggedText:
     @classmethod
     def of(cls, tokens: Tokens, sources: Sources, head: str) -> Self:
         tokens, classes = _with_line_ends(tokens), None
-        flags = fill_in(tokens, records := sources.records(tokens.vocabulary))
-        is_letter, filler, is_generic = flags[0], flags[1:], flags[2]
+        records = sources.records(tokens.vocabulary)
+        is_letter, is_greeting, is_generic, is_date = fill_in(tokens, records)
         if sources.classes:
             classes = sources.classes.probabilities(tokens, records["vector"].take(tokens.types, 0))
         content = at_edge = ~(tokens.is_stop | tokens.is_number)
@@ -74,6 +74,7 @@ class TaggedText:
             edges = at_edge & ~is_label, (at_edge | is_label) & ~is_initial
         alike = tokens.documents.first_alike(records["groups"].T.take(tokens.types, 1))
         words = sources.inflections.hashes(tokens, alike[-1], noun)
+        filler = is_greeting, is_generic, is_date
         tags = classes, filler, head, content, *edges, is_label, in_name
         return cls(tokens, records, alike, words, *tags)
 

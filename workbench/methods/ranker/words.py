@@ -168,10 +168,8 @@ def _min_count(reference: Reference) -> int:
 
 
 def _pair_counts(reference: Reference, pairs: Hashes) -> Ints:
-    order = pairs.argsort(None)
-    counts = np.empty(pairs.size, np.int64)
-    counts[order] = reference.look_up(pairs.ravel()[order], 2).counts
-    return (counts * (counts >= _min_count(reference))).reshape(pairs.shape)
+    counts = reference.look_up(pairs, 2).counts
+    return counts * (counts >= _min_count(reference))
 
 
 @lru_cache(maxsize=32)
