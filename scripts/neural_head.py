@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scripts.ranker_model import SEED, SOURCES, WIKIPEDIA, GoldSource, write_json
+from scripts.ranker_model import SEED, WIKIPEDIA, GoldSource, kept_sources, write_json
 from workbench.errors import WorkbenchError
 from workbench.goldset.model import GoldKeys
 from workbench.methods.document import Document, Resources
@@ -22,6 +22,7 @@ from workbench.runtime.progress import track
 from workbench.workspace import Workspace
 
 _DOCUMENTS = 250  # of each set
+_NOT_FOR_HEAD = (WIKIPEDIA, "papyrus-en", "papyrus-fr", "kp20k-en", "stackexchange-en", "mst-pt")
 
 
 def training_texts(workspace: Workspace, source: GoldSource) -> Iterator[TrainingText]:
@@ -38,7 +39,7 @@ def training_texts(workspace: Workspace, source: GoldSource) -> Iterator[Trainin
 
 
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
-    sources = [source for source in SOURCES if source.name != WIKIPEDIA]
+    sources = kept_sources(_NOT_FOR_HEAD)
     sets = {source: list(training_texts(workspace, source)) for source in sources}
     for left_out in (set(names.split(",")) for names in exclusions or [""]):
         kept = (source for source in sets if left_out.isdisjoint((source.lang, source.name)))

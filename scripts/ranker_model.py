@@ -1,45 +1,49 @@
-"""Remake the ranker's shipped model: python -m scripts.ranker_model
+"""Remake the ranker's two shipped models: python -m scripts.ranker_model
 
-With arguments, it leaves the shipped model alone. For each, it trains by the same recipe without
-the sets and languages that the argument names, as in `inspec` or `fr,dhd-de`, and prints the path
-of that model. The workspace must hold the gold sets that reports/remake/prepare.sh builds.
+With arguments, it leaves those alone. For each, it trains by the same recipe without the sets and
+languages that the argument names, as in `inspec` or `fr,dhd-de`, and prints the path of that model.
+With `closed` among the names, the recipe is that of the open model. The workspace must hold the
+gold sets that reports/remake/prepare.sh builds.
 """
 
 import json
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
+from scripts.general_ranker import TrainingSet, learn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.learning import HELD_OUT_FILE, OPENING
+from workbench.evaluation.learning import OPENING
 from workbench.goldset.model import TEST, GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
-from workbench.methods.ranker.model import SHIPPED_FILE, SHIPPED_SKETCH_FILE
-from workbench.methods.ranker.training import TrainingDocument, TrainingSet, learn
+from workbench.methods.ranker.model import CLOSED, OPEN, SHIPPED_FOLDER, SHIPPED_SOURCES
+from workbench.methods.ranker.prior import Taste
+from workbench.methods.ranker.training import TrainingDocument
 from workbench.methods.supervised import document_fingerprints
 from workbench.reference.build import build_counts
 from workbench.reference.counts import FORMAT, Reference, open_reference, open_starter
 from workbench.runs.models import with_training_record
 from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
-from workbench.store.slots import replacing
+from workbench.store.slots import hash_json, replacing
 from workbench.text.copies import ShingleIndex, boilerplate, shingles, sketch
 from workbench.workspace import Workspace
 
 WIKIPEDIA = "wiki-plain"
 SEED = 0
-_ARTICLES = 100  # of each language
+# So many documents at most, which keeps the files small. Wikipedia's are of each language.
+_MOST = {WIKIPEDIA: 100, "stackexchange-en": 3_000, "mst-pt": 600}
 _SMALL_REFERENCE = 150_000  # characters
 _REFERENCE_PROBABILITIES = (0.7, 0.15, 0.15)  # the starter, the set's own texts, a few of them
 _UNFORMATTED_SHARE, _ADDED_LANGUAGE_SHARE = 0.1, 0.15
-_LINKS_WEIGHT = 0.25
 _NEGATIVES_RANGE = (6, 50)  # for one document
 
 
@@ -55,7 +59,7 @@ class GoldSource:
         documents = [doc for doc in gold.documents if has_one_split or doc.split != TEST]
         # --limit draws from the other end of this order.
         documents.sort(key=lambda document: -document.draw("sample", SEED))
-        return documents[:_ARTICLES] if self.name == WIKIPEDIA else documents
+        return documents[: _MOST.get(self.name)]
 
 
 class _AddedLanguage(Language):
@@ -65,40 +69,71 @@ class _AddedLanguage(Language):
         return None
 
 
-_OTHER_KINDS = (
-    *("sodertorn-en", "cooking-en", "datanalytics-es", "siena-it", "dotkarl-nl", "linuxbog-da"),
-    *("attefall-sv", "ng-ru", "csl-zh"),
+def _sources(*names: str) -> tuple[GoldSource, ...]:
+    return tuple(GoldSource(_LANGS.get(name, name[-2:]), name) for name in names)
+
+
+_LANGS = {
+    **dict.fromkeys(("inspec", "semeval2010", "krapivin-abstracts"), "en"),
+    **{"termith-eval": "fr", "110-pt-bn-kp": "pt"},
+}
+SOURCES = {
+    # Their licences allow commercial use, and none is a standard benchmark. NOTICE credits each.
+    # LibreOffice's help would qualify, but it compares the languages.
+    OPEN: (
+        *_sources("papyrus-en", "papyrus-fr", "termith-eval", "csl-zh"),
+        *_sources("stackexchange-en", "cooking-en", "linuxbog-da"),
+        *(GoldSource(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
+    ),
+    # Not krapivin, whose papers are the test split of krapivin-abstracts.
+    CLOSED: _sources(
+        *("inspec", "semeval2010", "krapivin-abstracts", "kp20k-en", "sodertorn-en", "dhd-de"),
+        *("taln-archives-fr", "wikinews-fr", "110-pt-bn-kp", "mst-pt", "ng-ru", "siena-it"),
+        *("kirjastonhoitaja-fi", "datanalytics-es", "dotkarl-nl", "attefall-sv"),
+    ),
+}
+# Chosen on documents that no report scores. The open sets have few long terms, so the open model
+# needs more of a push towards them.
+_TASTE = Taste(
+    styles=(0.1, 0.35, 0.55),
+    baseline=(0.8, 0.8, 0.7),
+    two_words=(-0.6, 0, 0.6),
+    more_words=(-0.5, 0, 0.9),
+    name=(0, 0, -0.4),
+    stop_word=(0, -0.2, -0.4),
+    grammar=(1.2, 1, 0.7),
+    probabilities=(0.1, 0.5, 1.0),
+    losses=(4, 1.8, 0),
+    repeats=0.2,
+    furthest_behind=3.2,
 )
-# Not krapivin, whose papers are the test split of krapivin-abstracts. Not LibreOffice's help, which
-# compares the languages.
-SOURCES = (
-    *(GoldSource("en", name) for name in ("inspec", "semeval2010", "krapivin-abstracts")),
-    *(GoldSource("fr", name) for name in ("wikinews-fr", "termith-eval", "taln-archives-fr")),
-    GoldSource("pt", "110-pt-bn-kp"),
-    GoldSource("de", "dhd-de"),
-    GoldSource("fi", "kirjastonhoitaja-fi"),
-    *(GoldSource(name[-2:], name) for name in _OTHER_KINDS),
-    *(GoldSource(lang, WIKIPEDIA) for lang in ("en", "pt", "sv", "es", "de")),
+_OPEN_TASTE = replace(
+    _TASTE,
+    styles=(0.1, 0.22, 0.55),
+    baseline=(0.8, 0.7, 0.6),
+    two_words=(-0.8, 0, 1.2),
+    more_words=(-0.5, 0, 1.6),
+    grammar=(1.3, 1.05, 0.75),
+    probabilities=(0.1, 0.5, 0.9),
+    losses=(4, 2.5, 0),
 )
 
 
 def training_set(
     workspace: Workspace, source: GoldSource, documents: Sequence[GoldDocument]
 ) -> TrainingSet:
-    """The source's training set, whose total weight grows with the square root of its size."""
-    usable = list(_training_documents(workspace, source, documents))
-    links = source.name == WIKIPEDIA
+    negatives = int(np.clip(7_000 / len(documents), *_NEGATIVES_RANGE))
+    usable = list(_training_documents(workspace, source, documents, negatives))
     seen = [
         fingerprint
         for document in documents
         for fingerprint in document_fingerprints(source.lang, document.title, document.text)
     ]
-    weight = len(usable) ** -0.5 * (_LINKS_WEIGHT if links else 1)
-    return TrainingSet(usable, seen, weight, links)
+    return TrainingSet(usable, seen, negatives, source.name == WIKIPEDIA)
 
 
 def _training_documents(
-    workspace: Workspace, source: GoldSource, documents: Sequence[GoldDocument]
+    workspace: Workspace, source: GoldSource, documents: Sequence[GoldDocument], negatives: int
 ) -> Iterator[TrainingDocument]:
     """The documents that have a gold candidate, varied to resemble users' texts.
 
@@ -108,7 +143,6 @@ def _training_documents(
     language, random = workspace.language(source.lang), np.random.default_rng(SEED)
     added = _AddedLanguage(*(getattr(language, field.name) for field in fields(language)))
     usual = open_starter(language) or workspace.reference(language)
-    negatives = int(np.clip(7_000 / len(documents), *_NEGATIVES_RANGE))
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         references = [usual, *_own_references(language, documents, Path(scratch))]
         for gold in track(documents, f"Reading {source.lang} {source.name}", len(documents)):
@@ -151,39 +185,48 @@ def write_json(path: Path, content: Mapping[str, object]) -> Path:
     return path
 
 
-def write_held_out(workspace: Workspace) -> None:
-    """By these hashes a report knows the test split of a set that the model learned from."""
-    texts = [
-        document.text[:OPENING]
-        for gold in (workspace.gold(source.lang, source.name) for source in SOURCES)
+def write_sketches(workspace: Workspace, kind: str) -> None:
+    """By these hashes a report knows the training documents, and their sets' test splits."""
+    seen = [document.text for source in SOURCES[kind] for document in source.documents(workspace)]
+    tests = [
+        shingles(document.text[:OPENING])
+        for gold in (workspace.gold(source.lang, source.name) for source in SOURCES[kind])
         for document in gold.documents
         if document.split == TEST and len(gold.splits) > 1
     ]
-    hashes = list(map(shingles, texts))
-    with replacing(HELD_OUT_FILE) as temporary, temporary.open("wb") as file:
-        ShingleIndex.of(hashes, boilerplate(hashes), sampled=True).save_coarsely(file)
+    held_out = ShingleIndex.of(tests, boilerplate(tests), sampled=True)
+    for name, index in ("sketch", sketch(seen)), ("held-out", held_out):
+        with replacing(SHIPPED_FOLDER / f"{kind}-{name}.npz") as path, path.open("wb") as file:
+            index.save_coarsely(file)
+
+
+def kept_sources(left_out: Collection[str]) -> list[GoldSource]:
+    return [
+        source
+        for kind, sources in SOURCES.items()
+        for source in sources
+        if not {kind, source.lang, source.name}.intersection(left_out)
+    ]
 
 
 def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
-    documents = {source: source.documents(workspace) for source in SOURCES}
-    sets = {source: training_set(workspace, source, documents[source]) for source in SOURCES}
-
     @cache
-    def train(sources: tuple[GoldSource, ...]) -> Path:
-        model = learn([sets[source] for source in sources], SEED)
-        seen = [document for source in sources for document in documents[source]]
-        if exclusions:
-            details = {"method": Ranker.name, "options": {}, "built_with": {}}
-            content = with_training_record(model.to_json(), details, seen)
-            return write_json(workspace.home / f"ranker-{model.hash}.json", content)
-        with replacing(SHIPPED_SKETCH_FILE) as temporary, temporary.open("wb") as file:
-            sketch([document.text for document in seen]).save_coarsely(file)
-        write_held_out(workspace)
-        return write_json(SHIPPED_FILE, model.to_json())
+    def set_of(source: GoldSource) -> TrainingSet:
+        return training_set(workspace, source, source.documents(workspace))
 
-    for left_out in (set(names.split(",")) for names in exclusions or [""]):
-        kept = (source for source in SOURCES if left_out.isdisjoint((source.lang, source.name)))
-        print(train(tuple(kept)))
+    def train(left_out: Collection[str]) -> dict[str, Any]:
+        sets = list(map(set_of, kept_sources(left_out)))
+        return learn(workspace, sets, _OPEN_TASTE if CLOSED in left_out else _TASTE, SEED).to_json()
+
+    for name, kinds in () if exclusions else SHIPPED_SOURCES.items():
+        print(write_json(SHIPPED_FOLDER / f"{name}.json", train(SOURCES.keys() - kinds)))
+    for kind in () if exclusions else SOURCES:
+        write_sketches(workspace, kind)
+    for left_out in (names.split(",") for names in exclusions):
+        seen = [one for source in kept_sources(left_out) for one in source.documents(workspace)]
+        details = {"method": Ranker.name, "options": {}, "built_with": {}}
+        content = with_training_record(train(left_out), details, seen)
+        print(write_json(workspace.home / f"ranker-{hash_json(content)}.json", content), flush=True)
 
 
 if __name__ == "__main__":

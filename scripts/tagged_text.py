@@ -48,7 +48,7 @@ _WIKIPEDIA = {
     "sv": ("early-articles-2011.jsonl.xz",),
 }
 _BERLIN = ("berlin-sample.xml.bz2",)
-_TRAINING_SPLITS = {"en": "inspec", "fi": "kirjastonhoitaja-fi"}
+_TRAINING_SPLITS = {"en": "papyrus-en"}
 _ARTICLES, _ARTICLE_CHARACTERS = 4_000, 12_000
 _SENTENCE_WORDS = range(3, 45)
 _SENTENCE_END = re.compile(r"\n+|(?<=[^\W\d_]{3}[.!?]) +")
@@ -126,7 +126,7 @@ def _sentences(workspace: Workspace, language: Language, data: Path) -> Iterator
 
 
 def _texts(workspace: Workspace, language: Language, data: Path) -> Iterator[str]:
-    """None of them is a document that a report scores with the shipped model."""
+    """All may be used commercially, and none is a document that a report scores."""
     code = language.code
     for line in passages(read_lines(data / "europarl" / f"{code}.txt.xz")):
         yield _SPACE_OF_TOKENISING.sub("", line)

@@ -5,14 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ranker import BENCH, LEFT_OUT, MORE_SETS, SETS, trained_without, write
+from ranker import BENCH, MORE_SETS, SET_GROUPS, SETS, trained_without, write
 
 SCORED = 100  # of each set. The head's settings were chosen on other documents
-GROUPS = LEFT_OUT[:9]  # those of sets, not of languages
 
 
 def left_out_heads() -> list[str]:
-    command = [sys.executable, "-m", "scripts.neural_head", *GROUPS]
+    command = [sys.executable, "-m", "scripts.neural_head", *SET_GROUPS]
     return subprocess.check_output(command, text=True).splitlines()
 
 
@@ -26,7 +25,7 @@ def joined(ranker: str, head: str) -> str:
 
 
 def main() -> None:
-    pairs = zip(GROUPS, left_out_heads(), strict=True)
+    pairs = zip(SET_GROUPS, left_out_heads(), strict=True)
     heads = {name: head for group, head in pairs for name in group.split(",")}
     rows = []
     for name in (*SETS, *MORE_SETS):

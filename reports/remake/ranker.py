@@ -24,15 +24,26 @@ SETS = {
 }
 MORE_SETS = (
     *("sodertorn-en", "cooking-en", "datanalytics-es", "siena-it", "dotkarl-nl", "linuxbog-da"),
-    *("attefall-sv", "ng-ru", "csl-zh"),
+    *("attefall-sv", "ng-ru", "csl-zh", "papyrus-en", "papyrus-fr", "kp20k-en"),
+    *("stackexchange-en", "mst-pt"),
 )
-# One model is trained without each group. Only the two French sets of abstracts are alike.
-LEFT_OUT = (
-    *("inspec,ng-ru", "semeval2010,attefall-sv", "krapivin-abstracts,linuxbog-da"),
-    *("wikinews-fr,dotkarl-nl", "termith-eval,taln-archives-fr,cooking-en"),
+PAPERS = (
+    *("inspec", "semeval2010", "krapivin-abstracts", "kp20k-en", "sodertorn-en", "papyrus-en"),
+    *("papyrus-fr", "termith-eval", "taln-archives-fr", "dhd-de", "csl-zh"),
+)
+# One model is trained without each group. Sets that are alike, or may overlap, share a group.
+SET_GROUPS = (
+    *("inspec,ng-ru", "semeval2010,attefall-sv", "krapivin-abstracts,kp20k-en,linuxbog-da"),
+    *("wikinews-fr,dotkarl-nl", "termith-eval,taln-archives-fr,cooking-en,stackexchange-en"),
     *("110-pt-bn-kp,csl-zh", "dhd-de,datanalytics-es", "kirjastonhoitaja-fi,siena-it"),
-    *("sodertorn-en", "en", "fr,fi", "pt,de"),
+    *("sodertorn-en,mst-pt", "papyrus-en,papyrus-fr"),
 )
+OPEN_GROUPS = (
+    "closed,papyrus-en,papyrus-fr",
+    "closed,termith-eval,cooking-en,stackexchange-en",
+    "closed,linuxbog-da,csl-zh",
+)
+LANGUAGE_GROUPS = ("en", "fr,fi", "pt,de")
 # Of each of MORE_SETS. The ranker's settings were chosen on the other documents.
 SCORED = 200
 BENCHMARKS = Path(os.environ["DATA"]) / "benchmarks"
@@ -40,15 +51,17 @@ METRIC = "F1@10"
 
 
 @cache
-def left_out_models() -> list[str]:
-    command = [sys.executable, "-m", "scripts.ranker_model", *LEFT_OUT]
+def left_out_models(groups: tuple[str, ...]) -> list[str]:
+    command = [sys.executable, "-m", "scripts.ranker_model", *groups]
     return subprocess.check_output(command, text=True).splitlines()
 
 
-def trained_without(name: str) -> str:
-    """The shipped model's recipe without a set or a language, as a method."""
-    pairs = zip(LEFT_OUT, left_out_models(), strict=True)
-    return next(f"ranker:model={path}" for group, path in pairs if name in group.split(","))
+def trained_without(name: str, groups: tuple[str, ...] = SET_GROUPS) -> str:
+    """A shipped model's recipe without a set or a language, as a method."""
+    pairs = zip(groups, left_out_models(groups), strict=True)
+    # The open model itself has not seen the closed sets.
+    model = next((path for group, path in pairs if name in group.split(",")), "open")
+    return f"ranker:model={model}"
 
 
 def scored(name: str, methods: dict[str, str], *peers: str) -> Report:
@@ -114,7 +127,7 @@ def set_left_out() -> None:
 def language_left_out() -> None:
     rows = []
     for name, lang in SETS.items():
-        methods = {"ranker": trained_without(lang), "tfidf+p": "tfidf+p"}
+        methods = {"ranker": trained_without(lang, LANGUAGE_GROUPS), "tfidf+p": "tfidf+p"}
         rows.append((scored(name, methods, "yake"), [*methods, "yake"]))
     write("language-left-out", ["ranker", "tfidf+p", "YAKE"], rows)
 
@@ -131,11 +144,41 @@ def more_sets() -> None:
     write("more-sets", ["ranker", *peers], rows)
 
 
+def styles() -> None:
+    rows = {"papers": [], "others": []}
+    for name in (*SETS, *MORE_SETS):
+        models = {"default": trained_without(name), "open": trained_without(name, OPEN_GROUPS)}
+        methods = {
+            f"{label}, {style}": f"{model}:style={style}"
+            for label, model in models.items()
+            for style in ("auto", "terms", "tags")
+        }
+        options = {"baseline": "default, auto", "k": 10, "limit": None if name in SETS else SCORED}
+        report = BENCH.evaluate(name, SETS.get(name, name[-2:]), methods, **options, jobs=JOBS)
+        rows["papers" if name in PAPERS else "others"].append((report, list(methods)))
+    for kind, own in rows.items():
+        write(f"styles-{kind}", list(methods), own)
+
+
+def few_documents() -> None:
+    """On sets that have a training split, and that the open model has not seen."""
+    methods = {"from open": "ranker", "from nothing": "ranker:pretrained=false"}
+    names = ("inspec", "semeval2010", "krapivin-abstracts", "kp20k-en", "kirjastonhoitaja-fi")
+    for count in (10, 20, 30):
+        options = {"baseline": "from open", "k": 10, "limit": 500, "train_limit": count}
+        reports = (
+            BENCH.evaluate(name, SETS.get(name, name[-2:]), methods, **options, jobs=JOBS)
+            for name in (*names, "mst-pt", "ng-ru", "lohelp-en")
+        )
+        write(f"{count}-documents", list(methods), [(one, list(methods)) for one in reports])
+
+
 def noun_phrases() -> None:
     """How many of a short text's top ten are no noun phrases, by spaCy's tags."""
     import spacy
 
-    lines, shares = ["| Set | ranker | kpminer | yake |", "| :-- | --: | --: | --: |"], []
+    columns = ("ranker", "style=terms", "style=tags", "model=open", "kpminer", "yake")
+    lines, shares = [f"| Set | {' | '.join(columns)} |", f"| :-- |{' --: |' * len(columns)}"], []
     for name in ("cooking-en", "lohelp-es", "lohelp-fr", "lohelp-it", "lohelp-nl"):
         lang = name[-2:]
         tagger = spacy.load("en_core_web_sm" if lang == "en" else f"{lang}_core_news_md")
@@ -151,7 +194,8 @@ def noun_phrases() -> None:
         tagged = list(tagger.pipe(openings))
         ranker = trained_without(name) if name in MORE_SETS else "ranker:model=shipped"
         shares.append([])
-        for method in (ranker, "kpminer", "yake"):
+        styled = (f"{ranker}:style={style}" for style in ("terms", "tags"))
+        for method in (ranker, *styled, trained_without(name, OPEN_GROUPS), "kpminer", "yake"):
             lists = BENCH.extract_many(openings, lang, method, reference="starter", jobs=1)
             spans = [
                 text.char_span(*phrase.spans[0], alignment_mode="expand")
@@ -176,7 +220,10 @@ def is_no_noun_phrase(words) -> bool:
 
 PARTS = {
     evaluation.__name__: evaluation
-    for evaluation in (set_left_out, more_sets, noun_phrases, language_left_out, shipped, in_domain)
+    for evaluation in (
+        *(set_left_out, more_sets, styles, noun_phrases, language_left_out),
+        *(shipped, few_documents, in_domain),
+    )
 }
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ class Shipped(Parrot):
     def version(self):
         return self._version
 
-    def with_shipped_model(self):
+    def with_shipped_model(self, name):
         return self
 
     def has_seen(self, lang, title, text):

@@ -187,24 +187,26 @@ def test_documents_past_a_methods_limit_are_counted_also_from_the_store(sets, mo
 
 
 @pytest.mark.parametrize(
-    ("name", "lang", "expected"),
+    ("name", "lang", "shipped", "open_model"),
     [
-        ("inspec", "en", "this set"),
-        ("semeval2010", "en", "this set"),
-        ("kirjastonhoitaja-fi", "fi", "this set"),
-        ("lohelp-de", "de", "other sets"),
-        ("kp20k-en", "en", "other sets"),
+        ("inspec", "en", "this set", "other sets"),
+        ("semeval2010", "en", "this set", "other sets"),
+        ("kirjastonhoitaja-fi", "fi", "this set", "other sets"),
+        ("lohelp-de", "de", "other sets", "other sets"),
+        ("papyrus-fr", "fr", "this set", "this set"),
     ],
 )
-def test_the_shipped_model_knows_a_test_split_by_its_texts(real_data, name, lang, expected):
+def test_a_shipped_model_knows_a_test_split_by_its_texts(
+    real_data, name, lang, shipped, open_model
+):
     with lzma.open(real_data / "benchmarks" / name / "test.jsonl.xz") as file:
         records = [json.loads(next(file)) for _ in range(40)]
     bench = Workbench()
     bench.import_gold([{n: r[n] for n in ("text", "keyphrases")} for r in records], lang, "mine")
 
-    report = bench.evaluate(methods="ranker:model=shipped", limit=2, jobs=1)
+    report = bench.evaluate(methods="ranker:model=shipped,ranker:model=open", limit=2, jobs=1)
 
-    assert learned(report) == {"ranker:model=shipped": expected}
+    assert learned(report) == {"ranker:model=shipped": shipped, "ranker:model=open": open_model}
 
 
 def test_an_earlier_releases_rows_are_told_by_their_signatures(tmp_path):

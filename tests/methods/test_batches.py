@@ -62,12 +62,12 @@ def test_features_and_scores_to_the_last_bit_in_a_large_batch(home, real_data):
     texts = ["", *[document.text for document in Workbench().read_texts(path, "en")][:80], "the"]
     resources, model = (
         workspace.resources(workspace.language("en"), Need.REFERENCE),
-        shipped_model(),
+        shipped_model("shipped"),
     )
 
     def inputs(part):
         table = describe_tokens(resources.reference.tokenizer.tokenize_all(part), resources, FORMAT)
-        return model.inputs(table)
+        return model.inputs(table, model.shares(table, "auto"))
 
     together, alone = inputs(texts), [inputs([text]) for text in texts[1:-1]]
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from workbench import Workbench
-from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.model import SHIPPED_FOLDER
 
 # A language, what opens a letter, its one topic, and what closes it.
 LETTERS = [
@@ -50,7 +50,9 @@ def test_with_a_trained_model_and_an_earlier_one(tmp_path):
     bench, earlier = Workbench(), tmp_path / "model.json"
     bench.build_gold("de", "set", files("workbench.gold") / "demo" / "de.xml", min_links=2, jobs=1)
     bench.train("set", methods="ranker", jobs=1)
-    earlier.write_text(json.dumps(json.loads(SHIPPED_FILE.read_text()) | {"format": 2}))
+    earlier.write_text(
+        json.dumps(json.loads((SHIPPED_FOLDER / "shipped.json").read_text()) | {"format": 2})
+    )
     _, opening, topic, closing = LETTERS[3]
     text = f"{opening} {topic} {closing}"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from workbench import Workbench, WorkbenchError
 from workbench.language import INFLECTIONS, load_language, shipped_folder
-from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.model import SHIPPED_FOLDER
 from workbench.sklearn import KeyphraseVectorizer
 
 COMMUNITY = (
@@ -132,7 +132,9 @@ def test_a_word_is_not_generic_for_its_stem():
 
 def test_an_earlier_model_and_the_papers_methods_keep_to_stems(tmp_path):
     earlier = tmp_path / "model.json"
-    earlier.write_text(json.dumps(json.loads(SHIPPED_FILE.read_text()) | {"format": 2}))
+    earlier.write_text(
+        json.dumps(json.loads((SHIPPED_FOLDER / "shipped.json").read_text()) | {"format": 2})
+    )
 
     assert ["community"] * 3 in spellings(COMMUNITY, "en")
     for method in f"ranker:model={earlier}", "kpminer":

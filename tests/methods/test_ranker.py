@@ -13,7 +13,6 @@ from workbench.language import load_language
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.method import Ranker
-from workbench.methods.ranker.model import SHIPPED_FILE
 from workbench.methods.ranker.prior import Prior
 from workbench.methods.ranker.training import as_forest, boost, load_lightgbm
 from workbench.reference.counts import open_starter
@@ -42,7 +41,7 @@ def test_the_numpy_forest_scores_as_lightgbm_does():
     chance = np.random.default_rng(0)
     values = chance.normal(size=(1500, 8)).round(1).astype(np.float32)
     labels = values[:, 0] * values[:, 1] + chance.normal(size=1500) > 1
-    booster = boost(values, "abcdefgh", labels, np.ones(1500), np.full(50, 30), seed=0)
+    booster = boost(values, "abcdefgh", np.split(labels, 50), seed=0)
     forest = Forest.from_json(json.loads(json.dumps(as_forest(booster).to_json())), 8)
 
     scores = forest.scores(values.T)
@@ -50,6 +49,22 @@ def test_the_numpy_forest_scores_as_lightgbm_does():
     assert forest.contributions(values[7]).sum() == pytest.approx(scores[7])
     for rows in 1, 8, 9, 32, 33, 64, 65, 999, 1025:  # around the sizes of its blocks
         assert np.array_equal(forest.scores(values[:rows].T), scores[:rows])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_forests_add_up(seed):
+    chance = np.random.default_rng(seed)
+    values = chance.normal(size=(600, 4)).astype(np.float32)
+    labels = np.split(values[:, 0] * values[:, 1] + chance.normal(size=600) > 1, 20)
+    one, other = (
+        as_forest(boost(values, "abcd", labels, seed, settings=settings))
+        for settings in (
+            {"num_iterations": int(trees), "max_depth": int(depth)}
+            for trees, depth in chance.integers(1, 8, (2, 2))
+        )
+    )
+    both = Forest.from_json((one + other + Forest(())).to_json(), 4)
+    assert both.scores(values.T) == pytest.approx(one.scores(values.T) + other.scores(values.T))
 
 
 def test_some_features_by_hand():
@@ -71,9 +86,15 @@ def test_some_features_by_hand():
 
 def test_in_a_new_language_long_words_speak_against_long_phrases():
     prior = Prior(langs=("sv",), several_words=0.5)
-    assert set(prior.parts(table("ice cap"))["length"]) == {0, 0.3}
-    assert set(prior.parts(table("mannerjäätikön sulaminen", "fi"))["length"]) == {0, -2.1}
-    assert "length" not in prior.parts(table("smältande inlandsis", "sv"))
+
+    def gains(text, lang, share=0.5):
+        return sorted(set(prior.parts(table(text, lang), np.array([share]))["length"]))
+
+    assert gains("ice cap", "en") == [0, 0.3]
+    assert gains("mannerjäätikön sulaminen", "fi") == [-2.1, 0]
+    assert gains("smältande inlandsis", "sv") == [0]
+    # A style moves the odds from 1 to 1 to 1 to 9.
+    assert gains("smältande inlandsis", "sv", 0.1) == pytest.approx([-np.log(9), 0])
 
 
 def test_the_default_needs_no_setup_and_its_explanation_adds_up():
@@ -82,7 +103,6 @@ def test_the_default_needs_no_setup_and_its_explanation_adds_up():
     assert len({"ice floes", "floe of ice"} & {keyphrase.text for keyphrase in found}) == 1
     for keyphrase in found:
         assert sum(keyphrase.features.values()) == pytest.approx(keyphrase.score, abs=1e-3)
-    assert SHIPPED_FILE.stat().st_size < 5_000_000
 
 
 def test_it_learns_what_the_gold_rewards(home):

@@ -3,15 +3,17 @@
 import json
 import lzma
 import shutil
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from scripts.general_ranker import fit_lengths
 from workbench import Workbench, WorkbenchError
 from workbench.language import WORD_CLASSES, language_folders, load_language
-from workbench.methods.ranker.model import SHIPPED_FILE
-from workbench.methods.ranker.style import LengthGuess, Register
+from workbench.methods.ranker.model import SHIPPED_FOLDER
+from workbench.methods.ranker.style import Register
 from workbench.text.word_classes import WordClass, load_word_classes
 
 TICKET = (
@@ -115,15 +117,16 @@ def test_word_classes(lang, text):
     assert (found.argmax(0)[[1, 2, 3, -1]] == expected).sum() >= 3
 
 
-def test_the_shipped_model_with_its_word_classes_is_under_five_megabytes():
+def test_the_shipped_models_with_their_word_classes_are_under_ten_megabytes():
     files = [load_language(code).data_file(WORD_CLASSES) for code in language_folders()]
-    assert sum(file.stat().st_size for file in (SHIPPED_FILE, *files)) <= 5_000_000
+    packed = (zlib.compress(file.read_bytes()) for file in (*SHIPPED_FOLDER.iterdir(), *files))
+    assert sum(map(len, packed)) <= 10_000_000
 
 
 def test_the_guess_of_lengths_follows_the_register():
     formal, chatty = (Register(*np.array([[5], [pronouns], [0.3]])) for pronouns in (0, 0.2))
 
-    guess = LengthGuess.fit([formal, chatty], np.array([0.7, 0.3]), np.ones(2))
+    guess = fit_lengths([formal, chatty], np.array([0.7, 0.3]), np.ones(2))
 
     # The ridge shrinks the distance from the mean by 1 / 1.05.
     assert guess.several_words(formal) == pytest.approx(0.5 + 0.2 / 1.05, abs=1e-3)

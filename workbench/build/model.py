@@ -12,11 +12,12 @@ from workbench.evaluation.plan import Plan, choose_gold, make_plan, open_systems
 from workbench.evaluation.splits import Fold, Sample, fold_number, hold_out, training_sample
 from workbench.goldset.model import GoldSet
 from workbench.language import Language
+from workbench.methods.ranker.model import SHIPPED, SHIPPED_SOURCES
 from workbench.methods.registry import choose_methods
 from workbench.methods.supervised import Learner, Supervised
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller
-from workbench.runs.models import SHIPPED, LoadedModel, model_slot, save_model
+from workbench.runs.models import LoadedModel, model_slot, save_model
 from workbench.runs.train import Training, told_failures, told_limit, train
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
@@ -28,10 +29,8 @@ def store_models(
 ) -> list[dict[str, Any]]:
     """On the set's train split if it has one, else on all of it. Returns facts on each model."""
     learners, name, force = _learners(experiment, options), options.name, options.force
-    if name == SHIPPED:
-        raise WorkbenchError(
-            f"'{SHIPPED}' names the model that comes with the workbench. Use another."
-        )
+    if name in SHIPPED_SOURCES:
+        raise WorkbenchError(f"'{name}' names a model that comes with the workbench. Use another.")
     if len(experiment.gold) > 1:
         raise WorkbenchError("A model is trained on one gold set. Name one with --gold.")
     plans: list[tuple[Plan, dict[Training, Slot]]] = []
@@ -39,7 +38,7 @@ def store_models(
         plan = _plan(workspace, experiment, options, language, gold)
         ids = list(map(set, plan.folds[0].training_ids))
         slots = {
-            Training(system, ids): model_slot(
+            Training(system, ids, gold.documents): model_slot(
                 workspace, learners[system.name], system.resources, name
             )
             for system in plan.learners
@@ -116,7 +115,7 @@ def _store(
         notice(told_failures(opened.label, training.failures))
     if training.past_limit:
         notice(told_limit(opened.label, training.past_limit))
-    if slot.folder.name == DEFAULT and model.with_shipped_model():
+    if slot.folder.name == DEFAULT and model.with_shipped_model(SHIPPED):
         notice(
             f"For {lang}, extract now uses this model in place of the shipped one. "
             "To go back, give --model shipped, or delete the model's folder."

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -14,19 +13,15 @@ from workbench.evaluation.plan import Plan
 from workbench.evaluation.splits import Fold, fold_number
 from workbench.goldset.model import GoldSet
 from workbench.methods.base import NOTHING, OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom, Method
-from workbench.methods.ranker.model import SHIPPED_FILE
+from workbench.methods.ranker.model import SHIPPED_SOURCES, is_in_sketch
 from workbench.methods.registry import BUILT_IN, as_method
 from workbench.methods.supervised import Learner
-from workbench.runs.models import SHIPPED
 from workbench.runs.opening import OpenMethod
 from workbench.store.slots import hash_json
-from workbench.text.copies import ShingleIndex, coarse, shingles
 
 T = TypeVar("T")
 
-# Hashes of the openings of the test documents of the sets that the shipped models learned from.
-HELD_OUT_FILE = SHIPPED_FILE.with_name("shipped-held-out.npz")
-OPENING = 2_000  # characters
+OPENING = 2_000  # characters of a test document, by which a shipped model knows its set
 _MOST_CHECKED = 2_000  # documents of a set
 # Unrelated sets share a few documents or titles. So many, or this share, are no chance.
 _MANY, _CLEAR_SHARE = 20, 0.05
@@ -79,12 +74,10 @@ def _source_of_given(opened: OpenMethod, gold: GoldSet) -> LearnedFrom:
     if not (model := opened.model):
         return opened.learned_from
     details = model.stored.details if model.stored else model.find_hashes() or {}
-    trained_on = details.get("trained_on", {})
+    trained_on, texts = details.get("trained_on", {}), [one.text for one in gold.documents]
     if (
         trained_on.get("hash") == gold.hash
-        or (
-            opened.has_shipped_model and _is_test_split_of_shipped([d.text for d in gold.documents])
-        )
+        or (opened.has_shipped_model and _is_test_split(model.name, texts))
         or _is_many(
             lambda document: opened.has_seen(document.title, document.text),
             gold.documents,
@@ -99,7 +92,7 @@ def source_by_name(
     method: str, texts: Sequence[str], recorded: LearnedFrom | None = None
 ) -> LearnedFrom:
     """Of a stored row on these texts, by its `-m` and by what was recorded, if anything."""
-    if re.search(f":model={SHIPPED}(:|$)", method) and _is_test_split_of_shipped(texts):
+    if (model := re.search(":model=([^:]+)", method)) and _is_test_split(model[1], texts):
         return THIS_SET
     name = method.partition(":")[0]
     if recorded or name not in BUILT_IN:
@@ -108,15 +101,10 @@ def source_by_name(
     return UNKNOWN if has_model else as_method(name).learned_from
 
 
-def _is_test_split_of_shipped(texts: Sequence[str]) -> bool:
-    """Whether they belong to a set from whose other splits the shipped models learned."""
-    copies = _held_out().copies
-    return _is_many(lambda text: copies(coarse(shingles(text[:OPENING]))).size, texts)
-
-
-@cache
-def _held_out() -> ShingleIndex:
-    return ShingleIndex.load_coarse(HELD_OUT_FILE)
+def _is_test_split(model: str, texts: Sequence[str]) -> bool:
+    """Whether they belong to a set from whose other splits this shipped model learned."""
+    sources = SHIPPED_SOURCES.get(model, ())
+    return _is_many(lambda text: is_in_sketch(sources, "held-out", text[:OPENING]), texts)
 
 
 def _is_many(is_known: Callable[[T], object], documents: Sequence[T], most: int = _MANY) -> bool:

@@ -271,7 +271,9 @@ def store_identity(plan: Plan, opened: OpenMethod, code: str, fold: Fold) -> dic
     if method.learns:
         labelling = plan.experiment.changed("matching")
         sources = _training_sources(plan, opened)
-        identity["train"] = hash_json([sources, fold.training_ids, labelling])
+        identity["train"] = hash_json(
+            [sources, fold.training_ids, labelling, plan.scored.gold.hash]
+        )
     return identity
 
 

@@ -180,7 +180,8 @@ def _trained(
         ):
             ready[part] = replace(part.opened, method=method.load_model(model, store.folder))
         else:
-            trainings[part] = Training(part.opened, list(map(set, part.fold.training_ids)))
+            ids = list(map(set, part.fold.training_ids))
+            trainings[part] = Training(part.opened, ids, plan.scored.gold.documents)
     waiting = {(part.opened.label, d.id): part for part in trainings for d in part.unanswered}
     described: dict[_Part, dict[str, Described]] = defaultdict(dict)
     characters: Counter[str] = Counter()

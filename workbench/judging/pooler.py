@@ -12,11 +12,12 @@ from workbench.evaluation.outside_runs import OutsideRun, clean_id
 from workbench.goldset.model import GoldDocument
 from workbench.judging.store import JoinedModel, PooledMethod, SampledText, Settings, Store, TopList
 from workbench.methods.base import OTHER_SETS, Method
+from workbench.methods.ranker.model import SHIPPED_SOURCES
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import Supervised
 from workbench.options import DEFAULT
 from workbench.runs.calling import Caller, Predict, few_to_check
-from workbench.runs.models import SHIPPED, ModelRecord, slot_at
+from workbench.runs.models import ModelRecord, slot_at
 from workbench.runs.opening import OpenMethod, open_methods
 from workbench.runtime.workers import Workers
 from workbench.store import package, slots
@@ -51,8 +52,8 @@ class Pooler:
             self._top_lists(opened, [_WARM_UP], settings.top)
         version = self._version(opened, identity, earlier, settings.top)
         self._opened[name, version] = opened
-        if (model := opened.model) and (model.hash or SHIPPED) != joined.hash:
-            joined = JoinedModel(model.hash or SHIPPED, str(model.path or ""), model.trained_at)
+        if (model := opened.model) and (model.hash or model.name) != joined.hash:
+            joined = JoinedModel(model.hash or model.name, str(model.path or ""), model.trained_at)
         if model and isinstance(given, Supervised) and given.learns:
             given = given.with_options({"model": model.name})
         pooled = PooledMethod(name, version, given.specification, caveats=opened.notices())
@@ -61,7 +62,7 @@ class Pooler:
     def _open_with(
         self, joined: JoinedModel, settings: Settings, name: str, method: Method
     ) -> OpenMethod:
-        store, model = self._store, SHIPPED if joined.hash == SHIPPED else DEFAULT
+        store, model = self._store, joined.hash if joined.hash in SHIPPED_SOURCES else DEFAULT
         if (copy := store.model_slot(joined.hash)).exists():
             model = str(copy.folder)
         if model != DEFAULT and not method.learns:

@@ -44,7 +44,7 @@ BY_JUDGE = "json_extract(record, '$.judge') = ?"
 class JoinedModel:
     """The model that a method had when it joined the pool."""
 
-    hash: str = ""  # or "shipped"
+    hash: str = ""  # or a shipped one's name
     origin: str = ""  # the folder that the pool's copy was made from
     trained_at: float = 0
 

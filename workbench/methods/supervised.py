@@ -50,8 +50,8 @@ class Learner(Method, ABC):
     def check_storable(self) -> None:
         """Raises, before any training, if a model of it could not be saved and loaded."""
 
-    def with_shipped_model(self) -> Self | None:
-        """A new object that holds the model that comes with the method, if one does."""
+    def with_shipped_model(self, name: str) -> Self | None:
+        """A new object that holds the model "shipped" or "open", if the method comes with it."""
         return None
 
     def with_options(self, given: Mapping[str, object]) -> Self:
@@ -78,7 +78,7 @@ class Learner(Method, ABC):
 
     @property
     def given_model(self) -> str:
-        """The trained model that its options name: "shipped", a stored one's name, or a path."""
+        """The trained model that its options name: a shipped or stored one's name, or a path."""
         return ""
 
     @property
@@ -139,6 +139,10 @@ class Supervised(Learner):
 
     @abstractmethod
     def describe(self, document: Document) -> FeatureTable: ...
+
+    def unaware_of(self, documents: Sequence[GoldDocument], expected: int) -> Self:
+        """The method, set to start from no model that knows these. It will get `expected` ones."""
+        return self
 
     def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
         """The method, with what it must know of all its training documents before its `trainer`."""

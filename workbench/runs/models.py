@@ -17,6 +17,7 @@ from workbench.io.files import check_files
 from workbench.language import DATA_FILES, PIECES, SETTINGS, STOP_LIST, Language, without_region
 from workbench.methods.base import Method, format_options
 from workbench.methods.document import Need, Resources
+from workbench.methods.ranker.model import OPEN, SHIPPED
 from workbench.methods.registry import BUILT_IN, DEFAULT_METHOD, as_method
 from workbench.methods.supervised import Learner, Supervised, document_fingerprints
 from workbench.options import DEFAULT, ResourceNames, split_names
@@ -28,7 +29,6 @@ from workbench.workspace import Workspace, is_name
 
 _Json: TypeAlias = dict[str, Any]
 FORMAT = 1
-SHIPPED = "shipped"
 _FILE, _REFERENCE = "model.json", "reference"
 # The key in that file under which it says how it was trained, so that it can be passed on alone.
 _TRAINING = "training"
@@ -98,7 +98,7 @@ class LoadedModel(ModelRecord):
 
     @property
     def doubts_on_documents(self) -> tuple[str, ...]:
-        if self._documents or self.name == SHIPPED:
+        if self._documents or not self.path:
             return ()
         return (_EXACT_COPIES_ONLY if self.method.lists_training_documents else _UNKNOWN_DOCUMENTS,)
 
@@ -192,7 +192,7 @@ def with_training_record(model: _Json, details: _Json, documents: Sequence[GoldD
 def load_model(
     workspace: Workspace, method: Learner, resources: Resources, name: str, names: ResourceNames
 ) -> LoadedModel:
-    """From "shipped", a name or a path. The shipped model stands in for a missing default one.
+    """From a name or a path. The shipped model stands in for a missing default one.
 
     It gets the reference and the index of its training, unless `names` asks for others.
     """
@@ -200,10 +200,15 @@ def load_model(
     slot = _find(workspace, method, resources, name)
     is_changed = method.changed_options.keys() & method.model_options
     lacks_own = name == DEFAULT and not (slot.exists() or is_changed)
-    if (name == SHIPPED or lacks_own) and (shipped := method.with_shipped_model()):
+    if lacks_own and (shipped := method.with_shipped_model(SHIPPED)):
         return LoadedModel(shipped, resources, SHIPPED)
-    if name == SHIPPED:
-        raise WorkbenchError(f"No model is shipped for {method.name}. Train one: {slot.command}")
+    # Version 0.2 let users name a model "open".
+    if name == SHIPPED or (name == OPEN and not slot.exists()):
+        if shipped := method.with_shipped_model(name):
+            return LoadedModel(shipped, resources, name)
+        cure = f"Train one: {model_slot(workspace, method, resources, DEFAULT).command}"
+        which = "open model" if name == OPEN else "model"
+        raise WorkbenchError(f"No {which} is shipped for {method.name}. {cure}")
     stored = None if slot.folder.is_file() else slot.open(FORMAT)
     if (with_model := with_language_of(workspace, name)).model:
         resources = replace(resources, language=with_model.language(resources.language.code))

@@ -21,7 +21,7 @@ from workbench.methods.counting import CountingMethod
 from workbench.methods.document import Need, Resources
 from workbench.methods.supervised import Learner
 from workbench.options import DEFAULT, ResourceNames
-from workbench.runs.models import SHIPPED, LoadedModel, load_model, model_name, with_language_of
+from workbench.runs.models import LoadedModel, load_model, model_name, with_language_of
 from workbench.runs.store import RunStore, hashed
 from workbench.runtime.workers import Shared
 from workbench.workspace import Workspace
@@ -45,7 +45,7 @@ class OpenMethod:
 
     @property
     def has_shipped_model(self) -> bool:
-        return self.model is not None and self.model.name == SHIPPED
+        return self.model is not None and not self.model.path
 
     @property
     def learned_from(self) -> LearnedFrom:

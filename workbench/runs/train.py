@@ -31,6 +31,7 @@ class Training:
 
     opened: OpenMethod
     ids: Sequence[set[str]]  # of its documents in each source
+    scored: Sequence[GoldDocument]  # the whole set, which nothing that it starts from may know
     documents: list[GoldDocument] = field(default_factory=list)  # those that it learned from
     failures: dict[str, str] = field(default_factory=dict)  # by id, the error on each of the rest
     past_limit: int = 0  # those of the documents that came when its classifier was full
@@ -53,7 +54,8 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
         ]
         if isinstance(method, Supervised):
             expected = sum(map(len, training.ids))
-            trainers[training] = method.after_reading(parts, seed).trainer(expected, seed)
+            method = method.unaware_of(training.scored, expected).after_reading(parts, seed)
+            trainers[training] = method.trainer(expected, seed)
         else:
             _fit_to_texts(training, parts)
 

@@ -22,6 +22,7 @@ from workbench.methods.neural.encoder import (
     load_encoder,
 )
 from workbench.methods.ranker.method import Ranker
+from workbench.methods.ranker.model import SHIPPED
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import Example, Trainer
 
@@ -98,8 +99,9 @@ class RankerNeural(Ranker):
     def load_model(self, model: dict[str, Any], folder: Path) -> Self:
         return super().load_model(model, folder)._with_head(model["head"])
 
-    def with_shipped_model(self) -> Self | None:
-        shipped = super().with_shipped_model()
+    def with_shipped_model(self, name: str) -> Self | None:
+        """The shipped head has learned from sets that a company may not use."""
+        shipped = super().with_shipped_model(name) if name == SHIPPED else None
         return shipped and shipped._with_head(_shipped_head())
 
     def _with_head(self, stored: dict[str, Any]) -> Self:
@@ -118,7 +120,7 @@ class RankerNeural(Ranker):
     def _terms(self, table: Table) -> dict[str, Floats]:
         assert isinstance(table, EncodedTable)
         by_head = self._head.scores(table, table.states)
-        return super()._terms(table) | {"neural": _HEAD_WEIGHT * by_head}
+        return {"neural": _HEAD_WEIGHT * by_head}
 
     @property
     def _encoder(self) -> Encoder:

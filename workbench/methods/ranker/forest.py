@@ -8,7 +8,7 @@ holds one bit for each row: whether the row gets there.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import pairwise, starmap, zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -37,6 +37,25 @@ class Forest:
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Level, ...]]]:
         return type(self), (self.levels,)
+
+    def __add__(self, other: Self) -> "Forest":
+        """The trees of both."""
+        levels: list[Level] = []
+        own = others = np.arange(0)  # the new places of the nodes above
+        empty = Level(own, own, np.zeros(0, np.float32), np.zeros(0))
+        for first, second in zip_longest(self.levels, other.levels, fillvalue=empty):
+            size = len(first.parents) + len(second.parents)
+            parents = np.append(own[first.parents], others[second.parents]) if levels else None
+            sides = np.arange(2 * size).reshape(2, -1)
+            own, others = (part.ravel() for part in np.hsplit(sides, [len(first.parents)]))
+            level = Level(
+                np.arange(size) if parents is None else parents,
+                np.append(first.features, second.features),
+                np.append(first.thresholds, second.thresholds),
+                np.hstack((first.gains.reshape(2, -1), second.gains.reshape(2, -1))).ravel(),
+            )
+            levels.append(level)
+        return Forest(tuple(levels))
 
     def scores(self, values: Floats) -> Floats:
         """Each candidate's score. `values` has features as rows and candidates as columns."""

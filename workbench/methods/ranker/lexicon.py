@@ -97,7 +97,7 @@ class Lookups:
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    keys: Hashes  # sorted
+    keys: Ints  # sorted. A shipped lexicon is large, and keeps only their higher 32 bits
     values: Ints  # a row for each key: the roles, and in how many documents it was
 
     @classmethod
@@ -107,7 +107,8 @@ class Lexicon:
     def columns(self, lookups: Lookups) -> Floats:
         """The phrases' lexicon features, with a row for each of NAMES."""
         columns = np.zeros((len(NAMES), len(lookups.lengths)), np.float32)
-        places = self._index.find(lookups.keys)
+        is_short = self.keys.itemsize == 4
+        places = self._index.find(short_keys(lookups.keys) if is_short else lookups.keys)
         if not np.count_nonzero(known := places >= 0):
             return columns
         # By role, kind and spelling. A last one of zeros stands beyond punctuation.
@@ -128,7 +129,7 @@ class Lexicon:
         columns[-1] = lookups.shares(known[1]) > 0.5
         return columns
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Hashes, Ints]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Ints, Ints]]:
         return type(self), (self.keys, self.values)
 
     @lazy
@@ -141,12 +142,22 @@ class Lexicon:
         return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
 
     def to_json(self) -> dict[str, str]:
-        return {"keys": encoded(self.keys, "<u8"), "figures": encoded(self.values, "i1")}
+        figures = {"figures": encoded(self.values, "i1")}
+        if self.keys.itemsize == 4:  # gaps compress better
+            return {"gaps": encoded(np.diff(self.keys, prepend=0), "<u4")} | figures
+        return {"keys": encoded(self.keys, "<u8")} | figures
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
-        keys, values = decoded(stored["keys"], "<u8"), decoded(stored["figures"], "i1")
-        return cls(keys, values.reshape(len(keys), len(ROLES) + 1))
+        if "gaps" in stored:
+            keys = decoded(stored["gaps"], "<u4").cumsum(dtype=np.uint32)
+        else:
+            keys = decoded(stored["keys"], "<u8")
+        return cls(keys, decoded(stored["figures"], "i1").reshape(len(keys), len(ROLES) + 1))
+
+
+def short_keys(keys: Ints) -> Ints:
+    return (keys >> 32).astype(np.uint32)
 
 
 def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:

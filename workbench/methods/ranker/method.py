@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal, Self
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
 
+import msgspec
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Bools, Floats
 from workbench.errors import WorkbenchError
+from workbench.goldset.model import GoldDocument
 from workbench.methods.base import BatchRanking, Execution, Ranking
 from workbench.methods.candidates import ByScore, FeatureTable
 from workbench.methods.document import Document, Need, tokens_of
 from workbench.methods.ranker.filler import only_greets
-from workbench.methods.ranker.model import FORMAT, LINKS, Model, shipped_model
-from workbench.methods.ranker.prior import general_parts, is_worth_showing
+from workbench.methods.ranker.model import FORMAT, LINKS, OPEN, Model, shipped_model
+from workbench.methods.ranker.prior import is_worth_showing
+from workbench.methods.ranker.style import Style
 from workbench.methods.ranker.table import Table, describe, describe_tokens
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
 from workbench.methods.supervised import Example, Supervised, Trainer, TrainingPart
@@ -21,6 +25,7 @@ from workbench.methods.supervised import Example, Supervised, Trainer, TrainingP
 _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
 _TITLE_WORDS = 7
+_FEW_DOCUMENTS = 30  # from more, a model that starts from nothing learns better
 
 
 @dataclass(frozen=True)
@@ -29,17 +34,33 @@ class Ranker(Supervised):
     summary = "Boosted trees over language-neutral features, with a shipped model"
     needs = Need.REFERENCE
     execution = Execution(batch_characters=150_000)
-    training_options = ("lexicon",)
+    training_options = ("lexicon", "pretrained")
     lists_training_documents = True
     model_type = Model
     ranking_type: ClassVar[type[Diversified]] = Diversified
+    has_shipped_features: ClassVar[bool] = True
 
     lexicon: bool | Literal["always"] = True  # whether to learn words; "always" from link gold too
+    pretrained: bool = True  # whether training on few documents starts from the open model
+    style: Style = "auto"
     _filler: bool = field(default=True, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.model and self.lexicon is not True:
-            raise WorkbenchError("lexicon is an option of training. Leave it out with model=.")
+        for name in self.training_options if self.model else ():
+            if getattr(self, name) is not True:
+                raise WorkbenchError(f"{name} is an option of training. Leave it out with model=.")
+
+    @property
+    def model_options(self) -> dict[str, Any]:
+        """A model holds its style too, but that may be changed later."""
+        return {name: value for name, value in super().model_options.items() if name != "style"}
+
+    def save_model(self, folder: Path) -> dict[str, Any]:
+        return super().save_model(folder) | {"style": self.style}
+
+    def load_model(self, model: dict[str, Any], folder: Path) -> Self:
+        style = self.style if "style" in self.typed_options else model.get("style", self.style)
+        return replace(super().load_model(model, folder), style=msgspec.convert(style, Style))
 
     def _may_learn_words(self, gold: Example | TrainingPart) -> bool:
         """The words of link gold are a wiki's titles, and to know those is to know the answers."""
@@ -55,9 +76,24 @@ class Ranker(Supervised):
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs, self._model.format if self._model else FORMAT)
 
-    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
-        from workbench.methods.ranker.training import RankerTraining
+    def _starts_from_open(self, expected: int) -> bool:
+        is_usual = self.pretrained and self.lexicon is True and self.has_shipped_features
+        return is_usual and expected <= _FEW_DOCUMENTS
 
+    def unaware_of(self, documents: Sequence[GoldDocument], expected: int) -> Self:
+        is_known = (shipped_model(OPEN).has_seen(d.lang, d.title, d.text) for d in documents)
+        is_leak = self._starts_from_open(expected) and any(is_known)
+        return replace(self, pretrained=False) if is_leak else self
+
+    def trainer(self, expected: int, seed: int) -> Trainer[Self]:
+        from workbench.methods.ranker.training import RankerTraining, trained_on
+
+        if self._starts_from_open(expected):
+            examples: list[tuple[Table, Bools]] = []
+            return Trainer(
+                lambda example: examples.append((_own(example.table), example.labels)),
+                lambda: replace(self, _model=trained_on(shipped_model(OPEN), examples, seed)),
+            )
         training = RankerTraining(expected, seed)
 
         def add(example: Example) -> None:
@@ -77,8 +113,8 @@ class Ranker(Supervised):
             table = describe_tokens(tokens, documents[0].resources, self._model.format)
         return self._rankings(table, explain).separately(top)
 
-    def with_shipped_model(self) -> Self | None:
-        return replace(self, _model=shipped_model())
+    def with_shipped_model(self, name: str) -> Self | None:
+        return replace(self, _model=shipped_model(name))
 
     def without_filler(self) -> Self:
         if self._model.format == 1:
@@ -92,13 +128,14 @@ class Ranker(Supervised):
         phrases, model = table.phrases, self._model
         if not len(phrases):
             return ByScore(table, np.zeros(0), np.zeros(0, np.int64), explain)
-        values = model.inputs(table)
-        prior = self._terms(table)
+        shares = model.shares(table, self.style)
+        values, prior = model.inputs(table, shares), model.terms(table, shares) | self._terms(table)
         scores = sum(prior.values(), model.forest.scores(values))
-        penalties = _GENERAL_PENALTIES if model.lengths else _PENALTIES
+        penalties = _GENERAL_PENALTIES if model.taste else _PENALTIES
         is_shown = table.is_tag | ~only_greets(phrases, table.language, table.inflections)
         if not self._filler:
-            is_shown, penalties = is_shown & is_worth_showing(table, scores), _NO_REPEATS
+            is_shown &= is_worth_showing(table, scores, model.taste)
+            penalties = _NO_REPEATS
         if model.format >= 3:
             penalties = penalties._replace(title_words=_TITLE_WORDS)
         rows = is_shown.nonzero()[0]
@@ -110,8 +147,8 @@ class Ranker(Supervised):
         return self.ranking_type(table, scores, rows, penalties, parts if explain else None)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
-        """What is added to the trees' scores, by family of features."""
-        return general_parts(table) if self._model.lengths else self._model.prior.parts(table)
+        """What the method adds to the model's scores, by family of features."""
+        return {}
 
     def _explained(
         self, values: Floats, prior: dict[str, float], loss: float
@@ -133,13 +170,14 @@ class RankerQpp(Ranker):
     summary = "ranker with the index's nine features too"
     needs = Need.REFERENCE | Need.INDEX
     execution = Execution()
+    has_shipped_features = False
 
     def describe(self, document: Document) -> Table:
         from workbench.methods.ranker.searching import with_index_features
 
         return with_index_features(document, super().describe(document))
 
-    def with_shipped_model(self) -> None:
+    def with_shipped_model(self, name: str) -> None:
         return None
 
 

@@ -1,7 +1,7 @@
 """A trained ranker, and its stored form."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,8 +15,8 @@ from workbench.errors import WorkbenchError
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
-from workbench.methods.ranker.prior import Prior
-from workbench.methods.ranker.style import LengthGuess
+from workbench.methods.ranker.prior import Prior, Taste
+from workbench.methods.ranker.style import LengthGuess, Style, in_style
 from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.words import UNKNOWN
 from workbench.methods.supervised import document_fingerprints
@@ -26,9 +26,10 @@ from workbench.text.copies import ShingleIndex, coarse, shingles
 # Stored models depend on what each feature's name means. A changed feature needs a new name.
 # Format 2 has other candidates, and features of grammar. Format 3 parts words that share a stem.
 FORMAT = 3
-SHIPPED_FILE = Path(__file__).with_name("shipped.json")
-# In a file of its own, which only an evaluation reads.
-SHIPPED_SKETCH_FILE = Path(__file__).with_name("shipped-sketch.npz")
+SHIPPED, OPEN, CLOSED = "shipped", "open", "closed"
+# What each shipped model learned from: the sets that a company may use, and the others.
+SHIPPED_SOURCES = {SHIPPED: (OPEN, CLOSED), OPEN: (OPEN,)}
+SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 # 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
 LINKS = "source.links"
 SEVERAL_WORDS = "length.expected"  # the share of such keyphrases in the text's kind of gold
@@ -43,15 +44,27 @@ class Model:
     seen: str  # the fingerprints of its training documents, with spaces between
     format: int = FORMAT
     lengths: LengthGuess | None = None  # only a model of many gold sets needs one
-    is_shipped: bool = False
+    taste: Taste | None = None  # of such a model, and of one that was trained on from it
+    shipped_as: str = ""
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
-        """Pickle no caches, and not the shipped model, which each worker has already."""
-        if self.is_shipped:
-            return shipped_model, ()
+        """Pickle no caches, and not a shipped model, which each worker has already."""
+        if self.shipped_as:
+            return shipped_model, (self.shipped_as,)
         return Model, tuple(getattr(self, field.name) for field in fields(self))
 
-    def inputs(self, table: Table) -> Floats:
+    def shares(self, table: Table, style: Style) -> Floats:
+        """For each document, the share of keyphrases with several words to aim at."""
+        register = table.register
+        if self.lengths:
+            return in_style(style, self.lengths.several_words(register), register)
+        return in_style(style, np.full(len(register.letters), self.prior.several_words), register)
+
+    def terms(self, table: Table, shares: Floats) -> dict[str, Floats]:
+        """What is added to the trees' scores, by family of features."""
+        return (self.taste or self.prior).parts(table, shares)
+
+    def inputs(self, table: Table, shares: Floats) -> Floats:
         """A row for each of `names`."""
         available = input_names(table.names)
         if available != self.names and (lacking := [n for n in self.names if n not in available]):
@@ -59,8 +72,7 @@ class Model:
                 f"The model needs the feature {lacking[0]}, which this method lacks. "
                 "It was trained as another method, or by a newer workbench."
             )
-        shares = self.lengths.several_words(table.register) if self.lengths else None
-        share = 0 if shares is None else table.phrases.documents.spread(shares)
+        share = table.phrases.documents.spread(shares) if self.taste else 0
         lookups = Lookups.of(table.phrases, table.lang)
         values = inputs(table.values, self.lexicon, lookups, False, share)
         if available == self.names:
@@ -70,7 +82,9 @@ class Model:
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
             return True
-        return self.is_shipped and len(_shipped_sketch().copies(coarse(shingles(text)))) > 0
+        is_trained_on = self.taste and not self.lengths
+        sources = SHIPPED_SOURCES.get(OPEN if is_trained_on else self.shipped_as, ())
+        return is_in_sketch(sources, "sketch", text)
 
     @cached_property
     def _fingerprints(self) -> frozenset[str]:
@@ -89,6 +103,7 @@ class Model:
             "prior": asdict(self.prior),
             "seen": self.seen,
             **({"lengths": asdict(self.lengths)} if self.lengths else {}),
+            **({"taste": asdict(self.taste)} if self.taste else {}),
         }
 
     @classmethod
@@ -99,17 +114,26 @@ class Model:
         forest = Forest.from_json(stored["trees"], len(names))
         known, prior = Lexicon.from_json(stored["lexicon"]), msgspec.convert(stored["prior"], Prior)
         lengths = msgspec.convert(stored.get("lengths"), LengthGuess | None)
-        return cls(names, forest, known, prior, str(stored["seen"]), int(stored["format"]), lengths)
+        taste = msgspec.convert(stored.get("taste", {} if lengths else None), Taste | None)
+        seen, version = str(stored["seen"]), int(stored["format"])
+        return cls(names, forest, known, prior, seen, version, lengths, taste)
 
 
 @cache
-def shipped_model() -> Model:
-    return replace(Model.from_json(json.loads(SHIPPED_FILE.read_bytes())), is_shipped=True)
+def shipped_model(name: str) -> Model:
+    stored = json.loads((SHIPPED_FOLDER / f"{name}.json").read_bytes())
+    return replace(Model.from_json(stored), shipped_as=name)
+
+
+def is_in_sketch(sources: Sequence[str], kind: str, text: str) -> bool:
+    """Whether it is a near-copy of a document of these sources. Only evaluations read the files."""
+    hashes = coarse(shingles(text if sources else ""))
+    return any(len(_sketch(f"{source}-{kind}.npz").copies(hashes)) for source in sources)
 
 
 @cache
-def _shipped_sketch() -> ShingleIndex:
-    return ShingleIndex.load_coarse(SHIPPED_SKETCH_FILE)
+def _sketch(name: str) -> ShingleIndex:
+    return ShingleIndex.load_coarse(SHIPPED_FOLDER / name)
 
 
 def input_names(features: tuple[str, ...]) -> tuple[str, ...]:

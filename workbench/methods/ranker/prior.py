@@ -3,12 +3,11 @@
 Trees learn shortcuts, such as "a name is a keyphrase" from news. So the score includes a simple
 baseline too: frequent, rare in the language, and early. A second term corrects the length of
 phrases in a new language: where words are long, as in Finnish, one of them says what takes
-English two or three. A model of many gold sets guesses lengths by itself, and has other terms.
+English two or three. A model for any text has a `Taste` in place of these.
 """
 
 from dataclasses import dataclass
-from math import log
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 from msgspec import Meta
@@ -17,32 +16,67 @@ from workbench.arrays import Bools, Floats
 from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.words import UNKNOWN
 
+_Weight: TypeAlias = Annotated[float, Meta(ge=-100, le=100)]
+_Weights: TypeAlias = tuple[_Weight, _Weight, _Weight]
+
 BASELINE_FEATURE = "tfidf.rank_early"
 # The baseline's weight. In a known language, it is interpolated by the text's length in words.
 _NEW_LANGUAGE_WEIGHT = 0.4
 _WORDS, _WEIGHTS = (150, 1000), (0.15, 0.3)
 # The log-odds that a keyphrase has several words, interpolated by the text's mean word length.
 _LETTERS, _LOG_ODDS = (5.7, 7.7), (0.3, -2.1)
-_GENERAL_WEIGHTS = (0.45, 0.8)  # in a model of many gold sets
-# What a phrase loses, by its probability of being a noun phrase.
-_PROBABILITIES, _LOSSES = (0.1, 0.5, 0.9), (4.0, 2.5, 0.0)
+_GENERAL_WEIGHT_IF_LONG = 0.8
+_FILLER = {"filler.generic": 1.5, "filler.greeting": 5.0, "filler.date": 1.0}
 _CUT_NAME, _CUT_PHRASE = 1.5, 0.2
 _LABEL = 0.5  # a gain: gold has few names like Windows 11, and the trees underrate them
-_FILLER = {"filler.generic": 1.5, "filler.greeting": 5.0, "filler.date": 1.0}
 # Past these, a phrase is filler.
-_LOWEST_PROBABILITY, _FEWEST_TIMES_WHOLE, _FURTHEST_BEHIND = 0.6, 0.3, 2.5
+_LOWEST_PROBABILITY, _FEWEST_TIMES_WHOLE = 0.6, 0.3
 
 
-def general_parts(table: Table) -> dict[str, Floats]:
-    """As `Prior.parts`, for a model of many gold sets, which is meant for any text."""
-    weight = _by_size(table, _GENERAL_WEIGHTS)
-    parts = {family: -loss for family, loss in losses(table).items()}
-    return parts | {"tfidf": -weight * table.column(BASELINE_FEATURE)}
+@dataclass(frozen=True)
+class Taste:
+    """The weights of a model for any text, for three styles. Between them they are interpolated.
 
+    A model's file holds them. The defaults are those of version 0.2, whose files do not.
+    """
 
-def _by_size(table: Table, weights: tuple[float, float]) -> Floats:
-    phrases = table.phrases
-    return phrases.documents.spread(np.interp(phrases.tokens.documents.sizes, _WORDS, weights))
+    styles: _Weights = (0.1, 0.3, 0.55)  # each one's share of keyphrases with several words
+    baseline: _Weights = (0.45, 0.45, 0.45)  # in a short text
+    two_words: _Weights = (0, 0, 0)  # what a phrase gains
+    more_words: _Weights = (0, 0, 0)
+    name: _Weights = (0, 0, 0)
+    stop_word: _Weights = (0, 0, 0)
+    grammar: _Weights = (1, 1, 1)  # times the loss by the probability of being a noun phrase:
+    probabilities: _Weights = (0.1, 0.5, 0.9)
+    losses: _Weights = (4.0, 2.5, 0.0)
+    repeats: _Weight = 0.5  # that loss is divided by this power of the phrase's count
+    furthest_behind: _Weight = 2.5  # past this, a phrase is filler
+
+    def parts(self, table: Table, shares: Floats) -> dict[str, Floats]:
+        """As `Prior.parts`, in each document's style."""
+        phrases, spread = table.phrases, table.phrases.documents.spread
+
+        def weight(by_style: _Weights) -> Floats:
+            return spread(np.interp(shares, self.styles, by_style))
+
+        in_short_text = weight(self.baseline)
+        is_long = spread(np.interp(phrases.tokens.documents.sizes, _WORDS, (0, 1)))
+        baseline = in_short_text + is_long * (_GENERAL_WEIGHT_IF_LONG - in_short_text)
+        loss = np.interp(_or_one(table, "grammar.noun_phrase"), self.probabilities, self.losses)
+        loss *= weight(self.grammar) / phrases.counts**self.repeats
+        loss += _CUT_NAME * (table.column("grammar.cuts_name") == 1)
+        loss += _CUT_PHRASE * (1 - _or_one(table, "grammar.whole"))
+        gain = weight(self.name) * np.maximum(table.column("grammar.last_name"), 0)
+        gain += _LABEL * table.column("grammar.label")
+        filler = sum(size * table.column(name) for name, size in _FILLER.items())
+        length = weight(self.two_words) * (phrases.lengths == 2)
+        return {
+            "grammar": gain - loss,
+            "filler": -filler / np.sqrt(phrases.counts),
+            "tfidf": -baseline * table.column(BASELINE_FEATURE),
+            "length": length + weight(self.more_words) * (phrases.lengths > 2),
+            "shape": weight(self.stop_word) * (table.column("shape.stop_words") > 0),
+        }
 
 
 @dataclass(frozen=True)
@@ -50,33 +84,25 @@ class Prior:
     langs: tuple[str, ...]  # the languages of the training keyphrases
     several_words: Annotated[float, Meta(ge=0, le=1)]  # the share of those with several words
 
-    def parts(self, table: Table) -> dict[str, Floats]:
+    def parts(self, table: Table, shares: Floats) -> dict[str, Floats]:
         """What to add to the trees' scores, by the family of features that it belongs to."""
-        baseline = -table.column(BASELINE_FEATURE)
-        tokens = table.phrases.tokens
-        if table.lang in self.langs:
-            return {"tfidf": _by_size(table, _WEIGHTS) * baseline}
-        letters = tokens.documents.means(tokens.ends - tokens.starts)
-        log_odds = table.phrases.documents.spread(np.interp(letters, _LETTERS, _LOG_ODDS))
-        share = min(max(self.several_words, 0.05), 0.95)
-        shift = log_odds - log(share / (1 - share))
-        return {
-            "tfidf": _NEW_LANGUAGE_WEIGHT * baseline,
-            "length": shift * (table.phrases.lengths > 1),
-        }
+        baseline, phrases = -table.column(BASELINE_FEATURE), table.phrases
+        tokens, spread = phrases.tokens, phrases.documents.spread
+        weight = spread(np.interp(tokens.documents.sizes, _WORDS, _WEIGHTS))
+        shift = _log_odds(shares) - _log_odds(self.several_words)  # 0 unless a style is chosen
+        if table.lang not in self.langs:
+            letters = tokens.documents.means(tokens.ends - tokens.starts)
+            shift += np.interp(letters, _LETTERS, _LOG_ODDS) - _log_odds(self.several_words)
+            weight = np.array(_NEW_LANGUAGE_WEIGHT)
+        return {"tfidf": weight * baseline, "length": spread(shift) * (phrases.lengths > 1)}
 
 
-def losses(table: Table) -> dict[str, Floats]:
-    """By family of features. A phrase that the text repeats loses less."""
-    grammar = np.interp(_or_one(table, "grammar.noun_phrase"), _PROBABILITIES, _LOSSES)
-    filler = sum(loss * table.column(name) for name, loss in _FILLER.items())
-    repeats, is_cut = np.sqrt(table.phrases.counts), table.column("grammar.cuts_name") == 1
-    cuts = _CUT_NAME * is_cut + _CUT_PHRASE * (1 - _or_one(table, "grammar.whole"))
-    cuts -= _LABEL * table.column("grammar.label")
-    return {"grammar": grammar / repeats + cuts, "filler": filler / repeats}
+def _log_odds(shares: Floats | float) -> Floats:
+    shares = np.clip(shares, 0.05, 0.95)
+    return np.asarray(np.log(shares / (1 - shares)))
 
 
-def is_worth_showing(table: Table, scores: Floats) -> Bools:
+def is_worth_showing(table: Table, scores: Floats, taste: Taste | None) -> Bools:
     """Known tags, and whole noun phrases that are not generic, unless far behind the best."""
     flaws = ("filler.generic", "filler.greeting", "grammar.cuts_name")
     is_flawed = np.any([table.column(name) == 1 for name in flaws], 0)
@@ -84,7 +110,7 @@ def is_worth_showing(table: Table, scores: Floats) -> Bools:
     documents = table.phrases.documents
     near_top = np.where(documents.ranks(scores[None])[0] <= 2, scores, np.inf)
     second, best = documents.reduce(np.minimum, near_top), documents.reduce(np.maximum, scores)
-    is_near = scores >= documents.spread(second) - _FURTHEST_BEHIND
+    is_near = scores >= documents.spread(second) - (taste or Taste()).furthest_behind
     is_likely = _or_one(table, "grammar.noun_phrase") >= _LOWEST_PROBABILITY
     is_whole = _or_one(table, "grammar.whole") * table.phrases.counts >= _FEWEST_TIMES_WHOLE
     is_sound = is_likely & (is_whole | (scores == documents.spread(best))) & ~is_flawed

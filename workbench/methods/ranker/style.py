@@ -1,8 +1,10 @@
-"""The style of keyphrases that suits a text, as its register suggests."""
+"""The style of keyphrases that suits a text: long terms, short tags, or something between.
 
-from collections.abc import Sequence
+A style is measured by the share of keyphrases that have several words.
+"""
+
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -10,11 +12,13 @@ from workbench.arrays import Floats
 from workbench.methods.ranker.tagged import TaggedText
 from workbench.text.word_classes import WordClass as C
 
+Style: TypeAlias = Literal["auto", "terms", "tags"]
+
 # Mean word lengths, and shares. Chinese terms take several words; Finnish says as much in one.
 _BY_LETTERS = (2, 5, 7.7), (0.75, 0.4, 0.05)
 _HIGHEST_BY_LETTERS = (6.2, 7.5), (0.75, 0.05)
-_LOWEST = 0.1
-_RIDGE = 0.05
+_OF_TERMS_BY_LETTERS = (6.0, 7.5), (0.55, 0.25)
+_LOWEST = 0.1  # which is that of tags
 _TYPICAL_WORDS = 20  # so many are added to each text, to steady the figures of a short one
 
 
@@ -58,21 +62,6 @@ class LengthGuess:
         if not (is_whole and np.isfinite(self.coefficients).all()):
             raise ValueError("its guess of lengths is broken")
 
-    @classmethod
-    def fit(cls, registers: Sequence[Register], shares: Floats, weights: Floats) -> Self:
-        figures = np.concatenate(registers, 1).T
-        known = np.isfinite(figures).all(1) & (weights > 0)
-        if not known.any():
-            return cls(())
-        weights = weights[known] / weights[known].sum()
-        centre = weights @ figures[known]
-        weighted = (figures[known] - centre).T * weights
-        covariance = weighted @ (figures[known] - centre)
-        penalty = np.diag(_RIDGE * covariance.diagonal() + 1e-9)
-        slopes = np.linalg.solve(covariance + penalty, weighted @ shares[known])
-        constant = weights @ shares[known] - slopes @ centre
-        return cls(tuple(np.append(slopes, constant).round(4).tolist()))
-
     def several_words(self, register: Register) -> Floats:
         """For each document, the share of keyphrases that have several words."""
         if not self.coefficients or np.isnan(register.pronouns[0]):
@@ -81,3 +70,10 @@ class LengthGuess:
         terms = (slope * figure for slope, figure in zip(slopes, register, strict=True))
         guess = np.maximum(sum(terms) + constant, _LOWEST)
         return np.asarray(np.minimum(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))
+
+
+def in_style(style: Style, shares: Floats, register: Register) -> Floats:
+    """Each document's share of keyphrases with several words, moved as far as the style needs."""
+    if style == "terms":
+        return np.maximum(shares, np.interp(register.letters, *_OF_TERMS_BY_LETTERS))
+    return np.minimum(shares, _LOWEST) if style == "tags" else shares

@@ -1,13 +1,13 @@
 """From labelled documents to a model. LightGBM grows the trees, and nothing else needs it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import compress
 from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import default_rng
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import MissingError, WorkbenchError
@@ -22,7 +22,7 @@ from workbench.methods.ranker.lexicon import (
 )
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
-from workbench.methods.ranker.style import LengthGuess, Register
+from workbench.methods.ranker.style import Register
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import document_fingerprints
 
@@ -31,7 +31,7 @@ _NEGATIVES_IN_ALL = 60_000
 _NEGATIVES_RANGE = (20, 300)  # for one document
 _FOLDS = 5
 _NO_LEXICON_SHARE = 0.25
-_SETS_TO_GUESS_LENGTHS = 5
+_SAMPLING_POWER = 0.8
 _ROWS_OF_A_DOCUMENT = 5_000  # at most. LightGBM takes no more than 10,000
 
 SETTINGS: dict[str, Any] = {
@@ -54,7 +54,10 @@ SETTINGS: dict[str, Any] = {
     "force_col_wise": True,
     "num_threads": 1,
 }
+# Random thresholds keep the trees from learning each document by heart.
+_FOR_FEW_DOCUMENTS = {"num_iterations": 150, "extra_trees": True}
 _DECIMALS = 5
+_NO_GOLD = "The ranker has nothing to learn from: no candidate is a gold phrase."
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,25 +101,13 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
 def sampled_rows(table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Ints:
     """The gold, the top `negatives` by the baseline, and lower ranks with falling probability."""
     ranks = np.exp(table.values[:, table.names.index(BASELINE_FEATURE)])
-    kept = labels | (random.random(len(labels)) < (negatives / ranks) ** 0.8)
+    kept = labels | (random.random(len(labels)) < (negatives / ranks) ** _SAMPLING_POWER)
     return random.permutation(kept.nonzero()[0])[:_ROWS_OF_A_DOCUMENT]
 
 
-@dataclass(frozen=True, eq=False)
-class TrainingSet:
-    """The training documents from one gold set."""
-
-    documents: Sequence[TrainingDocument]
-    # Includes training documents with no gold candidate, so that evaluation skips them too.
-    fingerprints: Sequence[str]
-    weight: float = 1.0  # of each document
-    links: bool = False  # whether the gold is an encyclopedia's links, which the lexicon ignores
-
-    @property
-    def several_words(self) -> float:
-        """The share of a document's keyphrases that have several words, as a mean."""
-        gold_lengths = (document.lookups.lengths[document.labels] for document in self.documents)
-        return float(np.mean([(lengths > 1).mean() for lengths in gold_lengths] or 0))
+def sampling_bias(baseline: Floats, negatives: int) -> Floats:
+    """How much `sampled_rows` raises the log-odds of gold, at each value of the baseline."""
+    return np.asarray(_SAMPLING_POWER * np.maximum(baseline - np.log(negatives), 0))
 
 
 class RankerTraining:
@@ -124,7 +115,7 @@ class RankerTraining:
 
     def __init__(self, expected: int, seed: int) -> None:
         self._seed = seed
-        self._random = np.random.default_rng(seed)
+        self._random = default_rng(seed)
         self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
         self._documents: list[TrainingDocument] = []
         self._in_lexicon: list[bool] = []
@@ -133,8 +124,7 @@ class RankerTraining:
         self._seen: list[str] = []
 
     def add(self, table: Table, labels: Bools, in_lexicon: bool, fold: int | None) -> None:
-        text = table.phrases.tokens.source.original
-        self._seen += document_fingerprints(table.lang, table.title, text)
+        self._seen += _fingerprints(table)
         if not labels.any():
             return
         if not self.is_full():
@@ -149,18 +139,62 @@ class RankerTraining:
         return self._rows >= MOST_ROWS
 
     def model(self) -> Model:
-        sets = [TrainingSet(self._documents, self._seen)]
-        return learn(sets, self._seed, np.array(self._in_lexicon), self._further)
+        documents, in_lexicon = self._documents, np.array(self._in_lexicon)
+        if not documents:
+            raise WorkbenchError(_NO_GOLD)
+        builder, random = lexicon_builder(documents, self._further), default_rng(self._seed)
+        known = lexicons(builder, in_lexicon, _folds(documents, random), random)
+        names = input_names(documents[0].names)
+        values = list(map(Inputs, documents, known))
+        labels = [document.labels for document in documents]
+        forest = as_forest(boost(values, names, labels, self._seed))
+        prior = prior_of([(one.lang, one.lookups.lengths[one.labels]) for one in documents])
+        return Model(names, forest, builder.build(in_lexicon), prior, _joined(self._seen))
+
+
+def trained_on(model: Model, examples: Sequence[tuple[Table, Bools]], seed: int) -> Model:
+    """A model for any text, with the style of these few documents and more trees for the rest."""
+    seen = model.seen.split() + [one for table, _ in examples for one in _fingerprints(table)]
+    if not (examples := [(table, labels) for table, labels in examples if labels.any()]):
+        raise WorkbenchError(_NO_GOLD)
+    prior = prior_of([(table.lang, table.phrases.lengths[labels]) for table, labels in examples])
+    model = replace(model, prior=prior, seen=_joined(seen), lengths=None, shipped_as="")
+    values, gold, scores, random = [], [], [], default_rng(seed)
+    for table, labels in examples:
+        rows = sampled_rows(table, labels, _NEGATIVES_RANGE[1], random)
+        shares = model.shares(table, "auto")
+        values.append(model.inputs(table, shares)[:, rows])
+        terms = sum(model.terms(table, shares).values())
+        terms += sampling_bias(table.column(BASELINE_FEATURE), _NEGATIVES_RANGE[1])
+        scores.append(model.forest.scores(values[-1]) + terms[rows])
+        gold.append(labels[rows])
+    matrix, start = np.concatenate(values, 1).T, np.concatenate(scores)
+    booster = boost(matrix, model.names, gold, seed, start=start, settings=_FOR_FEW_DOCUMENTS)
+    return replace(model, forest=model.forest + as_forest(booster))
+
+
+def prior_of(documents: Sequence[tuple[str, Ints]]) -> Prior:
+    """From each document's language, and the lengths of its keyphrases."""
+    share = np.mean([(lengths > 1).mean() for _, lengths in documents])
+    return Prior(tuple(sorted({lang for lang, _ in documents})), round(float(share), 4))
+
+
+def _fingerprints(table: Table) -> list[str]:
+    return document_fingerprints(table.lang, table.title, table.phrases.tokens.source.original)
+
+
+def _joined(fingerprints: Iterable[str]) -> str:
+    return " ".join(sorted(set(fingerprints)))
 
 
 @dataclass(frozen=True, eq=False)
-class _Inputs:
+class Inputs:
     """A document's rows, made as LightGBM reads them. One matrix of all would double the memory."""
 
     document: TrainingDocument
     lexicon: Lexicon
-    is_link: bool
-    several_words: float
+    is_link: bool = False
+    several_words: float = 0
     batch_size = _ROWS_OF_A_DOCUMENT
 
     def __len__(self) -> int:
@@ -171,51 +205,14 @@ class _Inputs:
 
 
 @lru_cache(maxsize=1)
-def _matrix(of: _Inputs) -> Floats:
+def _matrix(of: Inputs) -> Floats:
     values, lookups = of.document.values, of.document.lookups
     return inputs(values, of.lexicon, lookups, of.is_link, of.several_words).T.astype(np.float64)
 
 
-def learn(
-    sets: Sequence[TrainingSet],
-    seed: int,
-    with_lexicon: Bools | bool = True,  # for each document, or for all
-    further: RoleTotals | None = None,
-) -> Model:
-    documents = [document for gold in sets for document in gold.documents]
-    if not documents:
-        raise WorkbenchError("The ranker has nothing to learn from: no candidate is a gold phrase.")
-    counts = [len(gold.documents) for gold in sets]
-    links = np.repeat([gold.links for gold in sets], counts)
-    role_counts = [document.role_counts for document in documents]
+def lexicon_builder(documents: Sequence[TrainingDocument], further: RoleTotals) -> LexiconBuilder:
     langs = [document.lang for document in documents]
-    builder = LexiconBuilder(role_counts, langs, further or RoleTotals())
-    in_lexicon = ~links & with_lexicon
-    set_ids = np.arange(len(sets)).repeat(counts)
-    random = np.random.default_rng(seed)
-    parts = set_ids if set_ids.any() else _folds(documents, random)
-    lexicons = _lexicons(builder, in_lexicon, parts, random)
-
-    guesses_lengths = sum(not gold.links for gold in sets) >= _SETS_TO_GUESS_LENGTHS
-    shares = np.repeat([gold.several_words if guesses_lengths else 0.0 for gold in sets], counts)
-    labels = np.concatenate([document.labels for document in documents])
-    sizes = np.array([len(document.labels) for document in documents])
-    weights: Floats = np.repeat([gold.weight for gold in sets], counts).repeat(sizes)
-    names = input_names(documents[0].names)
-    values = list(map(_Inputs, documents, lexicons, links, shares))
-    forest = as_forest(boost(values, names, labels, weights / weights.mean(), sizes, seed))
-
-    gold_counts = np.repeat([document.labels.sum() for document in documents], sizes)
-    multiword = np.concatenate([document.lookups.lengths > 1 for document in documents])
-    share = round(float(np.average(multiword[labels], weights=(weights / gold_counts)[labels])), 4)
-    prior = Prior(tuple(sorted(set(compress(langs, ~links)))), share)
-    seen = " ".join(sorted({fingerprint for gold in sets for fingerprint in gold.fingerprints}))
-    model = Model(names, forest, builder.build(in_lexicon), prior, seen)
-    if not guesses_lengths:
-        return model
-    registers = [document.register for document in documents]
-    equal_sets = ~links / np.repeat(counts, counts)
-    return replace(model, lengths=LengthGuess.fit(registers, shares, equal_sets))
+    return LexiconBuilder([document.role_counts for document in documents], langs, further)
 
 
 def _folds(documents: Sequence[TrainingDocument], random: np.random.Generator) -> Ints:
@@ -223,7 +220,7 @@ def _folds(documents: Sequence[TrainingDocument], random: np.random.Generator) -
     return np.array([fold if one.fold is None else one.fold % _FOLDS for one, fold in drawn])
 
 
-def _lexicons(
+def lexicons(
     builder: LexiconBuilder, in_lexicon: Bools, parts: Ints, random: np.random.Generator
 ) -> Iterator[Lexicon]:
     """A lexicon for each training document, built without that document's gold.
@@ -256,16 +253,23 @@ def load_lightgbm() -> ModuleType:
 
 
 def boost(
-    values: Any, names: Sequence[str], labels: Bools, weights: Floats, sizes: Ints, seed: int
+    values: Any,
+    names: Sequence[str],
+    labels: Sequence[Bools],
+    seed: int,
+    weights: Floats | None = None,
+    start: Floats | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Any:
-    """Train a Booster. `values` hold a row for each candidate; `sizes` counts them by document."""
+    """Train a Booster, whose scores add to `start`. `labels` are by document, the rest by row."""
     lightgbm = load_lightgbm()
-    lightgbm.Sequence.register(_Inputs)
+    lightgbm.Sequence.register(Inputs)
     # It reads sequences before its settings, and would print warnings. This call quiets it.
     lightgbm.Dataset(np.zeros((1, 1)), params={"verbosity": -1}).construct()
     signs = [(name in INCREASING) - (name in DECREASING) for name in names]
-    settings = SETTINGS | {"seed": seed % 2**31, "monotone_constraints": signs}
-    return lightgbm.train(settings, lightgbm.Dataset(values, labels, weight=weights, group=sizes))
+    own = {"seed": seed % 2**31, "monotone_constraints": signs, **(settings or {})}
+    rows = {"weight": weights, "group": list(map(len, labels)), "init_score": start}
+    return lightgbm.train(SETTINGS | own, lightgbm.Dataset(values, np.concatenate(labels), **rows))
 
 
 def as_forest(booster: Any) -> Forest:

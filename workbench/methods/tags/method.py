@@ -49,6 +49,7 @@ class RankerTags(Ranker):
     execution = Execution(batch_characters=75_000)
     ranking_type = TagRanking
     learns_absent_gold = True
+    has_shipped_features = False
 
     vocabulary: str = ""
     closed: bool = False
@@ -81,8 +82,8 @@ class RankerTags(Ranker):
     def load(self, resources: Resources) -> None:
         self._known(resources.tokenizer_for(self.needs), resources.language)
 
-    def with_shipped_model(self) -> Self | None:
-        return super().with_shipped_model() if self.vocabulary else None
+    def with_shipped_model(self, name: str) -> Self | None:
+        return super().with_shipped_model(name) if self.vocabulary else None
 
     def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
         by_language: dict[str, list[TrainingPart]] = defaultdict(list)
@@ -166,16 +167,16 @@ class RankerTags(Ranker):
     def _rankings(self, table: Table, explain: bool) -> BatchRanking:
         if len(table.phrases):
             known = self._known(table.phrases.tokens.tokenizer, table.language)
-            table = with_tags(table, known, self.closed, not self._model.is_shipped)
+            table = with_tags(table, known, self.closed, not self._model.shipped_as)
         return super()._rankings(table, explain)
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         assert isinstance(table, TagTable)
-        if not self._model.is_shipped:
+        if not self._model.shipped_as:
             loss = _LOSS_IF_ABSENT / (1 + len(table.known.hidden) / _FEW_DOCUMENTS)
-            return super()._terms(table) | {"tag_in_text": -loss * ~table.is_candidate}
+            return {"tag_in_text": -loss * ~table.is_candidate}
         gains = _FOR_A_TERM + _FOR_A_WORD * table.known.lengths.take(table.tags)
-        return super()._terms(table) | {"known_tag": gains * table.is_tag}
+        return {"known_tag": gains * table.is_tag}
 
 
 @lru_cache(maxsize=16)
