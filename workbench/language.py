@@ -31,7 +31,7 @@ STOP_LIST = "stopwords.txt"
 PIECES = "pieces.model"
 FILLER = "filler.toml"
 INFLECTIONS = "inflections.toml"
-WORD_CLASSES = "word-classes.npz"
+WORD_CLASSES, _EARLIER_WORD_CLASSES = "word-classes.npz", "word-classes-0.2.npz"
 DATA_FILES = (FILLER, INFLECTIONS, WORD_CLASSES)
 CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _SAME_LANGUAGE = {"iw": "he", "zh-cn": "zh", "zh-hans": "zh"}
@@ -148,6 +148,13 @@ class Language:
     @property
     def word_classes(self) -> WordClasses | None:
         return load_word_classes(path) if (path := self.data_file(WORD_CLASSES)) else None
+
+    @property
+    def earlier_word_classes(self) -> WordClasses | None:
+        """Those that the models of version 0.2 were trained with, where they have changed."""
+        own, earlier = self.data_file(WORD_CLASSES), self.data_file(_EARLIER_WORD_CLASSES)
+        is_replaced = own and earlier and own.parent == earlier.parent  # and not by a user
+        return load_word_classes(earlier) if is_replaced and earlier else self.word_classes
 
     @cached_property
     def own_data_hash(self) -> str:

@@ -75,7 +75,7 @@ def test_a_model_that_does_not_fit_is_refused(bench, tmp_path):
         f"indoc:model={kea['folder']}": "was trained as kea, not indoc",
         "kea:model=default:short=7": "was trained as kea, not kea:short=7",
         f"kea:model={bare}": "does not say how its model was trained",
-        f"indoc:model={copied}": "was trained as ranker, not indoc",
+        f"indoc:model={copied}": "was trained as ranker.*, not indoc",
         "qpp:model=absent": "workbench train -l en -m qpp",
     }.items():
         with pytest.raises(WorkbenchError, match=message):

@@ -21,6 +21,8 @@ from workbench.text.word_classes import WordClass
 from workbench.text.words import Break
 
 _NOUNS = [WordClass.NOUN, WordClass.NAME]
+_LIKE_NAMES = (WordClass.INFINITIVE, WordClass.PARTICIPLE)
+_NAME = 1 / 3  # from this probability a word counts as a name, whose wrong form is the worse error
 
 
 def check_base_forms(language: Language) -> None:
@@ -110,7 +112,7 @@ class _BaseFormFinder:
         if is_doubtful or self._is_proven(written):
             return written
         assert self._classes is not None
-        is_name = written != written.lower() and self._classes[WordClass.NAME, places].max() > 0.5
+        is_name = written != written.lower() and self._classes[WordClass.NAME, places].max() > _NAME
         noun = self._by_rules(rules.nouns, written, is_guess=is_name) or written
         if is_name and rules.names is not True:
             endings = rules.names if rules.names and is_alone else ()
@@ -159,7 +161,7 @@ class _BaseFormFinder:
         kind, tokens = WordClass(int(self._classes[:, word].argmax())), self.tokens
         # A capital inside a sentence outweighs the ending of a verb, as in Kalasatamasta.
         is_name = tokens.is_capitalised[word] and tokens.is_joined[word]
-        return WordClass.NAME if is_name and kind == WordClass.INFINITIVE else kind
+        return WordClass.NAME if is_name and kind in _LIKE_NAMES else kind
 
     @cached_property
     def _source_spans(self) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -33,7 +34,15 @@ _FILE, _REFERENCE = "model.json", "reference"
 # The key in that file under which it says how it was trained, so that it can be passed on alone.
 _TRAINING = "training"
 
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_MALFORMED = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    zlib.error,
+)
 
 _CURES = {
     _REFERENCE: "Give the whole folder that `train` named, or copy its workspace's `references`.",

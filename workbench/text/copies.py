@@ -144,7 +144,8 @@ class ShingleIndex:
         gaps = np.diff(self.hashes >> 8, prepend=0).astype(_STORED)
         columns: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
         columns["hashes"] = gaps.view(np.uint8).reshape(-1, 4).T[:3].copy()
-        columns["limits"] = self.limits | _LAST_BYTE
+        # Most limits are their entry's last hash, and so become zeros.
+        columns["limits"] = (self.limits ^ self.hashes[self.sizes.cumsum() - 1]) & ~_LAST_BYTE
         columns["owners"] = np.diff(self.owners, prepend=0)
         np.savez_compressed(file, **columns)
 
@@ -155,6 +156,7 @@ class ShingleIndex:
         shifts = np.array([[8], [16], [24]], np.uint32)
         gaps = (columns["hashes"].astype(np.uint32) << shifts).sum(0)
         columns["hashes"] = gaps.cumsum().astype(np.uint32) | _LAST_BYTE
+        columns["limits"] ^= columns["hashes"][columns["sizes"].cumsum() - 1]
         return cls(**columns | {"owners": columns["owners"].cumsum()})
 
     @cached_property

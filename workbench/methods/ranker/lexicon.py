@@ -4,6 +4,8 @@ A value is a smoothed ln(observed / expected), where the expectation is that of 
 in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
+import zlib
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,6 +52,8 @@ NAMES = (
     "lexicon.known",
 )
 
+_WIDTH = len(ROLES) + 1  # values of a key
+_MOST_BYTES = 100_000_000  # that a packed lexicon may grow to
 _SMOOTHING = 0.5
 _MIN_DOCUMENTS = 3
 _STEPS_PER_UNIT = 16  # values are quantised to one byte
@@ -102,7 +106,7 @@ class Lexicon:
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(np.zeros(0, np.uint64), np.zeros((0, len(ROLES) + 1), np.int8))
+        return cls(np.zeros(0, np.uint64), np.zeros((0, _WIDTH), np.int8))
 
     def columns(self, lookups: Lookups) -> Floats:
         """The phrases' lexicon features, with a row for each of NAMES."""
@@ -112,7 +116,7 @@ class Lexicon:
         if not np.count_nonzero(known := places >= 0):
             return columns
         # By role, kind and spelling. A last one of zeros stands beyond punctuation.
-        values = np.zeros((len(ROLES) + 1, 2, places.shape[1] + 1), np.float32)
+        values = np.zeros((_WIDTH, 2, places.shape[1] + 1), np.float32)
         values[..., :-1] = self._padded.take(places, 0).transpose(2, 0, 1)
         first = values.take(_OF_FIRST, 0).take(lookups.edges[0], 2)
         last = values.take(_OF_LAST, 0).take(lookups.edges[1], 2)
@@ -139,21 +143,24 @@ class Lexicon:
     @lazy
     def _padded(self) -> Ints:
         """The values, with a last row of zeros for unknown words."""
-        return np.concatenate((self.values, np.zeros((1, len(ROLES) + 1), np.int8)))
+        return np.concatenate((self.values, np.zeros((1, _WIDTH), np.int8)))
 
     def to_json(self) -> dict[str, str]:
-        figures = {"figures": encoded(self.values, "i1")}
-        if self.keys.itemsize == 4:  # gaps compress better
-            return {"gaps": encoded(np.diff(self.keys, prepend=0), "<u4")} | figures
-        return {"keys": encoded(self.keys, "<u8")} | figures
+        if self.keys.itemsize == 8:
+            return {"keys": encoded(self.keys, "<u8"), "figures": encoded(self.values, "i1")}
+        # The gaps between keys compress best with their lowest bytes first, then the next.
+        gaps = np.diff(self.keys, prepend=0).astype("<u4").view("u1").reshape(-1, 4).T
+        return {"packed": b64encode(zlib.compress(gaps.tobytes() + self.values.tobytes())).decode()}
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
-        if "gaps" in stored:
-            keys = decoded(stored["gaps"], "<u4").cumsum(dtype=np.uint32)
+        if "packed" in stored:
+            packed = zlib.decompressobj().decompress(b64decode(stored["packed"]), _MOST_BYTES)
+            gaps, values = np.split(np.frombuffer(packed, "i1"), [len(packed) * 4 // (4 + _WIDTH)])
+            keys = gaps.reshape(4, -1).T.copy().view("<u4").cumsum(dtype=np.uint32)
         else:
-            keys = decoded(stored["keys"], "<u8")
-        return cls(keys, decoded(stored["figures"], "i1").reshape(len(keys), len(ROLES) + 1))
+            keys, values = decoded(stored["keys"], "<u8"), decoded(stored["figures"], "i1")
+        return cls(keys, values.reshape(len(keys), _WIDTH))
 
 
 def short_keys(keys: Ints) -> Ints:

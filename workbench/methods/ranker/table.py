@@ -74,7 +74,7 @@ def describe_tokens(
     # Earlier models go by stems. Any other tokenizer has itself decided what one word is.
     by_words = model_format >= 3 and resources.tokenizer.kind == WORD
     inflections = language.inflections if by_words else Inflections()
-    classes = language.word_classes
+    classes = language.word_classes if model_format >= 3 else language.earlier_word_classes
     sources = Sources(tokens.tokenizer, language.filler, inflections, classes, reference)
     if model_format == 1 or not len(tokens):
         phrases, named, register = _describe_plain_ngrams(tokens, sources, reference)
