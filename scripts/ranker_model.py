@@ -19,12 +19,11 @@ import numpy as np
 
 from scripts.general_ranker import TrainingSet, learn
 from workbench.errors import WorkbenchError
-from workbench.evaluation.learning import OPENING
 from workbench.goldset.model import TEST, GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.document import Document, Resources
 from workbench.methods.ranker.method import Ranker
-from workbench.methods.ranker.model import CLOSED, OPEN, SHIPPED_FOLDER, SHIPPED_SOURCES
+from workbench.methods.ranker.model import CLOSED, OPEN, OPENING, SHIPPED_FOLDER, SHIPPED_SOURCES
 from workbench.methods.ranker.prior import Taste
 from workbench.methods.ranker.training import TrainingDocument
 from workbench.methods.supervised import document_fingerprints

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench import Workbench
 
-bench = Workbench(Path(os.environ["WORKBENCH_HOME"]) / "help")
+bench = Workbench()
 page = bench.home / "report.html"
 page.write_text(bench.score(bench.home / "evaluations" / "help").to_html(), "utf-8")
 flags = ["--headless", "--disable-background-networking", "--hide-scrollbars"]

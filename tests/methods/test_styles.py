@@ -183,7 +183,7 @@ def test_a_model_of_few_documents_keeps_what_the_open_one_knows(home):
 
 
 def test_training_never_starts_from_a_model_that_knows_the_scored_set(home, real_data):
-    for name, split in ("cooking-en", "test"), ("inspec", "train"):
+    for name, split in ("cooking-en", "test"), ("papyrus-en", "test"), ("inspec", "train"):
         found = records(real_data, name, split, 30)
         gold = [GoldDocument(r["id"], "en", "", r["text"], (*r["keyphrases"],)) for r in found]
         store(home, gold, name)
@@ -195,8 +195,11 @@ def test_training_never_starts_from_a_model_that_knows_the_scored_set(home, real
 
     assert starts_from_nothing("cooking-en")
     assert starts_from_nothing("cooking-en", train_on="inspec")
+    assert starts_from_nothing("papyrus-en", train_on="inspec")  # it knows the other split
     assert not starts_from_nothing("inspec")
 
     Workbench().train("inspec", methods="ranker", name="few", jobs=1)
     with pytest.raises(WorkbenchError, match="trained on them"):
         Workbench().evaluate("cooking-en", methods="ranker:model=few")
+    report = Workbench().evaluate("papyrus-en", methods="ranker:model=few", jobs=1)
+    assert report.results[0].learned_from == "this set"

@@ -111,6 +111,8 @@ def _store(
         "To ship it, copy its whole folder, and give the copy's path as --model.\n"
         f"Stored{', with their texts,' if model.most_documents else ''} in {slot.folder}"
     )
+    if model.shipped_sources:
+        announce("With so few documents it started from the open model, which NOTICE credits.")
     if training.failures:
         notice(told_failures(opened.label, training.failures))
     if training.past_limit:

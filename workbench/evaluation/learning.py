@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from workbench.evaluation.plan import Plan
 from workbench.evaluation.splits import Fold, fold_number
 from workbench.goldset.model import GoldSet
 from workbench.methods.base import NOTHING, OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom, Method
-from workbench.methods.ranker.model import SHIPPED_SOURCES, is_in_sketch
+from workbench.methods.ranker.model import SHIPPED_SOURCES, is_held_out
 from workbench.methods.registry import BUILT_IN, as_method
 from workbench.methods.supervised import Learner
 from workbench.runs.opening import OpenMethod
@@ -21,7 +22,6 @@ from workbench.store.slots import hash_json
 
 T = TypeVar("T")
 
-OPENING = 2_000  # characters of a test document, by which a shipped model knows its set
 _MOST_CHECKED = 2_000  # documents of a set
 # Unrelated sets share a few documents or titles. So many, or this share, are no chance.
 _MANY, _CLEAR_SHARE = 20, 0.05
@@ -77,7 +77,7 @@ def _source_of_given(opened: OpenMethod, gold: GoldSet) -> LearnedFrom:
     trained_on, texts = details.get("trained_on", {}), [one.text for one in gold.documents]
     if (
         trained_on.get("hash") == gold.hash
-        or (opened.has_shipped_model and _is_test_split(model.name, texts))
+        or _is_test_split(model.method.shipped_sources, texts)
         or _is_many(
             lambda document: opened.has_seen(document.title, document.text),
             gold.documents,
@@ -92,7 +92,8 @@ def source_by_name(
     method: str, texts: Sequence[str], recorded: LearnedFrom | None = None
 ) -> LearnedFrom:
     """Of a stored row on these texts, by its `-m` and by what was recorded, if anything."""
-    if (model := re.search(":model=([^:]+)", method)) and _is_test_split(model[1], texts):
+    model = re.search(":model=([^:]+)", method)
+    if model and _is_test_split(SHIPPED_SOURCES.get(model[1], ()), texts):
         return THIS_SET
     name = method.partition(":")[0]
     if recorded or name not in BUILT_IN:
@@ -101,10 +102,9 @@ def source_by_name(
     return UNKNOWN if has_model else as_method(name).learned_from
 
 
-def _is_test_split(model: str, texts: Sequence[str]) -> bool:
-    """Whether they belong to a set from whose other splits this shipped model learned."""
-    sources = SHIPPED_SOURCES.get(model, ())
-    return _is_many(lambda text: is_in_sketch(sources, "held-out", text[:OPENING]), texts)
+def _is_test_split(sources: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether they belong to a set whose other splits are among these data of a shipped model."""
+    return bool(sources) and _is_many(partial(is_held_out, sources), texts)
 
 
 def _is_many(is_known: Callable[[T], object], documents: Sequence[T], most: int = _MANY) -> bool:

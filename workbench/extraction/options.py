@@ -40,7 +40,7 @@ class ExtractOptions(Options):
     filler: bool = option(True, "Give fewer phrases rather than weak ones.", flags=("--no-filler",))
     markup: Markup | None = _MARKUP
     model: str = option(
-        DEFAULT, "A trained model's name, folder or file.", "NAME|PATH",
+        DEFAULT, "A trained model's name, folder or file; or shipped, or open.", "NAME|PATH",
         parse=lambda given: str(given.expanduser().resolve() if isinstance(given, Path) else given),
     )  # fmt: skip
     resources: ResourceNames = option(ResourceNames())

@@ -62,6 +62,11 @@ class Learner(Method, ABC):
         return False
 
     @property
+    def shipped_sources(self) -> tuple[str, ...]:
+        """Which of the shipped models' data its model has learned from."""
+        return ()
+
+    @property
     def typed_options(self) -> dict[str, Any]:
         options = self.options if self._typed else {}
         return {name: value for name, value in options.items() if name in self._typed}

@@ -15,7 +15,7 @@ from workbench.methods.base import BatchRanking, Execution, Ranking
 from workbench.methods.candidates import ByScore, FeatureTable
 from workbench.methods.document import Document, Need, tokens_of
 from workbench.methods.ranker.filler import only_greets
-from workbench.methods.ranker.model import FORMAT, LINKS, OPEN, Model, shipped_model
+from workbench.methods.ranker.model import FORMAT, LINKS, OPEN, Model, is_held_out, shipped_model
 from workbench.methods.ranker.prior import is_worth_showing
 from workbench.methods.ranker.style import Style
 from workbench.methods.ranker.table import Table, describe, describe_tokens
@@ -73,6 +73,10 @@ class Ranker(Supervised):
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         return bool(self._model.has_seen(lang, title, text))
 
+    @property
+    def shipped_sources(self) -> tuple[str, ...]:
+        return tuple(self._model.shipped_sources) if self._model else ()
+
     def describe(self, document: Document) -> Table:
         return describe(document, self.needs, self._model.format if self._model else FORMAT)
 
@@ -81,8 +85,11 @@ class Ranker(Supervised):
         return is_usual and expected <= _FEW_DOCUMENTS
 
     def unaware_of(self, documents: Sequence[GoldDocument], expected: int) -> Self:
-        is_known = (shipped_model(OPEN).has_seen(d.lang, d.title, d.text) for d in documents)
-        is_leak = self._starts_from_open(expected) and any(is_known)
+        def is_known(document: GoldDocument) -> bool:
+            is_seen = shipped_model(OPEN).has_seen(document.lang, document.title, document.text)
+            return is_seen or is_held_out((OPEN,), document.text)
+
+        is_leak = self._starts_from_open(expected) and any(map(is_known, documents))
         return replace(self, pretrained=False) if is_leak else self
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:

@@ -29,6 +29,7 @@ FORMAT = 3
 SHIPPED, OPEN, CLOSED = "shipped", "open", "closed"
 # What each shipped model learned from: the sets that a company may use, and the others.
 SHIPPED_SOURCES = {SHIPPED: (OPEN, CLOSED), OPEN: (OPEN,)}
+OPENING = 2_000  # characters of a test document, by which a shipped model knows its set
 SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 # 1 in training for the links of an encyclopedia, whose taste is thus kept apart; else always 0.
 LINKS = "source.links"
@@ -44,7 +45,7 @@ class Model:
     seen: str  # the fingerprints of its training documents, with spaces between
     format: int = FORMAT
     lengths: LengthGuess | None = None  # only a model of many gold sets needs one
-    taste: Taste | None = None  # of such a model, and of one that was trained on from it
+    taste: Taste | None = None  # of such a model, and of one that started from it
     shipped_as: str = ""
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[object, ...]]:
@@ -82,9 +83,13 @@ class Model:
     def has_seen(self, lang: str, title: str, text: str) -> bool:
         if not self._fingerprints.isdisjoint(document_fingerprints(lang, title, text)):
             return True
-        is_trained_on = self.taste and not self.lengths
-        sources = SHIPPED_SOURCES.get(OPEN if is_trained_on else self.shipped_as, ())
-        return is_in_sketch(sources, "sketch", text)
+        return _is_in_sketch(self.shipped_sources, "sketch", text)
+
+    @property
+    def shipped_sources(self) -> tuple[str, ...]:
+        """What it learned from as a shipped model, or by starting from the open one."""
+        started_from_open = self.taste and not self.lengths
+        return SHIPPED_SOURCES.get(OPEN if started_from_open else self.shipped_as, ())
 
     @cached_property
     def _fingerprints(self) -> frozenset[str]:
@@ -125,7 +130,12 @@ def shipped_model(name: str) -> Model:
     return replace(Model.from_json(stored), shipped_as=name)
 
 
-def is_in_sketch(sources: Sequence[str], kind: str, text: str) -> bool:
+def is_held_out(sources: Sequence[str], text: str) -> bool:
+    """Whether it is a test document of one of these sources' sets."""
+    return _is_in_sketch(sources, "held-out", text[:OPENING])
+
+
+def _is_in_sketch(sources: Sequence[str], kind: str, text: str) -> bool:
     """Whether it is a near-copy of a document of these sources. Only evaluations read the files."""
     hashes = coarse(shingles(text if sources else ""))
     return any(len(_sketch(f"{source}-{kind}.npz").copies(hashes)) for source in sources)
