@@ -253,6 +253,14 @@ class Segments:
     def running_sums(self, values: Array) -> Floats:
         """Cumulative sums by document. The sum before entry i is at i + its document's number."""
         sums = np.zeros((*values.shape[:-1], values.shape[-1] + len(self)))
+        if len(self) > 1 and len(self) * self.sizes.max() <= 2 * values.shape[-1]:
+            # Documents of like size fill a matrix, which one call adds up.
+            is_entry = np.arange(self.sizes.max()) < self.sizes[:, None]
+            padded = np.zeros((*values.shape[:-1], *is_entry.shape))
+            padded[..., is_entry] = values
+            places = np.arange(len(self.owners)) + self.owners + 1
+            sums[..., places] = padded.cumsum(-1)[..., is_entry]
+            return sums
         for shift, (start, end) in enumerate(self.pairs, 1):
             np.add.accumulate(
                 values[..., start:end], -1, out=sums[..., start + shift : end + shift]
