@@ -136,7 +136,7 @@ def is_held_out(sources: Sequence[str], text: str) -> bool:
 
 
 def _is_in_sketch(sources: Sequence[str], kind: str, text: str) -> bool:
-    """Whether it is a near-copy of a document of these sources. Only evaluations read the files."""
+    """Whether it is a near-copy of a document of these sources. Extraction reads no sketch."""
     hashes = coarse(shingles(text if sources else ""))
     return any(len(_sketch(f"{source}-{kind}.npz").copies(hashes)) for source in sources)
 

@@ -41,16 +41,18 @@ class Taste:
     """
 
     styles: _Weights = (0.1, 0.3, 0.55)  # each one's share of keyphrases with several words
-    baseline: _Weights = (0.45, 0.45, 0.45)  # in a short text
-    two_words: _Weights = (0, 0, 0)  # what a phrase gains
+    baseline: _Weights = (0.45, 0.45, 0.45)  # its weight in a short text
+    # What a phrase gains by its length, by ending in a name and by holding a stop word.
+    two_words: _Weights = (0, 0, 0)
     more_words: _Weights = (0, 0, 0)
     name: _Weights = (0, 0, 0)
     stop_word: _Weights = (0, 0, 0)
-    grammar: _Weights = (1, 1, 1)  # times the loss by the probability of being a noun phrase:
+    # What it loses, by its probability of being a noun phrase. `grammar` scales that by style.
+    grammar: _Weights = (1, 1, 1)
     probabilities: _Weights = (0.1, 0.5, 0.9)
     losses: _Weights = (4.0, 2.5, 0.0)
     repeats: _Weight = 0.5  # that loss is divided by this power of the phrase's count
-    furthest_behind: _Weight = 2.5  # past this, a phrase is filler
+    furthest_behind: _Weight = 2.5  # so far below the second best, a phrase is filler
 
     def parts(self, table: Table, shares: Floats) -> dict[str, Floats]:
         """As `Prior.parts`, in each document's style."""
