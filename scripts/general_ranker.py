@@ -17,6 +17,7 @@ from workbench.methods.ranker.training import (
     TrainingDocument,
     as_forest,
     boost,
+    joined_fingerprints,
     lexicon_builder,
     lexicons,
     prior_of,
@@ -74,7 +75,7 @@ def learn(workspace: Workspace, sets: Sequence[TrainingSet], taste: Taste, seed:
     sizes = Counter(lang for lang, _ in gold)
     teachers = [lang for lang, size in sizes.items() if size >= _TO_TEACH]
     lexicon = with_other_languages(workspace, builder.build(by_people), teachers)
-    seen = " ".join(sorted({fingerprint for one in sets for fingerprint in one.fingerprints}))
+    seen = joined_fingerprints(fingerprint for one in sets for fingerprint in one.fingerprints)
     registers = [document.register for document in documents]
     guess = fit_lengths(registers, own_shares, by_people / counts[owners])
     forest = as_forest(booster)

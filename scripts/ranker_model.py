@@ -217,10 +217,11 @@ def remake(workspace: Workspace, exclusions: Sequence[str]) -> None:
         sets = list(map(set_of, kept_sources(left_out)))
         return learn(workspace, sets, _OPEN_TASTE if CLOSED in left_out else _TASTE, SEED).to_json()
 
-    for name, kinds in () if exclusions else SHIPPED_SOURCES.items():
-        print(write_json(SHIPPED_FOLDER / f"{name}.json", train(SOURCES.keys() - kinds)))
-    for kind in () if exclusions else SOURCES:
-        write_sketches(workspace, kind)
+    if not exclusions:
+        for name, kinds in SHIPPED_SOURCES.items():
+            print(write_json(SHIPPED_FOLDER / f"{name}.json", train(SOURCES.keys() - kinds)))
+        for kind in SOURCES:
+            write_sketches(workspace, kind)
     for left_out in (names.split(",") for names in exclusions):
         seen = [one for source in kept_sources(left_out) for one in source.documents(workspace)]
         details = {"method": Ranker.name, "options": {}, "built_with": {}}

@@ -31,7 +31,8 @@ def test_it_gives_the_phrases_of_extract(tagger):
     doc = nlp(TEXTS[0])
 
     assert doc._.keyphrases == Workbench().extract(TEXTS[0], "en", "likey", 3)
-    assert ((2, 10), (18, 25)) in [phrase.spans for phrase in pipeline()(TEXTS[0])._.keyphrases]
+    spans = {phrase.text: phrase.spans for phrase in pipeline()(TEXTS[0])._.keyphrases}
+    assert spans["Sea ice"] == ((2, 10), (18, 25))
     assert (nlp("")._.keyphrases, nlp.make_doc("Ice.")._.keyphrases) == ([], None)
 
 

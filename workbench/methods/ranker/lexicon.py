@@ -5,7 +5,6 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 """
 
 import zlib
-from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -150,12 +149,15 @@ class Lexicon:
             return {"keys": encoded(self.keys, "<u8"), "figures": encoded(self.values, "i1")}
         # The gaps between keys compress best with their lowest bytes first, then the next.
         gaps = np.diff(self.keys, prepend=0).astype("<u4").view("u1").reshape(-1, 4).T
-        return {"packed": b64encode(zlib.compress(gaps.tobytes() + self.values.tobytes())).decode()}
+        packed = zlib.compress(gaps.tobytes() + self.values.tobytes())
+        return {"packed": encoded(np.frombuffer(packed, "u1"), "u1")}
 
     @classmethod
     def from_json(cls, stored: dict[str, str]) -> Self:
         if "packed" in stored:
-            packed = zlib.decompressobj().decompress(b64decode(stored["packed"]), _MOST_BYTES)
+            packed = zlib.decompressobj().decompress(
+                decoded(stored["packed"], "u1").data, _MOST_BYTES
+            )
             gaps, values = np.split(np.frombuffer(packed, "i1"), [len(packed) * 4 // (4 + _WIDTH)])
             keys = gaps.reshape(4, -1).T.copy().view("<u4").cumsum(dtype=np.uint32)
         else:

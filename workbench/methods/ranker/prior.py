@@ -91,10 +91,11 @@ class Prior:
         baseline, phrases = -table.column(BASELINE_FEATURE), table.phrases
         tokens, spread = phrases.tokens, phrases.documents.spread
         weight = spread(np.interp(tokens.documents.sizes, _WORDS, _WEIGHTS))
-        shift = _log_odds(shares) - _log_odds(self.several_words)  # 0 unless a style is chosen
+        own = _log_odds(self.several_words)
+        shift = _log_odds(shares) - own  # 0 unless a style is chosen
         if table.lang not in self.langs:
             letters = tokens.documents.means(tokens.ends - tokens.starts)
-            shift += np.interp(letters, _LETTERS, _LOG_ODDS) - _log_odds(self.several_words)
+            shift += np.interp(letters, _LETTERS, _LOG_ODDS) - own
             weight = np.array(_NEW_LANGUAGE_WEIGHT)
         return {"tfidf": weight * baseline, "length": spread(shift) * (phrases.lengths > 1)}
 

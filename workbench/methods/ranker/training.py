@@ -149,7 +149,9 @@ class RankerTraining:
         labels = [document.labels for document in documents]
         forest = as_forest(boost(values, names, labels, self._seed))
         prior = prior_of([(one.lang, one.lookups.lengths[one.labels]) for one in documents])
-        return Model(names, forest, builder.build(in_lexicon), prior, _joined(self._seen))
+        return Model(
+            names, forest, builder.build(in_lexicon), prior, joined_fingerprints(self._seen)
+        )
 
 
 def trained_on(model: Model, examples: Sequence[tuple[Table, Bools]], seed: int) -> Model:
@@ -158,7 +160,7 @@ def trained_on(model: Model, examples: Sequence[tuple[Table, Bools]], seed: int)
     if not (examples := [(table, labels) for table, labels in examples if labels.any()]):
         raise WorkbenchError(_NO_GOLD)
     prior = prior_of([(table.lang, table.phrases.lengths[labels]) for table, labels in examples])
-    model = replace(model, prior=prior, seen=_joined(seen), lengths=None, shipped_as="")
+    model = replace(model, prior=prior, seen=joined_fingerprints(seen), lengths=None, shipped_as="")
     values, gold, scores, random = [], [], [], default_rng(seed)
     for table, labels in examples:
         rows = sampled_rows(table, labels, _NEGATIVES_RANGE[1], random)
@@ -183,7 +185,7 @@ def _fingerprints(table: Table) -> list[str]:
     return document_fingerprints(table.lang, table.title, table.phrases.tokens.source.original)
 
 
-def _joined(fingerprints: Iterable[str]) -> str:
+def joined_fingerprints(fingerprints: Iterable[str]) -> str:
     return " ".join(sorted(set(fingerprints)))
 
 
