@@ -3,12 +3,14 @@ BIN := .venv/bin
 # The reports and the shipped model are built in a workspace of their own.
 REMAKE := DATA="$(abspath $(DATA))" WORKBENCH_HOME="$(CURDIR)/.work/reports" PATH="$(CURDIR)/$(BIN):$$PATH"
 
-.PHONY: demo test lint bench reports model head prepared data
+.PHONY: demo test test-all lint bench reports model head prepared data
 
 demo: .venv/.installed
 	$(BIN)/workbench evaluate --demo
 
 test: .venv/.installed-test
+test-all: .venv/.installed-test-all
+test test-all:
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/.installed-lint
@@ -17,7 +19,7 @@ lint: .venv/.installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: data .venv/.installed-test
+bench: data .venv/.installed-test-all
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
 reports: prepared
@@ -35,7 +37,7 @@ model: prepared
 head: prepared
 	$(REMAKE) python -m scripts.neural_head
 
-prepared: data .venv/.installed-test
+prepared: data .venv/.installed-test-all
 	$(REMAKE) bash reports/remake/prepare.sh
 
 data:
