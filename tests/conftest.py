@@ -26,7 +26,16 @@ _BROWSER_FLAGS = (
 
 def skip_or_fail(reason):
     """What a user's machine may lack is required in CI."""
-    (pytest.fail if os.environ.get("WORKBENCH_TEST_REQUIRE_ALL") else pytest.skip)(reason)
+    if os.environ.get("WORKBENCH_TEST_REQUIRE_ALL"):
+        pytest.fail(reason)
+    pytest.skip(reason, allow_module_level=True)
+
+
+def require(*modules):
+    """Skips the test, or the whole file, without a package that `make test` leaves out."""
+    for module in modules:
+        if not find_spec(module):
+            skip_or_fail(f"needs {module}, which `make test-all` installs")
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +49,7 @@ def _cached(model):
     from workbench import WorkbenchError
     from workbench.methods.neural.encoder import encoder_version
 
+    require("sentence_transformers")
     try:
         encoder_version(model)
     except WorkbenchError as error:
