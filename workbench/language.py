@@ -3,10 +3,11 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field, fields, replace
-from functools import cache, cached_property
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, is_dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
@@ -36,7 +37,7 @@ DATA_FILES = (FILLER, INFLECTIONS, WORD_CLASSES)
 CODE = re.compile(r"(?!all$|auto$)[a-z][a-z0-9]{1,19}(-[a-z0-9]{1,19}){0,3}")
 _SAME_LANGUAGE = {"iw": "he", "zh-cn": "zh", "zh-hans": "zh"}
 _WORDS = tuple[Annotated[str, Meta(pattern=r"\S")], ...]
-_NOT_SETTINGS = {"code", "folder", "stopwords", "rules", "kind", "library", "pieces"}
+_TOP = "above the first table"
 
 
 @dataclass(frozen=True)
@@ -136,10 +137,7 @@ class Language:
 
     @cached_property
     def inflections(self) -> Inflections:
-        inflections = self._data_table(INFLECTIONS, Inflections)
-        rules = sum((value for value in astuple(inflections) if isinstance(value, tuple)), ())
-        _check_patterns(rules, f"{self.data_file(INFLECTIONS)}: ")
-        return inflections
+        return self._data_table(INFLECTIONS, Inflections)
 
     @cached_property
     def filler(self) -> Filler:
@@ -147,14 +145,14 @@ class Language:
 
     @property
     def word_classes(self) -> WordClasses | None:
-        return load_word_classes(path) if (path := self.data_file(WORD_CLASSES)) else None
+        return _word_classes(self.data_file(WORD_CLASSES), self.own_data_hash)
 
     @property
     def earlier_word_classes(self) -> WordClasses | None:
         """Those that the models of version 0.2 were trained with, where they have changed."""
         own, earlier = self.data_file(WORD_CLASSES), self.data_file(_EARLIER_WORD_CLASSES)
         is_replaced = own and earlier and own.parent == earlier.parent  # and not by a user
-        return load_word_classes(earlier) if is_replaced and earlier else self.word_classes
+        return _word_classes(earlier if is_replaced else own, self.own_data_hash)
 
     @cached_property
     def own_data_hash(self) -> str:
@@ -168,11 +166,10 @@ class Language:
         """The TOML file's settings, or the defaults if the language lacks that file."""
         if not (path := self.data_file(name)):
             return kind()
-        table = parse_toml(unicodedata.normalize("NFC", read_text(path, self.code_page)), path)
-        try:
-            return kind(**check_table(table, get_type_hints(kind)))
-        except WorkbenchError as error:
-            raise WorkbenchError(f"{path}: {error}") from error
+        with _toml_file(path, self.code_page) as table:
+            settings = check_table(table, get_type_hints(kind))
+            _check_patterns(*(rules for rules in settings.values() if isinstance(rules, tuple)))
+        return kind(**settings)
 
     def data_file(self, name: str) -> Path | None:
         """The file in its folder, or else in that of the shipped language that it overrides."""
@@ -200,7 +197,16 @@ class Language:
         return replace(tokenizer, library=tokenizer.installed_library())
 
 
-_TABLES: list[type[Any]] = [Tokenizer, Europarl, Pos, BaseForms, Wikipedia]
+# The tables of language.toml, by name.
+_TABLES: dict[str, Any] = {
+    name: kind for name, kind in get_type_hints(Language).items() if is_dataclass(kind)
+}
+
+
+@lru_cache(maxsize=32)
+def _word_classes(path: Path | None, own_data_hash: str) -> WordClasses | None:
+    """The hash is part of the key, so that a file is read again once its user has replaced it."""
+    return load_word_classes(path) if path else None
 
 
 def shipped_folder() -> Path:
@@ -263,18 +269,32 @@ def _refuse_folder_without_settings(code: str, roots: Sequence[Path]) -> None:
             )
 
 
-def read_language(code: str, folder: Path) -> Language:
-    path = folder / SETTINGS
-    declared = re.search(rb'(?m)^code_page *= *"(cp\d+)"', path.read_bytes())
-    text = unicodedata.normalize("NFC", read_text(path, declared[1].decode() if declared else None))
-    table = parse_toml(text, path)
+@contextmanager
+def _toml_file(path: Path, code_page: str | None) -> Iterator[dict[str, Any]]:
+    """Yield the file's settings. An error in checking them begins with the file's name."""
+    table = parse_toml(unicodedata.normalize("NFC", read_text(path, code_page)), path)
     try:
-        language = _parse(code, folder, table)
+        yield table
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
+
+
+def read_language(code: str, folder: Path) -> Language:
+    declared = re.search(rb'(?m)^code_page *= *"(cp\d+)"', (folder / SETTINGS).read_bytes())
+    with _toml_file(folder / SETTINGS, declared[1].decode() if declared else None) as table:
+        stemmer = table.pop("stemmer", "")
+        if stemmer != "" and stemmer not in morphology.STEMMERS:
+            raise unknown("stemmer", stemmer, morphology.STEMMERS)
+        settings: dict[str, Any] = {"name": code, "lemmatizer": without_region(code)}
+        for name, kind in _TABLES.items():
+            section = check_value(name, table.pop(name, {}), dict[str, Any])
+            settings[name] = kind(**_checked(section, f"under [{name}]"))
+        language = Language(code, folder, **settings | _checked(table, _TOP))
+        _check(language)
     needs_pieces = not (language.tokenizer.spaced or language.tokenizer.dictionary)
     tokenizer = replace(
         language.tokenizer,
+        stemmer=stemmer or None,
         library=language.tokenizer.installed_library(),
         stopwords=read_stop_list(folder / STOP_LIST, language.code_page),
         pieces=_read_pieces(folder / PIECES, code) if needs_pieces else "",
@@ -282,17 +302,28 @@ def read_language(code: str, folder: Path) -> Language:
     return replace(language, tokenizer=tokenizer)
 
 
-def _parse(code: str, folder: Path, table: dict[str, Any]) -> Language:
-    stemmer = table.pop("stemmer", "")
-    if stemmer != "" and stemmer not in morphology.STEMMERS:
-        raise unknown("stemmer", stemmer, morphology.STEMMERS)
-    tables = {_table_name(kind): kind for kind in _TABLES}
-    parts = {name: _section(kind, table.pop(name, {})) for name, kind in tables.items()}
-    parts["tokenizer"] = replace(parts["tokenizer"], stemmer=stemmer or None)
-    defaults = {"name": code, "lemmatizer": without_region(code)}
-    language = _section(Language, defaults | table, code=code, folder=folder, **parts)
-    _check(language)
-    return language
+def _checked(table: dict[str, Any], place: str) -> dict[str, Any]:
+    """The settings at one place of language.toml, as their fields' types."""
+    known, checked = _settings_by_place(), {}
+    for key, value in table.items():
+        if not (home := next((other for other in known if key in known[other]), "")):
+            raise unknown_setting(key, known[place], place)
+        if home != place:
+            raise WorkbenchError(f"'{key}' belongs {home}, not {place}.")
+        kind = known[place][key]
+        checked[key] = check_value(key, value, _WORDS if kind == tuple[str, ...] else kind)
+    return checked
+
+
+@cache
+def _settings_by_place() -> dict[str, dict[str, Any]]:
+    """The name and type of each setting that may stand at each place of language.toml."""
+    places = {f"under [{name}]": get_type_hints(kind) for name, kind in _TABLES.items()}
+    places[_TOP] = get_type_hints(Language) | {"stemmer": str}
+    for name in "stemmer", "lemmatizer", "stopwords", "rules", "kind", "library", "pieces":
+        del places["under [tokenizer]"][name]
+    del places[_TOP]["code"], places[_TOP]["folder"]
+    return places
 
 
 def _check(language: Language) -> None:
@@ -300,8 +331,7 @@ def _check(language: Language) -> None:
     titles = (*wiki.calendar_patterns, *wiki.series_patterns, *wiki.list_patterns)
     forms, templates = language.base_forms, (*wiki.template_families, *wiki.disambiguation_patterns)
     patterns = (*titles, *templates, f"[{wiki.link_trail}_]", forms.modifiers)
-    rules = (*forms.nouns, *forms.adjectives, *forms.proofs)
-    _check_patterns((*zip(patterns, repeat("")), *rules))
+    _check_patterns(zip(patterns, repeat("")), forms.nouns, forms.adjectives, forms.proofs)
     tagging.compile_pattern(language.pos.pattern)
     try:
         codecs.lookup(language.code_page or "utf-8")
@@ -319,12 +349,12 @@ def _check(language: Language) -> None:
             raise WorkbenchError(f"Write {word!r} as letters alone, without apostrophe or colon.")
 
 
-def _check_patterns(rules: Rules, place: str = "") -> None:
-    for pattern, replacement in rules:
+def _check_patterns(*rules: Iterable[tuple[str, str]]) -> None:
+    for pattern, replacement in chain(*rules):
         try:
             re.sub(pattern, replacement, "")
         except (re.error, IndexError) as error:
-            raise WorkbenchError(f"{place}'{pattern}' is a broken pattern: {error}.") from error
+            raise WorkbenchError(f"'{pattern}' is a broken pattern: {error}.") from error
 
 
 def read_stop_list(path: Path, code_page: str | None) -> tuple[str, ...]:
@@ -351,35 +381,3 @@ def _read_pieces(path: Path, code: str) -> str:
             f"workbench languages add {code} --reference FILE --tokenizer sentencepiece --force"
         ) from error
     return packed
-
-
-def _section(kind: type[T], table: object, **given: Any) -> T:
-    """Fill a dataclass from a TOML table, refusing unknown keys and values of the wrong type."""
-    hints = get_type_hints(kind)
-    for key, value in check_value(_table_name(kind), table, dict[str, Any]).items():
-        if key not in _setting_names(kind):
-            raise _unknown_setting(key, kind)
-        expected = _WORDS if hints[key] == tuple[str, ...] else hints[key]
-        given[key] = check_value(key, value, expected)
-    return kind(**given)
-
-
-def _table_name(kind: type[Any]) -> str:
-    return re.sub("(?<=.)(?=[A-Z])", "_", kind.__name__).lower()
-
-
-def _setting_names(kind: type[Any]) -> list[str]:
-    names = [setting.name for setting in fields(kind) if setting.name not in _NOT_SETTINGS]
-    if kind is Tokenizer:
-        return [name for name in names if name not in ("stemmer", "lemmatizer")]
-    return [*names, "stemmer"] if kind is Language else names
-
-
-def _unknown_setting(key: str, kind: type[Any]) -> WorkbenchError:
-    def place(kind: type[Any]) -> str:
-        return "above the first table" if kind is Language else f"under [{_table_name(kind)}]"
-
-    for other in [*_TABLES, Language]:
-        if key in _setting_names(other):
-            return WorkbenchError(f"'{key}' belongs {place(other)}, not {place(kind)}.")
-    return unknown_setting(key, _setting_names(kind), place(kind))

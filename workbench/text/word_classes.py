@@ -8,7 +8,6 @@ them up alike. scripts/word_classes.py learns them from tagged text.
 import re
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +97,6 @@ def context_flags(tokens: Tokens) -> Bools:
     return np.array((tokens.is_capitalised, tokens.is_upper, after_mark, opens, closes))
 
 
-@lru_cache(maxsize=32)
 def load_word_classes(path: Path) -> WordClasses:
     with np.load(path, allow_pickle=False) as stored:
         weights = {name: stored[name].astype(np.float32) for name in stored if name != "gaps"}
