@@ -187,6 +187,24 @@ def test_word_is_read_as_it_is_shown_with_its_changes_accepted(read):
     assert found.split("\n\n") == ["Café", "Rye", "Oats", "Owls hunt voles at dusk", "Tyto"]
 
 
+@pytest.mark.parametrize("has_macros", [False, True])
+def test_a_word_file_that_declares_entities_is_refused(read, has_macros):
+    with_macros = b"application/vnd.ms-word.document.macroEnabled.main+xml"
+    with zipfile.ZipFile(io.BytesIO(word("Owls hunt PREY."))) as old:
+        parts = {name: old.read(name) for name in old.namelist()}
+    declared = b'<!DOCTYPE a [<!ENTITY e "voles">]><w:document'
+    body = parts["word/document.xml"].replace(b"<w:document", declared)
+    parts["word/document.xml"] = body.replace(b"PREY", b"&e;")
+    if has_macros:
+        usual = CONTENT_TYPE.WML_DOCUMENT_MAIN.encode()
+        parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(usual, with_macros)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as new:
+        for name, part in parts.items():
+            new.writestr(name, part)
+
+    assert "is a damaged Word file" in read("a.docx", content.getvalue())
+
+
 OWN = "The boiler in the café leaks."
 OUTLOOK = "From: Ben Roe\nSent: Monday, 3 May 2021\nTo: Ann Lee\nSubject: Rent\n\nThe rent is due."
 

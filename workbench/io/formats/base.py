@@ -25,6 +25,7 @@ from workbench.io.files import (
 )
 
 T = TypeVar("T")
+RawRecords: TypeAlias = Iterator[RawRecord]
 NeededColumns: TypeAlias = Sequence[Sequence[str]]  # for each column needed, the names it may have
 
 _PACKAGES = {"docx": "python-docx", "yaml": "PyYAML"}
@@ -108,7 +109,7 @@ class InputFormat(Generic[T]):
         return file.suffix in self.suffixes or bool(self.recognises(file))
 
 
-class RecordFormat(InputFormat[Iterator[RawRecord]]):
+class RecordFormat(InputFormat[RawRecords]):
     """A format whose file holds records, as a table or a bibliography does."""
 
 

@@ -30,8 +30,7 @@ def _read(file: InputFile) -> Text:
         limits.check_zip(content, file.name)
         main = docx.opc.package.OpcPackage.open(io.BytesIO(content)).main_document_part
         notes = [link.target_part for link in main.rels.values() if link.reltype.endswith(_NOTES)]
-        roots = (docx.oxml.parse_xml(part.blob) for part in (main, *notes))
-        paragraphs = (text for root in roots for text in _paragraphs(root, docx))
+        paragraphs = (text for part in (main, *notes) for text in _paragraphs(part, docx))
         text = limits.DOCUMENT.joined(paragraphs, file.name).strip()
     except (WorkbenchError, MemoryError):
         raise
@@ -44,9 +43,13 @@ def _read(file: InputFile) -> Text:
     return Text(str(file.path), text)
 
 
-def _paragraphs(root: Any, docx: Any) -> Iterator[str]:
+def _paragraphs(part: Any, docx: Any) -> Iterator[str]:
     """python-docx's own paragraphs lack tracked insertions, text boxes and content controls."""
-    runs = root.getroottree().xpath(_SHOWN_RUNS, namespaces=docx.oxml.ns.nsmap)
+    is_parsed = isinstance(part, docx.opc.part.XmlPart)
+    tree = (part.element if is_parsed else docx.oxml.parse_xml(part.blob)).getroottree()
+    if tree.docinfo.doctype:
+        raise ValueError("a document type declaration could define entities")
+    runs = tree.xpath(_SHOWN_RUNS, namespaces=docx.oxml.ns.nsmap)
     paragraph = docx.oxml.ns.qn("w:p")
     for _, own in groupby(runs, lambda run: next(run.iterancestors(paragraph), None)):
         if text := "".join(run.text for run in own).strip():
