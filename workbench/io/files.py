@@ -11,11 +11,12 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NoReturn, TypeAlias, cast
+from typing import IO, Any, NoReturn, TypeAlias
 
 from charset_normalizer import from_bytes
 from charset_normalizer.constant import IANA_SUPPORTED
@@ -23,7 +24,6 @@ from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from workbench.errors import DamagedError, WorkbenchError, notice
 from workbench.io import limits
-from workbench.io.limits import check_expansion
 from workbench.store.slots import hash_file
 
 Advance: TypeAlias = Callable[[float], None] | None
@@ -60,6 +60,7 @@ _STRAY_CONTROLS = 5
 _MAX_CONTROL_SHARE = 0.04
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _STRAYS_FOR_A_LETTER = 10
+_BAD_BYTES = "{}, near line {}, is not {}. Save the whole file as UTF-8."
 
 # A place for messages, such as "a.jsonl, line 3", and the fields that are written there.
 RawRecord: TypeAlias = tuple[str, dict[str, Any]]
@@ -93,15 +94,13 @@ def check_files(paths: list[Path]) -> None:
 @contextmanager
 def open_bytes(path: Path, advance: Advance = None) -> Iterator[io.BufferedReader]:
     """The file's content, decompressed. `advance` is called with the bytes read from disk."""
-    with ExitStack() as stack:
-        try:
-            check_files([path])
-            source = (
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-            )
-        except OSError as error:
-            fix = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
-            raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
+    try:
+        check_files([path])
+        opened = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
+    except OSError as error:
+        fix = "Name a file in it" if isinstance(error, IsADirectoryError) else "Check the file"
+        raise WorkbenchError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
+    with opened as source:
         yield decompressed(source, path, advance)
 
 
@@ -112,47 +111,44 @@ def is_compressed(path: Path) -> bool:
 
 
 def decompressed(source: IO[bytes], path: Path, advance: Advance = None) -> io.BufferedReader:
-    packed = _CountingReader(source, path, advance)
+    name = name_of(path)
+    packed = _CountingReader(source, name, advance)
     stream: io.BufferedReader = io.BufferedReader(packed)
     for magic, decompress in _DECOMPRESSORS.items():
         if stream.peek(len(magic)).startswith(magic):
-            return io.BufferedReader(_CountingReader(decompress(stream), path, packed=packed))
+            return io.BufferedReader(_CountingReader(decompress(stream), name, packed=packed))
     return stream
 
 
+@dataclass(eq=False)
 class _CountingReader(io.RawIOBase):
     """Counts the bytes read, and names the file when reading it fails."""
 
-    def __init__(
-        self,
-        source: IO[bytes],
-        path: Path,
-        advance: Advance = None,
-        packed: "_CountingReader | None" = None,
-    ) -> None:
-        self._source, self._name = cast(io.BufferedReader, source), name_of(path)
-        self._advance, self._packed = advance, packed
-        self.bytes_read = 0
+    source: Any
+    label: str
+    advance: Advance = None
+    packed: "_CountingReader | None" = None  # of the compressed bytes that `source` unpacks
+    bytes_read: int = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            size = self._source.readinto(buffer)
+            size: int = self.source.readinto(buffer)
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise DamagedError(
-                f"{self._name} is damaged or cut short ({error}). Get a whole copy of it."
+                f"{self.label} is damaged or cut short ({error}). Get a whole copy of it."
             ) from error
         self.bytes_read += size
-        if self._packed:
-            check_expansion(self._packed.bytes_read, self.bytes_read, self._name)
-        if self._advance:
-            self._advance(size)
+        if self.packed:
+            limits.check_expansion(self.packed.bytes_read, self.bytes_read, self.label)
+        if self.advance:
+            self.advance(size)
         return size
 
 
-def refuse_binary(head: bytes, name: str) -> None:
+def _refuse_binary(head: bytes, name: str) -> None:
     head = head[:_HEAD]
     for signature, kind, fix in _BINARY_FORMATS:
         if re.match(signature, head, re.DOTALL):
@@ -164,7 +160,7 @@ def refuse_binary(head: bytes, name: str) -> None:
         )
 
 
-def refuse_broken_unicode(head: bytes, code_page: str, name: str) -> None:
+def _refuse_broken_unicode(head: bytes, code_page: str, name: str) -> None:
     """Unicode with a few bad bytes decodes in a code page too, but "ä" then comes out as "Ã¤".
 
     Text in a code page holds a UTF-8 sequence only by chance, as in `ß“`. Such sequences are
@@ -182,9 +178,7 @@ def refuse_broken_unicode(head: bytes, code_page: str, name: str) -> None:
 def _not_unicode(head: bytes, name: str) -> WorkbenchError:
     encoding = "UTF-16" if head.startswith(_UTF16_MARKS) else "UTF-8"
     line = head.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
-    return WorkbenchError(
-        f"{name}, near line {line}, is not {encoding}. Save the whole file as UTF-8."
-    )
+    return WorkbenchError(_BAD_BYTES.format(name, line, encoding))
 
 
 def stop(error: WorkbenchError) -> NoReturn:
@@ -278,7 +272,7 @@ def read_lines(path: Path, code_page: str | None = None) -> Iterator[str]:
 def lines_of(unpacked: io.BufferedReader, code_page: str | None, name: str) -> Iterator[str]:
     stream = io.BufferedReader(unpacked, _SAMPLE_BYTES)
     head = stream.peek()
-    refuse_binary(head, name)
+    _refuse_binary(head, name)
     declared = any_specified_encoding(head) if head[:_HEAD].lstrip().startswith(b"<") else None
     encoding = _encoding(head, code_page, name, declared)
     text = io.TextIOWrapper(stream, encoding, newline="")
@@ -291,10 +285,8 @@ def lines_of(unpacked: io.BufferedReader, code_page: str | None, name: str) -> I
             number += 1
     except UnicodeDecodeError as error:
         number += error.object.count(b"\n", 0, error.start)
-        raise WorkbenchError(
-            f"{name}, near line {number}, is not {encoding.upper().replace('_', '-')}. "
-            "Save the whole file as UTF-8."
-        ) from error
+        shown = encoding.upper().replace("_", "-")
+        raise WorkbenchError(_BAD_BYTES.format(name, number, shown)) from error
 
 
 def decoded(content: bytes, code_page: str | None, name: str, declared: str | None = None) -> str:
@@ -318,7 +310,7 @@ def _encoding(head: bytes, code_page: str | None, name: str, declared: str | Non
     if match is None:
         raise _not_unicode(head, name)
     if match.encoding not in _UNICODE:
-        refuse_broken_unicode(head, match.encoding, name)
+        _refuse_broken_unicode(head, match.encoding, name)
         if other != declared:
             notice(f"{name} is not UTF-8, and is read as {code_page}.")
     return match.encoding

@@ -62,10 +62,9 @@ class Source:
 
         A path that is missing raises at once. A bad file or record goes to `on_error`.
         """
-        reader, rows = RecordReader(self.fields, _IDS_TO_REMEMBER), self.rows
         if self.paths:
-            files = expand_folders(list(self.paths))
-            return self._file_texts(files, code_page, reader, on_error, activity)
+            return self._file_texts(expand_folders(list(self.paths)), code_page, on_error, activity)
+        reader, rows = RecordReader(self.fields, _IDS_TO_REMEMBER), self.rows
         if isinstance(rows, Iterator):
             first, rows = _peek(rows)
             if isinstance(first, Text):  # which have been read already
@@ -74,13 +73,9 @@ class Source:
         return self._record_texts(memory_records(rows, name), name, reader, on_error)
 
     def _file_texts(
-        self,
-        paths: list[Path],
-        code_page: str | None,
-        reader: RecordReader,
-        on_error: OnError,
-        activity: str,
+        self, paths: list[Path], code_page: str | None, on_error: OnError, activity: str
     ) -> Iterator[Text]:
+        reader = RecordReader(self.fields, _IDS_TO_REMEMBER)
         columns, names_columns = self.fields.columns(), self.fields != Fields()
         with progress_bar(activity, total_bytes(paths)) as advance:
             for path in paths:

@@ -31,22 +31,21 @@ def is_span(item: object) -> bool:
     return isinstance(item, dict) and ("start" in item or "start_offset" in item)
 
 
-def marked_phrases(items: list[Any], text: str, place: str, spaced: bool) -> list[str]:
+def marked_phrases(spans: list[Any], text: str, place: str, spaced: bool) -> list[str]:
     """The phrases of spans such as [0, 9, "KEY"] and {"start": 0, "end": 9, "text": …}."""
-    spans = [item if isinstance(item, dict) else _as_object(item) for item in items]
-    if all(isinstance(span.get("text"), str) for span in spans):
+    if all(isinstance(span, dict) and isinstance(span.get("text"), str) for span in spans):
         phrases = _quoted(spans, text, place)
     else:
         phrases = _at_offsets([_offsets(span, place) for span in spans], text, place, spaced)
     return list(dict.fromkeys(" ".join(phrase.split()) for phrase in phrases))
 
 
-def _as_object(item: object) -> dict[str, Any]:
-    return dict(zip(("start", "end"), item if isinstance(item, list) else (), strict=False))
-
-
-def _offsets(span: dict[str, Any], place: str) -> tuple[int, int]:
-    start, end = (span.get(f"{name}_offset", span.get(name)) for name in ("start", "end"))
+def _offsets(span: object, place: str) -> tuple[int, int]:
+    start = end = None
+    if isinstance(span, dict):
+        start, end = (span.get(f"{name}_offset", span.get(name)) for name in ("start", "end"))
+    elif isinstance(span, list) and len(span) > 1:
+        start, end = span[:2]
     if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end):
         raise WorkbenchError(f'{place} has a span that is not valid. Write: [0, 9, "KEY"]')
     limits.SPAN.check(end - start, f"{place} has a span that")

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 APOSTROPHES = "'’ʼ´"
 HYPHENS = "-\u2010\u2011"
+LETTER = r"[^\W\d_]"  # as a pattern
 # Soft hyphen, zero-width space, word joiner, byte order mark, and marks of writing direction.
 _FORMATTING_CHARACTERS = "\u00ad\u200b\u2060\ufeff\u200e\u200f"
 # Zero-width joiners shape Persian and Indic words: keys drop them, but users still see them.

@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
 from html.entities import html5
 from itertools import pairwise
 from typing import TypeAlias
@@ -16,7 +15,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.arrays import Ints
-from workbench.text.characters import APOSTROPHES, marks_for
+from workbench.text.characters import APOSTROPHES, LETTER, marks_for
 
 Edit: TypeAlias = tuple[int, int, str]  # a start, an end, and what replaces the text between
 
@@ -64,7 +63,6 @@ _ADDRESS = rf"""(?x)(?<![a-zA-Z\d.+-])(?:
       (?:(?:{_DOMAINS}|net|io)/{_PATH}|(?:{_DOMAINS})(?![\w-]|\.\w))
 )"""
 
-_LETTER = r"[^\W\d_]"
 _LINE_END = r"[ \t]*+(?:\r\n|[\n\r])[ \t]*+"
 _SOFT_LINE_END = re.compile(rf"\u00ad{_LINE_END}(?=\w)")
 # The line may end a page, whose number then follows.
@@ -76,8 +74,8 @@ _WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
 _LONGEST_WORD = 60
 _STEM_LETTERS = 4  # of a compound's second part, which may be inflected
 _APOSTROPHE = re.compile(f"[{APOSTROPHES}](?:(?<= .)|(?<= n.)|(?= ))")
-_LOOSE_CLITIC = re.compile(rf"({_LETTER}++ ?n?) ?([{APOSTROPHES}]) ?({_LETTER}{{1,2}}+)\b")
-_NO_SPACE = re.compile(rf"\.(?=([^\W\d_a-z]{_LETTER}*+)(?![\w(]|\.\w+\.?[(\w]*\())(?<=\w\.)")
+_LOOSE_CLITIC = re.compile(rf"({LETTER}++ ?n?) ?([{APOSTROPHES}]) ?({LETTER}{{1,2}}+)\b")
+_NO_SPACE = re.compile(rf"\.(?=([^\W\d_a-z]{LETTER}*+)(?![\w(]|\.\w+\.?[(\w]*\())(?<=\w\.)")
 _SHORTEST_SENTENCE_END = 3
 # Every step of `clean` needs one of these. A pattern that begins with one character is the fastest.
 _SIGNS = [
@@ -145,13 +143,13 @@ def clean(text: str, is_stop: IsStop) -> Edited:
     if "<" in edited.text:
         edited = _without_tags(edited).sub(_COMMENT, lambda _: " ")
     if not (edited.text.isascii() or unicodedata.is_normalized("NFC", edited.text)):
-        edited = edited.sub(_letter_pattern(marks_for(edited.text)), _composed)
+        edited = _composed(edited)
     if "\u00ad" in edited.text:
         edited = edited.sub(_SOFT_LINE_END, lambda _: "")
     if "@" in edited.text or "://" in edited.text or _ADDRESS_HINT.search(edited.text):
         edited = edited.sub(re.compile(_ADDRESS), lambda _: BOUNDARY)
     if _HYPHEN_AT_LINE_END.search(edited.text):
-        edited = edited.sub(_HYPHEN_AT_LINE_END, _Hyphenation(edited.text, is_stop).mended)
+        edited = _dehyphenated(edited, is_stop)
     if any(map(edited.text.__contains__, APOSTROPHES)):
         edited = edited.with_edits(_joined_contractions(edited.text, is_stop))
     return edited.with_edits(_missing_spaces(edited.text, is_stop))
@@ -187,14 +185,10 @@ def _without_tags(edited: Edited) -> Edited:
     return edited.sub(_TAG, replacement)
 
 
-@cache
-def _letter_pattern(marks: str) -> re.Pattern[str]:
-    """A letter with its marks, a Hangul syllable, or a letter that NFC may replace by itself."""
-    return re.compile(f"(?s).[{marks}\u1160-\u11ff]{{1,30}}+|[^\0-\u02ff]")
-
-
-def _composed(letter: re.Match[str]) -> str:
-    return unicodedata.normalize("NFC", letter[0])
+def _composed(edited: Edited) -> Edited:
+    # A letter with its marks, a Hangul syllable, or a letter that NFC may replace by itself.
+    letters = re.compile(f"(?s).[{marks_for(edited.text)}\u1160-\u11ff]{{1,30}}+|[^\0-\u02ff]")
+    return edited.sub(letters, lambda letter: unicodedata.normalize("NFC", letter[0]))
 
 
 def _word_before(text: str, end: int) -> str:
@@ -204,45 +198,36 @@ def _word_before(text: str, end: int) -> str:
     return text[start:end]
 
 
-class _Hyphenation:
+def _dehyphenated(edited: Edited, is_stop: IsStop) -> Edited:
     """Tells a typesetter's hyphen from a word's own, by how the rest of the text spells it."""
+    text = edited.text
+    unbroken = _WORD.findall(_HYPHEN_AT_LINE_END.sub("__", text))
+    words = {word.replace("\u2010", "-") for word in unbroken}
+    folded = set(map(str.casefold, words))
+    hyphenated = (word.split("-") for word in folded if "-" in word)
+    compounds = {(a, b[:_STEM_LETTERS]) for parts in hyphenated for a, b in pairwise(parts)}
 
-    def __init__(self, text: str, is_stop: IsStop) -> None:
-        self._text, self._is_stop = text, is_stop
-
-    @cached_property
-    def _words(self) -> set[str]:
-        whole = _HYPHEN_AT_LINE_END.sub("__", self._text)
-        return {word.replace("\u2010", "-") for word in _WORD.findall(whole)}
-
-    @cached_property
-    def _folded(self) -> set[str]:
-        return set(map(str.casefold, self._words))
-
-    @cached_property
-    def _compounds(self) -> set[tuple[str, str]]:
-        compounds = (word.split("-") for word in self._folded if "-" in word)
-        return {(a, b[:_STEM_LETTERS]) for parts in compounds for a, b in pairwise(parts)}
-
-    def mended(self, line_end: re.Match[str]) -> str:
-        left, right = _word_before(self._text, line_end.start()), line_end[1].rstrip("-")
+    def mended(line_end: re.Match[str]) -> str:
+        left, right = _word_before(text, line_end.start()), line_end[1].rstrip("-")
         joined = (left + right).casefold()
-        if (left.casefold(), right.casefold()[:_STEM_LETTERS]) in self._compounds:
+        if (left.casefold(), right.casefold()[:_STEM_LETTERS]) in compounds:
             return "-"
-        if joined in self._folded or self._is_stop(joined):
+        if joined in folded or is_stop(joined):
             return ""
         start = line_end.start() - len(left)
-        is_in_sentence = self._text.endswith(" ", 0, start) and right.islower()
+        is_in_sentence = text.endswith(" ", 0, start) and right.islower()
         if not (_ONE_LINE_END.fullmatch(line_end[0]) or "\f" in line_end[0] or is_in_sentence):
             return line_end[0]  # the paragraph ends here, and not just a page
-        is_chained = bool(line_end[2]) or self._text.endswith("-", 0, start)
-        if self._is_stop(right) and not is_chained:
+        is_chained = bool(line_end[2]) or text.endswith("-", 0, start)
+        if is_stop(right) and not is_chained:
             return line_end[0]  # as in "pre- and post-war"
         is_one_word = joined.isalpha() and (
             (left + right).isupper() or (right.islower() and not left.isupper())
         )
-        are_two_words = left.casefold() in self._folded and right in self._words
+        are_two_words = left.casefold() in folded and right in words
         return "" if is_one_word and not (are_two_words or is_chained) else "-"
+
+    return edited.sub(_HYPHEN_AT_LINE_END, mended)
 
 
 def _joined_contractions(text: str, is_stop: IsStop) -> Iterator[Edit]:

@@ -9,8 +9,16 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from workbench import arrays
-from workbench.arrays import Bools, Hashes, Ints, Segments, extend_hashes, lazy, offsets
+from workbench.arrays import (
+    Bools,
+    Hashes,
+    Ints,
+    Segments,
+    extend_hashes,
+    lazy,
+    offsets,
+    sort_in_groups,
+)
 from workbench.text.characters import tidy, tidy_all
 from workbench.text.tokens import Tokens
 
@@ -41,7 +49,12 @@ class Phrases:
     @classmethod
     def group(cls, tokens: Tokens, places: Ints, lengths: Ints, hashes: Hashes) -> Self:
         """Make one phrase of the occurrences with the same hash, given in the text's order."""
-        order, starts = arrays.sort_in_groups(_by_document(tokens, places, hashes))
+        keys = hashes
+        if tokens.batch:  # the number of the document goes into the highest bits
+            bits = len(tokens.documents).bit_length()
+            owners = tokens.documents.owners[places].view(np.uint64)
+            keys = owners << np.uint64(64 - bits) | hashes >> np.uint64(bits)
+        order, starts = sort_in_groups(keys)
         bounds, firsts = np.concatenate((starts, (len(order),))), order[starts]
         return cls(tokens, hashes[firsts], lengths[firsts], bounds, places[order])
 
@@ -140,15 +153,6 @@ class Phrases:
             if own.count(own[0]) * 2 < len(own):
                 texts[row] = Counter(map(tidy, own)).most_common(1)[0][0]
         return tidy_all(texts)
-
-
-def _by_document(tokens: Tokens, places: Ints, hashes: Hashes) -> Hashes:
-    """The hashes, in a batch with the number of their place's document in the highest bits."""
-    if not tokens.batch:
-        return hashes
-    bits = len(tokens.documents).bit_length()
-    owners = tokens.documents.owners[places].view(np.uint64)
-    return owners << np.uint64(64 - bits) | hashes >> np.uint64(bits)
 
 
 def ngrams_by_length(room: Ints, words: Hashes, max_words: int) -> Iterator[tuple[Ints, Hashes]]:

@@ -14,7 +14,7 @@ from itertools import accumulate
 from typing import Any
 
 from workbench.errors import import_optional
-from workbench.text.characters import INVISIBLE_CHARACTERS, marks_for
+from workbench.text.characters import INVISIBLE_CHARACTERS, LETTER, marks_for
 
 # Models are trained with this mark after each word, so that endings are pieces of their own.
 WORD_END = "▁"
@@ -30,13 +30,12 @@ _HIRAGANA = "\u3041-\u309f"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf"
 # Katakana is absent: a run of it is one word, mostly a borrowed one.
 _SCRIPTS = (_HAN, _HIRAGANA, _SOUTHEAST_ASIAN)
-_LETTER = r"[^\W\d_]"
 # Signs that need the next letter: vowels written before their consonant, and stacking signs.
 _LEADING = "\u0e40-\u0e44\u0ec0-\u0ec4\u1039\u17d2"
 # Letters that need the one before: Thai and Lao vowels, small kana, and decomposed Hangul.
 _TRAILING = "ะาำๅๆະາຳໆぁぃぅぇぉっゃゅょゎゝゞ々\u1160-\u11ff"
 # These are left for `re` to compile on first use, since their wide ranges would slow every start.
-_UNSPACED_LETTER = f"(?={_LETTER})[{''.join(_SCRIPTS)}]"
+_UNSPACED_LETTER = f"(?={LETTER})[{''.join(_SCRIPTS)}]"
 # The scripts for which ICU has a dictionary: the Tai scripts are not among them.
 _DICTIONARY_LETTER = f"[{_HAN}{_HIRAGANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
 _CLAUSE_SPACE = f"(?<=[{_SOUTHEAST_ASIAN}])(?<![ๆໆ]) (?=[{_SOUTHEAST_ASIAN}])(?![ๆໆ])"
@@ -58,9 +57,13 @@ class Pieces:
         """The pieces, likeliest first. Without entry 0, which stands for unknown characters."""
         return list(self._processor.id_to_piece(list(range(1, len(self._processor)))))
 
-    def cuts(self, string: str) -> list[int]:
-        """Where each piece ends. The model normalises nothing, so these are offsets in `string`."""
-        return list(accumulate(map(len, self._processor.encode(string, out_type=str))))
+    @cached_property
+    def cuts_any_script(self) -> bool:
+        return not in_unspaced_script("".join(self.vocabulary))
+
+    def split(self, string: str) -> list[str]:
+        """The string's pieces. The model normalises nothing, so their lengths add up to its own."""
+        return list(self._processor.encode(string, out_type=str))
 
     @cached_property
     def endings(self) -> tuple[str, ...]:
@@ -76,20 +79,15 @@ class Pieces:
 
     def root(self, form: str) -> str:
         """The form without its endings, which are stripped one by one, the longest first."""
-        if len(form) > _LONGEST_WORD:
-            return form
-        while len(form) > _SHORTEST_ROOT and form.endswith(self.endings):
-            for cut in range(max(_SHORTEST_ROOT, len(form) - _LONGEST_ENDING), len(form)):
-                if form[cut:] in self._ending_set:
-                    form = form[:cut]
-                    break
-            else:
+        while len(form) <= _LONGEST_WORD and form.endswith(self.endings):
+            if not (ending := self._ending.search(form, _SHORTEST_ROOT)):
                 break
+            form = form[: ending.start()]
         return form
 
     @cached_property
-    def _ending_set(self) -> frozenset[str]:
-        return frozenset(self.endings)
+    def _ending(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:{'|'.join(map(re.escape, self.endings))})\Z")
 
 
 def pack_pieces(model: bytes) -> str:
@@ -134,18 +132,13 @@ def unspaced_run_pattern(text: str, any_script: bool) -> re.Pattern[str]:
 @cache
 def _run_pattern(marks: str, scripts: tuple[str, ...]) -> re.Pattern[str]:
     attached = f"[{marks}{INVISIBLE_CHARACTERS}]*+"
-    return re.compile("|".join(f"(?:(?={_LETTER})[{script}]{attached})++" for script in scripts))
+    return re.compile("|".join(f"(?:(?={LETTER})[{script}]{attached})++" for script in scripts))
 
 
 @cache
 def _syllable_pattern(marks: str) -> re.Pattern[str]:
     attached = f"[{marks}{INVISIBLE_CHARACTERS}{_TRAILING}]"
     return re.compile(f".(?:{attached}|(?<=[{_LEADING}]).)*+")
-
-
-@lru_cache(maxsize=16)
-def _cuts_any_script(pieces: Pieces) -> bool:
-    return not in_unspaced_script("".join(pieces.vocabulary))
 
 
 def split_unspaced(
@@ -156,10 +149,9 @@ def split_unspaced(
 ) -> list[str]:
     """As `words.split(text)`: gap, word, dropped ending, gap, …, gap. ICU cuts without `pieces`."""
     if pieces:
-        runs = unspaced_run_pattern(text, _cuts_any_script(pieces))
+        runs = unspaced_run_pattern(text, pieces.cuts_any_script)
     else:  # a Japanese word may hold both kanji and hiragana
         runs = _run_pattern(marks_for(text), (_HAN + _HIRAGANA, _SOUTHEAST_ASIAN))
-    cuts = pieces.cuts if pieces else _dictionary_cuts
     text = re.sub(_CLAUSE_SPACE, "|", text)
     syllables = _syllable_pattern(marks_for(text))
     parts: list[str] = []
@@ -167,22 +159,18 @@ def split_unspaced(
     for run in runs.finditer(text):
         parts += words.split(text[done : run.start()])
         written = syllables.findall(run[0])
-        for piece in _cut(written, forms(written), cuts):
+        for piece in _cut(written, forms(written), pieces):
             parts += (piece, "", "")
         parts.pop()
         done = run.end()
     return parts + words.split(text[done:])
 
 
-def _dictionary_cuts(run: str) -> list[int]:
-    return list(accumulate(map(len, _icu("icu4py.breakers").WordBreaker(run, "und"))))
-
-
-def _cut(
-    syllables: list[str], folded: list[str], find_cuts: Callable[[str], list[int]]
-) -> Iterator[str]:
+def _cut(syllables: list[str], folded: list[str], pieces: Pieces | None) -> Iterator[str]:
     """The syllables joined into words. Folding changes lengths, so cuts map back by syllable."""
-    cuts = set(find_cuts("".join(folded)))
+    run = "".join(folded)
+    words = pieces.split(run) if pieces else _icu("icu4py.breakers").WordBreaker(run, "und")
+    cuts = set(accumulate(map(len, words)))
     first = 0
     for last, end in enumerate(accumulate(map(len, folded)), 1):
         if end in cuts or last == len(syllables):

@@ -12,12 +12,12 @@ import numpy as np
 
 from workbench.arrays import distinct
 from workbench.errors import WorkbenchError
+from workbench.text.characters import LETTER
 from workbench.text.pieces import import_sentencepiece, in_unspaced_script, unspaced_run_pattern
 from workbench.text.tokenizer import WORD, Tokenizer
 from workbench.text.tokens import Tokens
 from workbench.text.words import intern
 
-_LETTER = r"[^\W\d_]"
 _HEBREW_LETTER = re.compile("[\u05d0-\u05ea]")
 # Geresh, gershayim and maqaf, and the quotation mark that is typed for gershayim.
 _HEBREW_JOINERS = '"\u05f3\u05f4\u05be'
@@ -31,7 +31,7 @@ _MAX_CAPITALISED_SHARE = 0.3
 _LONGEST_STOP_WORD = 6
 _MAX_LENGTH_TO_MEAN = 1.3
 
-SAMPLE_CHARACTERS = 10_000_000
+_SAMPLE_CHARACTERS = 10_000_000
 _PASSAGE_CHARACTERS = 20_000
 _LONGEST_STRING = 500
 _SPACED_PIECES = 8_000
@@ -42,11 +42,8 @@ _MIN_LETTERS = 100
 def joiners(text: str) -> str:
     """The word-internal punctuation of this text, beyond that of every language."""
     hebrew = 4 * len(_HEBREW_LETTER.findall(text)) > len(text)
-    inner_dots = len(re.findall(f"{_LETTER}·{_LETTER}", text))
-    found = _HEBREW_JOINERS if hebrew else ""
-    if 2 * inner_dots > text.count("·"):
-        found += "·"
-    return found
+    inner_dots = len(re.findall(f"{LETTER}·{LETTER}", text))
+    return (_HEBREW_JOINERS if hebrew else "") + ("·" if 2 * inner_dots > text.count("·") else "")
 
 
 def small_letters(text: str) -> str:
@@ -83,9 +80,9 @@ def function_words(tokens: Tokens) -> list[str]:
     ]
 
 
-def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTERS) -> str:
+def sample_text(passages: Iterable[str], seed: int) -> str:
     """Passages from all over the corpus, in their order. A smaller corpus is taken whole."""
-    rng = random.Random(seed)
+    rng, room = random.Random(seed), _SAMPLE_CHARACTERS
     parts = (
         passage[start : start + _PASSAGE_CHARACTERS]
         for passage in passages
@@ -94,9 +91,9 @@ def sample_text(passages: Iterable[str], seed: int, size: int = SAMPLE_CHARACTER
     kept: list[tuple[float, int, str]] = []
     for place, part in enumerate(parts):
         heapq.heappush(kept, (rng.random(), place, part))
-        size -= len(part)
-        while size < 0:
-            size += len(heapq.heappop(kept)[2])
+        room -= len(part)
+        while room < 0:
+            room += len(heapq.heappop(kept)[2])
     return "\n\n".join(part for _, _, part in sorted(kept, key=lambda entry: entry[1]))
 
 

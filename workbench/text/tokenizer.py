@@ -1,10 +1,9 @@
-"""A tokenizer, which decides which words and keys a text has."""
+"""A tokenizer, which decides which words and keys a text has, and which signs part them."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +11,10 @@ import numpy as np
 from workbench.arrays import Ints, as_bools, expect_large_arrays, offsets
 from workbench.errors import WorkbenchError, notice
 from workbench.store.slots import hash_json
-from workbench.text.characters import APOSTROPHES, HYPHENS, fold, marks_for, strip_accents
-from workbench.text.cleaning import Edited, clean, suspect_places
+from workbench.text.characters import APOSTROPHES, HYPHENS, LETTER, fold, marks_for, strip_accents
+from workbench.text.cleaning import Edited, IsStop, clean, suspect_places
 from workbench.text.morphology import STEMMER_VERSION, lemma, lemmatizer_version, stem_words
 from workbench.text.pieces import icu_version, load_pieces, split_unspaced
-from workbench.text.terms import LEADING_DOT, unbreak_initials, with_terms_joined
 from workbench.text.tokens import SEPARATOR, Batch, Tokens, Vocabulary
 from workbench.text.words import (
     Break,
@@ -24,7 +22,6 @@ from workbench.text.words import (
     abbreviation_pattern,
     classify_gap,
     cut_from_parts,
-    joined_parts,
     scan,
     word_pattern,
 )
@@ -40,6 +37,17 @@ _OPTIONAL = ("joiners", "spaced", "dictionary", "kind", "lemmatizer", "library",
 
 _SHORTEST_TO_SCAN = 2000  # characters
 _TO_ASCII = [(mark, "'") for mark in APOSTROPHES[1:]] + [(mark, "-") for mark in HYPHENS[1:]]
+
+# A letter that looks like a dot. It stands in for the dot of .NET while the text is cut.
+_LEADING_DOT = "\ua78f"
+_CAPITAL = r"[^\W\d_a-z]"  # or a letter beyond ASCII, which needs a second look
+_SLASH = re.compile(r"/(?<=[A-Z\d]/)(?=[A-Z][A-Z\d]{0,5}+\b)")
+_ACRONYM_BEFORE = re.compile(r"(?<!\w)[A-Z][A-Z\d]{0,5}$")
+_DASH = re.compile(rf"–(?<={LETTER}–)(?=({LETTER}++))")
+_WORD_BEFORE = re.compile(rf"{LETTER}++$")
+_DOTTED_NAME = re.compile(r"\.(?=[A-Z]{2,}+\b|Net\b)(?<![^\s(\"“/-]\.)")
+_INITIAL = re.compile(rf"\.(?<={_CAPITAL}\.)(?<![\w'’-]..)(?=[^\S\n]*+\s?[^\S\n]*+{LETTER})")
+_REACH, _NEAR = 30, 2_000  # characters
 
 
 @dataclass(frozen=True)
@@ -170,36 +178,29 @@ class Tokenizer:
         # `\w` would take these two for letters.
         masked = source.text.replace("_", "|").replace("ʼ", "'")
         if self.rules > 1:
-            masked = with_terms_joined(masked, self.is_stop_word)
-        starts, ends, breaks, types, spellings = self._segment(masked, batch)
-        if self.rules > 1 and LEADING_DOT in masked:
-            spellings = [spelling.replace(LEADING_DOT, ".") for spelling in spellings]
+            masked = _with_terms_joined(masked, self.is_stop_word)
+        starts, ends, breaks, types, spellings = self._segment(masked)
+        if self.rules > 1 and _LEADING_DOT in masked:
+            spellings = [spelling.replace(_LEADING_DOT, ".") for spelling in spellings]
         breaks[:1] = Break.PARAGRAPH
         forms = self.forms(spellings)
         vocabulary = Vocabulary(self, spellings, forms, self._conflate(spellings, forms))
         tokens = Tokens(vocabulary, source, starts, ends, breaks, types, batch)
         self._unbreak_abbreviations(tokens)
         if self.rules > 1:
-            unbreak_initials(tokens)
+            _unbreak_initials(tokens)
         return tokens
 
     def is_stop_word(self, word: str) -> bool:
         return self.forms([word])[0] in self.stop_keys
 
-    def _segment(self, text: str, batch: Batch | None) -> Segmentation:
-        if self.spaced and not self.dictionary and len(text) >= _SHORTEST_TO_SCAN:
-            return scan(text, self.joiners, self.pattern_for)
-        if not batch:
-            return cut_from_parts(self._split(text))
-        pieces = (text[start:end] for start, end in pairwise(batch.starts.tolist()))
-        return cut_from_parts(joined_parts(map(self._split, pieces)))
-
-    def _split(self, text: str) -> list[str]:
-        pattern = self.pattern_for(text)
-        if self.spaced and not self.dictionary:
-            return pattern.split(text)
-        pieces = None if self.dictionary else load_pieces(self.pieces)
-        return split_unspaced(text, pattern, pieces, self.forms)
+    def _segment(self, text: str) -> Segmentation:
+        if self.dictionary or not self.spaced:
+            pieces = None if self.dictionary else load_pieces(self.pieces)
+            return cut_from_parts(split_unspaced(text, self.pattern_for(text), pieces, self.forms))
+        if len(text) < _SHORTEST_TO_SCAN:
+            return cut_from_parts(self.pattern_for(text).split(text))
+        return scan(text, self.joiners, self.pattern_for)
 
     def pattern_for(self, text: str) -> re.Pattern[str]:
         return word_pattern(
@@ -249,3 +250,66 @@ def _fold_words(words: list[str], without_accents: bool) -> list[str]:
     for place, form in zip(others, joined.split("\n"), strict=True):
         forms[place] = form
     return forms
+
+
+def _with_terms_joined(text: str, is_stop: IsStop) -> str:
+    """A text of the same length, in which TCP/IP, Bose–Einstein and .NET are one word each."""
+
+    def before(pattern: re.Pattern[str], sign: re.Match[str]) -> str:
+        found = pattern.search(sign.string, max(0, sign.start() - _REACH), sign.start())
+        return found[0] if found else ""
+
+    def dash(sign: re.Match[str]) -> str:
+        left = before(_WORD_BEFORE, sign)
+        return "-" if left and not (is_stop(left) or is_stop(sign[1])) else sign[0]
+
+    if "/" in text:
+        text = _SLASH.sub(lambda sign: "-" if before(_ACRONYM_BEFORE, sign) else "/", text)
+    if "–" in text:
+        text = _DASH.sub(dash, text)
+    return _DOTTED_NAME.sub(_LEADING_DOT, text)
+
+
+def _unbreak_initials(tokens: Tokens) -> None:
+    """Remove the breaks after the initials of E. coli and John F. Kennedy, in place."""
+    if not (dots := [dot.start() for dot in _INITIAL.finditer(tokens.text)]):
+        return
+    for initial, dot in zip(tokens.ends.searchsorted(dots).tolist(), dots, strict=True):
+        is_followed = initial + 1 < len(tokens) and tokens.ends[initial] == dot
+        if is_followed and tokens.spelling(initial).isupper() and _goes_on(tokens, initial):
+            tokens.breaks[initial + 1] = Break.NONE
+
+
+def _goes_on(tokens: Tokens, initial: int) -> bool:
+    """Whether the next word belongs to the name. In "vitamin A. Lack of it…", it does not."""
+    following = tokens.spelling(initial + 1)
+    if tokens.breaks[initial + 1] == Break.PARAGRAPH:
+        return False
+    if len(following) == 1 and tokens.text.startswith(".", tokens.ends[initial + 1]):
+        return following.isupper()
+    if _is_stop(tokens, initial + 1):
+        return False
+    if not following[0].isupper():
+        return True
+    if tokens.breaks[initial] > Break.NONE:
+        # The letter that opens a paragraph may number it.
+        return tokens.breaks[initial] < Break.PARAGRAPH or len(tokens.spelling(initial)) > 1
+    previous = tokens.spelling(initial - 1)
+    if _is_stop(tokens, initial - 1):
+        return True
+    return previous[0].isupper() and not _is_label(tokens, initial)
+
+
+def _is_label(tokens: Tokens, letter: int) -> bool:
+    """Whether the letter and the word before it also stand without a dot, as Vitamin C does."""
+    start, end = int(tokens.starts[letter - 1]), int(tokens.ends[letter])
+    following = tokens.text_starts.searchsorted(start, "right")
+    first, last = tokens.text_starts[following - 1 : following + 1].tolist()
+    near = tokens.text[max(first, start - _NEAR) : min(last, end + _NEAR)]
+    return any(tokens.text[start:end] + after in near for after in " ,")
+
+
+def _is_stop(tokens: Tokens, token: int) -> bool:
+    """As `Tokens.is_stop`, which would look at every word."""
+    form, tokenizer = tokens.forms[tokens.types[token]], tokens.tokenizer
+    return form in tokenizer.stop_keys or (form[-1] == "'" and bool(tokenizer.elisions))

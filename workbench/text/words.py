@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
@@ -31,15 +31,8 @@ _BASE = np.uint64(0xD1342543DE82EF95)
 _USUAL_CHARACTERS = 200_000  # more than a batch has
 _BLANK = ord(" ")
 
-
-class Segmentation(NamedTuple):
-    """A text's words, as in `Tokens`, but with their spellings not yet normalised."""
-
-    starts: Ints
-    ends: Ints
-    breaks: Ints
-    types: Ints
-    spellings: list[str]
+# A text's words as in `Tokens`: their starts, ends, breaks and types, and each type's spelling.
+Segmentation: TypeAlias = tuple[Ints, Ints, Ints, Ints, list[str]]
 
 
 class Break(IntEnum):
@@ -55,16 +48,7 @@ def cut_from_parts(parts: list[str]) -> Segmentation:
     """The words in the result of a word pattern's `split`: gap, word, dropped ending, …, gap."""
     edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
     spellings, types = intern(parts[1::3])
-    return Segmentation(edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings)
-
-
-def joined_parts(splits: Iterable[list[str]]) -> list[str]:
-    """The parts of consecutive texts, as those of one."""
-    whole = [""]
-    for gap, *rest in splits:
-        whole[-1] += gap
-        whole += rest
-    return whole
+    return edges[0:-1:3], edges[1::3], classify_gaps(parts[0:-1:3]), types, spellings
 
 
 def intern(strings: list[str]) -> tuple[list[str], Ints]:
@@ -168,7 +152,7 @@ def scan(text: str, joiners: str, pattern_for: Callable[[str], re.Pattern[str]])
         starts, ends, gap_starts = _extend_runs(text, pattern, ambiguous, starts, ends)
     spellings, types = _spellings(text, padded, starts, ends)
     breaks = _breaks(text, padded[1:], gap_starts[:-1], starts)
-    return Segmentation(starts, ends, breaks, types, spellings)
+    return starts, ends, breaks, types, spellings
 
 
 def _extend_runs(

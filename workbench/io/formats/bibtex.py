@@ -10,8 +10,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.records import CITATION_KEY, KEYPHRASES, column_key
 
 _START = re.compile(r"^[ \t]*@[a-z]+ ?\{\s*[^\s,]*,\s*[\w-]+\s*=", re.I | re.MULTILINE)
@@ -33,7 +32,7 @@ _MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ff]+")  # what \mathbf and its k
 _SYMBOL = re.compile(r"\\([a-zA-Z]+)")
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     """Each record has all the needed columns that any has. Only those lose their LaTeX."""
     bibtexparser, _ = (file.needs(name, "a BibTeX file") for name in ("bibtexparser", "pylatexenc"))
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)

@@ -1,13 +1,11 @@
 """A word a line with its BIO tag, as in CoNLL's columns. A blank line ends a sentence."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain, groupby, islice, zip_longest
 
 from workbench.errors import WorkbenchError, notice
 from workbench.io.cells import join_tokens
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.spans import is_tag, tagged_phrases
 
 _NEW_DOCUMENT = r"-DOCSTART-|# ?newdoc\b"
@@ -31,7 +29,7 @@ def _columns(lines: list[str]) -> tuple[int, list[int]]:
     return word, [] if word < 0 else tags[::-1] if word else tags
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     word, choices = _columns(head := list(islice(file.lines, _LINES_TO_TELL)))
     if not choices:
         raise WorkbenchError(f"{file.name} needs a word and its tag B, I or O on every line.")

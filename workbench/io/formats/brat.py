@@ -1,12 +1,11 @@
 """brat's standoff files: a.txt, with its spans in a.ann. Relations and notes are no gold."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import RawRecord, read_lines, read_text, uncompressed
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.files import read_lines, read_text, uncompressed
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 
 _SPAN = r"T\S*\t\S+ (\d{1,9}) (\d{1,9})((?:;\d+ \d+)*)\t(.*)"
 
@@ -16,7 +15,7 @@ def annotations_of(path: Path) -> Path | None:
     return path.with_name(name) if path.name and path.with_name(name).is_file() else None
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     spans, gold = [], annotations_of(file.path) or file.path
     for number, line in enumerate(read_lines(gold, file.code_page), 1):
         if found := re.match(_SPAN, line):

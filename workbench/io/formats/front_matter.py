@@ -2,13 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.records import column_key
 from workbench.text.markup import MARKDOWN, prose_of
 
@@ -17,7 +15,7 @@ _START = r"""(---|\+\+\+)[ \t]*\n([#[]|["']?\w[\w .-]*["']? ?[:=])"""
 _JEKYLL_POST = r"\d{4}-\d\d-\d\d-"
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     from workbench.text.markdown_prose import FRONT_MATTER
 
     source = re.sub(r"\r\n?", "\n", limits.DOCUMENT.joined(file.lines, file.name)).lstrip()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import RawRecord, json_records
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.files import json_records
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.records import TEXTS, TITLES, column_key
 
 _START = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
@@ -16,7 +16,7 @@ _USUAL_LISTS = ("items", "results", "data", "hits", "docs", "documents", "record
 _HEADINGS = {*TITLES, "description"}  # which a reply may have, as its records do
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     texts = {*file.named_columns, *(TEXTS if TEXTS in file.columns else ())}  # none in a run
     for place, fields in json_records(file.lines, file.name, file.on_error):
         record = _opened(fields) if texts else fields

@@ -1,18 +1,16 @@
 """MEDLINE's tagged text, as PubMed and PMC export it. OT holds the authors' keywords."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 
 _START = r"(?m)\A\s*(PMID- *\d+|PMC - *PMC\d+)\s*\n[A-Z ]{4}- "
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     tags: dict[str, list[list[str]]] = {}  # each value of a tag, in its lines
     place, size, is_after_gap = "", 0, True
     value: list[str] = []

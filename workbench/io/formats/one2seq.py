@@ -1,12 +1,9 @@
 """The source file of a sequence-to-sequence model: "title <eos> abstract" on each line."""
 
-from collections.abc import Iterator
-
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     for number, line in enumerate(file.lines, 1):
         if line.strip():
             yield f"{file.name}, line {number}", {"id": f"{file.path.name}:{number}", "src": line}

@@ -1,13 +1,12 @@
 """The rows of a Parquet file."""
 
 import io
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import STANDARD_INPUT, RawRecord, is_compressed, is_pipe
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.files import STANDARD_INPUT, is_compressed, is_pipe
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.limits import check_expansion
 from workbench.io.records import as_json
 
@@ -27,7 +26,7 @@ def _values(column: Any) -> Any:
         return [{"unreadable": str(column.type)}] * len(column)
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     path = file.path
     arrow, parquet = (file.needs(name, "a Parquet file") for name in ("pyarrow", "pyarrow.parquet"))
     size, unpacked, numbers = path.stat().st_size, 0, count(1)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 from workbench.io.records import CITATION_KEY
 
 _START = re.compile(r"^TY {1,2}- ?[A-Za-z]+\s*$|\AFN .*\s+VR \d", re.MULTILINE)
@@ -15,7 +15,7 @@ _END = re.compile(r"ER  -|ER -\s*$")
 _FIELDS = {"title": "TI T1", "abstract": "AB N2", "keywords": "KW", CITATION_KEY: "ID"}
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     """Of other tags, only the named ones are given: addresses and notes would pass for prose."""
     for place, lines in _entries(file):
         between = lines[0][2 : lines[0].find("-") + 1] or " "  # a tag and its value
@@ -39,10 +39,16 @@ def _entries(file: InputFile) -> Iterator[tuple[str, list[str]]]:
     """A bare ER may be a wrapped word of a RIS abstract, so there it must be the last line."""
     entry: list[str] = []
     place, size = "", 0
-    for number, line in enumerate(file.lines, 1):
+    # The added start of an entry closes the last one.
+    for number, line in enumerate(chain(file.lines, ["TY  -"]), 1):
         start, is_ris = _ENTRY_START.match(line), entry and entry[0].startswith("TY")
         if start and not (start[1] and is_ris):
-            yield from _if_ended(place, entry, file)
+            if entry and entry[-1].rstrip() == "ER":
+                yield place, entry[:-1]
+            elif entry:
+                cause = f"{place} begins an entry that has no end, so the file may be cut short"
+                cure = "Export it again, or end the entry with 'ER  -'."
+                file.on_error(WorkbenchError(f"{cause}. {cure}"))
             entry, place, size = [line], f"{file.name}, line {number}", 0
         elif entry and (_END.match(line) if is_ris else line.rstrip() == "ER"):
             yield place, entry
@@ -53,15 +59,6 @@ def _entries(file: InputFile) -> Iterator[tuple[str, list[str]]]:
         elif line.startswith(("TI  - ", "AB  - ")):
             cause = f"{file.name}, line {number} is in no entry"
             file.on_error(WorkbenchError(f"{cause}. Begin one: TY  - JOUR"))
-    yield from _if_ended(place, entry, file)
-
-
-def _if_ended(place: str, entry: list[str], file: InputFile) -> Iterator[tuple[str, list[str]]]:
-    if entry and entry[-1].rstrip() == "ER":
-        yield place, entry[:-1]
-    elif entry:
-        cause = f"{place} begins an entry that has no end, so the file may be cut short"
-        file.on_error(WorkbenchError(f"{cause}. Export it again, or end the entry with 'ER  -'."))
 
 
 FORMAT = RecordFormat(_read, (".ris", ".ciw"), lambda file: _START.search(file.opening))

@@ -1,11 +1,9 @@
 """Structured files that are not read. Each is named, so that its syntax never passes for prose."""
 
 import re
-from collections.abc import Iterator
 
 from workbench.errors import WorkbenchError
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, RecordFormat
+from workbench.io.formats.base import InputFile, RawRecords, RecordFormat
 
 _XML = r"\s*(<[?!][^<]*>\s*)*+"  # all before the root
 _ANY_XML = rf"(?=\s*<(\?xml|!DOCTYPE (?!(?i:html))|[^<>]* xmlns)){_XML}(?!(?i:<html))"
@@ -48,7 +46,7 @@ def _kind(file: InputFile) -> str:
     return ""
 
 
-def refuse(file: InputFile) -> Iterator[RawRecord]:
+def refuse(file: InputFile) -> RawRecords:
     if message := _kind(file):
         raise WorkbenchError(message)
     return iter(())

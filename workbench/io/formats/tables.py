@@ -3,13 +3,13 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import TypeAlias
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.files import RawRecord
-from workbench.io.formats.base import InputFile, NeededColumns, RecordFormat
+from workbench.io.formats.base import InputFile, NeededColumns, RawRecords, RecordFormat
 from workbench.io.records import TEXTS, column_key
 
 TableRow: TypeAlias = tuple[int, list[str]]  # the line or row where it begins, and its cells
@@ -26,7 +26,7 @@ class NoHeaderError(WorkbenchError):
     """No row of a table names the columns that are needed."""
 
 
-def table_records(file: InputFile, rows: Iterator[TableRow], unit: str) -> Iterator[RawRecord]:
+def table_records(file: InputFile, rows: Iterator[TableRow], unit: str) -> RawRecords:
     """The rows below the header, which is the first row with all the needed columns.
 
     `unit` is what the rows' numbers count: "line" or "row".
@@ -76,7 +76,7 @@ def _no_header(file: InputFile, head: Sequence[TableRow]) -> WorkbenchError:
     return NoHeaderError(f"{file.name} {cause}.\n{file.cure}")
 
 
-def _read(file: InputFile) -> Iterator[RawRecord]:
+def _read(file: InputFile) -> RawRecords:
     return table_records(file, rows(file), "line")
 
 
@@ -110,63 +110,51 @@ def _choose_delimiter(head: list[str], columns: NeededColumns) -> tuple[str, int
 
 
 def _parse_rows(lines: Iterator[str], delimiter: str, width: int, name: str) -> Iterator[TableRow]:
-    feed = _LineFeed(lines, name)
-    rows = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
+    taken: list[str] = []  # the lines of the current row, of which the first has this number
+    number = 1
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while (line := put_back.popleft() if put_back else next(lines, None)) is not None:
+            size = len(line) + (size if taken else 0)
+            taken.append(line)
+            limits.LINE.check(size, f"{name}, the row from line {number},")
+            yield line
 
     def is_whole_row(line: str) -> bool:
         """Many programs write tab-separated text with no quoting, and some end a row with a tab."""
         cells = at_tabs(line)
         return delimiter == "\t" and len(cells) >= width and not any(cells[width:])
 
+    def first_line_alone() -> list[str]:
+        put_back.extendleft(reversed(taken[1:]))
+        del taken[1:]
+        return at_tabs(taken[0])
+
+    new_reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = new_reader(feed())
     while True:
-        feed.begin_row()
         try:
-            cells = next(rows, None)
+            cells = next(reader, None)
         except csv.Error as error:
-            if not is_whole_row(feed.taken[0]):
+            if not is_whole_row(taken[0]):
                 raise WorkbenchError(
-                    f"{name}, line {feed.number} has a cell whose quotes do not match "
+                    f"{name}, line {number} has a cell whose quotes do not match "
                     f'({error}). Close the cell, and write a quote inside it as "".'
                 ) from error
-            cells = at_tabs(feed.keep_first())
+            cells = first_line_alone()
         if cells is None:
             return
         # Two stray quotes may pair up, and swallow the cells and rows between them.
-        is_merged = len(cells) < width or (len(feed.taken) > 1 and width > 2)
-        if is_merged and all(map(is_whole_row, feed.taken)):
-            cells = at_tabs(feed.keep_first())
-        yield feed.number, cells
-
-
-class _LineFeed:
-    """Lines for the CSV reader, remembering those of the current row."""
-
-    def __init__(self, lines: Iterator[str], name: str) -> None:
-        self._lines, self._name = lines, name
-        self._pushed_back: deque[str] = deque()
-        self._size = 0
-        self.taken: list[str] = []
-        self.number = 1
-
-    def begin_row(self) -> None:
-        self.number += len(self.taken)
-        self.taken, self._size = [], 0
-
-    def keep_first(self) -> str:
-        """The current row's first line. Its other lines are pushed back to be read again."""
-        self._pushed_back.extendleft(reversed(self.taken[1:]))
-        del self.taken[1:]
-        return self.taken[0]
-
-    def __iter__(self) -> "_LineFeed":
-        return self
-
-    def __next__(self) -> str:
-        line = self._pushed_back.popleft() if self._pushed_back else next(self._lines)
-        self.taken.append(line)
-        self._size += len(line)
-        limits.LINE.check(self._size, f"{self._name}, the row from line {self.number},")
-        return line
+        is_merged = len(cells) < width or (len(taken) > 1 and width > 2)
+        if is_merged and all(map(is_whole_row, taken)):
+            cells = first_line_alone()
+        yield number, cells
+        number += len(taken)
+        taken.clear()
+        if put_back:  # the reader may have come to the file's end
+            reader = new_reader(feed())
 
 
 def _has_header(file: InputFile) -> bool:
