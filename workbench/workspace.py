@@ -93,7 +93,7 @@ class Workspace:
             STEM: spaced and language.tokenizer.stemmer,
             LEMMA: spaced and has_lemmas(language.lemmatizer),
         }
-        trained = [name for lang, name in self.stored("tokenizers") if lang == language.code]
+        trained = [name for (name,) in self.stored("tokenizers", language.code)]
         return [name for name, usable in built_in.items() if usable] + trained
 
     def tokenizer_name(self, language: Language, name: str) -> str:
@@ -143,9 +143,8 @@ class Workspace:
 
     def judged(self) -> list[tuple[str, ...]]:
         """The language and the name of each set of judgments."""
-        return sorted(
-            file.parts[-3:-1] for file in self.home.glob("judgments/*/*/judgments.sqlite")
-        )
+        files = self.home.glob("judgments/*/*/judgments.sqlite")
+        return sorted(file.parts[-3:-1] for file in files)
 
     def reference_slot(self, lang: str, tokenizer: str = WORD, name: str = DEFAULT) -> Slot:
         slot = self._built_from_files("reference", "references", lang, tokenizer, name)
@@ -163,10 +162,10 @@ class Workspace:
         folder = self._folder("models", lang, tokenizer, method, name)
         return Slot(folder, "model", label, command)
 
-    def stored(self, shelf: str) -> list[tuple[str, ...]]:
-        """The keys of all that lies on a shelf: ("fi", "likey-topics") in "gold"."""
-        manifests = (self.home / shelf).glob("*/" * SHELVES[shelf] + MANIFEST)
-        return sorted(path.parent.relative_to(self.home / shelf).parts for path in manifests)
+    def stored(self, shelf: str, lang: str = "") -> list[tuple[str, ...]]:
+        """The keys of all that lies on a shelf: ("fi", "wiki") in "gold", or ("wiki",) for fi."""
+        manifests = (self.home / shelf / lang).glob("*/" * (SHELVES[shelf] - bool(lang)) + MANIFEST)
+        return sorted(path.parent.relative_to(self.home / shelf / lang).parts for path in manifests)
 
     def reference(
         self, language: Language, tokenizer: str = WORD, name: str = DEFAULT
@@ -207,9 +206,9 @@ class Workspace:
         language, shelf = resources.language, "indexes" if kind == "index" else "references"
         if (starter := open_starter(language)) and starter.hash == digest:
             return replace(resources, maybe_reference=starter)
-        for key in self.stored(shelf):
-            slot = self._built_from_files(kind, shelf, *key)
-            if key[0] == language.code and slot.manifest().get("hash") == digest:
+        for key in self.stored(shelf, language.code):
+            slot = self._built_from_files(kind, shelf, language.code, *key)
+            if slot.manifest().get("hash") == digest:
                 if kind == "index":
                     from workbench.index.search import open_index
 
@@ -220,10 +219,8 @@ class Workspace:
     def is_needed_by_a_model(self, slot: Slot) -> bool:
         """Whether a stored model was trained with the reference or index in this slot."""
         digest = slot.manifest().get("hash")
-        models = (
-            Slot(self._folder("models", *key), "model", "", "") for key in self.stored("models")
-        )
-        details = (model.manifest().get("details", {}) for model in models)
+        folders = (self._folder("models", *key) for key in self.stored("models"))
+        details = (Slot(at, "model", "", "").manifest().get("details", {}) for at in folders)
         return any(digest in about.get("built_with", {}).values() for about in details)
 
     def _built_from_files(
@@ -234,7 +231,14 @@ class Workspace:
         return Slot(folder, kind, _label(kind, lang, tokenizer, name), command)
 
     def _folder(self, *names: str) -> Path:
-        return self.home.joinpath(*map(check_name, names))
+        """A name becomes a folder, so it must not be able to lead anywhere else."""
+        for name in names:
+            if not is_name(name):
+                raise WorkbenchError(
+                    f"{name!r} cannot be a name. Use up to 100 letters, digits and . + - _, "
+                    "beginning with a letter or digit."
+                )
+        return self.home.joinpath(*names)
 
 
 @lru_cache(maxsize=256)  # to say it once
@@ -263,16 +267,6 @@ def means_all(langs: Names) -> bool:
 
 def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
-
-
-def check_name(name: str) -> str:
-    """A name becomes a folder, so it must not be able to lead anywhere else."""
-    if not is_name(name):
-        raise WorkbenchError(
-            f"{name!r} cannot be a name. Use up to 100 letters, digits and . + - _, "
-            "beginning with a letter or digit."
-        )
-    return name
 
 
 def _flags(tokenizer: str, name: str) -> str:

@@ -10,11 +10,12 @@ import pytest
 
 from tests.live.mediawiki import MediaWiki
 from tests.live.servers import Handler, Proxy, serving
+from workbench.build.live import Wikis
+from workbench.build.options import LiveOptions
 from workbench.errors import WorkbenchError
 from workbench.language import load_language
 from workbench.net.web import user_agent
 from workbench.wiki import api
-from workbench.wiki.api import Wikis
 
 PLACES, LINKED_PLACES = 510, 120
 NAMES = {
@@ -264,7 +265,7 @@ def test_no_server_gives_one_message(cli, titles):
 
 def test_wikimedia_is_not_asked_without_a_contact():
     with pytest.raises(WorkbenchError, match="--contact"):
-        Wikis(None, None, None, 1, False).url(load_language("fi"))
+        Wikis(None, [load_language("fi")], LiveOptions())
 
 
 @pytest.mark.parametrize(

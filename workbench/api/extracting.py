@@ -33,9 +33,6 @@ if TYPE_CHECKING:
 Texts: TypeAlias = Iterable[str | Text | GoldDocument]
 OneMethod: TypeAlias = registry.MethodLike | None
 
-# Any method that needs nothing stored gives the language, kept open.
-_PLAIN_METHOD = "firstphrases"
-_USUAL = ExtractOptions()
 _on_many_texts = takes(ExtractOptions.declared(), Workers.declared())
 
 
@@ -45,8 +42,7 @@ class Extracting(InWorkspace):
         self, text: str, lang: Names, method: OneMethod = None, top: int = 10, **options: Any
     ) -> list[Keyphrase]:
         """The text's best phrases, best first. The method stays open for the next call."""
-        is_usual = not options and type(top) is int and top == _USUAL.top
-        chosen = _USUAL if is_usual else ExtractOptions.of(options | {"top": top})
+        chosen = ExtractOptions.of(options | {"top": top})
         method = _one(method or trained_as(self._workspace, chosen.model))
         job = ExtractionJob(self._workspace, lang, method, chosen, Workers(1))
         checked = _checked(text, "The text", chosen.markup)
@@ -145,9 +141,8 @@ class Extracting(InWorkspace):
         """The phrases that a method with `candidates=kind` chooses from, in the text's order."""
         if kind not in get_args(Candidates):
             raise unknown("kind of candidates", kind, get_args(Candidates))
-        opened, _ = kept_open(
-            self._workspace, lang, registry.as_method(_PLAIN_METHOD), ExtractOptions()
-        )
+        method = registry.as_method("firstphrases")  # which needs nothing stored but the language
+        opened, _ = kept_open(self._workspace, lang, method, ExtractOptions())
         document = Document(_checked(text, "The text").text, opened.resources)
         phrases = candidates_of(document, kind, Need.NOTHING)
         places = zip(phrases.firsts.tolist(), phrases.lengths.tolist(), strict=True)

@@ -1,6 +1,10 @@
 """Import gold sets: a user's records, a published benchmark, or LibreOffice's help."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -10,19 +14,23 @@ from workbench.build.gold import tell_stored
 from workbench.build.options import ImportOptions
 from workbench.errors import MissingError, WorkbenchError, announce, notice, some_of
 from workbench.extraction.language_check import LanguageCheck
-from workbench.goldset.audit import Audit
 from workbench.goldset.benchmark import Benchmark
-from workbench.goldset.keyword_lists import told_lists
+from workbench.goldset.keyword_lists import told_lists, without_lists
 from workbench.goldset.libreoffice import CREDIT, ENGLISH, Help
-from workbench.goldset.model import DEV, TEST, TRAIN
+from workbench.goldset.model import DEV, TEST, TRAIN, GoldDocument
 from workbench.goldset.store import publish_gold, write_documents
 from workbench.io.cells import named_separator
 from workbench.io.files import describe_files
 from workbench.io.source import Source
 from workbench.language import Language, shipped_folder
 from workbench.options import Names
+from workbench.text.matching import Matcher
 from workbench.workspace import Workspace, means_all
 
+_STEM_CHECK_DOCUMENTS = 100
+_CLEAR_LEAD = 5  # phrases that the texts have only if they are read as stems
+_ARE_STEMS = "The texts show that the keyphrases come stemmed, so they are not stemmed again."
+_MAY_BE_STEMS = "A few keyphrases look stemmed. If all are, import the set with --stemmed."
 _NO_ENGLISH = (
     f"The English help ({ENGLISH}) was not beside this one, so untranslated text and "
     "cross-references could not be left out."
@@ -44,31 +52,59 @@ def import_gold(
 
 
 def _store(workspace: Workspace, name: str, benchmark: Benchmark, force: bool) -> dict[str, Any]:
-    language = benchmark.language
-    audit = Audit(language.matcher())
+    """Store the documents, and warn of the flaws that would make their scores misleading."""
+    language, matcher = benchmark.language, benchmark.language.matcher()
+    splits: Counter[str] = Counter()
+    ids: dict[str, list[str]] = {"no keyphrases": [], "no text": [], "keyword list": []}
     doubts: list[str] = []
-    documents = LanguageCheck(workspace, language).watch(
-        audit.checked(benchmark), attrgetter("text"), doubts.append
-    )
+
+    def audited(document: GoldDocument) -> GoldDocument:
+        splits[document.split] += 1
+        if not document.keyphrases:
+            ids["no keyphrases"].append(document.id)
+        if document.text.strip() in ("", document.title.strip()):
+            ids["no text"].append(document.id)
+        if without_lists(document, matcher) is not document:
+            ids["keyword list"].append(document.id)
+        return replace(document, stemmed=True) if lead >= _CLEAR_LEAD else document
+
     with workspace.gold_slot(language.code, name).build(force) as draft:
-        figures = write_documents(draft, documents, language.matcher())
+        first = list(islice(rest := benchmark.documents(), _STEM_CHECK_DOCUMENTS))
+        # An export must arrive unchanged, and brings its notices along.
+        lead = 0 if benchmark.provenances else _lead_of_stems(first, matcher)
+        documents = LanguageCheck(workspace, language).watch(
+            map(audited, chain(first, rest)), attrgetter("text"), doubts.append
+        )
+        figures = write_documents(draft, documents, matcher)
         if not figures["figures"]["keyphrases"]:
             raise WorkbenchError(
                 f"No document in {benchmark.name} has keyphrases. Check their column."
             )
-        # An export brings its notices along, and must arrive unchanged.
-        notices = benchmark.notices + ([] if benchmark.provenances else doubts + audit.notices())
+        if bare := ids["no text"]:
+            count = f"{len(bare):,} of {splits.total():,}"
+            doubts.append(f"{count} documents have no text, or only a title ({some_of(bare)}).")
+        if lead > 0:
+            doubts.append(_ARE_STEMS if lead >= _CLEAR_LEAD else _MAY_BE_STEMS)
+        notices = benchmark.notices + ([] if benchmark.provenances else doubts)
         gold = publish_gold(draft, figures, benchmark.origin or _provenance(benchmark), notices)
-    splits = [split for split in (TRAIN, DEV, TEST, "") if split in audit.splits]
-    summary = tell_stored(gold, {split: audit.splits[split] for split in splits})
-    if audit.with_lists:
-        notice(told_lists(audit.with_lists, audit.splits.total()))
-    if empty := audit.without_keyphrases:
+    summary = tell_stored(gold, {key: splits[key] for key in (TRAIN, DEV, TEST, "") if splits[key]})
+    if ids["keyword list"]:
+        notice(told_lists(ids["keyword list"], splits.total()))
+    if empty := ids["no keyphrases"]:
         notice(
-            f"{len(empty):,} of {audit.splits.total():,} documents have no keyphrases "
+            f"{len(empty):,} of {splits.total():,} documents have no keyphrases "
             f"({some_of(empty)}). They are stored, but not scored."
         )
     return summary | {"without_keyphrases": len(empty)}
+
+
+def _lead_of_stems(documents: Sequence[GoldDocument], matcher: Matcher) -> int:
+    """How many more of their phrases the texts have if those are not stemmed again."""
+    lead, key = 0, matcher.key
+    for document in (document for document in documents if not document.stemmed):
+        is_found = matcher.finder(document.text)
+        lead += sum(is_found(key(text, True)) - is_found(key(text)) for text in document.keyphrases)
+    return lead
 
 
 def _provenance(benchmark: Benchmark) -> dict[str, Any]:
@@ -102,7 +138,9 @@ def import_help(
     announce(f"The test split has the {len(test):,} pages that are usable in all of: {names}.")
 
     def store(language: Language) -> dict[str, Any]:
-        if not (records := list(pages.records(language, test))):
+        usable = pages.records(language)
+        records = [page | {"split": TEST if page["id"] in test else TRAIN} for page in usable]
+        if not records:
             raise WorkbenchError(
                 f"No page of {pages.folder(language.code)} is usable. One must be translated, "
                 "and have 80 to 1,500 words and at least 3 keyphrases in its index entries."

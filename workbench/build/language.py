@@ -210,8 +210,8 @@ def _store_tokenizer(
         (draft.folder / PIECES).write_bytes(model)
         settings = {key: getattr(language.tokenizer, key) for key in ("spaced", "strip_accents")}
         draft.publish(TOKENIZER_FORMAT, about | settings)
-    built = [*workspace.stored("references"), *workspace.stored("indexes")]
-    if replaces and any(key[:2] == (language.code, name) for key in built):
+    built = (workspace.stored(shelf, language.code) for shelf in ("references", "indexes"))
+    if replaces and any(tokenizer == name for keys in built for tokenizer, _ in keys):
         notice(
             "References and indexes keep the model that they were built with. "
             "Rebuild them with --force to use this one."

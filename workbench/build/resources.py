@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
-from math import ceil
+from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from workbench.build import each_language
 from workbench.build.options import IndexOptions, ReferenceOptions
 from workbench.errors import WorkbenchError, announce, notice
 from workbench.extraction.language_check import LanguageCheck
-from workbench.goldset.native import native_texts, sort_files
+from workbench.goldset.native import BenchmarkFiles, native_texts
 from workbench.index.build import write_index
 from workbench.index.layout import MIN_CHARACTERS
 from workbench.index.search import Index, open_index
@@ -28,19 +27,16 @@ from workbench.options import DEFAULT
 from workbench.reference.build import build_counts, passages, read_corpus
 from workbench.reference.counts import FORMAT, WORDFREQ, Reference, open_reference
 from workbench.reference.wordfreq import WordList
-from workbench.runtime.progress import track
 from workbench.runtime.workers import Workers
 from workbench.store.slots import Slot
 from workbench.wiki.page import Article
-from workbench.wiki.sources import Losses, is_dump, read_articles, readable
+from workbench.wiki.sources import is_dump, read_articles
 from workbench.workspace import Workspace, kept_slot
 
 if TYPE_CHECKING:
-    from workbench.wiki.api import Api
+    from workbench.build.live import Wikis
 
 _FEWEST_BY_CHANCE = 3  # in words of random order, a rarer phrase is only noise
-_DRAWS_AN_ARTICLE = 20
-_DRAWS_AT_ONCE = 500
 
 
 def build_reference(
@@ -67,7 +63,7 @@ def read_texts(
     paths: list[Path], language: Language, wrapped: bool, columns: Sequence[str], workers: Workers
 ) -> Iterator[str]:
     """A corpus's passages. Of a benchmark's files, only the texts count, and not the gold."""
-    layout = sort_files(paths)
+    layout = BenchmarkFiles(paths)
     others = [path for path in layout.others if not is_gold_only(path.name)]
     others = paths if len(others) == len(layout.others) and not layout.texts else others
     if count := len(paths) - len(layout.texts) - len(others):
@@ -127,24 +123,23 @@ def build_indexes(
     workspace: Workspace, languages: list[Language], source: Source, options: IndexOptions
 ) -> list[dict[str, Any]]:
     """The sizes of each stored index or, in a dry run, the cost of all."""
-    name, random, live, given = options.name, options.random, options.wiki, vars(options)
+    name, random, wiki, wikis = options.name, options.random, options.wiki, None
     if source.is_given == bool(random):
         raise WorkbenchError("Give either files to index, or --random N for the live wiki.")
-    if not random and (live.api or live.refresh or live.dry_run):
+    if not random and (wiki.api or wiki.refresh or wiki.dry_run):
         raise WorkbenchError("--api, --refresh and --dry-run go with --random N, not with files.")
     each_language.check_placeholders(languages, "each file's name", *source.paths)
-    if random and live.dry_run:
-        requests = len(languages) * requests_for_index(random)
-        return [each_language.tell_cost("In all", requests, live)]
-    wikis = each_language.open_wikis(workspace, languages, live) if random else None
+    if random:
+        from workbench.build.live import Wikis, requests_for_index, tell_cost
+
+        if wiki.dry_run:
+            return [tell_cost("In all", len(languages) * requests_for_index(random), wiki)]
+        wikis = Wikis(workspace, languages, wiki)
 
     def store(language: Language) -> dict[str, Any]:
         code = language.code
-        if wikis and random:
-            index = build_live_index(workspace, language, wikis.api(language), random, **given)
-        else:
-            files = [Path(each_language.filled_in(path, language)) for path in source.paths]
-            index = build_index(workspace, code, files, source.rows, **given)
+        files = [Path(each_language.filled_in(path, language)) for path in source.paths]
+        index = build_index(workspace, code, files, source.rows, wikis, **vars(options))
         sizes = f"{index.articles:,} articles, {index.words:,} words"
         announce(f"Stored the index '{name}' for {code}: {sizes}.")
         return {"lang": code, "name": name, "articles": index.articles, "words": index.words}
@@ -155,10 +150,21 @@ def build_indexes(
 
 
 def build_index(
-    workspace: Workspace, lang: str, paths: list[Path], rows: Any = None, **given: Any
+    workspace: Workspace,
+    lang: str,
+    paths: list[Path],
+    rows: Any = None,
+    wikis: "Wikis | None" = None,
+    **given: Any,
 ) -> Index:
-    """Index the files' documents, or else the rows. The keywords are those of `store_index`."""
+    """Index `random` articles of the wiki, else files or rows. The keywords are `IndexOptions`."""
     language, options = workspace.language(lang), IndexOptions(**given)
+    if wikis and (count := options.random):
+        origin = {"api": wikis.api_of(language).url, "random": count}
+        drawn = wikis.random_articles(language, count)
+        if (index := store_index(workspace, language, drawn, origin, **given)).articles < count:
+            notice(f"Only {index.articles:,} drawn articles have over {MIN_CHARACTERS} characters.")
+        return index
     source = Source(paths, rows, Fields(text_columns=options.text_columns))
     articles = _articles(source, language, options.workers)
     checked = LanguageCheck(workspace, language).watch(articles, attrgetter("text"), notice)
@@ -200,32 +206,3 @@ def store_index(
     with slot.build(options.force, resumable=True) as draft, _kept_for_models(workspace, slot):
         write_index(articles, settings, draft, {"source": source, "files": files}, options.workers)
     return open_index(slot)
-
-
-def build_live_index(
-    workspace: Workspace, language: Language, api: "Api", count: int, **given: Any
-) -> Index:
-    from workbench.wiki.live import LiveWiki
-
-    def articles() -> Iterator[Article]:
-        wiki = LiveWiki(api, language)
-        losses = Losses()
-        titles = islice(wiki.random("index"), count * _DRAWS_AN_ARTICLE)
-        drawn = readable((page for _, page in wiki.pages(titles) if page), losses)
-        fit = (article for article in drawn if len(article.text) > MIN_CHARACTERS)
-        yield from track(islice(fit, count), f"Reading {language.name} articles", count)
-        losses.report(language)
-        api.cache.report()
-
-    source = {"api": api.url, "random": count}
-    index = store_index(workspace, language, articles(), source, **given)
-    if index.articles < count:
-        notice(f"Only {index.articles:,} drawn articles have over {MIN_CHARACTERS} characters.")
-    return index
-
-
-def requests_for_index(count: int) -> int:
-    """The requests for the wiki's description, the draws and the texts, if none is too short."""
-    from workbench.wiki.live import TITLES_AT_ONCE
-
-    return 1 + ceil(count / _DRAWS_AT_ONCE) + ceil(count / TITLES_AT_ONCE)

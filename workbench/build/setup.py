@@ -1,19 +1,22 @@
 """From nothing to a reference, an index and a gold set: download what is missing, and build it."""
 
+import gzip
+import re
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, TypeAlias
 
 from rich.filesize import decimal
 
-from workbench.build import each_language, resources
-from workbench.build.gold import read_topics, store_gold, tell_stored
-from workbench.build.options import GoldOptions, LiveOptions, ReferenceOptions, SetupOptions
-from workbench.build.setup_files import FileFinder, SetupFile, dump_head
+from workbench.build import each_language, live, resources
+from workbench.build.gold import PARTIAL, store_gold, tell_stored
+from workbench.build.options import GoldOptions, ReferenceOptions, SetupOptions
 from workbench.errors import (
+    DamagedError,
     MissingError,
     UnreachableError,
     WorkbenchError,
@@ -22,17 +25,18 @@ from workbench.errors import (
     unknown,
 )
 from workbench.goldset import store as gold_store
-from workbench.goldset.from_files import PARTIAL
-from workbench.goldset.from_live import LiveGold
 from workbench.goldset.selection import ArticleChoice
 from workbench.index import layout
+from workbench.io.files import check_files, decompressed
 from workbench.language import Language
-from workbench.net.download import Download
-from workbench.net.web import user_agent
+from workbench.net.download import LIST_OF_PARTS, Download, file_name
+from workbench.net.web import check_url, without_credentials
 from workbench.reference import counts
+from workbench.runtime.progress import progress_bar
 from workbench.store.slots import check_writable
-from workbench.wiki.api import Wikis
+from workbench.wiki.dump import copy_head
 from workbench.wiki.site import Site
+from workbench.wiki.titles import read_topics
 from workbench.workspace import Workspace
 
 REFERENCE, INDEX, GOLD = "reference", "index", "gold"
@@ -42,6 +46,129 @@ _SPACE = {REFERENCE: 20, INDEX: 9, GOLD: 0.3}
 _BYTES_AN_ARTICLE = 15_000  # compressed, at the start of a dump
 _LIVE_ARTICLES = 2_000
 _TOPICS = "common"
+_EXAMPLE = "https://example.org/fi.txt.gz"
+_MONTHS_BACK = 3  # an export is listed only once it is complete
+_FIRST_PAGE = re.compile(r"(?<![a-z])p(\d+)(?:p\d+|r(\d+))")
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    """A file that the user has already. It has the members of a finished Download."""
+
+    path: Path
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    bytes_here = size
+
+    def fetch(self) -> Path:
+        return self.path
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return self.path.open("rb")
+
+
+SetupFile: TypeAlias = Download | LocalFile
+
+
+@dataclass
+class FileFinder:
+    """Finds the files behind addresses. With `anew`, a newer export wins over one here."""
+
+    shelf: Path
+    agent: str
+    anew: bool
+    lists: list[Download] = field(default_factory=list)  # of the exports that were chosen
+
+    def files(self, places: Sequence[str], older: str = "") -> list[SetupFile]:
+        """The files, a dump's parts by their first page id. `older` serves if no export does."""
+        files = [file for place in places for file in self._at(place, older)]
+        pages = [_FIRST_PAGE.search(file.path.name) for file in files]
+        keys = [(int(page[1]), int(page[2] or 0)) for page in pages if page]
+        if len(keys) < len(files):
+            return files
+        return [files[n] for n in sorted(range(len(files)), key=keys.__getitem__)]
+
+    def _at(self, place: str, older: str) -> list[SetupFile]:
+        if "://" not in place:
+            check_files([Path(place)])
+            return [LocalFile(Path(place))]
+        check_url(place, _EXAMPLE)
+        if file_name(place) != LIST_OF_PARTS:
+            return [self._download(place)]
+        old = self._download(older) if older else None
+        addresses = dict.fromkeys(place.replace("{month}", month) for month in _months())
+        lists = list(map(self._download, addresses))
+        begun = [listing for listing in lists if listing.bytes_here]
+        old_begun: list[SetupFile] = [old] if old and old.bytes_here else []
+        if not self.anew and (here := self._parts(begun) or old_begun):
+            return here
+        try:
+            found = self._parts(lists, anew=True)
+        except UnreachableError as error:
+            if not (here := self._parts(begun) or old_begun):
+                raise
+            notice(f"Whether there is a newer dump cannot be told. {error}")
+            return here
+        missing = f"{without_credentials(place)} is missing, or lists no files"
+        if not (found or old):
+            raise WorkbenchError(f"{missing}. Check the address.")
+        if not found:
+            notice(f"{missing}, so the older kind of dump is used.")
+        return found or self._at(older, "")
+
+    def _parts(self, lists: Sequence[Download], anew: bool = False) -> list[SetupFile]:
+        """The parts that the first usable list names."""
+        for listing in lists:
+            urls = listing.listed(anew)
+            if urls := [url for url in urls if ".xml" in file_name(url)] or urls:
+                self.lists.append(listing)
+                return list(map(self._download, urls))
+        return []
+
+    def _download(self, url: str) -> Download:
+        return Download(url, self.shelf, self.agent)
+
+
+def _months() -> Iterator[str]:
+    day = datetime.now(UTC).date().replace(day=1)
+    for _ in range(_MONTHS_BACK):
+        yield day.isoformat()
+        day = (day - timedelta(days=1)).replace(day=1)
+
+
+def dump_head(
+    files: Sequence[SetupFile], articles: int, site: Site, folder: Path
+) -> list[Path] | None:
+    """Files in `folder` with the dump's first articles, or None if it has no more than those."""
+    shutil.rmtree(folder, ignore_errors=True)
+    paths: list[Path] = []
+    left = articles
+    with progress_bar("Reading the start of the dump", None) as advance:
+
+        def copy(file: SetupFile, target: Path) -> int:
+            with file.open() as packed:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                # With no time in it, the same head always has the same checksum.
+                with gzip.GzipFile(target, "wb", compresslevel=1, mtime=0) as out:
+                    dump = decompressed(packed, file.path, advance)
+                    return copy_head(dump, file.path, site, left, out)
+
+        for number, file in enumerate(files):
+            if left <= 0:
+                return paths
+            paths.append(folder / str(number) / f"first-{articles}-of-{file.path.name}.gz")
+            was_here = file.bytes_here
+            try:
+                left -= copy(file, paths[-1])
+            except DamagedError:  # part of a file has no checksum that could have told
+                if isinstance(file, LocalFile) or not was_here:
+                    raise
+                file.discard("is damaged in the copy here")
+                left -= copy(file, paths[-1])
+    return paths if left < 0 else None
 
 
 def _live_parts(options: SetupOptions) -> set[str]:
@@ -58,49 +185,43 @@ def set_up(workspace: Workspace, languages: list[Language], options: SetupOption
     for part in options.only:
         if part not in _SPACE:
             raise unknown("part", part, _SPACE)
-    live, live_parts = options.wiki, _live_parts(options)
-    if not live_parts and (options.topics or live.api or live.refresh):
+    wiki, live_parts = options.wiki, _live_parts(options)
+    if not live_parts and (options.topics or wiki.api or wiki.refresh):
         raise WorkbenchError("--topics, --api and --refresh are for the live wiki. Add --live.")
     each_language.check_placeholders(languages, "--dump-url", *options.dump_url)
     check_writable(workspace.home)
     uses_wiki = live_parts.intersection(options.only or _SPACE)
-    wikis = each_language.open_wikis(workspace, languages, live) if uses_wiki else None
+    wikis = live.Wikis(workspace, languages if uses_wiki else [], wiki)
+    if uses_wiki:
+        topics = read_topics(options.topics or _TOPICS, workspace.language)
+        options = replace(options, topics=topics)
     jobs = {language.code: Setup(workspace, language, options, wikis) for language in languages}
-    errors = _tell_minutes(jobs, live) if wikis else {}
-
-    def set_up_language(language: Language) -> None:
-        job = jobs[language.code]
-        if live.dry_run and language.code in errors:
-            raise errors[language.code]
-        job.plan()
-        if not live.dry_run:
-            job.run()
-        job.check_kept()
-
-    each_language.for_each_language(languages, set_up_language)
-
-
-def _tell_minutes(jobs: dict[str, "Setup"], live: LiveOptions) -> dict[str, WorkbenchError]:
-    """Returns the error of each language whose estimate failed, for its own turn to report."""
-    costs, errors = [], {}
+    requests, errors = [], {}
     for code, job in jobs.items():
         try:
-            if requests := job.requests():
-                costs.append(each_language.tell_cost(code, requests, live)["requests"])
+            if count := job.requests():
+                requests.append(count)
+                live.tell_cost(code, count, wiki)
         except UnreachableError:
             raise
-        except WorkbenchError as error:
+        except WorkbenchError as error:  # for the language's own turn to report
             errors[code] = error
-    if len(costs) > 1:
-        each_language.tell_cost("In all", sum(costs), live)
-    return errors
+    if len(requests) > 1:
+        live.tell_cost("In all", sum(requests), wiki)
+
+    def set_up_language(language: Language) -> None:
+        if wiki.dry_run and language.code in errors:
+            raise errors[language.code]
+        jobs[language.code].run()
+
+    each_language.for_each_language(languages, set_up_language)
 
 
 class Setup:
     """One language's setup."""
 
     def __init__(
-        self, workspace: Workspace, language: Language, options: SetupOptions, wikis: Wikis | None
+        self, workspace: Workspace, language: Language, options: SetupOptions, wikis: live.Wikis
     ) -> None:
         self._workspace, self.language, self._options = workspace, language, options
         code, self._wikis = language.code, wikis
@@ -117,10 +238,10 @@ class Setup:
         self._kept = [p for p in self._parts if self._slots[p].exists() and not options.force]
         self._missing = [p for p in self._parts if p not in self._kept and self._can_build(p)]
         self._from_files = [part for part in self._missing if part not in _live_parts(options)]
-        self._topics = read_topics(workspace, options.topics or _TOPICS) if wikis else ()
+        self._live = set(self._missing).difference(self._from_files)
         self._selection = replace(options.selection, limit=options.limit)
-        agent = user_agent(options.wiki.known_contact)
-        self._finder = FileFinder(workspace.downloads, agent, options.force)
+        self._live_articles = (options.articles or _LIVE_ARTICLES) if INDEX in self._live else None
+        self._finder = FileFinder(workspace.downloads, wikis.agent, options.force)
         self._corpus: list[SetupFile] = []
         self._dump: list[SetupFile] = []
 
@@ -135,51 +256,38 @@ class Setup:
             return False
         return True
 
-    def _is_live(self, part: str) -> bool:
-        return part in self._missing and part not in self._from_files
-
-    def _live_gold(self, wikis: Wikis) -> LiveGold:
-        load = self._workspace.language
-        return LiveGold(wikis, self.language, ArticleChoice(self._topics), self._selection, load)
+    def _live_gold(self) -> live.LiveGold:
+        choice = ArticleChoice(self._options.topics)
+        return live.LiveGold(self._wikis, self.language, choice, self._selection)
 
     def requests(self) -> int:
         """The number of requests to the live wiki. Those that this estimate makes are cached."""
-        assert self._wikis
-        options, before, to_come = self._options, self._wikis.requests, 0
-        if self._is_live(GOLD):
-            to_come += self._live_gold(self._wikis).estimate()
-        if self._is_live(INDEX):
-            to_come += resources.requests_for_index(options.articles or _LIVE_ARTICLES)
-        return self._wikis.requests - before + to_come
+        for_index = live.requests_for_index(self._live_articles) if self._live_articles else 0
+        return for_index + (self._live_gold().estimate() if GOLD in self._live else 0)
 
-    def check_kept(self) -> None:
-        """Raises if a part that was left as it is turns out to be damaged."""
-        for part in self._kept:
-            command = f"workbench setup -l {self.language.code} --only {part}"
-            replace(self._slots[part], other_command=command).open(_FORMATS[part])
-
-    def plan(self) -> None:
-        """Finds the files, and tells their sizes and the disk space. Raises if they cannot fit."""
+    def run(self) -> None:
+        """Tell the sizes, and build unless it is a dry run. Raises if a kept part is damaged."""
+        options, language = self._options, self.language
         for part in self._kept:
             with suppress(WorkbenchError):
                 slot = self._slots[part].open(_FORMATS[part]).slot
                 announce(f"The {slot.label} is there already. --force would rebuild it.")
         for part in self._missing:
             check_writable(self._slots[part].folder)
-        if self._from_files:
-            self._find_files()
-            self._tell_sizes()
-
-    def _find_files(self) -> None:
-        options, language = self._options, self.language
         if REFERENCE in self._from_files:
             urls = [options.europarl_url or language.europarl.url]
             self._corpus = self._files(urls, "--europarl-url", "a corpus")
         if {INDEX, GOLD} & set(self._from_files):
-            own = language.wikipedia
-            older = "" if options.dump_url else own.old_dump_url
-            urls = list(options.dump_url) or [own.dump_url]
+            older = "" if options.dump_url else language.wikipedia.old_dump_url
+            urls = list(options.dump_url) or [language.wikipedia.dump_url]
             self._dump = self._files(urls, "--dump-url", "a dump", older)
+        if self._from_files:
+            self._tell_sizes()
+        if not options.wiki.dry_run:
+            self._build()
+        for part in self._kept:
+            command = f"workbench setup -l {language.code} --only {part}"
+            replace(self._slots[part], other_command=command).open(_FORMATS[part])
 
     def _files(
         self, places: Sequence[str], flag: str, what: str, older: str = ""
@@ -219,7 +327,7 @@ class Setup:
         if to_fetch + to_build > free:
             notice(f"The disk space may run out. {cure}")
 
-    def run(self) -> None:
+    def _build(self) -> None:
         workspace, options, language = self._workspace, self._options, self.language
         storing: dict[str, Any] = {"force": options.force, "workers": options.workers}
         for file in (*self._finder.lists, *self._corpus, *self._dump) if options.force else ():
@@ -228,26 +336,19 @@ class Setup:
         for listing in self._finder.lists:  # so that a rerun goes on with the same export
             listing.fetch(verify=False)
         if self._corpus:
-            paths = [file.fetch() for file in self._corpus]
-            reference = resources.build_reference(
-                workspace, language, paths, ReferenceOptions(**storing)
-            )
+            paths, counting = [file.fetch() for file in self._corpus], ReferenceOptions(**storing)
+            reference = resources.build_reference(workspace, language, paths, counting)
             announce(f"Stored the {self._slots[REFERENCE].label}: {reference.words:,} words.")
         paths, notices = self._dump_files()
         if INDEX in self._missing:
-            if self._wikis and self._is_live(INDEX):
-                api, count = self._wikis.api(language), options.articles or _LIVE_ARTICLES
-                index = resources.build_live_index(workspace, language, api, count, **storing)
-            else:
-                index = resources.build_index(workspace, language.code, paths, **storing)
+            given: dict[str, Any] = storing | {"wikis": self._wikis, "random": self._live_articles}
+            index = resources.build_index(workspace, language.code, paths, **given)
             announce(f"Stored the {self._slots[INDEX].label}: {index.articles:,} articles.")
-        if GOLD in self._missing:
-            if self._wikis and self._is_live(GOLD):
-                gold = self._live_gold(self._wikis).store(self._slots[GOLD], options.force)
-            else:
-                chosen = GoldOptions(selection=self._selection, notices=notices, **storing)
-                gold = store_gold(workspace, language, options.name, paths, chosen)
-            tell_stored(gold)
+        if GOLD in self._live:
+            tell_stored(self._live_gold().store(self._slots[GOLD], options.force))
+        elif GOLD in self._missing:
+            chosen = GoldOptions(selection=self._selection, notices=notices, **storing)
+            tell_stored(store_gold(workspace, language, options.name, paths, chosen))
 
     def _dump_files(self) -> tuple[list[Path], tuple[str, ...]]:
         """The whole dump or its head, and what reports on its gold must say."""

@@ -5,11 +5,11 @@ Only what the workbench itself wrote is ever removed.
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from workbench.build.options import CleanOptions
 from workbench.errors import MissingError, WorkbenchError, notice, unknown
@@ -24,7 +24,6 @@ from workbench.store.slots import Slot
 from workbench.text.tokenizer import WORD
 from workbench.workspace import SHELVES, Workspace, kept_slot
 
-T = TypeVar("T")
 # A stored thing's name and sizes.
 StoredItem: TypeAlias = dict[str, str | int]
 
@@ -55,59 +54,43 @@ def readiness(workspace: Workspace, code: str) -> Readiness:
     except WorkbenchError as error:
         return Readiness(code, problems=[str(error)])
     ready = Readiness(language.code, language.name)
+    code, references = language.code, {}
 
-    def stored(shelf: str) -> list[tuple[str, ...]]:
-        return [key[1:] for key in workspace.stored(shelf) if key[0] == language.code]
+    @contextmanager
+    def checking() -> Iterator[None]:
+        try:
+            with suppress(MissingError):
+                yield
+        except WorkbenchError as error:
+            ready.problems.append(str(error))
 
-    def read(describe: Callable[..., T], keys: Iterable[tuple[str, ...]]) -> Iterator[T]:
-        for key in keys:
-            try:
-                yield describe(workspace, language, *key)
-            except MissingError:
-                continue
-            except WorkbenchError as error:
-                ready.problems.append(str(error))
-
-    ready.tokenizers += read(_tokenizer, [(name,) for name in workspace.tokenizer_names(language)])
-    references = list(read(_reference, dict.fromkeys([(WORD, DEFAULT), *stored("references")])))
-    ready.references += {(one["tokenizer"], one["name"]): one for one in references}.values()
-    ready.indexes += read(_index, stored("indexes"))
-    ready.gold += read(_gold, stored("gold"))
-    ready.models += read(_model, stored("models"))
+    for name in workspace.tokenizer_names(language):
+        with checking():
+            if workspace.tokenizer_slot(code, name).exists():
+                workspace.tokenizer(language, name)
+            ready.tokenizers.append(name)
+    for tokenizer, name in dict.fromkeys([(WORD, DEFAULT), *workspace.stored("references", code)]):
+        with checking():
+            found = workspace.reference(language, tokenizer, name)
+            item: StoredItem = {"name": found.name, "tokenizer": tokenizer, "words": found.words}
+            caveat = {"caveat": found.caveat} if found.caveat else {}
+            references[tokenizer, found.name] = item | caveat  # a stand-in is found twice
+    ready.references += references.values()
+    for tokenizer, name in workspace.stored("indexes", code):
+        with checking(), (slot := workspace.index_slot(code, tokenizer, name)).reading():
+            details = slot.open(INDEX_FORMAT).details
+            sizes = {key: int(details[key]) for key in ("articles", "words")}
+            ready.indexes.append({"name": name, "tokenizer": tokenizer, **sizes})
+    for (name,) in workspace.stored("gold", code):
+        with checking():
+            summary = summarise_gold(workspace.gold_slot(code, name))
+            ready.gold.append({"name": name, "documents": summary.documents})
+    for tokenizer, method, name in workspace.stored("models", code):
+        with checking():
+            workspace.model_slot(code, method, tokenizer, name).open(MODEL_FORMAT)
+            ready.models.append({"name": name, "tokenizer": tokenizer, "method": method})
     ready.next = _next_command(workspace, language, ready)
     return ready
-
-
-def _tokenizer(workspace: Workspace, language: Language, name: str) -> str:
-    if workspace.tokenizer_slot(language.code, name).exists():
-        workspace.tokenizer(language, name)
-    return name
-
-
-def _reference(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:
-    reference = workspace.reference(language, tokenizer, name)
-    caveat = {"caveat": reference.caveat} if reference.caveat else {}
-    return {"name": reference.name, "tokenizer": tokenizer, "words": reference.words, **caveat}
-
-
-def _index(workspace: Workspace, language: Language, tokenizer: str, name: str) -> StoredItem:
-    slot = workspace.index_slot(language.code, tokenizer, name)
-    with slot.reading():
-        details = slot.open(INDEX_FORMAT).details
-        sizes = {key: int(details[key]) for key in ("articles", "words")}
-    return {"name": name, "tokenizer": tokenizer, **sizes}
-
-
-def _gold(workspace: Workspace, language: Language, name: str) -> StoredItem:
-    summary = summarise_gold(workspace.gold_slot(language.code, name))
-    return {"name": name, "documents": summary.documents}
-
-
-def _model(
-    workspace: Workspace, language: Language, tokenizer: str, method: str, name: str
-) -> StoredItem:
-    workspace.model_slot(language.code, method, tokenizer, name).open(MODEL_FORMAT)
-    return {"name": name, "tokenizer": tokenizer, "method": method}
 
 
 def _next_command(workspace: Workspace, language: Language, ready: Readiness) -> str:

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import build, evaluate, extract, gold
+from workbench.cli import build, evaluate, extract
 from workbench.cli.options import Home
 from workbench.errors import IN_REPORT, LOG, WorkbenchError
 from workbench.render.safety import printable
@@ -39,7 +39,7 @@ app.command()(evaluate.inspect)
 app.command()(build.train)
 app.command()(build.setup)
 app.command()(build.clean)
-app.add_typer(gold.app, name="gold")
+app.add_typer(build.gold_app, name="gold")
 app.add_typer(build.reference_app, name="reference")
 app.add_typer(build.index_app, name="index")
 app.add_typer(build.tokenizer_app, name="tokenizer")

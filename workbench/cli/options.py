@@ -25,13 +25,6 @@ def lang_flag(help: str, metavar: str = "CODE") -> Any:
 _HOME = "The workspace. Default: WORKBENCH_HOME, else your data folder."
 Home = Annotated[Path | None, typer.Option("--home", metavar="DIR", help=_HOME)]
 Lang = Annotated[str, lang_flag("The language.")]
-SeveralLangs = Annotated[str, lang_flag("Languages, with commas, or all.", "CODES")]
-Langs = Annotated[str | None, lang_flag("Languages, with commas, or all.", "CODES")]
-_CORPUS = "What extract reads, tokenised text, Wikipedia dumps or folders. Plain or compressed."
-Corpus = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_CORPUS)]
-# An option takes one value, so the other files of a shell's glob arrive as arguments.
-MoreFiles = Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")]
-Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to store it under.")]
 ESTIMATE = option(False, "Only tell llm's requests, tokens and cost. Send nothing.")
 
 

@@ -11,16 +11,8 @@ from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError, notice
 from workbench.goldset.model import GoldDocument, named_split, split_of_file, split_of_folder
-from workbench.goldset.native import native_records, sort_files
-from workbench.io.cells import (
-    as_list,
-    choose_separator,
-    has_markers,
-    join_tokens,
-    split_at_markers,
-    split_cell,
-    without_markers,
-)
+from workbench.goldset.native import BenchmarkFiles, native_records
+from workbench.io import cells
 from workbench.io.files import (
     expand_folders,
     inner_suffix,
@@ -111,7 +103,7 @@ class Benchmark:
             rows = memory_records(self.source.rows, "The records", sets_as_lists=True)
             yield from self._convert(rows, self.name)
             return
-        layout = sort_files(expand_folders(paths, with_gold=True))
+        layout = BenchmarkFiles(expand_folders(paths, with_gold=True))
         columns, named = self._fields.columns(with_keyphrases=True), set(paths)
         others = [path for path in layout.others if not is_gold_only(path.name)]
         opened = partial(InputFile, code_page=self.language.code_page, columns=columns, cure=_CURE)
@@ -141,9 +133,9 @@ class Benchmark:
         """One file's documents. Its first records tell how its keyphrases are written."""
         records = (record for record in records if self._languages.admits(record.lang))
         head = list(islice(records, _RECORDS_TO_TELL))
-        cells = [cell for record in head for cell in self._fields.keyphrases_of(record)]
-        strings = [cell for cell in cells if isinstance(cell, str)]
-        separator = self.separator or choose_separator(strings, name)
+        written = [cell for record in head for cell in self._fields.keyphrases_of(record)]
+        strings = [cell for cell in written if isinstance(cell, str)]
+        separator = self.separator or cells.choose_separator(strings, name)
         if head:
             self._reader.tell_columns(head[0], name, with_keyphrases=True)
         if not (nested := nested or self.nested or ""):
@@ -168,12 +160,12 @@ class Benchmark:
 
     def _unmarked(self, value: Any, record: Record) -> Any:
         """The phrases, if the value marks them by spans or by a tag for each word."""
-        if not (items := as_list(value)):
+        if not (items := cells.as_list(value)):
             return value
         if is_span(items[0]):
             text = self._fields.text_of(record)
             return marked_phrases(items, text, record.place, self.language.tokenizer.spaced)
-        words = as_list(record.get("tokens") or record.get("document")) or []
+        words = cells.as_list(record.get("tokens") or record.get("document")) or []
         are_tags = len(words) == len(items) and all(map(is_tag, map(str, items)))
         if are_tags and all(isinstance(word, str) for word in words):
             return list(dict.fromkeys(tagged_phrases(zip(words, items, strict=True))))
@@ -187,8 +179,8 @@ class Benchmark:
     ) -> GoldDocument:
         text, written = self._fields.text_of(record), self._phrases(record, separator)
         if not is_export and not any(map(record.get, _FOR_EACH_PHRASE)):
-            if any(isinstance(phrase, str) and has_markers(phrase) for phrase in written):
-                text = without_markers(text)
+            if any(isinstance(phrase, str) and cells.has_markers(phrase) for phrase in written):
+                text = cells.without_markers(text)
             written = _cut_at_markers(written)
         phrases = _forms_of(written, nested, self.language.tokenizer.spaced)
         kept = [index for index, forms in enumerate(phrases) if forms]
@@ -248,7 +240,7 @@ def _string(record: Record, name: str) -> str:
     is_prose = name in ("title", "abstract")  # these go by several names, and may be tokenized
     value = getattr(record, name) if is_prose else record.get(name)
     if is_prose and isinstance(value, list) and set(map(type, value)) <= {str}:
-        value = join_tokens(value)
+        value = cells.join_tokens(value)
     if isinstance(value, list | dict):
         raise WorkbenchError(f'{record.place}: "{name}" must be a string.')
     return "" if value is None else str(value)
@@ -273,7 +265,7 @@ def _number(record: Record, name: str) -> int | None:
 def _read_phrases(value: object, separator: str, place: str, lang: str = "") -> list[WrittenPhrase]:
     """The keyphrases in a field's value. A blank one stays."""
     if isinstance(value, str):
-        value = split_cell(value, separator, place) if value.strip() else []
+        value = cells.split_cell(value, separator, place) if value.strip() else []
     if value is None:
         return []
     phrases: list[WrittenPhrase] = []
@@ -303,9 +295,9 @@ def _cut_at_markers(phrases: Iterable[WrittenPhrase]) -> list[WrittenPhrase]:
     cut: list[WrittenPhrase] = []
     for phrase in phrases:
         if isinstance(phrase, str):
-            cut += split_at_markers(phrase)
+            cut += cells.split_at_markers(phrase)
         else:
-            forms = (" ".join(split_at_markers(form)).strip() for form in phrase)
+            forms = (" ".join(cells.split_at_markers(form)).strip() for form in phrase)
             cut.append(tuple(filter(None, forms)))
     return cut
 

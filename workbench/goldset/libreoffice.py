@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.goldset.model import TEST, TRAIN
 from workbench.io import limits
 from workbench.io.files import read_text
 from workbench.language import Language
@@ -45,6 +44,10 @@ class HelpPage:
     paragraphs: tuple[str, ...]
     entries: dict[str, list[str]]  # by the id of their bookmark, which translations keep
 
+    @property
+    def all_entries(self) -> list[str]:
+        return [entry for group in self.entries.values() for entry in group]
+
 
 @dataclass
 class Help:
@@ -74,21 +77,20 @@ class Help:
         """The ids of the pages that are usable in all these languages."""
         common: set[str] | None = None
         for language in track(languages, "Comparing the translations", len(languages)):
-            common = {record["id"] for record in self._usable(language, common)}
+            common = {record["id"] for record in self.records(language, common)}
         return common or set()
 
-    def records(self, language: Language, test: Collection[str]) -> Iterator[dict[str, Any]]:
-        for record in self._usable(language):
-            yield record | {"split": TEST if record["id"] in test else TRAIN}
-
-    def _usable(
+    def records(
         self, language: Language, among: Collection[str] | None = None
     ) -> Iterator[dict[str, Any]]:
+        """A record for each usable page: of all, or of those whose ids are given."""
         if not (folder := self.folder(language.code)):
             return
         english = self.folders.get(ENGLISH, folder)
         is_translation = english != folder and not folder.name.startswith("en-")
-        for name in sorted(_page_ids(folder) if among is None else among):
+        paths = (path.relative_to(folder / "text") for path in (folder / "text").rglob("*.html"))
+        ids = (path.with_suffix("").as_posix() for path in paths)
+        for name in sorted(ids if among is None else among):
             original = self._page(english, name)
             if not original or not _has_a_useful_size(original):
                 continue
@@ -97,7 +99,7 @@ class Help:
                 continue
             entries = _without_cross_references(page, original)
             if is_translation:
-                entries = [entry for entry in entries if entry not in _all_entries(original)]
+                entries = [entry for entry in entries if entry not in original.all_entries]
             keyphrases = _keyphrases(entries, language)
             if len(keyphrases) >= _ENTRIES.start:
                 text = "\n\n".join(page.paragraphs)
@@ -123,26 +125,17 @@ def _language_folders(root: Path) -> dict[str, Path]:
     return {folder.name: folder for folder in folders if _has_pages(folder)}
 
 
-def _page_ids(folder: Path) -> Iterator[str]:
-    for path in (folder / "text").rglob("*.html"):
-        yield path.relative_to(folder / "text").with_suffix("").as_posix()
-
-
-def _all_entries(page: HelpPage) -> list[str]:
-    return [entry for group in page.entries.values() for entry in group]
-
-
 def _has_a_useful_size(page: HelpPage) -> bool:
     words = sum(len(paragraph.split()) for paragraph in page.paragraphs)
-    return words in _WORDS and len(_all_entries(page)) <= _ENTRIES[-1]
+    return words in _WORDS and len(page.all_entries) <= _ENTRIES[-1]
 
 
 def _is_translated(page: HelpPage, original: HelpPage) -> bool:
     """Whether enough differs from the original. What nobody has translated stays in English."""
     same = {text for text in original.paragraphs if len(text.split()) >= _SHORTEST_SENTENCE}
     untranslated = sum(len(text) for text in page.paragraphs if text in same)
-    entries = _all_entries(page)
-    left = sum(entry in _all_entries(original) for entry in entries)
+    entries = page.all_entries
+    left = sum(entry in original.all_entries for entry in entries)
     has_own_text = untranslated <= _MAX_UNTRANSLATED_TEXT * sum(map(len, page.paragraphs))
     return has_own_text and left <= _MAX_UNTRANSLATED_ENTRIES * len(entries)
 

@@ -229,10 +229,8 @@ class GoldKeys:
         """For each keyphrase: its own forms, and those that are only its link texts."""
         document = self.document
         nothing = [()] * len(document.keyphrases)
-        variants, link_texts = (
-            document.keyphrase_variants or nothing,
-            document.link_texts or nothing,
-        )
+        variants = document.keyphrase_variants or nothing
+        link_texts = document.link_texts or nothing
         for phrase, forms, linked in zip(document.keyphrases, variants, link_texts, strict=True):
             own = [phrase, *(form for form in forms if form not in linked)]
             yield own, [form for form in forms if form in linked]

@@ -11,7 +11,6 @@ one2seq      test_src.txt    test_trg.txt, paired by line
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -55,52 +54,34 @@ _AKE_GOLD = re.compile(r"(?P<split>[^.]+)\.(?P<kind>[a-z]+)(?P<stem>\.stem)?\.js
 _QUOTES = {"``": '"', "''": '"'}
 
 
-@dataclass
 class BenchmarkFiles:
-    """Texts with their gold files, and the files that belong to no layout."""
+    """Files, grouped by the layout that they belong to. The `others` belong to none."""
 
-    pairs: dict[Path, list[Path]] = field(default_factory=dict)
-    semeval_texts: list[Path] = field(default_factory=list)
-    semeval_answers: list[Path] = field(default_factory=list)
-    ake_texts: list[Path] = field(default_factory=list)
-    ake_references: list[Path] = field(default_factory=list)
-    by_line: dict[Path, Path] = field(default_factory=dict)
-    others: list[Path] = field(default_factory=list)
-
-    @property
-    def texts(self) -> list[Path]:
-        return [*self.pairs, *self.semeval_texts, *self.ake_texts, *self.by_line]
-
-
-def sort_files(files: list[Path]) -> BenchmarkFiles:
-    """Group the files by the benchmark layout that they belong to."""
-    grouped = BenchmarkFiles()
-    by_key = {(*_document_key(path), path.suffix.lower()): path for path in files}
-    for path in files:
-        suffixes = _GOLD_SUFFIXES.get(path.suffix.lower(), ())
-        keys = [(*_document_key(path), suffix) for suffix in suffixes]
-        if gold := [by_key[key] for key in keys if key in by_key]:
-            grouped.pairs[path] = gold
-    by_name = {(path.parent, path.name.lower()): path for path in files}
-    for (folder, name), path in by_name.items():
-        if _SOURCE.search(name) and not is_named_as_records(path):
-            keys_by_line = ((folder, _SOURCE.sub(word, name)) for word in _TARGETS)
-            if target := next(filter(None, map(by_name.get, keys_by_line)), None):
-                grouped.by_line[path] = target
-    if any(inner_suffix(path) == ".xml" for path in files):
-        grouped.ake_references = list(filter(_is_ake_gold, files))
-    if grouped.ake_references:
-        grouped.ake_texts = [path for path in files if inner_suffix(path) == ".xml"]
-    paired = set(grouped.pairs).union(*grouped.pairs.values(), *grouped.by_line.items())
-    paired.update(grouped.ake_texts, grouped.ake_references)
-    for path in files:
-        if path.name.lower().endswith(_SEMEVAL_TEXT):
-            grouped.semeval_texts.append(path)
-        elif path.suffix.lower() == ".final":
-            grouped.semeval_answers.append(path)
-        elif path not in paired and not _NOTES.fullmatch(path.name):
-            grouped.others.append(path)
-    return grouped
+    def __init__(self, files: list[Path]) -> None:
+        self.pairs: dict[Path, list[Path]] = {}  # a text, and its files of gold
+        by_key = {(*_document_key(path), path.suffix.lower()): path for path in files}
+        for path in files:
+            suffixes = _GOLD_SUFFIXES.get(path.suffix.lower(), ())
+            keys = [(*_document_key(path), suffix) for suffix in suffixes]
+            if gold := [by_key[key] for key in keys if key in by_key]:
+                self.pairs[path] = gold
+        self.by_line: dict[Path, Path] = {}
+        by_name = {(path.parent, path.name.lower()): path for path in files}
+        for (folder, name), path in by_name.items():
+            if _SOURCE.search(name) and not is_named_as_records(path):
+                keys_by_line = ((folder, _SOURCE.sub(word, name)) for word in _TARGETS)
+                if target := next(filter(None, map(by_name.get, keys_by_line)), None):
+                    self.by_line[path] = target
+        xml = [path for path in files if inner_suffix(path) == ".xml"]
+        self.ake_references = list(filter(_is_ake_gold, files)) if xml else []
+        self.ake_texts = xml if self.ake_references else []
+        final = [path for path in files if path.suffix.lower() == ".final"]
+        self.semeval_texts = [p for p in final if p.name.lower().endswith(_SEMEVAL_TEXT)]
+        self.semeval_answers = [p for p in final if not p.name.lower().endswith(_SEMEVAL_TEXT)]
+        self.texts = [*self.pairs, *self.semeval_texts, *self.ake_texts, *self.by_line]
+        placed = {*self.texts, *final, *self.ake_references, *self.by_line.values()}
+        placed.update(*self.pairs.values())
+        self.others = [p for p in files if p not in placed and not _NOTES.fullmatch(p.name)]
 
 
 def _document_key(path: Path) -> tuple[Path, str]:
@@ -118,8 +99,7 @@ def native_records(
         folder, identifier = _document_key(path)
         known = {"id": identifier, "split": split_of_folder(folder)}
         yield str(path), known | read(path, gold, code_page)
-    if grouped.semeval_texts or grouped.semeval_answers:
-        yield from _semeval(grouped, code_page)
+    yield from _semeval(grouped, code_page)
     yield from _ake(grouped.ake_texts, grouped.ake_references, language, column)
     for source, target in grouped.by_line.items():
         yield from _by_line(source, target, code_page)
@@ -256,19 +236,14 @@ def _choose_ake_gold(
 ) -> Path | None:
     """The file with a folder's gold. A set in two languages has it in references/LANG."""
     homes = [folder.parent / "references", folder.parent / "references" / lang]
-    own = [
-        path
-        for path in references
-        if path.absolute().parent in homes and _name_parts(path)["split"] == folder.name.lower()
-    ]
-    kinds = list(dict.fromkeys(_name_parts(path)["kind"] for path in own))
-    if not own:
+    near = {path: _name_parts(path) for path in references if path.absolute().parent in homes}
+    if not (own := {p: name for p, name in near.items() if name["split"] == folder.name.lower()}):
         return None
+    kinds = list(dict.fromkeys(name["kind"] for name in own.values()))
     if kind and kind.lower() not in kinds:
         raise unknown(f"kind of gold for {folder}:", kind, kinds)
     chosen = kind.lower() if kind else next(name for name in (*_AKE_KINDS, *kinds) if name in kinds)
-    fitting = (path for path in own if _name_parts(path)["kind"] == chosen)
-    reference = min(fitting, key=lambda path: _name_parts(path)["stem"])
+    reference = min(own, key=lambda path: (own[path]["kind"] != chosen, own[path]["stem"]))
     if not kind and len(kinds) > 1:
         others = ", ".join(name for name in kinds if name != chosen)
         notice(f"The gold is read from {reference}. --keyphrase-column chooses from: {others}.")

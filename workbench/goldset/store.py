@@ -1,23 +1,27 @@
-"""The stored form of a gold set: JSON Lines in a slot, with its figures in the manifest."""
+"""A stored gold set: JSON Lines in a slot, its figures in the manifest, and its citation."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, asdict, dataclass, fields, replace
 from hashlib import sha256
 from statistics import fmean
 from typing import Any
 
-from workbench.errors import WorkbenchError
-from workbench.goldset.citation import CONTENT_HASH, cite
+from workbench.errors import WorkbenchError, some_of
 from workbench.goldset.keyword_lists import without_lists
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet, usual_split
-from workbench.io.files import read_json_lines
+from workbench.goldset.selection import Selection
+from workbench.io.files import joint_checksum, read_json_lines
 from workbench.store.slots import Draft, Slot, Stored, hash_json
 from workbench.text.matching import Matcher
 
 FORMAT = 2
 _DOCUMENTS = "documents.jsonl"
 _DEFAULTS = {field.name: field.default for field in fields(GoldDocument)}
+# In a provenance: the hash of the documents that it describes. An export carries it along.
+CONTENT_HASH = "content_hash"
+_DEFAULT_SELECTION = asdict(Selection())
+_CITED_OTHERWISE = ("rules", "own_title", "as_of", "titles", "topics")
 
 
 @dataclass(frozen=True)
@@ -139,14 +143,10 @@ def _summary(
         if matcher and CONTENT_HASH not in details:  # stored by version 0.2 or earlier
             content_hash = _content_hash(without_lists(one, matcher) for one in documents)
         provenance = {CONTENT_HASH: content_hash} | details["provenance"]
-        citation = cite(lang, provenance, details["figures"]["documents"], content_hash)
-        about = {
-            "provenance": provenance,
-            "notices": list(details["notices"]),
-            "citation": citation,
-        }
-        figures = details["figures"] | details.get("means", {})
-        return GoldSummary(lang, name, stored.hash, **figures, **about)
+        citation = _cite(lang, provenance, details["figures"]["documents"], content_hash)
+        about = details["figures"] | details.get("means", {}) | {"provenance": provenance}
+        notices = list(details["notices"])
+        return GoldSummary(lang, name, stored.hash, **about, notices=notices, citation=citation)
     except (KeyError, TypeError, ValueError) as error:
         raise stored.slot.damaged("its manifest lacks the figures") from error
 
@@ -165,3 +165,50 @@ def open_gold(slot: Slot, matcher: Matcher | None = None) -> GoldSet:
     about = _summary(stored, documents, matcher)
     origin = about.provenance, tuple(about.notices), about.citation
     return GoldSet(about.lang, about.name, documents, about.hash, *origin)
+
+
+def _cite(lang: str, provenance: Mapping[str, Any], documents: int, content_hash: str) -> str:
+    """The line by which a paper cites the set. It names no path, machine or day of a build.
+
+    An imported set brings its provenance along, which may hold anything.
+    """
+    source = ", ".join(str(fact) for fact in _source(provenance) if fact) or "records"
+    if provenance.get(CONTENT_HASH, content_hash) != content_hash:
+        source = f"an edited or partial copy of {source}"
+    choice = ", ".join(_choice(provenance.get("settings") or provenance.get("options")))
+    size = f"{documents:,} document{'' if documents == 1 else 's'}, language {lang}"
+    parts = f"Gold from {source}", choice, size, f"content hash {content_hash}"
+    return " ".join("; ".join(filter(None, parts)).split())
+
+
+def _source(provenance: Mapping[str, Any]) -> Iterator[object]:
+    yield from (provenance.get("wiki"), provenance.get("api"))
+    match provenance:
+        case {"files": list(listed)}:
+            files = [file for file in listed if isinstance(file, dict)]
+            yield some_of(str(file.get("name")) for file in files)
+            sums = [str(file["sha256"]) for file in files if file.get("sha256")]
+            yield sums and f"SHA-256 {joint_checksum(sums)!s:.16}"
+        case {"pool": {"methods": list(methods), "top": top}}:
+            yield f"phrases judged from the top {top} of {', '.join(map(str, methods))}"
+    match provenance:
+        # An older set, which lacks `own_title`, has the day of its build as its date.
+        case {"settings": {"as_of": str(day)}} | {"settings": {"own_title": _}, "date": str(day)}:
+            yield day and f"as of {day}"
+
+
+def _choice(settings: object) -> Iterator[str]:
+    """The rules of a set built from links, and the options that chose the documents and gold."""
+    if not isinstance(settings, dict):
+        return
+    if "min_links" in settings:
+        # Version 0.1 had only the plain rules, and did not record them.
+        titles = "with" if settings.get("own_title") else "without"
+        yield f"{settings.get('rules', 'plain')} rules {titles} own titles"
+    for name, value in sorted(settings.items()):
+        if name in ("titles", "topics") and value:
+            yield f"--{name} (a list of {len(value) if isinstance(value, list) else value})"
+        is_told = name == "min_links" or (value and value != _DEFAULT_SELECTION.get(name))
+        if is_told and name not in _CITED_OTHERWISE:
+            shown = ",".join(map(str, value)) if isinstance(value, list) else value
+            yield f"--{name.replace('_', '-')} {'' if value is True else shown}".strip()

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import re
 import time
 import zlib
 from collections.abc import Iterator
@@ -17,7 +16,6 @@ import mwclient
 import requests
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
-from workbench.language import Language
 from workbench.net import web
 from workbench.net.retry_after import retry_after
 from workbench.net.web import TransientError
@@ -28,14 +26,9 @@ ApiJson: TypeAlias = dict[str, Any]
 # Wikimedia asks for this pause after a request that took it this long.
 SLOW_SECONDS, PAUSE_SECONDS = 1.0, 5.0
 
-_EXAMPLE = "https://{lang}.wikipedia.org/w/api.php"
 _COMMON_PARAMETERS = {"formatversion": 2, "maxlag": 5}
 _LONGEST_QUERY = 4000  # for GET: servers refuse long addresses
 _TRANSIENT_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error")
-_WIKIMEDIA = re.compile(
-    r"(.*\.)?(wiki(pedia|media|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)"
-    r"\.org\.?"
-)
 
 KEPT_DAYS = 7
 
@@ -77,50 +70,8 @@ class ReplyCache:
         return self._folder / f"{hash_json(request)}.json.gz"
 
 
-class Wikis:
-    """The APIs that one command uses. They share one rate limit, as Wikimedia's wikis do."""
-
-    def __init__(
-        self, cache: Path, address: str | None, contact: str | None, rate: int, refresh: bool
-    ) -> None:
-        """The `address` of api.php may hold {lang}. `rate` is in requests a minute."""
-        self._cache, self._address, self._contact, self._refresh = cache, address, contact, refresh
-        self._agent, self._limiter = web.user_agent(contact), _RateLimiter(60 / rate)
-        self._apis: dict[str, Api] = {}
-        self.serves_one_wiki = bool(address) and "{lang}" not in str(address)
-
-    def url(self, language: Language) -> str:
-        """The address of the language's API. Raises if Wikimedia's is asked without a contact."""
-        if not (self._address or language.wikipedia.host):
-            raise WorkbenchError(
-                f"The language {language.code} names no Wikipedia. Give --api URL, or set "
-                "`host` under [wikipedia] in its language.toml."
-            )
-        url = self._address or f"https://{language.wikipedia.host}/w/api.php"
-        url = url.replace("{lang}", language.code)
-        web.check_url(url, _EXAMPLE)
-        host = urlsplit(url).hostname or ""
-        if _WIKIMEDIA.fullmatch(host) and not self._contact:
-            raise WorkbenchError(
-                f"{host} wants to know who is asking. Give your e-mail address as --contact, "
-                "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
-            )
-        return url
-
-    def api(self, language: Language) -> "Api":
-        if (url := self.url(language)) not in self._apis:
-            cache = ReplyCache(self._cache, url, self._refresh)
-            self._apis[url] = Api(url, self._agent, self._limiter, cache)
-        return self._apis[url]
-
-    @property
-    def requests(self) -> int:
-        """How many requests have been answered, by a wiki or by the cache."""
-        return sum(api.sent + api.cache.hits for api in self._apis.values())
-
-
 @dataclass
-class _RateLimiter:
+class RateLimiter:
     interval: float
     next_turn: float = 0
 
@@ -134,7 +85,7 @@ class _RateLimiter:
 
 
 class Api:
-    def __init__(self, url: str, agent: str, limiter: _RateLimiter, cache: ReplyCache) -> None:
+    def __init__(self, url: str, agent: str, limiter: RateLimiter, cache: ReplyCache) -> None:
         self.url, self.cache = web.without_credentials(url), cache
         self.sent = 0
         self._http, self._limiter = web.HttpClient(url, agent), limiter

@@ -21,6 +21,7 @@ from workbench.wiki.site import Site
 from workbench.wiki.unpack import CHUNK, unpack
 
 Entry: TypeAlias = Page | JsonArticle
+_Choice: TypeAlias = tuple["PageBatch", list[bool] | None]  # which entries to read. None: all
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -70,6 +71,7 @@ class WikiFiles:
     paths: list[Path]
     language: Language
     workers: Workers
+    losses: Losses = field(default_factory=Losses)  # of all that `articles` has read
 
     def batches(self, activity: str) -> Iterator[PageBatch]:
         """All articles and redirects, with their wikitext still unread."""
@@ -90,28 +92,20 @@ class WikiFiles:
         has_wikitext = any(map(is_dump, self.paths))
         return self.workers.map(task, items) if has_wikitext else map(task, items)
 
-    def articles(
-        self,
-        choices: Iterable[tuple[PageBatch, list[bool] | None]],
-        losses: Losses,
-        lead: bool = False,
-    ) -> Iterator[Article]:
-        """The articles that each batch's mask selects, or all if it is None."""
+    def articles(self, choices: Iterable[_Choice], lead: bool = False) -> Iterator[Article]:
         for articles, lost in self.map(partial(_convert, lead), choices):
-            losses.skipped += lost.skipped
-            losses.templates.update(lost.templates)
+            self.losses.skipped += lost.skipped
+            self.losses.templates.update(lost.templates)
             yield from articles
 
 
 def read_articles(paths: list[Path], language: Language, workers: Workers) -> Iterator[Article]:
     """The articles that have text, in file order."""
-    source, losses = WikiFiles(paths, language, workers), Losses()
-    found = False
-    for article in source.articles(zip(source.batches("Reading articles"), repeat(None)), losses):
-        found = True
+    source, article = WikiFiles(paths, language, workers), None
+    for article in source.articles(zip(source.batches("Reading articles"), repeat(None))):
         yield article
-    losses.report(language)
-    if not found:
+    source.losses.report(language)
+    if not article:
         raise WorkbenchError(
             f"No article in {', '.join(map(str, paths))} has any text. "
             "Give a pages-articles dump, or JSON Lines with a title and a text in each record."
@@ -151,9 +145,7 @@ def _record_batches(records: Iterable[JsonArticle], path: Path, site: Site) -> I
         raise WorkbenchError(f"{path} is empty. Give a file that holds articles.")
 
 
-def _convert(
-    lead: bool, choice: tuple[PageBatch, list[bool] | None]
-) -> tuple[list[Article], Losses]:
+def _convert(lead: bool, choice: _Choice) -> tuple[list[Article], Losses]:
     (batch, mask), losses = choice, Losses()
     entries = batch.entries()
     return list(readable(compress(entries, mask) if mask else entries, losses, lead)), losses

@@ -1,14 +1,17 @@
 """Lists of titles, as people type them, paste them from a browser or save them from a sheet."""
 
 import re
+from collections.abc import Callable
+from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from workbench.errors import WorkbenchError
 from workbench.io.files import read_lines
 from workbench.language import Language
 from workbench.store.package import shipped_data
-from workbench.wiki.site import tidy_title
+from workbench.wiki.site import TOPIC_WIKI, tidy_title
 
 _WIKIPEDIA = re.compile(r"(?:https?://)?(?!www\.)([\w-]+)\.(?:m\.)?wikipedia\.org/", re.IGNORECASE)
 _LINK = re.compile(r"(?:[*#] *)?\[\[:?([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
@@ -16,25 +19,31 @@ _LINK = re.compile(r"(?:[*#] *)?\[\[:?([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 _QUOTED_CELL = re.compile(r'"(?=.*[,;"].*")((?:[^"]|"")+)"')
 
 
-def read_titles(path: Path, language: Language) -> list[str]:
-    """The file's distinct titles, one a line. A line that starts with # is a comment."""
-    lines = enumerate(read_lines(path, language.code_page), 1)
-    titles = [written_title(line, language, f"{path}, line {number}") for number, line in lines]
-    if not any(titles):
-        raise WorkbenchError(f"{path} holds no titles. Write one a line.")
+def read_titles(given: Any, language: Language) -> list[str]:
+    """The distinct titles of a list, or of a file with one a line and # before a comment."""
+    if given and isinstance(given, str | PathLike):
+        path = Path(fspath(given).replace("{lang}", language.code))
+        lines = enumerate(read_lines(path, language.code_page), 1)
+        titles = [written_title(line, language, f"{path}, line {number}") for number, line in lines]
+        if not any(titles):
+            raise WorkbenchError(f"{path} holds no titles. Write one a line.")
+    else:
+        titles = [written_title(title, language, repr(title)) for title in given or ()]
     return list(dict.fromkeys(filter(None, titles)))
 
 
-def topic_list(name: str) -> Path:
-    """The path of the shipped topic list with this name, or else the name as a path."""
-    shipped = (shipped_data("gold") / "topics").glob("*.txt")
-    lists = {path.stem: path for path in shipped}
-    path = lists.get(name.lower(), Path(name))
-    if name != "-" and not path.exists():
-        raise WorkbenchError(
-            f"--topics takes {', '.join(lists)} or a file of English titles. '{name}' is neither."
-        )
-    return path
+def read_topics(given: Any, load_language: Callable[[str], Language]) -> list[str]:
+    """The English titles in a shipped list, in a file, or as they are given."""
+    if given and isinstance(given, str | PathLike):
+        name, shipped = str(given), (shipped_data("gold") / "topics").glob("*.txt")
+        lists = {path.stem: path for path in shipped}
+        given = lists.get(name.lower(), Path(name))
+        if name != "-" and not given.exists():
+            raise WorkbenchError(
+                f"--topics takes {', '.join(lists)} or a file of English titles. "
+                f"'{name}' is neither."
+            )
+    return read_titles(given, load_language(TOPIC_WIKI)) if given else []
 
 
 def written_title(text: str, language: Language, place: str) -> str:
@@ -57,10 +66,8 @@ def _title_in_url(address: str, language: Language, place: str) -> str:
             f"{place} is a page of the {edition[1]} Wikipedia. Give its title in {language.name}."
         )
     parts = urlsplit("//host/" + address.partition("//")[2 if "//" in address[:8] else 0])
-    in_path = re.search(r"/(?:wiki|index\.php)/(.+)", parts.path)
-    in_query = parse_qs(parts.query).get("title")
-    if in_query:
+    if in_query := parse_qs(parts.query).get("title"):
         return in_query[0]
-    if not in_path:
-        raise WorkbenchError(f"{place} is an address with no title in it. Write the title.")
-    return in_path[1]
+    if in_path := re.search(r"/(?:wiki|index\.php)/(.+)", parts.path):
+        return in_path[1]
+    raise WorkbenchError(f"{place} is an address with no title in it. Write the title.")

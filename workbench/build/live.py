@@ -1,34 +1,127 @@
-"""Gold documents from a wiki's API.
+"""Gold and articles from live wikis, and what they cost. It imports `requests`, so import it late.
 
-The wiki's link tables hold what templates generate, so they are never asked. The linked pages'
+A wiki's link tables hold what templates generate, so they are never asked. The linked pages'
 wikitext is read instead, by the code that reads a dump's, and backlinks are never listed.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress, islice
+from math import ceil
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
+from rich.filesize import decimal
 
 from workbench.arrays import Hashes
-from workbench.errors import WorkbenchError, notice
+from workbench.build.each_language import check_placeholders
+from workbench.build.options import LiveOptions
+from workbench.errors import WorkbenchError, announce, notice
 from workbench.goldset.model import GoldDocument
 from workbench.goldset.reciprocal import credit, gold_document, hash_titles, report_unfit
 from workbench.goldset.selection import ArticleChoice, Selection
 from workbench.goldset.store import GoldSummary, publish_gold, write_documents
+from workbench.index.layout import MIN_CHARACTERS
 from workbench.language import Language
-from workbench.runtime.progress import progress_bar
+from workbench.net.web import check_url, user_agent
+from workbench.runtime.progress import progress_bar, track
 from workbench.store.slots import Slot
-from workbench.wiki.api import Wikis
-from workbench.wiki.live import LiveWiki, PastWiki, find_topics
+from workbench.wiki import api
+from workbench.wiki.live import TITLES_AT_ONCE, LiveWiki, PastWiki, find_topics
 from workbench.wiki.page import Article, Page
 from workbench.wiki.site import TOPIC_WIKI
 from workbench.wiki.sources import Losses, readable, report_titles
+from workbench.workspace import Workspace
 
 # --random N gives up after this many times N articles.
-_DRAWS_A_DOCUMENT = 100
+_DRAWS_A_DOCUMENT, _DRAWS_AN_ARTICLE = 100, 20  # for gold, and for an index
+_DRAWS_AT_ONCE = 500
 _TRIAL_ARTICLES = 10  # by which the requests are estimated
+_CACHED_BYTES = (2_000, 23_000)  # of a page: among short ones, and among central English articles
+_WIKIMEDIA = re.compile(
+    r"(.*\.)?(wiki(pedia|media|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)"
+    r"\.org\.?"
+)
+
+
+class Wikis:
+    """The APIs that one command uses. They share one rate limit, as Wikimedia's wikis do."""
+
+    def __init__(
+        self, workspace: Workspace, languages: list[Language], options: LiveOptions
+    ) -> None:
+        """Options that do not suit these languages are refused before anything is asked."""
+        check_placeholders(languages, "--api", options.api)
+        self.workspace, self.options = workspace, options
+        self.agent = user_agent(options.known_contact)
+        self._limiter = api.RateLimiter(60 / options.rate)
+        self._apis: dict[str, api.Api] = {}
+        for language in languages:
+            self._url(language)
+
+    def _url(self, language: Language) -> str:
+        """The address of the language's API. Raises if Wikimedia's is asked without a contact."""
+        if not (self.options.api or language.wikipedia.host):
+            raise WorkbenchError(
+                f"The language {language.code} names no Wikipedia. Give --api URL, or set "
+                "`host` under [wikipedia] in its language.toml."
+            )
+        url = self.options.api or f"https://{language.wikipedia.host}/w/api.php"
+        url = url.replace("{lang}", language.code)
+        check_url(url, "https://{lang}.wikipedia.org/w/api.php")
+        host = urlsplit(url).hostname or ""
+        if _WIKIMEDIA.fullmatch(host) and not self.options.known_contact:
+            raise WorkbenchError(
+                f"{host} wants to know who is asking. Give your e-mail address as --contact, "
+                "or in WORKBENCH_CONTACT. To read a dump instead, name its file."
+            )
+        return url
+
+    def api_of(self, language: Language) -> api.Api:
+        if (url := self._url(language)) not in self._apis:
+            cache = api.ReplyCache(self.workspace.wiki_cache, url, self.options.refresh)
+            self._apis[url] = api.Api(url, self.agent, self._limiter, cache)
+        return self._apis[url]
+
+    @property
+    def requests(self) -> int:
+        """How many requests have been answered, by a wiki or by the cache."""
+        return sum(used.sent + used.cache.hits for used in self._apis.values())
+
+    def random_articles(self, language: Language, count: int) -> Iterator[Article]:
+        """Articles that are long enough for an index."""
+        wiki, losses = LiveWiki(self.api_of(language), language), Losses()
+        titles = islice(wiki.random("index"), count * _DRAWS_AN_ARTICLE)
+        drawn = readable((page for _, page in wiki.pages(titles) if page), losses)
+        fit = (article for article in drawn if len(article.text) > MIN_CHARACTERS)
+        yield from track(islice(fit, count), f"Reading {language.name} articles", count)
+        losses.report(language)
+        wiki.api.cache.report()
+
+
+def requests_for_index(count: int) -> int:
+    """The requests for the wiki's description, the draws and the texts, if none is too short."""
+    return 1 + ceil(count / _DRAWS_AT_ONCE) + ceil(count / TITLES_AT_ONCE)
+
+
+def tell_cost(
+    label: str, requests: int, options: LiveOptions, as_of: bool = False
+) -> dict[str, Any]:
+    """The least and the most time, and the cache's growth. Old revisions come one a request."""
+    minutes = requests / options.rate
+    slowest = max(minutes, requests * (2 * api.SLOW_SECONDS + api.PAUSE_SECONDS) / 60)
+    least, most = (requests * (1 if as_of else TITLES_AT_ONCE) * size for size in _CACHED_BYTES)
+    announce(
+        f"{label}: about {requests:,} requests. They take {_duration(minutes)}, or up to "
+        f"{_duration(slowest)} if the wiki is slow, and cache {decimal(least)} to {decimal(most)}."
+    )
+    return {"lang": label, "requests": requests, "minutes": minutes, "most_minutes": slowest}
+
+
+def _duration(minutes: float) -> str:
+    return f"{minutes:.1f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
 
 
 @dataclass(frozen=True)
@@ -42,17 +135,13 @@ class LiveGold:
     """Gold from a live wiki. The constructor finds the titles. The choice must hold no files."""
 
     def __init__(
-        self,
-        wikis: Wikis,
-        language: Language,
-        choice: ArticleChoice,
-        selection: Selection,
-        load_language: Callable[[str], Language],
+        self, wikis: Wikis, language: Language, choice: ArticleChoice, selection: Selection
     ) -> None:
         language = selection.applied_to(language)
         self._language, self._choice, self._selection = language, choice, selection
-        api, day = wikis.api(language), choice.as_of
-        self._wiki = PastWiki(api, language, day) if day else LiveWiki(api, language)
+        self._wikis, self._earlier_requests = wikis, wikis.requests
+        own, day = wikis.api_of(language), choice.as_of
+        self._wiki = PastWiki(own, language, day) if day else LiveWiki(own, language)
         self._targets: dict[str, _Target | None] = {}  # cached, as related articles share links
         self._topics: dict[str, str] = {}  # by title
         self._missing_topics: list[str] = []
@@ -61,7 +150,7 @@ class LiveGold:
         self._losses = Losses()
         self._titles = list(choice.titles or ())
         if choice.topics:
-            self._find_topics(wikis, load_language(TOPIC_WIKI))
+            self._find_topics(wikis.workspace.language(TOPIC_WIKI))
         elif choice.category:
             self._titles = sorted(self._wiki.category(choice.category), key=self._draw)
         self._most = min(filter(None, [choice.random, selection.limit]), default=None)
@@ -71,10 +160,11 @@ class LiveGold:
     def _draw(self, title: str) -> int:
         return int(hash_titles([title], self._selection.seed)[0])
 
-    def _find_topics(self, wikis: Wikis, english: Language) -> None:
+    def _find_topics(self, english: Language) -> None:
         english_wiki = self._wiki if self._language.code == TOPIC_WIKI else None
-        if not english_wiki and not wikis.serves_one_wiki:
-            english_wiki = LiveWiki(wikis.api(english), english)
+        address = self._wikis.options.api  # without {lang}, it serves only one wiki
+        if not english_wiki and (not address or "{lang}" in address):
+            english_wiki = LiveWiki(self._wikis.api_of(english), english)
         for topic, title in find_topics(self._choice.topics, self._wiki, english_wiki):
             if title:
                 self._topics.setdefault(title, topic)
@@ -100,13 +190,17 @@ class LiveGold:
                 yield title, page
 
     def estimate(self) -> int:
-        """The requests still to come, judged by the links of the first few articles."""
-        costs = [self._requests_for(page) for _, page in islice(self._pages(), _TRIAL_ARTICLES)]
+        """The requests that the set takes in all, judged by the links of the first few articles."""
+        wiki, trial = self._wiki, islice(self._pages(), _TRIAL_ARTICLES)
+        tried = (self._candidate_article(page) for _, page in trial)
+        # As if no linked page had been read yet.
+        costs = [1 + wiki.requests_for(len(article.links)) if article else 0 for article in tried]
         articles = min(filter(None, [len(self._titles), self._most]), default=0)
         if self._most:
             costs = list(filter(None, costs))
-        own_texts = self._wiki.requests_for(articles) - self._wiki.requests_for(len(costs))
-        return max(own_texts, 0) + round(articles * sum(costs) / max(len(costs), 1))
+        made = self._wikis.requests - self._earlier_requests
+        own_texts = max(wiki.requests_for(articles) - wiki.requests_for(len(costs)), 0)
+        return made + own_texts + round(articles * sum(costs) / max(len(costs), 1))
 
     def store(self, slot: Slot, force: bool) -> GoldSummary:
         with slot.build(force) as draft:
@@ -179,11 +273,6 @@ class LiveGold:
         if page.title not in self._losses.skipped:
             self._unfit.append(page.title)
         return None
-
-    def _requests_for(self, page: Page) -> int:
-        """How many requests `_document` would need, if no linked page had been read yet."""
-        article = self._candidate_article(page)
-        return 1 + self._wiki.requests_for(len(article.links)) if article else 0
 
     def _candidate_article(self, page: Page) -> Article | None:
         """The page's article, unless its own text rules it out."""
