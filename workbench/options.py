@@ -105,9 +105,9 @@ def _types(kind: type) -> dict[str, Any]:
 class ResourceNames(Options):
     """Which of a language's tokenizers, references and indexes to use."""
 
-    tokenizer: str = option("word", "The tokenizer configuration.")
-    reference: str = option(DEFAULT, "The reference to use.")
-    index: str = option(DEFAULT, "The index to use.")
+    tokenizer: str = option("word", "Cut words with this tokenizer: word, stem, lemma or your own.")
+    reference: str = option(DEFAULT, "Use the reference of this name.")
+    index: str = option(DEFAULT, "Use the index of this name.")
 
 
 def _checked(kind: type, declared: Field[Any], value: Any, strict: bool) -> Any:

@@ -21,9 +21,11 @@ def _places(given: Any) -> tuple[str, ...]:
 # Options that several builds have.
 _FORCE = option(False, "Replace what exists already.")
 _NAME = option(DEFAULT, "The name to store it under.")
-_TOKENIZER = option("word", "The tokenizer configuration.")
-_MIN_COUNT = option(1, "Save space: drop rarer phrases of 2-4 words.", "N")
-_WRAPPED = option(False, "Sentences run on over the ends of lines.")
+_TOKENIZER = option("word", "Cut words with this tokenizer: word, stem, lemma or a trained one.")
+_MIN_COUNT = option(
+    1, "Save space by dropping phrases of 2 to 4 words seen fewer than N times.", "N"
+)
+_WRAPPED = option(False, "Read sentences as running on over the ends of lines.")
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,11 @@ class LiveOptions(Options):
     """How to ask a live wiki."""
 
     contact: str | None = option(
-        None, "Your address, for the server's operators. Default: WORKBENCH_CONTACT.", "MAIL"
+        None, "Send this address to the server's operators. Default: WORKBENCH_CONTACT.", "MAIL"
     )
-    api: str | None = option(None, "Any MediaWiki's api.php. It may hold {lang}.", "URL")
+    api: str | None = option(None, "Ask this MediaWiki's api.php. It may hold {lang}.", "URL")
     # Wikimedia allows about 200 to a client that gives a contact.
-    rate: Count = option(170, "Requests a minute.", "N")
+    rate: Count = option(170, "Send at most N requests a minute.", "N")
     refresh: bool = option(False, "Forget the wiki's cached replies.")
     dry_run: bool = option(False, "Only tell the requests, time and cache that it would take.")
 
@@ -57,9 +59,11 @@ class GoldOptions(Options):
 @dataclass(frozen=True)
 class ImportOptions(Options):
     fields: Fields = option(Fields())
-    separator: str | None = option(None, "Between a cell's phrases. Default: the file's.", "TEXT")
+    separator: str | None = option(
+        None, "Split a cell's phrases at this. Default: detected.", "TEXT"
+    )
     nested: Literal["words", "variants"] | None = option(
-        None, "What a keyphrase that is a list holds. Default: as the texts show.", "words|variants"
+        None, "Read a list as one phrase's words or variants. Default: detected.", "words|variants"
     )
     stemmed: bool = option(False, "The keyphrases are stems: don't stem them again.")
     force: bool = _FORCE
@@ -91,10 +95,10 @@ class IndexOptions(Options):
 class TokenizerOptions(Options):
     name: str = option("sentencepiece", "The name to store it under.")
     vocab_size: Annotated[int, Meta(ge=1, le=1_000_000)] | None = option(
-        None, "The most pieces. Default: 8,000, and 32,000 in a language without spaces.", "N"
+        None, "Learn at most N pieces. Default: 8,000, or 32,000 in a language without spaces.", "N"
     )
     text_columns: tuple[str, ...] = TEXT_COLUMNS
-    seed: Seed = option(0, "Seeds the sample of a large corpus.", "S")
+    seed: Seed = option(0, "The seed of the sample that is taken from a large corpus.", "S")
     force: bool = _FORCE
     workers: Workers = option(Workers())
 
@@ -103,7 +107,7 @@ class TokenizerOptions(Options):
 class LanguageOptions(TokenizerOptions):
     name: str = option(None, "The language's name in reports.")
     tokenizer: Literal["word", "sentencepiece"] | None = option(
-        None, "Default: sentencepiece for a script without spaces, else word.", "word|sentencepiece"
+        None, "Cut words this way. Default: as the corpus's script needs.", "word|sentencepiece"
     )
     min_count: Count = _MIN_COUNT
     wrapped: bool = _WRAPPED
@@ -111,20 +115,31 @@ class LanguageOptions(TokenizerOptions):
 
 @dataclass(frozen=True)
 class SetupOptions(Options):
-    live: bool = option(False, "Need no dump: take gold and index from the live wiki.")
+    live: bool = option(False, "Take the gold and the index from the live wiki, not from a dump.")
     only: tuple[str, ...] = option(
-        (), "Any of reference, index and gold.", "PARTS", parse=split_names
+        (),
+        "Build only these parts, with commas: reference, index or gold.",
+        "PARTS",
+        parse=split_names,
     )
     articles: Count | None = option(
         None, "Index only N articles: the dump's first, or random live ones.", "N"
     )
-    europarl_url: str | None = option(None, "The corpus's address or file.", "URL", parse=os.fspath)
+    europarl_url: str | None = option(
+        None, "Take the reference's corpus from this address or file.", "URL", parse=os.fspath
+    )
     dump_url: tuple[str, ...] = option(
-        (), "The dump's address or file, once for each part.", "URL", repeats=True, parse=_places
+        (),
+        "Take the dump from this address or file. Repeat it for each part.",
+        "URL",
+        repeats=True,
+        parse=_places,
     )
     name: str = option("wiki", "The name of the gold set.")
     selection: Selection = option(Selection())
-    limit: Count = option(1000, "The most gold documents.", "N")  # in place of the selection's
+    limit: Count = option(
+        1000, "Keep at most N gold documents.", "N"
+    )  # in place of the selection's
     topics: Any = TOPICS
     wiki: LiveOptions = option(LiveOptions())
     force: bool = _FORCE
@@ -138,7 +153,7 @@ class TrainOptions(Options):
         "--limit then choose the scored documents, which it does not learn from.",
     )  # fmt: skip
     fold: Annotated[int, Meta(ge=0, le=4)] | None = option(
-        None, "With --as-evaluated: the model of this fold, 0 to 4. Else it learns from all.", "N"
+        None, "With --as-evaluated, store fold N's model (0 to 4). Else it learns from all.", "N"
     )
     name: str = _NAME
     force: bool = _FORCE
@@ -148,10 +163,10 @@ class TrainOptions(Options):
 @dataclass(frozen=True)
 class CleanOptions(Options):
     only: tuple[str, ...] = option(
-        (), "Any of runs, caches, drafts, superseded, downloads and replies. "
+        (), "Take only these kinds: runs, caches, drafts, superseded, downloads or replies. "
         "Default: all but the last two.", "KINDS", parse=split_names,
     )  # fmt: skip
-    force: bool = option(False, "Delete it.")
+    force: bool = option(False, "Delete what is listed.")
 
 
 TRAIN_OPTIONS = {

@@ -62,7 +62,7 @@ languages_app = typer.Typer(
 )
 
 
-@with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and time.")
+@with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and time needed.")
 def setup(workbench: Bench, langs: _Langs, **options: Any) -> None:
     """Build a reference, an index and a gold set, from downloads or from the live wiki.
 
@@ -205,8 +205,8 @@ def train_tokenizer(workbench: Bench, paths: _Corpus, lang: Lang, **options: Any
 
 @with_flags(
     build.TRAIN_OPTIONS,
-    gold="The gold set. Default: the only one there is.",
-    methods="Methods that learn, with commas. Default: indoc+qpp.",
+    gold="Train on this gold set. Default: the only one there is.",
+    methods="Train these methods, with commas. Default: indoc+qpp.",
 )
 def train(workbench: Bench, **options: Any) -> None:
     """Train a method on a gold set, and store the model for extract and evaluate.

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from workbench.render.judged import JudgedReport
     from workbench.render.report import Report
 
-_RUNS = "Folders from --save, and JSON Lines or tables with id and keyphrases: PATH or NAME=PATH."
+_RUNS = "Each is PATH or NAME=PATH: a folder from --save, or records with id and keyphrases."
 _Runs = Annotated[list[str], typer.Argument(metavar="RUN...", help=_RUNS)]
-_DOCUMENTS = "What extract reads, and run files. - is standard input. Needed only to begin."
+_DOCUMENTS = "The documents and run files, needed only the first time. - is standard input."
 _Documents = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_DOCUMENTS)]
 _Id = Annotated[str, typer.Argument(metavar="ID", help="The document's id.")]
 _ONLY_WRITE = ("format", "per_document", "plot")  # with any of these, no page is served
@@ -37,16 +37,18 @@ _ONLY_WRITE = ("format", "per_document", "plot")  # with any of these, no page i
 class OutputOptions(Options):
     """How a command writes its report, be it of scores or of judgments."""
 
-    format: str = option(TERMINAL, f"One of {', '.join(FORMATS)}.", "FORMAT")
+    format: str = option(TERMINAL, f"Write the report as one of {', '.join(FORMATS)}.", "FORMAT")
     details: bool = option(False, "Show every table and chart, for each language.")
-    errors: bool = option(False, "Add why gold is missed, and where two methods differ.")
+    errors: bool = option(False, "Show why gold is missed, and where two methods differ.")
     per_document: bool = option(False, "Write each document's scores, as CSV or JSON.")
-    plot: Path | None = option(None, "Draw a chart: .svg, .pdf or .png.", "FILE", parse=Path)
+    plot: Path | None = option(None, "Draw a chart as .svg, .pdf or .png.", "FILE", parse=Path)
     save: Path | None = option(
-        None, "Keep gold and runs for score, with an experiment file.", "DIR", parse=Path
+        None, "Save the gold, runs and experiment in this folder, for score.", "DIR", parse=Path
     )
     force: bool = option(False, "Replace what exists already.")
-    fail_under: Any = option((), "Exit with 1 if a row is below this.", "F1@10=0.2", repeats=True)
+    fail_under: Any = option(
+        (), "Exit with status 1 if any row is below this figure.", "F1@10=0.2", repeats=True
+    )
     dry_run: bool = ESTIMATE
 
     @classmethod
@@ -134,7 +136,7 @@ def evaluate(workbench: Bench, **options: Any) -> None:
     experiment.SCORE_OPTIONS,
     OutputOptions.declared(without=["dry_run"]),
     methods="Show only these rows, with commas.",
-    gold="Gold sets, with commas. Default: all that are saved, or the only one there is.",
+    gold="Score on these gold sets. Default: all that are saved, or the only one there is.",
 )
 def score(workbench: Bench, runs: _Runs, **options: Any) -> None:
     """Make one report from saved evaluations and any tool's output.
@@ -154,10 +156,10 @@ def score(workbench: Bench, runs: _Runs, **options: Any) -> None:
 @with_flags(
     experiment.INSPECT_OPTIONS,
     Workers.declared(),
-    methods="With commas. Default: likey.",
-    gold="The gold set. Default: the only one there is.",
-    langs="The language.",
-    k="The cut-off, N or M. Default: 10.",
+    methods="Show these methods, with commas. Default: likey.",
+    gold="The gold set that has the document. Default: the only one there is.",
+    langs="The language's code, such as fi.",
+    k="Show this many phrases: a number, N (as many as the gold) or M (all). Default: 10.",
 )
 def inspect(workbench: Bench, identifier: _Id, **options: Any) -> None:
     """Show one document's hits and wrong phrases, and the cause of each miss.
@@ -177,7 +179,7 @@ def inspect(workbench: Bench, identifier: _Id, **options: Any) -> None:
 @dataclass(frozen=True)
 class PageOptions(Options):
     verdict: bool = option(False, "Print the verdict so far, and serve no page.")
-    port: Annotated[int, Meta(ge=0, le=65535)] = option(0, "The page's port. 0: any free one.", "N")
+    port: Annotated[int, Meta(ge=0, le=65535)] = option(0, "Use this port. 0 is any free one.", "N")
     no_browser: bool = option(False, "Print the page's address, but don't open it.")
 
 
@@ -187,7 +189,7 @@ class PageOptions(Options):
     OutputOptions.declared(*_ONLY_WRITE, "force"),
     format=f"Only write the verdict, as one of {', '.join(FORMATS)}.",
     per_document="Only write each document's scores.",
-    plot="Only draw the verdict: .svg, .pdf or .png.",
+    plot="Only draw the verdict, as .svg, .pdf or .png.",
     force="Replace the plot's file.",
 )
 def judge(workbench: Bench, paths: _Documents = None, **options: Any) -> None:

@@ -26,12 +26,12 @@ if TYPE_CHECKING:
     from workbench.io.documents import Text
 
 _MOST_PROBLEMS = 1000  # that a page names
-_FILES = "Text, PDF, Word, mail, web pages, tables, records or folders. Else standard input."
+_FILES = "Read text, PDF, Word, mail, web pages, tables, records or folders, else standard input."
 _Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_FILES)]
 _AnyLang = Annotated[
-    str, lang_flag("The language. auto, or several with commas, detects each text's own.")
+    str, lang_flag("The language's code. With auto, or several codes, each text's own is detected.")
 ]
-_Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(help="As in `candidates=`.")]
+_Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(help="The kind of candidates.")]
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,14 @@ class JobOptions(Options):
     """The flags of `extract` that choose among the API's jobs, and how its result is written."""
 
     methods: Any = option(
-        (), "With options after colons, or MODULE:FUNCTION. Several, with commas, stand side by "
-        "side. Default: --model's, or ranker.", "METHOD", flags=("--method", "-m"), repeats=True,
+        (), "Use this method, with options after colons, or MODULE:FUNCTION. Several, with commas, "
+        "are shown side by side. Default: the method of --model, or ranker.",
+        "METHOD", flags=("--method", "-m"), repeats=True,
     )  # fmt: skip
-    format: str = option("table", "table, jsonl, csv or html.", "FORMAT")
+    format: str = option("table", "Write the phrases as table, jsonl, csv or html.", "FORMAT")
     highlight: bool = option(False, "Mark the phrases in the text.")
     with_text: bool = option(False, "Add to jsonl the text that the spans point into.")
-    collection: bool = option(False, "One tag a concept; demote what most texts have.")
+    collection: bool = option(False, "Give each concept one tag, and demote what most texts have.")
     dry_run: bool = ESTIMATE
 
 

@@ -22,10 +22,10 @@ def lang_flag(help: str, metavar: str = "CODE") -> Any:
     return typer.Option("--lang", "-l", metavar=metavar, help=help)
 
 
-_HOME = "The workspace. Default: WORKBENCH_HOME, else your data folder."
+_HOME = "Use this folder as the workspace. Default: WORKBENCH_HOME, else your data folder."
 Home = Annotated[Path | None, typer.Option("--home", metavar="DIR", help=_HOME)]
-Lang = Annotated[str, lang_flag("The language.")]
-ESTIMATE = option(False, "Only tell llm's requests, tokens and cost. Send nothing.")
+Lang = Annotated[str, lang_flag("The language's code, such as fi.")]
+ESTIMATE = option(False, "Only tell the requests, tokens and cost that llm would take.")
 
 
 def with_flags(*groups: Declared, **helps: str) -> Callable[[Command], Command]:

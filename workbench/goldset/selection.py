@@ -36,7 +36,7 @@ def _day(given: str | date) -> date:
 
 TOPICS = option(
     None,
-    "English titles, found in each language by their links.",
+    "Take the articles on these topics: English titles, found elsewhere by language links.",
     "common|likey|FILE",
     parse=_file_or_titles,
 )
@@ -48,11 +48,14 @@ class ArticleChoice(Options):
 
     topics: Any = TOPICS
     titles: Any = option(
-        None, "These articles, a title or address a line.", "FILE", parse=_file_or_titles
+        None,
+        "Take the articles in this file, which has a title or an address on each line.",
+        "FILE",
+        parse=_file_or_titles,
     )
-    category: str | None = option(None, "The articles in this category.")
-    random: Count | None = option(None, "Draw articles until N qualify.", "N")
-    as_of: date | None = option(None, "Take the revisions of that day.", "YYYY-MM-DD", parse=_day)
+    category: str | None = option(None, "Take the articles in this category.")
+    random: Count | None = option(None, "Draw random articles until N qualify.", "N")
+    as_of: date | None = option(None, "Read the wiki as of this day.", "YYYY-MM-DD", parse=_day)
 
     def __post_init__(self) -> None:
         if len(self.ways) > 1:
@@ -70,14 +73,15 @@ class ArticleChoice(Options):
 class Selection(Options):
     """Which articles become documents, and which links their gold."""
 
-    min_links: Count = option(5, "The fewest reciprocal links of a gold document.", "N")
-    min_words: Annotated[int, Meta(ge=0)] = option(0, "The fewest words of one.", "N")
+    min_links: Count = option(5, "Keep articles with at least N reciprocal links.", "N")
+    min_words: Annotated[int, Meta(ge=0)] = option(0, "Keep articles of N words or more.", "N")
     calendar: bool = option(False, "Keep the pages of years, months and days.")
     limit: Count | None = option(None, "Keep a seeded sample of N documents.", "N")
-    seed: Seed = option(0, "Seeds samples and random draws.", "S")
+    seed: Seed = option(0, "The seed of samples and random draws.", "S")
     rules: Literal["clean", "plain"] = option(
         "clean",
-        "plain is the paper's: no own title, no links in {{Main}}; lists and months are kept.",
+        "Choose the gold by these rules. plain is the paper's: an article's own title and its "
+        "links in {{Main}} are not gold, and lists and months are kept.",
         "clean|plain",
     )
     lead: bool = option(False, "Take only each article's opening, and the gold in it.")
