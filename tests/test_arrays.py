@@ -15,7 +15,7 @@ def test_sorting_in_groups_is_stable_also_where_only_low_bits_differ(values):
     assert heads.tolist() == [sorted(values).index(value) for value in sorted(set(values))]
 
 
-@pytest.mark.parametrize("sizes", [[5], [3, 0, 4, 3], [1, 1, 30], [0, 0]])
+@pytest.mark.parametrize("sizes", [[5], [3, 0, 4, 3], [1, 1, 30], [1, 0, 40], [0, 0]])
 def test_running_sums_are_each_documents_own_to_the_last_bit(sizes):
     values = np.random.default_rng(0).normal(size=sum(sizes))
     bounds = [0, *accumulate(sizes)]

@@ -22,6 +22,7 @@ T = TypeVar("T")
 S = TypeVar("S", bound=np.integer[Any])
 
 _FEWEST_TO_INDEX = 40  # values. For fewer, the calls cost more than they save
+_LONGEST_TO_PAD = 32  # entries. Such documents fill a matrix, which spares a call for each
 
 # Stored references, indexes and models depend on how hashes are made.
 _MIXER, _HALF = np.array(0x9E3779B97F4A7C15, np.uint64), np.array(32, np.uint64)
@@ -109,7 +110,6 @@ def find_sorted(table: Ints, values: Ints) -> Ints:
     return places
 
 
-@dataclass(frozen=True, eq=False)
 class HashIndex:
     """As `find_sorted`, for a table of hashes that is asked often and in no order.
 
@@ -117,7 +117,9 @@ class HashIndex:
     it would be, and only the few that share those bits with another entry are searched for.
     """
 
-    table: Ints
+    def __init__(self, table: Ints) -> None:
+        bits = len(table).bit_length() + 1
+        self.table, self._shift = table, np.array(8 * table.itemsize - bits, table.dtype)
 
     @lazy
     def _firsts(self) -> Ints:
@@ -125,11 +127,6 @@ class HashIndex:
         size = 1 << 8 * self.table.itemsize - int(self._shift)
         sizes = np.bincount((self.table >> self._shift).astype(np.int64), minlength=size)
         return offsets(sizes).astype(np.int32)
-
-    @lazy
-    def _shift(self) -> Ints:
-        bits = len(self.table).bit_length() + 1
-        return np.array(8 * self.table.itemsize - bits, self.table.dtype)
 
     def find(self, values: Ints) -> Ints:
         table, wanted = self.table, values.ravel()
@@ -230,11 +227,12 @@ class Segments:
 
     def reduce(self, function: np.ufunc, values: Array) -> Array:
         """A value for each document: 0 for an empty one."""
-        if (len(self.bounds) == 2 and values.shape[-1]) or self._filled is None:
+        if (len(self.bounds) == 2 and values.shape[-1]) or self.sizes.all():
             return function.reduceat(values, self.bounds[:-1], -1)
-        found = function.reduceat(values, self.bounds[self._filled], -1)
+        filled = self.sizes.nonzero()[0]
+        found = function.reduceat(values, self.bounds[filled], -1)
         result = np.zeros((*values.shape[:-1], len(self)), found.dtype)
-        result[..., self._filled] = found
+        result[..., filled] = found
         return result
 
     def sums(self, values: Array) -> Array:
@@ -253,9 +251,8 @@ class Segments:
     def running_sums(self, values: Array) -> Floats:
         """Cumulative sums by document. The sum before entry i is at i + its document's number."""
         sums = np.zeros((*values.shape[:-1], values.shape[-1] + len(self)))
-        if len(self) > 1 and len(self) * self.sizes.max() <= 2 * values.shape[-1]:
-            # Documents of like size fill a matrix, which one call adds up.
-            is_entry = np.arange(self.sizes.max()) < self.sizes[:, None]
+        if len(self) > 1 and (longest := self.sizes.max()) <= _LONGEST_TO_PAD:
+            is_entry = np.arange(longest) < self.sizes[:, None]
             padded = np.zeros((*values.shape[:-1], *is_entry.shape))
             padded[..., is_entry] = values
             places = np.arange(len(self.owners)) + self.owners + 1
@@ -289,11 +286,6 @@ class Segments:
         firsts, sizes = np.empty_like(order), np.concatenate((starts[1:], (len(order),))) - starts
         firsts[order] = (order[starts] % values.shape[-1]).repeat(sizes)
         return firsts.reshape(values.shape)
-
-    @lazy
-    def _filled(self) -> Ints | None:
-        """The documents that have entries, unless all have."""
-        return None if all(start < end for start, end in self.pairs) else self.sizes.nonzero()[0]
 
 
 @cache
