@@ -1,8 +1,7 @@
 """A small network that scores a phrase from the encoder's states at its edges and beside them."""
 
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from workbench.arrays import Bools, Floats, ranges
+from workbench.arrays import Bools, Floats, decoded, encoded, ranges
 from workbench.methods.neural.encoder import TokenStates
 from workbench.methods.ranker.table import Table
 from workbench.methods.ranker.training import sampled_rows
@@ -68,7 +67,8 @@ class TrainingText(NamedTuple):
         cls, table: Table, states: TokenStates, labels: Bools, random: np.random.Generator
     ) -> "TrainingText":
         rows = sampled_rows(table, labels, _NEGATIVES, random)
-        return cls(HeadInputs.of(table.select(rows), states), labels[rows])
+        sample = replace(table, phrases=table.phrases.select(rows), values=table.values[rows])
+        return cls(HeadInputs.of(sample, states), labels[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,14 +104,13 @@ class Head:
         return hash_json(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {name: tensor.numpy().astype("<f2") for name, tensor in self.weights.items()}
-        weights = {name: b64encode(array.tobytes()).decode() for name, array in arrays.items()}
+        weights = {name: encoded(tensor.numpy(), "<f2") for name, tensor in self.weights.items()}
         return weights | {"encoder_sample": self.encoder_sample.tolist()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         weights = {
-            name: np.frombuffer(b64decode(stored[name]), "<f2").astype(np.float32).reshape(shape)
+            name: decoded(stored[name], "<f2").astype(np.float32).reshape(shape)
             for name, shape in _shapes(-1).items()
         }
         if not all(np.isfinite(array).all() for array in weights.values()):

@@ -1,11 +1,10 @@
 """The method `ranker+neural`, which joins the ranker with a head. docs/neural.md describes it."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,9 +24,6 @@ from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.model import SHIPPED
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import Example, Trainer
-
-if TYPE_CHECKING:
-    from workbench.methods.neural.head import TrainingText
 
 SHIPPED_FILE = Path(__file__).with_name("shipped-head.json")
 _TOKENS_READ = 500
@@ -67,12 +63,10 @@ class RankerNeural(Ranker):
         if not len(table.phrases):
             return table
         states = self._encoder.token_states(table.phrases.tokens.text, _TOKENS_READ)
-        return EncodedTable(
-            *(getattr(table, column.name) for column in fields(table)), states=states
-        )
+        return EncodedTable(**vars(table), states=states)
 
     def trainer(self, expected: int, seed: int) -> Trainer[Self]:
-        from workbench.methods.neural.head import TrainingText
+        from workbench.methods.neural.head import Head, TrainingText
 
         trees, random = super().trainer(expected, seed), np.random.default_rng(seed)
         texts: list[TrainingText] = []
@@ -84,14 +78,12 @@ class RankerNeural(Ranker):
             if isinstance(table, EncodedTable) and labels.any() and is_wanted:
                 texts.append(TrainingText.of(table, table.states, labels, random))
 
-        return Trainer(add, lambda: trees.finish()._with_head_of(texts, seed), trees.is_full)
+        def finish() -> Any:
+            if not texts:  # link gold, from which a head would learn the wiki's titles
+                return trees.finish()._with_head(_shipped_head())
+            return replace(trees.finish(), _head=Head.learn(texts, self._encoder.sample, seed))
 
-    def _with_head_of(self, texts: Sequence["TrainingText"], seed: int) -> Self:
-        from workbench.methods.neural.head import Head
-
-        if not texts:  # link gold, from which a head would learn the wiki's titles
-            return self._with_head(_shipped_head())
-        return replace(self, _head=Head.learn(texts, self._encoder.sample, seed))
+        return Trainer(add, finish, trees.is_full)
 
     def save_model(self, folder: Path) -> dict[str, Any]:
         return super().save_model(folder) | {"head": self._head and self._head.to_json()}
@@ -119,8 +111,7 @@ class RankerNeural(Ranker):
 
     def _terms(self, table: Table) -> dict[str, Floats]:
         assert isinstance(table, EncodedTable)
-        by_head = self._head.scores(table, table.states)
-        return {"neural": _HEAD_WEIGHT * by_head}
+        return {"neural": _HEAD_WEIGHT * self._head.scores(table, table.states)}
 
     @property
     def _encoder(self) -> Encoder:
