@@ -8,17 +8,16 @@ import numpy as np
 
 from scripts.transfer_lexicon import with_other_languages
 from workbench.arrays import Floats
-from workbench.methods.ranker.lexicon import RoleTotals
+from workbench.methods.ranker.lexicon import LexiconBuilder
 from workbench.methods.ranker.model import Model, input_names
-from workbench.methods.ranker.prior import BASELINE_FEATURE, Taste
-from workbench.methods.ranker.style import LengthGuess, Register
+from workbench.methods.ranker.prior import BASELINE_FEATURE, LengthGuess, Taste
+from workbench.methods.ranker.table import Register
 from workbench.methods.ranker.training import (
     Inputs,
     TrainingDocument,
     as_forest,
     boost,
     joined_fingerprints,
-    lexicon_builder,
     lexicons,
     prior_of,
     sampling_bias,
@@ -50,8 +49,8 @@ def learn(workspace: Workspace, sets: Sequence[TrainingSet], taste: Taste, seed:
     counts = np.array([len(gold.documents) for gold in sets])
     owners, is_link = np.arange(len(sets)).repeat(counts), np.array([gold.links for gold in sets])
     by_people = ~is_link[owners]
-    builder = lexicon_builder(documents, RoleTotals())
-    known = list(lexicons(builder, by_people, owners, np.random.default_rng(seed)))
+    random = np.random.default_rng(seed)
+    whole, known = lexicons(LexiconBuilder(), documents, by_people, owners, random)
     gold = [(one.lang, one.lookups.lengths[one.labels]) for one in documents]
     own_shares = np.array([(lengths > 1).mean() for _, lengths in gold])
     shares = np.bincount(owners, own_shares) / counts
@@ -74,7 +73,7 @@ def learn(workspace: Workspace, sets: Sequence[TrainingSet], taste: Taste, seed:
     gold = [gold[number] for number in by_people.nonzero()[0]]
     sizes = Counter(lang for lang, _ in gold)
     teachers = [lang for lang, size in sizes.items() if size >= _TO_TEACH]
-    lexicon = with_other_languages(workspace, builder.build(by_people), teachers)
+    lexicon = with_other_languages(workspace, whole, teachers)
     seen = joined_fingerprints(fingerprint for one in sets for fingerprint in one.fingerprints)
     registers = [document.register for document in documents]
     guess = fit_lengths(registers, own_shares, by_people / counts[owners])

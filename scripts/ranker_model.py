@@ -153,7 +153,7 @@ def _training_documents(
             table = Ranker().describe(Document(text, resources, gold.title))
             labels = _gold_keys(source, gold, language).look_up(replace(table.phrases).texts) >= 0
             if labels.any():
-                yield TrainingDocument.of(table, labels, negatives, random)
+                yield TrainingDocument(table, labels, negatives, random)
 
 
 def _gold_keys(source: GoldSource, gold: GoldDocument, language: Language) -> GoldKeys:

@@ -11,7 +11,7 @@ from workbench.arrays import HashIndex, Segments
 from workbench.language import load_language
 from workbench.methods.document import Need
 from workbench.methods.ranker.model import FORMAT, shipped_model
-from workbench.methods.ranker.table import describe_tokens
+from workbench.methods.ranker.table import describe
 from workbench.workspace import Workspace
 
 # What makes a rule look at its neighbours, or at the whole text.
@@ -66,7 +66,7 @@ def test_features_and_scores_to_the_last_bit_in_a_large_batch(home, real_data):
     )
 
     def inputs(part):
-        table = describe_tokens(resources.reference.tokenizer.tokenize_all(part), resources, FORMAT)
+        table = describe(resources.reference.tokenizer.tokenize_all(part), resources, FORMAT)
         return model.inputs(table, model.shares(table, "auto"))
 
     together, alone = inputs(texts), [inputs([text]) for text in texts[1:-1]]

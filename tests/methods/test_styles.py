@@ -14,8 +14,8 @@ from workbench import Workbench, WorkbenchError
 from workbench.goldset.model import GoldDocument
 from workbench.methods.ranker.lexicon import DOCUMENTS, INSIDE, lexicon_keys, short_keys
 from workbench.methods.ranker.model import SHIPPED_FOLDER, shipped_model
-from workbench.methods.ranker.prior import Taste
-from workbench.methods.ranker.style import Register, in_style
+from workbench.methods.ranker.prior import Taste, in_style
+from workbench.methods.ranker.table import Register
 
 ABSTRACT = (
     "Adaptive mesh refinement for ocean circulation models\n\nWe present a finite element method "

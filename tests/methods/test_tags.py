@@ -18,9 +18,8 @@ from workbench.methods.document import Need
 from workbench.methods.ranker.lexicon import ROLES, Lexicon
 from workbench.methods.registry import parse_method
 from workbench.methods.supervised import TrainingPart
-from workbench.methods.tags.features import Neighbours, paired
-from workbench.methods.tags.known import learn_tags
-from workbench.methods.tags.similar import SimilarDocuments, word_counts
+from workbench.methods.tags.known import SimilarDocuments, learn_tags, word_counts
+from workbench.methods.tags.table import Neighbours, paired
 from workbench.workspace import Workspace
 
 ENGLISH = load_language("en")
@@ -256,7 +255,7 @@ def test_a_tags_counts_leave_out_the_fold():
     learned, without = learn_tags(documents, np.array([0, 1, 1, 1]), [], ENGLISH.tokenizer, ENGLISH)
     assert [term.name for term in learned.terms] == ["Ice", "cold"]
     assert learned.in_texts.tolist() == [[4, 0], [3, 0]]
-    neighbours = Neighbours.of(word_counts(ENGLISH.tokenizer.tokenize(first.text)), without[0])
+    neighbours = Neighbours(word_counts(ENGLISH.tokenizer.tokenize(first.text)), without[0])
     pairs = paired(np.array([0, 0]), np.array([0, 1]))
     features = dict(neighbours.features(pairs, np.array([1, 0]), np.array([0, 0])))
     assert features["known_tag.uses"].tolist() == [2, 1]

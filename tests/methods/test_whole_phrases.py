@@ -13,7 +13,7 @@ from scripts.general_ranker import fit_lengths
 from workbench import Workbench, WorkbenchError
 from workbench.language import WORD_CLASSES, language_folders, load_language
 from workbench.methods.ranker.model import SHIPPED_FOLDER
-from workbench.methods.ranker.style import Register
+from workbench.methods.ranker.table import Register
 from workbench.text.word_classes import WordClass, load_word_classes
 
 TICKET = (

@@ -12,12 +12,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, ngram_table
-from workbench.methods.ranker.pooling import Pooling
-from workbench.methods.ranker.words import CONTEXTS, UNKNOWN, WordFeatures, reference_stats
+from workbench.arrays import Bools, Floats, Ints, following, lazy, ngram_table, offsets
+from workbench.methods.ranker.spellings import CONTEXTS, UNKNOWN, reference_stats
+from workbench.methods.ranker.words import TaggedText, WordFeatures
 from workbench.reference.counts import MAX_WORDS, Reference
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
+from workbench.text.word_classes import WordClass as C
 from workbench.text.words import Break
 
 
@@ -51,6 +52,7 @@ _PARTS = 10
 # By code point. The last entry stands for all higher ones.
 _IS_QUOTE = np.bincount([ord(mark) for mark in "\"'«»“”„‘’「」"], minlength=ord("」") + 2) > 0
 _OPENING, _CLOSING, _COMMA = (np.array(ord(mark), np.uint32) for mark in "(),")
+_EDGES, _SIDES = ("first", "last"), ("previous", "next")
 _EDGE_FEATURES = {
     "reference": ("frequency", "commoner", "burstiness", "stem_frequency"),
     "shape": (
@@ -77,10 +79,10 @@ _EDGE_NAMES = tuple(
     f"{family}.{edge}_{name}"
     for family, names in _EDGE_FEATURES.items()
     for name in names
-    for edge in ("first", "last")
+    for edge in _EDGES
 )
 _NEIGHBOUR_NAMES = tuple(
-    f"neighbours.{side}_{name}" for name in _NEIGHBOUR_FEATURES for side in ("previous", "next")
+    f"neighbours.{side}_{name}" for name in _NEIGHBOUR_FEATURES for side in _SIDES
 )
 _EXTREME_NAMES = tuple(
     f"{family}.{end}_{name}"
@@ -92,6 +94,80 @@ _PUNCTUATION = ("quoted", "in_brackets", "before_bracket", "in_list")
 _BOUNDARY_NAMES = tuple(f"boundaries.{name}" for name in _BOUNDARIES)
 _PUNCTUATION_NAMES = tuple(f"boundaries.{name}" for name in _PUNCTUATION)
 _SUMMED = ("letters", "acronym", "hyphen", "symbols", "is_function", "tfidf", "centrality")
+
+# Groups of word classes.
+_GROUPS = {
+    "noun": (C.NOUN, C.NAME),
+    "name": (C.NAME,),
+    "adjective": (C.ADJECTIVE,),
+    "participle": (C.PARTICIPLE,),
+    "verb": (C.FINITE_VERB, C.INFINITIVE),
+    "preposition": (C.PREPOSITION,),
+    "determiner": (C.DETERMINER,),
+    "conjunction": (C.CONJUNCTION,),
+    "nominal": (C.NOUN, C.NAME, C.ADJECTIVE),
+}
+# Each group's classes, filled up with a row of zeros that follows those of the classes.
+_MEMBERS = np.array([(*group, len(C), len(C))[:3] for group in _GROUPS.values()]).T
+_EDGE_GROUPS = ("noun", "name", "adjective", "participle", "verb")
+_NOMINAL = list(_GROUPS).index("nominal")
+_COUNTED = np.array((C.NOUN, C.PREPOSITION, C.DETERMINER, C.CONJUNCTION))
+_COUNTED_NAMES = tuple(f"grammar.{C(counted).name.lower()}s" for counted in _COUNTED.tolist())
+_EDGE_GROUP_NAMES = tuple(f"grammar.{edge}_{name}" for edge in _EDGES for name in _EDGE_GROUPS)
+_AROUND_NAMES = tuple(f"grammar.{side}_{name}" for side in _SIDES for name in _GROUPS)
+_WHOLE = ("whole", "noun_phrase", "whole_noun_phrase", "times_whole")
+_WHOLE_NAMES = tuple(f"grammar.{name}" for name in _WHOLE)
+
+_FEWEST_TO_SET_APART = 1000  # phrases. For fewer, the calls cost more than they save
+
+
+class Occurrences:
+    """Means over occurrences. Phrase i has `counts[i]` occurrences, from `starts[i]` on."""
+
+    def __init__(self, starts: Ints, counts: Ints) -> None:
+        self.starts, self.counts = starts, counts.astype(np.float64)  # spares each division a cast
+
+    def mean(self, by_occurrence: Floats) -> Floats:
+        """For each phrase, the mean over its occurrences."""
+        if len(self.counts) < _FEWEST_TO_SET_APART:
+            return self._means(by_occurrence)
+        rows, places, repeated = self._repeated
+        means = by_occurrence.take(self.starts, -1)
+        means[..., rows] = repeated._means(by_occurrence.take(places, -1))
+        return means
+
+    def mean_at(self, table: Floats, columns: Ints) -> Floats:
+        """As `mean`, exact to 32 bits, where each occurrence's values are a column of the table."""
+        if len(self.counts) < _FEWEST_TO_SET_APART:
+            return self._means(table.take(columns, -1))
+        rows, places, repeated = self._repeated
+        means = table.astype(np.float32, copy=False).take(columns.take(self.starts, -1), -1)
+        means[..., rows] = repeated._means(table.take(columns.take(places, -1), -1))
+        return means
+
+    def _means(self, by_occurrence: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(by_occurrence, self.starts, -1) / self.counts)
+
+    @lazy
+    def _repeated(self) -> tuple[Ints, Ints, "Occurrences"]:
+        """The repeated phrases, and the places of their occurrences. The others need no mean."""
+        is_repeated, counts = self.counts > 1, self.counts.astype(np.int64)
+        places, starts = is_repeated.repeat(counts).nonzero()[0], offsets(counts[is_repeated])[:-1]
+        return is_repeated.nonzero()[0], places, Occurrences(starts, counts[is_repeated])
+
+
+class Pooling(Occurrences):
+    """Sums and means over the phrases' tokens. A matrix has a row for each feature."""
+
+    def __init__(self, phrases: Phrases) -> None:
+        super().__init__(phrases.bounds[:-1], phrases.counts)
+        self.phrases = phrases
+
+    def total(self, by_token: Floats) -> Floats:
+        """The sum over each phrase's words."""
+        phrases, sums = self.phrases, self.phrases.tokens.documents.running_sums(by_token)
+        starts = phrases.firsts + phrases.documents.owners
+        return np.asarray(sums.take(starts + phrases.lengths, -1) - sums.take(starts, -1))
 
 
 def columns(pooling: Pooling, words: WordFeatures, reference: Reference) -> Columns:
@@ -251,15 +327,15 @@ def _in_reference(pooling: Pooling, reference: Reference) -> Columns:
     phrases = pooling.phrases
     lengths = np.minimum(phrases.lengths, MAX_WORDS)
     table = ngram_table(phrases.tokens.key_hashes, MAX_WORDS)
-    stats = reference_stats(reference, table[lengths - 1, phrases.firsts], lengths)
-    tfidf = pooling.counts * stats.idf
-    yield "reference.frequency", stats.frequency
+    _, frequency, idf, _ = reference_stats(reference, table[lengths - 1, phrases.firsts], lengths)
+    tfidf = pooling.counts * idf
+    yield "reference.frequency", frequency
     yield "tfidf.of_highest", phrases.documents.of_highest(tfidf)
     yield "tfidf.rank", LogRank(tfidf)
     first_positions = phrases.tokens.positions[phrases.firsts]
     yield "tfidf.rank_early", LogRank(tfidf / np.log(first_positions + 5.0))
     # By Zipf's law, 1 / frequency stands in for the reference rank, whatever the corpus's size.
-    yield "likey.log_ratio", LogRank(pooling.counts, plus=stats.frequency)
+    yield "likey.log_ratio", LogRank(pooling.counts, plus=frequency)
 
 
 def _word_features(pooling: Pooling, words: WordFeatures, sums: Floats) -> Columns:
@@ -267,7 +343,7 @@ def _word_features(pooling: Pooling, words: WordFeatures, sums: Floats) -> Colum
     at_edges = words.matrix(_AT_EDGES, np.float32).take(phrases.edges, 1)
     yield _EDGE_NAMES, at_edges.reshape(-1, size)
     padded = np.concatenate((words.matrix(_NEIGHBOUR_FEATURES), _BEYOND_PUNCTUATION), 1)
-    around = pooling.occurrences.mean_at(padded, phrases.neighbours)
+    around = pooling.mean_at(padded, phrases.neighbours)
     yield _NEIGHBOUR_NAMES, around.reshape(-1, size)
     inside = words.matrix(_WORD_FEATURES, np.float32).take(phrases.words, 1)
     extremes = np.minimum.reduce(inside, 1), np.maximum.reduce(inside, 1)
@@ -277,3 +353,33 @@ def _word_features(pooling: Pooling, words: WordFeatures, sums: Floats) -> Colum
     yield "tfidf.sum_rank", LogRank(rounded[0])
     yield "centrality.sum", shares[1]
     yield "centrality.sum_rank", LogRank(rounded[1])
+
+
+def grammar_columns(pooling: Pooling, tagged: TaggedText, noun_phrase: Floats) -> Columns:
+    """Whether each phrase is a whole noun phrase or name, or is filler."""
+    phrases, in_name = pooling.phrases, tagged.in_name
+    cuts_name = in_name[phrases.places] | following(in_name)[phrases.ends]
+    is_greeting, is_generic, is_date = tagged.filler
+    has_any = phrases.any_word(np.array((tagged.content & ~is_generic, is_greeting, is_date)))
+    yield "grammar.cuts_name", pooling.mean(cuts_name.astype(np.float64))
+    yield "grammar.label", tagged.is_label[phrases.lasts]
+    yield "filler.generic", ~has_any[0]
+    yield ("filler.first", "filler.last"), is_generic[phrases.edges]
+    yield ("filler.greeting", "filler.date"), has_any[1:]
+    if (classes := tagged.classes) is None:
+        names = (*_EDGE_GROUP_NAMES, *_AROUND_NAMES, *_WHOLE_NAMES, *_COUNTED_NAMES)
+        yield names, np.array(UNKNOWN)
+        return
+    # A last column of zeros stands for what lies beyond punctuation.
+    padded = np.zeros((len(C) + 1, classes.shape[1] + 1))
+    padded[:-1, :-1] = classes
+    groups, mean_at = np.add.reduce(padded.take(_MEMBERS, 0)), pooling.mean_at
+    edges = mean_at(groups[: len(_EDGE_GROUPS)], np.array((phrases.places, phrases.ends)))
+    yield _EDGE_GROUP_NAMES, edges.swapaxes(0, 1).reshape(len(_EDGE_GROUP_NAMES), -1)
+    around = mean_at(groups, phrases.neighbours)
+    yield _AROUND_NAMES, around.swapaxes(0, 1).reshape(len(_AROUND_NAMES), -1)
+    not_nominal = (1 - groups[_NOMINAL])[phrases.neighbours]
+    whole = pooling.mean(not_nominal[0] * not_nominal[1])
+    both = noun_phrase * whole
+    yield from zip(_WHOLE_NAMES, (whole, noun_phrase, both, both * pooling.counts), strict=True)
+    yield _COUNTED_NAMES, pooling.total(classes.take(_COUNTED, 0))

@@ -5,24 +5,22 @@ never reaches a parser written in C. All trees descend together, a level at a ti
 holds one bit for each row: whether the row gets there.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import pairwise, starmap, zip_longest
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, offsets, run_starts
+from workbench.arrays import Floats, Ints, distinct, run_starts
 
 MAX_LEAVES = 32
 _ROWS_TO_TEST, _WORDS_AT_ONCE = 16_384, 16  # a word has a bit for each of 64 rows
 _FEWEST_BY_FEATURE = 1000  # rows. For fewer, a call for each feature costs more than it saves
 _BLOCK = 32  # rows, which then take all tests at once
+_TYPES = {"parents": np.int64, "features": np.int64, "thresholds": np.float32, "gains": np.float64}
 
 
-@dataclass(frozen=True, eq=False)
-class Level:
+class Level(NamedTuple):
     """The splits at one depth. Its nodes are all their left children, then all their right ones."""
 
     parents: Ints  # indices into the nodes of the level above, or into the roots
@@ -31,9 +29,45 @@ class Level:
     gains: Floats  # what getting to each node adds to the score
 
 
-@dataclass(frozen=True, eq=False)
 class Forest:
-    levels: tuple[Level, ...]
+    def __init__(self, levels: Sequence[Level]) -> None:
+        """Raises ValueError if a tree has too many leaves."""
+        self.levels = tuple(levels)
+        if levels:
+            self._number_nodes(self._number_tests())
+
+    def _number_tests(self) -> list[Ints]:
+        """Find the distinct (feature, threshold) tests. Returns each level's numbers among them."""
+        keys = [level.features << 32 | level.thresholds.view(np.uint32) for level in self.levels]
+        tests = distinct(np.concatenate(keys))
+        features, thresholds = tests >> 32, tests.astype(np.uint32).view(np.float32)
+        runs = starmap(slice, pairwise([*run_starts(features).tolist(), len(features)]))
+        self._by_feature = [(int(features[run.start]), run, thresholds[run, None]) for run in runs]
+        # Each test's threshold for each row of a block. Broadcasting would be slower.
+        self._features, self._in_a_block = features, thresholds[:, None].repeat(_BLOCK, 1)
+        return list(map(tests.searchsorted, keys))
+
+    def _number_nodes(self, tests: list[Ints]) -> None:
+        """Number them through the whole forest, roots first, and tabulate each tree's leaves."""
+        self._trees = count = len(self.levels[0].parents)
+        self._steps = []  # for each level: its parents, their tests, their left and right children
+        trees, scores, above = np.arange(count), np.zeros(count), 0
+        for level, own_tests in zip(self.levels, tests, strict=True):
+            parents, start, size = level.parents + above, len(trees), len(own_tests)
+            left, right = slice(start, start + size), slice(start + size, start + 2 * size)
+            self._steps.append((parents, own_tests, left, right))
+            trees, above = np.append(trees, np.tile(trees[parents], 2)), start
+            scores = np.append(scores, np.tile(scores[parents], 2) + level.gains)
+        self._nodes = len(trees)
+        leaves = np.delete(np.arange(len(trees)), np.concatenate([step[0] for step in self._steps]))
+        if (sizes := np.bincount(trees[leaves])).max() > MAX_LEAVES:
+            raise ValueError(f"one of its trees has more than {MAX_LEAVES} leaves")
+        table = np.full((count, MAX_LEAVES), self._nodes)
+        table[np.arange(MAX_LEAVES) < sizes[:, None]] = leaves[trees[leaves].argsort(kind="stable")]
+        self._leaves, self._leaf_scores = table.T.copy(), np.append(scores, 0)[table]
+        # Where each tree's leaves begin among all, in the narrowest type that serves.
+        narrowest = np.min_scalar_type(table.size)
+        self._first_cells = np.arange(0, table.size, MAX_LEAVES, dtype=narrowest)[:, None]
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Level, ...]]]:
         return type(self), (self.levels,)
@@ -55,7 +89,7 @@ class Forest:
                 np.hstack((first.gains.reshape(2, -1), second.gains.reshape(2, -1))).ravel(),
             )
             levels.append(level)
-        return Forest(tuple(levels))
+        return Forest(levels)
 
     def scores(self, values: Floats) -> Floats:
         """Each candidate's score. `values` has features as rows and candidates as columns."""
@@ -95,15 +129,7 @@ class Forest:
     @classmethod
     def from_json(cls, stored: list[dict[str, Any]], features: int) -> Self:
         """Raises ValueError unless these are sound trees over that many features."""
-        levels = tuple(
-            Level(
-                np.array(level["parents"], np.int64),
-                np.array(level["features"], np.int64),
-                np.array(level["thresholds"], np.float32),
-                np.array(level["gains"], np.float64),
-            )
-            for level in stored
-        )
+        levels = [Level(*(np.array(own[name], _TYPES[name]) for name in _TYPES)) for own in stored]
         above = len(levels[0].parents) if levels else 0
         for level in levels:
             size = len(set(level.parents.tolist()))
@@ -116,14 +142,11 @@ class Forest:
             ):
                 raise ValueError("its trees are broken")
             above = 2 * size
-        forest = cls(levels)
-        if levels:
-            _ = forest._leaves  # refuses a tree that has too many
-        return forest
+        return cls(levels)
 
     def _passed(self, values: Floats) -> Ints:
         """For each test, a bit for each row that passes it. Spare bits fill the last word."""
-        features, count = self._tests[0], values.shape[1]
+        features, count = self._features, values.shape[1]
         size = -(-count // 64) * 64
         bits = np.zeros((len(features), size // _BLOCK), np.uint32)
         if count < _FEWEST_BY_FEATURE:
@@ -134,14 +157,14 @@ class Forest:
                 bits[:, block] = np.packbits(passes, bitorder="little").view(np.uint32)
         else:
             row, flags = np.zeros(size, np.float32), bits.view(np.uint8)
-            for feature, tests, thresholds in self._tests_by_feature:
+            for feature, tests, thresholds in self._by_feature:
                 row[:count] = values[feature]
                 flags[tests] = np.packbits(row > thresholds, 1, bitorder="little")
         return bits.view(np.uint64)
 
     def _reached(self, passed: Ints) -> Ints:
         """For each node, roots first, a bit for each row that reaches it. Then a row of zeros."""
-        reached = np.empty((self._starts[-1] + 1, passed.shape[1]), np.uint64)
+        reached = np.empty((self._nodes + 1, passed.shape[1]), np.uint64)
         reached[: self._trees], reached[-1] = 2**64 - 1, 0
         passed = np.ascontiguousarray(passed)
         for parents, tests, left, right in self._steps:
@@ -152,8 +175,7 @@ class Forest:
 
     def _scores(self, passed: Ints, rows: int) -> Floats:
         """The scores of the first so many rows, and of up to seven more."""
-        nodes, leaf_scores = self._leaves
-        at_leaves = self._reached(passed).take(nodes, 0)
+        at_leaves = self._reached(passed).take(self._leaves, 0)
         planes = []  # the bits of a leaf's number, from the highest
         while half := len(at_leaves) // 2:
             at_leaves, upper = at_leaves[:half], at_leaves[half:]
@@ -166,69 +188,4 @@ class Forest:
             leaves += leaves
             leaves |= bits
         cells = leaves.view(np.uint8) + self._first_cells
-        return np.asarray(np.add.reduce(leaf_scores.take(cells)))
-
-    @cached_property
-    def _in_a_block(self) -> Floats:
-        """Each test's threshold for each row of a block. Broadcasting would be slower."""
-        return self._tests[1][:, None].repeat(_BLOCK, 1)
-
-    @cached_property
-    def _first_cells(self) -> Ints:
-        """Where each tree's leaves begin among all, in the narrowest type that serves."""
-        cells = np.arange(self._trees)[:, None] * MAX_LEAVES
-        return cells.astype(np.min_scalar_type(self._trees * MAX_LEAVES))
-
-    @cached_property
-    def _steps(self) -> list[tuple[Ints, Ints, slice, slice]]:
-        """For each level: its parents, their tests, and their left and right children."""
-        steps = []
-        for (parents, nodes), tests in zip(self._level_nodes(), self._tests[2], strict=True):
-            middle = nodes.start + len(parents)
-            steps.append((parents, tests, slice(nodes.start, middle), slice(middle, nodes.stop)))
-        return steps
-
-    @cached_property
-    def _tests_by_feature(self) -> list[tuple[int, slice, Floats]]:
-        features, thresholds, _ = self._tests
-        runs = starmap(slice, pairwise([*run_starts(features).tolist(), len(features)]))
-        return [(int(features[run.start]), run, thresholds[run, None]) for run in runs]
-
-    def _level_nodes(self) -> Iterator[tuple[Ints, slice]]:
-        """For each level, its parents and its nodes, as numbered through the whole forest."""
-        starts = self._starts
-        for depth, level in enumerate(self.levels):
-            yield level.parents + starts[depth], slice(starts[depth + 1], starts[depth + 2])
-
-    @property
-    def _trees(self) -> int:
-        return len(self.levels[0].parents)
-
-    @cached_property
-    def _starts(self) -> Ints:
-        return offsets(np.array([self._trees, *(len(level.gains) for level in self.levels)]))
-
-    @cached_property
-    def _tests(self) -> tuple[Ints, Floats, list[Ints]]:
-        """The distinct (feature, threshold) tests, and for each level its splits' test numbers."""
-        keys = [level.features << 32 | level.thresholds.view(np.uint32) for level in self.levels]
-        distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
-        tests = np.split(which, np.cumsum(list(map(len, keys[:-1])), dtype=np.int64))
-        return distinct >> 32, distinct.astype(np.uint32).view(np.float32), list(tests)
-
-    @cached_property
-    def _leaves(self) -> tuple[Ints, Floats]:
-        """The leaves' nodes, by leaf and tree, and their scores, by tree and leaf."""
-        trees, node_scores = np.arange(self._starts[-1]), np.zeros(self._starts[-1] + 1)
-        is_leaf = np.ones(len(trees), np.bool_)
-        for (parents, nodes), level in zip(self._level_nodes(), self.levels, strict=True):
-            trees[nodes] = np.tile(trees[parents], 2)
-            node_scores[nodes] = np.tile(node_scores[parents], 2) + level.gains
-            is_leaf[parents] = False
-        counts = np.bincount(trees[is_leaf])
-        if counts.max() > MAX_LEAVES:
-            raise ValueError(f"one of its trees has more than {MAX_LEAVES} leaves")
-        table = np.full((self._trees, MAX_LEAVES), len(trees))
-        order = trees[is_leaf].argsort(kind="stable")
-        table[np.arange(MAX_LEAVES) < counts[:, None]] = is_leaf.nonzero()[0][order]
-        return table.T.copy(), node_scores[table]
+        return np.asarray(np.add.reduce(self._leaf_scores.take(cells)))

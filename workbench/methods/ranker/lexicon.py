@@ -6,9 +6,8 @@ in the same documents. So an unknown word, or language, has 0 throughout.
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -18,28 +17,28 @@ from workbench.arrays import (
     Hashes,
     HashIndex,
     Ints,
-    Segments,
     decoded,
     distinct,
     encoded,
     extend_hashes,
     hash_strings,
-    lazy,
     ranges,
     ratio,
 )
 from workbench.language import without_region
-from workbench.methods.ranker.pooling import Occurrences, Pooling
+from workbench.methods.ranker.features import Occurrences
+from workbench.methods.ranker.table import Table
 from workbench.text.phrases import Phrases
 from workbench.text.tokens import Tokens
 from workbench.text.words import Break
 
+# Keys, and their sums in rows: observed by role, expected by role, and documents.
+_Sums: TypeAlias = tuple[Hashes, Floats]
+
 ROLES = ("inside", "first", "last", "alone", "before", "after")
 INSIDE, FIRST, LAST, ALONE, BEFORE, AFTER, DOCUMENTS = range(len(ROLES) + 1)
-_OF_FIRST, _OF_LAST = (
-    np.array((INSIDE, FIRST, DOCUMENTS)),
-    np.array((INSIDE, LAST, DOCUMENTS, ALONE)),
-)
+_OF_FIRST = np.array((INSIDE, FIRST, DOCUMENTS))
+_OF_LAST = np.array((INSIDE, LAST, DOCUMENTS, ALONE))
 _OF_PREVIOUS, _OF_NEXT = np.array((BEFORE, INSIDE)), np.array((AFTER, INSIDE))
 _DETAILS = (
     *("first_inside", "first_first", "first_documents", "last_inside", "last_last"),
@@ -59,35 +58,18 @@ _STEPS_PER_UNIT = 16  # values are quantised to one byte
 _SUMMED_AT_ONCE = 500_000  # entries
 
 
-@dataclass(eq=False)
 class Lookups:
     """What a lexicon needs to know of some phrases. It is much smaller than their tokens."""
 
-    keys: Hashes  # see `lexicon_keys`
-    # These are columns of `keys`, as the arrays of `Phrases` are tokens. -1 is beyond punctuation.
-    edges: Ints
-    words: Ints
-    neighbours: Ints
-    occurrences: Occurrences
-    lengths: Ints
-    documents: Segments  # of the phrases
-    # In a batch, the pairs of a document and a column of `keys` that it would have alone.
-    vocabularies: tuple[Ints, Ints] | None
-
-    @classmethod
-    def of(cls, phrases: Phrases, lang: str) -> Self:
-        tokens = phrases.tokens
+    def __init__(self, phrases: Phrases, lang: str) -> None:
+        tokens, self.lengths, self.documents = phrases.tokens, phrases.lengths, phrases.documents
+        self.keys = lexicon_keys(tokens, lang)
+        # Columns of `keys`, where the arrays of `Phrases` have tokens. -1 is beyond punctuation.
         types = np.concatenate((tokens.types, (-1,)), dtype=np.int32)
-        return cls(
-            lexicon_keys(tokens, lang),
-            types[phrases.edges],
-            types[phrases.words],
-            types[phrases.neighbours],
-            Pooling(phrases).occurrences,
-            phrases.lengths,
-            phrases.documents,
-            _vocabularies(tokens) if tokens.batch else None,
-        )
+        self.edges, self.words = types[phrases.edges], types[phrases.words]
+        self.neighbours = types[phrases.neighbours]
+        self.occurrences = Occurrences(phrases.bounds[:-1], phrases.counts)
+        self.vocabularies = _vocabularies(tokens) if tokens.batch else None
 
     def shares(self, flags: Bools) -> Floats | float:
         """For each phrase, the share of its document's own columns that are flagged."""
@@ -98,10 +80,12 @@ class Lookups:
         return self.documents.spread(ratio(flagged, np.bincount(owners, None, size)))
 
 
-@dataclass(frozen=True, eq=False)
 class Lexicon:
-    keys: Ints  # sorted. A shipped lexicon is large, and keeps only their higher 32 bits
-    values: Ints  # a row for each key: the roles, and in how many documents it was
+    def __init__(self, keys: Ints, values: Ints) -> None:
+        self.keys = keys  # sorted. A shipped lexicon is large, and keeps only their higher 32 bits
+        # A row for each key: the roles, and in how many documents it was. Then zeros, for no key.
+        self._padded = np.concatenate((values, np.zeros((1, _WIDTH), np.int8)))
+        self.values, self._index = self._padded[:-1], HashIndex(keys)
 
     @classmethod
     def empty(cls) -> Self:
@@ -135,15 +119,6 @@ class Lexicon:
     def __reduce__(self) -> tuple[type[Self], tuple[Ints, Ints]]:
         return type(self), (self.keys, self.values)
 
-    @lazy
-    def _index(self) -> HashIndex:
-        return HashIndex(self.keys)
-
-    @lazy
-    def _padded(self) -> Ints:
-        """The values, with a last row of zeros for unknown words."""
-        return np.concatenate((self.values, np.zeros((1, _WIDTH), np.int8)))
-
     def to_json(self) -> dict[str, str]:
         if self.keys.itemsize == 8:
             return {"keys": encoded(self.keys, "<u8"), "figures": encoded(self.values, "i1")}
@@ -176,106 +151,88 @@ def lexicon_keys(tokens: Tokens, lang: str) -> Hashes:
 
 
 def _vocabularies(tokens: Tokens) -> tuple[Ints, Ints]:
-    """See `Lookups.vocabularies`. A stop word that became a name has its old and its new column."""
+    """The pairs of a batch's document and a column of keys that it would have alone.
+
+    A stop word that became a name has its old and its new column.
+    """
     given = tokens.types if tokens.first_types is None else tokens.first_types
     rows = tokens.documents.owners * len(tokens.keys)
     pairs = np.concatenate((rows + given, (rows + tokens.types)[tokens.types != given]))
     return np.divmod(distinct(pairs), len(tokens.keys))
 
 
-@dataclass(frozen=True, eq=False)
 class RoleCounts:
     """How often one document's words and endings have each of ROLES, as shares of their counts."""
 
-    keys: Hashes
-    observed: Floats  # a row for each role
-    expected: Floats  # for each role, the mean over the words other than stop words
-
-    @classmethod
-    def of(cls, gold: Phrases, lang: str) -> Self:
+    def __init__(self, table: Table, labels: Bools) -> None:
+        # A tag that the text lacks has a row too, with another candidate's phrase as a stand-in.
+        gold, self.lang = table.phrases.select(labels & table.is_candidate), table.lang
         tokens, starts, ends = gold.tokens, gold.places, gold.ends
         roles = np.zeros((len(ROLES), len(tokens)))
         roles[INSIDE, ranges(starts, ends - starts + 1)] = 1
         roles[FIRST, starts] = roles[LAST, ends] = roles[ALONE, starts[starts == ends]] = 1
         roles[BEFORE, starts[tokens.breaks[starts] == Break.NONE] - 1] = 1
         roles[AFTER, ends[tokens.room[ends] > 1] + 1] = 1
-        by_token = lexicon_keys(tokens, lang)[:, tokens.types]
-        keys, which = np.unique(by_token.ravel(), return_inverse=True)
+        by_token = lexicon_keys(tokens, self.lang)[:, tokens.types]
+        self.keys, which = np.unique(by_token.ravel(), return_inverse=True)
         observed = np.array([np.bincount(which, np.tile(role, 2)) for role in roles])
         observed = observed / np.bincount(which)
-        words = np.unique(which[: len(tokens)][~tokens.is_stop])
-        return cls(keys, observed.astype(np.float32), observed[:, words].mean(1))
+        self.observed = observed.astype(np.float32)  # a row for each role
+        # For each role, the mean over the words other than stop words.
+        self.expected = observed[:, np.unique(which[: len(tokens)][~tokens.is_stop])].mean(1)
 
 
-class RoleTotals:
-    """The summed RoleCounts of any number of documents. Memory grows only with the vocabulary."""
+class LexiconBuilder:
+    """Sums the RoleCounts of any number of documents. Memory grows only with the vocabulary."""
 
     def __init__(self) -> None:
-        self.documents: Counter[str] = Counter()  # by language
-        self._keys: dict[str, Hashes] = {}
-        self._sums: dict[str, Floats] = {}  # rows: observed and expected by role, and documents
+        self._documents: Counter[str] = Counter()  # by language, as the next two
+        self._sums: dict[str, _Sums] = {}
         self._waiting: dict[str, list[RoleCounts]] = {}
         self._entries = 0
 
-    def add(self, counts: RoleCounts, lang: str) -> None:
-        self.documents[lang] += 1
-        self._waiting.setdefault(lang, []).append(counts)
+    def add(self, counts: RoleCounts) -> None:
+        self._documents[counts.lang] += 1
+        self._waiting.setdefault(counts.lang, []).append(counts)
         self._entries += len(counts.keys)
         if self._entries > _SUMMED_AT_ONCE:
             self._sum_up()
 
-    def by_language(self) -> dict[str, tuple[Hashes, Floats]]:
-        self._sum_up()
-        return {lang: (keys, self._sums[lang]) for lang, keys in self._keys.items()}
-
-    def _sum_up(self) -> None:
-        for lang, documents in self._waiting.items():
-            keys = [counts.keys for counts in documents]
-            observed = np.concatenate([counts.observed for counts in documents], 1)
-            expected = np.array([(*counts.expected, 1) for counts in documents]).T
-            sums = np.concatenate((observed, expected.repeat(list(map(len, keys)), 1)))
-            if lang in self._keys:
-                keys, sums = [self._keys[lang], *keys], np.concatenate((self._sums[lang], sums), 1)
-            self._keys[lang], which = np.unique(np.concatenate(keys), return_inverse=True)
-            self._sums[lang] = np.array([np.bincount(which, row) for row in sums])
-        self._waiting, self._entries = {}, 0
-
-
-class LexiconBuilder:
-    """Builds the lexicon of any subset of some documents. `further` ones are in every subset."""
-
-    def __init__(
-        self, documents: Sequence[RoleCounts], langs: Sequence[str], further: RoleTotals
-    ) -> None:
-        totals = further.by_language()
-        keys = [*(counts.keys for counts in documents), *(keys for keys, _ in totals.values())]
-        self._sizes = [len(counts.keys) for counts in documents]
-        self._keys, which = np.unique(np.concatenate(keys), return_inverse=True)
-        self._which = which[: sum(self._sizes)]
-        self._observed = np.concatenate([counts.observed for counts in documents], 1)
-        self._expected = np.array([counts.expected for counts in documents])
-        self._names, self._langs = np.unique([*langs, *totals], return_inverse=True)
-        self._langs = self._langs[: len(langs)]
-        self._further = further
-
-    def build(self, documents: Bools) -> Lexicon:
-        entries = documents.repeat(self._sizes)
-        which, size = self._which[entries], len(self._keys)
-        docs = np.arange(len(documents)).repeat(self._sizes)[entries]
-        by_language = np.bincount(self._langs, documents, len(self._names))
-        by_language += [self._further.documents[lang] for lang in self._names]
-        rows = (
-            *(observed[entries] for observed in self._observed),
-            *(expected[docs] for expected in self._expected.T),
-            None,
-            200 / by_language[self._langs[docs]],
-        )
-        sums = np.array([np.bincount(which, row, size) for row in rows], np.float64)
-        for lang, (keys, totals) in self._further.by_language().items():
-            shares = 200 * totals[-1] / by_language[self._names.searchsorted(lang)]
-            sums[:, self._keys.searchsorted(keys)] += np.vstack((totals, shares))
+    def build(self, others: Iterable[RoleCounts]) -> Lexicon:
+        """The lexicon of its own documents and these others, which it does not keep."""
+        both = LexiconBuilder()
+        both._sums, both._documents = self._sum_up().copy(), self._documents.copy()
+        for counts in others:
+            both.add(counts)
+        parts = [
+            (keys, np.vstack((sums, 200 * sums[-1] / both._documents[lang])))
+            for lang, (keys, sums) in both._sum_up().items()
+        ]
+        if not parts:
+            return Lexicon.empty()
+        keys, sums = _added(parts)  # a language shares its keys with its regional variants
         kept = sums[-2] >= _MIN_DOCUMENTS
         observed, expected = sums[:-2, kept].reshape(2, len(ROLES), -1) + _SMOOTHING
         columns = np.vstack((np.log(observed / expected), np.log1p(sums[-1, kept])))
         steps = np.rint(columns.T * _STEPS_PER_UNIT).clip(-127, 127)
-        return Lexicon(self._keys[kept], steps.astype(np.int8, order="C"))
+        return Lexicon(keys[kept], steps.astype(np.int8, order="C"))
+
+    def _sum_up(self) -> dict[str, _Sums]:
+        for lang, documents in self._waiting.items():
+            keys = [counts.keys for counts in documents]
+            observed = np.concatenate([counts.observed for counts in documents], 1)
+            expected = np.array([(*counts.expected, 1) for counts in documents]).T
+            new = _by_key(keys, (*observed, *expected.repeat(list(map(len, keys)), 1)))
+            self._sums[lang] = _added([self._sums[lang], new]) if lang in self._sums else new
+        self._waiting, self._entries = {}, 0
+        return self._sums
+
+
+def _added(parts: list[_Sums]) -> _Sums:
+    return _by_key([keys for keys, _ in parts], np.concatenate([sums for _, sums in parts], 1))
+
+
+def _by_key(keys: list[Hashes], rows: Iterable[Floats]) -> _Sums:
+    """The distinct keys, and each row's sums for them."""
+    unique, which = np.unique(np.concatenate(keys), return_inverse=True)
+    return unique, np.array([np.bincount(which, row) for row in rows])

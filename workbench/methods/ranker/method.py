@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -14,11 +15,11 @@ from workbench.goldset.model import GoldDocument
 from workbench.methods.base import BatchRanking, Execution, Ranking
 from workbench.methods.candidates import ByScore, FeatureTable
 from workbench.methods.document import Document, Need, tokens_of
+from workbench.methods.ranker.features import log_ranks
 from workbench.methods.ranker.filler import only_greets
 from workbench.methods.ranker.model import FORMAT, LINKS, OPEN, Model, is_held_out, shipped_model
-from workbench.methods.ranker.prior import is_worth_showing
-from workbench.methods.ranker.style import Style
-from workbench.methods.ranker.table import Table, describe, describe_tokens
+from workbench.methods.ranker.prior import Style, is_worth_showing
+from workbench.methods.ranker.table import Table, describe
 from workbench.methods.ranker.variety import DECIMALS, Diversified, Penalties
 from workbench.methods.supervised import Example, Supervised, Trainer, TrainingPart
 
@@ -26,6 +27,7 @@ _PENALTIES, _GENERAL_PENALTIES = Penalties(0.5), Penalties(0.3, 0.9)
 _NO_REPEATS = _GENERAL_PENALTIES._replace(most_covered=0.49)
 _TITLE_WORDS = 7
 _FEW_DOCUMENTS = 30  # from more, a model that starts from nothing learns better
+_MISSING = -1e6  # below any value, so that a tree can set it apart
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ class Ranker(Supervised):
         return tuple(self._model.shipped_sources) if self._model else ()
 
     def describe(self, document: Document) -> Table:
-        return describe(document, self.needs, self._model.format if self._model else FORMAT)
+        tokens, version = document.tokens(self.needs), self._model.format if self._model else FORMAT
+        compute = partial(describe, tokens, document.resources, version, document.title)
+        return document.once(("ranker", version, tokens), compute)
 
     def _starts_from_open(self, expected: int) -> bool:
         is_usual = self.pretrained and self.lexicon is True and self.has_shipped_features
@@ -117,7 +121,7 @@ class Ranker(Supervised):
             table = self.describe(documents[0])
         else:
             tokens = tokens_of(documents, self.needs)
-            table = describe_tokens(tokens, documents[0].resources, self._model.format)
+            table = describe(tokens, documents[0].resources, self._model.format)
         return self._rankings(table, explain).separately(top)
 
     def with_shipped_model(self, name: str) -> Self | None:
@@ -180,9 +184,21 @@ class RankerQpp(Ranker):
     has_shipped_features = False
 
     def describe(self, document: Document) -> Table:
-        from workbench.methods.ranker.searching import with_index_features
+        """With what the index finds, also as ranks, since its scale varies by subject."""
+        from workbench.methods.qpp.features import QPP, IndexFeatures
 
-        return with_index_features(document, super().describe(document))
+        table = super().describe(document)
+        if not len(table.phrases):
+            return table
+        features = IndexFeatures(document, table.phrases)
+        articles = features.retrieved.frequencies
+        added = {"index.articles": np.log1p(articles)}
+        names = ("tfidf", *QPP)
+        for name, values in zip(names, features.columns(names).T, strict=True):
+            added[f"index.{name}"] = np.nan_to_num(values, nan=_MISSING)
+            added[f"index.{name}_rank"] = log_ranks(table.phrases, added[f"index.{name}"][None])[0]
+        values = np.column_stack((table.values, *added.values())).astype(np.float32)
+        return replace(table, names=(*table.names, *added), values=values)
 
     def with_shipped_model(self, name: str) -> None:
         return None

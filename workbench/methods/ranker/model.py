@@ -15,10 +15,9 @@ from workbench.errors import WorkbenchError
 from workbench.methods.ranker import lexicon
 from workbench.methods.ranker.forest import Forest
 from workbench.methods.ranker.lexicon import Lexicon, Lookups
-from workbench.methods.ranker.prior import Prior, Taste
-from workbench.methods.ranker.style import LengthGuess, Style, in_style
+from workbench.methods.ranker.prior import LengthGuess, Prior, Style, Taste, in_style
+from workbench.methods.ranker.spellings import UNKNOWN
 from workbench.methods.ranker.table import Table
-from workbench.methods.ranker.words import UNKNOWN
 from workbench.methods.supervised import document_fingerprints
 from workbench.store.slots import hash_json
 from workbench.text.copies import ShingleIndex, coarse, shingles
@@ -74,7 +73,7 @@ class Model:
                 "It was trained as another method, or by a newer workbench."
             )
         share = table.phrases.documents.spread(shares) if self.taste else 0
-        lookups = Lookups.of(table.phrases, table.lang)
+        lookups = Lookups(table.phrases, table.lang)
         values = inputs(table.values, self.lexicon, lookups, False, share)
         if available == self.names:
             return values

@@ -4,18 +4,21 @@ Trees learn shortcuts, such as "a name is a keyphrase" from news. So the score i
 baseline too: frequent, rare in the language, and early. A second term corrects the length of
 phrases in a new language: where words are long, as in Finnish, one of them says what takes
 English two or three. A model for any text has a `Taste` in place of these.
+
+A style of keyphrases, from long terms to short tags, is the share of them that have several words.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Meta
 
 from workbench.arrays import Bools, Floats
-from workbench.methods.ranker.table import Table
-from workbench.methods.ranker.words import UNKNOWN
+from workbench.methods.ranker.spellings import UNKNOWN
+from workbench.methods.ranker.table import Register, Table
 
+Style: TypeAlias = Literal["auto", "terms", "tags"]
 _Weight: TypeAlias = Annotated[float, Meta(ge=-100, le=100)]
 _Weights: TypeAlias = tuple[_Weight, _Weight, _Weight]
 
@@ -31,6 +34,45 @@ _CUT_NAME, _CUT_PHRASE = 1.5, 0.2
 _LABEL = 0.5  # a gain: gold has few names like Windows 11, and the trees underrate them
 # Past these, a phrase is filler.
 _LOWEST_PROBABILITY, _FEWEST_TIMES_WHOLE = 0.6, 0.3
+
+# Mean word lengths, and shares. Chinese terms take several words; Finnish says as much in one.
+_BY_LETTERS = (2, 5, 7.7), (0.75, 0.4, 0.05)
+_HIGHEST_BY_LETTERS = (6.2, 7.5), (0.75, 0.05)
+_OF_TERMS_BY_LETTERS = (6.0, 7.5), (0.55, 0.25)
+_LOWEST = 0.1  # which is that of tags
+
+
+@dataclass(frozen=True)
+class LengthGuess:
+    """How long a text's keyphrases are likely to be, judged by its register.
+
+    Four in five keyphrases of an English abstract have several words, and few of a forum post's do.
+    Trees that are left to find this out learn to recognise each training set instead. So they are
+    told the set's true share in training, and this linear guess later.
+    """
+
+    coefficients: tuple[float, ...]  # of a ridge regression on a Register, with the constant last
+
+    def __post_init__(self) -> None:
+        is_whole = len(self.coefficients) in (0, len(Register._fields) + 1)
+        if not (is_whole and np.isfinite(self.coefficients).all()):
+            raise ValueError("its guess of lengths is broken")
+
+    def several_words(self, register: Register) -> Floats:
+        """For each document, the share of keyphrases that have several words."""
+        if not self.coefficients or np.isnan(register.pronouns[0]):
+            return np.interp(register.letters, *_BY_LETTERS)
+        *slopes, constant = self.coefficients
+        terms = (slope * figure for slope, figure in zip(slopes, register, strict=True))
+        guess = np.maximum(sum(terms) + constant, _LOWEST)
+        return np.asarray(np.minimum(guess, np.interp(register.letters, *_HIGHEST_BY_LETTERS)))
+
+
+def in_style(style: Style, shares: Floats, register: Register) -> Floats:
+    """Each document's share of keyphrases with several words, moved as far as the style needs."""
+    if style == "terms":
+        return np.maximum(shares, np.interp(register.letters, *_OF_TERMS_BY_LETTERS))
+    return np.minimum(shares, _LOWEST) if style == "tags" else shares
 
 
 @dataclass(frozen=True)

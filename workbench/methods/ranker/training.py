@@ -1,28 +1,22 @@
 """From labelled documents to a model. LightGBM grows the trees, and nothing else needs it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import compress
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.random import default_rng
+from numpy.random import Generator, default_rng
 
 from workbench.arrays import Bools, Floats, Ints
 from workbench.errors import MissingError, WorkbenchError
 from workbench.methods.ranker.features import DECREASING, INCREASING
 from workbench.methods.ranker.forest import MAX_LEAVES, Forest, Level
-from workbench.methods.ranker.lexicon import (
-    Lexicon,
-    LexiconBuilder,
-    Lookups,
-    RoleCounts,
-    RoleTotals,
-)
+from workbench.methods.ranker.lexicon import Lexicon, LexiconBuilder, Lookups, RoleCounts
 from workbench.methods.ranker.model import Model, input_names, inputs
 from workbench.methods.ranker.prior import BASELINE_FEATURE, Prior
-from workbench.methods.ranker.style import Register
 from workbench.methods.ranker.table import Table
 from workbench.methods.supervised import document_fingerprints
 
@@ -60,36 +54,15 @@ _DECIMALS = 5
 _NO_GOLD = "The ranker has nothing to learn from: no candidate is a gold phrase."
 
 
-@dataclass(frozen=True, eq=False)
 class TrainingDocument:
     """A document's gold candidates, and a sample of the others as negatives. It keeps no text."""
 
-    lang: str
-    names: tuple[str, ...]
-    values: Floats
-    labels: Bools
-    lookups: Lookups
-    register: Register
-    role_counts: RoleCounts
-    fold: int | None = None  # or else it is drawn
-
-    @classmethod
-    def of(cls, table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Self:
+    def __init__(self, table: Table, labels: Bools, negatives: int, random: Generator) -> None:
         rows = sampled_rows(table, labels, negatives, random)
-        return cls(
-            table.lang,
-            _shared(table.names),
-            table.values[rows],
-            labels[rows],
-            Lookups.of(table.phrases.select(rows), table.lang),
-            table.register,
-            _role_counts(table, labels),
-        )
-
-
-def _role_counts(table: Table, labels: Bools) -> RoleCounts:
-    """A tag that the text lacks has a row too, with another candidate's phrase as a stand-in."""
-    return RoleCounts.of(table.phrases.select(labels & table.is_candidate), table.lang)
+        self.lang, self.names, self.register = table.lang, _shared(table.names), table.register
+        self.values, self.labels = table.values[rows], labels[rows]
+        self.lookups = Lookups(table.phrases.select(rows), table.lang)
+        self.role_counts = RoleCounts(table, labels)
 
 
 @cache
@@ -98,7 +71,7 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-def sampled_rows(table: Table, labels: Bools, negatives: int, random: np.random.Generator) -> Ints:
+def sampled_rows(table: Table, labels: Bools, negatives: int, random: Generator) -> Ints:
     """The gold, the top `negatives` by the baseline, and lower ranks with falling probability."""
     ranks = np.exp(table.values[:, table.names.index(BASELINE_FEATURE)])
     kept = labels | (random.random(len(labels)) < (negatives / ranks) ** _SAMPLING_POWER)
@@ -114,13 +87,11 @@ class RankerTraining:
     """Takes documents as they come. Past MOST_ROWS, they only add to the lexicon."""
 
     def __init__(self, expected: int, seed: int) -> None:
-        self._seed = seed
-        self._random = default_rng(seed)
+        self._seed, self._random = seed, default_rng(seed)
         self._negatives = int(np.clip(_NEGATIVES_IN_ALL / max(expected, 1), *_NEGATIVES_RANGE))
-        self._documents: list[TrainingDocument] = []
-        self._in_lexicon: list[bool] = []
-        self._rows = 0
-        self._further = RoleTotals()
+        # Each with whether the lexicon may learn from it, and its fold unless that is to be drawn.
+        self._documents: list[tuple[TrainingDocument, bool, int | None]] = []
+        self._rows, self._further = 0, LexiconBuilder()
         self._seen: list[str] = []
 
     def add(self, table: Table, labels: Bools, in_lexicon: bool, fold: int | None) -> None:
@@ -128,30 +99,27 @@ class RankerTraining:
         if not labels.any():
             return
         if not self.is_full():
-            document = TrainingDocument.of(table, labels, self._negatives, self._random)
-            self._documents.append(replace(document, fold=fold))
-            self._in_lexicon.append(in_lexicon)
+            document = TrainingDocument(table, labels, self._negatives, self._random)
+            self._documents.append((document, in_lexicon, fold))
             self._rows += len(document.labels)
         elif in_lexicon:
-            self._further.add(_role_counts(table, labels), table.lang)
+            self._further.add(RoleCounts(table, labels))
 
     def is_full(self) -> bool:
         return self._rows >= MOST_ROWS
 
     def model(self) -> Model:
-        documents, in_lexicon = self._documents, np.array(self._in_lexicon)
-        if not documents:
+        if not self._documents:
             raise WorkbenchError(_NO_GOLD)
-        builder, random = lexicon_builder(documents, self._further), default_rng(self._seed)
-        known = lexicons(builder, in_lexicon, _folds(documents, random), random)
-        names = input_names(documents[0].names)
-        values = list(map(Inputs, documents, known))
-        labels = [document.labels for document in documents]
-        forest = as_forest(boost(values, names, labels, self._seed))
+        documents, in_lexicon, given = zip(*self._documents, strict=True)
+        random = default_rng(self._seed)
+        drawn = zip(given, random.integers(_FOLDS, size=len(given)), strict=True)
+        folds = np.array([fold if own is None else own % _FOLDS for own, fold in drawn])
+        whole, known = lexicons(self._further, documents, np.array(in_lexicon), folds, random)
+        names, labels = input_names(documents[0].names), [one.labels for one in documents]
+        forest = as_forest(boost(list(map(Inputs, documents, known)), names, labels, self._seed))
         prior = prior_of([(one.lang, one.lookups.lengths[one.labels]) for one in documents])
-        return Model(
-            names, forest, builder.build(in_lexicon), prior, joined_fingerprints(self._seen)
-        )
+        return Model(names, forest, whole, prior, joined_fingerprints(self._seen))
 
 
 def trained_on(model: Model, examples: Sequence[tuple[Table, Bools]], seed: int) -> Model:
@@ -212,27 +180,25 @@ def _matrix(of: Inputs) -> Floats:
     return inputs(values, of.lexicon, lookups, of.is_link, of.several_words).T.astype(np.float64)
 
 
-def lexicon_builder(documents: Sequence[TrainingDocument], further: RoleTotals) -> LexiconBuilder:
-    langs = [document.lang for document in documents]
-    return LexiconBuilder([document.role_counts for document in documents], langs, further)
-
-
-def _folds(documents: Sequence[TrainingDocument], random: np.random.Generator) -> Ints:
-    drawn = zip(documents, random.integers(_FOLDS, size=len(documents)), strict=True)
-    return np.array([fold if one.fold is None else one.fold % _FOLDS for one, fold in drawn])
-
-
 def lexicons(
-    builder: LexiconBuilder, in_lexicon: Bools, parts: Ints, random: np.random.Generator
-) -> Iterator[Lexicon]:
-    """A lexicon for each training document, built without that document's gold.
+    builder: LexiconBuilder,
+    documents: Sequence[TrainingDocument],
+    in_lexicon: Bools,
+    parts: Ints,
+    random: Generator,
+) -> tuple[Lexicon, list[Lexicon]]:
+    """The whole lexicon, and one for each training document that lacks the gold of its part.
 
-    It is that of the other sets, if there are any, so that the trees trust it only as far as it
+    That is of the other sets, if there are any, so that the trees trust it only as far as it
     holds in a new field. Some documents get an empty one, as in a new language.
     """
-    without = {part: builder.build(in_lexicon & (parts != part)) for part in set(parts.tolist())}
-    for part, draw in zip(parts.tolist(), random.random(len(parts)), strict=True):
-        yield Lexicon.empty() if draw < _NO_LEXICON_SHARE else without[part]
+
+    def build(chosen: Bools) -> Lexicon:
+        return builder.build(document.role_counts for document in compress(documents, chosen))
+
+    without = {part: build(in_lexicon & (parts != part)) for part in set(parts.tolist())}
+    draws = zip(parts.tolist(), random.random(len(parts)) < _NO_LEXICON_SHARE, strict=True)
+    return build(in_lexicon), [Lexicon.empty() if lacks else without[part] for part, lacks in draws]
 
 
 def load_lightgbm() -> ModuleType:
@@ -289,7 +255,7 @@ def as_forest(booster: Any) -> Forest:
         thresholds = np.where(rounded > exact, np.nextafter(rounded, np.float32("-inf")), rounded)
         features = np.array([split["split_feature"] for split in splits])
         levels.append(Level(np.array(parents), features, thresholds, np.round(gains, _DECIMALS)))
-    return Forest(tuple(levels))
+    return Forest(levels)
 
 
 def _value(node: dict[str, Any]) -> float:

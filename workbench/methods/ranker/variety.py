@@ -1,8 +1,8 @@
 """Rerank for diversity, so that near-duplicates don't fill the top of the list."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
-from itertools import compress, islice, pairwise, repeat
+from itertools import chain, compress, islice, repeat, starmap
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from workbench.methods.base import USUAL_TOP, BatchRanking, Keyphrase
 from workbench.methods.candidates import keyphrases
 from workbench.methods.ranker.table import Table
 
+Chosen: TypeAlias = tuple[int, float]  # a row of the table, and its penalty
 Explain: TypeAlias = Callable[[int, float], dict[str, float | None]] | None
 
 DECIMALS = 5  # of a score
@@ -29,43 +30,34 @@ class Diversified(BatchRanking):
     """The rankings that `diversify` gives. `explain` maps a row and its penalty to features."""
 
     def __init__(
-        self,
-        table: Table,
-        scores: Floats,
-        rows: Ints,
-        penalties: Penalties,
-        explain: Explain,
+        self, table: Table, scores: Floats, rows: Ints, penalties: Penalties, explain: Explain
     ) -> None:
         super().__init__(table.phrases)
-        self._scores, self._explain = scores, explain
-        self._orders = diversify(table, scores, rows, penalties)
+        self._table, self._scores, self._explain = table, scores, explain
+        self._orders = self._in_order(rows, penalties)
+
+    def _in_order(self, rows: Ints, penalties: Penalties) -> list[Iterator[Chosen]]:
+        return diversify(self._table, self._scores, rows, penalties)
 
     def _tops(self, count: int) -> list[list[Keyphrase]]:
-        rows: list[int] = []
-        losses: list[float] = []
-        ends = [0]
-        for order in self._orders:
-            for row, loss in islice(order, min(count, len(self._phrases))):
-                rows.append(row)
-                losses.append(loss)
-            ends.append(len(rows))
-        made = self._made(rows, losses)
-        return [made[start:end] for start, end in pairwise(ends)]
+        tops = [list(islice(order, min(count, len(self._phrases)))) for order in self._orders]
+        made = iter(self._made(list(chain.from_iterable(tops))))
+        return [list(islice(made, len(top))) for top in tops]
 
     def _later(self, document: int, count: int) -> Iterator[Keyphrase]:
         while chosen := list(islice(self._orders[document], USUAL_TOP)):
-            yield from self._made(*zip(*chosen, strict=True))
+            yield from self._made(chosen)
 
-    def _made(self, rows: Sequence[int], losses: Sequence[float]) -> list[Keyphrase]:
-        chosen = np.array(rows, np.int64)
-        scores = list(map(round, (self._scores[chosen] - losses).tolist(), repeat(DECIMALS)))
-        features = list(map(self._explain, rows, losses)) if self._explain else None
-        return keyphrases(self._phrases, chosen, scores, features)
+    def _made(self, chosen: list[Chosen]) -> list[Keyphrase]:
+        rows, losses = np.array([row for row, _ in chosen], np.int64), [loss for _, loss in chosen]
+        scores = list(map(round, (self._scores[rows] - losses).tolist(), repeat(DECIMALS)))
+        features = list(starmap(self._explain, chosen)) if self._explain else None
+        return keyphrases(self._phrases, rows, scores, features)
 
 
 def diversify(
     table: Table, scores: Floats, rows: Ints, penalties: Penalties
-) -> list[Iterator[tuple[int, float]]]:
+) -> list[Iterator[Chosen]]:
     """For each document, its rows with their penalties, best first.
 
     Ties go to the earlier, then to the longer. A phrase is also dropped if a better one differs
@@ -91,7 +83,7 @@ def diversify(
         )
         return len(first) == len(second) and first != second
 
-    def chosen(first: int, last: int, is_title: bool) -> Iterator[tuple[int, float]]:
+    def chosen(first: int, last: int, is_title: bool) -> Iterator[Chosen]:
         order = rows[first:last][losses[first:last].argsort(kind="stable")].data
         penalised: list[tuple[float, int, float]] = []
         seen: dict[str, list[int]] = {}  # the types of a chosen phrase, by each of its variants

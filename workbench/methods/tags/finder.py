@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_digest
@@ -35,32 +34,20 @@ _WORDS_REMEMBERED = 200_000
 _HASHES_BY_MATCHER: dict[Matcher, dict[str, bytes]] = defaultdict(dict)
 
 
-class Occurrences(NamedTuple):
-    """Term `terms[i]` stands at the tokens from `firsts[i]` to `lasts[i]`."""
-
-    terms: Ints
-    firsts: Ints
-    lasts: Ints
-
-
-class _Words(NamedTuple):
+class _Words:
     """The parts of tokens between hyphens. Hashes have two rows: of the word, and of its form."""
 
-    tokens: Ints
-    hashes: Hashes
-    linked: Hashes  # mixed with the break before the word. A column of zeros ends them
-
-    @classmethod
-    def of(cls, tokens: Tokens, matcher: Matcher) -> "_Words":
+    def __init__(self, tokens: Tokens, matcher: Matcher) -> None:
         by_type = _word_hashes(tokens.keys, matcher)
         words = np.frombuffer(b"".join(by_type), np.uint64)
         sizes = np.fromiter(map(len, by_type), np.int64, len(by_type)) // words.itemsize
         counts = sizes.take(tokens.types)
-        owners = np.arange(len(tokens)).repeat(counts)
+        self.tokens = np.arange(len(tokens)).repeat(counts)
         words = words.take(ranges(offsets(sizes).take(tokens.types), counts))
-        hashes = np.array((words, tokens.form_hashes.take(owners)))
-        breaks = tokens.breaks.take(owners) * (np.diff(owners, prepend=-1) > 0)
-        return cls(owners, hashes, np.pad(hashes ^ breaks.astype(np.uint64), ((0, 0), (0, 1))))
+        self.hashes = np.array((words, tokens.form_hashes.take(self.tokens)))
+        breaks = tokens.breaks.take(self.tokens) * (np.diff(self.tokens, prepend=-1) > 0)
+        # The hashes, mixed with the break before the word. A column of zeros ends them.
+        self.linked = np.pad(self.hashes ^ breaks.astype(np.uint64), ((0, 0), (0, 1)))
 
 
 def _word_hashes(tokens: list[str], matcher: Matcher) -> list[bytes]:
@@ -106,7 +93,7 @@ class TermFinder:
         numbered = numbered or [(0, "")]
         numbers, forms = zip(*numbered, strict=True)
         tokens = tokenizer.tokenize_all(forms)
-        words = _Words.of(tokens, self._matcher)
+        words = _Words(tokens, self._matcher)
         sizes = np.bincount(tokens.documents.owners.take(words.tokens), minlength=len(forms))
         usable = ((sizes > 0) & (sizes <= _LONGEST)).nonzero()[0]
         sizes, starts = sizes.take(usable), offsets(sizes).take(usable)
@@ -122,9 +109,12 @@ class TermFinder:
         self._hashes, self._terms = hashes.take(order, 1), np.array(numbers)[usable[order]]
         self._needs_capital = _doubtful_acronyms(numbered, terms, language)[usable[order]]
 
-    def find(self, tokens: Tokens, is_wanted: Bools) -> Occurrences:
-        """By document, term and place. Of the terms at a place, those spelled as the text win."""
-        words = _Words.of(tokens, self._matcher)
+    def find(self, tokens: Tokens, is_wanted: Bools) -> tuple[Ints, Ints, Ints]:
+        """Each occurrence's term, first token and last token: by document, term and place.
+
+        Of the terms at a place, those spelled as the text win.
+        """
+        words = _Words(tokens, self._matcher)
         edges = np.diff(words.tokens, prepend=-1, append=-1) != 0
         starts = edges[:-1].nonzero()[0]
         hashes = words.hashes.take(starts, 1)
@@ -147,14 +137,10 @@ class TermFinder:
         kept &= tokens.is_capitalised.take(firsts) | ~self._needs_capital.take(entries)
         is_spelled = kept & (self._hashes[1].take(entries) == hashes[1].take(places))
         kept &= is_spelled | (np.bincount(places, is_spelled).take(places) == 0)
-        return _in_order(Occurrences(terms[kept], firsts[kept], lasts[kept]), tokens)
-
-
-def _in_order(found: Occurrences, tokens: Tokens) -> Occurrences:
-    """Without an occurrence that overlaps an earlier or longer one of the same term."""
-    owners = tokens.documents.owners.take(found.firsts)
-    order = np.lexsort((-found.lasts, found.firsts, found.terms, owners))
-    terms, firsts, lasts = (column.take(order) for column in found)
-    kept = np.ones(len(order), np.bool_)
-    kept[1:] = (terms[1:] != terms[:-1]) | (firsts[1:] > lasts[:-1])
-    return Occurrences(terms[kept], firsts[kept], lasts[kept])
+        terms, firsts, lasts = terms[kept], firsts[kept], lasts[kept]
+        order = np.lexsort((-lasts, firsts, terms, tokens.documents.owners.take(firsts)))
+        terms, firsts, lasts = terms[order], firsts[order], lasts[order]
+        # None may overlap an earlier or longer one of the same term.
+        kept = np.ones(len(order), np.bool_)
+        kept[1:] = (terms[1:] != terms[:-1]) | (firsts[1:] > lasts[:-1])
+        return terms[kept], firsts[kept], lasts[kept]

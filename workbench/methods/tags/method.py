@@ -1,9 +1,9 @@
 """The method `ranker+tags`. docs/tags.md describes it."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from heapq import merge
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -15,14 +15,14 @@ from workbench.goldset.model import GoldDocument
 from workbench.goldset.versions import first_versions
 from workbench.io.files import check_files
 from workbench.language import Language
-from workbench.methods.base import BatchRanking, Execution
+from workbench.methods.base import BatchRanking, Execution, Keyphrase
 from workbench.methods.document import Resources
 from workbench.methods.ranker.method import Ranker
 from workbench.methods.ranker.table import Table
+from workbench.methods.ranker.variety import DECIMALS, Chosen, Diversified, Penalties
 from workbench.methods.supervised import Example, Trainer, TrainingPart
 from workbench.methods.tags.known import NO_TAGS, KnownTags, LearnedTags, learn_tags
-from workbench.methods.tags.ranking import TagRanking
-from workbench.methods.tags.table import TagTable, with_tags
+from workbench.methods.tags.table import FAMILIES, TagTable, with_tags
 from workbench.methods.tags.vocabulary import read_vocabulary
 from workbench.store.slots import hash_file
 from workbench.text.tokens import WordRules
@@ -40,6 +40,48 @@ class _HeldOut(NamedTuple):
     fold: int
     known: KnownTags
     gold: Ints
+
+
+class TagRanking(Diversified):
+    """Tags that are no candidates overlap with nothing, and join the others by their score."""
+
+    _table: TagTable
+
+    def _in_order(self, rows: Ints, penalties: Penalties) -> list[Iterator[Chosen]]:
+        is_candidate, owners = self._table.is_candidate.take(rows), self._phrases.documents.owners
+        orders, apart = super()._in_order(rows[is_candidate], penalties), rows[~is_candidate]
+        apart = apart.take(np.lexsort((-self._scores.take(apart), owners.take(apart))))
+        bounds, score_of = owners.take(apart).searchsorted(range(1, len(orders))), self._scores.data
+        return [
+            merge(order, ((row, 0.0) for row in own.data), key=lambda c: c[1] - score_of[c[0]])
+            for order, own in zip(orders, np.split(apart, bounds), strict=True)
+        ]
+
+    def _made(self, chosen: list[Chosen]) -> list[Keyphrase]:
+        made, table, rows = super()._made(chosen), self._table, [row for row, _ in chosen]
+        columns = (table.tags, table.is_candidate, *table.occurrences)
+        about = zip(*(column.take(rows).tolist() for column in columns), strict=True)
+        for place, (tag, is_candidate, start, end) in enumerate(about):
+            if tag >= 0:
+                (name, term_id, _), phrase = table.known.terms[tag], made[place]
+                why = phrase.features if is_candidate else _without_text(phrase.features)
+                spans = table.spans[start:end]
+                made[place] = Keyphrase(name, phrase.score, spans, why, None, name, term_id or None)
+        return made
+
+    def _candidates(self, document: int) -> list[str]:
+        tags = self._table.tags[slice(*self._phrases.documents.pairs[document])].tolist()
+        pairs = zip(tags, super()._candidates(document), strict=True)
+        return [text if tag < 0 else self._table.known.terms[tag].name for tag, text in pairs]
+
+
+def _without_text(parts: Mapping[str, float | None] | None) -> dict[str, float | None] | None:
+    """The text's features say nothing of a tag that is no candidate, so theirs are one part."""
+    if parts is None:
+        return None
+    own = {family: part for family, part in parts.items() if family in FAMILIES}
+    rest = sum(part or 0 for family, part in parts.items() if family not in FAMILIES)
+    return own | {"base": round(rest, DECIMALS)}
 
 
 @dataclass(frozen=True)
@@ -86,11 +128,9 @@ class RankerTags(Ranker):
         return super().with_shipped_model(name) if self.vocabulary else None
 
     def after_reading(self, parts: Sequence[TrainingPart], seed: int) -> Self:
-        by_language: dict[str, list[TrainingPart]] = defaultdict(list)
-        for part in parts:
-            by_language[part.resources.language.base_code].append(part)
         tags, held_out = {}, dict[int, _HeldOut]()
-        for code, own in by_language.items():
+        for code in dict.fromkeys(part.resources.language.base_code for part in parts):
+            own = [part for part in parts if part.resources.language.base_code == code]
             usable = (d for part in own if self._may_learn_words(part) for d in part.documents)
             documents = [document for document in usable if not document.stemmed]
             tags[code], of_documents = self._learn(documents, own[0].resources, seed)
