@@ -6,17 +6,13 @@ a doubt, the phrase stays as written.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
-
-from workbench.arrays import Floats
 from workbench.language import Language
 from workbench.methods.base import Keyphrase
 from workbench.text.characters import tidy
 from workbench.text.morphology import dictionary_form, is_in_dictionary, lemmatizer_version
-from workbench.text.tokens import Tokens
 from workbench.text.word_classes import WordClass
 from workbench.text.words import Break
 
@@ -33,15 +29,17 @@ def check_base_forms(language: Language) -> None:
 def with_base_forms(
     keyphrases: Iterable[Keyphrase], text: str, language: Language
 ) -> Iterator[Keyphrase]:
-    finder = _BaseFormFinder(language.tokenizer.tokenize(text), language)
+    finder = _BaseFormFinder(text, language)
     for phrase in keyphrases:
         yield replace(phrase, base_form=finder.base_form(phrase) or phrase.text)
 
 
-@dataclass(frozen=True, eq=False)
 class _BaseFormFinder:
-    tokens: Tokens
-    language: Language
+    def __init__(self, text: str, language: Language) -> None:
+        tokens, model = language.tokenizer.tokenize(text), language.word_classes
+        self.tokens, self.language = tokens, language
+        self._source_spans = tokens.source.source_spans(tokens.starts, tokens.ends)
+        self._classes = model.probabilities(tokens) if model and len(tokens) else None
 
     def base_form(self, keyphrase: Keyphrase) -> str | None:
         words = self._words_of(keyphrase) if self.tokens.tokenizer.spaced else None
@@ -69,8 +67,9 @@ class _BaseFormFinder:
     def _changes(self, words: range) -> dict[int, str] | None:
         """The new form of each token that may change, or None if the phrase stays as written."""
         tokens, rules = self.tokens, self.language.base_forms
-        if self._classes is None:
-            return self._lone_word(words)
+        if self._classes is None:  # then the head of several words is unknown
+            noun = self._by_rules(rules.nouns, tokens.spelling(words[0]))
+            return {words[0]: noun} if noun and len(words) == 1 else None
         kinds = {word: self._kind(word) for word in words}
         if len(words) > 1 and {WordClass.CONJUNCTION, WordClass.FINITE_VERB} & set(kinds.values()):
             return None
@@ -130,11 +129,6 @@ class _BaseFormFinder:
                 return leads_back and (is_known(inflected) or not is_known(word))
         return None
 
-    def _lone_word(self, words: range) -> dict[int, str] | None:
-        """Without word classes, the head of several words is unknown."""
-        noun = self._by_rules(self.language.base_forms.nouns, self.tokens.spelling(words[0]))
-        return {words[0]: noun} if noun and len(words) == 1 else None
-
     def _by_rules(
         self, rules: Sequence[tuple[str, str]], word: str, *noun: str, is_guess: bool = False
     ) -> str | None:
@@ -162,15 +156,6 @@ class _BaseFormFinder:
         # A capital inside a sentence outweighs the ending of a verb, as in Kalasatamasta.
         is_name = tokens.is_capitalised[word] and tokens.is_joined[word]
         return WordClass.NAME if is_name and kind in _LIKE_NAMES else kind
-
-    @cached_property
-    def _source_spans(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.tokens.source.source_spans(self.tokens.starts, self.tokens.ends)
-
-    @cached_property
-    def _classes(self) -> Floats | None:
-        classes = self.language.word_classes
-        return classes.probabilities(self.tokens) if classes else None
 
 
 def _cased_like(written: str, form: str) -> str:
