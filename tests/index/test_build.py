@@ -38,7 +38,7 @@ def written(monkeypatch):
 
 def assert_same(index, other):
     assert index.columns["stream"].tolist() == other.columns["stream"].tolist()
-    assert index.searcher.matches(["balax"], 10) == other.searcher.matches(["balax"], 10) != []
+    assert index.searcher().matches(["balax"], 10) == other.searcher().matches(["balax"], 10) != []
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), FULL_DISK, MemoryError()])

@@ -8,7 +8,7 @@ import pytest
 from tests import generated
 from tests.plain_qpp import PlainCollection, runs
 from workbench.build.resources import store_index
-from workbench.index import build, cache, pairs, retrieval, search
+from workbench.index import build, cache, retrieval, search
 from workbench.methods.document import Document, Need
 from workbench.methods.qpp.bayes import Bins, mdl_cuts
 from workbench.methods.qpp.features import QPP
@@ -66,8 +66,8 @@ def test_a_shortlist_has_the_most_promising_candidates_with_the_same_features(de
 def test_seven_features_agree_with_the_plain_code(describe, monkeypatch, text, excluded, method):
     monkeypatch.setattr(build, "SHARD_CHARACTERS", 9_000)
     monkeypatch.setattr(build, "FAN_IN", 3)
-    monkeypatch.setattr(pairs, "WORDS_AT_ONCE", 3_000)
-    monkeypatch.setattr(search, "COMMON_ARTICLES", 15)
+    monkeypatch.setattr(build, "WORDS_AT_ONCE", 3_000)
+    monkeypatch.setattr(build, "COMMON_ARTICLES", 15)
     features = describe(TEXTS)
     plain = PlainCollection(features.tokenizer, TEXTS)
     document = runs(features.tokenizer, text)
@@ -168,7 +168,7 @@ def test_a_very_common_phrase_is_ranked_among_xapians_best_matches(describe, mon
 def test_the_common_words_of_the_build_spare_xapian_and_change_no_value(describe, monkeypatch):
     texts, text = [f"{text} Åland" for text in TEXTS], f"Åland. {TEXTS[7]}"
     expected = describe(texts)(text, page_id=7)
-    monkeypatch.setattr(search, "COMMON_ARTICLES", 1)
+    monkeypatch.setattr(build, "COMMON_ARTICLES", 1)
     features = describe(texts)
     monkeypatch.delattr(search.Searcher, "best_matches")
 

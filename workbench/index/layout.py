@@ -8,9 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from workbench.arrays import Array, Hashes, Ints
 from workbench.errors import import_optional
+from workbench.store.columns import map_columns
 from workbench.text.characters import encodable, fold
 from workbench.text.tokenizer import STOP_MARK
 
@@ -22,37 +25,46 @@ DATABASE = "xapian"
 BOUNDARY = STOP_MARK
 _LONGEST_PLAIN_TERM = 40
 
-VOCABULARY_LAYOUT = {"vocabulary": "<u8"}  # the stems' hashes, sorted
-ARTICLE_LAYOUT = {
+# Odd, so that no two pairs get the same key. It spreads them evenly over the buckets of a build.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+SHARD_LAYOUT = {
+    "vocabulary": "<u8",  # the stems' hashes, sorted
+    # These have an entry for each article.
     "titles": "<u8",  # hashes
     "page_ids": "<i8",  # or -1
     "lengths": "<u4",  # words other than stop words
     "vector_sizes": "<u4",
     "stream_sizes": "<u4",
+    "text_sizes": "<u4",
     # These are concatenated over the articles.
     "vector_terms": "<i4",
     "vector_counts": "<f4",
     "stream": "<i4",  # the text as term ids
+    "texts": "u1",  # compressed. An index of version 0.1 lacks them, and serves without them
 }
-SHARD_LAYOUT = VOCABULARY_LAYOUT | ARTICLE_LAYOUT
-# Each article's text, compressed. An index of version 0.1 lacks these two, and serves without them.
-TEXT_LAYOUT = {"text_sizes": "<u4", "texts": "u1"}
-# Each common word's best articles. An index of version 0.1 lacks them, and asks Xapian instead.
-COMMON_LAYOUT = {
-    "common_words": "<u8",  # the hashes of their Xapian terms, sorted
-    "common_hits": "<i4",  # for each, its df and its COMMON_DEPTH best articles
-}
-PAIR_LAYOUT = {
-    "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
-    "pair_starts": "<i8",  # offsets into pair_places: one for each pair, and the end
-    "pair_places": "<i8",  # positions in the stream
-}
-_STATISTICS_LAYOUT = {
+LAYOUT = SHARD_LAYOUT | {
     "idfs": "<f4",  # ln(N / f) of equation 2; 0 for a stop word
     "probabilities": "<f4",  # P(t|Wiki); 0 for a stop word
     "norms": "<f4",  # of each article's equation 2 vector
+    "pairs": "<u8",  # sorted keys of neighbouring terms, unless both are stop words
+    "pair_starts": "<i8",  # offsets into pair_places: one for each pair, and the end
+    "pair_places": "<i8",  # positions in the stream
+    # Each common word's best articles. An index of version 0.1 lacks them, and asks Xapian instead.
+    "common_words": "<u8",  # the hashes of their Xapian terms, sorted
+    "common_hits": "<i4",  # for each, its df and its COMMON_DEPTH best articles
 }
-LAYOUT = SHARD_LAYOUT | PAIR_LAYOUT | _STATISTICS_LAYOUT
+
+
+def map_arrays(folder: Path, *names: str) -> dict[str, Array]:
+    """The named arrays, or all that the folder has."""
+    found = names or [name for name in LAYOUT if (folder / f"{name}.bin").exists()]
+    return map_columns(folder, {name: LAYOUT[name] for name in found})
+
+
+def pair_keys(firsts: Ints, seconds: Ints) -> Hashes:
+    joined: Hashes = firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64)
+    return joined * _MIXER
 
 
 def import_xapian() -> Any:
@@ -85,10 +97,6 @@ def xapian_term(stem: str) -> str:
     if not bare or (bare.isascii() and bare.isalnum() and len(bare) <= _LONGEST_PLAIN_TERM):
         return stem
     return STOP_MARK + xxh3_64_hexdigest(stem.encode())
-
-
-def has_texts(folder: Path) -> bool:
-    return (folder / "texts.bin").exists()
 
 
 def title_key(title: str) -> str:

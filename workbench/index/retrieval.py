@@ -6,7 +6,7 @@ itself, which its phrases must not retrieve, and its nearest articles.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -16,8 +16,7 @@ from workbench import arrays
 from workbench.arrays import Hashes, Ints
 from workbench.index.cache import cached
 from workbench.index.layout import BOUNDARY, COMMON_DEPTH, xapian_term
-from workbench.index.pairs import PairSearch
-from workbench.index.search import Index
+from workbench.index.search import Index, PairSearch
 from workbench.text.phrases import Phrases, ngram_hashes
 from workbench.text.tokens import Tokens
 
@@ -71,30 +70,16 @@ def retrieve(
     return Retrieved(frequencies, np.sort(sets)[:, -MU:])
 
 
-@dataclass(frozen=True)
 class _PhraseSearch:
-    index: Index
-    phrases: Phrases
-    depth: int
-    seed: int | None  # if given, articles are drawn at random, not ranked
+    """With a seed, each phrase's articles are drawn at random, not ranked."""
 
-    @cached_property
-    def words(self) -> Ints:
-        return self.index.term_ids(self.phrases.tokens)
-
-    @cached_property
-    def keys(self) -> Hashes:
-        """The phrases' hashes by their stems, however the candidates were grouped."""
-        stems, firsts = self.phrases.tokens.stem_hashes, self.phrases.firsts
-        keys = stems[firsts]
-        for step in range(1, self._longest):
-            longer = self.phrases.lengths > step
-            keys[longer] = arrays.extend_hashes(keys[longer], stems[firsts[longer] + step])
-        return keys
-
-    @property
-    def _longest(self) -> int:
-        return int(self.phrases.lengths.max(initial=1))
+    def __init__(self, index: Index, phrases: Phrases, depth: int, seed: int | None) -> None:
+        self.index, self.phrases, self.depth, self.seed = index, phrases, depth, seed
+        self.words = index.term_ids(phrases.tokens)
+        self._longest = int(phrases.lengths.max(initial=1))
+        # The phrases' hashes by their stems, however the candidates were grouped.
+        table = arrays.ngram_table(phrases.tokens.stem_hashes, self._longest)
+        self.keys = table[phrases.lengths - 1, phrases.firsts]
 
     def keys_in(self, article: int) -> Hashes:
         """The keys of all the article's n-grams, sorted."""
@@ -108,9 +93,10 @@ class _PhraseSearch:
         for length in np.unique(self.phrases.lengths[rows]).tolist():
             remaining = rows[self.phrases.lengths[rows] == length]
             if length > 1:
-                pairs = PairSearch(self.index.columns, self._terms(remaining, length))
+                places = self.phrases.firsts[remaining, None] + np.arange(length)
+                pairs = PairSearch(self.index, self.words[places])
                 rare = pairs.sizes <= PAIR_PLACES
-                for found_rows, *found in pairs.counts(rare.nonzero()[0], self.index.stream_bounds):
+                for found_rows, *found in pairs.counts(rare.nonzero()[0]):
                     self._store_top(hits, remaining[found_rows], *found)
                 remaining = remaining[~rare]
             elif self.seed is None and self.depth == COMMON_DEPTH:
@@ -118,9 +104,6 @@ class _PhraseSearch:
             for row in remaining.tolist():
                 self._ask_xapian(hits, row)
         return hits[rows]
-
-    def _terms(self, rows: Ints, length: int) -> Ints:
-        return np.asarray(self.words[self.phrases.firsts[rows, None] + np.arange(length)])
 
     def _copy_common_words(self, hits: Ints, rows: Ints) -> Ints:
         """Fill in the hits of these single words if the index has them. Returns the other rows."""
@@ -135,7 +118,7 @@ class _PhraseSearch:
         return np.setdiff1d(rows, content[known])
 
     def _ask_xapian(self, hits: Ints, row: int) -> None:
-        tokens, searcher = self.phrases.tokens, self.index.searcher
+        tokens, searcher = self.phrases.tokens, self.index.searcher()
         first = int(self.phrases.firsts[row])
         words = slice(first, first + self.phrases.lengths[row])
         phrase = [xapian_term(tokens.stems[type_id]) for type_id in tokens.types[words]]
@@ -183,7 +166,12 @@ def find_itself(index: Index, tokens: Tokens, title: str, page_id: int | None) -
         same |= index.columns["page_ids"] == page_id
     if title:
         same |= index.titled([title])
-    same[_near_copies(index, tokens)] = True
+    query, is_copy = _top_terms(index, tokens), _copy_test(index, tokens)
+    # If every hit for its top terms is a copy, there may be more.
+    wanted = _FIRST_HITS
+    while len(copies := list(filter(is_copy, index.searcher().most_like(query, wanted)))) == wanted:
+        wanted *= 4
+    same[copies] = True
     return same.nonzero()[0]
 
 
@@ -193,23 +181,13 @@ def nearest_others(index: Index, tokens: Tokens, itself: Ints, count: int) -> li
     excluded = set(itself.tolist())
     wanted = count + len(excluded)
     while True:
-        hits = index.searcher.most_like(query, min(wanted, index.articles))
+        hits = index.searcher().most_like(query, min(wanted, index.articles))
         # `itself` has only the copies among the first hits, and these may reach further.
         others = (article for article in hits if article not in excluded and not is_copy(article))
         nearest = list(islice(others, count))
         if len(nearest) == count or len(hits) < wanted:
             return nearest
         wanted *= 2
-
-
-def _near_copies(index: Index, tokens: Tokens) -> list[int]:
-    """The articles that share most shingles with the text, among the hits for its top terms."""
-    query, is_copy = _top_terms(index, tokens), _copy_test(index, tokens)
-    # If every hit is a copy, there may be more.
-    wanted = _FIRST_HITS
-    while len(copies := list(filter(is_copy, index.searcher.most_like(query, wanted)))) == wanted:
-        wanted *= 4
-    return copies
 
 
 def _top_terms(index: Index, tokens: Tokens) -> list[str]:

@@ -169,7 +169,7 @@ class Method:
         if uses_tagger(self):
             load_tagger(resources.language.pos.model)
         if Need.INDEX in self.needs:
-            resources.index.load()
+            resources.index.searcher()
 
     @property
     def learns(self) -> bool:
