@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Bools, Floats, Ints, offsets, ranges
+from workbench.arrays import Array, Bools, Floats, Ints, offsets, ranges
 from workbench.language import Language
 from workbench.methods.base import BatchRanking, Keyphrase, Ranking, tagger_signature
 from workbench.methods.document import Document, Need
@@ -124,6 +124,12 @@ class ByScore(BatchRanking):
 def ranking(table: FeatureTable, scores: Floats, explain: bool) -> Ranking:
     """Of a single document."""
     return ByScore(table, scores, best_first(table.phrases, scores), explain).separately()[0]
+
+
+def ranked_by(phrases: Phrases, scores: Floats, explain: bool, **features: Array) -> Ranking:
+    """As `ranking`, with the figures that explain the scores given by name."""
+    values = np.array(list(features.values()), np.float64).T
+    return ranking(FeatureTable(phrases, tuple(features), values), scores, explain)
 
 
 def best_first(phrases: Phrases, scores: Floats) -> Ints:

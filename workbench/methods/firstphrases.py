@@ -7,7 +7,7 @@ Models". The score is minus the number of words before the phrase.
 from dataclasses import dataclass
 
 from workbench.methods.base import Method, Ranking
-from workbench.methods.candidates import FeatureTable, Runs, eligible_words, longest_runs, ranking
+from workbench.methods.candidates import Runs, eligible_words, longest_runs, ranked_by
 from workbench.methods.document import Document
 
 
@@ -21,5 +21,4 @@ class FirstPhrases(Method):
     def _rank_one(self, document: Document, explain: bool) -> Ranking:
         eligible = eligible_words(document, self.candidates)
         phrases = longest_runs(document.tokens(self.needs), eligible)
-        table = FeatureTable(phrases, ("first_word",), phrases.firsts[:, None] * 1.0)
-        return ranking(table, -phrases.firsts * 1.0, explain)
+        return ranked_by(phrases, -phrases.firsts * 1.0, explain, first_word=phrases.firsts)

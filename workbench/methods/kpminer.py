@@ -19,7 +19,7 @@ import numpy as np
 
 from workbench.arrays import Bools, Floats, Ints, ranges
 from workbench.methods.base import Method, OneOrMore, Positive, Ranking
-from workbench.methods.candidates import FeatureTable, content_words, ranking, run_breaks
+from workbench.methods.candidates import content_words, ranked_by, run_breaks
 from workbench.methods.document import Document, Need
 from workbench.reference.counts import Reference
 from workbench.text.phrases import Phrases, ngram_hashes
@@ -47,9 +47,8 @@ class KpMiner(Method):
         boosts = np.where(compound, min(boost, self.sigma), 1.0)
         idf = _idf(phrases, compound, document.resources.reference)
         counts = _refined_counts(phrases, phrases.counts * idf * boosts)
-        values = np.column_stack((counts * 1.0, idf, boosts))
-        table = FeatureTable(phrases, ("refined_count", "idf", "boost"), values)
-        return ranking(table, counts * idf * boosts, explain)
+        scores = counts * idf * boosts
+        return ranked_by(phrases, scores, explain, refined_count=counts, idf=idf, boost=boosts)
 
     def _candidates(self, tokens: Tokens) -> Phrases:
         content = content_words(tokens)

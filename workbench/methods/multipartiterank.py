@@ -14,7 +14,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.methods.base import Ranking
-from workbench.methods.candidates import FeatureTable, ranking
+from workbench.methods.candidates import ranked_by
 from workbench.methods.document import Document
 from workbench.methods.topic_graph import TopicMethod, pagerank
 
@@ -39,6 +39,5 @@ class MultipartiteRank(TopicMethod):
 
         scores = pagerank(received, graph.received(1 + boosts))
         is_first = leaders == np.arange(len(phrases))
-        values = np.column_stack((graph.topics + 1, graph.sizes[graph.topics], is_first))
-        table = FeatureTable(phrases, ("topic", "topic_phrases", "first_of_topic"), values * 1.0)
-        return ranking(table, scores, explain)
+        topics = {"topic": graph.topics + 1, "topic_phrases": graph.sizes[graph.topics]}
+        return ranked_by(phrases, scores, explain, **topics, first_of_topic=is_first)

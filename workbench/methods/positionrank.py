@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.arrays import ratio
 from workbench.methods.base import Ranking
-from workbench.methods.candidates import FeatureTable, eligible_words, longest_runs, ranking, summed
+from workbench.methods.candidates import eligible_words, longest_runs, ranked_by, summed
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
 from workbench.methods.singlerank import ROUNDS, SingleRank
@@ -32,7 +32,6 @@ class PositionRank(SingleRank):
         # A mean of 1 over the graph's words, as in SingleRank.
         bias = ratio(earliness * np.count_nonzero(earliness), earliness.sum(keepdims=True))
         sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS, bias))
-        means = np.column_stack((sums, summed(phrases, bias[words]))) / phrases.lengths[:, None]
-        names = ("words", "mean_pagerank", "mean_bias")
-        table = FeatureTable(phrases, names, np.column_stack((phrases.lengths, means)))
-        return ranking(table, sums.round(DIGITS), explain)
+        features = {"words": phrases.lengths, "mean_pagerank": sums / phrases.lengths}
+        features["mean_bias"] = summed(phrases, bias[words]) / phrases.lengths
+        return ranked_by(phrases, sums.round(DIGITS), explain, **features)

@@ -12,14 +12,7 @@ import numpy as np
 from msgspec import Meta
 
 from workbench.methods.base import LARGEST_OPTION, Method, Ranking
-from workbench.methods.candidates import (
-    FeatureTable,
-    Runs,
-    eligible_words,
-    longest_runs,
-    ranking,
-    summed,
-)
+from workbench.methods.candidates import Runs, eligible_words, longest_runs, ranked_by, summed
 from workbench.methods.centrality import DIGITS, centrality
 from workbench.methods.document import Document
 
@@ -39,6 +32,5 @@ class SingleRank(Method):
         phrases = longest_runs(tokens, eligible)
         words = np.unique(tokens.stem_hashes, return_inverse=True)[1]
         sums = summed(phrases, centrality(words, eligible, self.window, ROUNDS))
-        values = np.column_stack((phrases.lengths, sums / phrases.lengths))
-        table = FeatureTable(phrases, ("words", "mean_pagerank"), np.asarray(values, float))
-        return ranking(table, sums.round(DIGITS), explain)
+        features = {"words": phrases.lengths, "mean_pagerank": sums / phrases.lengths}
+        return ranked_by(phrases, sums.round(DIGITS), explain, **features)

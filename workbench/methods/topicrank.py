@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.methods.base import Ranking
-from workbench.methods.candidates import FeatureTable, ranking
+from workbench.methods.candidates import ranked_by
 from workbench.methods.document import Document
 from workbench.methods.topic_graph import TopicMethod, pagerank
 
@@ -28,7 +28,7 @@ class TopicRank(TopicMethod):
             return np.asarray(np.bincount(graph.topics, graph.received(sent[graph.topics])))
 
         scores = pagerank(received, received(np.ones(len(graph.leaders))))
-        values = np.column_stack((graph.sizes, np.bincount(graph.topics, graph.phrases.counts)))
-        names = ("topic_phrases", "topic_count")
-        table = FeatureTable(graph.phrases.select(graph.leaders), names, values * 1.0)
-        return replace(ranking(table, scores, explain), candidates=lambda: graph.phrases.texts)
+        leaders = graph.phrases.select(graph.leaders)
+        counts = np.bincount(graph.topics, graph.phrases.counts)
+        ranking = ranked_by(leaders, scores, explain, topic_phrases=graph.sizes, topic_count=counts)
+        return replace(ranking, candidates=lambda: graph.phrases.texts)

@@ -26,7 +26,6 @@ _JITTER = 1e-4
 _SETS_AT_ONCE = 128
 
 
-@dataclass(frozen=True, eq=False)
 class SetVectors:
     """The term vectors of one retrieved set, in the form in which their products cost least.
 
@@ -35,22 +34,11 @@ class SetVectors:
     article, and article i has the entries `parts[i]`.
     """
 
-    parts: list[slice]
-    counts: Floats
-    columns: Ints  # of each entry in `shared`, or 0 if no other article has its term
-    shared: Floats  # the counts, by article and column. Column 0 is empty
-    idfs: Floats  # by column
-    probabilities: Floats
-    alone: Ints  # the entries without a column
-    alone_idfs: Floats
-    alone_probabilities: Floats
-
-    @classmethod
-    def of(cls, index: Index, articles: Ints) -> "SetVectors":
+    def __init__(self, index: Index, articles: Ints) -> None:
         table = _term_table(ref(index), threading.get_ident())
         slots = table.view(np.int32).ravel()
-        terms, counts, sizes = index.vectors(articles)
-        parts = [slice(*bounds) for bounds in pairwise(accumulate(sizes.tolist(), initial=0))]
+        terms, self.counts, sizes = index.vectors(articles)
+        self.parts = [slice(*bounds) for bounds in pairwise(accumulate(sizes.tolist(), initial=0))]
 
         # Finds the distinct terms without a sort: only one entry of each term stays in its slot.
         entries, places = np.arange(len(terms), dtype=np.int32), terms * _TERM_COLUMNS
@@ -61,19 +49,19 @@ class SetVectors:
         (firsts,) = is_shared.nonzero()
         numbers = np.zeros(len(terms), np.intp)
         numbers[firsts] = np.arange(1, len(firsts) + 1)
-        columns = numbers.take(kept)
+        self.columns = numbers.take(kept)  # of each entry, or 0 if no other article has its term
 
-        shared = np.zeros((len(parts), len(firsts) + 1), np.float32)
-        for row, part in zip(shared, parts, strict=True):
-            row[columns[part]] = counts[part]
-        shared[:, 0] = 0
-        (alone,) = (columns == 0).nonzero()
+        # The counts, by article and column. Column 0 is empty.
+        self.shared = np.zeros((len(self.parts), len(firsts) + 1), np.float32)
+        for row, part in zip(self.shared, self.parts, strict=True):
+            row[self.columns[part]] = self.counts[part]
+        self.shared[:, 0] = 0
         of_columns = np.zeros((_TERM_COLUMNS, len(firsts) + 1), np.float32)
         of_columns[:, 1:] = table.take(terms.take(firsts), 0).T
-        of_alone = table.take(terms.take(alone), 0).T.copy()
-        by_column = of_columns[_IDF], of_columns[_PROBABILITY]
-        by_lone_entry = of_alone[_IDF], of_alone[_PROBABILITY]
-        return cls(parts, counts, columns, shared, *by_column, alone, *by_lone_entry)
+        self.idfs, self.probabilities = of_columns[_IDF], of_columns[_PROBABILITY]
+        (self.alone,) = (self.columns == 0).nonzero()  # the entries without a column
+        of_alone = table.take(terms.take(self.alone), 0).T.copy()
+        self.alone_idfs, self.alone_probabilities = of_alone[_IDF], of_alone[_PROBABILITY]
 
 
 @lru_cache(maxsize=2)
@@ -146,7 +134,7 @@ def _measure_same_size(
     inter_sim, cox_lewis, doc_perturb, clarity, sum_norm, mass = result.T
 
     for row, (articles, random) in enumerate(draws):
-        vectors = SetVectors.of(index, articles)
+        vectors = SetVectors(index, articles)
         clarity[row], mass[row] = _clarity(vectors, index.lengths.take(articles))
         matrix = vectors.shared
         matrix *= vectors.idfs

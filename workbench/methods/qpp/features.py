@@ -50,10 +50,8 @@ class IndexFeatures:
     sampling: Sampling = "ranked"
 
     def columns(self, names: tuple[str, ...]) -> Floats:
-        groups = (
-            self._once(self._in_document if name in IN_DOCUMENT else self._qpp) for name in names
-        )
-        return np.column_stack([group[name] for group, name in zip(groups, names, strict=True)])
+        steps = {name: self._in_document if name in IN_DOCUMENT else self._qpp for name in names}
+        return np.column_stack([self._once(steps[name])[name] for name in names])
 
     @property
     def retrieved(self) -> Retrieved:

@@ -5,12 +5,11 @@ no denominator, and would favour common bins.
 """
 
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import ClassVar, Self
 
 import numpy as np
 
-from workbench.arrays import extend_hashes, offsets
+from workbench.arrays import ngram_table, offsets
 from workbench.errors import WorkbenchError, unknown
 from workbench.index.retrieval import Sampling
 from workbench.methods.base import Ranking
@@ -126,8 +125,8 @@ def with_absent(candidates: Phrases, absent: tuple[str, ...]) -> Phrases:
     edges = np.searchsorted(starts, np.cumsum([len(part + _BREAK) for part in parts]))
     firsts, lengths = edges[:-1], np.diff(edges)
     firsts, lengths = firsts[lengths > 0], lengths[lengths > 0]
-    words = (tokens.stem_hashes[a : a + n, None] for a, n in zip(firsts, lengths, strict=True))
-    hashes = np.concatenate([candidates.hashes, *(reduce(extend_hashes, row) for row in words)])
+    table = ngram_table(tokens.stem_hashes, int(lengths.max(initial=1)))
+    hashes = np.append(candidates.hashes, table[lengths - 1, firsts])
     joined = Phrases(
         tokens,
         hashes,
