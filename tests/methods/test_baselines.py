@@ -9,7 +9,7 @@ from tests import generated
 from tests.scoring import store_gold
 from workbench import Workbench, WorkbenchError
 from workbench.language import load_language
-from workbench.methods import plugins
+from workbench.methods import registry
 from workbench.reference.counts import open_starter
 
 
@@ -86,10 +86,10 @@ def test_a_plugin_is_found_by_its_entry_point_and_a_broken_one_is_named(cli, tmp
     about.mkdir()
     (about / "METADATA").write_text("Name: mine\nVersion: 1\n")
     entries = [
-        EntryPoint("longest", f"{__name__}:longest_words", plugins.GROUP),
-        EntryPoint("broken", "absent_module:f", plugins.GROUP),
+        EntryPoint("longest", f"{__name__}:longest_words", registry.GROUP),
+        EntryPoint("broken", "absent_module:f", registry.GROUP),
     ]
-    lines = [f"[{plugins.GROUP}]", *(f"{entry.name} = {entry.value}" for entry in entries)]
+    lines = [f"[{registry.GROUP}]", *(f"{entry.name} = {entry.value}" for entry in entries)]
     (about / "entry_points.txt").write_text("\n".join(lines))
     monkeypatch.syspath_prepend(tmp_path)
 

@@ -28,10 +28,6 @@ class Popular(TextLearner):
     _shares: tuple[tuple[str, float], ...] = field(default=(), repr=False, kw_only=True)
 
     @property
-    def learns(self) -> bool:
-        return True
-
-    @property
     def phrases(self) -> list[str]:
         return [phrase for phrase, _ in self._shares]
 

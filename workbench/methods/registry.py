@@ -1,14 +1,19 @@
 """Methods by name, and the text that users write for one: `likey:xi=50:postprocess=false`."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from workbench.errors import WorkbenchError, unknown
 from workbench.methods.base import Method
 from workbench.options import split_names
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
 Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
@@ -41,6 +46,7 @@ BUILT_IN = {
     "rake": "peers:Rake",
     "llm": "llm.method:Llm",
 }
+GROUP = "keyphrase_workbench.methods"  # of the entry points that plug-ins declare
 DEFAULT_METHOD = "ranker"
 PAPER_METHODS = ("likey", "tfidf", "tfidf+p", "indoc", "qpp", "indoc+qpp")
 # An option begins at a colon that a name and "=" follow. Any other colon belongs to a value.
@@ -48,11 +54,22 @@ _OPTION_START = re.compile(r":(?=\s*[\w-]+\s*=)")
 _ATTRIBUTE = re.compile(r"[^\W\d][\w.]*")
 
 
+def _installed() -> "dict[str, EntryPoint]":
+    """The plug-ins by name. They are looked for anew when a folder on Python's path changes."""
+    folders = filter(Path.exists, map(Path, sys.path))
+    return _entry_points(tuple((folder, folder.stat().st_mtime_ns) for folder in folders))
+
+
+@lru_cache(1)
+def _entry_points(state_of_path: object) -> "dict[str, EntryPoint]":
+    from importlib.metadata import entry_points
+
+    return {entry.name.lower(): entry for entry in sorted(entry_points(group=GROUP), key=str)}
+
+
 def method_names() -> list[str]:
     """A plug-in cannot take the name of a built-in method."""
-    from workbench.methods.plugins import installed
-
-    return list({**BUILT_IN, **installed()})
+    return list({**BUILT_IN, **_installed()})
 
 
 def describe_method(name: str) -> dict[str, Any]:
@@ -124,9 +141,9 @@ def _built_in(place: str) -> Method:
 def _with_defaults(name: str) -> Method:
     if name.lower() in BUILT_IN:
         return _built_in(BUILT_IN[name.lower()])
-    from workbench.methods.plugins import import_method, installed, load_plugin
+    from workbench.methods.user_method import import_method, load_plugin
 
-    if entry := installed().get(name.lower()):
+    if entry := _installed().get(name.lower()):
         return load_plugin(entry)
     before, _, after = (part.strip() for part in name.rpartition(":"))
     if before.lower() in method_names():

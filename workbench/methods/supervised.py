@@ -62,6 +62,10 @@ class Learner(Method, ABC):
         return False
 
     @property
+    def learns(self) -> bool:
+        return not self.given_model
+
+    @property
     def shipped_sources(self) -> tuple[str, ...]:
         """Which of the shipped models' data its model has learned from."""
         return ()
@@ -74,7 +78,7 @@ class Learner(Method, ABC):
     @property
     def model_options(self) -> dict[str, Any]:
         """The options that are stored with a model, and hold whenever it is used."""
-        return self.options
+        return {name: value for name, value in self.options.items() if name != "model"}
 
     @property
     def model_kind(self) -> str:
@@ -170,13 +174,5 @@ class Supervised(Learner):
         return self.rank_table(self.describe(document), explain)
 
     @property
-    def learns(self) -> bool:
-        return not self.model
-
-    @property
     def given_model(self) -> str:
         return self.model
-
-    @property
-    def model_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.options.items() if name != "model"}

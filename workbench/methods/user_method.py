@@ -1,4 +1,7 @@
-"""A user's function or class as a method: it takes a text, and returns phrases, the best first."""
+"""A user's function or class as a method: it takes a text, and returns phrases, the best first.
+
+It is given as an object, as `my_module:function`, or as another package's entry point.
+"""
 
 import inspect
 import os
@@ -9,11 +12,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from importlib import import_module
 from itertools import pairwise
 from math import isfinite
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Annotated, Any, Self, SupportsFloat, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, SupportsFloat, TypeAlias, TypeVar
 
 from msgspec import Meta
 
@@ -23,6 +27,9 @@ from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document, Resources
 from workbench.methods.supervised import TextLearner, TrainingTexts
 from workbench.options import check_table
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 Function: TypeAlias = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -77,6 +84,29 @@ def plugin(
     return mark
 
 
+class _Inspected:
+    """What a user's function or class tells about itself."""
+
+    def __init__(self, target: Any) -> None:
+        self.is_class = isinstance(target, type) and "__call__" in dir(target)
+        self.has_fit = self.is_class and hasattr(target, "fit")
+        inner = getattr(target, "func", target)  # that of a partial
+        self.declared = getattr(target, _DECLARED, None) or getattr(inner, _DECLARED, {})
+        every = _parameters(target)
+        self.takes_any_option = any(p.kind is p.VAR_KEYWORD for p in every)
+        own = every if self.is_class else [p for p in every[1:] if p.name != "lang"]
+        self.parameters = {p.name: p for p in own if p.kind in _BY_KEYWORD}
+        # Whether `model=` names a stored model. The class's own parameter goes first.
+        self.takes_model = self.has_fit and "model" not in self.parameters
+        pairs = self.parameters.items()
+        self.defaults = {n: REQUIRED if p.default is p.empty else p.default for n, p in pairs}
+        self.defaults |= {"model": ""} if self.takes_model else {}
+        # Anything else does not pickle, or would drag a model along to every worker.
+        module = getattr(target, "__module__", "__main__")
+        found = getattr(sys.modules.get(module), getattr(target, "__name__", ""), None)
+        self.is_importable = module != "__main__" and found is target
+
+
 @dataclass(frozen=True)
 class UserMethod(TextLearner):
     """Its options are the function's further parameters, or those of the class's constructor."""
@@ -112,33 +142,35 @@ class UserMethod(TextLearner):
 
     @cached_property
     def execution(self) -> Execution:  # type: ignore[override]
+        about = self._about
         # A worker imports the module anew, without what the caller's program has set in it.
         usual: Parallel = "processes" if self._is_named else "serial"
-        parallel: Parallel = self._declared.get("parallel") or usual
-        if parallel == "processes" and (not self._importable or (self._fits and not self._saved)):
+        parallel: Parallel = about.declared.get("parallel") or usual
+        is_trained_here = about.has_fit and not self._saved
+        if parallel == "processes" and (is_trained_here or not about.is_importable):
             parallel = "serial"
         # No version tells of the state of an object, or of a partial's arguments.
-        is_stateless = self._is_named or self._is_class or inspect.isfunction(self._target)
+        is_stateless = self._is_named or about.is_class or inspect.isfunction(self._target)
         return Execution(
             parallel,
-            self._declared.get("threads", 1),
-            self._declared.get("batch_size") or 1,
+            about.declared.get("threads", 1),
+            about.declared.get("batch_size") or 1,
             depth=_DEPTH,
             reuse="after a check" if self.version and is_stateless else "never",
         )
 
     @property
     def version(self) -> str:
-        return "+".join(filter(None, (self._package, self._declared.get("version"))))
+        return "+".join(filter(None, (self._package, self._about.declared.get("version"))))
 
     @property
     def learned_from(self) -> LearnedFrom:
-        declared: LearnedFrom = self._declared.get("learned_from", UNKNOWN)
+        declared: LearnedFrom = self._about.declared.get("learned_from", UNKNOWN)
         return declared
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        if self._is_class or not hasattr(self._target, "fit"):
+        if self._about.is_class or not hasattr(self._target, "fit"):
             return ()
         return (
             "Scored as it was given, and not trained here: {methods}. Give its class to have `fit` "
@@ -149,25 +181,25 @@ class UserMethod(TextLearner):
     def specification(self) -> str | None:
         if self._is_named:
             return self.label
-        place = f"{self._target.__module__}:{self._target.__name__}" if self._importable else None
-        return place and place + self.label.removeprefix(self.name)
+        if not self._about.is_importable:
+            return None
+        place = f"{self._target.__module__}:{self._target.__name__}"
+        return place + self.label.removeprefix(self.name)
 
     @property
     def options(self) -> dict[str, Any]:
-        return self._defaults | dict(self._given)
+        return self._about.defaults | dict(self._given)
 
     @property
     def changed_options(self) -> dict[str, Any]:
-        defaults = self._defaults
+        defaults = self._about.defaults
         return {n: v for n, v in self._given.items() if repr(v) != repr(defaults.get(n, REQUIRED))}
 
     def _option_type(self, name: str) -> Any:
-        if name == "model" and self._takes_model:
+        if name == "model" and self._about.takes_model:
             return str
-        if name not in self._parameters:
-            kinds = (parameter.kind for parameter in _parameters(self._target))
-            return Any if inspect.Parameter.VAR_KEYWORD in kinds else None
-        parameter = self._parameters[name]
+        if not (parameter := self._about.parameters.get(name)):
+            return Any if self._about.takes_any_option else None
         if parameter.annotation is not parameter.empty and type(parameter.annotation) is not str:
             return parameter.annotation
         # An int as the default does not rule out 0.5.
@@ -180,7 +212,7 @@ class UserMethod(TextLearner):
     def check(self, language: object) -> tuple[str, ...]:
         for name, value in self.options.items():
             # A stored model brings the options that it was trained with.
-            if value is REQUIRED and self._is_named and not self._fits:
+            if value is REQUIRED and self._is_named and not self._about.has_fit:
                 raise WorkbenchError(
                     f"The method {self.name} needs the option {name}: -m {self.label}:{name}=…"
                 )
@@ -194,7 +226,7 @@ class UserMethod(TextLearner):
         if self._takes_lang:
             function = partial(function, lang=documents[0].resources.language.code)
         try:
-            is_batched = self._declared.get("batch_size")
+            is_batched = self._about.declared.get("batch_size")
             results = list(function(texts) if is_batched else map(function, texts))
             if len(results) != len(texts):
                 raise ValueError(f"it returned {len(results)} lists for {len(texts)} texts")
@@ -208,11 +240,11 @@ class UserMethod(TextLearner):
 
     @property
     def learns(self) -> bool:
-        return self._fits and not self.given_model
+        return self._about.has_fit and not self.given_model
 
     @property
     def given_model(self) -> str:
-        return str(self._given.get("model", "")) if self._takes_model else ""
+        return str(self._given.get("model", "")) if self._about.takes_model else ""
 
     @property
     def model_kind(self) -> str:
@@ -222,20 +254,21 @@ class UserMethod(TextLearner):
 
     @property
     def model_options(self) -> dict[str, Any]:
-        return {n: v for n, v in self.options.items() if n != "model" or not self._takes_model}
+        return super().model_options if self._about.takes_model else self.options
 
     def fit(self, sets: Sequence[TrainingTexts]) -> Self:
         documents = [document for _, part in sets for document in part]
         if any(document.stemmed for document in documents):
             notice(f"The gold comes stemmed, so {self.label} learns from stems.")
         texts = [document.text for document in documents]
-        with explained(f"The method {self.label} cannot be trained", _HOW_TO_FIT):
+        with _explained(f"The method {self.label} cannot be trained", _HOW_TO_FIT):
             instance = self._target(**self._arguments)
             instance.fit(texts, [list(document.keyphrases) for document in documents])
         return replace(self, _trained=instance)
 
     def check_storable(self) -> None:
-        if self._fits and not (hasattr(self._target, "save") and hasattr(self._target, "load")):
+        can_store = hasattr(self._target, "save") and hasattr(self._target, "load")
+        if self._about.has_fit and not can_store:
             raise WorkbenchError(
                 f"{self.label} learns, but its model cannot be stored, so only evaluate can run "
                 "it. Give its class the methods save(self, folder) and load(self, folder). "
@@ -244,7 +277,7 @@ class UserMethod(TextLearner):
 
     def save_model(self, folder: Path) -> dict[str, Any]:
         (folder / _OWN_FILES).mkdir()
-        with explained(f"The model of {self.label} cannot be saved", "Check its save(folder)."):
+        with _explained(f"The model of {self.label} cannot be saved", "Check its save(folder)."):
             self._trained.save(folder / _OWN_FILES)
         return {}
 
@@ -253,13 +286,13 @@ class UserMethod(TextLearner):
 
     @cached_property
     def _function(self) -> Function:
-        if not self._is_class:
+        if not self._about.is_class:
             return partial(self._target, **self._given) if self._given else self._target
         if self._trained is not None:
             return self._trained  # type: ignore[no-any-return]
         with _LOADING:
             if _INSTANCES.get(key := (self.label, self._saved), (None,))[0] != self._token:
-                with explained(f"The method {self.label} cannot be loaded", "Check its options."):
+                with _explained(f"The method {self.label} cannot be loaded", "Check its options."):
                     _INSTANCES[key] = self._token, self._instance()
             return _INSTANCES[key][1]
 
@@ -276,63 +309,57 @@ class UserMethod(TextLearner):
     def _arguments(self) -> dict[str, Any]:
         return {name: value for name, value in self._given.items() if name in self.model_options}
 
-    @property
-    def _is_class(self) -> bool:
-        return isinstance(self._target, type) and "__call__" in dir(self._target)
-
     @cached_property
-    def _fits(self) -> bool:
-        return self._is_class and hasattr(self._target, "fit")
-
-    @property
-    def _takes_model(self) -> bool:
-        """Whether `model=` names a stored model. The class's own parameter goes first."""
-        return self._fits and "model" not in self._parameters
+    def _about(self) -> _Inspected:
+        return _Inspected(self._target)
 
     @cached_property
     def _takes_lang(self) -> bool:
         names = [parameter.name for parameter in _parameters(self._function)]
         return "lang" in names and "lang" not in getattr(self._function, "keywords", ())
 
-    @cached_property
-    def _parameters(self) -> dict[str, inspect.Parameter]:
-        found = _parameters(self._target)
-        if not self._is_class:
-            found = [parameter for parameter in found[1:] if parameter.name != "lang"]
-        return {parameter.name: parameter for parameter in found if parameter.kind in _BY_KEYWORD}
 
-    @property
-    def _defaults(self) -> dict[str, Any]:
-        parameters = self._parameters.items()
-        own = {n: REQUIRED if p.default is p.empty else p.default for n, p in parameters}
-        return own | {"model": ""} if self._takes_model else own
-
-    @cached_property
-    def _declared(self) -> Mapping[str, Any]:
-        inner = getattr(self._target, "func", self._target)
-        return getattr(self._target, _DECLARED, None) or getattr(inner, _DECLARED, {})
-
-    @property
-    def _importable(self) -> bool:
-        """Anything else does not pickle, or would drag a model along to every worker."""
-        module = getattr(self._target, "__module__", "__main__")
-        found = getattr(sys.modules.get(module), getattr(self._target, "__name__", ""), None)
-        return module != "__main__" and found is self._target
+def load_plugin(entry: "EntryPoint") -> UserMethod:
+    package = entry.dist.name if entry.dist else entry.module
+    fault = f"The plug-in {entry.name} ({entry.value}) cannot be loaded"
+    with _explained(fault, f"Repair or uninstall {package}."):
+        version = f"{package}@{entry.dist.version}" if entry.dist else ""
+        return _named(entry.load(), entry.name.lower(), _package=version)
 
 
-def add_to_path(folder: str) -> None:
+def import_method(place: str, attribute: str) -> UserMethod:
+    """From a module on Python's path or in the current folder, or from a path that ends in .py."""
+    file = Path(place if place.endswith(".py") else f"{place}.py").expanduser().absolute()
+    name, folder = (file.stem, file.parent) if place.endswith(".py") else (place, Path.cwd())
+    cure = "Check the module, and run the command in its folder."
+    with _explained(f"The method {place}:{attribute} cannot be loaded", cure):
+        _add_to_path(str(folder))
+        module = import_module(name)
+        if file.is_file() and not file.samefile(module.__file__ or folder):
+            raise ImportError(f"Python has another module called {name}, so rename {file.name}")
+        found = attrgetter(attribute)(module)
+        return _named(found, f"{place}:{attribute}", _folder=str(folder))
+
+
+def _named(found: Any, name: str, **origin: Any) -> UserMethod:
+    if not callable(found) or (isinstance(found, type) and "__call__" not in dir(found)):
+        raise TypeError("it is neither a function nor a class with a __call__ method")
+    return UserMethod(found, name, _is_named=True, **origin)
+
+
+def _add_to_path(folder: str) -> None:
     # At the end, so that a stray file there cannot stand in for a library.
     if folder and folder not in sys.path:
         sys.path.append(folder)
 
 
 def _unpickle(folder: str, pickled: bytes) -> UserMethod:
-    add_to_path(folder)
+    _add_to_path(folder)
     return UserMethod(**pickle.loads(pickled))
 
 
 @contextmanager
-def explained(fault: str, cure: str) -> Iterator[None]:
+def _explained(fault: str, cure: str) -> Iterator[None]:
     """Turn whatever the user's code raises into an error that says what failed."""
     try:
         yield
