@@ -221,7 +221,10 @@ class Method:
     @property
     def label(self) -> str:
         """As a user would type it: the name, and the options that are not the defaults."""
-        return ":".join([self.name, *format_options(self.changed_options)])
+        return self.written_with(self.changed_options)
+
+    def written_with(self, options: Mapping[str, Any]) -> str:
+        return ":".join([self.name, *format_options(options)])
 
     @property
     def specification(self) -> str | None:

@@ -16,9 +16,8 @@ _HIDDEN = "[hidden]"
 # Local servers take any word as a key, so a shorter one may also be a word of the text.
 LONG_SECRET = 16
 _MASKED_KEY = re.compile(r"(?<![\w-])[\w-]*\*{3,}[\w-]*")
-_RUN = re.compile(
-    r"(?:[\w%&#;+/=.~-]|\\{1,8}[/ux])+", re.A
-)  # of a key's characters, escaped or not
+# A run of a key's characters, escaped or not.
+_RUN = re.compile(r"(?:[\w%&#;+/=.~-]|\\{1,8}[/ux])+", re.A)
 _ESCAPE = re.compile(r"\\+(?:(?:u00|x)([0-9a-f]{2}))?", re.I)
 _WORD_OR_DATE = re.compile(r"[A-Z]?[a-z]+|[\d.-]+")
 

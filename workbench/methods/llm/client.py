@@ -17,7 +17,6 @@ import msgspec
 
 from workbench.errors import UnreachableError, WorkbenchError, notice
 from workbench.methods.base import Connections, Price, TokenCounts
-from workbench.methods.llm.context import may_be_cut, probe_for
 from workbench.methods.llm.costs import cost, money, total
 from workbench.methods.llm.server import Reply, Request, RequestError, Server, TooLongError
 from workbench.store.slots import check_writable, hash_json, replacing
@@ -27,6 +26,10 @@ _IF_NO_REPLY = "check the server and llm:model; if it is just slow, raise llm:ti
 _FAILURES_IN_A_ROW = 5
 _NO_PHRASES = Reply('{"keyphrases": []}', "stop", "", (0, 0))
 _BYTES_A_TOKEN, _TOKENS_A_MESSAGE, _TOKENS_A_PHRASE, _TOKENS_AN_ANSWER = 4, 5, 6, 10
+_SMALLEST_CONTEXT, _SMALLEST_USUAL_CONTEXT = 1000, 2048
+_MOST_LETTERS_A_TOKEN = 8
+_LONGEST_PADDING = 300_000  # characters
+_SLACK = 12  # tokens that a server keeps free, or counts on top of its context
 # For the whole process, since a user's threads each have a client of their own.
 _LOCKS: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 _FINDING_A_LOCK = threading.Lock()
@@ -110,7 +113,7 @@ class ModelClient:
             elif not reply and mode == "discard":
                 self._store.forget(path)
             elif not reply:
-                self._unsent[path] = *estimated_tokens(request, phrases), request["max_tokens"]
+                self._unsent[path] = *_estimated_tokens(request, phrases), request["max_tokens"]
         self._refuse_to_mix_models()
         return reply or _NO_PHRASES
 
@@ -176,7 +179,7 @@ class ModelClient:
             if not (reply.tokens and may_be_cut(request, reply, self._context)):
                 return True
             try:
-                tokens = self._pay_for(probe_for(request)).tokens
+                tokens = self._pay_for(_probe_for(request)).tokens
             except TooLongError:  # so this server refuses what it cannot read
                 self._context = inf
                 return True
@@ -215,8 +218,47 @@ class ModelClient:
         return True
 
 
-def estimated_tokens(request: Request, phrases: int) -> TokenCounts:
+def _estimated_tokens(request: Request, phrases: int) -> TokenCounts:
     """Rough, since each model has its own tokenizer. Reasoning is not foreseen."""
     sizes = [len(message["content"].encode()) for message in request["messages"]]
     read = sum(sizes) // _BYTES_A_TOKEN + _TOKENS_A_MESSAGE * len(sizes)
     return read, min(_TOKENS_AN_ANSWER + _TOKENS_A_PHRASE * phrases, request["max_tokens"])
+
+
+def may_be_cut(request: Request, reply: Reply, context: float = 0) -> bool:
+    """Whether the server may have cut the request to fit its context, and said nothing.
+
+    Ollama drops the oldest messages, which are the examples, and then the start of the last one,
+    which is the instruction. Only the count of tokens betrays it, and the tokenizer is unknown.
+    `context` is what the server is known to read. Without it, a power of two is assumed.
+    """
+    texts = [message["content"] for message in request["messages"]]
+    most = list(map(_most_tokens, texts))
+    if not reply.tokens or sum(most) <= max(context / 2, _SMALLEST_CONTEXT):
+        return False
+    read, words = reply.tokens[0], " ".join(texts).split()
+    fewest = max(len(words), sum(map(len, words)) // _MOST_LETTERS_A_TOKEN)
+    usual = max(_SMALLEST_USUAL_CONTEXT, 1 << (read - _SLACK).bit_length())
+    # A message that is cut fills the context, whose size is a round number.
+    is_full = usual - read <= _SLACK or any((read + 1) % size <= 3 for size in (1000, 1024))
+    # An example is dropped whole if there is no room for it.
+    needed = min(read + max(most[:-1], default=0), sum(most))
+    room = max(context, read, _SMALLEST_USUAL_CONTEXT) if context else usual
+    return fewest > max(read, context, _SMALLEST_CONTEXT) or is_full or needed > room
+
+
+def _most_tokens(text: str) -> int:
+    """Half a token for a byte of ASCII. A script that a model hardly knows takes nearly one."""
+    plain = len(text.encode("ascii", "ignore"))
+    return int(0.5 * plain + 0.8 * (len(text.encode()) - plain))
+
+
+def _probe_for(request: Request) -> Request:
+    """If more text at the start leaves the count of tokens as it was, the start is not read.
+
+    It is four times as long, so that a server that reads it all needs no probe for the next ones.
+    """
+    first, *others = request["messages"]
+    texts = [message["content"] for message in request["messages"]]
+    longer = first | {"content": "\n".join(texts * 3)[:_LONGEST_PADDING] + f"\n{texts[0]}"}
+    return request | {"messages": [longer, *others], "max_tokens": 16}

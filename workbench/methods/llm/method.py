@@ -3,7 +3,7 @@
 The order of its list is the ranking, so a phrase's score is 1 over its place.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from itertools import chain, zip_longest
@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta
 
 from workbench.errors import MissingError, WorkbenchError, extra
-from workbench.methods.base import Connections, Execution, Ranking, format_options
+from workbench.methods.base import Connections, Execution, Ranking
 from workbench.methods.candidates import located_keyphrases
 from workbench.methods.document import Document
 from workbench.methods.llm import costs, messages
@@ -197,11 +197,12 @@ class Llm(TextLearner):
 
     @property
     def label(self) -> str:
-        return _written({n: v for n, v in self.changed_options.items() if n not in _UNSIGNED})
+        signed = {n: v for n, v in self.changed_options.items() if n not in _UNSIGNED}
+        return self.written_with(signed)
 
     @property
     def specification(self) -> str:
-        return _written(self.changed_options)
+        return super().label
 
     def _part(self, text: str) -> str:
         return text.strip()[: self.max_chars or None]
@@ -212,7 +213,3 @@ class Llm(TextLearner):
             yield f"The server names its model {reply.model[: 2 * _QUOTED_CHARACTERS]!r}"
         if self._part(text) != text.strip():
             yield f"Only the first {self.max_chars:,} characters of a longer text were sent"
-
-
-def _written(options: Mapping[str, Any]) -> str:
-    return ":".join([Llm.name, *format_options(options)])

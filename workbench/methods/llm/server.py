@@ -87,10 +87,8 @@ class _FailedAttemptError(Exception):
     def __init__(self, words: str, status: int = 0, wait: float = 0, is_down: bool = False) -> None:
         super().__init__(f"HTTP {status}: {words}" if status else words)
         self.words, self.status, self.wait, self.is_down = words, status, wait, is_down
-
-    @property
-    def is_timeout(self) -> bool:
-        return not self.status and self.words.startswith(_NO_REPLY)
+        self.is_timeout = not status and words.startswith(_NO_REPLY)
+        self.may_pass = status < 300 or status in (408, 409, 429) or status >= 500
 
     @property
     def is_too_long(self) -> bool:
@@ -100,10 +98,6 @@ class _FailedAttemptError(Exception):
         if sizes := _OVER_THE_LIMIT.search(self.words.replace(",", "")):
             return int(sizes[2]) > int(sizes[1])
         return bool(re.search("too.(?:large|long|big)", self.words, re.I))
-
-    @property
-    def may_pass(self) -> bool:
-        return self.status < 300 or self.status in (408, 409, 429) or self.status >= 500
 
 
 class Server:
