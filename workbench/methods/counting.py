@@ -72,9 +72,8 @@ def without_parts(phrases: Phrases, order: Ints) -> Ints:
     ranks[order] = np.arange(len(order))
     # By length and start, the phrase that stands there. One more takes the parts that are none.
     rows = np.full((MAX_WORDS, len(phrases.tokens)), len(order), np.int32)
-    rows[(phrases.lengths - 1).repeat(phrases.counts), phrases.places] = np.arange(
-        len(order)
-    ).repeat(phrases.counts)
+    owners = np.arange(len(order)).repeat(phrases.counts)
+    rows[(phrases.lengths - 1).repeat(phrases.counts), phrases.places] = owners
     wholes, parts = (phrases.lengths[:, None] > _PART_REACH).nonzero()
     found = rows[_PART_EXTRA.take(parts), phrases.firsts.take(wholes) + _PART_START.take(parts)]
     best = np.concatenate((ranks, (0,)))

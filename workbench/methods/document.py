@@ -55,12 +55,13 @@ class Resources:
         if self.model_tokenizer:
             return self.model_tokenizer
         if Need.INDEX in needs:
-            if Need.REFERENCE in needs and not self._fit_together:
+            tokenizer = self.index.tokenizer
+            if Need.REFERENCE in needs and not tokenizer.gives_same_keys(self.reference.tokenizer):
                 raise WorkbenchError(
                     f"The reference and the index for {self.language.code} were built with "
                     "different tokenizer settings. Rebuild the older one with --force."
                 )
-            return self.index.tokenizer
+            return tokenizer
         return self.reference.tokenizer if Need.REFERENCE in needs else self.tokenizer
 
     def consulted(self, needs: Need) -> dict[str, dict[str, Any]]:
@@ -71,10 +72,6 @@ class Resources:
         if Need.INDEX in needs:
             found["index"] = {n: getattr(self.index, n) for n in (*_FACTS, "articles")}
         return found
-
-    @property
-    def _fit_together(self) -> bool:
-        return self.index.tokenizer.gives_same_keys(self.reference.tokenizer)
 
 
 class SharedWork:

@@ -190,7 +190,7 @@ def with_training_record(model: Json, details: Json, documents: Sequence[GoldDoc
 def trained_as(workspace: Workspace, name: str) -> str:
     """The model's method, else the default one. No model may choose a user's code to import."""
     kinds = []
-    with suppress(OSError, *MALFORMED):  # `load_model` will tell what is wrong with it
+    with suppress(OSError, *MALFORMED):  # opening the method will tell what is wrong with it
         if path := _path(workspace, name):
             file = path / MANIFEST if path.is_dir() else path
             kinds = [_kind_in(file, file.stat().st_ctime_ns)]

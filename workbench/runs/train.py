@@ -56,9 +56,12 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
             expected = sum(map(len, training.ids))
             method = method.unaware_of(training.scored, expected).after_reading(parts, seed)
             trainers[training] = method.trainer(expected, seed)
-        else:
-            _fit_to_texts(training, parts)
+        elif isinstance(method, TextLearner):
+            sets = [(p.resources.language, p.documents[: method.most_documents]) for p in parts]
+            training.opened = replace(training.opened, method=method.fit(sets))
+            training.documents = [document for _, documents in sets for document in documents]
 
+    # A function, so that the last document's features are freed before the models are fitted.
     def add_examples(number: int, source: TrainingSource) -> None:
         takers = {d.id: [t for t in trainers if d.id in t.ids[number]] for d in source.documents}
         wanted = [
@@ -85,14 +88,6 @@ def train(trainings: Sequence[Training], sources: Sequence[TrainingSource], call
     for training in list(trainers):
         _check_learnable(training)
         training.opened = replace(training.opened, method=trainers.pop(training).finish())
-
-
-def _fit_to_texts(training: Training, parts: Sequence[TrainingPart]) -> None:
-    method = training.opened.method
-    assert isinstance(method, TextLearner)
-    sets = [(part.resources.language, part.documents[: method.most_documents]) for part in parts]
-    training.opened = replace(training.opened, method=method.fit(sets))
-    training.documents = [document for _, documents in sets for document in documents]
 
 
 def _check_learnable(training: Training) -> None:

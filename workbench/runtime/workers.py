@@ -15,7 +15,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, islice
@@ -66,7 +66,7 @@ class Workers(Options):
     @property
     def count(self) -> int:
         if self.scheduler:
-            return cluster_threads(self.scheduler)
+            return max(int(sum(_client(self.scheduler).nthreads().values())), 1)
         if self.jobs:
             return self.jobs
         if hasattr(os, "sched_getaffinity"):
@@ -82,7 +82,7 @@ class Workers(Options):
             yield from map(task, chain(head, items))
             return
         ahead = 2 * self.count
-        with self._pool() as submit:
+        with _on_cluster(self.scheduler) if self.scheduler else self._pool() as submit:
             pending: deque[Future[R]] = deque()
             for item in chain(head, items):
                 pending.append(submit(task, item))
@@ -96,11 +96,8 @@ class Workers(Options):
         while self._executors:
             self._executors.pop().shutdown(kill_workers=True)
 
-    def _pool(self) -> AbstractContextManager[Submit]:
-        return on_cluster(self.scheduler) if self.scheduler else self._processes()
-
     @contextmanager
-    def _processes(self) -> Iterator[Submit]:
+    def _pool(self) -> Iterator[Submit]:
         if not self._executors:
             self._executors.append(_started_executor(self.count))
         try:
@@ -252,12 +249,8 @@ def _client(address: str) -> Any:
     return client
 
 
-def cluster_threads(address: str) -> int:
-    return max(int(sum(_client(address).nthreads().values())), 1)
-
-
 @contextmanager
-def on_cluster(address: str) -> Iterator[Submit]:
+def _on_cluster(address: str) -> Iterator[Submit]:
     client = _client(address)
     from distributed import KilledWorker
 

@@ -116,7 +116,15 @@ class Slot:
     def _opened(self, text: bytes, newest_format: int) -> Stored:
         try:
             manifest = json.loads(text)
-            self._check_manifest(manifest, newest_format)
+            if manifest["kind"] != self.kind:
+                raise self.damaged(f"it holds a thing of the kind '{manifest['kind']}'")
+            if manifest["format"] > newest_format:
+                raise WorkbenchError(
+                    f"The {self.label} was stored by a newer workbench ({manifest['version']}).\n"
+                    f"Upgrade the workbench, or rebuild it: {self._rebuilding}"
+                )
+            if not _DATA_FOLDER.fullmatch(manifest["data"]):
+                raise ValueError(manifest["data"])
             data = self.folder / manifest["data"]
             held = hold(data)
             sums = manifest.get("checksums", {})
@@ -129,17 +137,6 @@ class Slot:
             return Stored(data, manifest["hash"], manifest["format"], details, self, held)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise self.damaged(f"{MANIFEST} is not a manifest of the workbench") from error
-
-    def _check_manifest(self, manifest: dict[str, Any], newest_format: int) -> None:
-        if manifest["kind"] != self.kind:
-            raise self.damaged(f"it holds a thing of the kind '{manifest['kind']}'")
-        if manifest["format"] > newest_format:
-            raise WorkbenchError(
-                f"The {self.label} was stored by a newer workbench ({manifest['version']}).\n"
-                f"Upgrade the workbench, or rebuild it: {self._rebuilding}"
-            )
-        if not _DATA_FOLDER.fullmatch(manifest["data"]):
-            raise ValueError(manifest["data"])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
