@@ -23,29 +23,31 @@ def judge_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class JudgeOptions(Options):
-    lang: str | None = option(None, "The language.", "CODE", flags=("--lang", "-l"))
+    lang: str | None = option(None, "Judge texts in this language.", "CODE", flags=("--lang", "-l"))
     methods: Any = option(
-        None, "With commas. They join earlier ones. Default: ranker,multipartiterank,kpminer.",
-        "METHODS", flags=("--method", "-m"), repeats=True,
+        None, "Add these methods to the pool, separated by commas. Default: "
+        "ranker,multipartiterank,kpminer.", "METHODS", flags=("--method", "-m"), repeats=True,
     )  # fmt: skip
-    name: str | None = option(None, "Of the judgments and their gold set. Default: mine.")
+    name: str | None = option(None, "Name the judgments and their gold set. Default: mine.")
     demo: bool = option(False, "Try it on bundled texts.")
-    runs: Any = option(None, "Another tool's output.", "NAME=FILE", flags=("--run",), repeats=True)
-    drop: tuple[str, ...] = option(
-        (), "Take these out of the pool. Judgments are kept.", repeats=True, parse=split_names
+    runs: Any = option(
+        None, "Add another tool's output to the pool.", "NAME=FILE", flags=("--run",), repeats=True
     )
-    judge: str = option("me", "Who judges, if there are several.")
+    drop: tuple[str, ...] = option(
+        (), "Take these methods out of the pool. All marks stay.", repeats=True, parse=split_names
+    )
+    judge: str = option("me", "Judge under this name, if there are several judges.")
     top: Annotated[int, Meta(ge=1, le=100)] | None = option(
-        None, "Phrases of each method. Default: 10.", "N"
+        None, "Pool the first N phrases of each method. Default: 10.", "N"
     )
     limit: Annotated[int, Meta(ge=1, le=10_000)] | None = option(
-        None, "The sample's size. Default: 500.", "N"
+        None, "Draw a sample of N documents. Default: 500.", "N"
     )
-    seed: Seed | None = option(None, "Seeds the sample. Default: 0.", "S")
+    seed: Seed | None = option(None, "Draw the sample with this seed. Default: 0.", "S")
     reading: ReadOptions = option(ReadOptions())
-    tokenizer: str | None = option(None, "As for extract.")
-    reference: str | None = option(None, "As for extract.")
-    index: str | None = option(None, "As for extract.")
+    tokenizer: str | None = option(None, "Use this tokenizer. Default: word.")
+    reference: str | None = option(None, "Use this reference. Default: default.")
+    index: str | None = option(None, "Use this index. Default: default.")
 
     @property
     def fixed(self) -> dict[str, Any]:
