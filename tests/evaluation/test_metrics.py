@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.matching import match
+from workbench.evaluation.matching import distinct_phrases, match
 from workbench.evaluation.metrics import WHOLE_LIST, mean, parse_cutoffs, per_document
 from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.render.page import curve
@@ -77,7 +77,7 @@ def test_f1_is_taken_per_document():
 def test_a_list_is_read_no_deeper_than_needed():
     numbers = count()
 
-    match(answers(["oak"]), map(str, numbers), 3)
+    distinct_phrases(map(str, numbers), Matcher("porter"), 3)
 
     assert next(numbers) == 3
 

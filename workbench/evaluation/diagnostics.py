@@ -4,16 +4,15 @@ Unlike the metrics, a set's figures pool all gold phrases, so that a long list c
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import distinct_phrases
-from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, Matches, cutoff_of, places
+from workbench.evaluation.metrics import WHOLE_LIST, Cutoff, cutoff_of, places
 from workbench.evaluation.results import Result, Section
 from workbench.goldset.model import GoldDocument, GoldKeys
-from workbench.runs.store import Prediction
 
 PhraseStatus = Literal["hit", "repeat", "wrong"]  # a repeat is another form of an earlier hit
 
@@ -48,8 +47,9 @@ class Inspection:
     notices: Sequence[str]
 
 
-def review(gold: GoldKeys, prediction: Prediction, matches: Matches, k: int, depth: int) -> Review:
-    """The top k phrases and the misses. The list was read `depth` deep for the `matches`."""
+def review(gold: GoldKeys, result: Result, row: int, k: int, depth: int) -> Review:
+    """One document's top k phrases and misses. The result has read its list `depth` deep."""
+    prediction, matches = result.run.prediction(gold.document.id), result.matches[row]
     read = distinct_phrases(prediction.phrases, gold.matcher, depth)
     keys = list(read)
     in_top = gold.hits(keys[:k])
@@ -98,7 +98,7 @@ class MethodErrors:
     misses: dict[str, int]  # by cause
     by_length: dict[str, Recall]
     by_frequency: dict[str, Recall]  # in the text
-    wrong: list[tuple[str, int]]  # the commonest, each with its number of documents
+    wrong: list[dict[str, Any]]  # the commonest: each `phrase`, with its number of `documents`
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ class Disagreement:
     title: str
     ahead: str
     scores: dict[str, float]  # by method
-    reviews: dict[str, Review]
+    phrases: dict[str, dict[str, PhraseStatus]]  # by method, as in its `Review`
+    misses: dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -121,18 +122,8 @@ class ErrorAnalysis:
     gold_phrases: int
     methods: list[MethodErrors]
     # For the two methods of the verdict: on how many documents each is ahead, and the clearest.
-    ahead: dict[str, int] = field(default_factory=dict)
-    examples: list[Disagreement] = field(default_factory=list)
-
-    def to_json(self) -> dict[str, Any]:
-        found = asdict(self)
-        for method in found["methods"]:
-            method["wrong"] = [{"phrase": text, "documents": n} for text, n in method["wrong"]]
-        for example in found["examples"]:
-            reviews = example.pop("reviews").items()
-            example["phrases"] = {name: dict(lists["phrases"]) for name, lists in reviews}
-            example["misses"] = {name: dict(lists["misses"]) for name, lists in reviews}
-        return found
+    ahead: dict[str, int]
+    examples: list[Disagreement]
 
 
 def analyse_errors(section: Section, experiment: Experiment) -> ErrorAnalysis:
@@ -156,13 +147,9 @@ def _classes(gold: GoldKeys) -> list[tuple[str, str]]:
         for entry in entries:
             counts[entry] = max(counts[entry], count)
     keys = [matcher.key(name, stemmed=True) for _, name in sorted(gold.spellings().items())]
-    return [
-        (
-            _class(len(key.split()), _WORDS) if matcher.spaced else _class(len(key), _CHARACTERS),
-            _class(count, _OCCURRENCES),
-        )
-        for key, count in zip(keys, counts, strict=True)
-    ]
+    lengths = (len(key.split() if matcher.spaced else key) for key in keys)
+    names = (_class(length, _WORDS if matcher.spaced else _CHARACTERS) for length in lengths)
+    return [(name, _class(count, _OCCURRENCES)) for name, count in zip(names, counts, strict=True)]
 
 
 def _class(value: int, classes: dict[int, str]) -> str:
@@ -178,30 +165,30 @@ def _errors(
     misses, spellings = dict.fromkeys(CAUSES, 0), dict[str, str]()
     wrong: Counter[str] = Counter()
     for row, gold in enumerate(golds):
-        phrases = result.predictions[row].phrases
+        phrases = result.run.prediction(gold.document.id).phrases
         top = distinct_phrases(phrases, gold.matcher, places(cutoff, len(gold)))
         hits = gold.hits(list(top))
         for entry, (length, frequency) in enumerate(classes[row]):
             for recall in by_length[length], by_frequency[frequency]:
                 recall.gold += 1
                 recall.hits += entry in hits
-        for cause in _causes(result, row, gold, [e for e in range(len(gold)) if e not in hits]):
+        for cause in _causes(result, row, gold, hits):
             misses[cause] += 1
         for key in (key for key in top if key not in gold.entries):
             wrong[key] += 1
             spellings.setdefault(key, top[key])
     repeated = sorted((-count, spellings[key]) for key, count in wrong.items() if count > 1)
-    commonest = [(phrase, -count) for count, phrase in repeated[:_WRONG_PHRASES]]
+    commonest = [{"phrase": text, "documents": -n} for n, text in repeated[:_WRONG_PHRASES]]
     total = sum(recall.hits for recall in by_length.values())
     return MethodErrors(result.method, total, misses, by_length, by_frequency, commonest)
 
 
-def _causes(result: Result, row: int, gold: GoldKeys, missed: Sequence[int]) -> Iterator[str]:
+def _causes(result: Result, row: int, gold: GoldKeys, hits: Container[int]) -> Iterator[str]:
     """The cause of each miss. A known candidate that was left out counts as ranked too low."""
-    prediction, coverage = result.predictions[row], result.matches[row].coverage
+    prediction, coverage = result.run.prediction(gold.document.id), result.matches[row].coverage
     has_no_answer = prediction.error or gold.document.id not in result.run.predictions
     listed = coverage[1] if coverage else gold.accepting(gold.matcher.keys(prediction.phrases))
-    for entry in missed:
+    for entry in (entry for entry in range(len(gold)) if entry not in hits):
         if has_no_answer:
             yield _NO_ANSWER
         elif entry in listed:
@@ -224,10 +211,10 @@ def _contrast(
         ahead[first] = len(rows)
         for row in sorted(rows, key=lambda row: (-leads[row], golds[row].document.id))[:_EXAMPLES]:
             gold, k = golds[row], places(cutoff_of(metric), len(golds[row]))
-            reviews = {
-                r.method: review(gold, r.predictions[row], r.matches[row], k, k) for r in pair
-            }
+            reviews = {result.method: review(gold, result, row, k, k) for result in pair}
+            phrases = {name: dict(found.phrases) for name, found in reviews.items()}
+            misses = {name: dict(found.misses) for name, found in reviews.items()}
             scores = {name: values[row] for name, values in figures.items()}
-            document = gold.document
-            examples.append(Disagreement(document.id, document.title, first, scores, reviews))
+            about = gold.document.id, gold.document.title, first
+            examples.append(Disagreement(*about, scores, phrases, misses))
     return ahead, examples

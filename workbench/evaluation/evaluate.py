@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +26,12 @@ from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.statistics import baselines, check_baseline
 from workbench.evaluation.tuning import Search, Tuning, make_searches
 from workbench.goldset.model import ALL, GoldDocument, GoldKeys, GoldSet
-from workbench.language import Language
 from workbench.methods.base import Method
 from workbench.methods.document import Need
 from workbench.methods.popular import Popular
 from workbench.methods.registry import PAPER_METHODS, choose_methods
 from workbench.options import split_names
 from workbench.runs.calling import Caller
-from workbench.runs.opening import OpenMethod
 from workbench.runs.store import as_lines
 from workbench.runtime.workers import Workers
 from workbench.workspace import Workspace
@@ -43,22 +42,32 @@ _WHOLE_WIKI = 100_000  # articles. The Wikipedia of every built-in language has 
 _FLOOR_DOCUMENTS = 2_000
 
 
-@dataclass(frozen=True)
-class Preparation:
-    """An experiment that has been checked, with all that is to be run."""
+def evaluate(
+    workspace: Workspace, experiment: Experiment, workers: Workers, fresh: bool = False
+) -> Scores:
+    report, plans, searches = _prepare(workspace, experiment)
+    for section in report.sections if metrics.semantic_cutoffs(experiment.metrics) else ():
+        semantic.checked_encoder(section.gold, section.documents)
+    with Caller(workspace.replies, workers, fresh) as caller:
+        made = _runs(workspace.runs, plans, searches, caller)
+    sections = []
+    for plan, own, section in zip(plans, made, report.sections, strict=True):
+        section = replace(section, runs=[*own, *section.runs], popular=_popular_lists(plan))
+        section = scoring.score_runs(section, report.experiment, workers)
+        advice = scoring.advice(section, plan.scored.language, experiment.columns)
+        notices = *advice, *_on_shared_source(plan), *section.notices_on_gold
+        sections.append(replace(section, notices_on_gold=notices))
+    return replace(report, sections=tuple(sections))
 
-    experiment: Experiment
-    methods: Mapping[str, Method]
-    are_named: bool  # else the methods are the default ones
-    searches: Mapping[str, Search]
-    plans: Sequence[Plan]
-    outside: Sequence[Sequence[Run]]  # for each plan
-    notices: tuple[str, ...]  # on the sets that are left out
-    left_out: tuple[Sequence[str], ...]  # as in `Scores`
 
+def _prepare(
+    workspace: Workspace, experiment: Experiment
+) -> tuple[Scores, list[Plan], dict[str, Search]]:
+    """Check all sets before the first is run, which may take hours.
 
-def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
-    """With no methods named, it takes those of the two papers that the workspace can serve."""
+    Returns the report with only other tools' runs, each section's plan, and the tuned rows.
+    With no methods named, it takes those of the two papers that the workspace can serve.
+    """
     sources, asked = name_runs(experiment.runs), choose_methods(experiment.methods)
     searches = make_searches(experiment, asked)
     asked |= {name: search.stand_in for name, search in searches.items()}
@@ -66,58 +75,34 @@ def prepare(workspace: Workspace, experiment: Experiment) -> Preparation:
     methods = asked if required else choose_methods(PAPER_METHODS)
     if methods and experiment.baseline not in (*sources, *split_names(experiment.tokenizer)):
         experiment, methods = _with_baseline(experiment, methods, searches)
-    sets = choose_gold(workspace, experiment)
-    places = [(gold.lang, gold.name) for _, gold in sets]
-    outside_runs.check_patterns(sources, places)
-    read = {place: read_runs(workspace, sources, *place, experiment.separator) for place in places}
-
-    def planned(language: Language, gold: GoldSet, insist: bool = False) -> Plan:
-        runs = {name: run.has_seen for name, run in read[gold.lang, gold.name].items()}
-        chosen = experiment, methods, language, gold
-        return make_plan(workspace, *chosen, required or insist, runs, insist)
-
-    def has_rows(plan: Plan) -> bool:
-        return bool(plan.systems or sources.keys() - plan.withheld.keys())
-
-    # All languages are checked before the first is run, which may take hours.
-    plans = [planned(language, gold) for language, gold in sets]
-    if not any(map(has_rows, plans)):
-        plans = [planned(language, gold, insist=True) for language, gold in sets]
+    # Each run names its own method. None says that they were the default ones.
+    experiment = replace(experiment, methods=() if required else None, runs=None)
+    sets = {(g.lang, g.name): (language, g) for language, g in choose_gold(workspace, experiment)}
+    outside_runs.check_patterns(sources, list(sets))
+    read = {place: read_runs(workspace, sources, *place, experiment.separator) for place in sets}
+    for insist in False, True:  # the second only if all rows of all sets would be left out
+        planned = partial(make_plan, workspace, experiment, methods, insist=insist)
+        plans = [planned(*pair, required or insist, read[at]) for at, pair in sets.items()]
+        if filled := [plan for plan in plans if plan.systems or sources.keys() - plan.withheld]:
+            break
     for plan in plans:
         labels = [*(system.label for system in plan.systems), *plan.withheld, *sources]
         check_baseline(labels, experiment.baseline)
-    rows = tuple((p.scored.gold.lang, p.scored.gold.name, row) for p in plans for row in p.withheld)
-    empty = [plan for plan in plans if not has_rows(plan)]
-    if not (plans := [plan for plan in plans if plan not in empty]):
-        scored, label = empty[0].scored, next(iter(empty[0].withheld))
+    if not filled:
+        scored, label = plans[0].scored, next(iter(plans[0].withheld))
         raise splits.nothing_left(scored.gold, scored.split, splits.all_seen(label))
-    outside = [_outside_runs(p, read[p.scored.gold.lang, p.scored.gold.name]) for p in plans]
-    closing = tuple(f"{p.scored.set_name}: {why}" for p in empty for why in p.withheld.values())
-    return Preparation(experiment, methods, required, searches, plans, outside, closing, rows)
-
-
-def evaluate(
-    workspace: Workspace, experiment: Experiment, workers: Workers, fresh: bool = False
-) -> Scores:
-    ready = prepare(workspace, experiment)
-    experiment, methods, plans = ready.experiment, ready.methods, ready.plans
-    for plan in plans if metrics.semantic_cutoffs(experiment.metrics) else ():
-        semantic.checked_encoder(plan.scored.gold.name, plan.scored.documents)
-    with Caller(workspace.replies, workers, fresh) as caller:
-        made = _runs(workspace.runs, plans, ready.searches, caller)
-    sections = []
-    for plan, own, others in zip(plans, made, ready.outside, strict=True):
-        section = replace(_section(plan), popular=_popular_lists(plan))
-        section = scoring.score_runs(section, [*own, *others], experiment, workers)
-        notices = tuple(scoring.advice(section, plan.scored.language, experiment.columns))
-        notices += *_on_shared_source(plan), *section.notices_on_gold, *_left_out(plan, methods)
+    sections, labels = [], []
+    for plan in filled:
+        section = _section(plan, read[plan.scored.gold.lang, plan.scored.gold.name])
+        notices = *section.notices_on_gold, *_left_out(plan, methods)
         sections.append(replace(section, notices_on_gold=notices))
-    labels = [result.method for section in sections for result in section.results]
+        labels += [*(system.label for system in plan.systems), *(run.name for run in section.runs)]
     if not baselines(labels, experiment.baseline):
         experiment = replace(experiment, baseline=None)
-    # Each run names its own method. None says that they were the default ones.
-    experiment = replace(experiment, methods=() if ready.are_named else None, runs=None)
-    return Scores(experiment, tuple(sections), ready.notices, ready.left_out)
+    empty = [plan for plan in plans if plan not in filled]
+    closing = tuple(f"{p.scored.set_name}: {why}" for p in empty for why in p.withheld.values())
+    rows = tuple((p.scored.gold.lang, p.scored.gold.name, row) for p in plans for row in p.withheld)
+    return Scores(experiment, tuple(sections), closing, rows), filled, searches
 
 
 def inspect_document(
@@ -146,19 +131,23 @@ def inspect_document(
     systems = open_systems(workspace, experiment, methods, language)
     plan = with_training(workspace, Plan(experiment, sample, systems, only={document.id}))
     read = read_runs(workspace, sources, gold_set.lang, gold_set.name, experiment.separator)
-    outside = [replace(run, notices=()) for run in _outside_runs(plan, read)]
+    section = _section(plan, read)
     with Caller(workspace.replies, workers) as caller:
-        runs = [*runner.make_runs(workspace.runs, [plan], caller)[0], *outside]
-    section = replace(_section(plan), documents=(experiment.view(document),))
-    section = scoring.match_runs(section, runs, experiment)
-    gold = GoldKeys(section.documents[0], section.matcher)
+        (runs,) = runner.make_runs(workspace.runs, [plan], caller)
+    runs += (replace(run, notices=()) for run in section.runs)
+    gold = GoldKeys(experiment.view(document), section.matcher)
+    section = replace(section, documents=(gold.document,), runs=runs)
+    matches = scoring.match_runs(section, runs, experiment)
+    results = tuple(map(partial(scoring.result_of, section, experiment), runs, matches))
     k = metrics.places(cutoff, len(gold))
-    reviews = {
-        result.method: review(gold, result.predictions[0], result.matches[0], k, metrics.WHOLE_LIST)
-        for result in section.results
-    }
-    notices = replace(section, notices_on_documents=(), notices_on_gold=()).notices
-    notices += _warnings({system.label: system for system in systems} | read, runs, document)
+    reviews = {result.method: review(gold, result, 0, k, metrics.WHOLE_LIST) for result in results}
+    notices = replace(section, results=results, notices_on_documents=(), notices_on_gold=()).notices
+    makers = {system.label: system for system in systems} | read
+    for run in runs:
+        if document.id not in run.predictions:
+            notices.append(f"{run.name} is missing this document.")
+        if makers[run.name].has_seen(document.title, document.text):
+            notices.append(f"{run.name} was trained on this document, so it may know the answers.")
     return Inspection(gold.document, len(gold), k, reviews, notices)
 
 
@@ -195,19 +184,11 @@ def _runs(
     return [[runs[system] for system in plan.systems] for plan in plans]
 
 
-def _outside_runs(plan: Plan, runs: Mapping[str, OutsideRun]) -> list[Run]:
-    outside_runs.check_run_names(runs, (system.label for system in plan.systems))
-    scored, section = plan.scored, _section(plan)
-    return [
-        open_run(name, run, section, sample_signature(scored), plan.experiment, scored.gold)
-        for name, run in runs.items()
-        if name not in plan.withheld
-    ]
-
-
-def _section(plan: Plan) -> Section:
+def _section(plan: Plan, outside: Mapping[str, OutsideRun]) -> Section:
+    """The scored documents, with other tools' runs on them."""
+    outside_runs.check_run_names(outside, (system.label for system in plan.systems))
     scored = plan.scored
-    return Section(
+    section = Section(
         scored.language.code,
         scored.language.name,
         scored.gold.name,
@@ -219,6 +200,9 @@ def _section(plan: Plan) -> Section:
         scored.gold.notices,
         scored.gold.citation,
     )
+    about = section, sample_signature(scored), plan.experiment, scored.gold
+    runs = [open_run(name, outside[name], *about) for name in outside if name not in plan.withheld]
+    return replace(section, runs=runs)
 
 
 def _popular_lists(plan: Plan) -> dict[str, list[str]]:
@@ -281,16 +265,6 @@ def _find(gold: GoldSet, identifier: str) -> GoldDocument:
     )
 
 
-def _warnings(
-    rows: Mapping[str, OpenMethod | OutsideRun], runs: Sequence[Run], document: GoldDocument
-) -> Iterator[str]:
-    for run in runs:
-        if document.id not in run.predictions:
-            yield f"{run.name} is missing this document."
-        if rows[run.name].has_seen(document.title, document.text):
-            yield f"{run.name} was trained on this document, so it may know the answers."
-
-
 def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[dict[str, Any]]:
     """For each method that asks a server, over all sets. A tuned one has a row for each setting."""
 
@@ -300,13 +274,15 @@ def estimate(workspace: Workspace, experiment: Experiment, fresh: bool) -> list[
             runner.make_runs(workspace.runs, plans, caller)
             return caller.estimates()
 
-    ready, asking = prepare(workspace, experiment), []
-    for plan in ready.plans:
+    (_, plans, searches), asking = _prepare(workspace, experiment), []
+    for plan in plans:
         for opened in (opened for opened in plan.systems if opened.method.execution.on_server):
-            if opened.name in ready.searches:
-                trials, finals = Tuning(plan, opened, ready.searches[opened.name]).plans()
+            if search := searches.get(opened.name):
+                tuning = Tuning(plan, opened, search)
                 # Which setting wins is not known yet, so the dearest stands for it.
-                asking += [*trials, max(finals, key=lambda p: estimated([p])[0]["input_tokens"])]
+                finals = (tuning.plan_for({opened.label: one}) for one in search.variants)
+                dearest = max(finals, key=lambda final: estimated([final])[0]["input_tokens"])
+                asking += [*tuning.trials, dearest]
             else:
                 asking.append(replace(plan, systems=(opened,)))
     return estimated(asking)

@@ -11,14 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 from workbench.errors import WorkbenchError
-from workbench.evaluation.metrics import (
-    Cutoff,
-    N,
-    cutoff_of,
-    needed_cutoffs,
-    parse_cutoffs,
-    parse_metrics,
-)
+from workbench.evaluation.metrics import Cutoff, N, cutoff_of, parse_cutoffs, with_cutoffs
 from workbench.evaluation.published import Published, read_published
 from workbench.options import Count, Options, ResourceNames, Seed, option, split_names
 from workbench.runtime.workers import Workers
@@ -96,83 +89,92 @@ def _values(given: Any) -> list[Any]:
 @dataclass(frozen=True)
 class Experiment(Options):
     gold: tuple[str, ...] = _option(
-        (), "inputs", "Gold sets, with commas. Default: the only one there is.", "NAMES",
-        repeats=True, parse=_gold_names, signed="by content",
+        (), "inputs", "Use these gold sets, separated by commas. Default: the only one there is.",
+        "NAMES", repeats=True, parse=_gold_names, signed="by content",
     )  # fmt: skip
     langs: tuple[str, ...] = _option(
-        (), "inputs", "Languages, with commas, or all.", "CODES",
+        (), "inputs", "Use these languages, separated by commas, or all.", "CODES",
         flags=("--lang", "-l"), parse=split_names, signed="by content",
     )  # fmt: skip
     methods: Any = _option(
-        None, "inputs", "With commas, and options after colons; or MODULE:FUNCTION. "
-        "Default: those of the two papers that the workspace can serve.", "METHODS",
-        flags=("--method", "-m"), repeats=True, parse=_methods, signed="by content",
+        None, "inputs", "Run these methods, separated by commas, each as NAME, NAME:OPTION=VALUE "
+        "or MODULE:FUNCTION. Default: those of the Likey and QPP papers that can run here.",
+        "METHODS", flags=("--method", "-m"), repeats=True, parse=_methods, signed="by content",
     )  # fmt: skip
     _: KW_ONLY
     runs: Any = _option(
-        None, "inputs", "Another tool's output. The path may hold {lang} and {gold}.", "NAME=FILE",
-        flags=("--run",), repeats=True, signed="by content",
+        None, "inputs", "Score another tool's output. The path may hold {lang} and {gold}.",
+        "NAME=FILE", flags=("--run",), repeats=True, signed="by content",
     )  # fmt: skip
     separator: str | None = _option(
-        None, "inputs", "What parts a run's phrases within one cell.", "MARK", signed="by content"
+        None,
+        "inputs",
+        "Split a run's cell into phrases at this mark.",
+        "MARK",
+        signed="by content",
     )
     baseline: str | None = _option(
-        None, "display", "Test all against this method, run or tokenizer."
+        None, "display", "Test all rows against this method, run or tokenizer."
     )
     metrics: tuple[str, ...] = _option(
-        (), "display", "The columns to show, such as F1@10,MAP@10: of P, R, F1, Rpresent, "
-        "KeyPerDoc, MAP, nDCG, F1present, F1absent, Rabsent, SemP, SemR and SemF1. "
-        "The first decides the verdict.", "LIST", parse=split_names,
+        (), "display", "Show these metrics, as in F1@10,MAP@10. The first decides the verdict. "
+        "There are P, R, F1, Rpresent, KeyPerDoc, MAP, nDCG, F1present, F1absent, Rabsent, SemP, "
+        "SemR and SemF1.", "LIST", parse=split_names,
     )  # fmt: skip
     field: Literal["text", "abstract"] = _option(
-        "text", "matching", "What methods read: text or abstract."
+        "text", "matching", "Give the methods each document's text, or only its abstract."
     )
     link_texts: bool = _option(False, "matching", "Accept a link's words as well as its title.")
     match: Literal["stem", "exact", "lemma"] = _option(
-        "stem", "matching", "How phrases match: stem, exact or lemma.", "RULE", signed="always"
+        "stem", "matching", "Match by this rule: stem, exact or lemma.", "RULE", signed="always"
     )
     precision: Literal["k", "returned"] = _option(
-        "k", "counting", "Divide the hits by k, or by those returned.", "RULE"
+        "k", "counting", "Divide the hits by k, or by the number of phrases returned.", "RULE"
     )
     average: Literal["macro", "micro", "means"] = _option(
-        "macro", "counting", "macro: the mean of the documents' figures. micro: from their summed "
-        "counts. means: F1 of the mean P and the mean R.", "RULE",
+        "macro", "counting", "Take the mean of the documents' figures (macro), the figure of their "
+        "summed counts (micro), or F1 of the mean P and the mean R (means).", "RULE",
     )  # fmt: skip
     k: tuple[Cutoff, ...] = _option(
-        (10, 60, N), "counting", "Cut-offs. N is a document's gold size, and M all that a "
-        "method returned. Default: 10,60,N.", "LIST", parse=parse_cutoffs, signed="always",
+        (10, 60, N), "counting", "Score the top k phrases, for each of these cut-offs. N is the "
+        "size of a document's gold, and M is all that a method returned. Default: 10,60,N.",
+        "LIST", parse=parse_cutoffs, signed="always",
     )  # fmt: skip
     split: str | None = _option(
-        None, "documents", "The split to use: train, dev, test or all.", signed="by content"
+        None, "documents", "Use this split: train, dev, test or all.", signed="by content"
     )
     limit: Count | None = _option(
         None, "documents", "Use a seeded sample of N documents.", "N", signed="always"
     )
     seed: Seed = _option(
-        0, "documents", "Seeds samples, folds and random draws.", "S", signed="always"
+        0, "documents", "Use this seed for samples, folds and tests.", "S", signed="always"
     )
     keep_keyword_lists: bool = _option(
         False, "documents", "Leave in the keyword lists that texts print, as a benchmark has them."
     )
     train_on: tuple[str, ...] = _option(
-        (), "methods", "Train on other sets or languages, with commas: NAME, CODE or CODE:NAME.",
-        "NAMES", repeats=True, parse=split_names, signed="by content",
+        (), "methods", "Train on these sets or languages, separated by commas, each as NAME, CODE "
+        "or CODE:NAME.", "NAMES", repeats=True, parse=split_names, signed="by content",
     )  # fmt: skip
     train_limit: Count | None = _option(
-        None, "methods", "Train on N documents a set at most.", "N", signed="by content"
+        None, "methods", "Train on at most N documents of a set.", "N", signed="by content"
     )
     tune: dict[str, dict[str, list[Any]]] | None = _option(
-        None, "methods", "Choose the best of these values, never on the documents that it is then "
-        "scored on.", "METHOD:OPTION=A,B", repeats=True, parse=_grids, signed="by content",
+        None, "methods", "Choose the best of these values for a method's option, on other "
+        "documents than the scored ones.", "METHOD:OPTION=A,B",
+        repeats=True, parse=_grids, signed="by content",
     )  # fmt: skip
     tokenizer: str = _option(
-        "word", "methods", "Tokenizer configurations, with commas to compare.", "NAMES",
+        "word", "methods", "Use this tokenizer, or compare several, separated by commas.", "NAMES",
         parse=lambda given: ",".join(split_names(given)) or "word", signed="by content",
     )  # fmt: skip
-    reference: str = _option("default", "methods", "The reference to use.", signed="by content")
-    index: str = _option("default", "methods", "The index to use.", signed="by content")
+    reference: str = _option("default", "methods", "Use this reference.", signed="by content")
+    index: str = _option("default", "methods", "Use this index.", signed="by content")
     demo: bool = _option(
-        False, "methods", "Run on the small bundled wiki. Needs no setup.", signed="by content"
+        False,
+        "methods",
+        "Run on the small bundled wiki. It needs no setup.",
+        signed="by content",
     )
     data: str = _option("", "display")  # where to get the gold
     hashes: dict[str, str] | None = _option(None, "display")  # of the inputs, when it was saved
@@ -182,8 +184,8 @@ class Experiment(Options):
     def of(cls, options: Mapping[str, Any], strict: bool = False) -> Self:
         """A metric without a cut-off gets them all, and one with its own brings that along."""
         given = super().of(options, strict)
-        names = parse_metrics(given.metrics, given.k)
-        return replace(given, metrics=names, k=needed_cutoffs(names, given.k))
+        names, cutoffs = with_cutoffs(given.metrics, given.k)
+        return replace(given, metrics=names, k=cutoffs)
 
     def to_table(self) -> dict[str, Any]:
         """What `of` takes, as JSON values. Its methods must be names, and it must have no runs."""
@@ -269,7 +271,7 @@ class RunOptions(Options):
         None, "Take the options from a TOML file, or from a paper's experiment such as "
         "likey-table1 or qpp-table3. Options given here win.", "FILE", parse=os.fspath,
     )  # fmt: skip
-    fresh: bool = option(False, "Discard these methods' stored answers, and run anew.")
+    fresh: bool = option(False, "Discard these methods' stored answers, and run them anew.")
     workers: Workers = option(Workers())
 
 

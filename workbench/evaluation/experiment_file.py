@@ -46,7 +46,13 @@ def build_experiment(file: str | os.PathLike[str] | None, given: Mapping[str, An
 
 def read_experiment(name: str | os.PathLike[str]) -> dict[str, Any]:
     """The checked options of a file, of a saved evaluation, or of a shipped experiment."""
-    path = _locate(os.fspath(name))
+    name, shipped = os.fspath(name), shipped_experiments()
+    given = Path(name).expanduser()
+    places = given, shipped.get(name.removesuffix(".toml")), given / FILE
+    if not (path := next((place for place in places if place and place.is_file()), None)):
+        raise WorkbenchError(
+            f"There is no experiment '{name}'. Name a TOML file, or one of: {', '.join(shipped)}."
+        )
     table = parse_toml(read_text(path), path)
     try:
         for rows in table.keys() & {"methods", "runs"}:
@@ -62,19 +68,6 @@ def read_experiment(name: str | os.PathLike[str]) -> dict[str, Any]:
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
     return table
-
-
-def _locate(name: str) -> Path:
-    path, shipped = Path(name).expanduser(), shipped_experiments()
-    if path.is_file():
-        return path
-    if (stem := name.removesuffix(".toml")) in shipped:
-        return shipped[stem]
-    if (path / FILE).is_file():
-        return path / FILE
-    raise WorkbenchError(
-        f"There is no experiment '{name}'. Name a TOML file, or one of: {', '.join(shipped)}."
-    )
 
 
 def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
@@ -93,7 +86,7 @@ def rerun_options(scores: Scores) -> tuple[dict[str, Any] | None, list[str]]:
     methods: dict[str, str] = {}
     answers = []
     for label in scores.methods:
-        results = [result for result in scores.results if result.method == label]
+        results = scores.results_of(label)
         runs = (result.run for result in results)
         tuned_by = {(run.tuning["metric"], run.experiment.average) for run in runs if run.tuning}
         if tuned_by <= {(scores.experiment.headline, scores.experiment.average)} and all(

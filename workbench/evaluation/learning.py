@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -11,9 +11,10 @@ from typing import TypeVar
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import as_written
 from workbench.evaluation.plan import Plan
+from workbench.evaluation.results import Extractor, Learning
 from workbench.evaluation.splits import Fold, fold_number
 from workbench.goldset.model import GoldSet
-from workbench.methods.base import NOTHING, OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom, Method
+from workbench.methods.base import OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom
 from workbench.methods.ranker.model import SHIPPED_SOURCES, is_held_out
 from workbench.methods.registry import BUILT_IN, as_method
 from workbench.methods.supervised import Learner
@@ -26,33 +27,6 @@ _MOST_CHECKED = 2_000  # documents of a set
 # Unrelated sets share a few documents or titles. So many, or this share, are no chance.
 _MANY, _CLEAR_SHARE = 20, 0.05
 _OF_EXTRACT = ("tokenizer", "reference", "index", "seed")
-
-
-@dataclass(frozen=True)
-class Extractor:
-    """The one that ranked a fold's documents or, without a `fold`, all."""
-
-    method: str
-    commands: tuple[str, ...]
-    fold: int | None = None
-
-
-@dataclass(frozen=True)
-class Learning:
-    source: LearnedFrom = UNKNOWN
-    documents: int | None = None  # that it was trained on here. With folds, the most of any
-    extractors: tuple[Extractor, ...] = ()
-
-    @property
-    def distinct_extractors(self) -> list[Extractor]:
-        """The first fold's for each setting of the method."""
-        firsts: dict[str, Extractor] = {}
-        return [one for one in self.extractors if firsts.setdefault(one.method, one) is one]
-
-
-def closest(sources: Iterable[LearnedFrom]) -> LearnedFrom:
-    """The one that a reader of a mean over several sets must reckon with."""
-    return min(sources, key=(THIS_SET, UNKNOWN, OTHER_SETS, NOTHING).index)
 
 
 def learning_of(plan: Plan, opened: OpenMethod, folds: Sequence[Fold]) -> Learning:
@@ -118,12 +92,18 @@ def _extractor(plan: Plan, opened: OpenMethod, fold: Fold) -> Extractor | None:
     """None if no command can give it."""
     method, gold = opened.method, plan.scored.gold
     experiment = replace(plan.experiment, tokenizer=opened.resources.tokenizer_name, tune=None)
-    if not (named := method.specification) or experiment.demo or not _is_storable(method):
+    sees_gold = isinstance(method, Learner) and method.sees_gold
+    if not (named := method.specification) or experiment.demo or sees_gold:
         return None
     used = {n: v for n, v in experiment.changed("methods", "documents").items() if n in _OF_EXTRACT}
     extract = f"workbench extract FILE -l {gold.lang} -m {shlex.quote(named)}{_flags(used)}"
     if not method.learns:
         return Extractor(named, (extract,))
+    assert isinstance(method, Learner)
+    try:
+        method.check_storable()
+    except WorkbenchError:
+        return None
     options = {"gold": gold.name, **experiment.changed("documents", "matching", "methods")}
     methods = shlex.quote(",".join((named, *plan.narrowed_by)))
     number = fold_number(fold.test[0], experiment.seed) if len(plan.folds) > 1 else None
@@ -131,15 +111,6 @@ def _extractor(plan: Plan, opened: OpenMethod, fold: Fold) -> Extractor | None:
     options |= {"as_evaluated": True, "fold": number, "name": name}
     train = f"workbench train -l {gold.lang} -m {methods}{_flags(options)}"
     return Extractor(named, (train, f"{extract} --model {name}"), number)
-
-
-def _is_storable(method: Method) -> bool:
-    try:
-        if isinstance(method, Learner) and method.learns:
-            method.check_storable()
-    except WorkbenchError:
-        return False
-    return not (isinstance(method, Learner) and method.sees_gold)
 
 
 def _flags(options: Mapping[str, object]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from workbench.evaluation.metrics import WHOLE_LIST, Coverage, Matches
+from workbench.evaluation.metrics import WHOLE_LIST, Matches
 from workbench.goldset.model import GoldKeys
 from workbench.text.characters import INVISIBLE_CHARACTERS, marks_for
 from workbench.text.matching import DOT_NET, NAME_SIGN, Matcher
@@ -13,34 +13,27 @@ from workbench.text.words import Break, classify_gap
 Span = tuple[int, int]
 
 
-def match(gold: GoldKeys, phrases: Iterable[str], depth: int) -> Matches:
-    """The matches of the first `depth` distinct phrases."""
-    return match_keys(gold, list(distinct_phrases(phrases, gold.matcher, depth)), depth, None)
-
-
-def match_keys(
-    gold: GoldKeys, keys: Sequence[str], depth: int, coverage: Coverage | None
+def match(
+    gold: GoldKeys, phrases: Sequence[str], depth: int, shown: int = 0, judged: int = 0
 ) -> Matches:
-    """The matches of distinct keys, from a list that has been read to that depth."""
+    """The matches of the first `depth` distinct phrases.
+
+    The share that the text lacks is of the first `shown`, and the unjudged share of the `judged`.
+    """
+    distinct = dict.fromkeys(gold.matcher.keys(phrases[:depth]))
+    if len(distinct) < depth < len(phrases):
+        distinct |= dict.fromkeys(gold.matcher.keys(phrases[depth:]))
+    keys = list(distinct)[:depth]
     ranks, present = gold.hits(keys), gold.present
     hits = tuple(sorted(ranks.values()))
     in_text = tuple(sorted([rank for entry, rank in ranks.items() if present[entry]]))
     parts = _present_and_absent(gold, keys) if depth == WHOLE_LIST else None
-    return Matches(len(gold), sum(present), len(keys), hits, in_text, coverage, parts)
-
-
-def covered(gold: GoldKeys, candidates: Sequence[str]) -> Coverage:
-    return len(candidates), tuple(sorted(gold.accepting(gold.matcher.keys(candidates))))
-
-
-def share_not_in_text(gold: GoldKeys, keys: Sequence[str]) -> float | None:
-    return (len(keys) - sum(map(gold.is_in_text, keys))) / len(keys) if keys else None
-
-
-def share_unjudged(gold: GoldKeys, keys: Sequence[str]) -> float | None:
-    if gold.rejected is None or not keys:
-        return None
-    return len(set(keys) - gold.entries.keys() - gold.rejected - {""}) / len(keys)
+    absent = unjudged = None
+    if top := keys[:shown]:
+        absent = (len(top) - sum(map(gold.is_in_text, top))) / len(top)
+    if gold.rejected is not None and (top := keys[:judged]):
+        unjudged = len(set(top) - gold.entries.keys() - gold.rejected - {""}) / len(top)
+    return Matches(len(gold), sum(present), len(keys), hits, in_text, parts, absent, unjudged)
 
 
 def _present_and_absent(gold: GoldKeys, keys: Sequence[str]) -> dict[str, Matches]:
@@ -64,14 +57,6 @@ def distinct_phrases(phrases: Iterable[str], matcher: Matcher, depth: int) -> di
         if len(seen) == depth:
             break
     return seen
-
-
-def distinct_keys(phrases: Sequence[str], matcher: Matcher, depth: int) -> list[str]:
-    """The keys of `distinct_phrases`, made in bulk."""
-    keys = dict.fromkeys(matcher.keys(phrases[:depth]))
-    if len(keys) < depth < len(phrases):
-        keys |= dict.fromkeys(matcher.keys(phrases[depth:]))
-    return list(keys)[:depth]
 
 
 def locate(

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError, notice, unknown
-from workbench.evaluation import plan, scoring, statistics
+from workbench.evaluation import plan, statistics
 from workbench.evaluation.evaluate import evaluate
 from workbench.evaluation.experiment import OPTIONS, RULES, Experiment, as_written, option_names
 from workbench.evaluation.metrics import cutoff_of
 from workbench.evaluation.outside_runs import check_patterns, name_runs, open_run, read_runs
 from workbench.evaluation.results import Run, Scores, Section
 from workbench.evaluation.saved import holds_evaluation, load_evaluation
+from workbench.evaluation.scoring import score_runs
 from workbench.io.files import check_files
 from workbench.language import language_tag, without_region
 from workbench.options import split_names
@@ -49,18 +50,13 @@ def score(workspace: Workspace, options: Mapping[str, Any]) -> Scores:
     saved = {name: saved[name] for name in saved if any(name in part for part in parts.values())}
     experiment = _shared_experiment(saved, asked, given)
     check_patterns(outside, list(parts))
-    joined = [_joined(workspace, by_name, outside, asked) for by_name in parts.values()]
-    rows = _with_distinct_names(joined)
-    labels = _picked(dict.fromkeys(run.name for _, runs in rows for run in runs), asked)
+    sections = _with_distinct_names([_joined(workspace, p, outside, asked) for p in parts.values()])
+    labels = _picked(dict.fromkeys(run.name for one in sections for run in one.runs), asked)
     statistics.check_baseline(labels, asked.baseline)
     if not statistics.baselines(labels, experiment.baseline):  # the saved one was not picked
         experiment = replace(experiment, baseline=None)
-    sections = tuple(
-        scoring.score_runs(section, kept, experiment)
-        for section, runs in rows
-        if (kept := [run for run in runs if run.name in labels])
-    )
-    scores = Scores(experiment, sections)
+    shown = (replace(one, runs=[r for r in one.runs if r.name in labels]) for one in sections)
+    scores = Scores(experiment, tuple(score_runs(one, experiment) for one in shown if one.runs))
     closing = [text for earlier in saved.values() for text in earlier.closing_notices]
     closing += _on_merging(scores) if len(saved) > 1 else ()
     # A row that was left out cannot be picked by `methods`.
@@ -98,14 +94,10 @@ def _picked_sections(saved: Mapping[str, Scores], asked: Experiment) -> Parts:
     tags = [] if means_all(asked.langs) else map(language_tag, asked.langs)
     codes = [tag if tag in langs else without_region(tag) for tag in tags]
     for kind, names, known in ("language", codes, langs), ("gold set", asked.gold, golds):
-        for name in names:
-            if name not in known:
-                raise unknown(f"saved {kind}", name, known)
-    picked = {
-        (lang, gold): sections
-        for (lang, gold), sections in parts.items()
-        if lang in (codes or langs) and gold in (asked.gold or golds)
-    }
+        if missing := [name for name in names if name not in known]:
+            raise unknown(f"saved {kind}", missing[0], known)
+    langs, golds = codes or langs, list(asked.gold) or golds
+    picked = {key: parts[key] for key in parts if key[0] in langs and key[1] in golds}
     if not picked:
         there = ", ".join(map(":".join, parts))
         raise WorkbenchError(f"No saved set has that language and that name. There are: {there}.")
@@ -169,12 +161,11 @@ def _joined(
             )
     runs: SourcedRuns = []
     for source, section in sections.items():
-        for run in (result.run for result in section.results):
+        for run in section.runs:
             if not any(_is_same_row(run, earlier, first.ids) for _, earlier in runs):
                 runs.append((source, run))
-    model = first.results[0].run
-    signature = {name: model.signature[name] for name in plan.SAMPLE_FIELDS}
-    experiment = replace(model.experiment, separator=asked.separator)
+    signature = {name: first.runs[0].signature[name] for name in plan.SAMPLE_FIELDS}
+    experiment = replace(first.runs[0].experiment, separator=asked.separator)
     for name, one in read_runs(workspace, outside, first.lang, first.gold, asked.separator).items():
         if any(one.has_seen(document.title, document.text) for document in first.documents):
             raise WorkbenchError(
@@ -210,9 +201,7 @@ def _is_same_row(run: Run, other: Run, ids: Sequence[str]) -> bool:
     return run.name == other.name and all(map(agree, ids))
 
 
-def _with_distinct_names(
-    rows: list[tuple[Section, SourcedRuns]],
-) -> list[tuple[Section, list[Run]]]:
+def _with_distinct_names(rows: list[tuple[Section, SourcedRuns]]) -> list[Section]:
     """Different saved runs of one name become `old/ranker` and `new/ranker`, in every section."""
     counts = (Counter(run.name for _, run in runs) for _, runs in rows)
     shared = {name for counter in counts for name, count in counter.items() if count > 1}
@@ -220,13 +209,12 @@ def _with_distinct_names(
     def named(source: str, run: Run) -> Run:
         return replace(run, name=f"{source}/{run.name}") if source and run.name in shared else run
 
-    return [(section, list(starmap(named, runs))) for section, runs in rows]
+    return [replace(section, runs=list(starmap(named, runs))) for section, runs in rows]
 
 
 def _on_merging(scores: Scores) -> Iterator[str]:
     for method in scores.methods:
-        runs = [result.run for result in scores.results if result.method == method]
-        signatures = [run.signature for run in runs]
+        signatures = [result.run.signature for result in scores.results_of(method)]
         versions = {(s.get("method"), s.get("code") or s.get("method-version")) for s in signatures}
         if len(versions) > 1:
             yield f"The rows of {method} come from different code or options in different sets."

@@ -19,7 +19,6 @@ M: Final = "M"  # all that the method returned
 NONE = "."  # printed for a figure that is unknown
 WHOLE_LIST = 10**9  # more than any fixed cut-off
 Cutoff: TypeAlias = int | Literal["N", "M"]
-Cutoffs: TypeAlias = str | int | Iterable[str | int]
 # How many candidates a method chose from, and the gold entries among them.
 Coverage: TypeAlias = tuple[int, tuple[int, ...]]
 
@@ -32,12 +31,12 @@ class Matches(NamedTuple):
     returned: int  # distinct phrases, as far as the list was read
     hits: tuple[int, ...]  # their ranks, from 1
     present_hits: tuple[int, ...]  # the same, without entries that the text lacks
-    coverage: Coverage | None = None
     # If the whole list was read: its "present" and its "absent" phrases, each against such gold.
     parts: "dict[str, Matches] | None" = None
     not_in_text: float | None = None  # the share of its top phrases, if it has any
-    semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
     unjudged: float | None = None  # the share of its top phrases, if the gold was pooled
+    coverage: Coverage | None = None
+    semantic: Mapping[Cutoff, tuple[float, float]] = {}  # precision and recall, if asked for
 
 
 class Top(NamedTuple):
@@ -96,7 +95,7 @@ def is_count(metric: str) -> bool:
     return metric.startswith("KeyPerDoc")
 
 
-def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
+def parse_cutoffs(given: str | int | Iterable[str | int]) -> tuple[Cutoff, ...]:
     """The cut-offs of "60,10,N" or [60, 10, "N"]: each once, rising, with N and M last."""
     parts = str(given).split(",") if isinstance(given, str | int | float) else map(str, given)
     words = {part.strip().upper() for part in parts} - {""}
@@ -106,9 +105,8 @@ def parse_cutoffs(given: Cutoffs) -> tuple[Cutoff, ...]:
             f"Cannot use {given!r} as cut-offs. Give whole numbers from 1, N for the size of "
             "each document's gold, or M for all that a method returned, as in --k 10,60,N."
         )
-    fixed: tuple[Cutoff, ...] = tuple(sorted(set(map(int, numbers))))
     letters: tuple[Cutoff, ...] = (N, M)
-    return (*fixed, *(letter for letter in letters if letter in words))
+    return (*sorted(set(map(int, numbers))), *(letter for letter in letters if letter in words))
 
 
 def parse_metrics(names: Iterable[str], cutoffs: Sequence[Cutoff]) -> tuple[str, ...]:
@@ -141,10 +139,14 @@ def cutoff_of(name: str) -> Cutoff:
     return parse_cutoffs(name.partition("@")[2])[0]
 
 
-def needed_cutoffs(names: Sequence[str], asked: Sequence[Cutoff]) -> tuple[Cutoff, ...]:
-    """With the metrics' own. Separate ones add M, as absent phrases may be anywhere in a list."""
+def with_cutoffs(
+    given: Iterable[str], asked: Sequence[Cutoff]
+) -> tuple[tuple[str, ...], tuple[Cutoff, ...]]:
+    """The metrics' full names, and the cut-offs that are asked for or that the metrics need."""
+    names = parse_metrics(given, asked)
+    # Separate metrics need M, as absent phrases may be anywhere in a list.
     is_separate = any(name.partition("@")[0] in SEPARATE for name in names)
-    return parse_cutoffs([*asked, *map(cutoff_of, names), *([M] if is_separate else [])])
+    return names, parse_cutoffs([*asked, *map(cutoff_of, names), *([M] if is_separate else [])])
 
 
 def semantic_cutoffs(names: Iterable[str]) -> list[Cutoff]:

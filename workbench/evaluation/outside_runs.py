@@ -18,8 +18,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, notice, some_of
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.learning import Learning
-from workbench.evaluation.results import Run, Scores, Section
+from workbench.evaluation.results import Learning, Run, Scores, Section
 from workbench.goldset.keyword_lists import says_cut
 from workbench.goldset.model import GoldSet
 from workbench.io.cells import (
@@ -39,6 +38,8 @@ from workbench.runs.models import ModelRecord, find_model
 from workbench.runs.store import Prediction, hashed
 from workbench.store.slots import hash_json
 from workbench.workspace import Workspace
+
+Lists = dict[str, tuple[str, ...]]  # the phrases by id
 
 _SINGLE = ("keyphrase", "keyword", "key_word", "phrase")
 _COLUMNS = (*KEYPHRASES, "phrases", "phrase", "predictions")
@@ -63,7 +64,7 @@ class _RunRow(NamedTuple):
 class OutsideRun:
     origin: str  # how a message names it
     lang: str
-    lists: Mapping[str, Sequence[str]]  # by id
+    lists: Lists
     models: Sequence[ModelRecord]  # the stored ones that `extract` made it with
 
     def has_seen(self, title: str, text: str) -> bool:
@@ -215,8 +216,18 @@ def clean_id(name: str) -> str:
 
 
 def _records(source: Any, name: str, code_page: str | None) -> Iterator[Record]:
-    """A record for each document or phrase."""
-    given = Source.of(_with_ids(source, name), Fields())
+    """A record for each document or phrase. The keys of a dict or a Series are the ids."""
+    if isinstance(source, Scores):
+        raise WorkbenchError("A report is no run. To join reports, give them all to `score`.")
+    if isinstance(source, Mapping):
+        source = [{"id": key, "keyphrases": phrases} for key, phrases in source.items()]
+    elif hasattr(source, "to_frame") and not is_frame(source):
+        source = source.to_frame("keyphrases")
+    elif isinstance(source, list | tuple) and not all(isinstance(row, Mapping) for row in source):
+        raise WorkbenchError(
+            f"The run '{name}' is a list without ids. Write runs={{NAME: {{ID: [PHRASE, …]}}}}."
+        )
+    given = Source.of(source, Fields())
     for record in given.records(f"The run '{name}'", code_page, [IDS, _COLUMNS], _FORM):
         # One object may hold all lists by id, as ranx and ake-datasets write it.
         is_by_id = record and all(isinstance(value, list | dict) for value in record.values())
@@ -227,40 +238,21 @@ def _records(source: Any, name: str, code_page: str | None) -> Iterator[Record]:
             yield record
 
 
-def _with_ids(source: Any, name: str) -> Any:
-    """A dict or a Series, whose keys are the ids, becomes rows."""
-    if isinstance(source, Scores):
-        raise WorkbenchError("A report is no run. To join reports, give them all to `score`.")
-    if isinstance(source, Mapping):
-        return [{"id": key, "keyphrases": phrases} for key, phrases in source.items()]
-    if hasattr(source, "to_frame") and not is_frame(source):
-        return source.to_frame("keyphrases")
-    if isinstance(source, list | tuple) and not all(isinstance(row, Mapping) for row in source):
-        raise WorkbenchError(
-            f"The run '{name}' is a list without ids. Write runs={{NAME: {{ID: [PHRASE, …]}}}}."
-        )
-    return source
-
-
-def _lists(
-    rows: Sequence[_RunRow], origin: str, separator: str | None
-) -> dict[str, tuple[str, ...]]:
+def _lists(rows: list[_RunRow], origin: str, separator: str | None) -> Lists:
     """Each id's phrases in the order given, since a list's scores may be best when low."""
     if not rows:
         raise WorkbenchError(f"{origin} has no documents. {_FORM}")
-    if _has_a_row_a_phrase(rows):
+    repeats = len({row.id for row in rows}) < len(rows) and rows[0].column in _SINGLE
+    has_lists = any(isinstance(row.value, list) for row in rows)
+    if not has_lists and (repeats or any(row.rank for row in rows)):
         return _gathered(rows)
     cells = [row.value for row in rows if isinstance(row.value, str)]
-    mark = choose_separator(cells, origin) if separator is None else separator
-    mark = named_separator(mark)
-    rows = [
-        row._replace(value=split_cell(row.value, mark, row.place))
-        if isinstance(row.value, str)
-        else row
-        for row in rows
-    ]
+    mark = named_separator(choose_separator(cells, origin) if separator is None else separator)
+    for number, row in enumerate(rows):
+        if isinstance(row.value, str):
+            rows[number] = row._replace(value=split_cell(row.value, mark, row.place))
     _check_scores([row for row in rows if isinstance(row.value, dict)], origin)
-    lists: dict[str, tuple[str, ...]] = {}
+    lists: Lists = {}
     for row in rows:
         phrases = _phrases(row)
         if lists.setdefault(row.id, phrases) != phrases:
@@ -312,14 +304,8 @@ def _rows(records: Iterable[Record]) -> Iterator[_RunRow]:
         yield _RunRow(place, _GUARD.sub("", identifier), column, record[column], rank, model)
 
 
-def _has_a_row_a_phrase(rows: Sequence[_RunRow]) -> bool:
-    if any(isinstance(row.value, list) for row in rows):
-        return False
-    repeats = len({row.id for row in rows}) < len(rows)
-    return any(row.rank for row in rows) or (repeats and rows[0].column in _SINGLE)
-
-
-def _gathered(rows: Sequence[_RunRow]) -> dict[str, tuple[str, ...]]:
+def _gathered(rows: Sequence[_RunRow]) -> Lists:
+    """From a row for each phrase."""
     lists: dict[str, list[str]] = {row.id: [] for row in rows}
     filled = [row for row in rows if _text(row.value, row.place)]
     # By rank, since a spreadsheet may have been sorted by something else.

@@ -1,6 +1,6 @@
 """What is to be run: documents, methods and folds, checked beforehand, and their signatures."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -10,6 +10,7 @@ from typing import Any
 from workbench.errors import MissingError, WorkbenchError, notice, unknown
 from workbench.evaluation import splits
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.outside_runs import OutsideRun
 from workbench.evaluation.splits import Fold, Sample
 from workbench.goldset.keyword_lists import as_given_to_methods
 from workbench.goldset.model import GoldSet
@@ -68,12 +69,12 @@ def make_plan(
     language: Language,
     gold: GoldSet,
     required: bool,
-    runs: Mapping[str, Callable[[str, str], bool]] | None = None,
+    runs: Mapping[str, OutsideRun] | None = None,
     insist: bool = False,
 ) -> Plan:
     """Unless the methods are `required`, those that cannot run are left out, with a notice.
 
-    `runs` tell, by a title and a text, whether their models learned from a document.
+    What the model of a method or of one of the `runs` was trained on is not scored.
     To `insist` is to score a given model on whatever documents are new to it, however few.
     """
     methods = methods if required else _servable(workspace, experiment, methods, language)
@@ -81,9 +82,9 @@ def make_plan(
     in_split = splits.in_split(gold, splits.scored_split(gold, experiment))
     documents = [document for document in in_split if document.keyphrases]
     seen, withheld = {}, {}
-    by_label = {system.label: system for system in systems}
-    for label, has_seen in ({s.label: s.has_seen for s in systems} | dict(runs or {})).items():
-        known, system = {d.id for d in documents if has_seen(d.title, d.text)}, by_label.get(label)
+    for label, row in ({system.label: system for system in systems} | dict(runs or {})).items():
+        known = {d.id for d in documents if row.has_seen(d.title, d.text)}
+        system = next((system for system in systems if system.label == label), None)
         usual = _MOST_SEEN_BY_SHIPPED if system and system.has_shipped_model else _MOST_SEEN_BY_OWN
         most = 1 if insist else usual
         if known and (len(known) == len(documents) or len(known) > most * len(documents)):
@@ -95,9 +96,9 @@ def make_plan(
             seen[system.method.label if system else label] = known
     systems = tuple(system for system in systems if system.label not in withheld)
     scored = splits.scored_sample(language, gold, experiment, seen)
-    narrowed_by = (system.method.specification for system in systems if system.method.label in seen)
-    plan = Plan(experiment, scored, systems, withheld=withheld)
-    plan = replace(plan, narrowed_by=tuple(dict.fromkeys(filter(None, narrowed_by))))
+    named = (system.method.specification for system in systems if system.method.label in seen)
+    narrowed_by = tuple(dict.fromkeys(filter(None, named)))
+    plan = Plan(experiment, scored, systems, withheld=withheld, narrowed_by=narrowed_by)
     try:
         return with_training(workspace, plan)
     except WorkbenchError as error:
@@ -159,9 +160,8 @@ def choose_gold(workspace: Workspace, experiment: Experiment) -> list[tuple[Lang
     if not known:
         raise _no_gold(workspace, names[:1], codes)
     if missing:
-        raise unknown(
-            f"gold set for {', '.join(codes)}:" if codes else "gold set", missing[0], known
-        )
+        kind = f"gold set for {', '.join(codes)}:" if codes else "gold set"
+        raise unknown(kind, missing[0], known)
     if not names and len(known) > 1:
         raise WorkbenchError(f"Choose a gold set with --gold: {', '.join(known)}.")
     names = names or known
@@ -255,7 +255,8 @@ def run_signature(plan: Plan, opened: OpenMethod, code: str) -> dict[str, str]:
     fields = opened.identity(code)
     if opened.method.learns:
         folds = [fold.training_ids for fold in plan.folds]
-        names = "+".join(_training_name(plan, sample) for sample in plan.training)
+        own = {plan.scored.set_name: "folds" if plan.scored in plan.training else "split"}
+        names = "+".join(own.get(sample.set_name, sample.set_name) for sample in plan.training)
         fields["train"] = hashed(names, hash_json([_training_sources(plan, opened), folds]))
     return sample_signature(plan.scored) | fields
 
@@ -269,18 +270,10 @@ def store_identity(plan: Plan, opened: OpenMethod, code: str, fold: Fold) -> dic
     elif isinstance(method, Learner):  # a user's, whose row may have any name
         identity["code"] = method.model_kind
     if method.learns:
-        labelling = plan.experiment.changed("matching")
-        sources = _training_sources(plan, opened)
-        identity["train"] = hash_json(
-            [sources, fold.training_ids, labelling, plan.scored.gold.hash]
-        )
+        labelling, sources = plan.experiment.changed("matching"), _training_sources(plan, opened)
+        gold = plan.scored.gold.hash
+        identity["train"] = hash_json([sources, fold.training_ids, labelling, gold])
     return identity
-
-
-def _training_name(plan: Plan, sample: Sample) -> str:
-    if sample.set_name != plan.scored.set_name:
-        return sample.set_name
-    return "folds" if sample is plan.scored else "split"
 
 
 def _training_sources(plan: Plan, opened: OpenMethod) -> list[object]:

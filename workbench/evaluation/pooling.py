@@ -193,14 +193,11 @@ class PoolScores:
         leads = [Sample.of(self._precisions[a] - self._precisions[b], self.top) for a, b in pairs]
         tests = decide(leads)
         undecided = sum(outcome != "ahead" for _, outcome in tests)
-        needed = [
-            _forecast(lead, undecided) if outcome == "open" else 0
-            for lead, (_, outcome) in zip(leads, tests, strict=True)
-        ]
-        return [
-            PairTest(*pair, max(lead.mean, 0), lead.interval(-1.0), *test, more)
-            for pair, lead, test, more in zip(pairs, leads, tests, needed, strict=True)
-        ]
+        found = []
+        for pair, lead, (p, outcome) in zip(pairs, leads, tests, strict=True):
+            more = _forecast(lead, undecided) if outcome == "open" else 0
+            found.append(PairTest(*pair, max(lead.mean, 0), lead.interval(-1.0), p, outcome, more))
+        return found
 
     @property
     def leader(self) -> str | None:

@@ -52,19 +52,16 @@ def read_published(given: object) -> Published:
 
 
 def _rows(name: str, given: object) -> dict[str, dict[str, float]]:
-    rows = check_value(name, given, _TABLE).items()
-    return {method: _metrics(check_value(method, row, _TABLE)) for method, row in rows}
-
-
-def _metrics(row: dict[str, Any]) -> dict[str, float]:
-    metrics = {}
-    for name, value in row.items():
-        names = parse_metrics([name], ())
-        most = _MOST_HITS if len(names) == 1 and is_count(names[0]) else 1
-        if not (len(names) == 1 and type(value) in (int, float) and 0 <= value <= most):
-            raise WorkbenchError(
-                f"Cannot use {name} = {value!r} as a published figure. Give a metric with its "
-                'cut-off, and a fraction for percent, as in "P@60" = 0.1475.'
-            )
-        metrics[names[0]] = float(value)
-    return metrics
+    rows: dict[str, dict[str, float]] = {}
+    for method, row in check_value(name, given, _TABLE).items():
+        rows[method] = {}
+        for metric, value in check_value(method, row, _TABLE).items():
+            names = parse_metrics([metric], ())
+            most = _MOST_HITS if len(names) == 1 and is_count(names[0]) else 1
+            if not (len(names) == 1 and type(value) in (int, float) and 0 <= value <= most):
+                raise WorkbenchError(
+                    f"Cannot use {metric} = {value!r} as a published figure. Give a metric with "
+                    'its cut-off, and a fraction for percent, as in "P@60" = 0.1475.'
+                )
+            rows[method][names[0]] = float(value)
+    return rows

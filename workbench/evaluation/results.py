@@ -2,29 +2,56 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from operator import eq
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from workbench.arrays import Floats
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.learning import Extractor, Learning, closest
 from workbench.evaluation.metrics import Matches, figure, mean
 from workbench.evaluation.statistics import Figures, Verdict, compare, floor_at, kendall_tau
 from workbench.goldset.model import GoldDocument
-from workbench.methods.base import Price
+from workbench.methods.base import NOTHING, OTHER_SETS, THIS_SET, UNKNOWN, LearnedFrom, Price
 from workbench.runs.store import Prediction
 from workbench.store.slots import hash_json
 from workbench.text.characters import direction
 from workbench.text.matching import Matcher
 from workbench.version import VERSION
 
+_MISSING = Prediction()
 _MOST_NAMES = 3
 _SUMS = ("documents", "failures", "cpu_seconds", "input_tokens", "output_tokens", "cost")
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """The one that ranked a fold's documents or, without a `fold`, all."""
+
+    method: str
+    commands: tuple[str, ...]
+    fold: int | None = None
+
+
+@dataclass(frozen=True)
+class Learning:
+    """Whose gold a row has learned from, and the extractors that give it again."""
+
+    source: LearnedFrom = UNKNOWN
+    documents: int | None = None  # that it was trained on here. With folds, the most of any
+    extractors: tuple[Extractor, ...] = ()
+
+    @property
+    def distinct_extractors(self) -> list[Extractor]:
+        """The first fold's for each setting of the method."""
+        firsts: dict[str, Extractor] = {}
+        return [one for one in self.extractors if firsts.setdefault(one.method, one) is one]
+
+
+def closest(sources: Iterable[LearnedFrom]) -> LearnedFrom:
+    """The one that a reader of a mean over several sets must reckon with."""
+    return min(sources, key=(THIS_SET, UNKNOWN, OTHER_SETS, NOTHING).index)
 
 
 @dataclass(frozen=True)
@@ -36,11 +63,15 @@ class Run:
     experiment: Experiment = field(repr=False)
     resources: dict[str, Any] = field(default_factory=dict)  # its tokenizer, reference and index
     # A report joins those that runs share, and puts the runs' names in place of "{methods}".
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
     version: str = VERSION
     tuning: dict[str, Any] | None = None  # which values of its options were tried and chosen
     price: Price | None = None
     learning: Learning = field(default_factory=Learning)
+
+    def prediction(self, identifier: str) -> Prediction:
+        """An empty one if the run lacks the document."""
+        return self.predictions.get(identifier, _MISSING)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,17 +82,16 @@ class Result(Figures):
     gold: str
     run: Run = field(repr=False)
     experiment: Experiment = field(repr=False)  # the run's, with this report's cut-offs and average
-    # These follow the order of the section's documents. A missing prediction is an empty one.
-    predictions: tuple[Prediction, ...] = field(repr=False)
+    # These follow the order of the section's documents.
     matches: tuple[Matches, ...] = field(repr=False)
-    by_document: dict[str, list[float | None]] = field(default_factory=dict, repr=False)
-    terms: Floats = field(default_factory=partial(np.zeros, 0), repr=False, compare=False)
+    by_document: dict[str, list[float | None]] = field(repr=False)
+    terms: Floats = field(repr=False, compare=False)
     # Means over documents. The last two are None for a tool that doesn't tell its candidates.
     gold_size: float
     gold_present: float  # the share in the text: the highest recall that extraction can reach
     candidates: float | None
     gold_in_candidates: float | None  # the highest recall that any order of them could reach
-    encoder: str = field(default="", repr=False)  # with its revision, if a metric needs one
+    encoder: str = field(repr=False)  # with its revision, if a metric needs one
 
     @property
     def training_documents(self) -> int | None:
@@ -84,7 +114,7 @@ class Result(Figures):
 
 @dataclass(frozen=True)
 class Section:
-    """The documents of one gold set in one language, and once they are scored, the results."""
+    """The documents of one gold set in one language, the runs on them, and later their results."""
 
     lang: str
     language_name: str
@@ -94,11 +124,12 @@ class Section:
     available: int  # the documents that they were sampled from
     provenance: dict[str, Any] = field(repr=False)
     # A report gives the runs' own notices between these two.
-    notices_on_documents: tuple[str, ...]
-    notices_on_gold: tuple[str, ...]
+    notices_on_documents: Sequence[str]
+    notices_on_gold: Sequence[str]
     citation: str = ""
     # The lists of `popular`, as lines, each with the ids of the documents that it is given to.
     popular: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    runs: Sequence[Run] = field(default=(), repr=False)
     results: tuple[Result, ...] = ()
     floor: Result | None = field(default=None, repr=False)  # of those lists, unless they are a row
     verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False)  # by metric
@@ -123,24 +154,21 @@ class Section:
     @property
     def notices(self) -> list[str]:
         concerned: dict[str, list[str]] = {}
-        for result in self.results:
-            for text in result.run.notices:
-                concerned.setdefault(text, []).append(result.method)
+        for run in self.runs:
+            for text in run.notices:
+                concerned.setdefault(text, []).append(run.name)
         on_runs = []
         for text, names in concerned.items():
-            is_everyone = len(names) == len(self.results) > _MOST_NAMES
-            who = "all methods" if is_everyone else ", ".join(names)
+            who = "all methods" if len(names) == len(self.runs) > _MOST_NAMES else ", ".join(names)
             on_runs.append(text.replace("{methods}", who, 1))  # a later one is only quoted
-        return [*self.notices_on_documents, *on_runs, *self._on_unjudged(), *self.notices_on_gold]
-
-    def _on_unjudged(self) -> Iterator[str]:
         shares = {result.method: result.unjudged or 0 for result in self.results}
         if named := [f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005]:
-            yield (
+            on_runs.append(
                 f"Unjudged or skipped phrases: {', '.join(named)}. They count as wrong, so the set "
                 "is biased against a method that was not in its pool. If you have the judgments, "
                 f"add it: workbench judge -l {self.lang} --name {self.gold} -m METHOD"
             )
+        return [*self.notices_on_documents, *on_runs, *self.notices_on_gold]
 
 
 def format_signature(fields: Mapping[str, str]) -> str:
@@ -208,11 +236,14 @@ class Scores:
             "pairs": [{"between": list(between), "tau": tau} for between, tau in pairs.items()],
         }
 
+    def results_of(self, method: str) -> list[Result]:
+        return [result for result in self.results if result.method == method]
+
     def mean_metrics(self, method: str, lang: str | None) -> dict[str, float | None]:
         """The means over the sections in that language, or all. Empty if one lacks the method."""
-        sections = [section for section in self.sections if lang in (None, section.lang)]
-        results = [r for section in sections for r in section.results if r.method == method]
-        return _mean_metrics(results) if results and len(results) == len(sections) else {}
+        count = sum(lang in (None, section.lang) for section in self.sections)
+        results = [result for result in self.results_of(method) if lang in (None, result.lang)]
+        return _mean_metrics(results) if results and len(results) == count else {}
 
     def published_name(self, section: Section) -> str | None:
         """The set's name among a paper's, if its figures hold for these documents and rules."""
@@ -271,7 +302,7 @@ class Scores:
         return "everywhere" if is_everywhere else f"in {', '.join(names)}"
 
     def _on_skipped_documents(self) -> Iterator[str]:
-        for name in self.experiment.metrics or ():
+        for name in self.experiment.metrics:
             counts = {self.short_name(s): s.documents_in(name) for s in self.sections}
             if (total := sum(counts.values())) < sum(len(section.ids) for section in self.sections):
                 listed = ", ".join(f"{where} {count:,}" for where, count in counts.items())
@@ -297,8 +328,7 @@ class Scores:
     @cached_property
     def _everywhere(self) -> list[list[Result]]:
         """The results of each method that ran in all sections. Other means would not compare."""
-        rows = ([r for r in self.results if r.method == name] for name in self.methods)
-        return [results for results in rows if len(results) == len(self.sections)]
+        return [row for row in map(self.results_of, self.methods) if len(row) == len(self.sections)]
 
     @cached_property
     def _overall_table(self) -> tuple[Sequence[Overall], dict[str, Verdict]]:
@@ -314,7 +344,9 @@ class Scores:
 
     def _overall_row(self, results: Sequence[Result]) -> Overall:
         """It has the first section's statistics, which stand unless there are more sections."""
-        first = results[0]
+        first, parts = results[0], {name: [getattr(r, name) for r in results] for name in _SUMS}
+        # A sum is unknown if one of its parts is. The rest would look like a lower cost.
+        sums: dict[str, Any] = {n: None if None in parts[n] else sum(parts[n]) for n in parts}
         highest = (max(map(self._headline, section.results)) for section in self.sections)
         return Overall(
             method=first.method,
@@ -324,7 +356,7 @@ class Scores:
             not_in_text=mean(result.not_in_text for result in results),
             unjudged=mean(result.unjudged for result in results),
             wins=sum(map(eq, map(self._headline, results), highest)),
-            **{name: _total([getattr(result, name) for result in results]) for name in _SUMS},
+            **sums,
             intervals=first.intervals,
             baseline=first.baseline,
             comparisons=first.comparisons,
@@ -336,8 +368,3 @@ class Scores:
 
 def _mean_metrics(results: Sequence[Result]) -> dict[str, float | None]:
     return {name: mean(result.metrics[name] for result in results) for name in results[0].metrics}
-
-
-def _total(values: Sequence[Any]) -> Any:
-    """The sum, or None if a value is unknown: a part would look like a lower cost."""
-    return None if None in values else sum(values)

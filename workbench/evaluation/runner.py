@@ -12,7 +12,7 @@ from workbench.evaluation.matching import distinct_phrases
 from workbench.evaluation.metrics import depth
 from workbench.evaluation.plan import Plan, run_signature, store_identity
 from workbench.evaluation.results import Run
-from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, Sample, needs_cross_validation
+from workbench.evaluation.splits import FOLDS, IF_SUBJECTS, Fold, needs_cross_validation
 from workbench.goldset.model import TRAIN, GoldDocument, GoldKeys
 from workbench.methods.base import THIS_SET
 from workbench.methods.ranker.method import Ranker
@@ -20,7 +20,7 @@ from workbench.methods.supervised import Learner, Supervised, TextLearner
 from workbench.runs.calling import Caller, Described, Predict, few_to_check, total_failure
 from workbench.runs.opening import OpenMethod
 from workbench.runs.store import Prediction, RunStore, document_key, hashed
-from workbench.runs.train import Training, TrainingSource, told_failures, told_limit, train
+from workbench.runs.train import Training, told_failures, told_limit, train
 from workbench.runtime.workers import Workers
 from workbench.store.package import package_fingerprint
 from workbench.store.slots import hash_json
@@ -173,11 +173,8 @@ def _trained(
     ready, trainings = {part: part.opened for part in parts}, {}
     for part in (part for part in parts if part.opened.method.learns):
         method, store = part.opened.method, None if caller.fresh else part.store
-        if (
-            isinstance(method, Supervised)
-            and store
-            and (model := store.record("model")) is not None
-        ):
+        model = store.record("model") if store else None
+        if isinstance(method, Supervised) and store and model is not None:
             ready[part] = replace(part.opened, method=method.load_model(model, store.folder))
         else:
             ids = list(map(set, part.fold.training_ids))
@@ -191,11 +188,11 @@ def _trained(
             described[part][document.id] = found
             characters[label] += len(document.text)
 
-    def source(sample: Sample) -> TrainingSource:
-        on_features = keep if sample is plan.scored else None
-        return replace(plan.training_source(sample), on_features=on_features)
-
-    train(list(trainings.values()), list(map(source, plan.training if trainings else ())), caller)
+    sources = [
+        replace(plan.training_source(sample), on_features=keep if sample is plan.scored else None)
+        for sample in (plan.training if trainings else ())
+    ]
+    train(list(trainings.values()), sources, caller)
     for part, training in trainings.items():
         ready[part], part.failed_training = training.opened, training.failures
         if training.failures:  # so this is not the model that the store's key stands for
@@ -231,12 +228,16 @@ def _run(parts: Sequence[_Part], code: str) -> Run:
     if failed or untrained:
         signature["failed"] = hashed(len(failed), hash_json([failed, sorted(untrained)]))
     notices = [*_training_notices(plan, opened), *method.caveats, *opened.notices()]
-    notices += _on_replies(opened, list(predictions.values()))
+    remarks = Counter(text for found in predictions.values() for text in found.remarks)
+    for text, count in remarks.items():
+        notices.append(f"{opened.label}: {text} ({count:,} of {len(predictions):,} documents).")
+    if method.execution.on_server and any(found.tokens is None for found in predictions.values()):
+        notices += ["The server did not count all tokens of {methods}, so no sum or cost is given."]
     notices += [told_failures(opened.label, untrained)] if untrained else []
     if past_limit := max(part.past_limit for part in parts):
         notices.append(told_limit(opened.label, past_limit))
     methods = {opened.name: method.specification} if method.specification else ()
-    experiment = replace(plan.experiment, methods=methods, runs=None)
+    experiment = replace(plan.experiment, methods=methods)
     learning = learning_of(plan, opened, [part.fold for part in parts])
     if opened.model and learning.source == THIS_SET:
         notices.append("Trained earlier on other documents of this set: {methods}.")
@@ -247,14 +248,6 @@ def _run(parts: Sequence[_Part], code: str) -> Run:
         facts["training"] = {sample.set_name: sample.gold.hash for sample in plan.training}
     about = signature, experiment, facts, tuple(notices)
     return Run(opened.label, predictions, *about, price=method.execution.price, learning=learning)
-
-
-def _on_replies(opened: OpenMethod, predictions: Sequence[Prediction]) -> Iterator[str]:
-    remarks = Counter(text for prediction in predictions for text in prediction.remarks)
-    for text, count in remarks.items():
-        yield f"{opened.label}: {text} ({count:,} of {len(predictions):,} documents)."
-    if opened.method.execution.on_server and any(found.tokens is None for found in predictions):
-        yield "The server did not count all tokens of {methods}, so no sum or cost is given."
 
 
 def _training_notices(plan: Plan, opened: OpenMethod) -> Iterator[str]:

@@ -8,12 +8,13 @@ experiment.toml                  reruns the evaluation
 """
 
 import json
-import platform
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 from typing import Any
 
 import msgspec
@@ -21,10 +22,10 @@ import msgspec
 from workbench.errors import WorkbenchError
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.experiment_file import rerun_options, write_rerun_file
-from workbench.evaluation.learning import Learning, source_by_name
+from workbench.evaluation.learning import source_by_name
 from workbench.evaluation.metrics import Matches, depth
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Result, Run, Scores, Section
+from workbench.evaluation.results import Learning, Result, Run, Scores, Section
 from workbench.evaluation.scoring import match_runs
 from workbench.goldset.model import GoldKeys, without_subjects
 from workbench.goldset.store import from_record, json_line, to_record
@@ -38,8 +39,8 @@ FORMAT = 2
 _KIND = "evaluation"
 _CONTENTS = "evaluation.json"
 _GOLD = "gold.jsonl"
-_LIBRARIES = ("numpy", "scipy")
-_PLAIN = ("lang", "language_name", "gold", "available", "provenance")
+_OF_SECTION = ["lang", "language_name", "gold", "available", "provenance"]
+_OF_SECTION += ["notices_on_documents", "notices_on_gold", "citation", "popular"]
 _OF_RUN = ("signature", "resources", "notices", "version", "tuning", "price")
 _CHANGED = (
     "The hits differ from those that were saved: the rule of matching has been corrected since, or "
@@ -54,8 +55,10 @@ def holds_evaluation(folder: Path) -> bool:
 def check_folder(folder: Path, force: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise WorkbenchError(f"{folder} is a file. Give --save a folder.")
-    if holds_evaluation(folder) and _is_foreign(folder / MANIFEST):
-        raise WorkbenchError(f"{folder} has a {MANIFEST} of something else. Save elsewhere.")
+    with suppress(OSError, ValueError, RecursionError):  # a damaged one is for --force to replace
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if not isinstance(manifest, dict) or manifest.get("kind") != _KIND:
+            raise WorkbenchError(f"{folder} has a {MANIFEST} of something else. Save elsewhere.")
     if holds_evaluation(folder) and not force:
         raise WorkbenchError(f"{folder} is in use. Replace it with --force, or save elsewhere.")
     check_writable(folder)
@@ -64,13 +67,12 @@ def check_folder(folder: Path, force: bool) -> None:
 def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:
     check_folder(folder, force)
     options, answers = rerun_options(scores)
+    versions = {"python": python_version(), "numpy": version("numpy"), "scipy": version("scipy")}
     with _slot(folder).build(force) as draft:
         contents = {
             "signature": scores.signature,
             "experiment": scores.experiment.to_table(),
-            "versions": {"python": platform.python_version()}
-            | {name: version(name) for name in _LIBRARIES}
-            | {"PyStemmer": STEMMER_VERSION},
+            "versions": versions | {"PyStemmer": STEMMER_VERSION},
             "notices": scores.closing_notices,
             "left_out": scores.left_out,
             "sections": [
@@ -86,7 +88,7 @@ def save_evaluation(scores: Scores, folder: Path, force: bool = False) -> None:
 
 
 def load_evaluation(folder: Path) -> Scores:
-    """With its hits found again from the gold and the runs, but without statistics."""
+    """With its runs, which are not scored yet. A notice tells if their hits have changed."""
     slot = _slot(folder)
     stored = slot.open(FORMAT)
     with slot.reading():
@@ -99,7 +101,7 @@ def load_evaluation(folder: Path) -> Scores:
         if stored.format == 1:
             sections = tuple(replace(s, documents=without_subjects(s.documents)) for s in sections)
         closing = tuple(contents["notices"])
-        if any("changed" in row.run.signature for section in sections for row in section.results):
+        if any("changed" in run.signature for section in sections for run in section.runs):
             closing += (_CHANGED.format(json.dumps(contents["versions"])),)
     return Scores(experiment, sections, closing, tuple(contents.get("left_out", ())))
 
@@ -127,14 +129,6 @@ def _slot(folder: Path) -> Slot:
     return Slot(folder.absolute(), _KIND, "saved evaluation", command)
 
 
-def _is_foreign(manifest: Path) -> bool:
-    try:
-        content = json.loads(manifest.read_bytes())
-    except (OSError, ValueError, RecursionError):  # damaged, and so for --force to replace
-        return False
-    return not isinstance(content, dict) or content.get("kind") != _KIND
-
-
 def _name(number: int, *names: str) -> str:
     """The number makes it unique, and no name can lead out of the folder."""
     return re.sub(r"[^A-Za-z0-9+-]+", "_", "-".join((str(number), *names)))[:60]
@@ -156,24 +150,15 @@ def _read(path: Path) -> list[dict[str, Any]]:
 
 def _save_section(section: Section, folder: Path) -> dict[str, Any]:
     _write(folder / _GOLD, map(to_record, section.documents))
-    for number, result in enumerate(section.results, 1):
-        _write(folder / f"{_name(number, result.method)}.jsonl", _run_records(section, result))
-    about = (*_PLAIN, "notices_on_documents", "notices_on_gold", "citation", "popular")
-    return {name: getattr(section, name) for name in about} | {
-        "matcher": asdict(section.matcher),
-        "results": [_run_details(result) for result in section.results],
-    }
-
-
-def _run_details(result: Result) -> dict[str, Any]:
-    experiment = replace(result.run.experiment, published=None).to_table()
-    about: dict[str, Any] = {
-        "method": result.method,
-        "hits": _hits_hash(result.matches),
-        "experiment": experiment,
-    }
-    about["learning"] = asdict(result.run.learning)
-    return about | {name: getattr(result.run, name) for name in _OF_RUN}
+    rows = []
+    for number, (run, result) in enumerate(zip(section.runs, section.results, strict=True), 1):
+        _write(folder / f"{_name(number, run.name)}.jsonl", _run_records(section, result))
+        row: dict[str, Any] = {"method": run.name, "hits": _hits_hash(result.matches)}
+        row["experiment"] = replace(run.experiment, published=None).to_table()
+        row["learning"] = asdict(run.learning)
+        rows.append(row | {name: getattr(run, name) for name in _OF_RUN})
+    about = {name: getattr(section, name) for name in _OF_SECTION}
+    return about | {"matcher": asdict(section.matcher), "results": rows}
 
 
 def _run_records(section: Section, result: Result) -> Iterator[dict[str, Any]]:
@@ -193,46 +178,35 @@ def _run_records(section: Section, result: Result) -> Iterator[dict[str, Any]]:
 def _save_answers(scores: Scores, method: str, folder: Path) -> str:
     """The run in each section, as a run file. Returns their path, as `--run` takes it."""
     root = f"answers/{_name(scores.methods.index(method) + 1, method)}"
-    for result in scores.results:
-        if result.method == method:
-            predictions = result.run.predictions.items()
-            records = ({"id": n, "keyphrases": p.phrases} for n, p in predictions if not p.error)
-            _write(folder / root / result.lang / f"{result.gold}.jsonl", records)
+    for result in scores.results_of(method):
+        predictions = result.run.predictions.items()
+        records = ({"id": n, "keyphrases": p.phrases} for n, p in predictions if not p.error)
+        _write(folder / root / result.lang / f"{result.gold}.jsonl", records)
     return f"{root}/{{lang}}/{{gold}}.jsonl"
 
 
 def _load_section(data: Path, number: int, about: dict[str, Any], shown: Experiment) -> Section:
     folder = data / _name(number, about["lang"], about["gold"])
     section = Section(
-        **{name: about[name] for name in _PLAIN},
+        **{name: about[name] for name in _OF_SECTION if name in about},
         matcher=Matcher(**about["matcher"]),
         documents=tuple(map(from_record, _read(folder / _GOLD))),
-        notices_on_documents=tuple(about["notices_on_documents"]),
-        notices_on_gold=tuple(about["notices_on_gold"]),
-        citation=about.get("citation", ""),
-        popular=about.get("popular", {}),
     )
     depths = {d.id: depth(shown.k, len(GoldKeys(d, section.matcher))) for d in section.documents}
     with_signs = {d.id for d in section.documents if re.search(NAME_SIGN, " ".join(d.keyphrases))}
-    runs = []
-    for place, run in enumerate(about["results"], 1):
+    runs, rows = [], about["results"]
+    for place, run in enumerate(rows, 1):
         records = _read(folder / f"{_name(place, run['method'])}.jsonl")
         if "learning" not in run:  # then C++ was still taken for C among the candidates
             records = [r | {"candidates": None} if r["id"] in with_signs else r for r in records]
         lists = {record["id"]: _prediction(record, depths[record["id"]]) for record in records}
-        details: dict[str, Any] = {name: run.get(name) for name in _OF_RUN}
-        details |= {
-            "experiment": Experiment.of(run["experiment"]),
-            "notices": tuple(run["notices"]),
-            "learning": _learning(run, section),
-        }
-        runs.append(Run(run["method"], lists, **details))
-
-    section = match_runs(section, runs, shown)
-    for result, run in zip(section.results, about["results"], strict=True):
-        if (hits := _hits_hash(result.matches)) != run["hits"]:
-            result.run.signature["changed"] = hits
-    return section
+        details = {name: run.get(name) for name in _OF_RUN}
+        details["experiment"] = Experiment.of(run["experiment"])
+        runs.append(Run(run["method"], lists, learning=_learning(run, section), **details))
+    for loaded, matches, run in zip(runs, match_runs(section, runs, shown), rows, strict=True):
+        if (hits := _hits_hash(matches)) != run["hits"]:
+            loaded.signature["changed"] = hits
+    return replace(section, runs=runs)
 
 
 def _learning(run: dict[str, Any], section: Section) -> Learning:

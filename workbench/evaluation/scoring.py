@@ -8,11 +8,9 @@ from statistics import fmean
 
 from workbench.errors import WorkbenchError, some_of
 from workbench.evaluation import matching, metrics, semantic, statistics
-from workbench.evaluation.averages import averages, terms_of
 from workbench.evaluation.experiment import Experiment
-from workbench.evaluation.learning import Learning
-from workbench.evaluation.metrics import Coverage, Cutoff, Matches, depth, mean, places
-from workbench.evaluation.results import Result, Run, Section
+from workbench.evaluation.metrics import Coverage, Matches, depth, mean, places
+from workbench.evaluation.results import Learning, Result, Run, Section
 from workbench.goldset.model import GoldDocument, GoldKeys
 from workbench.language import Language
 from workbench.methods.base import THIS_SET
@@ -24,7 +22,6 @@ from workbench.text.matching import Matcher
 
 DocumentPredictions = tuple[GoldDocument, Sequence[Prediction]]  # a prediction of each run
 
-_MISSING = Prediction()
 _BYTES_A_TASK = 1_000_000
 SMALL_INDEX = 10_000
 _MOST = 0.5
@@ -35,52 +32,45 @@ _LEMMAS_TRIED_ON = 200
 _FAR_MORE = 0.08
 
 
-def match_runs(
-    section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
-) -> Section:
-    """The section with a result for each run, but no metrics or statistics yet."""
-    columns = [_in_order(run, section) for run in runs]
-    rows = zip(section.documents, zip(*columns, strict=True), strict=True)
-    shown = Experiment(k=experiment.k, metrics=experiment.metrics)  # its methods may not pickle
-    match_batch = partial(_match_batch, section.matcher, shown)
-    found = chain.from_iterable(workers.map(match_batch, batches(rows, _size, _BYTES_A_TASK)))
-    results = map(partial(_result, section, experiment), runs, zip(*found, strict=True))
-    return replace(section, results=tuple(results))
-
-
-def score_runs(
-    section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
-) -> Section:
+def score_runs(section: Section, experiment: Experiment, workers: Workers = Workers(1)) -> Section:
     """The section with a result for each run, its intervals, and its tests against the baseline."""
-    runs = [_with_failure_notice(run, section) for run in runs]
-    floors = _floor_runs(section, runs)
-    results = match_runs(section, [*runs, *floors], experiment, workers).results
-    for result in results:
-        _check_depth(result)
+    runs, count = [_with_failure_notice(run, section) for run in section.runs], len(section.runs)
+    if section.popular and all(run.signature.get("method") != Popular.name for run in runs):
+        lists = {name: Prediction(lines) for lines, ids in section.popular.items() for name in ids}
+        runs.append(Run(Popular.name, lists, {}, runs[0].experiment, learning=Learning(THIS_SET)))
+    matched, encoder = match_runs(section, runs, experiment, workers), ""
+    for run, matches in zip(runs, matched, strict=True):
+        _check_depth(run, section, matches, experiment)
     if cutoffs := metrics.semantic_cutoffs(experiment.metrics):
-        results = _with_semantic_matches(section, results, cutoffs)
-    results = tuple(map(_with_metrics, results))
-    results, floor = results[: len(runs)], results[-1] if floors else None
+        encoder = semantic.checked_encoder(section.gold, section.documents)
+        golds = (GoldKeys(document, section.matcher) for document in section.documents)
+        phrases = ([answer.phrases for answer in row] for _, row in _by_document(section, runs))
+        rows = list(zip(golds, phrases, zip(*matched, strict=True), strict=True))
+        matched = list(zip(*semantic.with_similarities(rows, cutoffs), strict=True))
+    results = tuple(map(partial(result_of, section, experiment, encoder=encoder), runs, matched))
+    results, floor = results[:count], results[-1] if len(runs) > count else None
     terms, seed = [[result.terms] for result in results], results[0].experiment.seed
     sets, lowest = [section.documents], floor.metrics if floor else {}
     results, verdicts = statistics.compare(results, terms, sets, experiment, seed, lowest)
-    return replace(section, results=results, floor=floor, verdicts=verdicts)
+    return replace(section, runs=runs[:count], results=results, floor=floor, verdicts=verdicts)
 
 
-def _floor_runs(section: Section, runs: Sequence[Run]) -> list[Run]:
-    """The run of `popular`, unless the table has it already."""
-    if not section.popular or any(run.signature.get("method") == Popular.name for run in runs):
-        return []
-    lists = {name: Prediction(lines) for lines, ids in section.popular.items() for name in ids}
-    return [Run(Popular.name, lists, {}, runs[0].experiment, learning=Learning(THIS_SET))]
+def match_runs(
+    section: Section, runs: Sequence[Run], experiment: Experiment, workers: Workers = Workers(1)
+) -> list[tuple[Matches, ...]]:
+    """For each run, its matches on each document."""
+    tasks = batches(_by_document(section, runs), _size, _BYTES_A_TASK)
+    found = workers.map(partial(_match_batch, section.matcher, experiment), tasks)
+    return list(zip(*chain.from_iterable(found), strict=True))
 
 
-def _in_order(run: Run, section: Section) -> tuple[Prediction, ...]:
-    return tuple(run.predictions.get(name, _MISSING) for name in section.ids)
-
-
-def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matches, ...]) -> Result:
-    predictions = _in_order(run, section)
+def result_of(
+    section: Section, shown: Experiment, run: Run, matches: tuple[Matches, ...], encoder: str = ""
+) -> Result:
+    """The run's figures, without intervals and tests."""
+    predictions = tuple(map(run.prediction, section.ids))
+    experiment = replace(run.experiment, k=shown.k, average=shown.average)
+    by_document, terms, figures = statistics.measure(matches, experiment)
     seconds = mean(prediction.cpu_seconds for prediction in predictions)
     tokens, longest = total(prediction.tokens for prediction in predictions), shown.longest
     return Result(
@@ -89,9 +79,12 @@ def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matche
         method=run.name,
         learned_from=run.learning.source,
         run=run,
-        experiment=replace(run.experiment, k=shown.k, average=shown.average),
-        predictions=predictions,
+        experiment=experiment,
         matches=matches,
+        by_document=by_document,
+        terms=terms,
+        metrics=figures,
+        encoder=encoder,
         returned=fmean([min(m.returned, places(longest, m.gold)) for m in matches]),
         not_in_text=mean(m.not_in_text for m in matches),
         unjudged=mean(m.unjudged for m in matches),
@@ -108,56 +101,28 @@ def _result(section: Section, shown: Experiment, run: Run, matches: tuple[Matche
     )
 
 
-def _with_metrics(result: Result) -> Result:
-    values = metrics.per_document(result.matches, result.experiment.k, result.experiment.precision)
-    terms = terms_of(result.matches, values, result.experiment)
-    figures = dict(zip(values, averages(terms), strict=True))
-    return replace(result, by_document=values, terms=terms, metrics=figures)
-
-
-def _with_semantic_matches(
-    section: Section, results: Sequence[Result], cutoffs: Sequence[Cutoff]
-) -> tuple[Result, ...]:
-    encoder = semantic.checked_encoder(section.gold, section.documents)
-    rows = [
-        (
-            GoldKeys(document, section.matcher),
-            [result.predictions[number].phrases for result in results],
-            [result.matches[number] for result in results],
-        )
-        for number, document in enumerate(section.documents)
-    ]
-    columns = zip(*semantic.with_similarities(rows, cutoffs), strict=True)
-    return tuple(
-        replace(result, matches=matches, encoder=encoder)
-        for result, matches in zip(results, columns, strict=True)
-    )
+def _by_document(section: Section, runs: Sequence[Run]) -> Iterator[DocumentPredictions]:
+    return ((gold, [run.prediction(gold.id) for run in runs]) for gold in section.documents)
 
 
 def _match_batch(
     matcher: Matcher, experiment: Experiment, batch: Sequence[DocumentPredictions]
 ) -> list[list[Matches]]:
     """For each document, the matches of each run."""
-    cutoffs, longest, headline = (
-        experiment.k,
-        experiment.longest,
-        metrics.cutoff_of(experiment.headline),
-    )
+    longest, headline = experiment.longest, metrics.cutoff_of(experiment.headline)
 
     def match_all(gold: GoldKeys, predictions: Sequence[Prediction]) -> Iterator[Matches]:
-        deepest = depth(cutoffs, len(gold))
+        deepest = depth(experiment.k, len(gold))
         shown, judged = places(longest, len(gold)), places(headline, len(gold))
         coverages: dict[bytes, Coverage] = {}  # several methods often have the same candidates
         for prediction in predictions:
             if isinstance(coverage := prediction.candidates, bytes):
                 if coverage not in coverages:
-                    coverages[coverage] = matching.covered(gold, unpack(coverage))
+                    keys = matcher.keys(unpack(coverage))
+                    coverages[coverage] = len(keys), tuple(sorted(gold.accepting(keys)))
                 coverage = coverages[coverage]
-            keys = matching.distinct_keys(prediction.phrases, matcher, deepest)
-            yield matching.match_keys(gold, keys, deepest, coverage)._replace(
-                not_in_text=matching.share_not_in_text(gold, keys[:shown]),
-                unjudged=matching.share_unjudged(gold, keys[:judged]),
-            )
+            matches = matching.match(gold, prediction.phrases, deepest, shown, judged)
+            yield matches._replace(coverage=coverage)
 
     return [list(match_all(GoldKeys(document, matcher), lists)) for document, lists in batch]
 
@@ -182,18 +147,18 @@ def _with_failure_notice(run: Run, section: Section) -> Run:
     return replace(run, notices=tuple(dict.fromkeys((*run.notices, text))))
 
 
-def _check_depth(result: Result) -> None:
+def _check_depth(run: Run, section: Section, matches: Sequence[Matches], shown: Experiment) -> None:
     """A list that was cut off must not be scored as if the method had returned no more."""
-    if "changed" in result.run.signature:  # its phrases may now be repeats, and a notice says so
+    if "changed" in run.signature:  # its phrases may now be repeats, and a notice says so
         return
     short = [
-        matches.returned
-        for prediction, matches in zip(result.predictions, result.matches, strict=True)
-        if not prediction.complete and matches.returned < depth(result.experiment.k, matches.gold)
+        found.returned
+        for name, found in zip(section.ids, matches, strict=True)
+        if not run.prediction(name).complete and found.returned < depth(shown.k, found.gold)
     ]
     if short:
         raise WorkbenchError(
-            f"The run of {result.method} was saved only as deep as k = {min(short):,}. "
+            f"The run of {run.name} was saved only as deep as k = {min(short):,}. "
             "Choose cut-offs within that, or evaluate again with a larger --k. The cut-off M, and "
             "present and absent gold apart, need whole lists: --k M."
         )

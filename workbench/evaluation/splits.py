@@ -239,9 +239,9 @@ def hold_out(
             for document in sample.documents:
                 if len(kept) == limit:
                     break
-                if works.holds(sample, document):
+                if sample.set_name == scored.set_name and document.id in works.by_id:
                     continue
-                if works.has_topic(document):
+                if document.topic in works.topics:
                     of_topic.add((sample.set_name, document.id))
                 elif works.has_version(sample, document) or is_copy(document, index, sample):
                     copies.add((sample.set_name, document.id))
@@ -256,19 +256,13 @@ class Works:
 
     def __init__(self, scored: Sample, documents: Iterable[GoldDocument]) -> None:
         self._scored = scored
-        self._by_id = {document.id: document for document in documents}
-        self._topics = {document.topic for document in self._by_id.values()} - {""}
-
-    def holds(self, sample: Sample, document: GoldDocument) -> bool:
-        return sample.set_name == self._scored.set_name and document.id in self._by_id
-
-    def has_topic(self, document: GoldDocument) -> bool:
-        return document.topic in self._topics
+        self.by_id = {document.id: document for document in documents}
+        self.topics = {document.topic for document in self.by_id.values()} - {""}
 
     def has_parallel(self, sample: Sample, document: GoldDocument) -> bool:
         """By its topic or, without one, by its id in another language."""
-        namesake, scored = self._by_id.get(document.id), self._scored.gold
-        if self.has_topic(document):
+        namesake, scored = self.by_id.get(document.id), self._scored.gold
+        if document.topic in self.topics:
             return True
         if not namesake or (namesake.topic and document.topic) or sample.gold.lang == scored.lang:
             return False
@@ -278,24 +272,19 @@ class Works:
         """Another set may hold the same work as an abstract, a revision or a translation."""
         if sample.set_name == self._scored.set_name:
             return long_title(document) in self._texts
-        namesake = self._by_id.get(document.id)
-        return (
-            self.has_parallel(sample, document)
-            or not self._texts.isdisjoint(_texts(document))
-            # Unrelated sets share ids like "1", so an id alone proves nothing.
-            or (namesake is not None and _share_words(namesake.text, document.text))
-        )
+        if self.has_parallel(sample, document) or not self._texts.isdisjoint(_texts(document)):
+            return True
+        if not (namesake := self.by_id.get(document.id)):
+            return False
+        # Unrelated sets share ids like "1", so an id alone proves nothing.
+        fewer, more = sorted((set(fold(one.text).split()) for one in (namesake, document)), key=len)
+        return len(fewer & more) > _SHARE_OF_WORDS * len(fewer)
 
     @cached_property
     def _texts(self) -> set[str]:
-        return {text for document in self._by_id.values() for text in _texts(document)}
+        return {text for document in self.by_id.values() for text in _texts(document)}
 
 
 def _texts(document: GoldDocument) -> Iterator[str]:
     texts = (document.text, document.abstract, document.title)
     return filter(None, (" ".join(fold(text).split()) for text in texts))
-
-
-def _share_words(one: str, other: str) -> bool:
-    fewer, more = sorted((set(fold(text).split()) for text in (one, other)), key=len)
-    return len(fewer & more) > _SHARE_OF_WORDS * len(fewer)

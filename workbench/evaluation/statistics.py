@@ -1,9 +1,16 @@
-"""A table's statistics: bootstrap intervals, paired permutation tests, and its verdicts.
+"""A table's figures: averages, bootstrap intervals, paired permutation tests, and its verdicts.
 
-A row's terms (see `averages`) come as an array for each gold set, by document, metric and term. A
-figure is the mean of the sets' figures. `groups` numbers each set's documents, and those with one
-number are drawn together, as parallel documents must be. All metrics and rows see the same draws,
-so no result depends on the others.
+    macro   the mean of the documents' values
+    micro   the summed hits, divided by the summed places or gold
+    means   as macro, but F1 is the harmonic mean of the mean precision and the mean recall
+
+Each average is a function of a few sums. So a document has "terms" to be summed: its weighted value
+(for `means`, two values) and then its weight. Any draw of documents gives a figure.
+
+A row's terms come as an array for each gold set, by document, metric and term. A figure is the mean
+of the sets' figures. `groups` numbers each set's documents, and those with one number are drawn
+together, as parallel documents must be. All metrics and rows see the same draws, so no result
+depends on the others.
 """
 
 from collections import Counter
@@ -11,16 +18,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, product
-from math import ceil, isnan, log2
+from math import ceil, fsum, isnan, log2
 from statistics import NormalDist
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints, ratio
 from workbench.errors import unknown
-from workbench.evaluation.averages import figures
 from workbench.evaluation.experiment import Experiment
+from workbench.evaluation.metrics import DIVISORS, METRICS, Formula, Matches, per_document
 from workbench.goldset.model import GoldDocument
 from workbench.methods.base import LearnedFrom
 
@@ -34,6 +41,37 @@ _NUDGE = 1e-5  # the share of a group that is added once more, to find its pull 
 
 # Figures that differ only by rounding are ties.
 DECIMALS = 12
+
+
+def measure(
+    documents: Sequence[Matches], experiment: Experiment
+) -> tuple[dict[str, list[float | None]], Floats, dict[str, float | None]]:
+    """Each metric's values by document, the terms, and its average. NaN and None are undefined."""
+    values = per_document(documents, experiment.k, experiment.precision)
+
+    def table(formulas: Mapping[str, Formula], others: Mapping[str, object]) -> Floats:
+        found = per_document(documents, experiment.k, experiment.precision, formulas)
+        return np.array([found.get(name, others[name]) for name in values], float).T
+
+    sides = [np.array(list(values.values()), float).T]
+    weights: Floats = np.ones(sides[0].shape)
+    if experiment.average == "micro":
+        weights = table(DIVISORS, dict(zip(values, weights.T, strict=True)))
+    if experiment.average == "means":
+        sides = [table({"F1": METRICS[side]}, values) for side in ("P", "R")]
+    weights[np.isnan(sides[0])] = np.nan
+    terms = np.stack([*(side * weights for side in sides), weights], -1)
+    # Exact sums, so that the order of the documents changes no digit.
+    sums = np.apply_along_axis(lambda column: fsum(column.tolist()), 0, np.nan_to_num(terms))
+    averages = np.where(np.isnan(weights).all(0), np.nan, figures(sums)).tolist()
+    named = zip(values, averages, strict=True)
+    return values, terms, {name: None if isnan(value) else value for name, value in named}
+
+
+def figures(sums: Floats) -> Floats:
+    """The figure of each sum of terms, which are the last axis. 0 without any weight."""
+    first, last, weight = sums[..., 0], sums[..., -2], sums[..., -1]
+    return ratio(np.where(first == last, first, ratio(2 * first * last, first + last)), weight)
 
 
 @dataclass(frozen=True)
@@ -81,13 +119,6 @@ class _Sums(NamedTuple):
     groups: slice  # among those of all sets
     terms: Floats
     sizes: Ints  # for each metric, the documents for which it is defined
-
-    @classmethod
-    def of(cls, terms: Floats, numbers: Ints) -> Self:
-        first, last = int(numbers.min()), int(numbers.max())
-        sums = np.zeros((last + 1 - first, *terms.shape[1:]))
-        np.add.at(sums, numbers - first, np.nan_to_num(terms))
-        return cls(slice(first, last + 1), sums, (~np.isnan(terms[..., -1])).sum(0))
 
     def weighted(self, weights: Floats) -> Floats:
         """The sum of all groups, for each row of their weights."""
@@ -172,7 +203,13 @@ def _count(groups: Sequence[Ints]) -> int:
 
 def _summed(rows: Iterable[Sequence[Floats]], groups: Sequence[Ints]) -> list[_Sums]:
     """For each set, with the rows' metrics side by side."""
-    return list(map(_Sums.of, map(np.hstack, zip(*rows, strict=True)), groups))
+    sets = []
+    for terms, numbers in zip(map(np.hstack, zip(*rows, strict=True)), groups, strict=True):
+        first, last = int(numbers.min()), int(numbers.max())
+        sums = np.zeros((last + 1 - first, *terms.shape[1:]))
+        np.add.at(sums, numbers - first, np.nan_to_num(terms))
+        sets.append(_Sums(slice(first, last + 1), sums, (~np.isnan(terms[..., -1])).sum(0)))
+    return sets
 
 
 def _p_values(ours: Sequence[_Sums], theirs: Sequence[_Sums], count: int, seed: int) -> Floats:
@@ -233,15 +270,15 @@ class Verdict:
 
     metric: str
     documents: int
+    works: int = 0  # the documents, if parallel ones count as one
     leader: str | None = None  # None if the metric is defined for no document
+    tied: tuple[str, ...] = ()  # the other rows that are as high
+    is_under_floor: bool = False  # whether the commonest gold beats even the leader
+    leads: Mapping[str, Comparison] = field(default_factory=dict)  # on each row, the next first
     # Its baseline if it has one, else the row that it is least surely ahead of.
     rival: str | None = None
-    rival_is_baseline: bool = False
     comparison: Comparison | None = None
-    leads: Mapping[str, Comparison] = field(default_factory=dict)  # on each row, the next first
-    tied: tuple[str, ...] = ()  # the other rows that are as high
-    works: int = 0  # the documents, if parallel ones count as one
-    is_under_floor: bool = False  # whether the commonest gold beats even the leader
+    rival_is_baseline: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -300,30 +337,22 @@ def compare(
     others = {a: b for a, b in baselines(labels, experiment.baseline).items() if a != b}
     pairs = {a: (values[a], values[b]) for a, b in others.items()}
     tests = paired_tests(pairs, groups, names, seed)
+    documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
 
     def verdict(metric: str) -> Verdict:
-        documents, works = sum(map(len, sets)), len(np.unique(np.concatenate(groups)))
-        rounded = {row.method: row.rounded(metric) for row in rows}
-        leader = max(labels, key=rounded.__getitem__)
         if rows[0].metrics[metric] is None:
             return Verdict(metric, documents)
-        tied = tuple(a for a in labels if a != leader and rounded[a] == rounded[leader])
+        rounded = {row.method: row.rounded(metric) for row in rows}
+        leader, *rivals = sorted(labels, key=lambda label: -rounded[label])
+        tied = tuple(label for label in rivals if rounded[label] == rounded[leader])
         is_low = rounded[leader] < floor_at(floor, metric)
-        led = partial(
-            Verdict, metric, documents, leader, tied=tied, works=works, is_under_floor=is_low
-        )
-        if len(rows) == 1:
-            return led()
         column = {a: [on_set[:, [names.index(metric)]] for on_set in values[a]] for a in labels}
-        rivals = sorted((a for a in labels if a != leader), key=lambda label: -rounded[label])
-        tested = paired_tests(
-            {a: (column[leader], column[a]) for a in rivals}, groups, [metric], seed
-        )
-        leads = {label: tested[label][metric] for label in rivals}
+        contests = {label: (column[leader], column[label]) for label in rivals}
+        leads = {a: on[metric] for a, on in paired_tests(contests, groups, [metric], seed).items()}
+        led = partial(Verdict, metric, documents, works, leader, tied, is_low, leads)
         if leader in others:
-            return led(others[leader], True, tests[leader][metric], leads)
-        rival = closest_rival(leads)
-        return led(rival, False, leads[rival], leads)
+            return led(others[leader], tests[leader][metric], rival_is_baseline=True)
+        return led(closest_rival(leads), leads[closest_rival(leads)]) if leads else led()
 
     def completed(row: F, ends: list[list[float]]) -> F:
         pairs = zip(names, ends, strict=True)

@@ -15,12 +15,10 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.evaluation import matching, runner, semantic, splits, statistics
-from workbench.evaluation.averages import averages, terms_of
 from workbench.evaluation.experiment import MOST_COMBINATIONS, Experiment
-from workbench.evaluation.learning import Learning
-from workbench.evaluation.metrics import depth, per_document, semantic_cutoffs
+from workbench.evaluation.metrics import depth, semantic_cutoffs
 from workbench.evaluation.plan import Plan
-from workbench.evaluation.results import Run
+from workbench.evaluation.results import Learning, Run
 from workbench.evaluation.splits import FOLDS, Fold, Sample
 from workbench.goldset.model import ALL, DEV, GoldKeys
 from workbench.methods.base import THIS_SET, UNKNOWN, Method, format_options
@@ -52,9 +50,6 @@ class Search:
         """As JSON values."""
         found = ((name, variant.options[name]) for name in self.options)
         return {n: v if isinstance(v, int | float | None) else str(v) for n, v in found}
-
-    def written(self, variant: Method) -> str:
-        return ":".join(format_options(self.values(variant)))
 
 
 def make_searches(experiment: Experiment, methods: Mapping[str, Method]) -> dict[str, Search]:
@@ -95,18 +90,18 @@ class Tuning:
 
     def __init__(self, plan: Plan, system: OpenMethod, search: Search) -> None:
         self._plan, self._system, self._search = plan, system, search
-        self._avoids_train = False
-        scored, experiment, learns = plan.scored, plan.experiment, system.method.learns
+        scored, experiment, method = plan.scored, plan.experiment, system.method
         for variant in search.variants:
             variant.check(scored.language)
         has_dev = DEV in scored.gold.splits and scored.split not in (DEV, ALL)
         source = splits.own_training_sample(scored, experiment)
-        if not (has_dev or learns) and source is not scored and _may_know_train(system.method):
-            source, self._avoids_train = scored, True
+        may_know = isinstance(method, UserMethod) and method.learned_from in (THIS_SET, UNKNOWN)
+        self._avoids_train = may_know and not (has_dev or method.learns or source is scored)
+        source = scored if self._avoids_train else source
         if has_dev:
             source = splits.training_sample(scored.language, scored.gold, experiment, DEV)
         self._source = _FOLDS if source is scored else source.split
-        count = FOLDS if source is scored or (learns and len(plan.folds) > 1) else 1
+        count = FOLDS if source is scored or (method.learns and len(plan.folds) > 1) else 1
         tests = splits.divide(scored.documents, experiment.seed, count)
         # Here a fold's `train` is what the choice for its `test` is made on.
         self._folds = list(splits.hold_out(scored, tests, [source], experiment.train_limit))
@@ -115,18 +110,18 @@ class Tuning:
                 f"Cannot tune {system.label} on '{scored.gold.name}' for {scored.gold.lang}: no "
                 "documents are left that differ from the scored ones. Use more, or a dev split."
             )
-        trial = self._with_methods({variant.label: variant for variant in search.variants})
-        if learns:
-            self._trials = [_nested(trial, source, fold) for fold in self._folds]
+        trial = self.plan_for({variant.label: variant for variant in search.variants})
+        if method.learns:
+            self.trials = [_nested(trial, source, fold) for fold in self._folds]
         else:  # a document's phrases serve every fold
             documents = {gold.id: gold for fold in self._folds for gold in fold.train[0]}
             sample = replace(source, documents=tuple(documents.values()))
-            self._trials = [Plan(experiment, sample, trial.systems)]
+            self.trials = [Plan(experiment, sample, trial.systems)]
 
     def run(self, root: Path, caller: Caller) -> Run:
         """Each scored document is ranked only by the variant that was chosen for it."""
         variants, label = self._search.variants, self._system.label
-        tried = runner.make_runs(root, self._trials, caller)
+        tried = runner.make_runs(root, self.trials, caller)
         scores = [
             [self._score(run, fold) for run in tried[number % len(tried)]]
             for number, fold in enumerate(self._folds)
@@ -135,16 +130,11 @@ class Tuning:
         ids: dict[int, set[str]] = {}
         for number, fold in zip(chosen, self._folds, strict=True):
             ids.setdefault(number, set()).update(document.id for document in fold.test)
-        plans = [replace(self._with_methods({label: variants[n]}), only=ids[n]) for n in ids]
+        plans = [replace(self.plan_for({label: variants[n]}), only=ids[n]) for n in ids]
         parts = [run for (run,) in runner.make_runs(root, plans, caller)]
         return self._joined(parts, [run for runs in tried for run in runs], scores, chosen)
 
-    def plans(self) -> tuple[list[Plan], list[Plan]]:
-        """Those of the trials, and for each variant the one that is run if it is chosen."""
-        label = self._system.label
-        return self._trials, [self._with_methods({label: v}) for v in self._search.variants]
-
-    def _with_methods(self, methods: Mapping[str, Method]) -> Plan:
+    def plan_for(self, methods: Mapping[str, Method]) -> Plan:
         """The plan with these methods, by label, in place of all its systems."""
 
         def renewed(systems: Sequence[OpenMethod]) -> tuple[OpenMethod, ...]:
@@ -170,10 +160,8 @@ class Tuning:
         if cutoffs := semantic_cutoffs([experiment.headline]):
             rows = [(g, [p], [m]) for g, p, m in zip(golds, lists, matches, strict=True)]
             matches = [graded for (graded,) in semantic.with_similarities(rows, cutoffs)]
-        values = per_document(matches, experiment.k, experiment.precision)
-        name = experiment.headline
-        (figure,) = averages(terms_of(matches, {name: values[name]}, experiment))
-        return round(figure or 0, statistics.DECIMALS)
+        *_, figures = statistics.measure(matches, experiment)
+        return round(figures[experiment.headline] or 0, statistics.DECIMALS)
 
     def _joined(
         self, parts: list[Run], tried: list[Run], scores: list[list[float]], chosen: list[int]
@@ -215,9 +203,9 @@ class Tuning:
 
     def _told(self, chosen: list[int]) -> str:
         search, counts = self._search, Counter(chosen).most_common()
-        names = [(search.written(search.variants[number]), count) for number, count in counts]
-        picks = ", ".join(f"{name} in {count}" for name, count in names)
-        result = f"{picks} of {len(chosen)} folds" if len(chosen) > 1 else names[0][0]
+        names = [":".join(format_options(search.values(one))) for one in search.variants]
+        picks = ", ".join(f"{names[number]} in {count}" for number, count in counts)
+        result = f"{picks} of {len(chosen)} folds" if len(chosen) > 1 else names[chosen[0]]
         place = "for each fold on the other folds"
         if self._avoids_train:
             place += " (it may have learned from the train split, and there is no dev split)"
@@ -229,10 +217,6 @@ class Tuning:
             f"{self._system.label} was tuned {place}, by {metric}, among "
             f"{len(search.variants)} settings. Chosen: {result}."
         )
-
-
-def _may_know_train(method: Method) -> bool:
-    return isinstance(method, UserMethod) and method.learned_from in (THIS_SET, UNKNOWN)
 
 
 def _nested(plan: Plan, source: Sample, fold: Fold) -> Plan:

@@ -5,21 +5,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, product, starmap
 from typing import Any, TypeAlias
 
-from workbench.evaluation.learning import closest
 from workbench.evaluation.metrics import NONE, cutoff_of, figure, is_count, mean
 from workbench.evaluation.published import Published
-from workbench.evaluation.results import Scores, Section
+from workbench.evaluation.results import Scores, Section, closest
 from workbench.evaluation.statistics import Figures
 from workbench.methods.base import THIS_SET, UNKNOWN
 from workbench.methods.llm.costs import money
 from workbench.render.blocks import BETTER, WORSE, Bars, Cell, Grid, colours
 
-CPU, FAILED, NOT_IN_TEXT, UNJUDGED = "CPU ms", "Failed", "Not in text", "Unjudged"
+CPU, FAILED, UNJUDGED = "CPU ms", "Failed", "Unjudged"
 TOKENS_IN, COST, INTERVAL = "Tokens in", "Cost", "95% interval"
 LEARNED = "Learned from"
 FLOOR, _MEAN = "popular (floor)", "Mean"
 _OtherRow: TypeAlias = dict[tuple[str, str], Mapping[str, float | None]]  # by language and set
-_OF_HEADLINE = (INTERVAL, "Diff.", "p")
 _percent, _tenths, _whole = "{:.0%}".format, "{:.1f}".format, "{:,.0f}".format
 
 
@@ -59,8 +57,7 @@ def answer_grid(report: Scores, with_links: bool) -> Grid:
         }
         errors = Cell("errors", link=anchor(report, section, "errors"))
         rows.append(row | {"": errors} if with_links else row)
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
-    grid = _by_section(report, _filled(columns))
+    grid = _by_section(report, {name: [row[name] for row in rows] for name in rows[0]})
     return grid._replace(of_words=("Take", "Next", "Significant"), spare=("Documents", "Next"))
 
 
@@ -80,7 +77,8 @@ def languages_grid(report: Scores) -> Grid:
 def _by_section(report: Scores, columns: dict[str, list[Cell]]) -> Grid:
     titles = [section_title(report, section) for section in report.sections]
     links = [anchor(report, section) for section in report.sections]
-    return Grid("Gold set" if report.has_several_sets else "Language", titles, columns, links=links)
+    title = "Gold set" if report.has_several_sets else "Language"
+    return Grid(title, titles, _filled(columns), links=links)
 
 
 def data_grid(report: Scores) -> Grid:
@@ -102,7 +100,7 @@ def data_grid(report: Scores) -> Grid:
         "Reference": column(used("reference", lambda r: f"{r['name']} {_short(r['words'])}"), str),
         "Index": column(used("index", lambda index: f"{index['articles']:,}"), str),
     }
-    return _by_section(report, _filled(columns))
+    return _by_section(report, columns)
 
 
 def sample_size(section: Section, size: int) -> str:
@@ -110,17 +108,22 @@ def sample_size(section: Section, size: int) -> str:
     return f"{size:,} of {section.available:,}" if is_sample else f"{size:,}"
 
 
-def score_grid(report: Scores, title: str, rows: Sequence[Figures], names: Iterable[str]) -> Grid:
-    columns = {name: _scores(rows, name) for name in names}
-    return Grid(title, [row.method for row in rows], columns, not report.experiment.baseline)
+def _score_grid(report: Scores, title: str, section: Section | None, names: Iterable[str]) -> Grid:
+    """The metrics of a section or, without one, their means. The other rows follow the methods'."""
+    rows, sections = (section.results, [section]) if section else (report.overall, report.sections)
+    others = other_rows(report, sections, report.experiment.columns)
+    columns = {
+        name: [*_scores(rows, name), *(_mean_cell(row, sections, name) for row in others.values())]
+        for name in names
+    }
+    labels = [*(row.method for row in rows), *others]
+    return Grid(title, labels, columns, not report.experiment.baseline)
 
 
 def bars(report: Scores, titles: Mapping[str, Section | None], names: Iterable[str] = ()) -> Bars:
     """The chart of these sections, by default of P and R. None stands for the mean of all."""
-    units, tables = {name: with_unit(name) for name in names or report.experiment.charted}, []
-    for title, section in titles.items():
-        grid = score_grid(report, title, section.results if section else report.overall, units)
-        tables.append(with_other_rows(grid, report, [section] if section else report.sections))
+    units = {name: with_unit(name) for name in names or report.experiment.charted}
+    tables = [_score_grid(report, title, section, units) for title, section in titles.items()]
     labels = list(dict.fromkeys(chain(report.methods, *(grid.labels for grid in tables))))
     learned = {label: learned_from(report, label) for label in labels}
     return Bars(tables, units, colours(labels), learned)
@@ -128,59 +131,40 @@ def bars(report: Scores, titles: Mapping[str, Section | None], names: Iterable[s
 
 def learned_from(report: Scores, method: str) -> str:
     """Over all sections. If they differ, it says in how many of them this holds."""
-    sources = [result.learned_from for result in report.results if result.method == method]
+    sources = [result.learned_from for result in report.results_of(method)]
     if not sources:
         return THIS_SET if method == FLOOR else UNKNOWN
     count = sources.count(source := closest(sources))
     return source if count == len(sources) else f"{source} in {count} of {len(sources)}"
 
 
-def _learned_column(report: Scores, methods: Iterable[str]) -> dict[str, list[Cell]]:
-    return {LEARNED: [Cell(learned_from(report, method)) for method in methods]}
-
-
-def section_grids(report: Scores, section: Section) -> tuple[Grid, Grid]:
-    """The table of its scores, and that of the details."""
-    rows = section.results
-    choice = {
-        "Returned": column((row.returned for row in rows), _tenths),
-        "Candidates": column((row.candidates for row in rows), _whole),
-        "Ceiling": column((row.gold_in_candidates for row in rows), _percent),
+def score_tables(report: Scores, section: Section | None, is_narrow: bool) -> list[Grid]:
+    """The scores of a section or, without one, their means. If `is_narrow`, details stand apart."""
+    rows: Sequence[Figures] = section.results if section else report.overall
+    title = section_title(report, section) if section else "Overall"
+    name = report.experiment.headline
+    scores = _score_grid(report, title, section, report.experiment.columns)
+    tests, prefix = [row.comparisons.get(name) for row in rows], "" if is_narrow else f"{name} "
+    details = {
+        prefix + INTERVAL: [Cell("-".join(cell.interval) or NONE) for cell in _scores(rows, name)],
+        f"{prefix}Diff.": column(tests, lambda test: difference(name, test.difference)),
+        f"{prefix}p": column(tests, lambda test: p_value(test.p)),
     }
-    scores = score_grid(report, section_title(report, section), rows, report.experiment.columns)
-    scores.columns[LEARNED] = column((row.learned_from for row in rows), str)
-    return scores, _detail_grid(rows, report.experiment.headline, choice)
-
-
-def overall_grids(report: Scores) -> tuple[Grid, Grid]:
-    """The table of the means over all sections, and that of the details."""
-    rows = report.overall
-    scores = score_grid(report, "Overall", rows, report.experiment.columns)
-    scores.columns["Returned"] = column((row.returned for row in rows), _tenths)
-    scores.columns["Wins"] = column((row.wins for row in rows), str)
-    scores.columns.update(_learned_column(report, scores.labels))
-    return scores, _detail_grid(rows, report.experiment.headline, {})
-
-
-def _detail_grid(rows: Sequence[Figures], name: str, more: dict[str, list[Cell]]) -> Grid:
-    """How sure the metric `name` is, and what the methods cost."""
-    tests = [row.comparisons.get(name) for row in rows]
-    columns = {
-        INTERVAL: [Cell("-".join(cell.interval) or NONE) for cell in _scores(rows, name)],
-        "Diff.": column(tests, lambda test: difference(name, test.difference)),
-        "p": column(tests, lambda test: p_value(test.p)),
-    }
-    columns = _filled(columns | more) | absence_column(rows) | cost_columns(rows)
-    return Grid(name, [row.method for row in rows], columns)
-
-
-def joined(scores: Grid, details: Grid) -> Grid:
-    """Scores and details in one table, where there is room."""
-    columns = {
-        f"{details.title} {name}" if name in _OF_HEADLINE else name: cells
-        for name, cells in details.columns.items()
-    }
-    return scores._replace(columns=scores.columns | columns)
+    returned = {"Returned": column((row.returned for row in rows), _tenths)}
+    learned = [Cell(learned_from(report, label)) for label in scores.labels]
+    if section:
+        more = {LEARNED: [*(Cell(row.learned_from) for row in rows), *learned[len(rows) :]]}
+        details |= returned
+        details["Candidates"] = column((row.candidates for row in section.results), _whole)
+        details["Ceiling"] = column((row.gold_in_candidates for row in section.results), _percent)
+        name += f" in {report.short_name(section)}" if len(report.sections) > 1 else ""
+    else:
+        wins = column((row.wins for row in report.overall), str)
+        more = returned | {"Wins": wins, LEARNED: learned}
+    details = _filled(details) | absence_column(rows) | cost_columns(rows)
+    for head, cells in (more if is_narrow else more | details).items():
+        scores.columns[head] = cells + [Cell(NONE)] * (len(scores.labels) - len(cells))
+    return [scores, Grid(name, scores.labels[: len(rows)], details)] if is_narrow else [scores]
 
 
 def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> Grid:
@@ -195,13 +179,15 @@ def sets_grid(report: Scores, names: Sequence[str], with_mean: bool = False) -> 
     others, columns, heads = other_rows(report, report.sections, names), {}, {}
     for (title, (rows, sections)), name in product(tables.items(), names):
         key = f"{title} {name}" if len(names) > 1 else title
-        columns[key] = _by_method(report, rows, _scores(rows, name))
+        cells = dict(zip((row.method for row in rows), _scores(rows, name), strict=True))
+        columns[key] = [cells.get(method, Cell(NONE)) for method in report.methods]
         columns[key] += (_mean_cell(row, sections, name) for row in others.values())
         heads[key] = title, f"@{cutoff_of(name)}"
     labels, stars = [*report.methods, *others], not report.experiment.baseline
     if len(names) > 1:
         return Grid(names[0].partition("@")[0], labels, columns, stars, heads=heads)
-    return Grid(names[0], labels, columns | _learned_column(report, labels), stars)
+    columns[LEARNED] = [Cell(learned_from(report, label)) for label in labels]
+    return Grid(names[0], labels, columns, stars)
 
 
 def other_rows(
@@ -213,8 +199,7 @@ def other_rows(
     has_floor = any(starmap(Section.under_floor, product(report.sections, names)))
     for section in sections:
         name = report.published_name(section)
-        theirs = published.sets[name] if published and name else {}
-        for method, metrics in theirs.items():
+        for method, metrics in published.sets[name].items() if published and name else ():
             rows[f"{method} (published)"][section.lang, section.gold] = metrics
     for floor in (section.floor for section in sections if section.floor and has_floor):
         rows[FLOOR][floor.lang, floor.gold] = floor.metrics
@@ -223,28 +208,15 @@ def other_rows(
 
 def _mean_cell(row: _OtherRow, sections: Sequence[Section], name: str) -> Cell:
     values = [row.get((section.lang, section.gold), {}).get(name) for section in sections]
-    value = None if None in values else mean(values)
-    return Cell(figure(name, value), bar=(value or 0, value or 0, value or 0))
-
-
-def with_other_rows(grid: Grid, report: Scores, sections: Sequence[Section]) -> Grid:
-    """A table of metrics on these sections, with the rows that `sets_grid` has under its own."""
-    others = other_rows(report, sections, report.experiment.columns)
-    columns = {
-        name: [*cells, *(_mean_cell(row, sections, name) for row in others.values())]
-        for name, cells in grid.columns.items()
-    }
-    if LEARNED in columns:
-        columns[LEARNED][len(grid.labels) :] = _learned_column(report, others)[LEARNED]
-    return grid._replace(labels=[*grid.labels, *others], columns=columns)
+    return figure_cell(name, None if None in values else mean(values))
 
 
 def paper_grid(report: Scores, name: str) -> Grid:
     """One metric in all sections and overall, under their numbers of documents."""
     grid, sizes = sets_grid(report, [name], True), [s.documents_in(name) for s in report.sections]
-    blanks = [Cell(NONE)] * (len(grid.labels) - len(report.methods))
     for title, cells in cost_columns(report.overall).items():
-        grid.columns[title] = _by_method(report, report.overall, cells) + blanks
+        costs = dict(zip((row.method for row in report.overall), cells, strict=True))
+        grid.columns[title] = [costs.get(label, Cell(NONE)) for label in grid.labels]
     grid.columns[LEARNED] = grid.columns.pop(LEARNED)  # after the figures
     heads = dict(zip(grid.columns, map(sample_size, report.sections, sizes), strict=False))
     heads[_MEAN] = f"{sum(sizes):,}"
@@ -279,7 +251,7 @@ def cost_columns(rows: Sequence[Figures]) -> dict[str, list[Cell]]:
 
 def absence_column(rows: Sequence[Figures]) -> dict[str, list[Cell]]:
     """Nothing for a column of zeros, as extractors give."""
-    return _filled({NOT_IN_TEXT: column((row.not_in_text for row in rows), _percent)}, "0%")
+    return _filled({"Not in text": column((row.not_in_text for row in rows), _percent)}, "0%")
 
 
 def column(values: Iterable[Any], written: Callable[[Any], str]) -> list[Cell]:
@@ -292,25 +264,22 @@ def _filled(columns: dict[str, list[Cell]], blank: str = NONE) -> dict[str, list
     return {name: cells for name, cells in columns.items() if set(cells) - blanks}
 
 
-def _by_method(report: Scores, rows: Sequence[Figures], cells: list[Cell]) -> list[Cell]:
-    """The rows' cells, spread over all of the report's methods."""
-    found = dict(zip((row.method for row in rows), cells, strict=True))
-    return [found.get(method, Cell(NONE)) for method in report.methods]
-
-
 def _scores(rows: Sequence[Figures], name: str) -> list[Cell]:
     """One metric's cells. Figures that are printed alike are marked alike, unless all are."""
     distinct = {figure(name, row.metrics[name]) for row in rows} - {NONE}
     highest = max(distinct, key=float) if len(distinct) > 1 else None
+    cells = []
+    for row in rows:
+        cell = figure_cell(name, row.metrics[name], row.intervals.get(name))
+        if (test := row.comparisons.get(name)) and test.significant:
+            cell = cell._replace(verdict=BETTER if test.difference > 0 else WORSE)
+        cells.append(cell._replace(highest=cell.text == highest))
+    return cells
 
-    def cell(row: Figures) -> Cell:
-        text, value = figure(name, row.metrics[name]), row.metrics[name] or 0
-        test, ends = row.comparisons.get(name), row.intervals.get(name)
-        mark = (BETTER if test.difference > 0 else WORSE) if test and test.significant else ""
-        interval = tuple(figure(name, end) for end in ends or ())
-        return Cell(text, text == highest, mark, interval, (value, *(ends or (value, value))))
 
-    return list(map(cell, rows))
+def figure_cell(name: str, value: float | None, ends: tuple[float, float] | None = None) -> Cell:
+    interval, length = tuple(figure(name, end) for end in ends or ()), value or 0
+    return Cell(figure(name, value), interval=interval, bar=(length, *(ends or (length, length))))
 
 
 def cpu_cell(seconds: float | None, documents: int) -> Cell:

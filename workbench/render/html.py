@@ -27,10 +27,7 @@ def write(report: Exportable, errors: bool = False, medium: Medium = "page") -> 
     opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
     contents = [block.title for block in blocks if isinstance(block, Heading) and not block.anchor]
     parts = {"opening": opening, "contents": contents, "blocks": blocks[len(opening) :]}
-    page = fill(
-        "report.html", script, title=report.title, has_links=True, by_kind=_by_kind, **parts
-    )
-    return "".join(page)
+    return "".join(fill("report.html", script, title=report.title, has_links=True, **parts))
 
 
 def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
@@ -57,4 +54,5 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters["slug"] = lambda title: re.sub(r"\W+", "-", title.lower())
+    environment.globals["by_kind"] = _by_kind
     return environment

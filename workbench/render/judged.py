@@ -1,6 +1,5 @@
 """The report of judgments: the verdict as blocks, and as records for JSON, CSV and pandas."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -30,7 +29,7 @@ class JudgedReport(PoolScores, Exportable):
             return f"{self.leader} is the only method, so nothing is compared."
         tests = [test for test in self.comparisons if test.method == self.leader]
         ahead, level, undecided = (
-            _listed([test.rival for test in tests if test.outcome == outcome])
+            sentences.listed([test.rival for test in tests if test.outcome == outcome])
             for outcome in ("ahead", "level", "open")
         )
         known = [f"ahead of {ahead}"] if ahead else []
@@ -116,10 +115,9 @@ class JudgedReport(PoolScores, Exportable):
         if not self.judged:
             raise WorkbenchError("There is nothing to draw yet. Judge a document first.")
         rows, labels = self.results, [row.method for row in self.results]
-        columns = {
-            f"P@{self.top}": [_bar(row.precision, row.precision_interval) for row in rows],
-            "Pool recall": [_bar(row.recall, row.recall_interval) for row in rows],
-        }
+        precisions = [grids.figure_cell("P", row.precision, row.precision_interval) for row in rows]
+        recalls = [grids.figure_cell("R", row.recall, row.recall_interval) for row in rows]
+        columns = {f"P@{self.top}": precisions, "Pool recall": recalls}
         units = {name: grids.with_unit(name) for name in columns}
         learned = {row.method: row.learned_from for row in rows}
         return Bars([Grid("", labels, columns)], units, blocks.colours(labels), learned, top=1)
@@ -174,15 +172,5 @@ def rough_count(documents: int) -> str:
     return f"about {-(-documents // step) * step:,}"
 
 
-def _bar(value: float | None, ends: Interval | None) -> Cell:
-    low, high = ends or (0, 0)
-    interval = tuple(figure("P", end) for end in ends or ())
-    return Cell(figure("P", value), interval=interval, bar=(value or 0, low, high))
-
-
 def _ends(interval: Interval) -> str:
     return " to ".join(figure("P", end) for end in interval)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

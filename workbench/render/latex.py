@@ -108,9 +108,8 @@ def _parts(grid: Grid, room: int, is_inline: bool) -> Iterator[Grid]:
         if all(sum(starmap(width, part)) <= room for part in parts):
             break
     for part in parts:
-        yield grid._replace(
-            columns={name: grid.columns[name] for _, names in part for name in names}
-        )
+        columns = {name: grid.columns[name] for _, names in part for name in names}
+        yield grid._replace(columns=columns)
 
 
 def _tabular(grid: Grid, is_inline: bool, header_rows: int, under: list[Cell]) -> Iterator[str]:

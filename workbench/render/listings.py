@@ -21,18 +21,15 @@ _KINDS = {
 
 
 def method_entry(method: JsonObject) -> str:
-    lines = [method["problem"]] if method["problem"] else _method_lines(method)
+    from workbench.methods.base import format_options
+
+    lines = [method["problem"]]
+    if not method["problem"]:
+        options = ", ".join(format_options(method["options"]))
+        lines = [method["summary"], f"Needs: {', '.join(method['needs']) or 'nothing'}"]
+        lines += [f"Options: {options}"] if options else []
     text = f"\n{_INDENT}".join(part for line in lines for part in wrap(line, _WIDTH))
     return printable(f"{method['name']:<13} {text}")
-
-
-def _method_lines(method: JsonObject) -> list[str]:
-    lines = [method["summary"], f"Needs: {', '.join(method['needs']) or 'nothing'}"]
-    options = [
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in method["options"].items()
-    ]
-    return [*lines, f"Options: {', '.join(options)}"] if options else lines
 
 
 def language_entry(state: JsonObject) -> str:
@@ -74,14 +71,9 @@ def print_gold_sets(sets: Sequence[JsonObject]) -> None:
     )
     notes: list[str] = []
     for gold in sets:
-        table.add_row(
-            gold["lang"],
-            gold["name"],
-            f"{gold['documents']:,}",
-            f"{gold['words']:,}",
-            f"{gold['gold_size']:.1f}",
-            f"{gold['gold_present']:.1%}",
-        )
+        counts = f"{gold['documents']:,}", f"{gold['words']:,}"
+        means = f"{gold['gold_size']:.1f}", f"{gold['gold_present']:.1%}"
+        table.add_row(gold["lang"], gold["name"], *counts, *means)
         about = gold["citation"], *gold["notices"]
         notes += [f"{gold['lang']} {gold['name']}: {note}" for note in about]
     if any(gold["split"] != "all" for gold in sets):

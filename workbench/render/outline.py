@@ -16,6 +16,7 @@ from workbench.render.safety import shorten
 _MOST_IN_FULL = 3
 _SHORT_LABEL = 12  # two of these leave a terminal room for the name of a language
 _MOST_PHRASES = 15  # of an example
+_WRONG = "{phrase} ({documents:,})"
 _HOW_HITS_SHOW = {
     "terminal": "+ marks a hit, and = another form of one.",
     "page": "These are the clearest. Hits are marked.",
@@ -83,9 +84,9 @@ class Outline:
     def _sections(self) -> Iterator[Block]:
         report, sections = self.report, self.report.sections
         legends = sentences.score_legend(report, self._highest), sentences.detail_legend(report)
-        tables = [self._tables(*grids.section_grids(report, one), [one]) for one in sections]
+        tables = [grids.score_tables(report, section, self._is_narrow) for section in sections]
         noun = sentences.section_noun(report).removesuffix("s")
-        yield from self._heading(f"By {noun}" if len(sections) > 1 else "Scores")
+        yield from self._heading(f"By {noun}" if len(sections) > 1 else "Scores", self._labels)
         if self._is_narrow:
             for same_kind, legend in zip(zip(*tables, strict=True), legends, strict=True):
                 yield from (*same_kind, Paragraph(legend, "legend"))
@@ -103,15 +104,15 @@ class Outline:
         yield table._replace(title="Method")
         charts = grids.bars(report, {"": section}), page.curves(section)
         yield blocks.Embedded("charts.html", charts)
-        errors = grids.anchor(report, section, "errors"), title, self._errors_of(section)
+        errors = grids.anchor(report, section, "errors"), title, list(self._errors_of(section))
         is_open = len(report.sections) == 1
         yield blocks.Embedded("errors.html", (*errors, section.direction, is_open))
 
     def _mean(self) -> Iterator[Block]:
         report = self.report
         if report.has_overall:
-            yield from self._heading(sentences.mean_title(report))
-            yield from self._tables(*grids.overall_grids(report), report.sections)
+            yield from self._heading(sentences.mean_title(report), self._labels)
+            yield from grids.score_tables(report, None, self._is_narrow)
             legend = f"{sentences.mean_title(report)}. " * (self.medium == "document")
             yield Paragraph(legend + sentences.overall_legend(report), "legend")
         if self.details and self.medium == "terminal":
@@ -122,40 +123,58 @@ class Outline:
     def _gold(self) -> Iterator[Block]:
         report = self.report
         title = "Gold sets" if report.has_several_sets else f"Gold set: {report.gold_names[0]}"
-        yield from [Heading(title)] if self._stands_alone else []
-        yield from (grids.data_grid(report), Paragraph(sentences.data_legend(report), "legend"))
+        grid = grids.data_grid(report)
+        yield from self._heading(title)
+        yield from (grid, Paragraph(sentences.data_legend(grid), "legend"))
 
     def _published(self) -> Iterator[Block]:
         if (paper := self.report.experiment.published) and paper.figures:
             legend = sentences.source("Paper", paper)
             caption = Caption(legend, self._cross_references(["published"]))
-            yield from [Heading("Beside the paper")] if self._stands_alone else []
+            yield from self._heading("Beside the paper")
             yield grids.published_grid(self.report, paper)._replace(caption=caption)
             yield Paragraph(legend, "legend")
 
     def _errors(self) -> Iterator[Block]:
         for section in self.report.sections if self.with_errors else ():
-            body = self._errors_of(section)
+            body = list(self._errors_of(section))
             tables = (block for block in body if isinstance(block, Grid))
             labels = [label for grid in tables for label in (grid.title, *grid.labels)]
             yield Heading(f"Errors: {grids.section_title(self.report, section)}", labels)
             yield from body
 
-    def _errors_of(self, section: Section) -> list[Block]:
+    def _errors_of(self, section: Section) -> Iterator[Block]:
+        """The tables, the commonest wrong phrases, and where two methods differ most."""
         analysis = self._analyses[section.lang, section.gold]
-        examples = _error_examples(analysis, self.medium, self.report, section)
-        return [*_error_tables(analysis), Paragraph(sentences.ERRORS, "legend"), *examples]
+        yield from _error_tables(analysis)
+        yield Paragraph(sentences.ERRORS, "legend")
+        wrong = [
+            f"{errors.method}: {', '.join(map(_WRONG.format_map, errors.wrong))}"
+            for errors in analysis.methods
+            if errors.wrong
+        ]
+        yield Notes(wrong, "The commonest wrong phrases, with their numbers of documents")
+        if analysis.examples:
+            wins = ", ".join(f"{count:,} for {name}" for name, count in analysis.ahead.items())
+            told = f"Documents with a higher {analysis.metric}: {wins}."
+            marks = _HOW_HITS_SHOW.get(self.medium, "Hits are bold.")
+            yield Paragraph(f"{told} {marks}", "verdict")
+        for example in analysis.examples:
+            first, second = example.misses.values()
+            both = sorted(first.keys() & second.keys())
+            lists = (list(phrases.items())[:_MOST_PHRASES] for phrases in example.phrases.values())
+            yield blocks.PhraseLists(
+                f"{grids.document_title(example.id, example.title)} ({example.ahead} is ahead)",
+                [f"{name}: {figure(analysis.metric, x)}" for name, x in example.scores.items()],
+                list(zip_longest(*lists, fillvalue=("", "wrong"))),
+                f"Both missed: {'; '.join(both)}" if both else "",
+                shorten(section.documents[section.ids.index(example.id)].text),
+                page.link(self.report, section, example),
+            )
 
-    def _heading(self, title: str) -> list[Block]:
+    def _heading(self, title: str, labels: Sequence[str] = ()) -> list[Block]:
         """None for what goes among the user's own text."""
-        return [Heading(title, self._labels)] if self._stands_alone else []
-
-    def _tables(self, scores: Grid, details: Grid, sections: Sequence[Section]) -> list[Grid]:
-        first, *rest = [scores, details] if self._is_narrow else [grids.joined(scores, details)]
-        if rest and len(sections) < len(self.report.sections):
-            title = f"{details.title} in {self.report.short_name(*sections)}"
-            rest = [details._replace(title=title)]
-        return [grids.with_other_rows(first, self.report, sections), *rest]
+        return [Heading(title, labels)] if self.medium in ("terminal", "page") else []
 
     def _paper_table(self, metrics: Sequence[str]) -> Grid:
         """Several cut-offs leave no room for intervals, means and long notes."""
@@ -181,10 +200,6 @@ class Outline:
     def _analyses(self) -> dict[tuple[str, str], ErrorAnalysis]:
         sections, experiment = self.report.sections, self.report.experiment
         return {(one.lang, one.gold): analyse_errors(one, experiment) for one in sections}
-
-    @property
-    def _stands_alone(self) -> bool:
-        return self.medium in ("terminal", "page")
 
     @property
     def _is_narrow(self) -> bool:
@@ -245,32 +260,3 @@ def _recall_grid(title: str, labels: list[str], rows: Sequence[dict[str, Recall]
 
 def _share(count: int, total: int) -> Cell:
     return Cell(f"{100 * count / total:.1f}")
-
-
-def _error_examples(
-    analysis: ErrorAnalysis, medium: Medium, report: Scores, section: Section
-) -> Iterator[Block]:
-    """The commonest wrong phrases, and the documents on which two methods differ most."""
-    wrong = [
-        f"{errors.method}: {', '.join(f'{phrase} ({count:,})' for phrase, count in errors.wrong)}"
-        for errors in analysis.methods
-        if errors.wrong
-    ]
-    yield Notes(wrong, "The commonest wrong phrases, with their numbers of documents")
-    if analysis.examples:
-        wins = ", ".join(f"{count:,} for {method}" for method, count in analysis.ahead.items())
-        marks = _HOW_HITS_SHOW.get(medium, "Hits are bold.")
-        yield Paragraph(f"Documents with a higher {analysis.metric}: {wins}. {marks}", "verdict")
-    for example in analysis.examples:
-        reviews = example.reviews.values()
-        first, second = ([name for name, _ in review.misses] for review in reviews)
-        both = sorted(name for name in first if name in second)
-        lists = (review.phrases[:_MOST_PHRASES] for review in reviews)
-        yield blocks.PhraseLists(
-            f"{grids.document_title(example.id, example.title)} ({example.ahead} is ahead)",
-            [f"{name}: {figure(analysis.metric, x)}" for name, x in example.scores.items()],
-            list(zip_longest(*lists, fillvalue=("", "wrong"))),
-            f"Both missed: {'; '.join(both)}" if both else "",
-            shorten(section.documents[section.ids.index(example.id)].text),
-            page.link(report, section, example),
-        )

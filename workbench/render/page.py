@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from math import ceil
 from typing import Any
-from urllib.parse import urlencode
 
 import numpy as np
 from markupsafe import Markup
@@ -16,7 +15,7 @@ from workbench.evaluation.diagnostics import Disagreement, ErrorAnalysis, review
 from workbench.evaluation.experiment import Experiment
 from workbench.evaluation.matching import locate
 from workbench.evaluation.metrics import WHOLE_LIST, Matches, cutoff_of, depth, places
-from workbench.evaluation.results import Result, Scores, Section
+from workbench.evaluation.results import Scores, Section
 from workbench.goldset.model import GoldKeys
 from workbench.render import grids
 from workbench.render.blocks import Block, Embedded, Heading
@@ -29,7 +28,10 @@ MOST_DOCUMENTS, MOST_CHARACTERS = 3_000, 20_000_000
 
 def curves(section: Section) -> tuple[dict[str, list[tuple[float, float]]], float, float]:
     """Each method's points, and where the axes of recall and precision end."""
-    lines = {result.method: _curve(result) for result in section.results}
+    lines = {}
+    for result in section.results:
+        last = min(places(result.experiment.longest, matches.gold) for matches in result.matches)
+        lines[result.method] = curve(result.matches, min(last, _MOST_POINTS), result.experiment)
     recall, precision = (_round_up(max(axis)) for axis in zip(*chain(*lines.values()), strict=True))
     return lines, recall, precision
 
@@ -37,11 +39,9 @@ def curves(section: Section) -> tuple[dict[str, list[tuple[float, float]]], floa
 def link(scores: Scores, section: Section, example: Disagreement) -> str:
     """The address at which page.js shows this document, with both methods."""
     methods = [result.method for result in section.results]
-    state = dict(zip(("method", "rival"), map(methods.index, example.scores), strict=True))
-    number = grids.section_number(scores, section)
-    return "documents?" + urlencode(
-        {"section": number, **state, "list": section.ids.index(example.id)}
-    )
+    method, rival = map(methods.index, example.scores)
+    number, row = grids.section_number(scores, section), section.ids.index(example.id)
+    return f"documents?section={number}&method={method}&rival={rival}&list={row}"
 
 
 def documents(scores: Scores, analyses: Iterable[ErrorAnalysis]) -> Iterator[Block]:
@@ -72,11 +72,6 @@ def documents(scores: Scores, analyses: Iterable[ErrorAnalysis]) -> Iterator[Blo
     yield from (Heading("Documents"), Embedded("documents.html", content))
 
 
-def _curve(result: Result) -> list[tuple[float, float]]:
-    last = min(places(result.experiment.longest, matches.gold) for matches in result.matches)
-    return curve(result.matches, min(last, _MOST_POINTS), result.experiment)
-
-
 def _round_up(share: float) -> float:
     """The end of an axis, such that its four steps are whole percents."""
     step = 0.04 if share <= 0.2 else 0.2
@@ -105,7 +100,7 @@ def _document(scores: Scores, section: Section, row: int) -> dict[str, Any]:
     def entry(phrase: str, status: str, stemmed: bool = False) -> tuple[str, str, int]:
         return printable(phrase), status, keys.setdefault(matcher.key(phrase, stemmed), len(keys))
 
-    reviews = (review(gold, r.predictions[row], r.matches[row], k, read) for r in section.results)
+    reviews = (review(gold, result, row, k, read) for result in section.results)
     runs = [
         {
             "phrases": [entry(*phrase) for phrase in reviewed.phrases],

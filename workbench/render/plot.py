@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import MissingError, WorkbenchError, extra
 from workbench.evaluation.metrics import NONE, is_count
@@ -18,11 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Without the time of its making, the same report gives the same file.
-_METADATA: dict[str, dict[str, None]] = {
-    ".svg": {"Date": None},
-    ".pdf": {"CreationDate": None},
-    ".png": {},
-}
+_METADATA: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 _STYLE = {
     "text.parse_math": False,
     "font.size": 9,
@@ -74,18 +70,14 @@ def plot(chart: Bars, file: str | os.PathLike[str] | None, title: str) -> "Figur
         key.set_title("Method (what it learned from)")
         figure.supxlabel("Lines are 95% intervals.", fontsize="small")
         if path:
-            _save(figure, path, title)
+            suffix = path.suffix.lower()
+            metadata = {"Title": one_line(title), **_METADATA[suffix]}
+            try:
+                with replacing(path) as aside:
+                    figure.savefig(aside, format=suffix[1:], dpi=200, metadata=metadata)
+            except OSError as error:
+                raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
     return figure
-
-
-def _save(figure: "Figure", path: Path, title: str) -> None:
-    suffix = path.suffix.lower()
-    metadata = {"Title": one_line(title), **_METADATA[suffix]}
-    try:
-        with replacing(path) as aside:
-            figure.savefig(aside, format=suffix[1:], dpi=200, metadata=metadata)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _draw(axes: "Axes", chart: Bars, metric: str, width: float) -> None:

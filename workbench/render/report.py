@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import product
+from dataclasses import asdict, replace
+from itertools import chain, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.evaluation.diagnostics import analyse_errors
-from workbench.evaluation.metrics import needed_cutoffs, parse_limits
+from workbench.evaluation.metrics import parse_limits, with_cutoffs
 from workbench.evaluation.results import Result, Scores, Section
 from workbench.evaluation.saved import save_evaluation
 from workbench.evaluation.scoring import score_runs
@@ -48,7 +48,7 @@ class Report(Scores, Exportable):
 
     def errors(self) -> list[dict[str, Any]]:
         """For each gold set, as JSON values: where the methods go wrong, and where two differ."""
-        return [analyse_errors(section, self.experiment).to_json() for section in self.sections]
+        return [asdict(analyse_errors(section, self.experiment)) for section in self.sections]
 
     def to_json(self, errors: bool = False, per_document: bool = False) -> dict[str, Any]:
         """As JSON values, in the form of `evaluate --format json`."""
@@ -74,8 +74,8 @@ class Report(Scores, Exportable):
         told = [f"{row} is left out of {lang}:{gold}." for lang, gold, row in self.left_out]
         for section, (metric, least) in product(self.sections, parse_limits(limits)):
             if metric not in section.results[0].metrics:  # scored apart, to keep the signatures
-                rules = replace(self.experiment, metrics=(metric,), k=needed_cutoffs([metric], ()))
-                section = score_runs(section, [row.run for row in section.results], rules)
+                names, cutoffs = with_cutoffs([metric], ())
+                section = score_runs(section, replace(self.experiment, metrics=names, k=cutoffs))
             for row in section.results:
                 name, value = f"{row.method} in {row.lang}:{row.gold}", row.rounded(metric)
                 if row.metrics[metric] is None:
@@ -115,10 +115,8 @@ class Report(Scores, Exportable):
                 compared = result.comparisons.get(name)
                 row[f"{name} p"] = compared and compared.p
         row |= _picked(fields, "signature", "cpu_seconds", "failures", *_MAY_BE_MISSING, *_LEARNING)
-        commands = (
-            line for one in result.run.learning.distinct_extractors for line in one.commands
-        )
-        return row | {"commands": " && ".join(commands) or None}
+        commands = [one.commands for one in result.run.learning.distinct_extractors]
+        return row | {"commands": " && ".join(chain(*commands)) or None}
 
     def _verdict_records(self) -> Iterator[dict[str, Any]]:
         tables = [(section.lang, section.gold, section.verdicts) for section in self.sections]
@@ -136,7 +134,7 @@ class Report(Scores, Exportable):
 def _document_rows(section: Section) -> Iterator[dict[str, Any]]:
     for result in section.results:
         about = _picked(vars(result), "lang", "gold", "method")
-        for row, answer in enumerate(result.predictions):
+        for row, answer in enumerate(map(result.run.prediction, section.ids)):
             yield {
                 **about,
                 "id": section.ids[row],

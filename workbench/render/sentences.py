@@ -9,7 +9,7 @@ from workbench.evaluation.published import Published
 from workbench.evaluation.results import Scores
 from workbench.evaluation.statistics import ALPHA, Comparison, Verdict, closest_rival
 from workbench.render import grids
-from workbench.render.blocks import BETTER, WORSE
+from workbench.render.blocks import BETTER, WORSE, Grid
 
 BOLD = "The highest is bold."
 LEARNED = "Learned from: whose gold trained or tuned it."
@@ -52,14 +52,13 @@ def mean_title(report: Scores) -> str:
     return f"Mean of {len(report.sections)} {section_noun(report)}" if report.has_overall else ""
 
 
-def data_legend(report: Scores) -> str:
-    shown = grids.data_grid(report).columns
+def data_legend(grid: Grid) -> str:
     legends = {
         "In text": "the share of the gold that occurs in its document",
         "Reference": "words",
         "Index": "articles",
     }
-    return " ".join(f"{title}: {text}." for title, text in legends.items() if title in shown)
+    return " ".join(f"{title}: {legends[title]}." for title in grid.columns if title in legends)
 
 
 def _scale(report: Scores) -> str:
@@ -111,16 +110,12 @@ def score_legend(
     if not used.isdisjoint(SEMANTIC):
         sentences.append(_SEMANTIC.format(report.results[0].encoder.rpartition("@")[0]))
     sentences += [text for name, text in _CUTOFFS.items() if name in cutoffs]
-    sentences.append(learned)
-    if highest:
-        sentences.append(highest)
-    if experiment.baseline:
-        sentences.append(_baseline_marks(report))
+    sentences += learned, highest, _baseline_marks(report) if experiment.baseline else ""
     if any(section.under_floor("@".join(name)) for section in report.sections for name in names):
         sentences.append(_FLOOR)
     if experiment.published and any(map(report.published_name, report.sections)):
         sentences.append(source("Published, and not compared", experiment.published))
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def source(title: str, paper: Published) -> str:
@@ -148,10 +143,13 @@ def short_note(report: Scores, metrics: Sequence[str], labels: Iterable[str]) ->
 
 
 def detail_legend(report: Scores) -> str:
-    sentences = [INTERVALS]
+    sentences, longest = [INTERVALS], report.experiment.longest
     if report.experiment.baseline:
         sentences.append("Diff. and p are against the baseline.")
-    sentences.append(_returned(report))
+    filled = f"how many of the top {longest} places were filled"
+    sentences.append(f"Returned: {'phrases a document' if longest == 'M' else filled}.")
+    if grids.absence_column(report.results):
+        sentences.append("Not in text: the share of those phrases that their document lacks.")
     if any(result.candidates is not None for result in report.results):
         sentences.append("Ceiling: the share of the gold that is among a method's candidates.")
     return " ".join([*sentences, *cost_legends(report)])
@@ -179,15 +177,6 @@ def overall_legend(report: Scores) -> str:
             "(Kendall's tau; 1 is the same order, 0 is chance)."
         )
     return " ".join(sentences)
-
-
-def _returned(report: Scores) -> str:
-    text = f"Returned: how many of the top {report.experiment.longest} places were filled."
-    if report.experiment.longest == "M":
-        text = "Returned: phrases a document."
-    if grids.absence_column(report.results):
-        text += f" {grids.NOT_IN_TEXT}: the share of those phrases that their document lacks."
-    return text
 
 
 def recipes(report: Scores) -> list[str]:
@@ -225,8 +214,7 @@ def _lead(verdict: Verdict) -> str:
         return f"{leader} is the only method in this table, so nothing is compared."
     rival = f"the baseline {verdict.rival}" if verdict.rival_is_baseline else verdict.rival
     if verdict.tied:
-        *first, last = leader, *verdict.tied
-        return f"{', '.join(first)} and {last} share the highest {metric}."
+        return f"{listed([leader, *verdict.tied])} share the highest {metric}."
     opening, (lead, p) = f"{leader} has the highest {metric}", _lead_and_p(metric, compared)
     if compared.significant and verdict.rival_is_baseline:
         closest = closest_rival(verdict.leads)
@@ -248,15 +236,6 @@ def _lead_and_p(metric: str, compared: Comparison) -> tuple[str, str]:
     lead = grids.difference(metric, compared.difference)
     p = f"p = {grids.p_value(compared.p)}".replace("= <", "< ")
     return lead if float(lead) else f"under {lead[:-1]}1", p
-
-
-def overall_verdict(report: Scores, metric: str) -> str:
-    everywhere = {row.method for row in report.overall}
-    absent = ", ".join(name for name in report.methods if name not in everywhere)
-    among = f" without {absent}, which did not run on every set" if absent else ""
-    text = verdict(found := report.overall_verdicts[metric])
-    # A method's name keeps its case.
-    return f"In the mean{among}, {text if found.leader else text[0].lower() + text[1:]}"
 
 
 def verdict_across_sections(report: Scores, metric: str) -> str:
@@ -285,8 +264,18 @@ def answer(report: Scores, metric: str) -> str:
     """The verdict on all sections."""
     if len(report.sections) == 1:
         return verdict(report.sections[0].verdicts[metric])
-    has_rivals = len(report.overall) > 1 or len(report.methods) == len(report.overall)
-    return (overall_verdict if has_rivals else verdict_across_sections)(report, metric)
+    if len(report.overall) < min(2, len(report.methods)):  # the mean has nothing to compare
+        return verdict_across_sections(report, metric)
+    everywhere = {row.method for row in report.overall}
+    absent = ", ".join(name for name in report.methods if name not in everywhere)
+    among = f" without {absent}, which did not run on every set" if absent else ""
+    text = verdict(found := report.overall_verdicts[metric])
+    # A method's name keeps its case.
+    return f"In the mean{among}, {text if found.leader else text[0].lower() + text[1:]}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def _about(count: int) -> str:
