@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md: DATA=… python -m benchmarks [GROUP...]"""
+"""Print the table of reports/performance.md: DATA=… python -m benchmarks [GROUP...]"""
 
 import os
 import shutil

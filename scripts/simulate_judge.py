@@ -17,7 +17,7 @@ from scipy.stats import t as student
 
 from workbench import Workbench
 from workbench.arrays import Floats
-from workbench.evaluation.pooling import MARGIN, PoolScores, Sample, decide
+from workbench.evaluation.pooling import MARGIN, PoolScores, Shares, decide
 from workbench.evaluation.statistics import ALPHA
 from workbench.goldset.model import GoldKeys
 from workbench.workspace import Workspace
@@ -64,7 +64,7 @@ def precisions_of(scores: PoolScores) -> Floats:
     return np.array([[one.precision(method, _TOP) for one in scores.judged] for method in METHODS])
 
 
-def looks(values: Floats, phrases: float = _TOP) -> Iterator[Sample]:
+def looks(values: Floats, phrases: float = _TOP) -> Iterator[Shares]:
     """The sample after each document."""
     counts = np.arange(1, len(values) + 1)
     means = values.cumsum() / counts
@@ -72,7 +72,7 @@ def looks(values: Floats, phrases: float = _TOP) -> Iterator[Sample]:
     for count, mean, variance in zip(
         counts.tolist(), means.tolist(), variances.tolist(), strict=True
     ):
-        yield Sample(count, mean, variance, phrases)
+        yield Shares(count, mean, variance, phrases)
 
 
 def first_verdict(precisions: Floats, truth: Floats) -> tuple[float, bool]:

@@ -9,11 +9,15 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-import spacy
-from spacy.tokens import Doc, DocBin
 
-import workbench.spacy  # noqa: F401
+from tests.conftest import require
 from workbench import Workbench, WorkbenchError
+
+require("spacy")
+import spacy  # noqa: E402
+from spacy.tokens import Doc, DocBin  # noqa: E402
+
+import workbench.spacy  # noqa: E402, F401
 
 ROOT = Path(__file__).parents[1]
 TEXTS = ["🧊 Sea  ice melts.\nSea ice returns in winter.", "", "A volcano erupts, and lava flows."]

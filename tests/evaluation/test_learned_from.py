@@ -229,3 +229,10 @@ def test_a_verdict_says_it_too(sets):
     assert learned(verdict) == {"a": "nothing", "b": "other sets", "c": "unknown"}
     for text in verdict.to_text(), verdict.to_csv(), verdict.to_latex(), str(verdict.to_json()):
         assert "other sets" in text
+
+
+def test_one_title_in_common_does_not_make_a_small_set_the_model_s_own():
+    # The shipped model learned from Wikipedia's article of the same title as one of the demo's.
+    report = Workbench().evaluate(demo=True, langs="en", methods="ranker:model=shipped")
+
+    assert [(row.documents, row.learned_from) for row in report.results] == [(9, "other sets")]

@@ -86,3 +86,11 @@ def test_without_the_english_help_every_report_says_what_is_unchecked(installed)
 def test_a_wrong_folder_or_language_is_named(installed, folder, lang, cause):
     with pytest.raises(WorkbenchError, match=cause):
         Workbench().import_help(installed / folder, lang, "h")
+
+
+@pytest.mark.parametrize("lang", ["en", "all"])
+def test_flags_about_columns_are_refused_rather_than_ignored(cli, installed, lang):
+    refused = cli("gold", "import", installed, "-l", lang, "--name", "a", "--stemmed", status=2)
+
+    assert "no columns" in refused.err
+    assert Workbench().gold_sets() == []

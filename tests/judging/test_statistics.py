@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 from sklearn.metrics import cohen_kappa_score
 
-from workbench.evaluation.pooling import JudgedDocument, Sample, decide
+from workbench.evaluation.pooling import JudgedDocument, Shares, decide
 from workbench.render.judged import JudgedReport
 
 TENTHS = st.integers(-10, 10).map(lambda tenths: tenths / 10)
@@ -31,7 +31,7 @@ def integrated_evidence(values, mean):
 
 
 def sample(values, phrases=10):
-    return Sample.of(np.array(values, float), phrases)
+    return Shares.of(np.array(values, float), phrases)
 
 
 def outcomes(leads, phrases=10):

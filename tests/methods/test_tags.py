@@ -263,3 +263,13 @@ def test_a_tags_counts_leave_out_the_fold():
     assert features["tag_in_text.precision"][0] == pytest.approx(2.1 / 4)
     assert features["similar_documents.count"].tolist() == [2, 1]
     assert features["similar_documents.votes"].sum() == pytest.approx(1)
+
+
+def test_absent_gold_is_no_flaw_to_a_method_that_suggests_tags(cli):
+    catalogue = files("workbench.gold") / "demo" / "catalogue.csv"
+    cli("gold", "import", catalogue, "-l", "en", "--name", "books")
+
+    assert "Most gold is absent" in cli("evaluate", "-m", "likey").out
+    assert "Most gold is absent" not in cli("evaluate", "-m", "ranker+tags", "--limit", 10).out
+    assert "are gold" in cli("train", "-m", "ranker").out
+    assert "are gold" not in cli("train", "-m", "ranker+tags").out

@@ -102,11 +102,13 @@ def _store(
     with slot.build(force) as draft:
         save_model(draft, LoadedModel(model, opened.resources), training.documents, origin)
     counts = {"candidates": training.candidates, "keyphrases": training.keyphrases}
+    # Tags that a text lacks are no candidates, so the count would miss most of their gold.
+    is_counted = isinstance(model, Supervised) and not model.learns_absent_gold
     found = f": {training.keyphrases:,} of {training.candidates:,} candidates are gold"
     method = model.name if isinstance(model, Supervised) else model.specification or "MODULE:CLASS"
     announce(
         f"Trained {opened.label} for {lang} on {count:,} documents of '{names}'"
-        f"{found if training.candidates else ''}.\n"
+        f"{found if is_counted else ''}.\n"
         f"Use it: workbench extract FILE -l {lang} -m {quote(method)} --model {quote(folder)}\n"
         "To ship it, copy its whole folder, and give the copy's path as --model.\n"
         f"Stored{', with their texts,' if model.most_documents else ''} in {slot.folder}"

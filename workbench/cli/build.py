@@ -22,7 +22,8 @@ _Code = Annotated[str, typer.Argument(metavar="CODE", help="The code of its Wiki
 _Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to store it under.")]
 _Set = Annotated[str, typer.Argument(metavar="NAME", help="The name of the gold set.")]
 _Folds = Annotated[bool, typer.Option("--folds", help="Add each document's fold, from 0 to 4.")]
-_Format = Annotated[Literal["table", "json"], typer.Option("--format", help="The output's format.")]
+_FORMAT = typer.Option("--format", metavar="FORMAT", help="Write a table, or json.")
+_Format = Annotated[Literal["table", "json"], _FORMAT]
 _Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="The files or folders to read.")]
 _FROM = "Read these MediaWiki dumps, or articles as JSON Lines. Without it, the live wiki is read."
 _From = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE...", help=_FROM)]
@@ -42,12 +43,12 @@ gold_app = typer.Typer(
     no_args_is_help=True,
 )
 reference_app = typer.Typer(
-    help="Build the reference that tells how common a phrase is in the language.",
+    help="Count a corpus, to tell how common each phrase is.",
     epilog="Example: workbench reference build europarl-fi.txt.gz -l fi",
     no_args_is_help=True,
 )
 index_app = typer.Typer(
-    help="Build the index that the QPP methods search: of Wikipedia, or of your own documents.",
+    help="Build the index that the QPP methods search.",
     epilog="Example: workbench index build fiwiki-*.xml.bz2 -l fi",
     no_args_is_help=True,
 )
@@ -57,15 +58,16 @@ tokenizer_app = typer.Typer(
     no_args_is_help=True,
 )
 languages_app = typer.Typer(
-    help="Show what is ready in each language and the next command to run, or add a language.",
+    help="Show what is ready in each language, or add one.",
     epilog="Example: workbench languages -l fi,sv",
 )
 
 
 @with_flags(build.SETUP_OPTIONS, dry_run="Only tell the sizes, disk space and time needed.")
 def setup(workbench: Bench, langs: _Langs, **options: Any) -> None:
-    """Build a reference, an index and a gold set, from downloads or from the live wiki.
+    """Build a language's reference, index and gold set.
 
+    They come from downloads, or from the live wiki.
     With --live, or with --articles and a --contact, the gold is on the same 100 topics in every
     language. After an interruption, the same command does only what is missing.
 
@@ -129,7 +131,9 @@ def import_set(
     from workbench.workspace import means_all
 
     if len(paths) == 1 and (means_all(lang) or "," in lang):
-        sets = workbench.import_help(paths[0], lang, name, force=options.get("force", False))
+        if options.keys() - {"force"}:
+            raise WorkbenchError("Several languages take only LibreOffice's help, and no columns.")
+        sets = workbench.import_help(paths[0], lang, name, **options)
     else:
         sets = [workbench.import_gold(paths, lang, name, **options)]
     codes = ",".join(gold["lang"] for gold in sets) or lang
@@ -209,7 +213,7 @@ def train_tokenizer(workbench: Bench, paths: _Corpus, lang: Lang, **options: Any
     methods="Train these methods, with commas. Default: indoc+qpp.",
 )
 def train(workbench: Bench, **options: Any) -> None:
-    """Train a method on a gold set, and store the model for extract and evaluate.
+    """Train a method on a gold set, and store the model.
 
     It learns from the set's train split if it has one, else from all of it. To get the very model
     of a report's row, run the command that the report gives.
@@ -224,7 +228,7 @@ def train(workbench: Bench, **options: Any) -> None:
 
 @with_flags(build.CleanOptions.declared())
 def clean(workbench: Bench, **options: Any) -> None:
-    """Show, and with --force free, what the workspace can do without.
+    """Show what can be freed, and free it with --force.
 
     That is stored runs, caches, drafts of interrupted builds, and data that a rebuild has replaced.
     Gold sets, references, indexes, models and saved evaluations stay. So do a language model's

@@ -162,7 +162,7 @@ def score(workbench: Bench, runs: _Runs, **options: Any) -> None:
     k="Show this many phrases: a number, N (as many as the gold) or M (all). Default: 10.",
 )
 def inspect(workbench: Bench, identifier: _Id, **options: Any) -> None:
-    """Show one document's hits and wrong phrases, and the cause of each miss.
+    """Show one document's hits, and the cause of each miss.
 
     A method that learns is first trained as in evaluate, never on this document. Give the same
     --limit and --seed to get the same model.

@@ -31,7 +31,8 @@ _Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=_
 _AnyLang = Annotated[
     str, lang_flag("The language's code. With auto, or several codes, each text's own is detected.")
 ]
-_Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(help="The kind of candidates.")]
+_KIND = "Give ngrams between stop words, noun phrases (pos), or all n-grams."
+_Kind = Annotated[Literal["ngrams", "pos", "all"], typer.Option(metavar="KIND", help=_KIND)]
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ def candidates(
 
 @with_flags()
 def methods(workbench: Bench) -> None:
-    """Show the methods, what each needs, and its options with their defaults.
+    """Show the methods, with their needs and options.
 
     \b
     Example, with an option:

@@ -26,6 +26,7 @@ T = TypeVar("T")
 _MOST_CHECKED = 2_000  # documents of a set
 # Unrelated sets share a few documents or titles. So many, or this share, are no chance.
 _MANY, _CLEAR_SHARE = 20, 0.05
+_FEWEST = 2  # since in a small set, one common title such as "Moon" is already that share
 _OF_EXTRACT = ("tokenizer", "reference", "index", "seed")
 
 
@@ -84,7 +85,8 @@ def _is_test_split(sources: Sequence[str], texts: Sequence[str]) -> bool:
 def _is_many(is_known: Callable[[T], object], documents: Sequence[T], most: int = _MANY) -> bool:
     """`most` documents can be known at all."""
     checked = documents[:: len(documents) // _MOST_CHECKED + 1]
-    needed = max(min(_MANY, most, int(_CLEAR_SHARE * len(checked))), 1)
+    by_share = max(int(_CLEAR_SHARE * len(checked)), _FEWEST)
+    needed = max(min(_MANY, most, len(checked), by_share), 1)
     return len(list(islice(filter(is_known, checked), needed))) == needed
 
 

@@ -40,7 +40,7 @@ _FEWEST_TO_FORECAST, _USUAL_DOCUMENTS = 5, 30
 _PRIOR_PRECISION = 2  # c²
 _FEWEST_TO_TEST = 10
 _FEWEST_FOR_LEVEL = 60  # 95% of such samples meet a kind of document that is one in twenty
-# Q is at least this over `Sample.phrases`, since documents that agree by chance prove little.
+# Q is at least this over `Shares.phrases`, since documents that agree by chance prove little.
 _LEAST_SQUARES = 3
 
 
@@ -85,7 +85,7 @@ def goodness(judges: Iterable[Mapping[str, Mark]]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Shares:
     """A share on each document, or a difference of two, as the t-test needs it."""
 
     count: int
@@ -190,7 +190,7 @@ class PoolScores:
         if not self.judged:
             return []
         pairs = list(combinations((result.method for result in self.results), 2))
-        leads = [Sample.of(self._precisions[a] - self._precisions[b], self.top) for a, b in pairs]
+        leads = [Shares.of(self._precisions[a] - self._precisions[b], self.top) for a, b in pairs]
         tests = decide(leads)
         undecided = sum(outcome != "ahead" for _, outcome in tests)
         found = []
@@ -261,11 +261,11 @@ class PoolScores:
 
 
 def _with_interval(shares: Floats, sizes: Sequence[float]) -> tuple[float | None, Interval | None]:
-    sample = Sample.of(shares, harmonic_mean(sizes)) if len(shares) else None
+    sample = Shares.of(shares, harmonic_mean(sizes)) if len(shares) else None
     return (sample.mean, sample.interval(0.0)) if sample else (None, None)
 
 
-def decide(leads: Sequence[Sample]) -> list[tuple[float, Outcome]]:
+def decide(leads: Sequence[Shares]) -> list[tuple[float, Outcome]]:
     """The corrected p and the outcome of each pair, from its differences on the documents."""
     corrected = holm(np.array([lead.p_value() for lead in leads])[:, None])
     return [
@@ -274,7 +274,7 @@ def decide(leads: Sequence[Sample]) -> list[tuple[float, Outcome]]:
     ]
 
 
-def _forecast(lead: Sample, undecided: int) -> int:
+def _forecast(lead: Shares, undecided: int) -> int:
     """How many more documents like these would give an outcome, among so many undecided pairs."""
 
     def is_enough(more: int) -> bool:

@@ -168,7 +168,8 @@ def advice(section: Section, language: Language, shown: Sequence[str]) -> Iterat
     """Notices on what holds the scores down, other than the methods. `shown` names the metrics."""
     present = section.results[0].gold_present
     gain = _gain_by_lemmas(section, language) if present < _LEMMAS_TRIED_BELOW else 0
-    if round(present, 2) < _MOST:
+    methods = (result.run.signature.get("method", "") for result in section.results)
+    if round(present, 2) < _MOST and not any(name.startswith("ranker+tags") for name in methods):
         yield (
             f"Most gold is absent from the texts: only {present:.0%} occurs in them, and no "
             "extractor's recall can pass that. If the gold is tags or subject headings, "

@@ -11,7 +11,7 @@ from workbench.io.records import Fields
 from workbench.options import DEFAULT, Count, Options, ResourceNames, Seed, option
 
 Markup = Literal["html", "markdown", "plain"]
-_MARKUP = option(None, "html, markdown or plain. Default: by a file's name or opening.", "KIND")
+_MARKUP = option(None, "Read texts as html, markdown or plain. Default: detected.", "KIND")
 
 
 def _phrases(given: Any) -> tuple[str, ...]:
@@ -33,18 +33,18 @@ class ReadOptions(Options):
 
 @dataclass(frozen=True)
 class ExtractOptions(Options):
-    top: Count = option(10, "Phrases a document.", "N")
+    top: Count = option(10, "Give N phrases for each document.", "N")
     explain: bool = option(False, "Show the figures behind each score.")
     base_forms: bool = option(False, "Give each phrase's dictionary form too.")
-    exclude: tuple[str, ...] = option((), "Phrases to leave out, by line.", "FILE", parse=_phrases)
+    exclude: tuple[str, ...] = option((), "Leave out this file's phrases.", "FILE", parse=_phrases)
     filler: bool = option(True, "Give fewer phrases rather than weak ones.", flags=("--no-filler",))
     markup: Markup | None = _MARKUP
     model: str = option(
-        DEFAULT, "A trained model's name, folder or file; or shipped, or open.", "NAME|PATH",
+        DEFAULT, "Use this trained model's name, folder or file; or shipped, or open.", "NAME|PATH",
         parse=lambda given: str(given.expanduser().resolve() if isinstance(given, Path) else given),
     )  # fmt: skip
     resources: ResourceNames = option(ResourceNames())
-    seed: Seed = option(0, "Seeds random draws.", "S")
+    seed: Seed = option(0, "Use this seed for random draws.", "S")
 
 
 READ_OPTIONS = ReadOptions.declared(without=["keyphrase_column"])

@@ -38,7 +38,7 @@ _WORDS_OF_PROSE = 30
 
 TEXTS = (_TEXT, *TITLES, *_ABSTRACTS, *_BODIES, *_TOKENIZED, "ti", "ab")
 TEXT_COLUMNS = option(
-    (), "Those to join. Default: text, else title,abstract,body.", "NAMES", parse=split_names
+    (), "Join these columns. Default: text, else title,abstract,body.", "NAMES", parse=split_names
 )
 
 
@@ -80,9 +80,11 @@ class Record(dict[str, Any]):
 class Fields(Options):
     """The columns that the user named. For the others, the usual names are looked for."""
 
-    id_column: str | None = option(None, "The column of ids. Default: id.")
+    id_column: str | None = option(None, "Take the ids from this column. Default: id.")
     text_columns: tuple[str, ...] = TEXT_COLUMNS
-    keyphrase_column: str | None = option(None, "The gold's. Default: keyphrases or keywords.")
+    keyphrase_column: str | None = option(
+        None, "Take the gold from this column. Default: detected."
+    )
 
     def columns(self, with_keyphrases: bool = False) -> list[tuple[str, ...]]:
         """For each column that a table must have, the names it may have."""

@@ -52,7 +52,9 @@ class Workers(Options):
     that does not run the caller's script.
     """
 
-    jobs: int | None = option(None, "Processes. Default: all cores.", "N", flags=("--jobs", "-j"))
+    jobs: int | None = option(
+        None, "Use N processes. Default: all cores.", "N", flags=("--jobs", "-j")
+    )
     scheduler: str | None = option(None, "Run the tasks on this Dask cluster.", "ADDRESS")
     _executors: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 

@@ -23,7 +23,7 @@ from workbench.arrays import Floats
 from workbench.errors import WorkbenchError
 from workbench.language import Language
 from workbench.methods.base import Execution, Ranking
-from workbench.methods.candidates import FeatureTable, ranking
+from workbench.methods.candidates import ranked_by
 from workbench.methods.document import Document, Resources
 from workbench.methods.neural.embedding import CandidateKind, PretrainedMethod, phrases_of
 from workbench.methods.neural.encoder import ModelFiles, loading, model_files
@@ -74,10 +74,11 @@ class PromptRank(PretrainedMethod):
         text = tokens.text[: tokens.starts[words]] if words < len(tokens) else tokens.text
         likelihoods = _likelihoods(*_load(model_files(self.model)), text.strip(), phrases.texts)
         penalties = phrases.firsts / words + _POSITION_FACTOR / words**3
-        values = np.column_stack((likelihoods, penalties))
-        table = FeatureTable(phrases, ("log_likelihood", "position_penalty"), values)
+        factors = {"log_likelihood": likelihoods, "position_penalty": penalties}
         remarks = (f"Only the first {words} words were read",) if words < len(tokens) else ()
-        return replace(ranking(table, likelihoods * penalties, explain), remarks=remarks)
+        return replace(
+            ranked_by(phrases, likelihoods * penalties, explain, **factors), remarks=remarks
+        )
 
 
 @lru_cache(maxsize=2)
