@@ -1,4 +1,4 @@
-"""All methods but llm on LibreOffice's help in 11 languages, for reports/all-methods.md."""
+"""Nearly all methods on LibreOffice's help in 11 languages, for reports/all-methods.md."""
 
 import json
 import os

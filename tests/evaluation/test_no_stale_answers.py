@@ -67,7 +67,7 @@ def test_an_edited_data_file_counts(evaluate, module):
 
 
 def test_the_file_of_the_manuals_class_counts(evaluate, module):
-    (source,) = re.findall(r"```python\n([^`]*class Vocabulary[^`]*)\nprint", MANUAL)
+    (source,) = re.findall(r"```python\n([^`]*class Vocabulary[^`]*)```", MANUAL)
     module(source)
 
     assert edited(evaluate, "mine:Vocabulary", "stopwords.txt", "of", "the") == (0, 1)

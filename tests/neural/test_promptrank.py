@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.conftest import require
 from workbench import Workbench, WorkbenchError
 from workbench.language import load_language
 from workbench.methods.neural import promptrank
@@ -163,6 +164,7 @@ def test_a_model_without_a_decoder_is_refused(t5, encoder, tmp_path):
 
 
 def test_no_code_of_a_model_runs(tmp_path):
+    require("transformers")
     settings = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(settings))
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
