@@ -324,3 +324,10 @@ def test_a_long_run_of_brackets_or_signs_is_quick(piece):
     start = time.process_time()
     collect([(piece * 5_000 + "(AB)", "x")])
     assert time.process_time() - start < 10
+
+
+def test_a_stop_word_does_not_count_for_a_name_that_looks_like_its_form():
+    # By the Finnish rules, Ona is a partitive of "on", which means "is".
+    texts = [(f"{word} on hyvä.", word) for word in ("Ona", "Kirja", "Talo", "Meri")]
+
+    assert collect(texts, "fi").common == []

@@ -58,7 +58,7 @@ def announce(message: str) -> None:
 
 def extra(name: str) -> str:
     """The command that installs one of the workbench's extras."""
-    return f'pip install ".[{name}]"   (in the workbench\'s folder)'
+    return f'pip install ".[{name}]"   (in the clone, or with the wheel in place of the dot)'
 
 
 def import_optional(module: str, cause: str, command: str) -> Any:

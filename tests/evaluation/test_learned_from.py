@@ -236,3 +236,13 @@ def test_one_title_in_common_does_not_make_a_small_set_the_model_s_own():
     report = Workbench().evaluate(demo=True, langs="en", methods="ranker:model=shipped")
 
     assert [(row.documents, row.learned_from) for row in report.results] == [(9, "other sets")]
+
+
+def test_the_answer_names_a_row_that_is_left_out(home):
+    bench = Workbench()
+    store(home, [paper(number) for number in range(6)], "papers")
+    bench.train("papers", "en", "kea", name="own")
+
+    text = bench.evaluate("papers", methods="likey,kea:model=own").to_text(width=500)
+
+    assert "Left out where its model knows the documents: kea:model=own." in text.splitlines()[0]

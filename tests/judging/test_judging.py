@@ -231,6 +231,17 @@ def test_a_sample_grows_only_with_its_runs(bench, files):
     assert bench.judge(files, limit=9).verdict().remaining == 9
 
 
+def test_a_folder_is_not_read_again_in_silence_and_a_larger_limit_reads_it(bench, tmp_path, caplog):
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "1.txt").write_text("Glaciers carve valleys.")
+    bench.judge(folder, "en", "firstphrases")
+    (folder / "2.txt").write_text("Volcanoes build islands.")
+
+    assert bench.judge(folder, "en").verdict().remaining == 1
+    assert "give a --limit above 500" in caplog.text
+    assert bench.judge(folder, "en", limit=501).verdict().remaining == 2
+
+
 def test_another_folder_of_the_same_name_is_refused(bench, tmp_path):
     for parent in "ab":
         (tmp_path / parent / "docs").mkdir(parents=True)

@@ -267,7 +267,8 @@ def test_a_tags_counts_leave_out_the_fold():
 
 def test_absent_gold_is_no_flaw_to_a_method_that_suggests_tags(cli):
     catalogue = files("workbench.gold") / "demo" / "catalogue.csv"
-    cli("gold", "import", catalogue, "-l", "en", "--name", "books")
+    assert "gold import FILE" in cli("evaluate", "--gold", "books", status=2).err
+    assert "-m ranker+tags" in cli("gold", "import", catalogue, "-l", "en", "--name", "books").out
 
     assert "Most gold is absent" in cli("evaluate", "-m", "likey").out
     assert "Most gold is absent" not in cli("evaluate", "-m", "ranker+tags", "--limit", 10).out

@@ -22,6 +22,7 @@ _Code = Annotated[str, typer.Argument(metavar="CODE", help="The code of its Wiki
 _Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to store it under.")]
 _Set = Annotated[str, typer.Argument(metavar="NAME", help="The name of the gold set.")]
 _Folds = Annotated[bool, typer.Option("--folds", help="Add each document's fold, from 0 to 4.")]
+_PRESENT_IF_TAGS = 0.5  # with less of the gold in its texts, only suggested tags can score well
 _FORMAT = typer.Option("--format", metavar="FORMAT", help="Write a table, or json.")
 _Format = Annotated[Literal["table", "json"], _FORMAT]
 _Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="The files or folders to read.")]
@@ -137,7 +138,9 @@ def import_set(
     else:
         sets = [workbench.import_gold(paths, lang, name, **options)]
     codes = ",".join(gold["lang"] for gold in sets) or lang
-    print(f"Next: workbench evaluate -l {codes} --gold {name}")
+    is_tags = len(sets) == 1 and sets[0]["gold_present"] < _PRESENT_IF_TAGS
+    methods = " -m ranker+tags,ranker,popular" if is_tags else ""
+    print(f"Next: workbench evaluate -l {codes} --gold {name}{methods}")
 
 
 @gold_app.command()

@@ -230,12 +230,13 @@ def _say_left_out(names: Iterable[str], error: WorkbenchError) -> None:
 
 
 def _no_gold(workspace: Workspace, names: Sequence[str], codes: Sequence[str]) -> MissingError:
-    slot = workspace.gold_slot(codes[0] if codes else "CODE", names[0] if names else "NAME")
+    code, name = codes[0] if codes else "CODE", names[0] if names else "NAME"
+    from_links = workspace.gold_slot(code, name).command
     which = f" {' or '.join(map(repr, names))}" if names else ""
     return MissingError(
         f"There is no gold set{which} {'for ' + ', '.join(codes) if codes else 'yet'}. "
         "(To try the workbench without one: workbench evaluate --demo)",
-        slot.command,
+        f"workbench gold import FILE -l {code} --name {name}\nOr, from Wikipedia: {from_links}",
     )
 
 

@@ -80,7 +80,7 @@ def rank_collection(
         _add_tags(pairs, language(lang))
         own, matcher = [found for found, _ in pairs], language(lang).word_matcher
         terms = {phrase.tag for found in own for phrase in found if phrase.term_id}
-        counts = _text_counts(pairs, matcher) if len(pairs) >= _FEWEST_TEXTS else {}
+        counts = _text_counts(pairs, language(lang)) if len(pairs) >= _FEWEST_TEXTS else {}
         weights = _weights(counts, len(own), matcher)
         for found in own:
             found[:] = _demoted(found, weights)[:top]
@@ -114,16 +114,21 @@ def _list_counts(lists: Iterable[list[Keyphrase]]) -> Counter[str]:
     return Counter(tag for found in lists for tag in {phrase.tag or "" for phrase in found})
 
 
-def _text_counts(extracted: Sequence[Extracted], matcher: Matcher) -> Counter[str]:
+def _text_counts(extracted: Sequence[Extracted], language: Language) -> Counter[str]:
     """How many texts hold each of the tags that are extracted most often, in any spelling."""
     uses, counts = _list_counts(found for found, _ in extracted), Counter[str]()
     tags = set(sorted(uses, key=lambda tag: (-uses[tag], tag))[:_PHRASES_TO_COUNT])
     phrases = (phrase for found, _ in extracted for phrase in found if phrase.tag in tags)
-    # A text must have an acronym in capitals, or each "it" would count for IT.
-    wanted = {(p.tag, matcher.key(p.text), p.text if p.text.isupper() else "") for p in phrases}
+    matcher = language.word_matcher
+    stop_keys, wanted = set(matcher.keys(language.tokenizer.stopwords)), set()
+    for phrase in phrases:
+        key = matcher.key(phrase.text)
+        # A text must have these as spelled, or each "it" would count for IT, and "on" for Ona.
+        is_ambiguous = phrase.text.isupper() or key in stop_keys
+        wanted.add((phrase.tag, key, phrase.text if is_ambiguous else ""))
     for _, text in extracted:
         holds = matcher.finder(prose := text.prose.text)
-        counts.update({tag for tag, key, upper in wanted if tag and holds(key) and upper in prose})
+        counts.update({tag for tag, key, exact in wanted if tag and holds(key) and exact in prose})
     return counts
 
 

@@ -140,8 +140,10 @@ def _check_same(store: Store, settings: Settings, options: JudgeOptions, source:
             f"those, name no file. {anew}"
         )
     is_enlarged = (options.limit or 0) > settings.limit
-    if source.is_given and (files != earlier_files or not sizes) and not is_enlarged:
-        notice(f"The sample of '{name}' has been drawn already, and stays as it is.")
+    # Of a folder or a pipe, nothing tells whether it has changed.
+    if source.is_given and (files != earlier_files or not files) and not is_enlarged:
+        cure = f"To draw more documents, give a --limit above {settings.limit}."
+        notice(f"The sample of '{name}' has been drawn already, and stays as it is. {cure}")
 
 
 def _draw(

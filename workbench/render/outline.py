@@ -53,7 +53,7 @@ class Outline:
 
     def _answer(self) -> Iterator[Block]:
         report, headline = self.report, self.report.experiment.headline
-        yield Paragraph(sentences.answer(report, headline), "answer")
+        yield Paragraph(sentences.answer(report, headline) + sentences.left_out(report), "answer")
         if self.medium == "page" and report.overall:
             yield grids.bars(report, {sentences.mean_title(report): None}, [headline])
         grid = grids.answer_grid(report, with_links=self.medium == "page")

@@ -260,6 +260,13 @@ def verdict_across_sections(report: Scores, metric: str) -> str:
     )
 
 
+def left_out(report: Scores) -> str:
+    """For the end of the answer, which would else seem to be about all rows that were asked for."""
+    rows = ", ".join(dict.fromkeys(row for *_, row in report.left_out))
+    cure = "Without model=, a method is trained on the set instead."
+    return rows and f" Left out where its model knows the documents: {rows}. {cure}"
+
+
 def answer(report: Scores, metric: str) -> str:
     """The verdict on all sections."""
     if len(report.sections) == 1:
