@@ -243,6 +243,7 @@ def test_the_answer_names_a_row_that_is_left_out(home):
     store(home, [paper(number) for number in range(6)], "papers")
     bench.train("papers", "en", "kea", name="own")
 
-    text = bench.evaluate("papers", methods="likey,kea:model=own").to_text(width=500)
+    text = bench.evaluate("papers", methods="likey,kea:model=own").to_markdown()
 
-    assert "Left out where its model knows the documents: kea:model=own." in text.splitlines()[0]
+    answer = "nothing is compared. Left out where its model knows the documents: kea:model=own."
+    assert answer in text
