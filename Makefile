@@ -50,7 +50,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-# Bytecode for the many modules that no test imports would take a fifth of the disk space.
+# pip's cache, and bytecode for the many modules that no test imports, would only take disk space.
 .venv/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --no-cache-dir --editable ".[$*]"
 	touch $@
