@@ -51,6 +51,8 @@ $(BIN)/python:
 	touch $@
 
 # pip's cache, and bytecode for the many modules that no test imports, would only take disk space.
+.venv/.installed-test: PIP_OPTIONS = --no-compile --no-cache-dir
+
 .venv/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --no-cache-dir --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable ".[$*]"
 	touch $@
