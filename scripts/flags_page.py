@@ -9,6 +9,7 @@ from typer.main import get_command
 
 from workbench import Workbench
 from workbench.cli.main import app
+from workbench.methods.base import format_options
 
 _OPENING = """\
 <!-- Generated from the declarations, by: python -m scripts.flags_page > docs/flags.md -->
@@ -20,9 +21,8 @@ _OPENING = """\
 
 
 def commands(command: Any, name: str = "workbench") -> Iterator[tuple[str, Any]]:
-    """Each with its full name. A group without flags of its own only leads to its commands."""
-    if command.params:
-        yield name, command
+    """The command and all below it, each with its full name."""
+    yield name, command
     for word, child in getattr(command, "commands", {}).items():
         yield from commands(child, f"{name} {word}")
 
@@ -52,15 +52,13 @@ def section(name: str, command: Any) -> list[str]:
 
 
 def method_row(method: dict[str, Any]) -> str:
-    typed = (
-        f"`{name}={str(value).lower() if isinstance(value, bool) else value}`"
-        for name, value in method["options"].items()
-    )
+    typed = (f"`{option}`" for option in format_options(method["options"]))
     return f"| `{method['name']}` | {prose(method['summary'])} | {', '.join(typed)} |"
 
 
 def page() -> str:
-    named = dict(commands(get_command(app)))
+    # A group without flags of its own only leads to its commands.
+    named = {name: command for name, command in commands(get_command(app)) if command.params}
     links = (f"[{name.partition(' ')[2]}](#{name.replace(' ', '-')})" for name in list(named)[1:])
     lines = [_OPENING, " · ".join([*links, "[the methods' options](#the-methods-options)"]), ""]
     for name, command in named.items():

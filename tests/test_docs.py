@@ -49,13 +49,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def leaves(command, path=()):
-    yield path, command
-    for name, child in getattr(command, "commands", {}).items():
-        yield from leaves(child, (*path, name))
-
-
-COMMANDS = dict(leaves(get_command(app)))
+COMMANDS = dict(flags_page.commands(get_command(app)))
 
 
 @pytest.fixture
@@ -120,8 +114,8 @@ def test_the_commands_that_are_not_run_have_those_flags(page):
     lines = (
         line for kind, block in blocks(page) if kind == "shell" for line in command_lines(block)
     )
-    for _, *words in (line for line in lines if line[0] == "workbench"):
-        command = COMMANDS.get(tuple(words[:2])) or COMMANDS[tuple(words[:1])]
+    for words in (line for line in lines if line[0] == "workbench"):
+        command = COMMANDS.get(" ".join(words[:3])) or COMMANDS[" ".join(words[:2])]
         known = {flag for option in command.params for flag in option.opts}
         assert {word for word in words if word.startswith("-")} <= known
 
